@@ -1,0 +1,1 @@
+//! Snakepit: a game server where a game is never lost and never wrong.
