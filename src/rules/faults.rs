@@ -1,0 +1,125 @@
+//! What is wrong with a request, field by field, and the checks that both games share.
+
+use std::fmt::{self, Display};
+use std::ops::RangeInclusive;
+
+/// A refusal lists this many faults at most.
+pub const MAX_LISTED: usize = 20;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Fault {
+    /// The field's path, such as `players[1].name`.
+    pub field: String,
+    /// What is wrong and what to change. It never quotes a secret.
+    pub problem: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Faults {
+    listed: Vec<Fault>,
+    unlisted: usize,
+}
+
+impl Faults {
+    pub fn one(field: impl Display, problem: impl Display) -> Self {
+        let mut faults = Self::default();
+        faults.add(field, problem);
+        faults
+    }
+
+    pub fn add(&mut self, field: impl Display, problem: impl Display) {
+        if self.listed.len() < MAX_LISTED {
+            self.listed.push(Fault { field: field.to_string(), problem: problem.to_string() });
+        } else {
+            self.unlisted += 1;
+        }
+    }
+
+    pub fn listed(&self) -> &[Fault] {
+        &self.listed
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.listed.is_empty()
+    }
+
+    /// `value`, if nothing is wrong.
+    pub fn or<T>(self, value: T) -> Result<T, Self> {
+        if self.is_empty() { Ok(value) } else { Err(self) }
+    }
+
+    /// The value of a check that ran on its own, whose faults join these.
+    pub fn take<T>(&mut self, checked: Result<T, Self>) -> Option<T> {
+        checked
+            .map_err(|other| {
+                self.unlisted += other.unlisted;
+                for fault in other.listed {
+                    self.add(fault.field, fault.problem);
+                }
+            })
+            .ok()
+    }
+
+    /// `value` in the range's own type, if it lies in the range.
+    pub fn in_range<T>(
+        &mut self,
+        field: impl Display,
+        value: impl Into<i64>,
+        range: RangeInclusive<T>,
+    ) -> Option<T>
+    where
+        T: TryFrom<i64> + PartialOrd + Display,
+    {
+        let value = value.into();
+        let checked = T::try_from(value).ok().filter(|value| range.contains(value));
+        if checked.is_none() {
+            self.add(
+                field,
+                format_args!("{value} is out of range; use {} to {}", range.start(), range.end()),
+            );
+        }
+        checked
+    }
+
+    /// Whether `text` is fit to show to people: short enough, and free of control characters.
+    pub fn check_text(&mut self, field: impl Display, text: &str, max_code_points: usize) -> bool {
+        if text.chars().nth(max_code_points).is_some() {
+            self.add(field, format_args!("too long; use at most {max_code_points} code points"));
+        } else if let Some(control) = text.chars().find(|c| c.is_control()) {
+            self.add(
+                field,
+                format_args!("has the control character U+{:04X}; remove it", u32::from(control)),
+            );
+        } else {
+            return true;
+        }
+        false
+    }
+
+    pub fn check_bytes(&mut self, field: impl Display, text: &str, max: usize) -> bool {
+        if text.len() > max {
+            self.add(field, format_args!("{} bytes is too long; use at most {max}", text.len()));
+        }
+        text.len() <= max
+    }
+}
+
+impl Display for Faults {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (i, fault) in self.listed.iter().enumerate() {
+            let separator = if i == 0 { "" } else { " | " };
+            write!(f, "{separator}{}: {}", fault.field, fault.problem)?;
+        }
+        if self.unlisted > 0 {
+            write!(f, " | and {} more", self.unlisted)?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Faults {}
+
+/// Stored facts that no game could have produced. The text says which.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Corrupt(pub &'static str);

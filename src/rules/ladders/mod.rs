@@ -1,0 +1,24 @@
+//! Snakes and Ladders. A game decides an [`Event`] without changing, and changes only by applying one.
+
+mod board;
+mod capacity;
+mod decide;
+mod event;
+mod game;
+mod house;
+mod moves;
+mod seats;
+mod setup;
+#[cfg(test)]
+mod tests;
+mod units;
+
+pub use board::{Board, BoardSetup, Jump, MAX_CELLS, MAX_JUMPS, Path};
+pub use capacity::Capacity;
+pub use decide::{Command, Decision, Moment, Refusal, Rejection};
+pub use event::{Change, EndReason, Event, Move, MoveResult, Outcome, Status};
+pub use game::Game;
+pub use house::{Movement, Overshoot, Rules, RulesSetup, TurnOrder, WhenFull};
+pub use seats::{MAX_SEATS, NewPlayer, Player};
+pub use setup::{Setup, SetupError};
+pub use units::{Cell, Die, PlayerId, Sequence};
