@@ -3,4 +3,5 @@
 pub mod draws;
 pub mod faults;
 pub mod ladders;
+pub mod snake;
 pub mod time;

@@ -1,0 +1,139 @@
+//! The board's geometry: cells, directions, and sets of cells.
+
+const MAX_SIDE: u16 = 100;
+pub const MAX_SPOTS: usize = 10_000;
+pub(super) const SIDES: std::ops::RangeInclusive<u16> = 2..=MAX_SIDE;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+}
+
+impl Direction {
+    pub const ALL: [Self; 4] = [Self::Up, Self::Down, Self::Left, Self::Right];
+
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::Up => Self::Down,
+            Self::Down => Self::Up,
+            Self::Left => Self::Right,
+            Self::Right => Self::Left,
+        }
+    }
+}
+
+/// A cell of a [`Grid`], numbered in reading order from 0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Spot(pub u16);
+
+impl Spot {
+    pub fn index(self) -> usize {
+        usize::from(self.0)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Grid {
+    pub rows: u16,
+    pub columns: u16,
+    pub wrap: bool,
+}
+
+impl Grid {
+    pub fn area(self) -> usize {
+        usize::from(self.rows) * usize::from(self.columns)
+    }
+
+    /// `None` off the board.
+    pub fn spot(self, row: i32, column: i32) -> Option<Spot> {
+        let row = u16::try_from(row).ok().filter(|&row| row < self.rows)?;
+        let column = u16::try_from(column).ok().filter(|&column| column < self.columns)?;
+        Some(Spot(row * self.columns + column))
+    }
+
+    pub fn row_and_column(self, spot: Spot) -> (u16, u16) {
+        (spot.0 / self.columns, spot.0 % self.columns)
+    }
+
+    /// `None` at a wall.
+    pub fn neighbour(self, spot: Spot, direction: Direction) -> Option<Spot> {
+        let (row, column) = self.row_and_column(spot);
+        let (row, column) = (i32::from(row), i32::from(column));
+        let (row, column) = match direction {
+            Direction::Up => (row - 1, column),
+            Direction::Down => (row + 1, column),
+            Direction::Left => (row, column - 1),
+            Direction::Right => (row, column + 1),
+        };
+        if self.wrap {
+            self.spot(row.rem_euclid(self.rows.into()), column.rem_euclid(self.columns.into()))
+        } else {
+            self.spot(row, column)
+        }
+    }
+}
+
+/// A set of a grid's cells, a bit for each.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SpotSet {
+    words: Box<[u64]>,
+    len: usize,
+}
+
+impl SpotSet {
+    pub fn empty(grid: Grid) -> Self {
+        Self { words: vec![0; grid.area().div_ceil(64)].into(), len: 0 }
+    }
+
+    pub fn count(&self) -> usize {
+        self.len
+    }
+
+    pub fn contains(&self, spot: Spot) -> bool {
+        self.words.get(spot.index() / 64).is_some_and(|word| word & bit(spot) != 0)
+    }
+
+    /// Whether `spot` was new.
+    pub fn insert(&mut self, spot: Spot) -> bool {
+        let Some(word) =
+            self.words.get_mut(spot.index() / 64).filter(|word| **word & bit(spot) == 0)
+        else {
+            return false;
+        };
+        *word |= bit(spot);
+        self.len += 1;
+        true
+    }
+
+    pub fn remove(&mut self, spot: Spot) {
+        if let Some(word) =
+            self.words.get_mut(spot.index() / 64).filter(|word| **word & bit(spot) != 0)
+        {
+            *word &= !bit(spot);
+            self.len -= 1;
+        }
+    }
+
+    /// Cell number `n`, from 0, of those not in the set. `n` must be less than their count.
+    pub fn nth_absent(&self, mut n: u32) -> Option<Spot> {
+        for (first, word) in (0_u32..).step_by(64).zip(&self.words) {
+            let mut absent = !word;
+            if let Some(rest) = n.checked_sub(absent.count_ones()) {
+                n = rest;
+                continue;
+            }
+            for _ in 0..n {
+                absent &= absent - 1;
+            }
+            return u16::try_from(first + absent.trailing_zeros()).ok().map(Spot);
+        }
+        None
+    }
+}
+
+fn bit(spot: Spot) -> u64 {
+    1 << (spot.0 % 64)
+}

@@ -1,0 +1,1 @@
+//! The rules of Snake, case by case.
