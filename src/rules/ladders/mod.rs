@@ -1,5 +1,6 @@
 //! Snakes and Ladders. A game decides an [`Event`] without changing, and changes only by applying one.
 
+mod analysis;
 mod board;
 mod capacity;
 mod decide;
@@ -13,6 +14,7 @@ mod setup;
 mod tests;
 mod units;
 
+pub use analysis::{Analysis, analyze};
 pub use board::{Board, BoardSetup, Jump, MAX_CELLS, MAX_JUMPS, Path};
 pub use capacity::Capacity;
 pub use decide::{Command, Decision, Moment, Refusal, Rejection};
