@@ -1,0 +1,78 @@
+// The frame around every page, and the choice of page by address.
+import type { VNode } from "preact";
+import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
+import { DesignerPage } from "./designer/designer-page";
+import { loadDraft } from "./designer/draft";
+import { HomePage } from "./home-page";
+import { GamePage } from "./ladders/game-page";
+import { SetupPage } from "./ladders/setup-page";
+import { fragment, paths } from "./route";
+import { SnakeSetupPage } from "./snake/setup-page";
+import { SnakePage } from "./snake/snake-page";
+import logo from "./ui/logo.svg";
+import { DeadEnd } from "./ui/problem";
+
+function pageAt(address: string): VNode {
+  const [, section = "", rest = ""] = address.split("/");
+  switch (section) {
+    case "":
+      return <HomePage />;
+    case "new":
+      return <SetupPage design={loadDraft()} useDesign={rest === "design"} />;
+    case "design":
+      return <DesignerPage />;
+    case "game":
+      return <GamePage id={rest} />;
+    case "snake":
+      return rest ? <SnakePage id={rest} /> : <SnakeSetupPage />;
+    default:
+      return <DeadEnd title="No such page">Nothing lives at this address.</DeadEnd>;
+  }
+}
+
+function Page({ address }: { address: string }): VNode {
+  const main = useRef<HTMLElement>(null);
+  const [crash] = useErrorBoundary();
+  useEffect(() => {
+    scrollTo(0, 0);
+    if (!main.current?.contains(document.activeElement)) {
+      main.current?.focus({ preventScroll: true });
+    }
+  }, []);
+  return (
+    <main ref={main} tabIndex={-1}>
+      {crash ? (
+        <DeadEnd title="The page stumbled">
+          Your game is safe on the server. Reload to go on.
+        </DeadEnd>
+      ) : (
+        pageAt(address)
+      )}
+    </main>
+  );
+}
+
+export function App(): VNode {
+  const address = fragment.value;
+  const link = (path: string, text: string): VNode => (
+    <a href={path} aria-current={address === path ? "page" : undefined}>
+      {text}
+    </a>
+  );
+  return (
+    <>
+      <header class="masthead">
+        <a class="brand" href={paths.home}>
+          <img src={logo} alt="" width={32} height={32} />
+          Snakepit
+        </a>
+        <nav aria-label="Main">
+          {link(paths.setup, "Play")}
+          {link(paths.designer, "Design")}
+          {link(paths.snakeSetup, "Snake")}
+        </nav>
+      </header>
+      <Page key={address} address={address} />
+    </>
+  );
+}

@@ -1,0 +1,100 @@
+// A board on the page: its picture, a layer above for what moves, and zoom for the large ones.
+import type { ComponentChildren, VNode } from "preact";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { Button } from "../ui/controls";
+import { prefersStillness } from "../ui/motion";
+import { count } from "../ui/text";
+import { Art } from "./art";
+import { cellAt, centreOf, type Layout, layoutOf } from "./layout";
+import { type Jumps, pairs, type Track } from "./track";
+
+/** Column counts past which a board offers zoom, starts zoomed, and is too fine for numbers. */
+const COLUMNS = { zoomable: 12, zoomed: 20, numbered: 32 };
+const NO_CAPACITIES: Jumps = {};
+
+interface BoardProps {
+  track: Track;
+  capacities?: Jumps;
+  /** The cell to keep in view when zoomed. */
+  follow?: number;
+  onPick?: (cell: number) => void;
+  /** Draws the upper layer. `bulk` is how much a piece must be enlarged to be seen. */
+  children?: (layout: Layout, bulk: number) => ComponentChildren;
+}
+
+function describe({ cellCount, snakes, ladders }: Track): string {
+  const list = (noun: string, jumps: Jumps): string => {
+    const all = pairs(jumps);
+    const ends = all.map(([from, to]) => `${from} to ${to}`).join(", ");
+    return count(all.length, noun) + (ends && all.length <= 20 ? `: ${ends}` : "");
+  };
+  return `Board of ${count(cellCount, "cell")}. ${list("snake", snakes)}. ${list("ladder", ladders)}.`;
+}
+
+export function Board({
+  track,
+  capacities = NO_CAPACITIES,
+  follow = 0,
+  onPick,
+  children,
+}: BoardProps): VNode {
+  const layout = useMemo(() => layoutOf(track.cellCount), [track.cellCount]);
+  const { columns, width, height } = layout;
+  const [wish, setWish] = useState<boolean>();
+  const zoomed = columns > COLUMNS.zoomable && (wish ?? columns > COLUMNS.zoomed);
+  const numbered = zoomed || columns <= COLUMNS.numbered;
+  const art = useMemo(
+    () => <Art layout={layout} track={track} capacities={capacities} numbered={numbered} />,
+    [layout, track, capacities, numbered],
+  );
+
+  const viewport = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const view = viewport.current;
+    if (!view || !zoomed) return;
+    const { x, y } = centreOf(layout, follow);
+    const scale = view.scrollWidth / layout.width;
+    view.scrollTo({
+      left: x * scale - view.clientWidth / 2,
+      top: y * scale - view.clientHeight / 2,
+      behavior: prefersStillness() ? "instant" : "smooth",
+    });
+  }, [layout, follow, zoomed]);
+
+  const pick = (event: MouseEvent & { currentTarget: Element }): void => {
+    const box = event.currentTarget.getBoundingClientRect();
+    const scale = width / box.width;
+    const cell = cellAt(layout, {
+      x: (event.clientX - box.left) * scale,
+      y: (event.clientY - box.top) * scale,
+    });
+    if (cell !== undefined) onPick?.(cell);
+  };
+
+  const viewBox = `0 0 ${width} ${height}`;
+  return (
+    <div
+      class={`board ${zoomed ? "zoomed" : ""}`}
+      style={{ "--columns": columns, "--aspect": width / height }}
+    >
+      <div class="viewport" ref={viewport} tabIndex={zoomed ? 0 : undefined}>
+        <div class="sheet">
+          {/* biome-ignore lint/a11y/useKeyWithClickEvents: the designer has a form that does the same */}
+          <svg viewBox={viewBox} role="img" aria-label={describe(track)} onClick={onPick && pick}>
+            {art}
+          </svg>
+          <svg class="upper" viewBox={viewBox} aria-hidden="true">
+            {children?.(layout, zoomed ? 1 : Math.max(1, columns / 16))}
+          </svg>
+        </div>
+      </div>
+      {columns > COLUMNS.zoomable && (
+        <Button
+          icon={zoomed ? "minus" : "plus"}
+          label={zoomed ? "Show the whole board" : "Zoom in"}
+          onClick={() => setWish(!zoomed)}
+        />
+      )}
+    </div>
+  );
+}

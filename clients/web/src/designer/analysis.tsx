@@ -1,0 +1,102 @@
+// How long a design plays, worked out by the server as the design changes.
+import type { VNode } from "preact";
+import { useCallback } from "preact/hooks";
+import type { Design } from "../board/design";
+import { ErrorReason } from "../gen/snakepit/v1/common_pb";
+import type { AnalyzeBoardResponse } from "../gen/snakepit/v1/game_service_pb";
+import { call, games } from "../net/client";
+import { failureOf } from "../net/failure";
+import { type Loaded, useLoaded } from "../ui/hooks";
+import { Problem } from "../ui/problem";
+import { Plot } from "./plot";
+
+/** A guest's analyses are rationed, so a burst of edits makes one call. */
+const WAITS_MS = [300, 2000, 5000];
+
+export function useAnalysis({ track, rules }: Design): Loaded<AnalyzeBoardResponse> {
+  const load = useCallback(
+    async (signal: AbortSignal) => {
+      const request = {
+        cellCount: track.cellCount,
+        snakes: track.snakes,
+        ladders: track.ladders,
+        rules,
+      };
+      let refusal: unknown;
+      for (const wait of WAITS_MS) {
+        await new Promise((resolve) => setTimeout(resolve, wait));
+        if (signal.aborted) break;
+        try {
+          return await call((options) => games.analyzeBoard(request, options), { signal });
+        } catch (thrown) {
+          refusal = thrown;
+          if (failureOf(thrown).reason !== ErrorReason.LIMIT_REACHED) break;
+        }
+      }
+      throw refusal;
+    },
+    [track, rules],
+  );
+  return useLoaded(load);
+}
+
+function Headline({ analysis }: { analysis: AnalyzeBoardResponse }): VNode {
+  const { expectedRolls, minRolls, finishProbability = 0 } = analysis;
+  if (minRolls === undefined) {
+    return (
+      <p class="note problem">Nobody can finish this board: no rolls lead to the last cell.</p>
+    );
+  }
+  if (expectedRolls === undefined) {
+    const share = Math.min(99.9, finishProbability * 100).toPrecision(3);
+    return <p class="note problem">This board has a trap: only {share}% of games ever finish.</p>;
+  }
+  return (
+    <p class="expected">
+      <strong>
+        {expectedRolls < 1e9
+          ? expectedRolls.toLocaleString("en", {
+              minimumFractionDigits: 1,
+              maximumFractionDigits: 1,
+            })
+          : expectedRolls.toExponential(2)}
+      </strong>{" "}
+      rolls on average, for one player
+    </p>
+  );
+}
+
+export function Analysis({ loaded }: { loaded: Loaded<AnalyzeBoardResponse> }): VNode {
+  const analysis = loaded.value;
+  const figures = [
+    ["Shortest", analysis?.minRolls],
+    ["Likeliest", analysis?.mostLikelyRolls],
+    ["Half by", analysis?.medianRolls],
+    ["95% by", analysis?.p95Rolls],
+  ] as const;
+  return (
+    <div class="analysis" aria-busy={!loaded.fresh}>
+      <div role="status">
+        {analysis ? (
+          <Headline analysis={analysis} />
+        ) : (
+          !loaded.failure && <p class="hint">Working out the length…</p>
+        )}
+      </div>
+      <Problem of={loaded} />
+      {analysis?.minRolls !== undefined && (
+        <>
+          <Plot analysis={analysis} />
+          <dl class="figures">
+            {figures.map(([name, rolls]) => (
+              <div key={name}>
+                <dt>{name}</dt>
+                <dd>{rolls ?? "–"}</dd>
+              </div>
+            ))}
+          </dl>
+        </>
+      )}
+    </div>
+  );
+}

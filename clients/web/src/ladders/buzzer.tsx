@@ -1,0 +1,111 @@
+// The one big button: it buzzes for the dice, and rolls them.
+import { durationMs, timestampMs } from "@bufbuild/protobuf/wkt";
+import type { VNode } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { type Game, TurnOrder } from "../gen/snakepit/v1/game_pb";
+import { call, games, serverNow } from "../net/client";
+import { type Action, useKeys } from "../ui/hooks";
+import { span } from "../ui/text";
+import type { Table } from "./table";
+
+/**
+ * How long the button rests after a roll and after a buzz. The second half of a double tap falls
+ * into the rest, and after a roll everybody rests alike, so the next race starts level.
+ */
+const REST_MS = { roll: 600, buzz: 300 };
+/** An answer that the stream has not confirmed by then means that the stream is dead. */
+const STREAM_LAG_MS = 2500;
+
+export function Countdown({ game }: { game: Game }): VNode | null {
+  const [, tick] = useState(0);
+  const deadline = game.turnDeadline && timestampMs(game.turnDeadline);
+  useEffect(() => {
+    if (deadline === undefined) return;
+    const timer = setInterval(() => tick(Date.now()), 200);
+    return () => clearInterval(timer);
+  }, [deadline]);
+  if (deadline === undefined || !game.rules?.turnTimeout) return null;
+  const whole = durationMs(game.rules.turnTimeout);
+  const left = Math.min(whole, Math.max(0, deadline - serverNow()));
+  return (
+    <span
+      key={deadline}
+      class={`countdown ${left < 5000 ? "urgent" : ""}`}
+      role="timer"
+      style={{ "--left": left / whole }}
+    >
+      {left < 120_000 ? `${Math.ceil(left / 1000)} s` : span(left)}
+    </span>
+  );
+}
+
+function useRest(game: Game): boolean {
+  const stage = `${game.rolls} ${game.holderId}`;
+  const [rested, setRested] = useState({ stage, rolls: game.rolls });
+  useEffect(() => {
+    if (rested.stage === stage) return;
+    const ms = rested.rolls === game.rolls ? REST_MS.buzz : REST_MS.roll;
+    const timer = setTimeout(() => setRested({ stage, rolls: game.rolls }), ms);
+    return () => clearTimeout(timer);
+  }, [rested, stage, game.rolls]);
+  return rested.stage !== stage;
+}
+
+interface BuzzerProps {
+  table: Table;
+  game: Game;
+  playerId: number;
+  action: Action;
+}
+
+export function Buzzer({ table, game, playerId, action }: BuzzerProps): VNode {
+  const resting = useRest(game);
+  const [answered, setAnswered] = useState(0);
+  const behind = game.sequence < answered;
+  useEffect(() => {
+    if (!behind) return;
+    const timer = setTimeout(table.feed.reopen, STREAM_LAG_MS);
+    return () => clearTimeout(timer);
+  }, [behind, table]);
+
+  const free = game.holderId === undefined && game.rules?.turnOrder !== TurnOrder.ROTATION;
+  const mode = game.holderId === playerId ? "roll" : free ? "buzz" : "wait";
+  const ready =
+    mode !== "wait" && !resting && !behind && !action.busy && !table.feed.reconnecting.value;
+
+  const press = (): void => {
+    if (!ready) return;
+    action.run(async (requestId) => {
+      // With if_sequence, a press that is held up on its way can never act in a later round.
+      const request = { gameId: game.gameId, playerId, requestId, ifSequence: game.sequence };
+      const { sequence } = await call<{ sequence: number }>(
+        (options) =>
+          mode === "roll"
+            ? games.rollDiceAndMove(request, options)
+            : games.holdDice(request, options),
+        { token: table.seat.value.token },
+      );
+      setAnswered(sequence);
+    });
+  };
+  useKeys((key) => (key === " " ? press : undefined));
+
+  const button = useRef<HTMLButtonElement>(null);
+  useEffect(() => button.current?.focus({ preventScroll: true }), []);
+  return (
+    <button
+      ref={button}
+      type="button"
+      class={`buzzer ${mode}`}
+      aria-disabled={!ready}
+      aria-keyshortcuts="Space"
+      // A race is won on the way down. A click with no pointer comes from a key or a screen reader.
+      onPointerDown={(event) => event.button === 0 && press()}
+      onClick={(event) => event.detail === 0 && press()}
+      onKeyDown={(event) => event.repeat && event.key === "Enter" && event.preventDefault()}
+    >
+      {{ roll: "Roll", buzz: "Buzz", wait: "Wait" }[mode]}
+      <span aria-hidden="true">space</span>
+    </button>
+  );
+}

@@ -1,0 +1,164 @@
+// A finished game: its winner, "play again", the replay and the check of its dice.
+import type { VNode } from "preact";
+import { useCallback, useState } from "preact/hooks";
+import { Badge } from "../board/token";
+import type { Game, Outcome } from "../gen/snakepit/v1/game_pb";
+import { go, paths } from "../route";
+import { Button } from "../ui/controls";
+import { useAction, useLoaded, useTitle } from "../ui/hooks";
+import { Problem } from "../ui/problem";
+import { Scrubber } from "../ui/scrubber";
+import { checkDice, type Verdict } from "./dice-proof";
+import { type History, loadHistory, playersAt } from "./history";
+import { GameBoard, MoveLog, News, PlayerList } from "./parts";
+import { playAgain } from "./rematch";
+import { movedBy } from "./state";
+import type { Line, Table, View } from "./table";
+import { moveWords, outcomeWords } from "./words";
+
+const REPLAY_STEP_MS = { plain: 1200, jump: 2100 };
+
+function DiceCheck({ game, seed, history }: { game: Game; seed: string; history: History }): VNode {
+  const [verdict, setVerdict] = useState<Verdict>();
+  // As the page first saw it: the game's end brings only the seed.
+  const commitment = game.randomness?.commitment ?? "";
+  const check = (): void =>
+    void checkDice(
+      commitment,
+      seed,
+      history.moves.map(({ die }) => die),
+    ).then(setVerdict);
+  return (
+    <>
+      <Button icon="check" onClick={check}>
+        Check the dice
+      </Button>
+      <div role="status">
+        {verdict && (
+          <div class={`note ${verdict.fair ? "good" : "problem"}`}>
+            <p>{verdict.text}</p>
+            <p>
+              Your browser worked this out. The server knew the seed all along
+              {game.randomness?.chosenByCreator && ", and so did the game's creator, who chose it"}.
+            </p>
+            <dl>
+              <dt>Seed</dt>
+              <dd>
+                <code>{seed}</code>
+              </dd>
+              <dt>Commitment</dt>
+              <dd>
+                <code>{commitment}</code>
+              </dd>
+            </dl>
+          </div>
+        )}
+      </div>
+    </>
+  );
+}
+
+function Confetti(): VNode {
+  return (
+    <div class="confetti" aria-hidden="true">
+      {Array.from({ length: 32 }, (_, index) => index).map((index) => (
+        <i
+          key={index}
+          class={`colour-${index % 8}`}
+          style={{ "--x": (index * 37) % 100, "--lag": (index * 7) % 11 }}
+        />
+      ))}
+    </div>
+  );
+}
+
+/** The board and the news at one point of the replay, or at the game's end. */
+interface Scene extends Pick<View, "game" | "arrivals"> {
+  line: Line | undefined;
+}
+
+function sceneOf(view: View, history: History | undefined, seek: Seek | undefined): Scene {
+  if (!history || !seek) return { ...view, line: view.log.findLast(({ move }) => move) };
+  const move = history.moves[seek.at - 1];
+  const outcome = seek.at === history.moves.length ? view.game.outcome : undefined;
+  return {
+    game: { ...view.game, outcome, players: playersAt(history, view.game.players, seek.at) },
+    arrivals: new Map(move && seek.stepped ? movedBy(move).map((id) => [id, move]) : []),
+    line: move && { sequence: seek.at, move, text: moveWords(view.game, move) },
+  };
+}
+
+interface Seek {
+  at: number;
+  /** It came from the move before, so the piece can be seen to walk. */
+  stepped: boolean;
+}
+
+export function Finish({
+  table,
+  view,
+  outcome,
+}: {
+  table: Table;
+  view: View;
+  outcome: Outcome;
+}): VNode {
+  const { game } = view;
+  const title = outcomeWords(game, outcome);
+  useTitle(title);
+  const action = useAction();
+  const loading = useLoaded(useCallback((signal) => loadHistory(table.id, signal), [table]));
+  const history = loading.value;
+  const [seek, setSeek] = useState<Seek>();
+  const onSeek = useCallback(
+    (at: number) => setSeek((before) => ({ at, stepped: before?.at === at - 1 })),
+    [],
+  );
+  const scene = sceneOf(view, history, seek);
+  const seat = game.players.findIndex(({ playerId }) => playerId === outcome.winnerId);
+  const winner = game.players[seat];
+  const again = async (requestId: string): Promise<void> =>
+    go(paths.game(await playAgain(game, table.me !== undefined, requestId)));
+  const move = scene.line?.move;
+  return (
+    <div class="table over">
+      <div class="stage">
+        <GameBoard game={scene.game} arrivals={scene.arrivals} follow={move?.toCell} />
+        {winner && view.spoken.length > 0 && <Confetti />}
+      </div>
+      <div class="side">
+        <section class="card result">
+          <div class="status">
+            {winner && <Badge seat={seat} piece={winner.piece} />}
+            <h1>{title}</h1>
+          </div>
+          <Button kind="primary" inactive={action.busy} onClick={() => action.run(again)}>
+            {table.me ? "Play again" : "Play this board"}
+          </Button>
+          <Problem of={action} />
+        </section>
+        <section class="card" aria-label="Replay and dice">
+          <div aria-live="polite">
+            <News line={scene.line} otherwise="Everybody is at the start." />
+          </div>
+          <Problem of={loading} />
+          {!history && !loading.failure && <p class="hint">Loading the replay…</p>}
+          {history && (
+            <>
+              <Scrubber
+                unit="Move"
+                at={seek?.at ?? history.moves.length}
+                last={history.moves.length}
+                stepMs={move?.jumps.length ? REPLAY_STEP_MS.jump : REPLAY_STEP_MS.plain}
+                onSeek={onSeek}
+              />
+              <DiceCheck game={game} seed={outcome.seed} history={history} />
+            </>
+          )}
+        </section>
+        <PlayerList game={scene.game} me={table.me} />
+        <MoveLog log={view.log} />
+      </div>
+    </div>
+  );
+}

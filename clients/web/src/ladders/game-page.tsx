@@ -1,0 +1,33 @@
+// The page of one game of Snakes and Ladders, from its lobby to its replay.
+import type { VNode } from "preact";
+import { GameStatus } from "../gen/snakepit/v1/game_pb";
+import { useRunning } from "../ui/hooks";
+import { Reconnecting, Unopened } from "../ui/problem";
+import { Finish } from "./finish";
+import { Lobby } from "./lobby";
+import { Play } from "./play";
+import { Table } from "./table";
+
+export function GamePage({ id }: { id: string }): VNode {
+  const table = useRunning(() => new Table(id));
+  const view = table.view.value;
+  if (!view || table.feed.failure.value) return <Unopened feed={table.feed} />;
+  const { game, spoken } = view;
+  return (
+    <>
+      <Reconnecting feed={table.feed} />
+      {game.outcome ? (
+        <Finish table={table} view={view} outcome={game.outcome} />
+      ) : game.status === GameStatus.WAITING ? (
+        <Lobby table={table} game={game} />
+      ) : (
+        <Play table={table} view={view} />
+      )}
+      <div class="unseen" role="log" aria-live="polite" aria-label="Announcements">
+        {spoken.map(({ sequence, text }) => (
+          <p key={sequence}>{text}</p>
+        ))}
+      </div>
+    </>
+  );
+}

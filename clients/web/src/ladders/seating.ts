@@ -1,0 +1,102 @@
+// Creating a game and taking seats in it.
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { firstGlyph } from "../board/token";
+import type { Jumps, Track } from "../board/track";
+import { ErrorReason } from "../gen/snakepit/v1/common_pb";
+import type { Game, RulesSchema } from "../gen/snakepit/v1/game_pb";
+import { call, games } from "../net/client";
+import { failureOf } from "../net/failure";
+import { currentGame, playerName, type Seat, saveSeat } from "../storage";
+
+export const MAX_NAME = 64;
+export const MAX_SEATS = 256;
+export const DEFAULT_SEATS = 8;
+export const DEFAULT_TIMEOUT_MS = 30_000;
+/** Long enough to see a piece arrive and still beat a bot to the buzzer. */
+export const DEFAULT_BOT_DELAY_MS = 1500;
+
+const BOT_NAMES = ["Viper", "Mamba", "Cobra", "Python", "Krait", "Taipan", "Boa", "Adder"];
+
+export interface Plan {
+  /** Unset, the classic board. */
+  track?: Track;
+  capacities?: Jumps;
+  rules: MessageInitShape<typeof RulesSchema>;
+  /** The creator's, the bots' and the open ones. */
+  seats: number;
+  bots: number;
+}
+
+interface Entrant {
+  name: string;
+  piece: string;
+  bot: boolean;
+}
+
+type Seated = readonly { name: string; piece: string }[];
+
+/** The piece is the name's initial if that is free. Left empty, the server picks one. */
+function entrant(name: string, bot: boolean, others: Seated): Entrant {
+  const initial = firstGlyph(name.toUpperCase());
+  const free = initial.length <= 16 && !others.some(({ piece }) => piece === initial);
+  return { name, bot, piece: free ? initial : "" };
+}
+
+export function newHuman(others: Seated): Entrant {
+  return entrant(
+    playerName
+      .get()
+      .replace(/\p{Cc}/gu, " ")
+      .trim(),
+    false,
+    others,
+  );
+}
+
+export function newBot(others: Seated): Entrant {
+  const name = BOT_NAMES.find((name) => !others.some((other) => other.name === name));
+  return entrant(name ?? `Bot ${others.length + 1}`, true, others);
+}
+
+/** Creates a game with this visitor as its host and first player, and returns its id. */
+export async function createGame(plan: Plan, requestId: string): Promise<string> {
+  const players = [newHuman([])];
+  for (let bot = 0; bot < plan.bots; bot++) players.push(newBot(players));
+  const request = {
+    cellCount: plan.track?.cellCount,
+    snakes: plan.track?.snakes,
+    ladders: plan.track?.ladders,
+    cellCapacities: plan.capacities,
+    rules: plan.rules,
+    players,
+    openSeats: plan.seats - players.length,
+    requireTokens: true,
+    requestId,
+  };
+  const { gameId, game, playerTokens, hostToken } = await call((options) =>
+    games.createGame(request, options),
+  );
+  const playerId = game?.players[0]?.playerId ?? 1;
+  saveSeat(gameId, { playerId, token: playerTokens[playerId], hostToken });
+  currentGame.set(gameId);
+  return gameId;
+}
+
+/** Seats a person, or with the host's token a bot. */
+export async function joinGame(
+  game: Game,
+  player: Entrant,
+  requestId: string,
+  token?: string,
+): Promise<Seat> {
+  const request = { gameId: game.gameId, player, requestId };
+  try {
+    const joined = await call((options) => games.joinGame(request, options), { token });
+    if (!player.bot) currentGame.set(game.gameId);
+    return { playerId: joined.player?.playerId, token: joined.playerToken };
+  } catch (thrown) {
+    // Somebody with the same initial may have joined a moment earlier.
+    if (failureOf(thrown).reason !== ErrorReason.INVALID_FIELD || !player.piece) throw thrown;
+    return joinGame(game, { ...player, piece: "" }, requestId, token);
+  }
+}

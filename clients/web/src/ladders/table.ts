@@ -1,0 +1,130 @@
+// One visitor's place at one game: the game as it stands, its log, and the visitor's seat.
+import type { CallOptions } from "@connectrpc/connect";
+import { signal } from "@preact/signals";
+import { ErrorReason } from "../gen/snakepit/v1/common_pb";
+import {
+  type Game,
+  type GameEvent,
+  GameStatus,
+  type Move,
+  type Player,
+} from "../gen/snakepit/v1/game_pb";
+import { games } from "../net/client";
+import { failureOf } from "../net/failure";
+import { Feed, oncePerFrame } from "../net/feed";
+import { currentGame, loadSeat, type Seat, saveSeat } from "../storage";
+import { afterEvent, movedBy } from "./state";
+import { eventWords, nameIn, outcomeWords } from "./words";
+
+/** The log keeps this many lines. A finished game's replay has every move. */
+const LOG_LINES = 200;
+const SPOKEN_LINES = 4;
+
+export interface Line {
+  sequence: number;
+  text: string;
+  move?: Move;
+}
+
+export interface View {
+  game: Game;
+  /** Oldest first. */
+  log: readonly Line[];
+  /** The latest news since the page opened, for screen readers. */
+  spoken: readonly Line[];
+  /** By player, the last move to shift that piece since the page opened. */
+  arrivals: ReadonlyMap<number, Move>;
+}
+
+export class Table {
+  readonly view = signal<View | undefined>(undefined);
+  readonly seat = signal<Seat>({});
+  readonly feed = new Feed((options, heard) => this.read(options, heard));
+  private latest?: View;
+  /** The last event read. It starts behind the snapshot, to fill the log. */
+  private cursor = 0;
+  private readonly publish = oncePerFrame(() => {
+    this.view.value = this.latest;
+  });
+
+  constructor(readonly id: string) {
+    this.seat.value = loadSeat(id);
+  }
+
+  start(): void {
+    this.feed.start();
+  }
+
+  stop(): void {
+    this.feed.stop();
+  }
+
+  /** The visitor's player, even after leaving a game that had started. */
+  get me(): Player | undefined {
+    const { playerId } = this.seat.value;
+    return this.view.value?.game.players.find((player) => player.playerId === playerId);
+  }
+
+  sit(seat: Seat): void {
+    saveSeat(this.id, seat);
+    this.seat.value = seat;
+  }
+
+  private async read(options: CallOptions, heard: () => void): Promise<void> {
+    const gameId = this.id;
+    if (!this.latest) {
+      const { game } = await games.getGame({ gameId }, options);
+      if (!game) throw new Error("the answer holds no game");
+      // A buzz and a roll make one line between them.
+      this.cursor = Math.max(0, game.sequence - 2 * LOG_LINES);
+      this.show({ game, log: [], spoken: [], arrivals: new Map() });
+    }
+    try {
+      for await (const { update } of games.watchGame(
+        { gameId, afterSequence: this.cursor },
+        options,
+      )) {
+        heard();
+        if (update.case === "event" && this.latest) this.take(this.latest, update.value);
+      }
+    } catch (thrown) {
+      if (failureOf(thrown).reason !== ErrorReason.SEQUENCE_AHEAD) throw thrown;
+      // The server was restored from a backup, and its story is the true one.
+      this.latest = undefined;
+      await this.read(options, heard);
+    }
+  }
+
+  private take(view: View, event: GameEvent): void {
+    const { sequence, kind, outcome, holderId } = event;
+    this.cursor = sequence;
+    const move = kind.case === "moved" ? kind.value : undefined;
+    const text = [eventWords(view.game, event), outcome && outcomeWords(view.game, outcome)]
+      .join(" ")
+      .trim();
+    const logged = text && kind.case !== "diceHeld";
+    const log = logged ? [...view.log.slice(1 - LOG_LINES), { sequence, text, move }] : view.log;
+    if (sequence <= view.game.sequence) {
+      this.show({ ...view, log });
+      return;
+    }
+    const game = afterEvent(view.game, event);
+    const began = view.game.status === GameStatus.WAITING && game.status === GameStatus.RUNNING;
+    const handed = holderId !== undefined && kind.case !== "diceHeld";
+    const news = `${text}${began ? " The game is on." : ""}${handed ? ` ${nameIn(game, holderId)} has the dice.` : ""}`;
+    const arrivals = new Map(view.arrivals);
+    if (move) for (const playerId of movedBy(move)) arrivals.set(playerId, move);
+    this.show({
+      game,
+      log,
+      arrivals,
+      spoken: [...view.spoken.slice(1 - SPOKEN_LINES), { sequence, text: news }],
+    });
+  }
+
+  private show(view: View): void {
+    this.latest = view;
+    if (view.game.outcome && currentGame.get() === this.id) currentGame.set("");
+    this.publish();
+  }
+}

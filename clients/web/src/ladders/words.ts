@@ -1,0 +1,126 @@
+// A game in plain words, for the log, the status line and screen readers.
+import { durationMs } from "@bufbuild/protobuf/wkt";
+import {
+  EndReason,
+  type Game,
+  type GameEvent,
+  type Jump,
+  type Move,
+  MoveResult,
+  type Outcome,
+  Overshoot,
+  type Rules,
+  TurnOrder,
+  WhenFull,
+} from "../gen/snakepit/v1/game_pb";
+import { count, span } from "../ui/text";
+
+/** Keeps a name's writing direction from spilling into the sentence around it. */
+export function isolated(name: string): string {
+  const plain = name.replace(/[\u202a-\u202e\u2066-\u2069]/g, "");
+  return /[\u0590-\u08ff\ufb1d-\ufefc\u200f]/.test(plain) ? `\u2068${plain}\u2069` : plain;
+}
+
+export function nameIn(game: Game, playerId: number | undefined): string {
+  return isolated(game.players.find((player) => player.playerId === playerId)?.name ?? "A player");
+}
+
+const place = (cell: number): string => (cell === 0 ? "the start" : String(cell));
+
+function jumpWords({ fromCell, toCell }: Jump): string {
+  const verb = toCell > fromCell ? "climbed the ladder" : "slid down the snake";
+  return `${verb} from ${fromCell} to ${place(toCell)}`;
+}
+
+function listed(parts: readonly string[]): string {
+  return parts.length > 1 ? `${parts.slice(0, -1).join(", ")} and ${parts.at(-1)}` : parts.join("");
+}
+
+export function moveWords(game: Game, move: Move): string {
+  const last = game.board?.cellCount ?? 0;
+  const rolled = `${nameIn(game, move.playerId)} rolled ${move.die}`;
+  const stays = `${rolled} but stays on ${place(move.fromCell)}`;
+  const end = move.jumps.at(-1)?.toCell;
+  if (move.result === MoveResult.OVERSHOT) {
+    return `${stays}: it takes exactly ${last - move.fromCell} to finish.`;
+  }
+  if (move.result === MoveResult.BLOCKED) {
+    return end === undefined
+      ? `${stays}: there is no room on ${move.landedCell}.`
+      : `${stays}: ${move.landedCell} leads to ${end}, where there is no room.`;
+  }
+  const deeds = [rolled];
+  if (move.fromCell + move.die > last && move.landedCell < last) {
+    deeds.push(`bounced back to ${place(move.landedCell)}`);
+  } else if (end === undefined) {
+    deeds.push(`moved to ${move.toCell}`);
+  }
+  if (move.jumps.length <= 3) deeds.push(...move.jumps.map(jumpWords));
+  else deeds.push(`took ${move.jumps.length} snakes and ladders to ${place(move.toCell)}`);
+  const bumped = move.bumpedPlayerIds.map((id) => nameIn(game, id));
+  return `${listed(deeds)}.${bumped.length > 0 ? ` That sends ${listed(bumped)} back to the start.` : ""}`;
+}
+
+export function outcomeWords(game: Game, outcome: Outcome): string {
+  switch (outcome.reason) {
+    case EndReason.FINISHED:
+      return `${nameIn(game, outcome.winnerId)} wins!`;
+    case EndReason.LAST_PLAYER:
+      return `${nameIn(game, outcome.winnerId)} wins, as the last one in.`;
+    case EndReason.ABANDONED:
+      return "The only player is out.";
+    case EndReason.CANCELLED:
+      return "The host ended the game.";
+    case EndReason.EVENT_LIMIT:
+      return "The game grew too long, and ends without a winner.";
+    default:
+      return "The game is over.";
+  }
+}
+
+/** Empty for an event that needs no words, or that a later server added. */
+export function eventWords(game: Game, { kind }: GameEvent): string {
+  switch (kind.case) {
+    case "moved":
+      return moveWords(game, kind.value);
+    case "diceHeld":
+      return `${nameIn(game, kind.value.playerId)} won the dice.`;
+    case "joined":
+      return `${isolated(kind.value.name)} joined.`;
+    case "left":
+      return `${nameIn(game, kind.value.playerId)} left.`;
+    case "startedEarly":
+      return "The host started the game.";
+    case "timedOut":
+      return `${nameIn(game, kind.value.playerId)} ran out of time${kind.value.forfeited ? " three times in a row, and is out" : ""}.`;
+    case "turnRestarted":
+      return "The server was away, so the clock starts again.";
+    case "capacityChanged": {
+      const { cell, capacity } = kind.value;
+      if (capacity === undefined) return `Cell ${cell} is back to its usual room.`;
+      return capacity === 0
+        ? `Cell ${cell} is closed.`
+        : `Cell ${cell} holds ${count(capacity, "piece")}.`;
+    }
+    default:
+      return "";
+  }
+}
+
+export function rulesWords(rules: Rules, seats: number): string[] {
+  const full =
+    rules.whenFull === WhenFull.BUMP ? "send them back to the start" : "stay where you were";
+  return [
+    rules.turnOrder === TurnOrder.ROTATION
+      ? "Players take turns."
+      : "Whoever buzzes first gets the dice, every time.",
+    rules.turnTimeout && `You have ${span(durationMs(rules.turnTimeout))} to roll.`,
+    rules.defaultCapacity < seats &&
+      `A cell holds ${count(rules.defaultCapacity, "piece")}. Land on a full one and you ${full}.`,
+    rules.overshoot === Overshoot.STAY && "It takes an exact roll to finish.",
+    rules.overshoot === Overshoot.BOUNCE && "Roll past the finish and you bounce back.",
+    rules.overshoot === Overshoot.WIN && "Any roll that reaches the finish wins.",
+    rules.rollAgainOnSix && "A six rolls again.",
+    rules.chainJumps && "One snake or ladder can lead into the next.",
+  ].filter((line) => typeof line === "string");
+}

@@ -1,0 +1,73 @@
+// The gRPC-Web clients, and how a call is sent: with its credential, a deadline and retries.
+import { type CallOptions, createClient } from "@connectrpc/connect";
+import { createGrpcWebTransport } from "@connectrpc/connect-web";
+import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
+import { ArcadeService } from "../gen/snakepit/v1/arcade_service_pb";
+import { ErrorReason } from "../gen/snakepit/v1/common_pb";
+import { GameService } from "../gen/snakepit/v1/game_service_pb";
+import { apiKey } from "../storage";
+import { Failure, failureOf } from "./failure";
+
+const DEADLINE_MS = 10_000;
+const RETRY_DELAYS_MS = [200, 500, 1000, 2000];
+
+let clockLeadMs = 0;
+
+/** The time by the server's clock, which sets the deadlines. A phone's may be minutes off. */
+export function serverNow(): number {
+  return Date.now() + clockLeadMs;
+}
+
+const transport = createGrpcWebTransport({
+  baseUrl: new URL(".", location.href).href,
+  fetch: async (input, init) => {
+    const response = await fetch(input, init);
+    // The header counts whole seconds, so a small difference says nothing.
+    const lead = Date.parse(response.headers.get("date") ?? "") + 500 - Date.now();
+    if (!Number.isNaN(lead)) clockLeadMs = Math.abs(lead) > 1500 ? lead : 0;
+    return response;
+  },
+});
+
+export const games = createClient(GameService, transport);
+export const arcade = createClient(ArcadeService, transport);
+
+/** Not crypto.randomUUID, which browsers withhold over plain HTTP. */
+export function newRequestId(): string {
+  return bytesToHex(randomBytes(16));
+}
+
+/** Runs one attempt with the token, or else with the API key if the visitor has entered one. */
+export async function attempt<T>(
+  send: (options: CallOptions) => Promise<T>,
+  options: CallOptions,
+  token?: string,
+): Promise<T> {
+  const bearer = token || apiKey.get();
+  try {
+    return await send({ ...options, headers: bearer ? { authorization: `Bearer ${bearer}` } : {} });
+  } catch (thrown) {
+    const failure = failureOf(thrown);
+    if (failure.reason !== ErrorReason.CREDENTIALS_NEEDED || !bearer) throw failure;
+    if (token) throw new Failure("The server does not recognise your seat in this game.");
+    // A wrong key would spoil even the calls that need none.
+    apiKey.set("");
+    throw new Failure("The server did not accept that API key.", failure.reason);
+  }
+}
+
+/** Sends a call that is safe to repeat, and repeats it through a short outage. */
+export async function call<T>(
+  send: (options: CallOptions) => Promise<T>,
+  { token, signal }: { token?: string; signal?: AbortSignal } = {},
+): Promise<T> {
+  for (let tries = 0; ; tries++) {
+    try {
+      return await attempt(send, { signal, timeoutMs: DEADLINE_MS }, token);
+    } catch (thrown) {
+      const delay = RETRY_DELAYS_MS[tries];
+      if (!failureOf(thrown).passing || delay === undefined || signal?.aborted) throw thrown;
+      await new Promise((resolve) => setTimeout(resolve, delay));
+    }
+  }
+}

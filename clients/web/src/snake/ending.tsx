@@ -1,0 +1,96 @@
+// A finished game of Snake: how it ended, "play again" and its replay.
+import { durationMs } from "@bufbuild/protobuf/wkt";
+import type { VNode } from "preact";
+import { useCallback, useMemo, useState } from "preact/hooks";
+import { SnakeEnd, type SnakeGame, type SnakeSettings } from "../gen/snakepit/v1/arcade_pb";
+import { paths } from "../route";
+import { Button } from "../ui/controls";
+import { useAction, useKeys, useLoaded } from "../ui/hooks";
+import { Problem } from "../ui/problem";
+import { Scrubber } from "../ui/scrubber";
+import { SwipeArea } from "./controls";
+import { Field } from "./field";
+import { Scoreboard, SnakeFrame } from "./parts";
+import { loadRecording, sceneAt } from "./recording";
+import { openSnakeGame, type Session } from "./session";
+
+const DEATHS: Partial<Record<SnakeEnd, string>> = {
+  [SnakeEnd.HIT_WALL]: "The snake hit the wall.",
+  [SnakeEnd.HIT_SELF]: "The snake bit itself.",
+  [SnakeEnd.HIT_OBSTACLE]: "The snake hit a rock.",
+  [SnakeEnd.POISONED]: "The snake ate poison.",
+};
+
+const OTHER_ENDS: Partial<Record<SnakeEnd, string>> = {
+  [SnakeEnd.BOARD_FULL]: "The snake fills the board!",
+  [SnakeEnd.GAVE_UP]: "The player called it a day.",
+  [SnakeEnd.LIMIT]: "The game grew too long.",
+};
+
+export function endWords(end: SnakeEnd): string {
+  return DEATHS[end] ?? OTHER_ENDS[end] ?? "The game is over.";
+}
+
+export function Ending(props: {
+  session: Session;
+  game: SnakeGame;
+  settings: SnakeSettings;
+}): VNode {
+  const { session, game, settings } = props;
+  const action = useAction();
+  // A guest's replays are rationed, so one is fetched only when asked for.
+  const [wanted, setWanted] = useState(false);
+  const recording = useLoaded(
+    useCallback(
+      async (signal) => (wanted ? loadRecording(session.id, signal) : undefined),
+      [wanted, session],
+    ),
+  );
+  const frames = recording.value;
+  const [at, setAt] = useState(0);
+  const replayed = useMemo(
+    () => (frames && at < frames.length - 1 ? sceneAt(frames, at) : undefined),
+    [frames, at],
+  );
+  const scene = replayed ?? game;
+
+  const again = (): void =>
+    action.run((requestId) => openSnakeGame({ ...settings, manualClock: false }, requestId));
+  useKeys((key) => (key === " " && session.steering && !wanted ? again : undefined));
+
+  const stage = (
+    <SwipeArea>
+      <Field settings={settings} scene={scene} dead={!replayed && game.end in DEATHS} />
+    </SwipeArea>
+  );
+  return (
+    <SnakeFrame gameId={session.id} settings={settings} stage={stage}>
+      <h1>{endWords(game.end)}</h1>
+      <Scoreboard scene={scene} />
+      <div class="row fill">
+        <Button kind="primary" inactive={action.busy} onClick={again}>
+          {session.steering ? "Play again" : "Play this game"}
+        </Button>
+        <a class="button" href={paths.snakeSetup}>
+          Options
+        </a>
+      </div>
+      <Problem of={action} />
+      {frames ? (
+        <Scrubber
+          unit="Tick"
+          at={at}
+          last={frames.length - 1}
+          stepMs={scene.tickInterval ? durationMs(scene.tickInterval) : 0}
+          autoplay
+          onSeek={setAt}
+        />
+      ) : (
+        <Button icon="play" inactive={wanted} onClick={() => setWanted(true)}>
+          {wanted && !recording.failure ? "Loading the replay…" : "Watch the replay"}
+        </Button>
+      )}
+      <Problem of={recording} />
+    </SnakeFrame>
+  );
+}

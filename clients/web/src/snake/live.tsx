@@ -1,0 +1,68 @@
+// A game of Snake that has not ended.
+import type { VNode } from "preact";
+import {
+  type Direction,
+  type SnakeGame,
+  type SnakeSettings,
+  SnakeStatus,
+} from "../gen/snakepit/v1/arcade_pb";
+import { Button, ConfirmButton } from "../ui/controls";
+import { useKeys } from "../ui/hooks";
+import { Problem } from "../ui/problem";
+import { directionOfKey, Pad, SwipeArea } from "./controls";
+import { Field } from "./field";
+import { Scoreboard, SnakeFrame } from "./parts";
+import { isPiloted, type Session } from "./session";
+
+export function Live(props: { session: Session; game: SnakeGame; settings: SnakeSettings }): VNode {
+  const { session, game, settings } = props;
+  const { steering } = session;
+  const running = game.status === SnakeStatus.RUNNING;
+  const ready = game.status === SnakeStatus.READY;
+  const piloted = isPiloted(settings);
+  const toggle = running ? steering?.pause : steering?.resume;
+  const steer =
+    steering && !piloted
+      ? (direction: Direction): void => steering.steer(game, direction)
+      : undefined;
+  useKeys((key) => {
+    const direction = directionOfKey(key);
+    if (direction && steer) return () => steer(direction);
+    return key === " " || key === "p" ? toggle : undefined;
+  });
+
+  const stage = (
+    <SwipeArea steer={steer}>
+      <Field settings={settings} scene={game} />
+      {!running && (
+        <p class="banner">
+          <strong>{ready ? "Ready" : "Paused"}</strong>
+          {steer && "Swipe, or press an arrow"}
+        </p>
+      )}
+    </SwipeArea>
+  );
+  return (
+    <SnakeFrame gameId={session.id} settings={settings} stage={stage}>
+      <h1 class="unseen">Snake</h1>
+      <div class="row fill">
+        <Scoreboard scene={game} />
+        {toggle && (
+          <Button kind="primary" icon={running ? "pause" : "play"} onClick={toggle}>
+            {running ? "Pause" : ready ? "Start" : "Resume"}
+          </Button>
+        )}
+      </div>
+      {steer ? (
+        <Pad steer={steer} />
+      ) : (
+        <p class="watching">{piloted ? "A bot is steering." : "You are watching."}</p>
+      )}
+      {steer && <p class="hint keys">Arrows or W, A, S and D steer. The space bar pauses.</p>}
+      {steering && <Problem of={{ failure: steering.failure.value, retry: steering.resume }} />}
+      {steering && (
+        <ConfirmButton text={piloted ? "End the game" : "Give up"} onConfirm={steering.giveUp} />
+      )}
+    </SnakeFrame>
+  );
+}

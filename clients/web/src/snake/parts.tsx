@@ -1,0 +1,65 @@
+// What a live game of Snake and its replay have in common.
+import type { ComponentChildren, VNode } from "preact";
+import { FoodEffect, type SnakeSettings } from "../gen/snakepit/v1/arcade_pb";
+import { paths } from "../route";
+import { Invite } from "../ui/invite";
+import { FoodArt } from "./field";
+import type { Scene } from "./scene";
+
+export function Scoreboard({ scene }: { scene: Scene }): VNode {
+  return (
+    <dl class="figures scoreboard">
+      <div>
+        <dt>Score</dt>
+        <dd>{scene.score}</dd>
+      </div>
+      <div>
+        <dt>Length</dt>
+        <dd>{scene.body.length}</dd>
+      </div>
+    </dl>
+  );
+}
+
+export function Menu({ settings }: { settings: SnakeSettings }): VNode {
+  return (
+    <ul class="menu" aria-label="Food">
+      {settings.foodKinds.map((kind) => (
+        <li key={kind.name}>
+          <svg viewBox="-20 -20 40 40" aria-hidden="true">
+            <FoodArt kind={kind} />
+          </svg>
+          <bdi class="name">{kind.name}</bdi>
+          <span class="hint">
+            {kind.points} points{kind.effect === FoodEffect.SHRINK && ", shrinks you"}
+          </span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+interface FrameProps {
+  gameId: string;
+  settings: SnakeSettings;
+  stage: VNode;
+  children: ComponentChildren;
+}
+
+export function SnakeFrame({ gameId, settings, stage, children }: FrameProps): VNode {
+  return (
+    <div class="table arcade" style={{ "--aspect": settings.columns / settings.rows }}>
+      <div class="stage">{stage}</div>
+      <div class="side">
+        <section class="card">{children}</section>
+        <section class="card">
+          <Menu settings={settings} />
+        </section>
+        <details class="card">
+          <summary>Let others watch</summary>
+          <Invite path={paths.snake(gameId)} />
+        </details>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,33 @@
+// The page of one game of Snake.
+import type { VNode } from "preact";
+import { type SnakeGame, SnakeStatus } from "../gen/snakepit/v1/arcade_pb";
+import { useRunning, useTitle } from "../ui/hooks";
+import { Reconnecting, Unopened } from "../ui/problem";
+import { Ending, endWords } from "./ending";
+import { Live } from "./live";
+import { isPiloted, Session } from "./session";
+
+/** It changes with each meal and each status, and not with each tick. */
+function announcement({ status, score, end, food, settings }: SnakeGame): string {
+  if (status === SnakeStatus.OVER) return `${endWords(end)} Score ${score}.`;
+  if (status === SnakeStatus.PAUSED) return `Paused. Score ${score}.`;
+  if (isPiloted(settings) || !food?.cell) return "";
+  return `Score ${score}. Next: ${food.kind}, row ${food.cell.row + 1}, column ${food.cell.column + 1}.`;
+}
+
+export function SnakePage({ id }: { id: string }): VNode {
+  useTitle("Snake");
+  const session = useRunning(() => new Session(id));
+  const game = session.game.value;
+  if (!game?.settings || session.feed.failure.value) return <Unopened feed={session.feed} />;
+  const Phase = game.status === SnakeStatus.OVER ? Ending : Live;
+  return (
+    <>
+      <Reconnecting feed={session.feed} />
+      <Phase session={session} game={game} settings={game.settings} />
+      <p class="unseen" role="status">
+        {announcement(game)}
+      </p>
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+// A player's presses, sent one at a time so that they reach the server in order.
+import type { CallOptions } from "@connectrpc/connect";
+import { signal } from "@preact/signals";
+import { Direction, type SnakeGame, SnakeStatus } from "../gen/snakepit/v1/arcade_pb";
+import { ErrorReason } from "../gen/snakepit/v1/common_pb";
+import { arcade, call, newRequestId } from "../net/client";
+import { type Failure, failureOf } from "../net/failure";
+
+const isVertical = (direction: Direction): boolean =>
+  direction === Direction.UP || direction === Direction.DOWN;
+
+export class Steering {
+  readonly failure = signal<Failure | undefined>(undefined);
+  private readonly waiting: ((options: CallOptions) => Promise<unknown>)[] = [];
+  /** The last turn asked for. Its tick is infinite until the server has named one. */
+  private turn?: { direction: Direction; tick: number };
+
+  constructor(
+    private readonly gameId: string,
+    private readonly token: string | undefined,
+  ) {}
+
+  steer(game: SnakeGame, direction: Direction): void {
+    const ahead = this.turn && this.turn.tick > game.tick ? this.turn.direction : undefined;
+    const heading = ahead ?? game.queued.at(-1) ?? game.direction;
+    // Going straight on or straight back would change nothing, and delay the next turn by a tick.
+    if (isVertical(direction) !== isVertical(heading)) {
+      const turn = { direction, tick: Number.POSITIVE_INFINITY };
+      const request = { gameId: this.gameId, direction, requestId: newRequestId() };
+      this.turn = turn;
+      this.send(async (options) => {
+        turn.tick = (await arcade.steerSnake(request, options)).tick;
+      });
+    }
+    if (game.status !== SnakeStatus.RUNNING) this.resume();
+  }
+
+  /** A paused game's own queue is the truth: a restart may have wound its ticks back. */
+  settle(): void {
+    if (this.waiting.length === 0) this.turn = undefined;
+  }
+
+  readonly resume = (): void =>
+    this.send((options) => arcade.startSnakeGame({ gameId: this.gameId }, options));
+
+  readonly pause = (): void =>
+    this.send((options) => arcade.pauseSnakeGame({ gameId: this.gameId }, options));
+
+  readonly giveUp = (): void =>
+    this.send((options) => arcade.endSnakeGame({ gameId: this.gameId }, options));
+
+  private send(command: (options: CallOptions) => Promise<unknown>): void {
+    if (this.waiting.push(command) === 1) void this.drain();
+  }
+
+  private async drain(): Promise<void> {
+    for (let command = this.waiting[0]; command; command = this.waiting[0]) {
+      try {
+        await call(command, { token: this.token });
+        this.waiting.shift();
+        this.failure.value = undefined;
+      } catch (thrown) {
+        // Later presses were meant to follow this one, and make no sense without it.
+        this.waiting.length = 0;
+        this.turn = undefined;
+        const failure = failureOf(thrown);
+        // A press that crosses the crash on its way is nobody's mistake.
+        if (failure.reason !== ErrorReason.WRONG_STATUS) this.failure.value = failure;
+      }
+    }
+  }
+}

@@ -1,0 +1,115 @@
+// Hooks that several pages share.
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { newRequestId } from "../net/client";
+import { type Failure, failureOf } from "../net/failure";
+
+export interface Action {
+  busy: boolean;
+  failure: Failure | undefined;
+  /** Does nothing while an earlier task is in flight, so a double click counts once. */
+  run(task: (requestId: string) => Promise<unknown>): void;
+  /** Repeats the failed task under the same request id. */
+  retry(): void;
+}
+
+export function useAction(): Action {
+  const [state, setState] = useState<{ busy: boolean; failure?: Failure }>({ busy: false });
+  const flight = useRef({ busy: false, task: (): Promise<unknown> => Promise.resolve() }).current;
+  async function start(task: () => Promise<unknown>): Promise<void> {
+    if (flight.busy) return;
+    Object.assign(flight, { busy: true, task });
+    setState({ busy: true });
+    const failure = await task().then(() => undefined, failureOf);
+    flight.busy = false;
+    setState({ busy: false, failure });
+  }
+  return {
+    busy: state.busy,
+    failure: state.failure,
+    run(task) {
+      const requestId = newRequestId();
+      void start(() => task(requestId));
+    },
+    retry: () => void start(flight.task),
+  };
+}
+
+/** One object for the component's life, started with it and stopped with it. */
+export function useRunning<T extends { start(): void; stop(): void }>(make: () => T): T {
+  const [thing] = useState(make);
+  useLayoutEffect(() => {
+    thing.start();
+    return () => thing.stop();
+  }, [thing]);
+  return thing;
+}
+
+export function useTitle(title: string): void {
+  useEffect(() => {
+    document.title = title ? `${title} · Snakepit` : "Snakepit";
+  }, [title]);
+}
+
+let tabbing = false;
+addEventListener("pointerdown", () => {
+  tabbing = false;
+});
+addEventListener("keydown", (event) => {
+  tabbing ||= event.key === "Tab";
+});
+
+/**
+ * A field keeps all its keys. A button keeps the space bar if the keyboard led to it, but not if
+ * a click happened to leave the focus there.
+ */
+function belongsToFocus({ target, key }: KeyboardEvent): boolean {
+  if (!(target instanceof Element)) return false;
+  if (target.matches("input, textarea, select")) return true;
+  return key === " " && tabbing && target.matches("button:not(.buzzer), summary");
+}
+
+/** Game keys, wherever the focus is. A key that is held down counts once. */
+export function useKeys(actionFor: (key: string) => (() => void) | undefined): void {
+  useLayoutEffect(() => {
+    const listener = (event: KeyboardEvent): void => {
+      if (event.ctrlKey || event.metaKey || event.altKey || belongsToFocus(event)) return;
+      const action = actionFor(event.key.toLowerCase());
+      if (!action) return;
+      event.preventDefault();
+      if (!event.repeat) action();
+    };
+    addEventListener("keydown", listener);
+    return () => removeEventListener("keydown", listener);
+  }, [actionFor]);
+}
+
+export interface Loaded<T> {
+  /** The latest result. It stays while the next one loads. */
+  value: T | undefined;
+  fresh: boolean;
+  failure: Failure | undefined;
+  retry(): void;
+}
+
+/** Runs `load` whenever it changes, and aborts the run before, which closes its connection. */
+export function useLoaded<T>(load: (signal: AbortSignal) => Promise<T>): Loaded<T> {
+  const [tries, setTries] = useState(0);
+  const run = useMemo(() => ({ load, tries }), [load, tries]);
+  const [done, setDone] = useState<{ run?: object; value?: T; failure?: Failure }>({});
+  useEffect(() => {
+    const controller = new AbortController();
+    const { signal } = controller;
+    run.load(signal).then(
+      (value) => signal.aborted || setDone({ run, value }),
+      (thrown) => signal.aborted || setDone({ run, failure: failureOf(thrown) }),
+    );
+    return () => controller.abort();
+  }, [run]);
+  const fresh = done.run === run;
+  return {
+    value: done.value,
+    fresh,
+    failure: fresh ? done.failure : undefined,
+    retry: () => setTries(tries + 1),
+  };
+}

@@ -1,0 +1,98 @@
+// A game's link and its QR code, with advice when a phone could not follow them.
+import type { VNode } from "preact";
+import { useMemo, useRef, useState } from "preact/hooks";
+import { encode } from "uqr";
+import { networkAddress } from "../storage";
+import { Button, TextField } from "./controls";
+
+const OWN_MACHINE = /^(localhost|.+\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
+
+function listensOnNetwork(): boolean {
+  return (
+    document.querySelector<HTMLMetaElement>("meta[name=snakepit-reach]")?.content === "network"
+  );
+}
+
+/** Built from parts, so that nothing else in the address bar travels with it. */
+function linkTo(path: string, address: string): string {
+  const link = new URL(location.pathname + path, location.origin);
+  if (address.trim()) link.host = address.trim().replace(/^https?:\/\//, "");
+  return link.href;
+}
+
+function QrCode({ text }: { text: string }): VNode {
+  const { size, data } = useMemo(() => encode(text, { ecc: "M", border: 4 }), [text]);
+  const modules = data.flatMap((row, y) => row.map((on, x) => (on ? `M${x} ${y}h1v1h-1z` : "")));
+  return (
+    <svg class="qr" viewBox={`0 0 ${size} ${size}`} role="img" aria-label="QR code of the link">
+      <path d={modules.join("")} />
+    </svg>
+  );
+}
+
+export function Invite({ path }: { path: string }): VNode {
+  const onOwnMachine = OWN_MACHINE.test(location.hostname);
+  const needsAddress = onOwnMachine && listensOnNetwork();
+  const [address, setAddress] = useState(needsAddress ? networkAddress.get() : "");
+  const [copied, setCopied] = useState("");
+  const field = useRef<HTMLInputElement>(null);
+  const link = linkTo(path, address);
+
+  async function copy(): Promise<void> {
+    field.current?.select();
+    try {
+      await navigator.clipboard.writeText(link);
+      setCopied(link);
+    } catch {
+      // Over plain HTTP there is no navigator.clipboard.
+      if (document.execCommand("copy")) setCopied(link);
+    }
+  }
+
+  return (
+    <div class="invite">
+      <QrCode text={link} />
+      <div class="row">
+        <input
+          ref={field}
+          aria-label="Invite link"
+          readOnly
+          value={link}
+          onFocus={() => field.current?.select()}
+        />
+        <Button icon={copied === link ? "check" : "link"} onClick={copy}>
+          <span aria-live="polite">{copied === link ? "Copied" : "Copy"}</span>
+        </Button>
+      </div>
+      {onOwnMachine && !needsAddress && (
+        <div class="note">
+          <p>
+            Only this computer can reach the server. To let phones on your network in, restart it as
+          </p>
+          <code>
+            snakepit <span>--listen 0.0.0.0:{location.port || 50051}</span> <span>--guests</span>
+          </code>
+          <p>and reload this page.</p>
+        </div>
+      )}
+      {needsAddress && (
+        <div class="note">
+          <p>
+            A phone cannot reach {location.hostname}. Enter the address from this computer's network
+            settings, and the link and the code will use it.
+          </p>
+          <TextField
+            label="This computer's address"
+            placeholder="such as 192.168.1.20"
+            maxLength={253}
+            value={address}
+            onChange={(typed) => {
+              setAddress(typed);
+              networkAddress.set(typed);
+            }}
+          />
+        </div>
+      )}
+    </div>
+  );
+}

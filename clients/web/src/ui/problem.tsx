@@ -1,0 +1,97 @@
+// What the page says when something goes wrong: a sentence, and a way on.
+import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
+import { ErrorReason } from "../gen/snakepit/v1/common_pb";
+import type { Failure } from "../net/failure";
+import type { Feed } from "../net/feed";
+import { paths } from "../route";
+import { apiKey } from "../storage";
+import { Button, Form, TextField } from "./controls";
+import { useTitle } from "./hooks";
+
+function KeyForm({ retry }: { retry: () => void }): VNode {
+  const [typed, setTyped] = useState("");
+  const key = typed.trim();
+  // A header cannot carry anything else.
+  const sendable = /^[ -~]+$/.test(key);
+  const submit = (): void => {
+    if (!sendable) return;
+    apiKey.set(key);
+    retry();
+  };
+  return (
+    <Form class="row bottom" onSubmit={submit}>
+      <TextField label="API key" secret value={typed} onChange={setTyped} />
+      <Button inactive={!sendable}>Use key</Button>
+      {key && !sendable && <p>A key has only ASCII letters, digits and signs.</p>}
+    </Form>
+  );
+}
+
+/** Asking again gets the same answer. */
+const FINAL = [
+  ErrorReason.INVALID_FIELD,
+  ErrorReason.BOARD_UNWINNABLE,
+  ErrorReason.GAME_FULL,
+  ErrorReason.GAME_NOT_FOUND,
+  ErrorReason.WRONG_STATUS,
+  ErrorReason.NOT_ALLOWED,
+];
+
+function WayOn({ failure, retry }: { failure: Failure; retry: () => void }): VNode | null {
+  if (failure.reason === ErrorReason.CREDENTIALS_NEEDED) return <KeyForm retry={retry} />;
+  return FINAL.includes(failure.reason) ? null : <Button onClick={retry}>Try again</Button>;
+}
+
+export function Problem(props: { of: { failure?: Failure; retry(): void } }): VNode | null {
+  const { failure, retry } = props.of;
+  if (!failure) return null;
+  return (
+    <div class="note problem">
+      <p role="alert">{failure.message}</p>
+      <WayOn failure={failure} retry={retry} />
+    </div>
+  );
+}
+
+export function DeadEnd(props: { title: string; way?: VNode; children: ComponentChildren }): VNode {
+  useTitle(props.title);
+  return (
+    <section class="card dead-end">
+      <h1>{props.title}</h1>
+      <p role="alert">{props.children}</p>
+      {props.way}
+      <a class="button primary" href={paths.home}>
+        Back to the start
+      </a>
+    </section>
+  );
+}
+
+/** Stands in for a game that is still on its way, or that cannot be shown. */
+export function Unopened({ feed }: { feed: Feed }): VNode {
+  const failure = feed.failure.value;
+  if (failure) {
+    return (
+      <DeadEnd
+        title="This game will not open"
+        way={<WayOn failure={failure} retry={feed.reopen} />}
+      >
+        {failure.message}
+      </DeadEnd>
+    );
+  }
+  return (
+    <p class="loading" role="status">
+      {feed.reconnecting.value ? "The server does not answer. Reconnecting…" : "Opening the game…"}
+    </p>
+  );
+}
+
+export function Reconnecting({ feed }: { feed: Feed }): VNode {
+  return (
+    <div class="connection" role="status">
+      {feed.reconnecting.value && <p>Reconnecting…</p>}
+    </div>
+  );
+}
