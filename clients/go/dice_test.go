@@ -1,0 +1,99 @@
+// This file tests the dice check on real games, on known vectors and on doctored histories.
+
+package snakepit
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+
+	pb "snakepit/gen/snakepit/v1"
+)
+
+type (
+	vector  struct{ seed, commitment, dice string }
+	history = []*pb.GameEvent
+)
+
+func vectors(t *testing.T) (all []vector) {
+	text, err := os.ReadFile("../testdata/dice.txt")
+	ok(t, err)
+	for line := range strings.Lines(string(text)) {
+		if words := strings.Fields(line); words[0] != "#" {
+			all = append(all, vector{words[0], words[1], words[2]})
+		}
+	}
+	return all
+}
+
+func (v vector) history() history {
+	created := &pb.Game{Randomness: &pb.Randomness{Commitment: v.commitment}}
+	events := history{{Kind: &pb.GameEvent_Created{Created: created}}}
+	for _, die := range v.dice {
+		events = append(events, &pb.GameEvent{Kind: &pb.GameEvent_Moved{Moved: &pb.Move{Die: die - '0'}}})
+	}
+	last := events[len(events)-1]
+	last.GetMoved().Result = pb.MoveResult_MOVE_RESULT_WON
+	last.Outcome = &pb.Outcome{Reason: pb.EndReason_END_REASON_FINISHED, Seed: v.seed}
+	return renumbered(events)
+}
+
+func renumbered(events history) history {
+	for i, event := range events {
+		event.Sequence = uint32(i + 1)
+	}
+	return events
+}
+
+func TestKnownDicePass(t *testing.T) {
+	for _, vector := range vectors(t) {
+		proof, err := VerifyDice(vector.history())
+		ok(t, err)
+		equal(t, proof, DiceProof{Rolls: 40, Commitment: vector.commitment})
+	}
+}
+
+func TestADoctoredHistoryFails(t *testing.T) {
+	for name, row := range map[string]struct {
+		doctor    func(history) history
+		complaint string
+	}{
+		"empty":                      {func(history) history { return nil }, "does not start with"},
+		"head cut":                   {func(h history) history { return h[1:] }, "does not start with"},
+		"tail cut":                   {func(h history) history { return h[:40] }, "stops before the game's end"},
+		"only the creation":          {func(h history) history { return h[:1] }, "stops before the game's end"},
+		"tail cut and outcome moved": {func(h history) history { h[39].Outcome = h[40].Outcome; return h[:40] }, "lacks the winning roll"},
+		"gap":                        {func(h history) history { return slices.Delete(h, 2, 3) }, "event 4 stands where event 3"},
+		"gap renumbered":             {func(h history) history { return renumbered(slices.Delete(h, 2, 3)) }, "roll 2 shows 4, but the seed gives 1"},
+		"repeat":                     {func(h history) history { return slices.Insert(h, 2, h[2]) }, "event 3 stands where event 4"},
+		"after the end":              {func(h history) history { return renumbered(append(h, proto.CloneOf(h[40]))) }, "goes on after"},
+		"last die":                   {func(h history) history { h[40].GetMoved().Die = 6; return h }, "roll 40 shows 6, but the seed gives 1"},
+		"other seed":                 {func(h history) history { h[40].Outcome.Seed = "other"; return h }, "does not match the commitment"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, err := VerifyDice(row.doctor(vectors(t)[0].history()))
+			complains(t, err, row.complaint)
+			equal(t, errors.Is(err, ErrUnproven), true)
+		})
+	}
+}
+
+func TestARealGameIsProvenOnceItIsOver(t *testing.T) {
+	ctx, client, vector := t.Context(), connect(t, serve(t).url, Config{}), vectors(t)[1]
+	roll := soloGame(t, client, vector.seed)
+	_, err := client.VerifyGame(ctx, roll.GameId)
+	complains(t, err, "not over")
+	count := 0
+	for over := false; !over; count++ {
+		rolled, err := client.Games.RollDiceAndMove(ctx, roll)
+		ok(t, err)
+		over = rolled.Outcome != nil
+	}
+	proof, err := client.VerifyGame(ctx, roll.GameId)
+	ok(t, err)
+	equal(t, proof, DiceProof{Rolls: count, Commitment: vector.commitment, ChosenByCreator: true})
+}

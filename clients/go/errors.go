@@ -1,0 +1,31 @@
+// This file reads the details that the server attaches to a failed call.
+
+package snakepit
+
+import (
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/status"
+
+	pb "snakepit/gen/snakepit/v1"
+)
+
+// Reason says why a call failed. It is ERROR_REASON_UNSPECIFIED if the server gave no reason, as
+// when it was never reached, or gave one that is newer than this client.
+func Reason(err error) pb.ErrorReason {
+	for _, detail := range status.Convert(err).Details() {
+		if info, ok := detail.(*errdetails.ErrorInfo); ok && info.Domain == "snakepit" {
+			return pb.ErrorReason(pb.ErrorReason_value["ERROR_REASON_"+info.Reason])
+		}
+	}
+	return pb.ErrorReason_ERROR_REASON_UNSPECIFIED
+}
+
+// FieldViolations lists the fields at fault in an InvalidArgument error.
+func FieldViolations(err error) []*errdetails.BadRequest_FieldViolation {
+	for _, detail := range status.Convert(err).Details() {
+		if bad, ok := detail.(*errdetails.BadRequest); ok {
+			return bad.FieldViolations
+		}
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+// This file holds the watchers, which outlive breaks in the connection.
+
+package snakepit
+
+import (
+	"context"
+	"errors"
+	"io"
+	"iter"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/connectivity"
+	"google.golang.org/grpc/status"
+
+	pb "snakepit/gen/snakepit/v1"
+)
+
+// Watch yields each event after afterSequence once, in order, until the game is over. With 0 it
+// starts at the game's creation. An error is the last thing that it yields.
+//
+// It fails if the server cannot be reached at the start. From then on it waits out any outage,
+// until ctx ends or the client is closed.
+func (c *Client) Watch(ctx context.Context, gameID string, afterSequence uint32) iter.Seq2[*pb.GameEvent, error] {
+	return func(yield func(*pb.GameEvent, error) bool) {
+		first, cancel := context.WithTimeout(ctx, c.safe.timeout)
+		defer cancel()
+		_, err := c.Games.GetGame(first, &pb.GetGameRequest{GameId: gameID})
+		if err == nil {
+			request := &pb.WatchGameRequest{GameId: gameID, AfterSequence: new(afterSequence)}
+			err = resume(ctx, c.Conn(), c.Games.WatchGame, request, func(update *pb.WatchGameResponse) bool {
+				event := update.GetEvent()
+				if event == nil {
+					return true
+				}
+				request.AfterSequence = new(event.Sequence)
+				return yield(event, nil)
+			})
+		}
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// WatchSnake yields a game of Snake's snapshots and steps until it is over. It waits out outages
+// as [Client.Watch] does, and resumes with a fresh snapshot.
+func (c *Client) WatchSnake(ctx context.Context, gameID string) iter.Seq2[*pb.WatchSnakeGameResponse, error] {
+	return func(yield func(*pb.WatchSnakeGameResponse, error) bool) {
+		first, cancel := context.WithTimeout(ctx, c.safe.timeout)
+		defer cancel()
+		_, err := c.Arcade.GetSnakeGame(first, &pb.GetSnakeGameRequest{GameId: gameID})
+		if err == nil {
+			request := &pb.WatchSnakeGameRequest{GameId: gameID}
+			err = resume(ctx, c.Conn(), c.Arcade.WatchSnakeGame, request, func(update *pb.WatchSnakeGameResponse) bool {
+				return update.Update == nil || yield(update, nil)
+			})
+		}
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// resume reads a stream to its clean end, or until each returns false. After a break it sends
+// request again, as it then is.
+func resume[Request, Update any](
+	ctx context.Context,
+	conn *grpc.ClientConn,
+	open func(context.Context, *Request, ...grpc.CallOption) (grpc.ServerStreamingClient[Update], error),
+	request *Request,
+	each func(*Update) bool,
+) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var pauses backoff
+	for {
+		stream, err := open(ctx, request)
+		for err == nil {
+			var update *Update
+			if update, err = stream.Recv(); err == nil {
+				pauses = backoff{}
+				if !each(update) {
+					return nil
+				}
+			} else if errors.Is(err, io.EOF) {
+				return nil
+			}
+		}
+		if !passing(err) || ctx.Err() != nil || conn.GetState() == connectivity.Shutdown {
+			return err
+		}
+		pauses.wait(ctx)
+	}
+}
+
+func passing(err error) bool {
+	switch status.Code(err) {
+	// A proxy that resets a long stream shows as one of the last three.
+	case codes.Unavailable, codes.Unknown, codes.Internal, codes.Canceled:
+		return true
+	default:
+		return Reason(err) == pb.ErrorReason_ERROR_REASON_LIMIT_REACHED
+	}
+}
