@@ -1,0 +1,50 @@
+package snakepit;
+
+import io.grpc.Status;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * Decides which calls may be sent again and after which failures, and paces one call's attempts.
+ */
+final class Retry {
+  /**
+   * Calls with no request_id that are safe to repeat: they read, or they ask for a status that a
+   * second asking leaves as it is. Any other call without one is sent once.
+   */
+  static final Set<String> REPEATABLE =
+      Set.of(
+          "snakepit.v1.GameService/AnalyzeBoard",
+          "snakepit.v1.GameService/GetGame",
+          "snakepit.v1.GameService/ListGames",
+          "snakepit.v1.ArcadeService/EndSnakeGame",
+          "snakepit.v1.ArcadeService/GetSnakeGame",
+          "snakepit.v1.ArcadeService/GetSnakeReplay",
+          "snakepit.v1.ArcadeService/ListSnakeGames",
+          "snakepit.v1.ArcadeService/PauseSnakeGame",
+          "snakepit.v1.ArcadeService/StartSnakeGame");
+
+  private static final long FIRST_MILLIS = 50;
+  private static final long LONGEST_MILLIS = 1000;
+
+  private long millis = FIRST_MILLIS;
+
+  /** gRPC reports a connection that breaks mid-call as any of these, by when and how it broke. */
+  static boolean isBroken(Status status) {
+    return switch (status.getCode()) {
+      case UNAVAILABLE, UNKNOWN, INTERNAL, CANCELLED -> true;
+      default -> false;
+    };
+  }
+
+  /** The next of the growing, jittered pauses. */
+  long nextPauseMillis() {
+    long pause = ThreadLocalRandom.current().nextLong(millis / 2, millis);
+    millis = Math.min(2 * millis, LONGEST_MILLIS);
+    return pause;
+  }
+
+  void reset() {
+    millis = FIRST_MILLIS;
+  }
+}
