@@ -1,0 +1,185 @@
+import datetime
+
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from snakepit.v1 import arcade_pb2 as _arcade_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class CreateSnakeGameRequest(_message.Message):
+    __slots__ = ("settings", "seed", "require_tokens", "request_id")
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    REQUIRE_TOKENS_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    settings: _arcade_pb2.SnakeSettings
+    seed: str
+    require_tokens: bool
+    request_id: str
+    def __init__(self, settings: _Optional[_Union[_arcade_pb2.SnakeSettings, _Mapping]] = ..., seed: _Optional[str] = ..., require_tokens: _Optional[bool] = ..., request_id: _Optional[str] = ...) -> None: ...
+
+class CreateSnakeGameResponse(_message.Message):
+    __slots__ = ("game_id", "game", "player_token")
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    game: _arcade_pb2.SnakeGame
+    player_token: str
+    def __init__(self, game_id: _Optional[str] = ..., game: _Optional[_Union[_arcade_pb2.SnakeGame, _Mapping]] = ..., player_token: _Optional[str] = ...) -> None: ...
+
+class StartSnakeGameRequest(_message.Message):
+    __slots__ = ("game_id",)
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    def __init__(self, game_id: _Optional[str] = ...) -> None: ...
+
+class StartSnakeGameResponse(_message.Message):
+    __slots__ = ("game",)
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    game: _arcade_pb2.SnakeGame
+    def __init__(self, game: _Optional[_Union[_arcade_pb2.SnakeGame, _Mapping]] = ...) -> None: ...
+
+class PauseSnakeGameRequest(_message.Message):
+    __slots__ = ("game_id",)
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    def __init__(self, game_id: _Optional[str] = ...) -> None: ...
+
+class PauseSnakeGameResponse(_message.Message):
+    __slots__ = ("game",)
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    game: _arcade_pb2.SnakeGame
+    def __init__(self, game: _Optional[_Union[_arcade_pb2.SnakeGame, _Mapping]] = ...) -> None: ...
+
+class SteerSnakeRequest(_message.Message):
+    __slots__ = ("game_id", "direction", "request_id")
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    DIRECTION_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    direction: _arcade_pb2.Direction
+    request_id: str
+    def __init__(self, game_id: _Optional[str] = ..., direction: _Optional[_Union[_arcade_pb2.Direction, str]] = ..., request_id: _Optional[str] = ...) -> None: ...
+
+class SteerSnakeResponse(_message.Message):
+    __slots__ = ("tick",)
+    TICK_FIELD_NUMBER: _ClassVar[int]
+    tick: int
+    def __init__(self, tick: _Optional[int] = ...) -> None: ...
+
+class TickSnakeGameRequest(_message.Message):
+    __slots__ = ("game_id", "count", "direction", "request_id")
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    DIRECTION_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    count: int
+    direction: _arcade_pb2.Direction
+    request_id: str
+    def __init__(self, game_id: _Optional[str] = ..., count: _Optional[int] = ..., direction: _Optional[_Union[_arcade_pb2.Direction, str]] = ..., request_id: _Optional[str] = ...) -> None: ...
+
+class TickSnakeGameResponse(_message.Message):
+    __slots__ = ("game",)
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    game: _arcade_pb2.SnakeGame
+    def __init__(self, game: _Optional[_Union[_arcade_pb2.SnakeGame, _Mapping]] = ...) -> None: ...
+
+class EndSnakeGameRequest(_message.Message):
+    __slots__ = ("game_id",)
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    def __init__(self, game_id: _Optional[str] = ...) -> None: ...
+
+class EndSnakeGameResponse(_message.Message):
+    __slots__ = ("game",)
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    game: _arcade_pb2.SnakeGame
+    def __init__(self, game: _Optional[_Union[_arcade_pb2.SnakeGame, _Mapping]] = ...) -> None: ...
+
+class GetSnakeGameRequest(_message.Message):
+    __slots__ = ("game_id",)
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    def __init__(self, game_id: _Optional[str] = ...) -> None: ...
+
+class GetSnakeGameResponse(_message.Message):
+    __slots__ = ("game",)
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    game: _arcade_pb2.SnakeGame
+    def __init__(self, game: _Optional[_Union[_arcade_pb2.SnakeGame, _Mapping]] = ...) -> None: ...
+
+class ListSnakeGamesRequest(_message.Message):
+    __slots__ = ("page_size", "page_token", "status")
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    page_size: int
+    page_token: str
+    status: _arcade_pb2.SnakeStatus
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., status: _Optional[_Union[_arcade_pb2.SnakeStatus, str]] = ...) -> None: ...
+
+class ListSnakeGamesResponse(_message.Message):
+    __slots__ = ("games", "next_page_token")
+    GAMES_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    games: _containers.RepeatedCompositeFieldContainer[SnakeGameSummary]
+    next_page_token: str
+    def __init__(self, games: _Optional[_Iterable[_Union[SnakeGameSummary, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class SnakeGameSummary(_message.Message):
+    __slots__ = ("game_id", "status", "create_time", "score")
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    status: _arcade_pb2.SnakeStatus
+    create_time: _timestamp_pb2.Timestamp
+    score: int
+    def __init__(self, game_id: _Optional[str] = ..., status: _Optional[_Union[_arcade_pb2.SnakeStatus, str]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., score: _Optional[int] = ...) -> None: ...
+
+class WatchSnakeGameRequest(_message.Message):
+    __slots__ = ("game_id",)
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    def __init__(self, game_id: _Optional[str] = ...) -> None: ...
+
+class WatchSnakeGameResponse(_message.Message):
+    __slots__ = ("snapshot", "step")
+    SNAPSHOT_FIELD_NUMBER: _ClassVar[int]
+    STEP_FIELD_NUMBER: _ClassVar[int]
+    snapshot: _arcade_pb2.SnakeGame
+    step: _arcade_pb2.SnakeStep
+    def __init__(self, snapshot: _Optional[_Union[_arcade_pb2.SnakeGame, _Mapping]] = ..., step: _Optional[_Union[_arcade_pb2.SnakeStep, _Mapping]] = ...) -> None: ...
+
+class GetSnakeReplayRequest(_message.Message):
+    __slots__ = ("game_id",)
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    def __init__(self, game_id: _Optional[str] = ...) -> None: ...
+
+class GetSnakeReplayResponse(_message.Message):
+    __slots__ = ("replay",)
+    REPLAY_FIELD_NUMBER: _ClassVar[int]
+    replay: _arcade_pb2.SnakeReplay
+    def __init__(self, replay: _Optional[_Union[_arcade_pb2.SnakeReplay, _Mapping]] = ...) -> None: ...
+
+class PlaySnakeReplayRequest(_message.Message):
+    __slots__ = ("replay",)
+    REPLAY_FIELD_NUMBER: _ClassVar[int]
+    replay: _arcade_pb2.SnakeReplay
+    def __init__(self, replay: _Optional[_Union[_arcade_pb2.SnakeReplay, _Mapping]] = ...) -> None: ...
+
+class PlaySnakeReplayResponse(_message.Message):
+    __slots__ = ("snapshot", "step")
+    SNAPSHOT_FIELD_NUMBER: _ClassVar[int]
+    STEP_FIELD_NUMBER: _ClassVar[int]
+    snapshot: _arcade_pb2.SnakeGame
+    step: _arcade_pb2.SnakeStep
+    def __init__(self, snapshot: _Optional[_Union[_arcade_pb2.SnakeGame, _Mapping]] = ..., step: _Optional[_Union[_arcade_pb2.SnakeStep, _Mapping]] = ...) -> None: ...
