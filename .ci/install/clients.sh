@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Installs the toolchains that make/clients.mk needs. That file installs its own pinned tools.
+set -euo pipefail
+
+missing=()
+command -v go >/dev/null || missing+=(golang-go)
+command -v javac >/dev/null || missing+=(default-jdk-headless)
+command -v mvn >/dev/null || missing+=(maven)
+command -v openssl >/dev/null || missing+=(openssl)
+python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
+
+if ((${#missing[@]})); then
+  as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -q
+  "${as_root[@]}" apt-get install -qy --no-install-recommends ca-certificates "${missing[@]}"
+fi
+
+# Go 1.21 and later fetch the version that go.mod names, unless GOTOOLCHAIN forbids it.
+if ! go -C clients/go list -m >/dev/null; then
+  echo "The Go client needs $(grep '^go ' clients/go/go.mod) or later, and this is $(go version)." >&2
+  exit 1
+fi

@@ -1,0 +1,85 @@
+# The contract's checks, and the Go, Java and Python clients.
+
+.PHONY: check-proto check-go check-java check-python check-interop stubs proto-baseline \
+	example-go example-java example-python
+
+check: check-proto check-go check-java check-python check-interop
+
+CLIENT_TOOLS := $(CURDIR)/.tools/clients
+CLIENT_BIN := $(CLIENT_TOOLS)/bin
+CLIENT_MVN := mvn --batch-mode --no-transfer-progress -f clients/java
+PROTO_BASELINE := proto/baseline.binpb
+GO_STUBS := clients/go/gen
+PYTHON_STUBS := clients/python/src/snakepit/v1
+
+$(CLIENT_TOOLS)/python.stamp: clients/tools.txt clients/python/pyproject.toml
+	python3 -m venv "$(CLIENT_TOOLS)"
+	"$(CLIENT_BIN)/pip" install --quiet -r clients/tools.txt --editable clients/python
+	touch "$@"
+
+$(CLIENT_TOOLS)/go.stamp: make/clients.mk
+	GOBIN="$(CLIENT_BIN)" go install google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12
+	GOBIN="$(CLIENT_BIN)" go install google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2
+	touch "$@"
+
+# Writes the Go and Python stubs under the folder $(1), laid out as in the checkout.
+define generate_stubs
+	rm -rf $(1)/$(GO_STUBS) $(1)/$(PYTHON_STUBS)
+	mkdir -p $(1)/$(GO_STUBS) $(1)/$(PYTHON_STUBS)
+	PATH="$(CLIENT_BIN):$$PATH" python -m grpc_tools.protoc -I proto proto/snakepit/v1/*.proto \
+		$(foreach plugin,go go-grpc,--$(plugin)_out=module=snakepit:$(1)/clients/go) \
+		$(foreach plugin,python pyi grpc_python,--$(plugin)_out=$(1)/clients/python/src) \
+		--mypy_grpc_out=quiet:$(1)/clients/python/src
+	touch $(1)/$(PYTHON_STUBS)/__init__.py
+endef
+
+stubs: $(CLIENT_TOOLS)/python.stamp $(CLIENT_TOOLS)/go.stamp
+	$(call generate_stubs,.)
+
+# Takes additions into the baseline, and refuses a breaking change.
+proto-baseline: $(CLIENT_TOOLS)/python.stamp
+	"$(CLIENT_BIN)/buf" breaking proto --against $(PROTO_BASELINE)
+	"$(CLIENT_BIN)/buf" build proto --exclude-source-info -o $(PROTO_BASELINE)
+
+check-proto: $(CLIENT_TOOLS)/python.stamp $(CLIENT_TOOLS)/go.stamp
+	"$(CLIENT_BIN)/buf" lint proto
+	"$(CLIENT_BIN)/buf" format proto --diff --exit-code
+	"$(CLIENT_BIN)/buf" breaking proto --against $(PROTO_BASELINE)
+	@"$(CLIENT_BIN)/buf" build proto --exclude-source-info -o - | cmp -s - $(PROTO_BASELINE) || \
+		{ echo "The contract has grown past its baseline: run make proto-baseline"; exit 1; }
+	$(call generate_stubs,.tools/stubs)
+	@for stubs in $(GO_STUBS) $(PYTHON_STUBS); do \
+		diff -rq -x __pycache__ $$stubs .tools/stubs/$$stubs || \
+		{ echo "The stubs have drifted from the contract: run make stubs"; exit 1; }; \
+	done
+
+check-go: binary
+	@unformatted=$$(gofmt -l clients/go clients/interop) && test -z "$$unformatted" || \
+		{ echo "Run gofmt -w on: $$unformatted"; exit 1; }
+	cd clients/go && go mod tidy -diff && go vet ./... && go vet ../interop/player.go
+	cd clients/go && go test -count=1 -timeout 5m ./...
+	clients/with-server.sh go -C clients/go run ./examples/buzzer | grep 'match the commitment'
+
+check-java: binary
+	$(CLIENT_MVN) spotless:check test
+	clients/with-server.sh $(CLIENT_MVN) --quiet exec:exec | grep 'match the commitment'
+
+check-python: binary $(CLIENT_TOOLS)/python.stamp
+	cd clients/python && "$(CLIENT_BIN)/ruff" format --check --config pyproject.toml . ../interop
+	cd clients/python && "$(CLIENT_BIN)/ruff" check --config pyproject.toml . ../interop
+	cd clients/python && "$(CLIENT_BIN)/mypy" src examples tests ../interop
+	cd clients/python && "$(CLIENT_BIN)/pytest" tests
+
+check-interop: binary $(CLIENT_TOOLS)/python.stamp
+	$(CLIENT_MVN) --quiet test-compile dependency:build-classpath -Dmdep.outputFile=target/classpath.txt
+	go -C clients/go build -o "$(CLIENT_BIN)/go-player" ../interop/player.go
+	GO_PLAYER="$(CLIENT_BIN)/go-player" "$(CLIENT_BIN)/pytest" -c clients/python/pyproject.toml clients/interop
+
+example-go: binary
+	@clients/with-server.sh go -C clients/go run ./examples/buzzer
+
+example-java: binary
+	@clients/with-server.sh $(CLIENT_MVN) --quiet compile exec:exec
+
+example-python: binary $(CLIENT_TOOLS)/python.stamp
+	@clients/with-server.sh "$(CLIENT_BIN)/python" clients/python/examples/snake_agent.py
