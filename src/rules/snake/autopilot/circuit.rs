@@ -23,7 +23,7 @@ pub(super) fn way_to(food: Spot, lanes: &Lanes, world: &World) -> Vec<Direction>
 /// after the choices that the body has made.
 fn crossings(lanes: &Lanes, world: &World) -> Vec<Option<bool>> {
     let mut crosses = vec![None; lanes.cells.len()];
-    let mut forest = Forest::new(lanes.hubs);
+    let mut forest = Forest::new(lanes.sites);
     let mut choose = |spot: Spot, wanted: bool| {
         let cell = lanes.at(spot);
         if let (Some(across), Some(twin), None) = (cell.across, cell.twin, crosses[spot.index()]) {
@@ -53,8 +53,8 @@ struct Forest {
 }
 
 impl Forest {
-    fn new(hubs: usize) -> Self {
-        Self { parents: (0..hubs).collect() }
+    fn new(sites: usize) -> Self {
+        Self { parents: (0..sites).collect() }
     }
 
     /// Whether the two were apart.

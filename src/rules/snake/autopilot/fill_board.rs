@@ -4,6 +4,9 @@ use super::lanes::Lanes;
 use super::{circuit, search};
 use crate::rules::snake::{Direction, World};
 
+/// Keeps a few unlucky meals from making a young game overdue.
+const GRACE_LAPS: usize = 4;
+
 pub(super) fn plan(world: &World) -> Vec<Direction> {
     let Some(food) = world.progress().food else {
         return Vec::new();
@@ -14,10 +17,11 @@ pub(super) fn plan(world: &World) -> Vec<Direction> {
 }
 
 /// Every plan ends at the food, but pilots that replace one another could each start on a different
-/// one for ever. Past this deadline, which a game in good health never nears, they all agree.
+/// one for ever. So once a game is slower than the circuit alone would be, they all take the circuit.
 fn overdue(world: &World) -> bool {
-    let grid = world.settings().grid;
     let now = world.progress();
-    let ticks_a_meal = 2 * usize::from(grid.rows + grid.columns);
-    usize::try_from(now.tick).is_ok_and(|tick| tick > ticks_a_meal * (now.body.len() + 1))
+    let (area, length) = (world.settings().grid.area(), now.body.len());
+    // On the circuit, the mean meal is half of the free cells away.
+    let pace = length * (2 * area - length) / 4;
+    usize::try_from(now.tick).is_ok_and(|tick| tick > pace + GRACE_LAPS * area)
 }

@@ -10,6 +10,7 @@
 
 use crate::rules::snake::{Direction, Grid, Settings, Spot};
 
+/// Cells and hubs are both *sites*, numbered together: first the cells, and then the hubs.
 pub(super) type Hub = u16;
 
 #[derive(Clone, Copy)]
@@ -22,8 +23,10 @@ pub(super) struct Exit {
 
 #[derive(Clone, Copy)]
 pub(super) struct Cell {
+    row: u16,
+    column: u16,
     pub block: Hub,
-    pub corner: Hub,
+    corner: Hub,
     /// The exit that stays in the block.
     pub round: Exit,
     /// The exit into the next block, unless the board ends there.
@@ -34,8 +37,7 @@ pub(super) struct Cell {
 
 pub(super) struct Lanes {
     pub cells: Vec<Cell>,
-    /// Every hub is less than this.
-    pub hubs: usize,
+    pub sites: usize,
 }
 
 impl Lanes {
@@ -43,11 +45,12 @@ impl Lanes {
         let grid = Grid { wrap: false, ..settings.grid };
         let Grid { rows, columns, .. } = grid;
         let blocks = rows / 2 * (columns / 2);
-        let block = |(row, column): (u16, u16)| row / 2 * (columns / 2) + column / 2;
+        let block =
+            |(row, column): (u16, u16)| rows * columns + row / 2 * (columns / 2) + column / 2;
         // A corner is numbered after the block below it and to its right. The first is the rim.
         let corner = |(row, column): (u16, u16)| {
             let inside = (1..rows - 1).contains(&row) && (1..columns - 1).contains(&column);
-            blocks + if inside { block((row + 1, column + 1)) } else { 0 }
+            blocks + block(if inside { (row + 1, column + 1) } else { (0, 0) })
         };
         // The start's row runs right, so that the first move is never a reverse.
         let clockwise = grid.row_and_column(settings.start).0.is_multiple_of(2);
@@ -70,6 +73,8 @@ impl Lanes {
             let spot = |(row, column): (u16, u16)| Spot(row * columns + column);
             let exit = |(direction, to), hub| Exit { direction, to: spot(to), hub };
             Cell {
+                row,
+                column,
                 block: block((row, column)),
                 corner: corner((row, column)),
                 round: exit(round, corner(round.1)),
@@ -81,11 +86,23 @@ impl Lanes {
         for row in 0..rows {
             cells.extend((0..columns).map(|column| cell(row, column)));
         }
-        Self { cells, hubs: 2 * usize::from(blocks) }
+        Self { cells, sites: grid.area() + 2 * usize::from(blocks) }
     }
 
     pub fn at(&self, spot: Spot) -> &Cell {
         &self.cells[spot.index()]
+    }
+
+    /// The sites that a snake touches by lying on `spot`.
+    pub fn touched_from(&self, spot: Spot) -> [usize; 3] {
+        let cell = self.at(spot);
+        [spot.0, cell.block, cell.corner].map(usize::from)
+    }
+
+    /// No way between the two has fewer moves.
+    pub fn distance(&self, a: Spot, b: Spot) -> u16 {
+        let (a, b) = (self.at(a), self.at(b));
+        a.row.abs_diff(b.row) + a.column.abs_diff(b.column)
     }
 }
 

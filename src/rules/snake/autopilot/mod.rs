@@ -5,6 +5,8 @@ mod fill_board;
 mod lanes;
 mod search;
 mod shortest_path;
+#[cfg(test)]
+mod tests;
 
 use super::{Autopilot, Direction, Spot, World};
 
