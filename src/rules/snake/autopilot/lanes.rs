@@ -5,8 +5,9 @@
 //! *hubs*, and the whole rim of the board counts as one corner. A cell touches one of each kind,
 //! and has up to two exits: one keeps its block, and the other keeps its corner.
 //!
-//! A move from one hub to another *links* them. A snake lies on a circuit through every cell
-//! exactly if its links form no ring. docs/autopilots.md has the argument.
+//! A move from block to block links the two, and one from corner to corner lays a wall between two
+//! blocks. A snake lies on a circuit through every cell exactly if neither its links nor its walls
+//! form a ring. docs/autopilots.md has the argument.
 
 use crate::rules::snake::{Direction, Grid, Settings, Spot};
 

@@ -1,4 +1,4 @@
-//! The quick way to the food: a search, tick by tick, among the moves that close no ring of links.
+//! The quick way to the food: a search, tick by tick, among the moves that close no ring.
 //!
 //! The shortest way is seldom the best, as it cuts the free cells into strips that later meals
 //! must go round. So a move costs less the more snugly it lies against walls and the snake.
@@ -102,10 +102,10 @@ impl<'a> Search<'a> {
             let cell = self.lanes.at(from);
             let stay = |site| self.stay(footprint, site);
             let twin_stay = cell.twin.map(|twin| stay(twin.index()));
-            // Where the twin has chosen, or there is no choice, the move makes no new link.
-            let may_link = twin_stay == Some(0);
+            // Where the twin has chosen, or there is no choice, the move adds no link or wall.
+            let chooses = twin_stay == Some(0);
             for Exit { direction, to, hub } in cell.exits() {
-                if stay(to.index()) > 0 || (may_link && stay(hub.into()) > 0) {
+                if stay(to.index()) > 0 || (chooses && stay(hub.into()) > 0) {
                     continue;
                 }
                 let wall = SIDE_REBATE * self.length;

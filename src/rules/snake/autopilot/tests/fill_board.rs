@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::super::circuit;
 use super::super::lanes::Lanes;
+use super::super::{circuit, search};
 use super::{new_pilot, new_world, tick};
 use crate::rules::draws::Seed;
 use crate::rules::snake::{Autopilot, End, Progress, SettingsSetup, World};
@@ -153,17 +153,18 @@ fn asking_twice_on_a_tick_does_not_skip_a_move() {
 }
 
 #[test]
-fn a_wide_board_where_searches_have_to_narrow_keeps_a_good_pace() {
-    // The circuit grows the snake cheaply, and leaves it in long folds that take long to search.
+fn the_search_finds_every_meal_on_a_board_so_wide_that_it_has_to_narrow() {
     let mut world = at_tick(&new_world(board(40, 40), "wide"), LATE);
+    let lanes = Lanes::new(world.settings());
     let mut pilot = new_pilot(&world);
-    while world.progress().body.len() < 400 {
+    // Overdue, the snake grows along the circuit, which costs far less than searching.
+    while world.progress().body.len() < 500 {
         tick(&mut world, &mut pilot).unwrap();
     }
-    let (mut world, meals) = (at_tick(&world, 0), 20);
-    while world.progress().body.len() < 400 + meals {
-        tick(&mut world, &mut pilot).unwrap();
+    for meal in 0..60 {
+        let food = world.progress().food.unwrap().spot;
+        let way = search::way_to(food, &lanes, &world).unwrap_or_else(|| panic!("meal {meal}"));
+        let last = way.into_iter().map(|turn| world.tick(Some(turn)).unwrap()).last();
+        assert_eq!(last.map(|step| step.head), Some(food));
     }
-    let on_the_circuit = meals * (1_600 - 400) / 2;
-    assert!(2 * usize::try_from(world.progress().tick).unwrap() < on_the_circuit);
 }
