@@ -1,0 +1,171 @@
+//! Where games are kept. A store knows ids, numbers and bytes, never a rule.
+
+#[cfg(feature = "internals")]
+pub mod conformance;
+mod memory;
+mod sqlite;
+
+use std::fmt;
+
+use async_trait::async_trait;
+use uuid::Uuid;
+
+pub use memory::MemoryStore;
+pub use sqlite::{SqliteStore, back_up};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GameId(pub Uuid);
+
+impl fmt::Display for GameId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Which game is played. The engine gives the numbers their meaning.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Kind(pub u8);
+
+/// A store's own number for a game. A later game has a higher one, and none is used twice.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Key(pub i64);
+
+/// What listing and timers need to know of a game without loading it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Header {
+    pub status: i32,
+    /// When the game next needs the server without being called. Times are in Unix microseconds.
+    pub due: Option<i64>,
+    pub summary: Vec<u8>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Record {
+    /// From 1, with no gaps.
+    pub number: u32,
+    pub body: Vec<u8>,
+}
+
+#[derive(Debug, Clone)]
+pub struct NewGame {
+    pub id: GameId,
+    pub kind: Kind,
+    pub time: i64,
+    pub header: Header,
+    /// Record 1.
+    pub body: Vec<u8>,
+}
+
+/// One record and what changes with it. All of it is stored, or none.
+#[derive(Debug, Clone)]
+pub struct Append {
+    pub key: Key,
+    pub record: Record,
+    pub time: i64,
+    pub header: Option<Header>,
+    /// The game as of this record. It replaces the one before.
+    pub checkpoint: Option<Vec<u8>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Found {
+    pub key: Key,
+    /// The record that last wrote the header. A history that ends before it has lost its end.
+    pub header_number: u32,
+    pub checkpoint: Option<Record>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Listing {
+    pub kind: Kind,
+    pub status: Option<i32>,
+    /// Only games older than this one.
+    pub before: Option<Key>,
+    pub limit: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Listed {
+    pub key: Key,
+    pub id: GameId,
+    pub status: i32,
+    pub summary: Vec<u8>,
+}
+
+/// A game found by one of its times, in order of `time` and then `key`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Timed {
+    pub time: i64,
+    pub key: Key,
+    pub id: GameId,
+}
+
+/// One page of the games of a kind whose time is `until` or earlier.
+#[derive(Debug, Clone, Copy)]
+pub struct Scan {
+    pub kind: Kind,
+    pub until: i64,
+    /// The last game of the page before.
+    pub after: Option<Timed>,
+    pub limit: u32,
+}
+
+impl Scan {
+    fn resume_after(&self) -> (i64, Key) {
+        self.after.map_or((i64::MIN, Key(0)), |after| (after.time, after.key))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum StoreError {
+    /// The id is taken, or the record does not follow the game's last. Nothing was written.
+    #[error("the write does not follow what is stored")]
+    Conflict,
+    /// A write may or may not have taken effect.
+    #[error("{0}")]
+    Unavailable(String),
+    /// The store works, but what was asked for cannot be read.
+    #[error("{0}")]
+    Damaged(String),
+}
+
+/// Why a store cannot be used, as one line for its operator.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct OpenError(String);
+
+/// A write is durable when it returns `Ok`, and every later read sees it.
+#[async_trait]
+pub trait Store: Send + Sync {
+    /// A random secret, made with the store and never changed.
+    fn secret(&self) -> [u8; 32];
+
+    async fn create(&self, game: NewGame) -> Result<Key, StoreError>;
+
+    /// Stores record n, only if the game's last record is n - 1.
+    async fn append(&self, append: Append) -> Result<(), StoreError>;
+
+    async fn find(&self, id: GameId, kind: Kind) -> Result<Option<Found>, StoreError>;
+
+    /// Up to `limit` records after number `after`, in order.
+    async fn read(&self, key: Key, after: u32, limit: u32) -> Result<Vec<Record>, StoreError>;
+
+    /// Newest first.
+    async fn list(&self, listing: Listing) -> Result<Vec<Listed>, StoreError>;
+
+    /// Games by their header's `due`.
+    async fn due(&self, scan: Scan) -> Result<Vec<Timed>, StoreError>;
+
+    /// Every game whose last record is old enough, and perhaps some whose last record is not.
+    async fn quiet(&self, scan: Scan) -> Result<Vec<Timed>, StoreError>;
+
+    /// Deletes a game if its last record's time is `until` or earlier, and says whether it did.
+    /// If not, `quiet` no longer gives the game for that time.
+    async fn delete_if_quiet(&self, key: Key, until: i64) -> Result<bool, StoreError>;
+
+    /// A write that changes no game, to learn whether writes work.
+    async fn probe(&self) -> Result<(), StoreError>;
+
+    /// Finishes the writes under way, and frees the store for another server.
+    async fn close(&self);
+}

@@ -1,0 +1,47 @@
+//! Copying a live store into a folder of its own.
+
+use std::error::Error;
+use std::fs;
+use std::path::Path;
+
+use rusqlite::Connection;
+use rusqlite::backup::{Backup, StepResult};
+
+use super::folder::{Folder, private_file};
+use crate::store::OpenError;
+
+/// Copies the store in `data`, as of one instant, to `destination`. Returns the number of games.
+pub fn back_up(data: &Path, destination: &Path) -> Result<i64, OpenError> {
+    let source = Folder(data.into()).open_to_read()?;
+    let destination = Folder(destination.into());
+    let _lock = destination.lock()?;
+    if destination.database().exists() {
+        return Err(destination
+            .error("it already holds a store, which a backup never replaces; name a new folder"));
+    }
+    // Only a whole copy ever has the name that a server opens.
+    let partial = destination.database().with_extension("partial");
+    fs::remove_file(&partial).ok();
+    let copied = copy(&source, &partial).and_then(|games| {
+        fs::rename(&partial, destination.database())?;
+        destination.sync()?;
+        Ok(games)
+    });
+    copied.map_err(|error| {
+        fs::remove_file(&partial).ok();
+        destination.error(error)
+    })
+}
+
+fn copy(source: &Connection, path: &Path) -> Result<i64, Box<dyn Error>> {
+    let file = private_file(path)?;
+    let mut copy = Connection::open(std::path::absolute(path)?)?;
+    // One step reads one snapshot. Several would start over at each of the server's writes.
+    if Backup::new(source, &mut copy)?.step(-1)? != StepResult::Done {
+        return Err("the store was busy; try again".into());
+    }
+    let games = copy.query_row("SELECT count(*) FROM games", [], |row| row.get(0))?;
+    copy.close().map_err(|(_, error)| error)?;
+    file.sync_all()?;
+    Ok(games)
+}

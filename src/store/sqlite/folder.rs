@@ -1,0 +1,144 @@
+//! The data folder: its lock, its permissions, and the format of the database in it.
+
+use std::fmt::Display;
+use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, OpenFlags};
+
+use crate::store::OpenError;
+
+const DATABASE: &str = "snakepit.db";
+const LOCK: &str = "snakepit.lock";
+/// "SNKP", in the database's `application_id`.
+const APPLICATION_ID: i32 = 0x534e_4b50;
+/// Element n takes a database from format n to n + 1. The format is its `user_version`.
+const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+
+pub struct Folder(pub PathBuf);
+
+impl Folder {
+    pub fn database(&self) -> PathBuf {
+        self.0.join(DATABASE)
+    }
+
+    pub fn error(&self, problem: impl Display) -> OpenError {
+        OpenError(format!("cannot use the data folder {:?}: {problem}", self.0))
+    }
+
+    /// Makes the folder if need be, and keeps other servers out until the file is dropped.
+    pub fn lock(&self) -> Result<File, OpenError> {
+        let file = create_private_folder(&self.0)
+            .and_then(|()| private_file(&self.0.join(LOCK)))
+            .map_err(|error| {
+            self.error(format_args!("{error}; choose one that can be written"))
+        })?;
+        match file.try_lock() {
+            Ok(()) => Ok(file),
+            Err(TryLockError::WouldBlock) => Err(self
+                .error("another server is using it; stop that one or choose another with --data")),
+            Err(TryLockError::Error(error)) => Err(self.error(error)),
+        }
+    }
+
+    /// Opens the database for its one writer, in today's format. The folder must be locked.
+    pub fn open_to_write(&self) -> Result<Connection, OpenError> {
+        // SQLite gives its other files the permissions of this one.
+        private_file(&self.database())
+            .and_then(|_| self.sync())
+            .map_err(|error| self.error(error))?;
+        let mut connection = self.connect()?;
+        let format = self.format(&connection)?;
+        prepare(&mut connection, format).map_err(|error| self.error(error))?;
+        Ok(connection)
+    }
+
+    /// Opens a database that exists, whether or not a server is writing it.
+    pub fn open_to_read(&self) -> Result<Connection, OpenError> {
+        if !self.database().is_file() {
+            return Err(self.error(format_args!("it has no {DATABASE}")));
+        }
+        let connection = self.connect()?;
+        self.format(&connection)?;
+        connection.pragma_update(None, "query_only", true).map_err(|error| self.error(error))?;
+        Ok(connection)
+    }
+
+    /// Makes the folder's entries, and its own entry in its parent, survive a power cut.
+    pub fn sync(&self) -> io::Result<()> {
+        if cfg!(unix) {
+            File::open(&self.0)?.sync_all()?;
+            // A parent that may not be read is one in which this server made nothing.
+            if let Ok(parent) = File::open(self.0.join("..")) {
+                parent.sync_all().ok();
+            }
+        }
+        Ok(())
+    }
+
+    fn connect(&self) -> Result<Connection, OpenError> {
+        // The bundled SQLite reads a relative path that starts with "file:" as a URI.
+        let path = std::path::absolute(self.database()).map_err(|error| self.error(error))?;
+        Connection::open_with_flags(
+            path,
+            OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+        )
+        .map_err(|error| self.error(error))
+    }
+
+    /// The database's format: 0 if it is empty. Nothing is written before this has passed.
+    fn format(&self, connection: &Connection) -> Result<usize, OpenError> {
+        let marks = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+                     FROM pragma_application_id, pragma_user_version";
+        let (application, format, objects): (i32, i64, i64) = connection
+            .query_row(marks, [], |row| row.try_into())
+            .map_err(|error| self.error(format_args!("{DATABASE}: {error}")))?;
+        match (application, usize::try_from(format)) {
+            (0, Ok(0)) if objects == 0 => Ok(0),
+            (APPLICATION_ID, Ok(known)) if known <= MIGRATIONS.len() => Ok(known),
+            (APPLICATION_ID, _) => Err(self.error(format_args!(
+                "a newer version of Snakepit wrote it, in format {format}, and this one reads up to {}; upgrade",
+                MIGRATIONS.len()
+            ))),
+            _ => Err(self.error(format_args!("{DATABASE} is another program's database"))),
+        }
+    }
+}
+
+fn prepare(connection: &mut Connection, format: usize) -> rusqlite::Result<()> {
+    connection.execute_batch(
+        "PRAGMA journal_mode = WAL;
+         PRAGMA synchronous = FULL;
+         PRAGMA fullfsync = ON;
+         PRAGMA journal_size_limit = 67108864;",
+    )?;
+    if format == MIGRATIONS.len() {
+        return Ok(());
+    }
+    let transaction = connection.transaction()?;
+    for (reached, migration) in (1_i32..).zip(MIGRATIONS).skip(format) {
+        transaction.execute_batch(migration)?;
+        transaction.pragma_update(None, "user_version", reached)?;
+    }
+    transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+    transaction.execute(
+        "INSERT OR IGNORE INTO meta VALUES ('secret', ?1)",
+        [rand::random::<[u8; 32]>()],
+    )?;
+    transaction.commit()
+}
+
+fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+pub fn private_file(path: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true).write(true).truncate(false).open(path)
+}

@@ -1,0 +1,3 @@
+//! Tests through a real server: in this process on port 0, or the binary itself.
+
+mod stores;
