@@ -4,7 +4,9 @@ use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
 /// A refusal lists this many faults at most.
-pub const MAX_LISTED: usize = 20;
+const MAX_LISTED: usize = 20;
+/// As one line of text, it lists as many as fit in this.
+const MAX_LINE_BYTES: usize = 700;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Fault {
@@ -35,8 +37,14 @@ impl Faults {
         }
     }
 
-    pub fn listed(&self) -> &[Fault] {
-        &self.listed
+    /// The first faults, as many as fit in `bytes` and at least one.
+    pub fn within(&self, bytes: usize) -> &[Fault] {
+        let mut total = 0;
+        let fit = self.listed.iter().take_while(|fault| {
+            total += fault.field.len() + fault.problem.len();
+            total <= bytes
+        });
+        self.listed.get(..fit.count().max(1)).unwrap_or_default()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -106,14 +114,15 @@ impl Faults {
 
 impl Display for Faults {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (i, fault) in self.listed.iter().enumerate() {
+        let shown = self.within(MAX_LINE_BYTES);
+        for (i, fault) in shown.iter().enumerate() {
             let separator = if i == 0 { "" } else { " | " };
             write!(f, "{separator}{}: {}", fault.field, fault.problem)?;
         }
-        if self.unlisted > 0 {
-            write!(f, " | and {} more", self.unlisted)?;
+        match self.listed.len() - shown.len() + self.unlisted {
+            0 => Ok(()),
+            more => write!(f, " | and {more} more"),
         }
-        Ok(())
     }
 }
 

@@ -1,0 +1,99 @@
+//! From the contract's requests to what the rules take.
+
+use crate::codec::values::{duration_field, enum_field};
+use crate::pb;
+use crate::rules::faults::Faults;
+use crate::rules::ladders::{
+    Board, BoardSetup, Capacity, Cell, Command, Movement, NewPlayer, Overshoot, PlayerId,
+    RulesSetup, Setup, TurnOrder, WhenFull,
+};
+
+pub fn setup(request: pb::CreateGameRequest, faults: &mut Faults) -> Setup {
+    let pb::CreateGameRequest { board_size, cell_count, snakes, ladders, .. } = request;
+    Setup {
+        board: BoardSetup { board_size, cell_count, snakes, ladders },
+        rules: rules(&request.rules.unwrap_or_default(), faults),
+        player_ids: request.player_ids.into_iter().map(PlayerId).collect(),
+        players: request.players.into_iter().map(new_player).collect(),
+        open_seats: request.open_seats,
+        capacities: request.cell_capacities,
+    }
+}
+
+pub fn join(request: pb::JoinGameRequest) -> Result<Command, Faults> {
+    let mut faults = Faults::default();
+    let player = new_player(request.player.unwrap_or_default());
+    player.check("player", &mut faults);
+    faults.or(Command::Join(player))
+}
+
+pub fn leave(request: &pb::LeaveGameRequest) -> Result<Command, Faults> {
+    let player = request
+        .player_id
+        .ok_or_else(|| Faults::one("player_id", "missing; say which player leaves"))?;
+    Ok(Command::Leave(PlayerId(player)))
+}
+
+pub fn set_capacity(
+    request: &pb::SetCellCapacityRequest,
+    board: &Board,
+) -> Result<Command, Faults> {
+    let mut faults = Faults::default();
+    let cell = faults.take(board.limited_cell("cell", request.cell)).unwrap_or(Cell::START);
+    let capacity = request
+        .capacity
+        .and_then(|players| faults.take(Capacity::requested("capacity", request.cell, players)));
+    faults.or(Command::SetCapacity { cell, capacity })
+}
+
+/// The board to analyse, how a piece moves on it, and where the piece stands.
+pub fn analysis(request: pb::AnalyzeBoardRequest) -> Result<(Board, Movement, Cell), Faults> {
+    let pb::AnalyzeBoardRequest { board_size, cell_count, snakes, ladders, rules, start_cell } =
+        request;
+    let mut faults = Faults::default();
+    let movement = movement(&rules.unwrap_or_default(), &mut faults);
+    let Some(board) =
+        faults.take(Board::new(&BoardSetup { board_size, cell_count, snakes, ladders }, movement))
+    else {
+        return Err(faults);
+    };
+    let start =
+        faults.in_range("start_cell", start_cell, 0..=board.last().0 - 1).map_or(Cell::START, Cell);
+    faults.or((board, movement, start))
+}
+
+pub(super) fn rules(rules: &pb::Rules, faults: &mut Faults) -> RulesSetup {
+    RulesSetup {
+        turn_order: match enum_field("rules.turn_order", rules.turn_order, faults) {
+            pb::TurnOrder::Unspecified | pb::TurnOrder::Buzzer => TurnOrder::Buzzer,
+            pb::TurnOrder::Rotation => TurnOrder::Rotation,
+        },
+        default_capacity: rules.default_capacity,
+        when_full: match enum_field("rules.when_full", rules.when_full, faults) {
+            pb::WhenFull::Unspecified | pb::WhenFull::Stay => WhenFull::Stay,
+            pb::WhenFull::Bump => WhenFull::Bump,
+        },
+        movement: movement(rules, faults),
+        roll_again_on_six: rules.roll_again_on_six,
+        turn_timeout: duration_field("rules.turn_timeout", rules.turn_timeout, faults),
+        bot_delay: duration_field("rules.bot_delay", rules.bot_delay, faults),
+    }
+}
+
+fn movement(rules: &pb::Rules, faults: &mut Faults) -> Movement {
+    let overshoot = match enum_field("rules.overshoot", rules.overshoot, faults) {
+        pb::Overshoot::Unspecified | pb::Overshoot::Stay => Overshoot::Stay,
+        pb::Overshoot::Bounce => Overshoot::Bounce,
+        pb::Overshoot::Win => Overshoot::Win,
+    };
+    Movement { overshoot, chain_jumps: rules.chain_jumps }
+}
+
+fn new_player(player: pb::NewPlayer) -> NewPlayer {
+    NewPlayer {
+        id: player.player_id.map(PlayerId),
+        name: player.name,
+        piece: player.piece,
+        bot: player.bot,
+    }
+}

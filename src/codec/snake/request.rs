@@ -1,0 +1,101 @@
+//! From the contract's requests to what the rules of Snake take.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use crate::codec::values::{duration_field, enum_field};
+use crate::pb;
+use crate::rules::faults::Faults;
+use crate::rules::snake::{
+    Autopilot, Direction, Effect, FoodKindSetup, Input, Playback, Replay, Settings, SettingsSetup,
+};
+
+/// `field` is the path of the settings in their request.
+pub fn settings(field: &str, settings: pb::SnakeSettings) -> Result<Settings, Faults> {
+    let mut faults = Faults::default();
+    let cell = |cell: pb::GridCell| (cell.row, cell.column);
+    let food_kind = |(i, kind): (usize, pb::FoodKind)| FoodKindSetup {
+        effect: match enum_field(
+            format_args!("{field}.food_kinds[{i}].effect"),
+            kind.effect,
+            &mut faults,
+        ) {
+            pb::FoodEffect::Unspecified | pb::FoodEffect::Grow => Effect::Grow,
+            pb::FoodEffect::KeepLength => Effect::KeepLength,
+            pb::FoodEffect::Shrink => Effect::Shrink,
+        },
+        name: kind.name,
+        points: kind.points,
+        weight: kind.weight,
+        lifetime_ticks: kind.lifetime_ticks,
+    };
+    let setup = SettingsSetup {
+        rows: settings.rows,
+        columns: settings.columns,
+        start: settings.start.map(cell),
+        wrap: settings.wrap,
+        obstacles: settings.obstacles.into_iter().map(cell).collect(),
+        food_kinds: settings.food_kinds.into_iter().enumerate().map(food_kind).collect(),
+        manual_clock: settings.manual_clock,
+        tick_interval: duration_field(
+            format_args!("{field}.tick_interval"),
+            settings.tick_interval,
+            &mut faults,
+        ),
+        min_tick_interval: duration_field(
+            format_args!("{field}.min_tick_interval"),
+            settings.min_tick_interval,
+            &mut faults,
+        ),
+        autopilot: match enum_field(
+            format_args!("{field}.autopilot"),
+            settings.autopilot,
+            &mut faults,
+        ) {
+            pb::Autopilot::Unspecified | pb::Autopilot::None => Autopilot::None,
+            pb::Autopilot::ShortestPath => Autopilot::ShortestPath,
+            pb::Autopilot::FillBoard => Autopilot::FillBoard,
+        },
+    };
+    faults.take(Settings::new(field, setup)).filter(|_| faults.is_empty()).ok_or(faults)
+}
+
+/// `None` if the field is unset.
+pub fn optional_direction(field: impl Display, number: i32) -> Result<Option<Direction>, Faults> {
+    let mut faults = Faults::default();
+    let direction = match enum_field(field, number, &mut faults) {
+        pb::Direction::Unspecified => None,
+        pb::Direction::Up => Some(Direction::Up),
+        pb::Direction::Down => Some(Direction::Down),
+        pb::Direction::Left => Some(Direction::Left),
+        pb::Direction::Right => Some(Direction::Right),
+    };
+    faults.or(direction)
+}
+
+pub fn direction(field: impl Display + Copy, number: i32) -> Result<Direction, Faults> {
+    optional_direction(field, number)?.ok_or_else(|| {
+        Faults::one(
+            field,
+            "missing; use DIRECTION_UP, DIRECTION_DOWN, DIRECTION_LEFT or DIRECTION_RIGHT",
+        )
+    })
+}
+
+pub fn playback(request: pb::PlaySnakeReplayRequest) -> Result<Playback, Faults> {
+    let replay = request
+        .replay
+        .ok_or_else(|| Faults::one("replay", "missing; send what GetSnakeReplay returned"))?;
+    let mut faults = Faults::default();
+    let settings = faults.take(settings("replay.settings", replay.settings.unwrap_or_default()));
+    let inputs = (replay.inputs.iter().enumerate())
+        .filter_map(|(i, input)| {
+            let direction = faults
+                .take(direction(format_args!("replay.inputs[{i}].direction"), input.direction))?;
+            Some(Input { tick: input.tick, direction })
+        })
+        .collect();
+    let settings = settings.filter(|_| faults.is_empty()).ok_or(faults)?;
+    Replay { settings: Arc::new(settings), seed: replay.seed, inputs, ticks: replay.ticks }
+        .play("replay")
+}

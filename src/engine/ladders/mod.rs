@@ -1,0 +1,159 @@
+//! Snakes and Ladders on the engine. Each record is one public event.
+
+mod calls;
+
+use std::sync::Arc;
+
+use prost::Message;
+use tokio::time::Instant;
+
+use super::clock::Moment;
+use super::game::{Header, Outbox};
+use super::{Error, Game};
+use crate::codec::ladders::{load, show};
+use crate::codec::record::Secrets;
+use crate::codec::stored;
+use crate::pb;
+use crate::rules::faults::Corrupt;
+use crate::rules::ladders::{self, Command, Decision, Event};
+use crate::store::{GameId, Kind};
+
+pub struct Ladders {
+    id: GameId,
+    require_tokens: bool,
+    pub game: ladders::Game,
+}
+
+pub enum Answer {
+    Event(Arc<pb::GameEvent>),
+    /// A hold or a roll made no event: it was refused, or the dice were the caller's already.
+    Unchanged {
+        refusal: Option<pb::Refusal>,
+        holder_id: Option<i32>,
+        sequence: u32,
+        outcome: Option<pb::Outcome>,
+    },
+}
+
+impl Ladders {
+    pub fn snapshot(&self) -> pb::Game {
+        show::game(&self.game, self.id.to_string(), self.require_tokens)
+    }
+
+    fn new(id: GameId, game: ladders::Game, secrets: &Secrets) -> Self {
+        Self { id, require_tokens: secrets.token_key.is_some(), game }
+    }
+
+    fn happen(&mut self, event: &Event, out: &mut Outbox<Self>) -> Arc<pb::GameEvent> {
+        // A panic drops the half-changed game, where an error would put it back in its slot.
+        self.game.apply(event).expect("a game can apply the event that it decided");
+        let shown = show::event(event, &self.game.seed);
+        out.fact = Some(shown.clone());
+        let shown = Arc::new(shown);
+        out.updates.push(Arc::clone(&shown));
+        shown
+    }
+
+    fn unchanged(&self, refusal: Option<ladders::Refusal>) -> Answer {
+        Answer::Unchanged {
+            refusal: refusal.map(show::refusal),
+            holder_id: self.game.holder.map(|holder| holder.0),
+            sequence: self.game.sequence.0,
+            outcome: self.game.outcome.map(|outcome| show::outcome(outcome, &self.game.seed)),
+        }
+    }
+}
+
+impl Game for Ladders {
+    const KIND: Kind = Kind(1);
+    const NAME: &'static str = "ladders";
+    const RECENT_REQUESTS: usize = 8;
+    const UPDATES_ARE_RECORDS: bool = true;
+    const TAIL_BYTES: usize = 4 << 10;
+
+    type Command = Command;
+    type Answer = Answer;
+    type Update = Arc<pb::GameEvent>;
+    type Creation = pb::GameEvent;
+    type Fact = pb::GameEvent;
+    type State = stored::LaddersState;
+    type Summary = pb::GameSummary;
+
+    fn from_creation(id: GameId, event: pb::GameEvent, secrets: &Secrets) -> Result<Self, Corrupt> {
+        Ok(Self::new(id, load::created(event, secrets.seed.clone())?, secrets))
+    }
+
+    fn from_state(
+        id: GameId,
+        state: stored::LaddersState,
+        secrets: &Secrets,
+    ) -> Result<Self, Corrupt> {
+        Ok(Self::new(id, load::state(state, secrets.seed.clone())?, secrets))
+    }
+
+    fn replay(&mut self, event: pb::GameEvent) -> Result<(), Corrupt> {
+        self.game.apply(&load::event(event)?)
+    }
+
+    fn state(&self) -> stored::LaddersState {
+        show::state(&self.game, self.snapshot())
+    }
+
+    fn header(&self) -> Header<pb::GameSummary> {
+        Header {
+            status: show::status(self.game.status).into(),
+            due: self.game.due(),
+            summary: show::summary(&self.game),
+        }
+    }
+
+    fn act(
+        &mut self,
+        command: Command,
+        moment: Moment,
+        out: &mut Outbox<Self>,
+    ) -> Result<Answer, Error> {
+        Ok(match self.game.decide(command, moment.time)? {
+            Decision::Event(event) => Answer::Event(self.happen(&event, out)),
+            Decision::Granted => self.unchanged(None),
+            Decision::Refused(refusal) => self.unchanged(Some(refusal)),
+        })
+    }
+
+    fn answer_again(&self, event: pb::GameEvent) -> Answer {
+        Answer::Event(Arc::new(event))
+    }
+
+    fn wake(&self, now: impl FnOnce() -> Moment) -> Option<Instant> {
+        let due = self.game.due()?;
+        let now = now();
+        now.instant.checked_add(due.since(now.time))
+    }
+
+    fn step(&mut self, moment: Moment, out: &mut Outbox<Self>) {
+        let (now, chance) = (moment.time, rand::random_range(..usize::MAX));
+        if let Some(event) = self.game.decide_due(ladders::Moment {
+            now,
+            up_since: moment.up_since.unwrap_or(now),
+            chance,
+        }) {
+            self.happen(&event, out);
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        let ladders::Game { board, players, former_players, capacities, seed, .. } = &self.game;
+        let text: usize =
+            players.iter().map(|player| player.name.len() + player.piece.len() + 48).sum();
+        size_of_val(board.jumps())
+            + size_of_val(&**players)
+            + text
+            + size_of_val(&**former_players)
+            + 16 * capacities.len()
+            + seed.reveal().len()
+    }
+
+    fn update_bytes(event: &Arc<pb::GameEvent>) -> usize {
+        size_of::<pb::GameEvent>() + event.encoded_len()
+    }
+}

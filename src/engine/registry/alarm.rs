@@ -1,0 +1,82 @@
+//! What moves a loaded game when nobody calls: a task for each game that has something due.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout_at};
+
+use super::Registry;
+use crate::engine::slot::{Alarm, Held, Slot};
+use crate::engine::{Error, Game};
+
+/// How long timers, bots and the clock hold off while the store is failing.
+const BACK_OFF: Duration = Duration::from_millis(500);
+
+impl<G: Game> Registry<G> {
+    /// Sees to it that the game is looked at when it is next due, or loaded at once if it is not.
+    pub(super) fn arm(self: &Arc<Self>, held: &mut Held<G>) {
+        let Some(at) = self.next_wake(held) else { return };
+        let slot = Arc::clone(&held.slot);
+        match held.alarm.as_mut().filter(|alarm| !alarm.task.is_finished()) {
+            Some(alarm) if alarm.at <= at => {}
+            Some(alarm) => {
+                alarm.at = at;
+                slot.poke.notify_one();
+            }
+            None => {
+                held.alarm = Some(Alarm {
+                    task: tokio::spawn(Arc::clone(self).ring(slot)).abort_handle(),
+                    at,
+                })
+            }
+        }
+    }
+
+    pub(super) fn next_wake(&self, held: &Held<G>) -> Option<Instant> {
+        match &held.live {
+            Some(live) => live.history.game.wake(|| self.moment(held)),
+            None => Some(Instant::now()),
+        }
+    }
+
+    /// Each step takes the lock afresh, behind any callers who are waiting.
+    async fn ring(self: Arc<Self>, slot: Arc<Slot<G>>) {
+        while self.shared.check_running().is_ok()
+            && let Some(mut held) = Arc::clone(&slot).lock().await
+        {
+            let loaded =
+                if held.live.is_none() { Box::pin(self.load(&mut held)).await } else { Ok(()) };
+            let moment = self.moment(&held);
+            let wake = match loaded {
+                Ok(()) => held.live.as_ref().and_then(|live| live.history.game.wake(|| moment)),
+                Err(Error::Corrupt(_)) => None,
+                Err(_) => Some(moment.instant + BACK_OFF),
+            };
+            let at = match wake {
+                None => {
+                    held.alarm = None;
+                    return;
+                }
+                Some(at) if at > moment.instant => at,
+                Some(_) if moment.up_since.is_none() => moment.instant + BACK_OFF,
+                Some(_) => {
+                    held.used = moment.instant;
+                    let step = self.change(held, None, moment, |live, out| {
+                        live.history.game.step(moment, out);
+                        Ok(())
+                    });
+                    match step.await {
+                        Ok(()) => tokio::task::consume_budget().await,
+                        Err(_) => tokio::time::sleep(BACK_OFF).await,
+                    }
+                    continue;
+                }
+            };
+            if let Some(alarm) = &mut held.alarm {
+                alarm.at = at;
+            }
+            drop(held);
+            timeout_at(at, slot.poke.notified()).await.ok();
+        }
+    }
+}

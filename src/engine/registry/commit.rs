@@ -1,0 +1,165 @@
+//! The one path by which any game changes, whether for a caller, a bot, a timer or the clock.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::Registry;
+use crate::codec::record::{Request, Secrets};
+use crate::engine::clock::Moment;
+use crate::engine::game::Outbox;
+use crate::engine::live::Live;
+use crate::engine::slot::Held;
+use crate::engine::{Error, Game};
+use crate::store::GameId;
+
+/// A guest's game takes 200 events a second from its callers, and 1,000 in a burst.
+const PACE: Duration = Duration::from_millis(5);
+const PACE_BURST: Duration = Duration::from_secs(5);
+
+/// How far a caller's credentials take it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pass {
+    Free,
+    /// Subject to the rate of events of a guest's game.
+    Paced,
+    /// A leaver, who may still learn how an earlier call ended.
+    RetryOnly,
+}
+
+pub struct Call<Command> {
+    pub pass: Pass,
+    pub command: Command,
+    pub request: Option<Request>,
+}
+
+/// A game out of its slot, which has acted but shown nothing yet.
+struct Pending<G: Game> {
+    live: Box<Live<G>>,
+    out: Outbox<G>,
+    request: Option<Request>,
+    moment: Moment,
+}
+
+impl<G: Game> Registry<G> {
+    /// Makes a call on a game. `admit` sees the game under its lock, and checks access and fields.
+    pub async fn act(
+        self: &Arc<Self>,
+        id: GameId,
+        admit: impl FnOnce(&G, &Secrets) -> Result<Call<G::Command>, Error>,
+    ) -> Result<G::Answer, Error> {
+        let mut held = self.lock_loaded(id).await?;
+        let moment = self.moment(&held);
+        let live = held.loaded()?;
+        let Call { pass, command, request } = admit(&live.history.game, &live.history.secrets)?;
+
+        if let Some(request) = &request
+            && let Some(number) = live.history.retries.find(request)?
+        {
+            let fact = Box::pin(self.fact(id, live.key, number)).await?;
+            return Ok(live.history.game.answer_again(fact));
+        }
+        match pass {
+            Pass::RetryOnly => {
+                return Err(Error::NotAllowed("this token's player has left the game"));
+            }
+            Pass::Paced if live.paced_until > moment.instant + PACE_BURST => {
+                return Err(Error::LimitReached("this game is changing too fast"));
+            }
+            Pass::Paced | Pass::Free => {}
+        }
+
+        let long = live.history.game.is_long(&command);
+        let work = move |live: &mut Live<G>, out: &mut Outbox<G>| {
+            let answer = live.history.game.act(command, moment, out);
+            if pass == Pass::Paced && out.fact.is_some() {
+                live.paced_until = live.paced_until.max(moment.instant) + PACE;
+            }
+            answer
+        };
+        if long {
+            Box::pin(self.change_off_thread(held, request, moment, work)).await
+        } else {
+            self.change(held, request, moment, work).await
+        }
+    }
+
+    /// Lets `work` change the game. Only a change that made a fact waits for the store.
+    pub(super) async fn change<T>(
+        self: &Arc<Self>,
+        mut held: Held<G>,
+        request: Option<Request>,
+        moment: Moment,
+        work: impl FnOnce(&mut Live<G>, &mut Outbox<G>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let mut pending = Pending::take(&mut held, request, moment)?;
+        let answer = work(&mut pending.live, &mut pending.out);
+        if pending.out.fact.is_some() {
+            // The task owns the lock, so a caller that hangs up cannot stop it halfway.
+            self.shared.commits.spawn(Arc::clone(self).commit(held, pending)).await??;
+        } else {
+            self.show(&mut held, pending);
+        }
+        answer
+    }
+
+    async fn change_off_thread(
+        self: &Arc<Self>,
+        mut held: Held<G>,
+        request: Option<Request>,
+        moment: Moment,
+        work: impl FnOnce(&mut Live<G>, &mut Outbox<G>) -> Result<G::Answer, Error> + Send + 'static,
+    ) -> Result<G::Answer, Error> {
+        let ticket = self.shared.workers.admit()?;
+        let mut pending = Pending::take(&mut held, request, moment)?;
+        let registry = Arc::clone(self);
+        let task = self.shared.commits.spawn(async move {
+            let (answer, pending) =
+                ticket.run(move || (work(&mut pending.live, &mut pending.out), pending)).await?;
+            drop(ticket);
+            registry.commit(held, pending).await?;
+            answer
+        });
+        task.await?
+    }
+
+    async fn commit(
+        self: Arc<Self>,
+        mut held: Held<G>,
+        mut pending: Pending<G>,
+    ) -> Result<(), Error> {
+        if let Some(fact) = pending.out.fact.take() {
+            let append = pending.live.record(&fact, pending.request, pending.moment.time);
+            let began = Instant::now();
+            let written = self.shared.wrote(self.shared.store.append(append).await);
+            self.shared.metrics.commit_duration.observe(began.elapsed().as_secs_f64());
+            if written.is_err() {
+                // The write may have taken effect all the same. The alarm loads whatever is true,
+                // so watchers learn of it even if nobody calls again.
+                self.arm(&mut held);
+                return written;
+            }
+        }
+        self.show(&mut held, pending);
+        Ok(())
+    }
+
+    fn show(self: &Arc<Self>, held: &mut Held<G>, Pending { mut live, out, .. }: Pending<G>) {
+        held.slot.feed.publish(out.updates);
+        live.history.game.shown();
+        held.live = Some(live);
+        self.arm(held);
+    }
+}
+
+impl<G: Game> Pending<G> {
+    fn take(held: &mut Held<G>, request: Option<Request>, moment: Moment) -> Result<Self, Error> {
+        Ok(Self {
+            live: held.live.take().ok_or(Error::Panicked)?,
+            out: Outbox::default(),
+            request,
+            moment,
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! Loading a game into its slot, under the slot's lock.
+
+use std::sync::Arc;
+
+use tokio::task::spawn_blocking;
+use tokio::time::Instant;
+
+use super::Registry;
+use crate::engine::game::Header;
+use crate::engine::live::{CHECKPOINT_EVERY, History, Live, MISSING};
+use crate::engine::slot::Held;
+use crate::engine::{Error, Game};
+use crate::metrics::{Counted, KindLabel};
+use crate::rules::faults::Corrupt;
+use crate::store::{Found, GameId, Key};
+
+impl<G: Game> Registry<G> {
+    pub(super) async fn load(self: &Arc<Self>, held: &mut Held<G>) -> Result<(), Error> {
+        if let Some(cause) = held.corrupt {
+            return Err(cause.into());
+        }
+        let id = held.slot.id;
+        match self.fetch(id).await {
+            Ok((_, history))
+                if G::UPDATES_ARE_RECORDS
+                    && u64::from(history.number) < held.slot.feed.position() =>
+            {
+                tracing::error!(game = %id, "the store has lost records that it had confirmed");
+                Err(self.retire(held, Error::StoreUnavailable))
+            }
+            Ok((key, mut history)) => {
+                history.game.loaded();
+                self.install(held, key, history, None);
+                Ok(())
+            }
+            Err(Error::GameNotFound) => Err(self.retire(held, Error::GameNotFound)),
+            Err(Error::Corrupt(cause)) => {
+                tracing::error!(game = %id, %cause, "a game cannot be loaded");
+                held.corrupt = Some(cause);
+                held.slot.feed.end(cause.into());
+                Err(cause.into())
+            }
+            Err(passing) => Err(passing),
+        }
+    }
+
+    pub(super) fn install(
+        self: &Arc<Self>,
+        held: &mut Held<G>,
+        key: Key,
+        history: History<G>,
+        stored_header: Option<Header<G::Summary>>,
+    ) {
+        held.slot.feed.restart(history.number);
+        let mut live = Box::new(Live {
+            history,
+            key,
+            stored_header,
+            paced_until: Instant::now(),
+            memory: self.memory.share(),
+            _counted: Counted::new(
+                &self.shared.metrics.games_in_memory.get_or_create(&KindLabel { kind: G::NAME }),
+            ),
+        });
+        live.weigh();
+        held.live = Some(live);
+        self.arm(held);
+    }
+
+    async fn fetch(&self, id: GameId) -> Result<(Key, History<G>), Error> {
+        let store = &self.shared.store;
+        let found = self.shared.read(store.find(id, G::KIND).await)?;
+        let Found { key, header_number, checkpoint } = found.ok_or(Error::GameNotFound)?;
+        self.make_room()?;
+
+        // The records are the truth. A checkpoint that cannot be read only makes loading longer.
+        let mut history = checkpoint.and_then(|checkpoint| {
+            let restored = History::from_checkpoint(id, &checkpoint);
+            restored
+                .inspect_err(
+                    |cause| tracing::warn!(game = %id, %cause, "a checkpoint cannot be read"),
+                )
+                .ok()
+        });
+        loop {
+            // Each page starts with the last record already taken in, to see that it is there.
+            let last = history.as_ref().map_or(1, |history| history.number);
+            let page = self
+                .shared
+                .read(store.read(key, last.saturating_sub(1), CHECKPOINT_EVERY + 1).await)?;
+            let replay = move || -> Result<History<G>, Corrupt> {
+                let (first, later) =
+                    page.split_first().filter(|(first, _)| first.number == last).ok_or(MISSING)?;
+                let mut history = history.map_or_else(|| History::from_first(id, first), Ok)?;
+                later.iter().try_for_each(|record| history.replay(record))?;
+                Ok(history)
+            };
+            let so_far = spawn_blocking(replay).await??;
+            if so_far.number - last < CHECKPOINT_EVERY {
+                return if so_far.number < header_number {
+                    Err(MISSING.into())
+                } else {
+                    Ok((key, so_far))
+                };
+            }
+            history = Some(so_far);
+        }
+    }
+}

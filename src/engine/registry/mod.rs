@@ -1,0 +1,167 @@
+//! The games of one kind that are in memory, each behind a lock of its own.
+//!
+//! No map guard is held across an await, and no lock is shared between games.
+
+mod alarm;
+mod commit;
+mod create;
+mod list;
+mod load;
+mod upkeep;
+
+use std::sync::Arc;
+
+use dashmap::DashMap;
+use tokio::time::Instant;
+
+pub use self::commit::{Call, Pass};
+pub use self::create::{Created, Creator};
+pub use self::list::PageRequest;
+use super::clock::Moment;
+use super::feed::Cursor;
+use super::live::{self, Live};
+use super::memory::Memory;
+use super::shared::Shared;
+use super::slot::{Held, Slot};
+use super::{Error, Game};
+use crate::codec::record::{self, Secrets};
+use crate::metrics::Counted;
+use crate::store::{GameId, Key, Record};
+
+pub struct Registry<G: Game> {
+    pub(super) shared: Arc<Shared>,
+    slots: DashMap<GameId, Arc<Slot<G>>>,
+    memory: Memory,
+}
+
+impl<G: Game> Registry<G> {
+    pub(super) fn new(shared: Arc<Shared>, max_bytes: usize) -> Arc<Self> {
+        Arc::new(Self { shared, slots: DashMap::new(), memory: Memory::new(max_bytes) })
+    }
+
+    /// Looks at a game as it stands.
+    pub async fn read<T>(
+        self: &Arc<Self>,
+        id: GameId,
+        look: impl FnOnce(&G, &Secrets) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let mut held = self.lock_loaded(id).await?;
+        let history = &held.loaded()?.history;
+        look(&history.game, &history.secrets)
+    }
+
+    /// Looks at a game, and gives a cursor over all that happens to it from that instant.
+    pub(super) async fn follow<T>(
+        self: &Arc<Self>,
+        id: GameId,
+        look: impl FnOnce(&Live<G>) -> Result<T, Error>,
+    ) -> Result<(T, Cursor<G>), Error> {
+        let mut held = self.lock_loaded(id).await?;
+        let seen = look(held.loaded()?)?;
+        let cursor = held.slot.feed.cursor(Counted::new(&self.shared.metrics.watchers));
+        // Stopping ends the feeds that it finds, and this one may have come too late for that.
+        self.shared.check_running()?;
+        Ok((seen, cursor))
+    }
+
+    /// The facts of the `count` records after `after`, which are known to exist, or of as many as
+    /// reach `max_bytes`. Each is decoded when asked for, so a damaged one spoils none before it.
+    pub(super) async fn facts<M: prost::Message + Default>(
+        &self,
+        id: GameId,
+        key: Key,
+        after: u32,
+        mut count: u32,
+        max_bytes: usize,
+    ) -> Result<impl Iterator<Item = Result<M, Error>> + use<G, M>, Error> {
+        let mut records = self.shared.read(self.shared.store.read(key, after, count).await)?;
+        let mut bytes = 0;
+        let reaches_limit = |record: &Record| {
+            bytes += record.body.len();
+            bytes >= max_bytes
+        };
+        if let Some(last) = records.iter().position(reaches_limit) {
+            records.truncate(last + 1);
+            count = records.len().try_into().unwrap_or(count);
+        }
+        let mut records = records.into_iter();
+        Ok((1..=count).map(move |offset| {
+            let stored = records.next().ok_or(live::MISSING);
+            let fact = stored.and_then(|stored| {
+                record::decode(&live::unseal(id, after + offset, &stored)?.fact)
+            });
+            Ok(fact.inspect_err(
+                |cause| tracing::error!(game = %id, %cause, "a record cannot be read"),
+            )?)
+        }))
+    }
+
+    async fn fact<M: prost::Message + Default>(
+        &self,
+        id: GameId,
+        key: Key,
+        number: u32,
+    ) -> Result<M, Error> {
+        self.facts(id, key, number.saturating_sub(1), 1, usize::MAX)
+            .await?
+            .next()
+            .ok_or(live::MISSING)?
+    }
+
+    /// Ends every stream and every alarm. New ones see that the server is stopping.
+    pub(super) fn stop(&self) {
+        for slot in self.all_slots() {
+            slot.feed.end(Error::ShuttingDown);
+            slot.poke.notify_one();
+        }
+    }
+
+    /// Takes a game's lock, whether or not the game is loaded or even exists.
+    async fn lock(&self, id: GameId) -> Result<Held<G>, Error> {
+        loop {
+            self.shared.check_running()?;
+            let known = self.slots.get(&id).map(|slot| Arc::clone(&slot));
+            let slot = known.unwrap_or_else(|| {
+                Arc::clone(&self.slots.entry(id).or_insert_with(|| Slot::new(id)))
+            });
+            if let Some(held) = slot.lock().await {
+                return Ok(held);
+            }
+        }
+    }
+
+    async fn lock_loaded(self: &Arc<Self>, id: GameId) -> Result<Held<G>, Error> {
+        let mut held = self.lock(id).await?;
+        if held.live.is_none() {
+            // Loading is rare, and its state would make every call's future larger.
+            Box::pin(self.load(&mut held)).await?;
+        }
+        held.used = Instant::now();
+        Ok(held)
+    }
+
+    /// Takes a slot out of the registry for good. Any watchers get `error`.
+    fn retire(&self, held: &mut Held<G>, error: Error) -> Error {
+        held.dead = true;
+        held.live = None;
+        if let Some(alarm) = held.alarm.take() {
+            alarm.task.abort();
+        }
+        held.slot.feed.end(error.clone());
+        self.slots.remove(&held.slot.id);
+        error
+    }
+
+    fn all_slots(&self) -> Vec<Arc<Slot<G>>> {
+        self.slots.iter().map(|slot| Arc::clone(&slot)).collect()
+    }
+
+    fn moment(&self, held: &Held<G>) -> Moment {
+        Moment {
+            time: self.shared.clock.now(),
+            instant: Instant::now(),
+            up_since: *self.shared.up_since.borrow(),
+            watched: held.slot.feed.is_watched(),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Keeping the right games in memory, and in the store: evicting, waking and deleting.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::Registry;
+use crate::engine::{Error, Game};
+use crate::store::{Scan, Timed};
+
+/// A game is loaded this long before it is due, so that its own alarm can be punctual.
+const WAKE_AHEAD: Duration = Duration::from_secs(3);
+/// A game due this soon stays in memory. It is longer than any tick of Snake.
+const STAY_AHEAD: Duration = Duration::from_secs(15);
+/// When memory is short, games idle for this long go before the others.
+const BARELY_IDLE: Duration = Duration::from_secs(2);
+const PAGE: u32 = 1_000;
+
+impl<G: Game> Registry<G> {
+    /// Evicts every game that nobody has used for `idle`, nobody watches and is not soon due.
+    pub fn evict(&self, idle: Duration) {
+        self.evict_until(idle, || false);
+    }
+
+    fn evict_until(&self, idle: Duration, enough: impl Fn() -> bool) {
+        let now = Instant::now();
+        for slot in self.all_slots().iter().take_while(|_| !enough()) {
+            let Some(mut held) = slot.try_lock().filter(|held| !held.slot.feed.is_watched()) else {
+                continue;
+            };
+            let unused = now.saturating_duration_since(held.used) >= idle;
+            let evict = match held.live {
+                Some(_) => unused && self.next_wake(&held).is_none_or(|at| at > now + STAY_AHEAD),
+                None => unused || held.corrupt.is_none(),
+            };
+            if evict {
+                self.retire(&mut held, Error::ShuttingDown);
+            }
+        }
+    }
+
+    /// Whether one more game may come into memory, after evicting others if need be.
+    pub(super) fn make_room(&self) -> Result<(), Error> {
+        if self.memory.is_full() {
+            self.evict_until(BARELY_IDLE, || false);
+            self.evict_until(Duration::ZERO, || self.memory.is_roomy());
+        }
+        if self.memory.is_full() {
+            Err(Error::LimitReached("too many games are in play"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Loads the stored games that are due, or nearly.
+    pub(in crate::engine) async fn wake_due(self: &Arc<Self>) -> Result<(), Error> {
+        let mut scan = Scan {
+            kind: G::KIND,
+            until: (self.shared.clock.now() + WAKE_AHEAD).0,
+            after: None,
+            limit: PAGE,
+        };
+        while let page = self.shared.read(self.shared.store.due(scan).await)?
+            && let Some(&last) = page.last()
+        {
+            for Timed { id, .. } in page {
+                let slot = self.slots.get(&id).map(|slot| Arc::clone(&slot));
+                let held = match slot {
+                    Some(slot) => slot.try_lock(),
+                    None => Some(self.lock(id).await?),
+                };
+                if let Some(mut held) = held.filter(|held| held.live.is_none())
+                    && let Err(error @ (Error::StoreUnavailable | Error::LimitReached(_))) =
+                        self.load(&mut held).await
+                {
+                    return Err(error);
+                }
+            }
+            scan.after = Some(last);
+        }
+        Ok(())
+    }
+
+    /// Deletes the games that are not loaded and whose last record is older than `retain`.
+    pub(in crate::engine) async fn delete_old(
+        self: &Arc<Self>,
+        retain: Duration,
+    ) -> Result<(), Error> {
+        let mut scan = Scan {
+            kind: G::KIND,
+            until: self.shared.clock.now().minus(retain).0,
+            after: None,
+            limit: PAGE / 10,
+        };
+        while let page = self.shared.read(self.shared.store.quiet(scan).await)?
+            && let Some(&last) = page.last()
+        {
+            // Together, so that the deletions share a sync.
+            let mut deletions = tokio::task::JoinSet::new();
+            for game in page {
+                deletions.spawn(Arc::clone(self).delete(game, scan.until));
+            }
+            deletions.join_all().await.into_iter().collect::<Result<(), Error>>()?;
+            scan.after = Some(last);
+        }
+        Ok(())
+    }
+
+    async fn delete(
+        self: Arc<Self>,
+        Timed { id, key, .. }: Timed,
+        until: i64,
+    ) -> Result<(), Error> {
+        let mut held = self.lock(id).await?;
+        if held.live.is_some() || held.slot.feed.is_watched() {
+            return Ok(());
+        }
+        let deleted = self.shared.wrote(self.shared.store.delete_if_quiet(key, until).await);
+        self.retire(&mut held, Error::GameNotFound);
+        match deleted {
+            Ok(true) => tracing::debug!(game = %id, "deleted an old game"),
+            Ok(false) | Err(Error::Corrupt(_)) => {}
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+}
