@@ -12,12 +12,17 @@ const STORED: [&str; 1] = ["stored.proto"];
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
     println!("cargo::rerun-if-changed=src/codec/schema");
+    println!("cargo::rerun-if-changed=clients/web/dist");
     let out = PathBuf::from(env::var("OUT_DIR")?);
 
     let contract = protox::compile(CONTRACT, ["proto"])?;
     fs::write(out.join("descriptors.bin"), contract.encode_to_vec())?;
     // Sorted maps give each request one encoding, which is what its fingerprint is taken of.
-    tonic_prost_build::configure().btree_map(".").compile_fds(contract)?;
+    tonic_prost_build::configure()
+        .btree_map(".")
+        .boxed(".snakepit.v1.GameEvent.kind.created")
+        .codec_path("crate::pb::buffers::SmallBuffers")
+        .compile_fds(contract)?;
 
     let stored = protox::compile(STORED, ["src/codec/schema", "proto"])?;
     let stored_out = out.join("stored");

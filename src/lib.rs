@@ -1,10 +1,55 @@
 //! Snakepit: a game server where a game is never lost and never wrong.
+//!
+//! Start a [`Server`] in your own process, and call it with the generated clients in [`pb`]:
+//!
+//! ```
+//! use snakepit::pb::{CreateGameRequest, game_service_client::GameServiceClient};
+//! use snakepit::{Config, Server};
+//!
+//! # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let server = Server::start(Config::in_memory()).await?;
+//! let mut games = GameServiceClient::connect(server.url()).await?;
+//! let created = games.create_game(CreateGameRequest { player_ids: vec![1, 2], ..Default::default() }).await?;
+//! assert_eq!(created.into_inner().game.map(|game| game.players.len()), Some(2));
+//! server.stop().await;
+//! # Ok(()) }
+//! ```
 
+mod cli;
+mod codec;
+mod engine;
+mod grpc;
+mod metrics;
 pub mod pb;
-pub mod rules;
+mod rules;
+mod server;
+mod store;
+
+pub use cli::run_command_line;
+pub use server::{Config, Server, StartError, Storage};
 
 /// The crate's insides, for its own tests, benchmarks and fuzz targets. Not a stable API.
 #[cfg(feature = "internals")]
 pub mod internals {
-    pub use crate::rules;
+    pub mod codec {
+        pub use crate::codec::*;
+    }
+    pub mod engine {
+        pub use crate::engine::*;
+    }
+    pub mod rules {
+        pub use crate::rules::*;
+    }
+    pub mod store {
+        pub use crate::store::*;
+    }
+
+    /// Starts a server on a store and a clock of the caller's own.
+    pub async fn start(
+        config: crate::Config,
+        store: std::sync::Arc<dyn store::Store>,
+        clock: engine::Clock,
+    ) -> Result<crate::Server, crate::StartError> {
+        crate::Server::start_with(config, Some(store), clock).await
+    }
 }

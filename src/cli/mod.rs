@@ -1,0 +1,57 @@
+//! The command line: flags and subcommands.
+
+mod backup;
+mod serve;
+
+use std::error::Error;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+type Failure = Box<dyn Error + Send + Sync>;
+
+/// A game server for Snakes and Ladders and Snake, where a game is never lost and never wrong.
+///
+/// With no subcommand it serves.
+#[derive(Parser)]
+#[command(name = "snakepit", version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: Box<serve::Flags>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve games over gRPC, and the web page, on one port
+    Serve(Box<serve::Flags>),
+    /// Copy a store, even while a server is using it
+    Backup(backup::Flags),
+}
+
+/// Runs the `snakepit` program with the process's arguments.
+pub fn run_command_line() -> ExitCode {
+    let arguments = Arguments::parse();
+    let outcome = tokio::runtime::Runtime::new().map_err(Failure::from).and_then(|runtime| {
+        let outcome =
+            runtime.block_on(run(arguments.command.unwrap_or(Command::Serve(arguments.serve))));
+        // An analysis that is still running must not hold up the exit.
+        runtime.shutdown_background();
+        outcome
+    });
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            eprintln!("snakepit: {failure}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn run(command: Command) -> Result<(), Failure> {
+    match command {
+        Command::Serve(flags) => serve::run(*flags).await,
+        Command::Backup(flags) => backup::run(&flags),
+    }
+}

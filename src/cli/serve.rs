@@ -1,0 +1,176 @@
+//! `snakepit serve`: its flags, its logs and its signals.
+
+use std::io::{self, IsTerminal, Write};
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::BoolishValueParser;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use super::Failure;
+use crate::{Config, Server, Storage};
+
+const MIB: usize = 1 << 20;
+
+#[derive(clap::Args)]
+#[group(id = "serve")]
+pub struct Flags {
+    /// The address to listen on; port 0 picks a free one
+    #[arg(long, env = "SNAKEPIT_LISTEN", value_name = "ADDR", value_parser = address, default_value_t = Config::default().listen)]
+    listen: SocketAddr,
+    /// The folder of the SQLite store
+    #[arg(long, env = "SNAKEPIT_DATA", value_name = "DIR", default_value = "snakepit-data")]
+    data: PathBuf,
+    /// Where games are kept: sqlite, or memory, which keeps nothing past the process
+    #[arg(long, env = "SNAKEPIT_STORE", hide_env_values = true, default_value = "sqlite")]
+    store: String,
+    /// Delete a game this long after its last record, such as 30d [default: for ever]
+    #[arg(long, env = "SNAKEPIT_RETAIN", value_name = "DURATION", value_parser = humantime::parse_duration)]
+    retain: Option<Duration>,
+    /// A key that admits a caller to everything; repeat it, or part keys with spaces, to rotate
+    #[arg(
+        long,
+        env = "SNAKEPIT_API_KEY",
+        hide_env_values = true,
+        value_name = "KEY",
+        value_delimiter = ' ',
+        allow_hyphen_values = true
+    )]
+    api_key: Vec<String>,
+    /// Let anyone create games, which then require tokens
+    #[arg(long, env = "SNAKEPIT_GUESTS", value_parser = BoolishValueParser::new())]
+    guests: bool,
+    /// Listen beyond loopback with neither --api-key nor --guests
+    #[arg(long, env = "SNAKEPIT_INSECURE", value_parser = BoolishValueParser::new())]
+    insecure: bool,
+    /// Another site whose pages may call the server; may be repeated
+    #[arg(long, env = "SNAKEPIT_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ' ')]
+    allow_origin: Vec<String>,
+    /// Serve TLS with this PEM certificate chain
+    #[arg(long, env = "SNAKEPIT_TLS_CERT", value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// The certificate's PEM private key
+    #[arg(long, env = "SNAKEPIT_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// Serve Prometheus metrics at /metrics on this address
+    #[arg(long, env = "SNAKEPIT_METRICS", value_name = "ADDR", value_parser = address)]
+    metrics: Option<SocketAddr>,
+    /// The least grave logs to write: error, warn, info or debug
+    #[arg(long, env = "SNAKEPIT_LOG_LEVEL", value_name = "LEVEL", default_value = "info")]
+    log_level: Level,
+    /// How logs are written to standard error
+    #[arg(long, env = "SNAKEPIT_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    log_format: LogFormat,
+    /// Open connections at most
+    #[arg(long, env = "SNAKEPIT_MAX_CONNECTIONS", value_name = "N", value_parser = positive, default_value_t = Config::default().max_connections)]
+    max_connections: usize,
+    /// Open streams at most
+    #[arg(long, env = "SNAKEPIT_MAX_STREAMS", value_name = "N", value_parser = positive, default_value_t = Config::default().max_streams)]
+    max_streams: usize,
+    /// Calls under way at most, streams apart
+    #[arg(long, env = "SNAKEPIT_MAX_CALLS", value_name = "N", value_parser = positive, default_value_t = Config::default().max_calls)]
+    max_calls: usize,
+    /// Memory for the loaded games of each kind, in MiB
+    #[arg(long, env = "SNAKEPIT_MAX_GAME_MEMORY", value_name = "MIB", value_parser = positive, default_value_t = Config::default().max_game_memory / MIB)]
+    max_game_memory: usize,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+pub async fn run(flags: Flags) -> Result<(), Failure> {
+    start_logging(flags.log_level, flags.log_format);
+    let storage = match flags.store.as_str() {
+        "sqlite" => Storage::Sqlite(flags.data),
+        "memory" => Storage::Memory,
+        _ => return Err("--store takes sqlite or memory".into()),
+    };
+    let config = Config {
+        listen: flags.listen,
+        storage,
+        retain: flags.retain,
+        api_keys: flags.api_key,
+        guests: flags.guests,
+        insecure: flags.insecure,
+        allow_origins: flags.allow_origin,
+        tls: flags.tls_cert.zip(flags.tls_key),
+        metrics: flags.metrics,
+        max_connections: flags.max_connections,
+        max_streams: flags.max_streams,
+        max_calls: flags.max_calls,
+        max_game_memory: flags.max_game_memory.saturating_mul(MIB),
+    };
+    // Before the line below is printed, since whoever reads it may signal at once.
+    let told_to_stop = prepare_process()?;
+    let server = Server::start(config).await?;
+    let metrics = server.metrics_address().map(|address| format!("http://{address}/metrics"));
+    tracing::info!(url = server.url(), metrics, version = env!("CARGO_PKG_VERSION"), "serving");
+    writeln!(io::stdout(), "listening on {}", server.url()).ok();
+
+    told_to_stop.await;
+    tracing::info!("stopping");
+    server.stop().await;
+    Ok(())
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    let found =
+        text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
+    found.ok_or_else(|| "give a host and a port, such as 127.0.0.1:50051".into())
+}
+
+fn positive(text: &str) -> Result<usize, String> {
+    text.parse().map(NonZeroUsize::get).map_err(|_| "give a whole number from 1".into())
+}
+
+/// Libraries are held to warnings: at finer levels they print requests, credentials included.
+fn start_logging(level: Level, format: LogFormat) {
+    let targets =
+        Targets::new().with_default(level.min(Level::WARN)).with_target("snakepit", level);
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(io::stderr)
+        .with_target(false)
+        .log_internal_errors(false);
+    let lines = match format {
+        LogFormat::Text => lines.with_ansi(io::stderr().is_terminal()).boxed(),
+        LogFormat::Json => lines.json().flatten_event(true).boxed(),
+    };
+    tracing_subscriber::registry().with(lines).with(targets).init();
+}
+
+/// Returns what completes on SIGTERM or Ctrl-C.
+#[cfg(unix)]
+fn prepare_process() -> io::Result<impl Future<Output = ()>> {
+    use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
+    use tokio::signal::unix::{SignalKind, signal};
+
+    // The usual soft limit of 1,024 open files is below the limit on connections.
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum }).ok();
+    // With a handler, a file size limit fails the write, like a full disk, and kills nothing.
+    drop(signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?);
+
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn prepare_process() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
+}

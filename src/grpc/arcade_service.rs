@@ -1,0 +1,195 @@
+//! The handlers of `ArcadeService`: parse, call the engine, convert.
+
+use std::mem::take;
+
+use tonic::{Request, Response};
+
+use super::access::{Need, Visitor};
+use super::handlers::{Handlers, Replies, Reply, game_id, replies};
+use super::tokens::Role;
+use crate::codec::enum_field;
+use crate::codec::record::{self, Caller};
+use crate::codec::snake::request;
+use crate::engine::snake::{Answer, Command};
+use crate::engine::{Call, Error, PageRequest};
+use crate::pb;
+use crate::rules::faults::Faults;
+
+const MAX_TICKS_A_CALL: u16 = 10_000;
+
+type Parsed = Result<(Command, Option<record::Request>), Faults>;
+
+impl Handlers {
+    async fn control(
+        &self,
+        visitor: Visitor<'_>,
+        id: &str,
+        parsed: Parsed,
+    ) -> Result<Answer, Error> {
+        let answer = self.engine.snakes.act(game_id(id)?, |_, secrets| {
+            let pass = visitor.may(Need::Token(Role::SNAKE), secrets, |_| true)?;
+            let (command, request) = parsed?;
+            Ok(Call { pass, command, request })
+        });
+        answer.await
+    }
+}
+
+/// `asked` has had its game's id taken out.
+fn steer(mut asked: pb::SteerSnakeRequest) -> Parsed {
+    let mut faults = Faults::default();
+    let request = record::Request::new(
+        &take(&mut asked.request_id),
+        "SteerSnake",
+        &asked,
+        Caller::Host,
+        &mut faults,
+    );
+    let direction = faults.take(request::direction("direction", asked.direction));
+    direction
+        .filter(|_| faults.is_empty())
+        .map(|direction| (Command::Steer(direction), request))
+        .ok_or(faults)
+}
+
+/// `asked` has had its game's id taken out.
+fn tick(mut asked: pb::TickSnakeGameRequest) -> Parsed {
+    let mut faults = Faults::default();
+    let request = record::Request::new(
+        &take(&mut asked.request_id),
+        "TickSnakeGame",
+        &asked,
+        Caller::Host,
+        &mut faults,
+    );
+    let count = if asked.count == 0 {
+        None
+    } else {
+        faults.in_range("count", asked.count, 1..=MAX_TICKS_A_CALL)
+    };
+    let direction =
+        faults.take(request::optional_direction("direction", asked.direction)).flatten();
+    faults.or((Command::Tick { count: count.unwrap_or(1), direction }, request))
+}
+
+#[tonic::async_trait]
+impl pb::arcade_service_server::ArcadeService for Handlers {
+    type WatchSnakeGameStream = Replies<pb::WatchSnakeGameResponse>;
+    type PlaySnakeReplayStream = Replies<pb::PlaySnakeReplayResponse>;
+
+    async fn create_snake_game(
+        &self,
+        request: Request<pb::CreateSnakeGameRequest>,
+    ) -> Reply<pb::CreateSnakeGameResponse> {
+        let (visitor, asked) = self.access.meet(request);
+        let created = self.engine.snakes.create(asked, visitor.may_create()?).await?;
+        Ok(Response::new(pb::CreateSnakeGameResponse {
+            game_id: created.id.to_string(),
+            game: Some(created.creation),
+            player_token: Role::SNAKE.token(created.secrets.token_key.as_ref()),
+        }))
+    }
+
+    async fn start_snake_game(
+        &self,
+        request: Request<pb::StartSnakeGameRequest>,
+    ) -> Reply<pb::StartSnakeGameResponse> {
+        let (visitor, asked) = self.access.meet(request);
+        let answer = self.control(visitor, &asked.game_id, Ok((Command::Start, None))).await?;
+        Ok(Response::new(pb::StartSnakeGameResponse { game: answer.game }))
+    }
+
+    async fn pause_snake_game(
+        &self,
+        request: Request<pb::PauseSnakeGameRequest>,
+    ) -> Reply<pb::PauseSnakeGameResponse> {
+        let (visitor, asked) = self.access.meet(request);
+        let answer = self.control(visitor, &asked.game_id, Ok((Command::Pause, None))).await?;
+        Ok(Response::new(pb::PauseSnakeGameResponse { game: answer.game }))
+    }
+
+    async fn steer_snake(
+        &self,
+        request: Request<pb::SteerSnakeRequest>,
+    ) -> Reply<pb::SteerSnakeResponse> {
+        let (visitor, mut asked) = self.access.meet(request);
+        let answer = self.control(visitor, &take(&mut asked.game_id), steer(asked)).await?;
+        Ok(Response::new(pb::SteerSnakeResponse { tick: answer.steered_tick }))
+    }
+
+    async fn tick_snake_game(
+        &self,
+        request: Request<pb::TickSnakeGameRequest>,
+    ) -> Reply<pb::TickSnakeGameResponse> {
+        let (visitor, mut asked) = self.access.meet(request);
+        let answer = self.control(visitor, &take(&mut asked.game_id), tick(asked)).await?;
+        Ok(Response::new(pb::TickSnakeGameResponse { game: answer.game }))
+    }
+
+    async fn end_snake_game(
+        &self,
+        request: Request<pb::EndSnakeGameRequest>,
+    ) -> Reply<pb::EndSnakeGameResponse> {
+        let (visitor, asked) = self.access.meet(request);
+        let answer = self.control(visitor, &asked.game_id, Ok((Command::End, None))).await?;
+        Ok(Response::new(pb::EndSnakeGameResponse { game: answer.game }))
+    }
+
+    async fn get_snake_game(
+        &self,
+        request: Request<pb::GetSnakeGameRequest>,
+    ) -> Reply<pb::GetSnakeGameResponse> {
+        let (visitor, asked) = self.access.meet(request);
+        let game = self.engine.snakes.read(game_id(&asked.game_id)?, |snake, secrets| {
+            visitor.may_look(secrets).map(|()| snake.snapshot())
+        });
+        Ok(Response::new(pb::GetSnakeGameResponse { game: Some(game.await?) }))
+    }
+
+    async fn list_snake_games(
+        &self,
+        request: Request<pb::ListSnakeGamesRequest>,
+    ) -> Reply<pb::ListSnakeGamesResponse> {
+        let (visitor, asked) = self.access.meet(request);
+        visitor.may_list()?;
+        let mut faults = Faults::default();
+        let status = enum_field::<pb::SnakeStatus>("status", asked.status, &mut faults).into();
+        let page = PageRequest { size: asked.page_size, token: &asked.page_token, status };
+        let item = |game_id, status, summary| pb::SnakeGameSummary { game_id, status, ..summary };
+        let (games, next_page_token) = self.engine.snakes.list(page, faults, item).await?;
+        Ok(Response::new(pb::ListSnakeGamesResponse { games, next_page_token }))
+    }
+
+    async fn watch_snake_game(
+        &self,
+        request: Request<pb::WatchSnakeGameRequest>,
+    ) -> Reply<Self::WatchSnakeGameStream> {
+        let (visitor, asked) = self.access.meet(request);
+        let updates =
+            self.engine.snakes.watch(game_id(&asked.game_id)?, |secrets| visitor.may_look(secrets));
+        Ok(replies(updates.await?, |update| pb::WatchSnakeGameResponse { update: Some(update) }))
+    }
+
+    async fn get_snake_replay(
+        &self,
+        request: Request<pb::GetSnakeReplayRequest>,
+    ) -> Reply<pb::GetSnakeReplayResponse> {
+        let (visitor, asked) = self.access.meet(request);
+        let replay = self
+            .engine
+            .snakes
+            .replay(game_id(&asked.game_id)?, |secrets| visitor.may_look(secrets));
+        Ok(Response::new(pb::GetSnakeReplayResponse { replay: Some(replay.await?) }))
+    }
+
+    async fn play_snake_replay(
+        &self,
+        request: Request<pb::PlaySnakeReplayRequest>,
+    ) -> Reply<Self::PlaySnakeReplayStream> {
+        let (visitor, asked) = self.access.meet(request);
+        visitor.may_create()?;
+        Ok(replies(self.engine.snakes.play(asked)?, |update| pb::PlaySnakeReplayResponse {
+            update: Some(update),
+        }))
+    }
+}

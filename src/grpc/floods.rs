@@ -1,0 +1,94 @@
+//! Counts a large request's lists before it is decoded. Two bytes on the wire can decode to
+//! sixty in memory, so 4 MiB of empty players would otherwise take hundreds of megabytes.
+
+use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
+
+use crate::rules::faults::Faults;
+use crate::rules::ladders::{MAX_CELLS, MAX_JUMPS, MAX_SEATS};
+use crate::rules::snake::{MAX_FOOD_KINDS, MAX_INPUTS, MAX_SPOTS};
+
+/// A repeated field or a map.
+#[derive(Debug)]
+pub struct Repeated {
+    field: &'static str,
+    /// The field numbers that lead to it.
+    path: &'static [u32],
+    max: usize,
+    /// It holds numbers, of which one entry on the wire can pack many.
+    packed: bool,
+}
+
+const fn list(field: &'static str, path: &'static [u32], max: usize) -> Repeated {
+    Repeated { field, path, max, packed: false }
+}
+
+pub const ANALYZE_BOARD: &[Repeated] =
+    &[list("snakes", &[2], MAX_JUMPS), list("ladders", &[3], MAX_JUMPS)];
+pub const CREATE_GAME: &[Repeated] = &[
+    list("snakes", &[2], MAX_JUMPS),
+    list("ladders", &[3], MAX_JUMPS),
+    Repeated { packed: true, ..list("player_ids", &[4], MAX_SEATS as usize) },
+    list("players", &[6], MAX_SEATS as usize),
+    list("cell_capacities", &[9], MAX_CELLS as usize),
+];
+pub const CREATE_SNAKE_GAME: &[Repeated] = &[
+    list("settings.obstacles", &[1, 5], MAX_SPOTS),
+    list("settings.food_kinds", &[1, 6], MAX_FOOD_KINDS),
+];
+pub const PLAY_SNAKE_REPLAY: &[Repeated] = &[
+    list("replay.settings.obstacles", &[1, 1, 5], MAX_SPOTS),
+    list("replay.settings.food_kinds", &[1, 1, 6], MAX_FOOD_KINDS),
+    list("replay.inputs", &[1, 3], MAX_INPUTS as usize),
+];
+
+pub fn check(message: &[u8], lists: &[Repeated]) -> Result<(), Faults> {
+    let mut counts = vec![0; lists.len()];
+    count(message, &mut Vec::new(), lists, &mut counts)
+}
+
+/// Stops quietly at the first malformed byte, as the decoder will.
+fn count(
+    mut message: &[u8],
+    path: &mut Vec<u32>,
+    lists: &[Repeated],
+    counts: &mut [usize],
+) -> Result<(), Faults> {
+    while let Some((number, payload)) = next_field(&mut message) {
+        path.push(number);
+        if let Some((list, count)) =
+            lists.iter().zip(&mut *counts).find(|(list, _)| list.path == path)
+        {
+            let numbers = payload
+                .filter(|_| list.packed)
+                .map(|bytes| bytes.iter().filter(|&&byte| byte < 0x80).count());
+            *count += numbers.unwrap_or(1);
+            if *count > list.max {
+                return Err(Faults::one(
+                    list.field,
+                    format_args!("too many; use at most {}", list.max),
+                ));
+            }
+        } else if let Some(inner) =
+            payload.filter(|_| lists.iter().any(|list| list.path.starts_with(path)))
+        {
+            count(inner, path, lists, counts)?;
+        }
+        path.pop();
+    }
+    Ok(())
+}
+
+/// A field's number, and its bytes if it has a length.
+fn next_field<'a>(message: &mut &'a [u8]) -> Option<(u32, Option<&'a [u8]>)> {
+    if message.is_empty() {
+        return None;
+    }
+    let (number, wire_type) = decode_key(message).ok()?;
+    if wire_type != WireType::LengthDelimited {
+        return skip_field(wire_type, number, message, DecodeContext::default())
+            .ok()
+            .map(|()| (number, None));
+    }
+    let length = usize::try_from(decode_varint(message).ok()?).ok()?;
+    Some((number, Some(message.split_off(..length)?)))
+}

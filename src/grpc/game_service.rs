@@ -1,0 +1,294 @@
+//! The handlers of `GameService`: parse, call the engine, convert.
+
+use std::mem::take;
+use std::sync::Arc;
+
+use prost::Message;
+use tonic::{Request, Response};
+
+use super::access::{Need, Visitor};
+use super::handlers::{Handlers, Replies, Reply, game_id, replies};
+use super::tokens::Role;
+use crate::codec::enum_field;
+use crate::codec::ladders::request;
+use crate::codec::record::{self, Caller};
+use crate::engine::ladders::Answer;
+use crate::engine::{Call, Error, PageRequest};
+use crate::pb;
+use crate::pb::game_event::Kind;
+use crate::rules::faults::Faults;
+use crate::rules::ladders::{Command, Game, PlayerId, Sequence};
+
+const HOST: Need = Need::Token(Role::Host);
+
+/// A call on one game, less its other fields.
+struct Envelope<'a> {
+    visitor: Visitor<'a>,
+    /// The RPC's name. It is part of stored fingerprints, so it never changes.
+    name: &'static str,
+    game_id: String,
+    request_id: String,
+    need: Need,
+    caller: Caller,
+}
+
+/// Takes the two ids out of a request, which leaves the fields that its fingerprint is taken of.
+macro_rules! envelope {
+    ($visitor:ident, $name:literal, $asked:ident, $need:expr, $caller:expr) => {
+        Envelope {
+            visitor: $visitor,
+            name: $name,
+            game_id: take(&mut $asked.game_id),
+            request_id: take(&mut $asked.request_id),
+            need: $need,
+            caller: $caller,
+        }
+    };
+}
+
+/// The answer to a hold or a roll.
+type Turn = pb::RollDiceAndMoveResponse;
+
+impl Handlers {
+    /// Returns the game's token key too.
+    async fn play(
+        &self,
+        Envelope { visitor, name, game_id: id, request_id, need, caller }: Envelope<'_>,
+        fields: &impl Message,
+        command: impl FnOnce(&Game) -> Result<Command, Faults>,
+    ) -> Result<(Answer, Option<[u8; 32]>), Error> {
+        let mut faults = Faults::default();
+        let request = record::Request::new(&request_id, name, fields, caller, &mut faults);
+        let mut token_key = None;
+        let answer = self.engine.ladders.act(game_id(&id)?, |ladders, secrets| {
+            let pass = visitor
+                .may(need, secrets, |id| ladders.game.active_player(PlayerId(id)).is_some())?;
+            let command =
+                faults.take(command(&ladders.game)).filter(|_| faults.is_empty()).ok_or(faults)?;
+            token_key = secrets.token_key;
+            Ok(Call { pass, command, request })
+        });
+        Ok((answer.await?, token_key))
+    }
+
+    async fn take_turn(
+        &self,
+        envelope: Envelope<'_>,
+        fields: &impl Message,
+        command: Command,
+    ) -> Result<Turn, Error> {
+        let answer = match self.play(envelope, fields, |_| Ok(command)).await {
+            Err(Error::GameNotFound) => {
+                return Ok(Turn {
+                    success: Some(false),
+                    refusal: pb::Refusal::GameNotFound.into(),
+                    ..Turn::default()
+                });
+            }
+            answer => answer?.0,
+        };
+        Ok(match answer {
+            Answer::Event(event) => {
+                let pb::GameEvent { sequence, holder_id, outcome, kind, .. } =
+                    Arc::unwrap_or_clone(event);
+                let r#move = if let Some(Kind::Moved(moved)) = kind { Some(moved) } else { None };
+                Turn { success: Some(true), refusal: 0, holder_id, sequence, r#move, outcome }
+            }
+            Answer::Unchanged { refusal, holder_id, sequence, outcome } => Turn {
+                success: Some(refusal.is_none()),
+                refusal: refusal.unwrap_or_default().into(),
+                holder_id,
+                sequence,
+                r#move: None,
+                outcome,
+            },
+        })
+    }
+}
+
+fn event((answer, _): (Answer, Option<[u8; 32]>)) -> Option<pb::GameEvent> {
+    match answer {
+        Answer::Event(event) => Some(Arc::unwrap_or_clone(event)),
+        Answer::Unchanged { .. } => None,
+    }
+}
+
+#[tonic::async_trait]
+impl pb::game_service_server::GameService for Handlers {
+    type WatchGameStream = Replies<pb::WatchGameResponse>;
+
+    async fn create_game(
+        &self,
+        request: Request<pb::CreateGameRequest>,
+    ) -> Reply<pb::CreateGameResponse> {
+        let (visitor, asked) = self.access.meet(request);
+        let created = self.engine.ladders.create(asked, visitor.may_create()?).await?;
+        let game =
+            if let Some(Kind::Created(game)) = created.creation.kind { Some(*game) } else { None };
+        let key = created.secrets.token_key.as_ref();
+        let people = game
+            .iter()
+            .flat_map(|game| &game.players)
+            .filter(|player| key.is_some() && !player.bot);
+        Ok(Response::new(pb::CreateGameResponse {
+            game_id: created.id.to_string(),
+            player_tokens: people
+                .map(|player| (player.player_id, Role::Player(player.player_id).token(key)))
+                .collect(),
+            host_token: Role::Host.token(key),
+            game,
+        }))
+    }
+
+    async fn hold_dice(
+        &self,
+        request: Request<pb::HoldDiceRequest>,
+    ) -> Reply<pb::HoldDiceResponse> {
+        let (visitor, mut asked) = self.access.meet(request);
+        let id = asked.player_id;
+        let envelope = envelope!(
+            visitor,
+            "HoldDice",
+            asked,
+            Need::Token(Role::Player(id)),
+            Caller::Player(id)
+        );
+        let hold =
+            Command::Hold { player: PlayerId(id), if_sequence: asked.if_sequence.map(Sequence) };
+        let Turn { success, refusal, holder_id, sequence, .. } =
+            self.take_turn(envelope, &asked, hold).await?;
+        Ok(Response::new(pb::HoldDiceResponse { success, refusal, holder_id, sequence }))
+    }
+
+    async fn roll_dice_and_move(
+        &self,
+        request: Request<pb::RollDiceAndMoveRequest>,
+    ) -> Reply<pb::RollDiceAndMoveResponse> {
+        let (visitor, mut asked) = self.access.meet(request);
+        let id = asked.player_id;
+        let envelope = envelope!(
+            visitor,
+            "RollDiceAndMove",
+            asked,
+            Need::Token(Role::Player(id)),
+            Caller::Player(id)
+        );
+        let roll =
+            Command::Roll { player: PlayerId(id), if_sequence: asked.if_sequence.map(Sequence) };
+        Ok(Response::new(self.take_turn(envelope, &asked, roll).await?))
+    }
+
+    async fn watch_game(
+        &self,
+        request: Request<pb::WatchGameRequest>,
+    ) -> Reply<Self::WatchGameStream> {
+        let (visitor, asked) = self.access.meet(request);
+        let updates =
+            self.engine.ladders.watch(game_id(&asked.game_id)?, asked.after_sequence, |secrets| {
+                visitor.may_look(secrets)
+            });
+        Ok(replies(updates.await?, |update| pb::WatchGameResponse { update: Some(update) }))
+    }
+
+    async fn get_game(&self, request: Request<pb::GetGameRequest>) -> Reply<pb::GetGameResponse> {
+        let (visitor, asked) = self.access.meet(request);
+        let game = self.engine.ladders.read(game_id(&asked.game_id)?, |ladders, secrets| {
+            visitor.may_look(secrets).map(|()| ladders.snapshot())
+        });
+        Ok(Response::new(pb::GetGameResponse { game: Some(game.await?) }))
+    }
+
+    async fn list_games(
+        &self,
+        request: Request<pb::ListGamesRequest>,
+    ) -> Reply<pb::ListGamesResponse> {
+        let (visitor, asked) = self.access.meet(request);
+        visitor.may_list()?;
+        let mut faults = Faults::default();
+        let status = enum_field::<pb::GameStatus>("status", asked.status, &mut faults).into();
+        let page = PageRequest { size: asked.page_size, token: &asked.page_token, status };
+        let item = |game_id, status, summary| pb::GameSummary { game_id, status, ..summary };
+        let (games, next_page_token) = self.engine.ladders.list(page, faults, item).await?;
+        Ok(Response::new(pb::ListGamesResponse { games, next_page_token }))
+    }
+
+    async fn join_game(
+        &self,
+        request: Request<pb::JoinGameRequest>,
+    ) -> Reply<pb::JoinGameResponse> {
+        let (visitor, mut asked) = self.access.meet(request);
+        let need = if asked.player.as_ref().is_some_and(|player| player.bot) {
+            HOST
+        } else {
+            Need::GameId
+        };
+        let envelope = envelope!(visitor, "JoinGame", asked, need, Caller::Newcomer);
+        let played = self.play(envelope, &asked, |_| request::join(asked.clone())).await?;
+        let key = played.1;
+        let pb::GameEvent { sequence, kind, .. } = event(played).unwrap_or_default();
+        let player = if let Some(Kind::Joined(player)) = kind { Some(player) } else { None };
+        let person = player.as_ref().filter(|player| !player.bot);
+        let player_token = person
+            .map(|player| Role::Player(player.player_id).token(key.as_ref()))
+            .unwrap_or_default();
+        Ok(Response::new(pb::JoinGameResponse { player, player_token, sequence }))
+    }
+
+    async fn start_game(
+        &self,
+        request: Request<pb::StartGameRequest>,
+    ) -> Reply<pb::StartGameResponse> {
+        let (visitor, mut asked) = self.access.meet(request);
+        let envelope = envelope!(visitor, "StartGame", asked, HOST, Caller::Host);
+        let event = event(self.play(envelope, &asked, |_| Ok(Command::Start)).await?);
+        Ok(Response::new(pb::StartGameResponse { event }))
+    }
+
+    async fn leave_game(
+        &self,
+        request: Request<pb::LeaveGameRequest>,
+    ) -> Reply<pb::LeaveGameResponse> {
+        let (visitor, mut asked) = self.access.meet(request);
+        let id = asked.player_id;
+        let envelope = envelope!(
+            visitor,
+            "LeaveGame",
+            asked,
+            Need::PlayerOrHost(id),
+            id.map_or(Caller::Host, Caller::Player)
+        );
+        let event = event(self.play(envelope, &asked, |_| request::leave(&asked)).await?);
+        Ok(Response::new(pb::LeaveGameResponse { event }))
+    }
+
+    async fn cancel_game(
+        &self,
+        request: Request<pb::CancelGameRequest>,
+    ) -> Reply<pb::CancelGameResponse> {
+        let (visitor, mut asked) = self.access.meet(request);
+        let envelope = envelope!(visitor, "CancelGame", asked, HOST, Caller::Host);
+        let event = event(self.play(envelope, &asked, |_| Ok(Command::Cancel)).await?);
+        Ok(Response::new(pb::CancelGameResponse { event }))
+    }
+
+    async fn set_cell_capacity(
+        &self,
+        request: Request<pb::SetCellCapacityRequest>,
+    ) -> Reply<pb::SetCellCapacityResponse> {
+        let (visitor, mut asked) = self.access.meet(request);
+        let envelope = envelope!(visitor, "SetCellCapacity", asked, HOST, Caller::Host);
+        let event = event(
+            self.play(envelope, &asked, |game| request::set_capacity(&asked, &game.board)).await?,
+        );
+        Ok(Response::new(pb::SetCellCapacityResponse { event }))
+    }
+
+    async fn analyze_board(
+        &self,
+        request: Request<pb::AnalyzeBoardRequest>,
+    ) -> Reply<pb::AnalyzeBoardResponse> {
+        let (visitor, asked) = self.access.meet(request);
+        visitor.may_create()?;
+        Ok(Response::new(self.engine.ladders.analyze(asked).await?))
+    }
+}

@@ -1,0 +1,61 @@
+//! Reads a request's one message, within its limits of size and time, before anything decodes it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::{Bytes, BytesMut};
+use http_body_util::BodyExt;
+use tonic::Status;
+use tonic::body::Body;
+
+use super::budget::{Budget, Taken};
+use super::floods::{self, Repeated};
+use crate::engine::Error;
+
+pub const MAX_REQUEST_BYTES: usize = 4 << 20;
+/// A request up to this size is harmless whatever it holds.
+pub const SMALL_REQUEST_BYTES: usize = 4 << 10;
+const READ_WITHIN: Duration = Duration::from_secs(30);
+/// A flag, then the message's length.
+const PREFIX: usize = 5;
+
+/// The message with its prefix, and what a large one takes of `room` until its call is answered.
+pub async fn read(
+    body: Body,
+    lists: &[Repeated],
+    room: &Arc<Budget>,
+) -> Result<(Bytes, Option<Taken>), Status> {
+    let (framed, taken) = tokio::time::timeout(READ_WITHIN, collect(body, room))
+        .await
+        .map_err(|_| Status::deadline_exceeded("the request did not arrive within 30 seconds"))??;
+    if let Some(message) = framed.get(PREFIX..).filter(|_| taken.is_some()) {
+        floods::check(message, lists).map_err(Error::Invalid)?;
+    }
+    Ok((framed, taken))
+}
+
+async fn collect(mut body: Body, room: &Arc<Budget>) -> Result<(Bytes, Option<Taken>), Status> {
+    let (mut framed, mut taken) = (BytesMut::new(), None);
+    while let Some(frame) = body.frame().await {
+        // Copied, since a slice would pin the whole of the connection's read buffer.
+        framed.extend_from_slice(&frame?.into_data().unwrap_or_default());
+        let Some(&[_, a, b, c, d]) = framed.first_chunk() else { continue };
+        let length = usize::try_from(u32::from_be_bytes([a, b, c, d])).unwrap_or(usize::MAX);
+        if length > MAX_REQUEST_BYTES {
+            return Err(Status::out_of_range(format!(
+                "the request is {length} bytes; send at most 4 MiB"
+            )));
+        }
+        let missing = (PREFIX + length).checked_sub(framed.len());
+        let missing = missing
+            .ok_or_else(|| Status::internal("this call takes one message, and more were sent"))?;
+        if length > SMALL_REQUEST_BYTES && taken.is_none() {
+            taken = Some(
+                room.take(length)
+                    .ok_or(Error::LimitReached("too many large requests are under way"))?,
+            );
+            framed.reserve(missing);
+        }
+    }
+    Ok((framed.freeze(), taken))
+}

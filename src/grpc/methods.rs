@@ -1,0 +1,92 @@
+//! The RPCs that the server knows, by path, with what must be checked before a handler runs.
+
+use super::floods::{self, Repeated};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Service {
+    Game,
+    Arcade,
+    Health,
+    Reflection,
+    ReflectionAlpha,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Method {
+    pub service: Service,
+    /// Its label in metrics and logs.
+    pub name: &'static str,
+    pub streams: bool,
+    /// Its handler needs the caller's address, for a guest's rate.
+    pub rated: bool,
+    pub repeated: &'static [Repeated],
+}
+
+impl Method {
+    pub fn at(path: &str) -> Option<Self> {
+        let (service, name) = path.strip_prefix('/')?.split_once('/')?;
+        let (service, methods): (_, &[Row]) = match service {
+            "snakepit.v1.GameService" => (Service::Game, &GAME),
+            "snakepit.v1.ArcadeService" => (Service::Arcade, &ARCADE),
+            "grpc.health.v1.Health" => (Service::Health, &HEALTH),
+            "grpc.reflection.v1.ServerReflection" => (Service::Reflection, &REFLECTION),
+            "grpc.reflection.v1alpha.ServerReflection" => (Service::ReflectionAlpha, &REFLECTION),
+            _ => return None,
+        };
+        let &Row { name, streams, rated } = methods.iter().find(|row| row.name == name)?;
+        Some(Self {
+            service,
+            name,
+            streams,
+            rated: rated.is_some(),
+            repeated: rated.unwrap_or_default(),
+        })
+    }
+}
+
+/// The calls that guests have a rate for are also the only ones whose requests hold lists.
+struct Row {
+    name: &'static str,
+    streams: bool,
+    rated: Option<&'static [Repeated]>,
+}
+
+const fn call(name: &'static str) -> Row {
+    Row { name, streams: false, rated: None }
+}
+
+const fn stream(name: &'static str) -> Row {
+    Row { name, streams: true, rated: None }
+}
+
+const GAME: [Row; 12] = [
+    call("HoldDice"),
+    call("RollDiceAndMove"),
+    Row { rated: Some(floods::CREATE_GAME), ..call("CreateGame") },
+    stream("WatchGame"),
+    call("GetGame"),
+    call("ListGames"),
+    call("JoinGame"),
+    call("StartGame"),
+    call("LeaveGame"),
+    call("CancelGame"),
+    call("SetCellCapacity"),
+    Row { rated: Some(floods::ANALYZE_BOARD), ..call("AnalyzeBoard") },
+];
+
+const ARCADE: [Row; 11] = [
+    call("SteerSnake"),
+    call("TickSnakeGame"),
+    Row { rated: Some(floods::CREATE_SNAKE_GAME), ..call("CreateSnakeGame") },
+    call("StartSnakeGame"),
+    call("PauseSnakeGame"),
+    call("EndSnakeGame"),
+    call("GetSnakeGame"),
+    call("ListSnakeGames"),
+    stream("WatchSnakeGame"),
+    call("GetSnakeReplay"),
+    Row { rated: Some(floods::PLAY_SNAKE_REPLAY), ..stream("PlaySnakeReplay") },
+];
+
+const HEALTH: [Row; 2] = [call("Check"), stream("Watch")];
+const REFLECTION: [Row; 1] = [stream("ServerReflectionInfo")];

@@ -1,0 +1,53 @@
+//! The one place where an error becomes a gRPC status.
+
+use std::collections::HashMap;
+
+use tonic::{Code, Status};
+use tonic_types::{ErrorDetails, StatusExt};
+
+use crate::engine::Error;
+use crate::pb::ErrorReason as Reason;
+
+const DOMAIN: &str = "snakepit";
+/// A status travels in headers, of which Java's and Python's clients take 8 KB. With the message
+/// percent-encoded and the details in base 64, this much of them stays under that.
+const MAX_VIOLATION_BYTES: usize = 3_200;
+
+impl From<Error> for Status {
+    fn from(error: Error) -> Self {
+        let (code, reason) = match &error {
+            Error::Invalid(_) => (Code::InvalidArgument, Reason::InvalidField),
+            Error::Unwinnable(_) => (Code::InvalidArgument, Reason::BoardUnwinnable),
+            Error::RequestIdReused => (Code::InvalidArgument, Reason::RequestIdReused),
+            Error::GameNotFound => (Code::NotFound, Reason::GameNotFound),
+            Error::PlayerNotInGame(_) => (Code::NotFound, Reason::PlayerNotInGame),
+            Error::WrongStatus(_) => (Code::FailedPrecondition, Reason::WrongStatus),
+            Error::GameFull(_) => (Code::FailedPrecondition, Reason::GameFull),
+            Error::ClockNotManual => (Code::FailedPrecondition, Reason::ClockNotManual),
+            Error::SequenceAhead { .. } => (Code::OutOfRange, Reason::SequenceAhead),
+            Error::CredentialsNeeded(_) => (Code::Unauthenticated, Reason::CredentialsNeeded),
+            Error::NotAllowed(_) => (Code::PermissionDenied, Reason::NotAllowed),
+            Error::LimitReached(_) => (Code::ResourceExhausted, Reason::LimitReached),
+            Error::StoreUnavailable | Error::Panicked => {
+                (Code::Unavailable, Reason::StoreUnavailable)
+            }
+            Error::ShuttingDown => (Code::Unavailable, Reason::ShuttingDown),
+            Error::Corrupt(_) => (Code::DataLoss, Reason::GameCorrupt),
+        };
+        let name = reason.as_str_name().trim_start_matches("ERROR_REASON_");
+        let mut details = ErrorDetails::with_error_info(name, DOMAIN, HashMap::new());
+        match &error {
+            Error::Invalid(faults) | Error::Unwinnable(faults) => {
+                for fault in faults.within(MAX_VIOLATION_BYTES) {
+                    details.add_bad_request_violation(&fault.field, &fault.problem);
+                }
+            }
+            Error::RequestIdReused => {
+                details
+                    .add_bad_request_violation("request_id", "already used for a different call");
+            }
+            _ => {}
+        }
+        Self::with_error_details(code, error.to_string(), details)
+    }
+}

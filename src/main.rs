@@ -1,0 +1,5 @@
+//! The `snakepit` program.
+
+fn main() -> std::process::ExitCode {
+    snakepit::run_command_line()
+}

@@ -1,0 +1,34 @@
+//! The prost codec with small buffers. Tonic's own take 16 KB a call, which would be most of
+//! what an idle watcher costs, and batch 32 KB for a reader who may never read it.
+
+use std::marker::PhantomData;
+
+use prost::Message;
+use tonic::codec::{BufferSettings, Codec};
+use tonic_prost::{ProstDecoder, ProstEncoder};
+
+const INITIAL_BYTES: usize = 256;
+const BATCH_BYTES: usize = 2 << 10;
+
+pub struct SmallBuffers<Out, In>(PhantomData<(Out, In)>);
+
+impl<Out, In> Default for SmallBuffers<Out, In> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<Out: Message + 'static, In: Message + Default + 'static> Codec for SmallBuffers<Out, In> {
+    type Encode = Out;
+    type Decode = In;
+    type Encoder = ProstEncoder<Out>;
+    type Decoder = ProstDecoder<In>;
+
+    fn encoder(&mut self) -> Self::Encoder {
+        ProstEncoder::new(BufferSettings::new(INITIAL_BYTES, BATCH_BYTES))
+    }
+
+    fn decoder(&mut self) -> Self::Decoder {
+        ProstDecoder::new(BufferSettings::new(INITIAL_BYTES, BATCH_BYTES))
+    }
+}

@@ -1,0 +1,195 @@
+//! A running server: one port for gRPC, gRPC-Web, health, reflection and the page.
+
+mod config;
+mod connection;
+mod origins;
+mod page;
+mod router;
+mod scrape;
+mod tls;
+
+use std::io::ErrorKind;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::net::{TcpListener, TcpSocket};
+
+pub use self::config::{Config, StartError, Storage};
+use self::connection::{Lifetime, Port};
+use self::origins::Origins;
+use self::router::Router;
+use crate::engine::{self, Clock, Engine};
+use crate::grpc::{self, Access, Api};
+use crate::metrics::Metrics;
+use crate::store::{MemoryStore, SqliteStore, Store};
+
+/// A store that hangs cannot keep the server from stopping. Nothing answered is at stake.
+const STOP_WITHIN: Duration = Duration::from_secs(4);
+const BACKLOG: u32 = 4_096;
+const MAX_SCRAPERS: usize = 16;
+
+/// A server, running until it is stopped or dropped.
+pub struct Server {
+    address: SocketAddr,
+    metrics_address: Option<SocketAddr>,
+    tls: bool,
+    engine: Arc<Engine>,
+    #[cfg(feature = "internals")]
+    port: Arc<Port<Router>>,
+    lifetime: Lifetime,
+}
+
+impl Server {
+    /// Opens the store and starts serving. It must be called on a Tokio runtime.
+    pub async fn start(config: Config) -> Result<Self, StartError> {
+        Self::start_with(config, None, Clock::default()).await
+    }
+
+    /// `store`, if given, stands in for the one that `config` names.
+    pub(crate) async fn start_with(
+        config: Config,
+        store: Option<Arc<dyn Store>>,
+        clock: Clock,
+    ) -> Result<Self, StartError> {
+        config.check()?;
+        let origins = Origins::new(&config)?;
+        let tls = config
+            .tls
+            .as_ref()
+            .map(|(certificate, key)| tls::acceptor(certificate, key))
+            .transpose()?;
+        let (listener, address) = bind("--listen", config.listen)?;
+        let scrapes = config.metrics.map(|address| bind("--metrics", address)).transpose()?;
+
+        let metrics = Arc::new(Metrics::default());
+        let store = match store {
+            Some(store) => store,
+            None => open(&config.storage, &metrics)?,
+        };
+        let settings = engine::Settings {
+            max_game_bytes: config.max_game_memory,
+            retain: config.retain,
+            clock,
+        };
+        let engine = Arc::new(Engine::start(store, settings, Arc::clone(&metrics)));
+
+        let lifetime = Lifetime::default();
+        let access = Access::new(&config.api_keys, config.guests);
+        let limits = grpc::Limits { calls: config.max_calls, streams: config.max_streams };
+        let api = Api::new(
+            Arc::clone(&engine),
+            access,
+            limits,
+            Arc::clone(&metrics),
+            lifetime.stopping.clone(),
+        );
+        let router =
+            Router::new(api.await.map_err(StartError::new)?, origins, config.is_loopback());
+        let port = Port::new(
+            Arc::new(router),
+            tls,
+            config.max_connections,
+            metrics.connections.clone(),
+            lifetime.clone(),
+        );
+        port.listen(listener);
+        let metrics_address = scrapes.map(|(listener, address)| {
+            Port::new(metrics, None, MAX_SCRAPERS, Default::default(), lifetime.clone())
+                .listen(listener);
+            address
+        });
+        Ok(Self {
+            address,
+            metrics_address,
+            tls: config.tls.is_some(),
+            engine,
+            #[cfg(feature = "internals")]
+            port,
+            lifetime,
+        })
+    }
+
+    /// Where it listens, with the real port.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// The address as a URL, such as `http://127.0.0.1:50051`.
+    pub fn url(&self) -> String {
+        format!("{}://{}", if self.tls { "https" } else { "http" }, self.address)
+    }
+
+    /// Where it serves metrics, if it does.
+    pub fn metrics_address(&self) -> Option<SocketAddr> {
+        self.metrics_address
+    }
+
+    /// Ends streams with `SHUTTING_DOWN`, lets calls under way finish, and closes the store.
+    /// It returns within 4 seconds, whatever clients do.
+    pub async fn stop(self) {
+        self.begin_stopping();
+        self.lifetime.tasks.close();
+        let stopped = tokio::time::timeout(STOP_WITHIN, async {
+            self.lifetime.tasks.wait().await;
+            self.engine.close().await;
+        });
+        if stopped.await.is_err() {
+            tracing::warn!("stopped without waiting for the store to close");
+        }
+    }
+
+    fn begin_stopping(&self) {
+        self.engine.stop();
+        self.lifetime.stopping.cancel();
+    }
+
+    #[cfg(feature = "internals")]
+    pub fn engine(&self) -> &Arc<Engine> {
+        &self.engine
+    }
+
+    /// Makes connections that use no socket, for tests on Tokio's paused clock.
+    #[cfg(feature = "internals")]
+    pub fn pipes(&self) -> impl Fn() -> tokio::io::DuplexStream + Clone + Send + use<> {
+        let (port, peer) = (Arc::clone(&self.port), self.address.ip());
+        move || {
+            let (ours, theirs) = tokio::io::duplex(64 << 10);
+            port.accept(ours, peer);
+            theirs
+        }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.begin_stopping();
+    }
+}
+
+fn open(storage: &Storage, metrics: &Metrics) -> Result<Arc<dyn Store>, StartError> {
+    Ok(match storage {
+        Storage::Memory => Arc::new(MemoryStore::default()),
+        Storage::Sqlite(folder) => Arc::new(
+            SqliteStore::open(folder, metrics.commit_batch_size.clone())
+                .map_err(StartError::new)?,
+        ),
+    })
+}
+
+fn bind(flag: &str, address: SocketAddr) -> Result<(TcpListener, SocketAddr), StartError> {
+    let listen = || {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        // So that a restart need not wait for old connections. On Windows it would share the port.
+        socket.set_reuseaddr(cfg!(unix))?;
+        socket.bind(address)?;
+        let listener = socket.listen(BACKLOG)?;
+        listener.local_addr().map(|address| (listener, address))
+    };
+    listen().map_err(|error| match error.kind() {
+        ErrorKind::AddrInUse => StartError::new(format_args!(
+            "cannot listen on {address}: the port is already in use; stop what is using it or choose another with {flag}"
+        )),
+        _ => StartError::new(format_args!("cannot listen on {address}: {error}; choose another address with {flag}")),
+    })
+}

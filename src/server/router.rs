@@ -1,0 +1,92 @@
+//! What answers a request on the one port: gRPC, gRPC-Web or the page.
+
+use std::convert::Infallible;
+use std::net::IpAddr;
+use std::pin::Pin;
+use std::sync::Arc;
+
+use http::header::{CONTENT_TYPE, ORIGIN};
+use http::{Request, Response, StatusCode, Version};
+use tonic::body::Body;
+use tonic_web::GrpcWebLayer;
+use tower::{Layer, ServiceExt, service_fn};
+use tower_http::cors::CorsLayer;
+
+use super::connection::{Answer, Visit};
+use super::origins::Origins;
+use super::page;
+use crate::grpc::{self, Api};
+
+pub struct Router {
+    api: Api,
+    origins: Origins,
+    cors: CorsLayer,
+    loopback: bool,
+}
+
+impl Router {
+    pub fn new(api: Api, origins: Origins, loopback: bool) -> Self {
+        Self { api, cors: origins.cors(), origins, loopback }
+    }
+
+    async fn call(&self, peer: IpAddr, admitted: bool, request: Request<Body>) -> Response<Body> {
+        if admitted {
+            self.api.call(peer, request).await
+        } else {
+            grpc::refusal("too many connections are open")
+        }
+    }
+
+    async fn answer_browser(
+        self: Arc<Self>,
+        Visit { peer, admitted }: Visit,
+        request: Request<Body>,
+    ) -> Response<Body> {
+        if let Err(sentence) = self.origins.check(&request) {
+            return page::plain(StatusCode::FORBIDDEN, sentence);
+        }
+        let cors = self.cors.clone();
+        let route = service_fn(move |request: Request<Body>| {
+            let router = Arc::clone(&self);
+            async move {
+                if !content_type(&request).starts_with(b"application/grpc-web") {
+                    return Ok(page::serve(
+                        request.method(),
+                        request.uri().path(),
+                        router.loopback,
+                    ));
+                }
+                let api = service_fn(move |request| {
+                    let router = Arc::clone(&router);
+                    async move { Ok::<_, Infallible>(router.call(peer, admitted, request).await) }
+                });
+                GrpcWebLayer::new().layer(api).oneshot(request).await
+            }
+        });
+        let Ok(response) = cors.layer(route).oneshot(request).await;
+        response
+    }
+}
+
+impl Answer for Router {
+    async fn answer(self: Arc<Self>, visit: Visit, request: Request<Body>) -> Response<Body> {
+        // A browser sends Origin with every POST, so it cannot pass for a gRPC client.
+        let native = request.version() == Version::HTTP_2
+            && matches!(
+                content_type(&request).strip_prefix(b"application/grpc"),
+                Some([] | [b'+' | b';', ..])
+            )
+            && !request.headers().contains_key(ORIGIN);
+        if native {
+            self.call(visit.peer, visit.admitted, request).await
+        } else {
+            let answering: Pin<Box<dyn Future<Output = _> + Send>> =
+                Box::pin(self.answer_browser(visit, request));
+            answering.await
+        }
+    }
+}
+
+fn content_type(request: &Request<Body>) -> &[u8] {
+    request.headers().get(CONTENT_TYPE).map_or(b"", |value| value.as_bytes())
+}

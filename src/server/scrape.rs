@@ -1,0 +1,24 @@
+//! The metrics port.
+
+use std::sync::Arc;
+
+use http::{Request, Response, StatusCode};
+use tonic::body::Body;
+
+use super::connection::{Answer, Visit};
+use super::page;
+use crate::metrics::Metrics;
+
+const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+impl Answer for Metrics {
+    async fn answer(self: Arc<Self>, _: Visit, request: Request<Body>) -> Response<Body> {
+        match (request.uri().path() == "/metrics").then(|| self.render()) {
+            Some(Ok(text)) => page::respond(StatusCode::OK, MEDIA_TYPE, text.into()),
+            Some(Err(_)) => {
+                page::plain(StatusCode::INTERNAL_SERVER_ERROR, "The metrics could not be written.")
+            }
+            None => page::plain(StatusCode::NOT_FOUND, "Not found. The metrics are at /metrics"),
+        }
+    }
+}
