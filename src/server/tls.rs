@@ -20,16 +20,14 @@ pub fn acceptor(certificate: &Path, key: &Path) -> Result<TlsAcceptor, StartErro
     // ring has no post-quantum key exchange, but unlike the other provider it builds in seconds.
     #[allow(deprecated)]
     let provider = crypto::ring::default_provider();
-    let mut config = ServerConfig::builder_with_provider(
-        Arc::new(provider),
-    )
-    .with_safe_default_protocol_versions()
-    .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, private))
-    .map_err(|error| {
-        StartError::new(format_args!(
-            "cannot serve TLS with the certificate {certificate:?} and the key {key:?}: {error}"
-        ))
-    })?;
+    let mut config = ServerConfig::builder_with_provider(Arc::new(provider))
+        .with_safe_default_protocol_versions()
+        .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, private))
+        .map_err(|error| {
+            StartError::new(format_args!(
+                "cannot serve TLS with the certificate {certificate:?} and the key {key:?}: {error}"
+            ))
+        })?;
     config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
     Ok(Arc::new(config).into())
 }
