@@ -1,6 +1,7 @@
 //! The command line: flags and subcommands.
 
 mod backup;
+pub mod client;
 mod serve;
 
 use std::error::Error;
@@ -26,6 +27,8 @@ struct Arguments {
 enum Command {
     /// Serve games over gRPC, and the web page, on one port
     Serve(Box<serve::Flags>),
+    #[command(flatten)]
+    Client(Box<client::Command>),
     /// Copy a store, even while a server is using it
     Backup(backup::Flags),
 }
@@ -41,7 +44,7 @@ pub fn run_command_line() -> ExitCode {
         outcome
     });
     match outcome {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(code) => code,
         Err(failure) => {
             eprintln!("snakepit: {failure}");
             ExitCode::FAILURE
@@ -49,9 +52,11 @@ pub fn run_command_line() -> ExitCode {
     }
 }
 
-async fn run(command: Command) -> Result<(), Failure> {
+async fn run(command: Command) -> Result<ExitCode, Failure> {
     match command {
-        Command::Serve(flags) => serve::run(*flags).await,
-        Command::Backup(flags) => backup::run(&flags),
+        Command::Serve(flags) => serve::run(*flags).await?,
+        Command::Client(command) => return Ok(command.run().await),
+        Command::Backup(flags) => backup::run(&flags)?,
     }
+    Ok(ExitCode::SUCCESS)
 }

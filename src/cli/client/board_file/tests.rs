@@ -1,0 +1,111 @@
+//! Board files as people save them, as they get them wrong, and at random.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+
+use super::{MAX_BYTES, read_board_file};
+use crate::cli::client::json;
+use crate::pb;
+
+const FULL: &str = r#"{
+  "board_size": 10, "cell_count": 100,
+  "snakes": {"16": 6, "47": 26}, "ladders": {"4": 14},
+  "players": [{"player_id": 0, "name": "Zoë", "piece": "🐍"}, {"bot": true}], "player_ids": [7],
+  "open_seats": 1, "cell_capacities": {"5": 0}, "seed": "s", "require_tokens": true, "request_id": "r",
+  "rules": {"turn_order": "TURN_ORDER_ROTATION", "overshoot": 2, "chain_jumps": true, "bot_delay": "0.5s"}
+}"#;
+
+#[test]
+fn every_way_of_saving_a_board_reads_as_protobuf_reads_it() {
+    let wanted: pb::CreateGameRequest = json::read(FULL).unwrap();
+    assert_eq!((wanted.snakes[&47], wanted.players[0].player_id), (26, Some(0)));
+    let marked = format!("\u{feff}{FULL}");
+    let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect();
+    let files: [Vec<u8>; 11] = [
+        FULL.into(),
+        json::write(&wanted).unwrap().into(),
+        FULL.replace(": 10,", r#": "10","#).replace(": 6", r#": " 6""#).into(),
+        FULL.replace(": 10,", ": 1e1,").replace(r#""16": 6"#, r#""16.0": 6.0"#).into(),
+        FULL.replace("{\"bot\": true", "{\"name\": null, \"bot\": \"true\"").into(),
+        FULL.replace('\n', "\r\n").into(),
+        marked.clone().into(),
+        utf16(&marked, u16::to_le_bytes),
+        utf16(&marked, u16::to_be_bytes),
+        utf16(FULL, u16::to_le_bytes),
+        utf16(FULL, u16::to_be_bytes),
+    ];
+    for (i, file) in files.iter().enumerate() {
+        assert_eq!(read_board_file(file).as_ref(), Ok(&wanted), "file {i}");
+    }
+}
+
+#[test]
+fn a_mistake_is_named_and_never_settled_silently() {
+    let cases: [(&[u8], &str); 20] = [
+        (br#"{"snakes": {"16": 6, "16": 6}}"#, "snakes: cell 16 is given twice"),
+        (br#"{"ladders": {"4": 9, "04": 14}}"#, "ladders: cell 4 is given twice"),
+        (br#"{"board_size": 5, "boardSize": 6}"#, "board_size: given twice"),
+        (br#"{"snakes": null, "snakes": {}}"#, "snakes: given twice"),
+        (br#"{"snake": {}}"#, r#"unknown key "snake"; the keys are board_size, snakes,"#),
+        (br#"{"players": [{}, {"nom": "A"}]}"#, r#"players[1]: unknown key "nom""#),
+        (br#"{"snakes": {"x": 1}}"#, r#"snakes: "x" is not a cell's number"#),
+        (br#"{"snakes": {"9": null}}"#, "snakes[9]: expected a whole number"),
+        (br#"{"snakes": [[9, 2]]}"#, "snakes: expected an object such as"),
+        (br#"{"board_size": 2.5}"#, "board_size: expected a whole number"),
+        (br#"{"cell_count": "1.000"}"#, "cell_count: expected a whole number"),
+        (br#"{"cell_count": 4294967396}"#, "cell_count: expected a whole number"),
+        (
+            br#"{"rules": {"overshoot": "bounce"}}"#,
+            "rules.overshoot: expected one of OVERSHOOT_STAY,",
+        ),
+        (br#"{"rules": {"bot_delay": 2}}"#, "rules.bot_delay: expected seconds"),
+        (b"{\n\"board_size\": 5,\n}", "not JSON: trailing comma at line 3"),
+        (b"{} {}", "not JSON: trailing characters"),
+        (b"[]", "expected an object in { }, found a list"),
+        (b" \r\n", "the file is empty"),
+        (b"{\n\"seed\": \"Zo\xeb\"}", "line 2 is not UTF-8"),
+        (b"\xff\xfe{\0}", "the file starts as UTF-16 but is not"),
+    ];
+    for (file, start) in cases {
+        let said = read_board_file(file).unwrap_err().to_string();
+        assert!(said.starts_with(start), "{said}");
+    }
+}
+
+#[test]
+fn a_file_too_large_or_too_deep_is_refused() {
+    let said = |file: Vec<u8>| read_board_file(&file).unwrap_err().to_string();
+    assert!(said(vec![b' '; MAX_BYTES + 1]).contains("4 MiB"));
+    assert!(said(vec![b'['; MAX_BYTES]).contains("recursion limit"));
+}
+
+#[test]
+fn no_mangled_file_panics_or_puts_control_codes_in_its_error() {
+    let scraps: Vec<&str> = r#"null { } [ ] " , : - 0 9999999999 1e999 .0 \u001b \ud800 s "-1.5s" é"#
+        .split(' ')
+        .chain(["\0", "\x1b", "\u{9b}", "\u{feff}"])
+        .collect();
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(5);
+    let (mut read, mut refused) = (0, 0);
+    for _ in 0..20_000 {
+        let mut file = FULL.as_bytes().to_vec();
+        for _ in 0..random.random_range(1..4) {
+            let at = random.random_range(0..file.len());
+            let end = file.len().min(at + random.random_range(0..4));
+            let scrap = scraps.choose(&mut random).unwrap().as_bytes().to_vec();
+            file.splice(
+                at..end,
+                if random.random_bool(0.8) { scrap } else { vec![random.random()] },
+            );
+        }
+        match read_board_file(&file) {
+            Ok(_) => read += 1,
+            Err(error) => {
+                assert!(!error.to_string().contains(char::is_control), "{error:?}");
+                refused += 1;
+            }
+        }
+    }
+    assert!(read > 100 && refused > 100, "{read} read, {refused} refused");
+}

@@ -1,0 +1,74 @@
+//! `snakepit demo`: two classic games at once, played through the API as any client would.
+
+use std::time::Duration;
+
+use rand::seq::SliceRandom;
+
+use super::failure::Result;
+use super::feed::{self, News};
+use super::narrate;
+use super::output::say;
+use super::press::Press;
+use super::remote::{Remote, ServerFlags, request_id};
+use super::table::Table;
+use crate::pb::{self, TurnOrder};
+
+/// The pause that lets a reader keep up. It stops after some events, so a long game ends soon too.
+const PACE: Duration = Duration::from_millis(25);
+const PACED_EVENTS: u32 = 140;
+
+#[derive(clap::Args)]
+#[command(after_help = "Without --server, the games run in memory and no file is written.")]
+pub struct Args {
+    #[command(flatten)]
+    server: ServerFlags,
+}
+
+pub async fn run(args: Args) -> Result {
+    args.server
+        .connect_or_start(async |remote| {
+            tokio::try_join!(
+                play(&remote, "Game 1", TurnOrder::Rotation, &["Ada", "Grace"]),
+                play(&remote, "Game 2", TurnOrder::Buzzer, &["Alan", "Barbara", "Edsger"]),
+            )?;
+            Ok(())
+        })
+        .await
+}
+
+async fn play(remote: &Remote, label: &str, order: TurnOrder, names: &[&str]) -> Result {
+    let player = |&name: &&str| pb::NewPlayer { name: name.to_owned(), ..Default::default() };
+    let request = pb::CreateGameRequest {
+        players: names.iter().map(player).collect(),
+        rules: Some(pb::Rules { turn_order: order.into(), ..Default::default() }),
+        request_id: request_id(),
+        ..Default::default()
+    };
+    let created = remote.ladders(request, async |c, r| c.create_game(r).await).await?;
+    let seat = |id| remote.acting_with(created.player_tokens.get(&id).map_or("", String::as_str));
+
+    let mut table = Table::default();
+    feed::ladders(remote, &created.game_id, 0, async |news| {
+        let News::Update(event) = news else { return Ok(()) };
+        for line in narrate::follow(&mut table, &event) {
+            say(format_args!("{label}: {line}"))?;
+        }
+        if event.status() != pb::GameStatus::Running {
+            return Ok(());
+        }
+        if event.sequence < PACED_EVENTS {
+            tokio::time::sleep(PACE).await;
+        }
+        let mut movers: Vec<i32> = match event.holder_id {
+            Some(holder) => vec![holder],
+            None => table.game.players.iter().map(|player| player.player_id).collect(),
+        };
+        // With the dice free, everybody buzzes, and the server turns away all but the first.
+        movers.shuffle(&mut rand::rng());
+        for id in movers {
+            Press::new(&table, id).send(&seat(id)?).await?;
+        }
+        Ok(())
+    })
+    .await
+}

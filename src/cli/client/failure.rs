@@ -1,0 +1,59 @@
+//! Why a subcommand stopped early, and what the user then sees.
+
+use std::fmt::Display;
+use std::process::ExitCode;
+
+use tonic::{Code, Status};
+
+use super::output::note;
+
+pub type Result<T = ()> = std::result::Result<T, Failure>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("{0}")]
+    Said(String),
+    #[error("{}", explain(.0))]
+    Refused(#[from] Status),
+    /// Whoever read our output has seen enough.
+    #[error("the pipe was closed")]
+    ClosedPipe,
+    #[error("stopped by signal {0}")]
+    Signal(u8),
+}
+
+impl Failure {
+    pub fn said(message: impl Display) -> Self {
+        Self::Said(message.to_string())
+    }
+
+    pub fn is_not_found(&self) -> bool {
+        matches!(self, Self::Refused(status) if status.code() == Code::NotFound)
+    }
+
+    pub fn report(self) -> ExitCode {
+        match self {
+            Self::ClosedPipe => ExitCode::SUCCESS,
+            Self::Signal(number) => ExitCode::from(128 + number),
+            Self::Said(_) | Self::Refused(_) => {
+                note(format_args!("snakepit: {self}"));
+                ExitCode::FAILURE
+            }
+        }
+    }
+}
+
+fn explain(status: &Status) -> String {
+    match (status.code(), status.message()) {
+        (Code::Unauthenticated, _) => {
+            "the server needs a valid key or token for this; give one with --token".to_owned()
+        }
+        (code, "") => format!("the server answered {code:?}"),
+        (_, message) => message.to_owned(),
+    }
+}
+
+/// For a part of an answer that the contract promises.
+pub fn promised<T>(part: Option<T>, name: &str) -> Result<T> {
+    part.ok_or_else(|| Failure::said(format_args!("the server's answer has no {name}")))
+}

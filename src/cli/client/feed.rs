@@ -1,0 +1,154 @@
+//! Finds a game of either kind, and follows it across lost connections and restarts.
+
+use std::cell::Cell;
+use std::pin::pin;
+use std::time::Duration;
+
+use tokio::time::{sleep, timeout};
+use tonic::Streaming;
+
+use super::failure::{Failure, Result, promised};
+use super::remote::{Remote, is_passing};
+use crate::pb::{self, watch_game_response, watch_snake_game_response};
+
+/// Keeps a server that fails each stream at once from being asked in a tight loop.
+const RESUME_AFTER: Duration = Duration::from_millis(200);
+/// A stream that takes this long to open is being retried.
+const LOST_AFTER: Duration = Duration::from_secs(5);
+
+pub type SnakeUpdate = watch_snake_game_response::Update;
+
+pub enum AnyGame {
+    Ladders(Box<pb::Game>),
+    Snake(Box<pb::SnakeGame>),
+}
+
+pub async fn find(remote: &Remote, game_id: &str) -> Result<AnyGame> {
+    let request = pb::GetGameRequest { game_id: game_id.to_owned() };
+    match remote.ladders(request, async |c, r| c.get_game(r).await).await {
+        Err(failure) if failure.is_not_found() => {}
+        found => return Ok(AnyGame::Ladders(promised(found?.game, "game")?.into())),
+    }
+    let request = pb::GetSnakeGameRequest { game_id: game_id.to_owned() };
+    match remote.arcade(request, async |c, r| c.get_snake_game(r).await).await {
+        Err(failure) if failure.is_not_found() => {
+            Err(Failure::said(format_args!("the server has no game with the id {game_id}")))
+        }
+        found => Ok(AnyGame::Snake(promised(found?.game, "game")?.into())),
+    }
+}
+
+pub enum News<T> {
+    Update(T),
+    /// The stream broke, and is being opened again.
+    Lost,
+    Resumed,
+}
+
+/// Hands over each event after number `after` exactly once, up to the game's last.
+pub async fn ladders(
+    remote: &Remote,
+    game_id: &str,
+    after: u32,
+    take: impl AsyncFnMut(News<pb::GameEvent>) -> Result,
+) -> Result {
+    let seen = Cell::new(after);
+    let open = async || {
+        let request =
+            pb::WatchGameRequest { game_id: game_id.to_owned(), after_sequence: Some(seen.get()) };
+        remote.ladders(request, async |c, r| c.watch_game(r).await).await
+    };
+    let read = |response: pb::WatchGameResponse| {
+        let watch_game_response::Update::Event(event) = response.update? else { return None };
+        seen.set(event.sequence);
+        let over = event.status() == pb::GameStatus::Over;
+        Some((event, over))
+    };
+    follow(open, read, take).await
+}
+
+/// Hands over a snapshot and all that follows, up to the game's end. It resumes with a snapshot.
+pub async fn snake(
+    remote: &Remote,
+    game_id: &str,
+    take: impl AsyncFnMut(News<SnakeUpdate>) -> Result,
+) -> Result {
+    let open = async || {
+        let request = pb::WatchSnakeGameRequest { game_id: game_id.to_owned() };
+        remote.arcade(request, async |c, r| c.watch_snake_game(r).await).await
+    };
+    let read = |response: pb::WatchSnakeGameResponse| {
+        let update = response.update?;
+        let over = matches!(&update, SnakeUpdate::Snapshot(game) if game.status() == pb::SnakeStatus::Over);
+        Some((update, over))
+    };
+    follow(open, read, take).await
+}
+
+/// `read` gives a response's update and whether it is the last, or nothing for an unknown kind.
+async fn follow<R, T>(
+    open: impl AsyncFn() -> Result<Streaming<R>>,
+    read: impl Fn(R) -> Option<(T, bool)>,
+    mut take: impl AsyncFnMut(News<T>) -> Result,
+) -> Result {
+    let mut lost = false;
+    loop {
+        let mut opening = pin!(open());
+        let mut stream = match timeout(LOST_AFTER, &mut opening).await {
+            Ok(stream) => stream?,
+            Err(_) => {
+                if !std::mem::replace(&mut lost, true) {
+                    take(News::Lost).await?;
+                }
+                opening.await?
+            }
+        };
+        if lost {
+            take(News::Resumed).await?;
+        }
+        while let Some(response) = next(&mut stream).await? {
+            if let Some((update, last)) = read(response) {
+                take(News::Update(update)).await?;
+                if last {
+                    return Ok(());
+                }
+            }
+        }
+        lost = true;
+        take(News::Lost).await?;
+        sleep(RESUME_AFTER).await;
+    }
+}
+
+/// `None` when the stream must be opened again.
+async fn next<T>(stream: &mut Streaming<T>) -> Result<Option<T>> {
+    match stream.message().await {
+        Err(status) if is_passing(&status) => Ok(None),
+        other => Ok(other?),
+    }
+}
+
+/// Plays a finished game of Snake again. That happens in memory: it takes no key there, and owes
+/// nothing to the server that gave the replay.
+pub async fn snake_replay(
+    remote: &Remote,
+    game_id: &str,
+    mut take: impl FnMut(SnakeUpdate) -> Result,
+) -> Result {
+    use pb::play_snake_replay_response::Update;
+    let request = pb::GetSnakeReplayRequest { game_id: game_id.to_owned() };
+    let replay = remote.arcade(request, async |c, r| c.get_snake_replay(r).await).await?.replay;
+    super::remote::in_memory(async |own| {
+        let request = pb::PlaySnakeReplayRequest { replay };
+        let mut stream = own.arcade(request, async |c, r| c.play_snake_replay(r).await).await?;
+        while let Some(response) = stream.message().await? {
+            match response.update {
+                Some(Update::Snapshot(game)) => take(SnakeUpdate::Snapshot(game))?,
+                Some(Update::Step(step)) => take(SnakeUpdate::Step(step))?,
+                None => {}
+            }
+        }
+        Ok(())
+    })
+    .await
+}

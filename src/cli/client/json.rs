@@ -1,0 +1,48 @@
+//! The contract's messages in protobuf's canonical JSON.
+
+use std::sync::LazyLock;
+
+use prost::Message;
+use prost_reflect::{DescriptorPool, DeserializeOptions, DynamicMessage, MessageDescriptor};
+
+use super::failure::{Failure, Result};
+use crate::pb;
+
+/// A generated message, by its name in the contract.
+pub trait Named: Message + Default {
+    const NAME: &str;
+
+    fn descriptor() -> MessageDescriptor {
+        static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
+            DescriptorPool::decode(pb::FILE_DESCRIPTOR_SET)
+                .expect("the build wrote the descriptors")
+        });
+        POOL.get_message_by_name(Self::NAME).expect("the type was generated from this message")
+    }
+}
+
+macro_rules! named {
+    ($($message:ident),*) => {$(
+        impl Named for pb::$message {
+            const NAME: &str = concat!("snakepit.v1.", stringify!($message));
+        }
+    )*};
+}
+named!(AnalyzeBoardResponse, CreateGameRequest, GameEvent, WatchSnakeGameResponse);
+
+/// One line, with its keys sorted so that equal messages give equal lines.
+pub fn write<M: Named>(message: &M) -> Result<String> {
+    let mut dynamic = DynamicMessage::new(M::descriptor());
+    dynamic.transcode_from(message).map_err(Failure::said)?;
+    Ok(serde_json::to_value(&dynamic).map_err(Failure::said)?.to_string())
+}
+
+/// Skips the fields that a later version added.
+pub fn read<M: Named>(line: &str) -> Result<M> {
+    let mut json = serde_json::Deserializer::from_str(line);
+    let options = DeserializeOptions::new().deny_unknown_fields(false);
+    let dynamic = DynamicMessage::deserialize_with_options(M::descriptor(), &mut json, &options)
+        .map_err(Failure::said)?;
+    json.end().map_err(Failure::said)?;
+    dynamic.transcode_to().map_err(Failure::said)
+}

@@ -1,0 +1,52 @@
+//! The subcommands for people. Each is a plain gRPC client, of a server or of one in memory.
+
+mod analyze;
+pub mod board_file;
+mod demo;
+mod failure;
+mod feed;
+mod game_loop;
+mod json;
+mod narrate;
+mod output;
+mod play;
+mod press;
+mod remote;
+mod screen;
+mod snake;
+mod table;
+mod text_file;
+mod verify;
+mod watch;
+
+use std::process::ExitCode;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Watch two games of Snakes and Ladders play at once, with nothing to set up
+    Demo(demo::Args),
+    /// Play Snakes and Ladders in the terminal
+    Play(play::Args),
+    /// Play Snake in the terminal
+    Snake(snake::Args),
+    /// Follow a game of either kind to its end
+    Watch(watch::Args),
+    /// Check that a finished game's luck was fixed before its first move
+    Verify(verify::Args),
+    /// Work out how long a board takes to finish
+    Analyze(analyze::Args),
+}
+
+impl Command {
+    pub async fn run(self) -> ExitCode {
+        let outcome = match self {
+            Self::Demo(args) => demo::run(args).await,
+            Self::Play(args) => play::run(args).await,
+            Self::Snake(args) => snake::run(args).await,
+            Self::Watch(args) => watch::run(args).await,
+            Self::Verify(args) => verify::run(args).await,
+            Self::Analyze(args) => analyze::run(args).await,
+        };
+        outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,107 @@
+//! What happens in either game, in words.
+
+use super::output::count;
+use super::table::Table;
+use crate::pb::{self, EndReason, MoveResult, SnakeEnd, game_event::Kind};
+
+/// Applies `event` to `table`, and tells it. A game's last event adds a line for the outcome.
+pub fn follow(table: &mut Table, event: &pb::GameEvent) -> Vec<String> {
+    // A player who leaves the lobby has a name only until the event is applied.
+    let mut lines = Vec::from_iter(event.kind.as_ref().and_then(|kind| change(table, kind)));
+    let was_waiting = table.game.status() == pb::GameStatus::Waiting;
+    table.apply(event);
+    if was_waiting && event.status() == pb::GameStatus::Running {
+        lines.push("The game starts".to_owned());
+    }
+    lines.extend(outcome(table));
+    lines
+}
+
+fn change(table: &Table, kind: &Kind) -> Option<String> {
+    Some(match kind {
+        Kind::Created(game) => opening(&Table { game: pb::Game::clone(game) }),
+        Kind::DiceHeld(held) => format!("{} buzzes first", table.name(held.player_id)),
+        Kind::Moved(roll) => movement(table, roll),
+        Kind::Joined(player) => format!("{} joins", player.name),
+        Kind::TimedOut(out) if out.forfeited => {
+            format!("{} runs out of time again and forfeits", table.name(out.player_id))
+        }
+        Kind::TimedOut(out) => format!("{} runs out of time", table.name(out.player_id)),
+        Kind::Left(left) => format!("{} leaves", table.name(left.player_id)),
+        Kind::CapacityChanged(pb::CapacityChanged { cell, capacity }) => match capacity {
+            None => format!("Cell {cell} holds the usual number of players again"),
+            Some(0) => format!("Cell {cell} is closed"),
+            Some(room) => format!("Cell {cell} now holds {}", count(room, "player")),
+        },
+        Kind::TurnRestarted(_) => "The turn's clock starts again after an outage".to_owned(),
+        Kind::StartedEarly(_) | Kind::Cancelled(_) => return None,
+    })
+}
+
+fn opening(table: &Table) -> String {
+    let mut seats: Vec<String> = table.game.players.iter().map(|p| p.name.clone()).collect();
+    seats.extend((table.game.open_seats > 0).then(|| count(table.game.open_seats, "open seat")));
+    let order = if table.has_buzzer() { "with a buzzer" } else { "in turns" };
+    format!("A game of {}, {order}: {}", count(table.cell_count(), "cell"), seats.join(", "))
+}
+
+fn movement(table: &Table, roll: &pb::Move) -> String {
+    let pb::Move { die, from_cell: from, landed_cell: landed, .. } = roll;
+    let mut line = format!("{} rolls {die}", table.name(roll.player_id));
+    if roll.result() == MoveResult::Overshot {
+        return format!("{line}, too many, and stays on {from}");
+    }
+    let bounced = from.saturating_add(*die) > table.cell_count() && *landed < table.cell_count();
+    line += &format!(": {from} {} {landed}", if bounced { "and back to" } else { "to" });
+    for jump in &roll.jumps {
+        let way = if jump.to_cell < jump.from_cell { "down a snake" } else { "up a ladder" };
+        line += &format!(", {way} to {}", jump.to_cell);
+    }
+    if roll.result() == MoveResult::Blocked {
+        line += &format!(", finds no room and stays on {from}");
+    }
+    for &bumped in &roll.bumped_player_ids {
+        line += &format!(", bumps {} to the start", table.name(bumped));
+    }
+    line
+}
+
+pub fn outcome(table: &Table) -> Option<String> {
+    let outcome = table.game.outcome.as_ref()?;
+    Some(match (outcome.reason(), outcome.winner_id) {
+        (EndReason::LastPlayer, Some(id)) => format!("{} wins by default", table.name(id)),
+        (_, Some(id)) => format!("{} wins", table.name(id)),
+        (EndReason::Abandoned, _) => "The game is abandoned".to_owned(),
+        (EndReason::Cancelled, _) => "The game is cancelled".to_owned(),
+        (EndReason::EventLimit, _) => "The game reaches the event limit, with no winner".to_owned(),
+        _ => "The game is over".to_owned(),
+    })
+}
+
+pub fn snake_end(game: &pb::SnakeGame) -> &'static str {
+    match game.end() {
+        SnakeEnd::HitWall => "The snake hits the wall",
+        SnakeEnd::HitSelf => "The snake bites itself",
+        SnakeEnd::HitObstacle => "The snake hits an obstacle",
+        SnakeEnd::Poisoned => "The snake is poisoned",
+        SnakeEnd::BoardFull => "The snake fills the board and wins",
+        SnakeEnd::GaveUp => "The player gives up",
+        SnakeEnd::Limit => "The game reaches its limit",
+        SnakeEnd::Unspecified => "The game is over",
+    }
+}
+
+pub fn snake_state(game: &pb::SnakeGame) -> String {
+    let state = match game.status() {
+        pb::SnakeStatus::Ready => "Ready",
+        pb::SnakeStatus::Paused => "Paused",
+        pb::SnakeStatus::Over => snake_end(game),
+        pb::SnakeStatus::Running | pb::SnakeStatus::Unspecified => "Running",
+    };
+    format!("{state} at tick {}: score {}, length {}", game.tick, game.score, game.body.len())
+}
+
+pub fn snake_meal(step: &pb::SnakeStep) -> Option<String> {
+    let pb::SnakeStep { ate, tick, score, length, .. } = step;
+    (!ate.is_empty()).then(|| format!("Eats {ate} at tick {tick}: score {score}, length {length}"))
+}

@@ -1,0 +1,139 @@
+//! `snakepit play`: Snakes and Ladders on the screen, against bots, at one keyboard or on a server.
+
+mod board;
+mod seating;
+mod session;
+mod view;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::BoolishValueParser;
+use ratatui::Frame;
+use ratatui::crossterm::event::KeyCode;
+
+use self::seating::Seating;
+use self::session::{Order, Session};
+use super::failure::{Failure, Result};
+use super::feed::{self, News};
+use super::game_loop::{self, Scene};
+use super::output::{note, say};
+use super::remote::{Remote, ServerFlags};
+use super::screen::Screen;
+use super::{board_file, narrate};
+use crate::pb;
+
+const FRAME: Duration = Duration::from_millis(40);
+/// Often enough for a turn's countdown.
+const IDLE_FRAME: Duration = Duration::from_millis(500);
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Without --server, a new game runs in memory, and --game looks on http://127.0.0.1:50051.
+
+Examples:
+  snakepit play                                         you and a bot, racing for the buzzer
+  snakepit play --turns --name Ada --name Grace         two people at one keyboard
+  snakepit play --server localhost:50051 --open-seats 1 host a game
+  snakepit play --game ID --name Alan                   join it")]
+pub struct Args {
+    /// A player at this keyboard; repeat it for up to 8
+    #[arg(long = "name", env = "SNAKEPIT_NAME", value_name = "NAME")]
+    names: Vec<String>,
+    /// Take an open seat in this game on the server
+    #[arg(long, env = "SNAKEPIT_GAME", value_name = "ID", conflicts_with = "NewGame")]
+    game: Option<String>,
+    /// With --game: play the seat that this player already has, with its --token if it has one
+    #[arg(long, env = "SNAKEPIT_PLAYER", value_name = "ID", requires = "game")]
+    #[arg(allow_negative_numbers = true)]
+    player: Option<i32>,
+    #[command(flatten)]
+    new: NewGame,
+    #[command(flatten)]
+    server: ServerFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "A new game")]
+struct NewGame {
+    /// A board file: the JSON that CreateGame takes [default: the classic board]
+    #[arg(long, env = "SNAKEPIT_BOARD", value_name = "FILE")]
+    board: Option<PathBuf>,
+    /// How many bots play [default: 1, if you would be alone]
+    #[arg(long, env = "SNAKEPIT_BOTS", value_name = "N")]
+    bots: Option<u8>,
+    /// Take turns, instead of racing for the buzzer
+    #[arg(long, env = "SNAKEPIT_TURNS", value_parser = BoolishValueParser::new())]
+    turns: bool,
+    /// How long a bot takes to buzz or roll, such as 300ms [default: 1s]
+    #[arg(long, env = "SNAKEPIT_BOT_DELAY", value_name = "TIME", value_parser = humantime::parse_duration)]
+    bot_delay: Option<Duration>,
+    /// With --server: seats for others to join
+    #[arg(long, env = "SNAKEPIT_OPEN_SEATS", value_name = "N")]
+    open_seats: Option<u8>,
+    /// Fix the dice
+    #[arg(long, env = "SNAKEPIT_SEED")]
+    seed: Option<String>,
+}
+
+pub async fn run(args: Args) -> Result {
+    if let Some(game_id) = &args.game {
+        Screen::check()?;
+        let remote = args.server.connect().await?;
+        let seating = Seating::join(&remote, game_id.trim(), &args.names, args.player).await?;
+        return play(&remote, seating, Some(args.server.repeated())).await;
+    }
+    let file = board_file::load(args.new.board.as_deref())?;
+    let request = seating::new_game(file, &args.new, &args.names)?;
+    let shared = args.server.names_a_server().then(|| args.server.repeated());
+    if request.open_seats > 0 && shared.is_none() {
+        return Err(Failure::said(
+            "nobody can join a game in memory; for open seats, run `snakepit serve` and give --server",
+        ));
+    }
+    Screen::check()?;
+    args.server
+        .connect_or_start(async |remote| {
+            play(&remote, Seating::create(&remote, request).await?, shared).await
+        })
+        .await
+}
+
+/// `server_flags` lead to the server, if the game outlives this process.
+async fn play(remote: &Remote, seating: Seating, server_flags: Option<String>) -> Result {
+    let mut session = Session::new(seating, server_flags);
+    let (game_id, seen) = (session.table.game.game_id.clone(), session.table.game.sequence);
+    let mut screen = Screen::open()?;
+    let outcome = game_loop::run(&mut screen, &mut session, async |reporter| {
+        let report = async |news| reporter.send(news).await.map_err(Failure::said);
+        feed::ladders(remote, &game_id, seen, report).await
+    })
+    .await;
+    drop(screen);
+    match narrate::outcome(&session.table) {
+        Some(ending) => say(ending)?,
+        None => session.ways_back().into_iter().for_each(note),
+    }
+    outcome.map(drop)
+}
+
+impl Scene for Session {
+    type Update = pb::GameEvent;
+    type Order = Order;
+
+    fn draw(&mut self, frame: &mut Frame) {
+        view::draw(frame, self);
+    }
+
+    fn hear(&mut self, news: News<pb::GameEvent>) {
+        self.follow(news);
+    }
+
+    fn press(&mut self, key: KeyCode) -> Option<Vec<Order>> {
+        Some(self.orders_for(key))
+    }
+
+    fn redraw_after(&self) -> Duration {
+        if self.walker().is_some() { FRAME } else { IDLE_FRAME }
+    }
+}

@@ -1,0 +1,151 @@
+//! Gets the people at this keyboard their seats, in a new game or in a server's.
+
+use super::NewGame;
+use crate::cli::client::failure::{Failure, Result, promised};
+use crate::cli::client::feed::{self, AnyGame};
+use crate::cli::client::output::count;
+use crate::cli::client::remote::{Remote, request_id};
+use crate::pb;
+
+/// The keys of several players, far apart on the keyboard.
+const KEYS: [char; 8] = ['a', 'l', 'c', 'm', 'r', 'u', 'z', 'p'];
+
+pub struct Seat {
+    pub player_id: i32,
+    pub key: char,
+    /// Empty unless the server gave it to this process.
+    pub token: String,
+    pub remote: Remote,
+}
+
+pub struct Seating {
+    pub game: pb::Game,
+    pub seats: Vec<Seat>,
+    /// Set for the game's creator.
+    pub host: Option<Remote>,
+}
+
+/// The board file's request, with the flags laid over it.
+pub fn new_game(
+    mut request: pb::CreateGameRequest,
+    flags: &NewGame,
+    names: &[String],
+) -> Result<pb::CreateGameRequest> {
+    if request.players.is_empty() {
+        let ids = request.player_ids.drain(..);
+        request.players =
+            ids.map(|id| pb::NewPlayer { player_id: Some(id), ..Default::default() }).collect();
+    }
+    if !names.is_empty() || request.players.is_empty() {
+        request.players.retain(|player| player.bot);
+        request.players.splice(..0, people(names));
+    }
+    request.open_seats = flags.open_seats.map_or(request.open_seats, i32::from);
+    let alone = request.players.len() == 1 && request.open_seats == 0;
+    if let Some(bots) = flags.bots.or(alone.then_some(1)) {
+        request.players.retain(|player| !player.bot || flags.bots.is_none());
+        let bot = |n| pb::NewPlayer { name: format!("Bot {n}"), bot: true, ..Default::default() };
+        request.players.extend((1..=bots).map(bot));
+    }
+    check_keys(request.players.iter().filter(|player| !player.bot).count())?;
+
+    let rules = request.rules.get_or_insert_default();
+    if flags.turns {
+        rules.set_turn_order(pb::TurnOrder::Rotation);
+    }
+    if let Some(delay) = flags.bot_delay {
+        rules.bot_delay = Some(delay.try_into().map_err(Failure::said)?);
+    }
+    request.seed = flags.seed.clone().unwrap_or(request.seed);
+    // With tokens, the id is safe to hand out: it lets others watch and join, and no more.
+    Ok(pb::CreateGameRequest { require_tokens: true, request_id: request_id(), ..request })
+}
+
+/// With no names, one player whom the server names.
+fn people(names: &[String]) -> Vec<pb::NewPlayer> {
+    let named = names.iter().map(|name| pb::NewPlayer { name: name.clone(), ..Default::default() });
+    named.chain(names.is_empty().then(Default::default)).collect()
+}
+
+fn check_keys(people: usize) -> Result {
+    if people > KEYS.len() {
+        let most = KEYS.len();
+        return Err(Failure::said(format_args!(
+            "{people} people at one keyboard; use at most {most}"
+        )));
+    }
+    Ok(())
+}
+
+fn seats(remote: &Remote, tokens: Vec<(i32, String)>) -> Result<Vec<Seat>> {
+    let seats = tokens.into_iter().zip(KEYS).map(|((player_id, token), key)| {
+        Ok(Seat { player_id, key, remote: remote.acting_with(&token)?, token })
+    });
+    seats.collect()
+}
+
+impl Seating {
+    pub async fn create(remote: &Remote, request: pb::CreateGameRequest) -> Result<Self> {
+        let mut created = remote.ladders(request, async |c, r| c.create_game(r).await).await?;
+        let game = promised(created.game, "game")?;
+        let people =
+            game.players.iter().filter(|player| !player.bot).map(|player| player.player_id);
+        let tokens = people.map(|id| (id, created.player_tokens.remove(&id).unwrap_or_default()));
+        let seats = seats(remote, tokens.collect())?;
+        Ok(Self { game, seats, host: Some(remote.acting_with(&created.host_token)?) })
+    }
+
+    /// Takes up the seat of `player`, or else an open one for each of `names`.
+    pub async fn join(
+        remote: &Remote,
+        game_id: &str,
+        names: &[String],
+        player: Option<i32>,
+    ) -> Result<Self> {
+        let AnyGame::Ladders(game) = feed::find(remote, game_id).await? else {
+            return Err(Failure::said("that is a game of Snake; follow it with `snakepit watch`"));
+        };
+        if game.status() == pb::GameStatus::Over {
+            return Err(Failure::said("the game is over; see it with `snakepit watch`"));
+        }
+        let seated = || game.players.iter().filter(|player| !player.bot && !player.left);
+        let no_seat = |problem: String| {
+            let seats: Vec<_> = seated().map(|p| format!("{} ({})", p.player_id, p.name)).collect();
+            Failure::said(match seats.as_slice() {
+                [] => format!("{problem}; follow it with `snakepit watch`"),
+                _ => format!("{problem}; --player takes up one of {}", seats.join(", ")),
+            })
+        };
+        let mut tokens = Vec::new();
+        if let Some(id) = player {
+            if !seated().any(|player| player.player_id == id) {
+                return Err(no_seat(format!("no person plays as {id} in this game")));
+            }
+            // A press that is stale from the start changes nothing, and tries the credentials.
+            let trial = pb::HoldDiceRequest {
+                game_id: game_id.to_owned(),
+                player_id: id,
+                if_sequence: Some(0),
+                request_id: String::new(),
+            };
+            remote.ladders(trial, async |c, r| c.hold_dice(r).await).await?;
+            tokens.push((id, String::new()));
+        } else {
+            let people = people(names);
+            check_keys(people.len())?;
+            if usize::try_from(game.open_seats).unwrap_or(0) < people.len() {
+                return Err(no_seat(format!(
+                    "the game has {}",
+                    count(game.open_seats, "open seat")
+                )));
+            }
+            for player in people {
+                let (game_id, request_id) = (game_id.to_owned(), request_id());
+                let request = pb::JoinGameRequest { game_id, player: Some(player), request_id };
+                let joined = remote.ladders(request, async |c, r| c.join_game(r).await).await?;
+                tokens.push((promised(joined.player, "player")?.player_id, joined.player_token));
+            }
+        }
+        Ok(Self { game: *game, seats: seats(remote, tokens)?, host: None })
+    }
+}

@@ -1,0 +1,248 @@
+//! The way to a server: its flags, TLS, credentials, deadlines and retries.
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep, timeout};
+use tonic::metadata::AsciiMetadataValue;
+use tonic::service::Interceptor;
+use tonic::service::interceptor::InterceptedService;
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
+use tonic::{Code, Request, Response, Status};
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_client::HealthClient;
+
+use super::failure::{Failure, Result};
+use super::text_file;
+use crate::pb::arcade_service_client::ArcadeServiceClient;
+use crate::pb::game_service_client::GameServiceClient;
+
+const LOCAL_SERVER: &str = "http://127.0.0.1:50051";
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const CALL_TIMEOUT: Duration = Duration::from_secs(30);
+/// How long a call is retried: enough for a server to restart.
+const PATIENCE: Duration = Duration::from_mins(2);
+const FIRST_BACKOFF: Duration = Duration::from_millis(50);
+const MAX_BACKOFF: Duration = Duration::from_secs(1);
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Server")]
+pub struct ServerFlags {
+    /// The server, such as https://games.example.com or localhost:50051
+    #[arg(long, env = "SNAKEPIT_SERVER", value_name = "URL")]
+    server: Option<String>,
+    /// An API key, or a player's token
+    #[arg(long, env = "SNAKEPIT_TOKEN", hide_env_values = true)]
+    token: Option<String>,
+    /// Trust the certificates in this PEM file, instead of the system's
+    #[arg(long, env = "SNAKEPIT_TLS_CA", value_name = "FILE")]
+    tls_ca: Option<PathBuf>,
+}
+
+impl ServerFlags {
+    fn url(&self) -> Option<&str> {
+        self.server.as_deref().filter(|url| !url.is_empty())
+    }
+
+    pub fn names_a_server(&self) -> bool {
+        self.url().is_some()
+    }
+
+    /// The server that was named, or else the local one.
+    pub async fn connect(&self) -> Result<Remote> {
+        let url = self.url().unwrap_or(LOCAL_SERVER);
+        let ca = self.tls_ca.as_deref().map(|path| text_file::read(path, 4 * text_file::MIB));
+        let remote = Remote::connect(url, ca.transpose()?).await?;
+        remote.acting_with(self.token.as_deref().unwrap_or_default())
+    }
+
+    /// Does `work` on the server that was named, or else on one in memory.
+    pub async fn connect_or_start<T>(
+        &self,
+        work: impl AsyncFnOnce(Remote) -> Result<T>,
+    ) -> Result<T> {
+        if self.names_a_server() {
+            work(self.connect().await?).await
+        } else {
+            in_memory(work).await
+        }
+    }
+
+    /// The flags that take another command to the same server, each after a space.
+    pub fn repeated(&self) -> String {
+        let server = self.url().map(|url| format!(" --server {url}"));
+        let ca = self.tls_ca.as_ref().map(|path| format!(" --tls-ca {path:?}"));
+        server.into_iter().chain(ca).collect()
+    }
+}
+
+/// Does `work` on a server of its own, which writes no file.
+pub async fn in_memory<T>(work: impl AsyncFnOnce(Remote) -> Result<T>) -> Result<T> {
+    let server = crate::Server::start(crate::Config::in_memory()).await.map_err(Failure::said)?;
+    let outcome = work(Remote::connect(&server.url(), None).await?).await;
+    server.stop().await;
+    outcome
+}
+
+pub fn request_id() -> String {
+    uuid::Uuid::new_v4().to_string()
+}
+
+#[derive(Clone, Default)]
+pub struct Bearer(Option<AsciiMetadataValue>);
+
+impl Interceptor for Bearer {
+    fn call(&mut self, mut request: Request<()>) -> std::result::Result<Request<()>, Status> {
+        if let Some(value) = &self.0 {
+            request.metadata_mut().insert("authorization", value.clone());
+        }
+        Ok(request)
+    }
+}
+
+type Line = InterceptedService<Channel, Bearer>;
+type Answer<T> = std::result::Result<Response<T>, Status>;
+
+#[derive(Clone)]
+pub struct Remote {
+    url: String,
+    channel: Channel,
+    bearer: Bearer,
+}
+
+impl Remote {
+    /// Fails at once if nothing answers: patience is for a server that was seen to work.
+    async fn connect(url: &str, ca: Option<Vec<u8>>) -> Result<Self> {
+        let url = match (url.contains("://"), &ca) {
+            (true, _) => url.to_owned(),
+            (false, None) => format!("http://{url}"),
+            (false, Some(_)) => format!("https://{url}"),
+        };
+        let channel = endpoint(&url, ca)?.connect_lazy();
+        let mut health = HealthClient::new(channel.clone());
+        match timeout(CONNECT_TIMEOUT, health.check(HealthCheckRequest::default())).await {
+            Err(_) => {
+                Err(Failure::said(format_args!("no answer from {url} in {CONNECT_TIMEOUT:?}")))
+            }
+            Ok(Err(status)) if status.source().is_some() => Err(unreachable(&url, &status)),
+            Ok(_) => Ok(Self { url, channel, bearer: Bearer::default() }),
+        }
+    }
+
+    /// The same server, called with `token`. An empty one leaves the credentials as they are.
+    pub fn acting_with(&self, token: &str) -> Result<Self> {
+        let mut remote = self.clone();
+        if !token.trim().is_empty() {
+            let mut value = AsciiMetadataValue::try_from(format!("Bearer {}", token.trim()))
+                .map_err(|_| Failure::said("the token has a character that no token has"))?;
+            value.set_sensitive(true);
+            remote.bearer = Bearer(Some(value));
+        }
+        Ok(remote)
+    }
+
+    /// Calls `GameService`. The request must be safe to repeat, by nature or by its `request_id`.
+    pub async fn ladders<R: Clone, T>(
+        &self,
+        request: R,
+        call: impl AsyncFn(&mut GameServiceClient<Line>, R) -> Answer<T>,
+    ) -> Result<T> {
+        self.retry(GameServiceClient::new(self.line()), request, call).await
+    }
+
+    /// Calls `ArcadeService`, on the same terms.
+    pub async fn arcade<R: Clone, T>(
+        &self,
+        request: R,
+        call: impl AsyncFn(&mut ArcadeServiceClient<Line>, R) -> Answer<T>,
+    ) -> Result<T> {
+        self.retry(ArcadeServiceClient::new(self.line()), request, call).await
+    }
+
+    fn line(&self) -> Line {
+        InterceptedService::new(self.channel.clone(), self.bearer.clone())
+    }
+
+    async fn retry<C, R: Clone, T>(
+        &self,
+        mut client: C,
+        request: R,
+        call: impl AsyncFn(&mut C, R) -> Answer<T>,
+    ) -> Result<T> {
+        let give_up = Instant::now() + PATIENCE;
+        let mut backoff = FIRST_BACKOFF;
+        loop {
+            let status = match timeout(CALL_TIMEOUT, call(&mut client, request.clone())).await {
+                Ok(Ok(response)) => return Ok(response.into_inner()),
+                Ok(Err(status)) => status,
+                Err(_) => Status::deadline_exceeded(format!("no answer from {}", self.url)),
+            };
+            if !is_passing(&status) || Instant::now() >= give_up {
+                let lost = status.source().is_some();
+                return Err(if lost { unreachable(&self.url, &status) } else { status.into() });
+            }
+            sleep(backoff.mul_f64(rand::random_range(0.5..1.0))).await;
+            backoff = MAX_BACKOFF.min(backoff * 2);
+        }
+    }
+}
+
+/// Whether trying again may help. Only a status that the transport made has a source.
+pub fn is_passing(status: &Status) -> bool {
+    let codes = [Code::Unavailable, Code::ResourceExhausted, Code::DeadlineExceeded];
+    codes.contains(&status.code()) || status.source().is_some()
+}
+
+fn endpoint(url: &str, ca: Option<Vec<u8>>) -> Result<Endpoint> {
+    let not_a_url =
+        || Failure::said(format_args!("--server {url}: use http://HOST:PORT or https://HOST:PORT"));
+    let endpoint = Endpoint::from_shared(url.to_owned())
+        .map_err(|_| not_a_url())?
+        .connect_timeout(CONNECT_TIMEOUT)
+        .http2_keep_alive_interval(Duration::from_secs(20));
+    let tls = match (endpoint.uri().scheme_str(), ca) {
+        (Some("http"), None) => return Ok(endpoint),
+        (Some("http"), Some(_)) => {
+            return Err(Failure::said(format_args!(
+                "--tls-ca needs an https:// server, not {url}"
+            )));
+        }
+        (Some("https"), None) => ClientTlsConfig::new().with_native_roots(),
+        (Some("https"), Some(pem)) => {
+            if !String::from_utf8_lossy(&pem).contains("-----BEGIN CERTIFICATE-----") {
+                return Err(Failure::said("--tls-ca: the file has no certificate in PEM form"));
+            }
+            ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem))
+        }
+        _ => return Err(not_a_url()),
+    };
+    // An IPv6 address has brackets in a URL and none in a certificate.
+    let host = endpoint.uri().host().unwrap_or_default().trim_matches(['[', ']']).to_owned();
+    endpoint.tls_config(tls.domain_name(host)).map_err(|error| {
+        Failure::said(format_args!("cannot set up TLS: {}; check --tls-ca", root_cause(&error)))
+    })
+}
+
+fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) {
+    error.source().map_or(error, root_cause)
+}
+
+fn unreachable(url: &str, status: &Status) -> Failure {
+    let cause = root_cause(status);
+    let kind = cause.downcast_ref::<std::io::Error>().map(std::io::Error::kind);
+    let connected = status.code() != Code::Unavailable;
+    let advice = match (kind, url.starts_with("https")) {
+        (Some(std::io::ErrorKind::ConnectionRefused), _) => {
+            return Failure::said(format_args!(
+                "no server at {url}; start one with `snakepit serve`, or name another with --server"
+            ));
+        }
+        (Some(std::io::ErrorKind::InvalidData), true) => {
+            "give its CA's certificate with --tls-ca, or use http:// if it serves no TLS"
+        }
+        (_, false) if connected => "if it serves TLS, use https://",
+        _ => "check --server",
+    };
+    Failure::said(format_args!("cannot reach {url}: {cause}; {advice}"))
+}

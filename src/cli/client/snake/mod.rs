@@ -1,0 +1,183 @@
+//! `snakepit snake`: the arcade game on the screen, on the server's clock.
+
+mod round;
+mod view;
+
+use std::time::Duration;
+
+use clap::builder::BoolishValueParser;
+use ratatui::Frame;
+use ratatui::crossterm::event::KeyCode;
+
+use self::round::{Action, Order, Round};
+use super::failure::{Failure, Result, promised};
+use super::feed::{self, News, SnakeUpdate};
+use super::game_loop::{self, Call, Exit, Scene};
+use super::narrate;
+use super::output::say;
+use super::remote::{Remote, ServerFlags, request_id};
+use super::screen::{Input, Screen};
+use crate::pb::{self, FoodEffect};
+
+/// How long quitting waits for the server to end the game.
+const FAREWELL: Duration = Duration::from_secs(2);
+
+/// The name, points, effect, weight and lifetime in ticks of each kind of `--special-food`.
+const SPECIAL_FOOD: [(&str, i32, FoodEffect, i32, i32); 4] = [
+    ("apple", 10, FoodEffect::Grow, 6, 0),
+    ("gold", 50, FoodEffect::Grow, 2, 30),
+    ("berry", 20, FoodEffect::KeepLength, 1, 40),
+    ("poison", -20, FoodEffect::Shrink, 1, 25),
+];
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Autopilot {
+    /// Takes the shortest way to the food, and can trap itself
+    ShortestPath,
+    /// Fills the board; needs even rows and columns, at most 1,600 cells, and plain food
+    FillBoard,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Steer with the arrow keys, WASD or HJKL. Space or P pauses, and Q quits.
+Without --server, the game runs in memory and no file is written.")]
+pub struct Args {
+    /// The board's height, 2 to 100
+    #[arg(long, env = "SNAKEPIT_ROWS", value_name = "N", default_value_t = 20)]
+    #[arg(value_parser = clap::value_parser!(i32).range(2..=100))]
+    rows: i32,
+    /// The board's width, 2 to 100
+    #[arg(long, env = "SNAKEPIT_COLUMNS", value_name = "N", default_value_t = 20)]
+    #[arg(value_parser = clap::value_parser!(i32).range(2..=100))]
+    columns: i32,
+    /// Leave by one edge and enter by the opposite one
+    #[arg(long, env = "SNAKEPIT_WRAP", value_parser = BoolishValueParser::new())]
+    wrap: bool,
+    /// Add gold, berries and poison, none of which stays for long
+    #[arg(long, env = "SNAKEPIT_SPECIAL_FOOD", value_parser = BoolishValueParser::new())]
+    special_food: bool,
+    /// Let the server steer
+    #[arg(long, env = "SNAKEPIT_AUTOPILOT", value_name = "KIND")]
+    autopilot: Option<Autopilot>,
+    /// The time between ticks at the start, 10ms to 10s; each meal shortens it
+    #[arg(long, env = "SNAKEPIT_TICK", value_name = "TIME", default_value = "200ms")]
+    #[arg(value_parser = humantime::parse_duration)]
+    tick: Duration,
+    /// Fix where food appears
+    #[arg(long, env = "SNAKEPIT_SEED")]
+    seed: Option<String>,
+    #[command(flatten)]
+    server: ServerFlags,
+}
+
+impl Args {
+    fn new_game(&self) -> Result<pb::CreateSnakeGameRequest> {
+        let food =
+            SPECIAL_FOOD.map(|(name, points, effect, weight, lifetime_ticks)| pb::FoodKind {
+                name: name.to_owned(),
+                points: Some(points),
+                effect: effect.into(),
+                weight,
+                lifetime_ticks,
+            });
+        let autopilot = match self.autopilot {
+            None => pb::Autopilot::None,
+            Some(Autopilot::ShortestPath) => pb::Autopilot::ShortestPath,
+            Some(Autopilot::FillBoard) => pb::Autopilot::FillBoard,
+        };
+        let settings = pb::SnakeSettings {
+            rows: self.rows,
+            columns: self.columns,
+            wrap: self.wrap,
+            food_kinds: if self.special_food { food.into() } else { Vec::new() },
+            tick_interval: Some(self.tick.try_into().map_err(Failure::said)?),
+            autopilot: autopilot.into(),
+            ..Default::default()
+        };
+        Ok(pb::CreateSnakeGameRequest {
+            settings: Some(settings),
+            seed: self.seed.clone().unwrap_or_default(),
+            require_tokens: true,
+            request_id: request_id(),
+        })
+    }
+}
+
+pub async fn run(args: Args) -> Result {
+    Screen::check()?;
+    args.server.connect_or_start(async |remote| play(&remote, &args).await).await
+}
+
+async fn play(remote: &Remote, args: &Args) -> Result {
+    let mut round = create(remote, args, None).await?;
+    let mut screen = Screen::open()?;
+    let outcome = loop {
+        match show(&mut screen, &mut round).await {
+            Ok(Exit::Again) => {}
+            other => break other.map(drop),
+        }
+        let quit = async {
+            while !matches!(screen.input().await?, Input::Quit) {}
+            Ok(())
+        };
+        tokio::select! {
+            next = create(remote, args, Some(&round)) => round = next?,
+            outcome = quit => break outcome,
+        }
+    };
+    drop(screen);
+
+    // Nobody else has the token, so a game left running could never be finished.
+    let request = pb::EndSnakeGameRequest { game_id: round.game.game_id.clone() };
+    let ending = round.player.arcade(request, async |c, r| c.end_snake_game(r).await);
+    if let Ok(Ok(ended)) = tokio::time::timeout(FAREWELL, ending).await {
+        round.game = ended.game.unwrap_or(round.game);
+    }
+    outcome?;
+    say(narrate::snake_state(&round.game))?;
+    if round.shared { say(format_args!("Game {}", round.game.game_id)) } else { Ok(()) }
+}
+
+async fn create(remote: &Remote, args: &Args, previous: Option<&Round>) -> Result<Round> {
+    let created =
+        remote.arcade(args.new_game()?, async |c, r| c.create_snake_game(r).await).await?;
+    let best = previous.and_then(|round| round.best.max(Some(round.game.score)));
+    let player = remote.acting_with(&created.player_token)?;
+    let round =
+        Round::new(promised(created.game, "game")?, player, best, args.server.names_a_server());
+    if args.autopilot.is_some() {
+        round.order(Action::Start).send().await?;
+    }
+    Ok(round)
+}
+
+async fn show(screen: &mut Screen, round: &mut Round) -> Result<Exit> {
+    let (player, game_id) = (round.player.clone(), round.game.game_id.clone());
+    game_loop::run(screen, round, async |reporter| {
+        feed::snake(&player, &game_id, async |news| {
+            reporter.send(news).await.map_err(Failure::said)
+        })
+        .await
+    })
+    .await
+}
+
+impl Scene for Round {
+    type Update = SnakeUpdate;
+    type Order = Order;
+
+    fn draw(&mut self, frame: &mut Frame) {
+        view::draw(frame, self);
+    }
+
+    fn hear(&mut self, news: News<SnakeUpdate>) {
+        self.follow(news);
+    }
+
+    fn press(&mut self, key: KeyCode) -> Option<Vec<Order>> {
+        let over = self.game.status() == pb::SnakeStatus::Over;
+        let again = over && matches!(key, KeyCode::Enter | KeyCode::Char('r'));
+        (!again).then(|| self.actions_for(key).into_iter().map(|it| self.order(it)).collect())
+    }
+}

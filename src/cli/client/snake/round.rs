@@ -1,0 +1,131 @@
+//! One game of Snake as its player sees it, and what each key asks of the server.
+
+use std::collections::VecDeque;
+
+use ratatui::crossterm::event::KeyCode;
+use tonic::Code;
+
+use crate::cli::client::failure::{Failure, Result};
+use crate::cli::client::feed::{News, SnakeUpdate};
+use crate::cli::client::game_loop::Call;
+use crate::cli::client::remote::{Remote, request_id};
+use crate::pb::{self, Direction, SnakeStatus};
+
+/// Each tick takes one turn, so more than these would make the snake answer late.
+const MAX_TURNS_AHEAD: usize = 3;
+
+pub enum Action {
+    Start,
+    Pause,
+    Steer(Direction),
+}
+
+pub struct Order {
+    player: Remote,
+    game_id: String,
+    action: Action,
+}
+
+impl Call for Order {
+    async fn send(self) -> Result {
+        let Self { player, game_id, action } = self;
+        let outcome = match action {
+            Action::Start => {
+                let request = pb::StartSnakeGameRequest { game_id };
+                player.arcade(request, async |c, r| c.start_snake_game(r).await).await.map(drop)
+            }
+            Action::Pause => {
+                let request = pb::PauseSnakeGameRequest { game_id };
+                player.arcade(request, async |c, r| c.pause_snake_game(r).await).await.map(drop)
+            }
+            Action::Steer(turn) => {
+                let (direction, request_id) = (turn.into(), request_id());
+                let request = pb::SteerSnakeRequest { game_id, direction, request_id };
+                player.arcade(request, async |c, r| c.steer_snake(r).await).await.map(drop)
+            }
+        };
+        match outcome {
+            // The snake crashed first, and the stream will say so.
+            Err(Failure::Refused(status)) if status.code() == Code::FailedPrecondition => Ok(()),
+            other => other,
+        }
+    }
+}
+
+pub struct Round {
+    pub game: pb::SnakeGame,
+    /// The server, as the player calls it.
+    pub player: Remote,
+    /// The best score of the earlier games.
+    pub best: Option<i32>,
+    /// Others can watch, so the id is worth showing.
+    pub shared: bool,
+    pub connection_lost: bool,
+    /// Turns that were sent and not yet seen taken.
+    turns: VecDeque<Direction>,
+}
+
+impl Round {
+    pub fn new(game: pb::SnakeGame, player: Remote, best: Option<i32>, shared: bool) -> Self {
+        Self { game, player, best, shared, connection_lost: false, turns: VecDeque::new() }
+    }
+
+    pub fn order(&self, action: Action) -> Order {
+        Order { player: self.player.clone(), game_id: self.game.game_id.clone(), action }
+    }
+
+    pub fn is_steered(&self) -> bool {
+        self.game.settings.as_ref().is_some_and(|it| it.autopilot() == pb::Autopilot::None)
+    }
+
+    pub fn follow(&mut self, news: News<SnakeUpdate>) {
+        let was_lost = std::mem::replace(&mut self.connection_lost, true);
+        match news {
+            News::Lost | News::Resumed => return,
+            News::Update(SnakeUpdate::Snapshot(game)) => {
+                // After a gap, the turns taken meanwhile went unseen.
+                if was_lost || game.tick != self.game.tick {
+                    self.turns = game.queued().collect();
+                }
+                self.game = game;
+            }
+            News::Update(SnakeUpdate::Step(step)) => {
+                self.turns.pop_front_if(|turn| *turn == step.direction());
+                let game = &mut self.game;
+                game.body.splice(..0, step.head);
+                game.body.truncate(step.length.try_into().unwrap_or(0));
+                (game.tick, game.direction, game.score) = (step.tick, step.direction, step.score);
+                game.food = step.food.or(game.food.take());
+            }
+        }
+        self.connection_lost = false;
+    }
+
+    pub fn actions_for(&mut self, key: KeyCode) -> Vec<Action> {
+        let running = self.game.status() == SnakeStatus::Running;
+        let (turn, reverse) = match key {
+            _ if self.connection_lost || self.game.status() == SnakeStatus::Over => {
+                return Vec::new();
+            }
+            KeyCode::Char(' ' | 'p') if running => return vec![Action::Pause],
+            KeyCode::Char(' ' | 'p') => return vec![Action::Start],
+            _ if !self.is_steered() => return Vec::new(),
+            KeyCode::Up | KeyCode::Char('w' | 'k') => (Direction::Up, Direction::Down),
+            KeyCode::Down | KeyCode::Char('s' | 'j') => (Direction::Down, Direction::Up),
+            KeyCode::Left | KeyCode::Char('a' | 'h') => (Direction::Left, Direction::Right),
+            KeyCode::Right | KeyCode::Char('d' | 'l') => (Direction::Right, Direction::Left),
+            _ => return Vec::new(),
+        };
+        // A key held down repeats, and each repeat would use up a tick ahead of the next real turn.
+        let heading = self.turns.back().copied().unwrap_or(self.game.direction());
+        let mut actions = Vec::new();
+        if heading != turn && heading != reverse && self.turns.len() < MAX_TURNS_AHEAD {
+            self.turns.push_back(turn);
+            actions.push(Action::Steer(turn));
+        }
+        if !running && heading != reverse {
+            actions.push(Action::Start);
+        }
+        actions
+    }
+}

@@ -1,0 +1,79 @@
+//! `snakepit watch`: a game of either kind as lines of words or of JSON.
+
+use clap::builder::BoolishValueParser;
+
+use super::failure::Result;
+use super::feed::{self, AnyGame, News, SnakeUpdate};
+use super::output::{note, say};
+use super::remote::{Remote, ServerFlags};
+use super::table::Table;
+use super::{json, narrate};
+use crate::pb;
+
+#[derive(clap::Args)]
+#[command(after_help = "Without --server, the game is looked for on http://127.0.0.1:50051.")]
+pub struct Args {
+    /// The game's id
+    id: String,
+    /// Print each event as a line of JSON
+    #[arg(long, env = "SNAKEPIT_JSON", value_parser = BoolishValueParser::new())]
+    json: bool,
+    #[command(flatten)]
+    server: ServerFlags,
+}
+
+pub async fn run(args: Args) -> Result {
+    let remote = args.server.connect().await?;
+    match feed::find(&remote, args.id.trim()).await? {
+        AnyGame::Ladders(game) => ladders(&remote, &game.game_id, args.json).await,
+        AnyGame::Snake(game) => snake(&remote, *game, args.json).await,
+    }
+}
+
+/// Word of the connection goes to standard error, so the output has the game alone.
+fn update<T>(news: News<T>) -> Option<T> {
+    match news {
+        News::Update(update) => return Some(update),
+        News::Lost => note("Lost the server; trying again"),
+        News::Resumed => note("Connected again"),
+    }
+    None
+}
+
+async fn ladders(remote: &Remote, game_id: &str, as_json: bool) -> Result {
+    let mut table = Table::default();
+    feed::ladders(remote, game_id, 0, async |news| match update(news) {
+        Some(event) if as_json => say(json::write(&event)?),
+        Some(event) => narrate::follow(&mut table, &event).into_iter().try_for_each(say),
+        None => Ok(()),
+    })
+    .await
+}
+
+async fn snake(remote: &Remote, game: pb::SnakeGame, as_json: bool) -> Result {
+    let show = |update| match update {
+        _ if as_json => say(json::write(&pb::WatchSnakeGameResponse { update: Some(update) })?),
+        SnakeUpdate::Snapshot(game) => say(narrate::snake_state(&game)),
+        SnakeUpdate::Step(step) => narrate::snake_meal(&step).map_or(Ok(()), say),
+    };
+    if game.status() != pb::SnakeStatus::Over {
+        return feed::snake(remote, &game.game_id, async |news| update(news).map_or(Ok(()), show))
+            .await;
+    }
+    // A replay's snapshots belong to no game, so they take on this one's identity.
+    feed::snake_replay(remote, &game.game_id, |update| match update {
+        SnakeUpdate::Snapshot(last) if last.status() == pb::SnakeStatus::Over => {
+            show(SnakeUpdate::Snapshot(game.clone()))
+        }
+        SnakeUpdate::Snapshot(first) => show(SnakeUpdate::Snapshot(pb::SnakeGame {
+            game_id: game.game_id.clone(),
+            settings: game.settings.clone(),
+            randomness: game.randomness.clone(),
+            require_tokens: game.require_tokens,
+            create_time: game.create_time,
+            ..first
+        })),
+        SnakeUpdate::Step(_) => show(update),
+    })
+    .await
+}

@@ -1,0 +1,44 @@
+//! Keys, guests and TLS.
+
+use crate::support::{Outcome, Server, snakepit};
+
+const KEY: &str = "0123456789abcdef0123456789abcdef";
+
+#[test]
+fn a_key_is_asked_for_used_and_never_shown() {
+    let server = Server::start(&format!("--api-key {KEY}"));
+    assert!(server.command("analyze").fails().contains("--token"));
+    let said = server.command("analyze --token wrong-key").fails();
+    assert!(said.contains("--token") && !said.contains("wrong-key"), "{said}");
+    server.command(&format!("analyze --token {KEY}")).succeeds();
+    assert_eq!(
+        server.command("demo").env("SNAKEPIT_TOKEN", KEY).succeeds().matches(" wins").count(),
+        2
+    );
+    assert!(!snakepit("watch --help").env("SNAKEPIT_TOKEN", KEY).succeeds().contains(KEY));
+}
+
+#[test]
+fn a_guest_plays_with_the_tokens_that_it_is_given() {
+    let server = Server::start("--guests");
+    assert_eq!(server.command("demo").succeeds().matches(" wins").count(), 2);
+}
+
+#[test]
+fn tls_needs_the_right_certificate_and_says_so() {
+    let certify = || rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    let (folder, ours) = (tempfile::tempdir().unwrap(), certify());
+    std::fs::write(folder.path().join("cert.pem"), ours.cert.pem()).unwrap();
+    std::fs::write(folder.path().join("key.pem"), ours.signing_key.serialize_pem()).unwrap();
+    let server = Server::start_in(folder, "--tls-cert cert.pem --tls-key key.pem");
+    server.write("other.pem", certify().cert.pem());
+
+    assert!(server.command("analyze --tls-ca cert.pem").succeeds().contains("39.2251223"));
+    for flags in ["", "--tls-ca other.pem", "--tls-ca key.pem"] {
+        let said = server.command(&format!("analyze {flags}")).fails();
+        assert!(said.contains("--tls-ca"), "{said}");
+    }
+    let plain = server.url.replace("https", "http");
+    let said = server.command(&format!("analyze --server {plain}")).fails();
+    assert!(said.contains("use https://"), "{said}");
+}

@@ -1,0 +1,13 @@
+//! The subcommands for people, through the real executable and against a real server.
+
+#![cfg(unix)]
+
+mod access;
+mod analyze;
+mod demo;
+mod play;
+mod snake;
+mod support;
+mod terminal;
+mod verify;
+mod watch;

@@ -1,0 +1,202 @@
+//! Runs the executable: as a command, as a command that is read line by line, and as a server.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use snakepit::pb::arcade_service_client::ArcadeServiceClient;
+use snakepit::pb::game_service_client::GameServiceClient;
+use snakepit::pb::{self, TurnOrder};
+use tempfile::TempDir;
+use tonic::transport::Channel;
+
+/// Only a test that fails waits this long.
+pub const DEADLINE: Duration = Duration::from_mins(1);
+
+/// The executable with these words for arguments, and no variable that could stand for a flag.
+pub fn snakepit(words: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_snakepit"));
+    command.env_clear().args(words.split_whitespace());
+    command
+}
+
+pub trait Outcome {
+    /// The standard output of a command that must succeed.
+    fn succeeds(&mut self) -> String;
+    /// The one line of a command that must fail.
+    fn fails(&mut self) -> String;
+}
+
+impl Outcome for Command {
+    #[track_caller]
+    fn succeeds(&mut self) -> String {
+        let output = self.output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn fails(&mut self) -> String {
+        let output = self.output().unwrap();
+        assert!(output.status.code() == Some(1) && output.stdout.is_empty(), "{output:?}");
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(said.lines().count(), 1, "{said}");
+        said
+    }
+}
+
+/// A child that does not outlive its test.
+pub struct Process(pub Child);
+
+impl Process {
+    pub fn status(&mut self) -> ExitStatus {
+        let give_up = Instant::now() + DEADLINE;
+        loop {
+            if let Some(status) = self.0.try_wait().unwrap() {
+                return status;
+            }
+            assert!(Instant::now() < give_up, "the process does not end");
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub struct Lines {
+    pub process: Process,
+    lines: mpsc::Receiver<String>,
+}
+
+impl Lines {
+    pub fn of(command: &mut Command) -> Self {
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let output = BufReader::new(child.stdout.take().unwrap());
+        let (sender, lines) = mpsc::channel();
+        std::thread::spawn(move || output.lines().try_for_each(|line| sender.send(line.unwrap())));
+        Self { process: Process(child), lines }
+    }
+}
+
+impl Iterator for Lines {
+    type Item = String;
+
+    fn next(&mut self) -> Option<String> {
+        let line = self.lines.recv_timeout(DEADLINE);
+        assert_ne!(line, Err(mpsc::RecvTimeoutError::Timeout));
+        line.ok()
+    }
+}
+
+pub struct Server {
+    running: Option<Lines>,
+    pub url: String,
+    flags: String,
+    folder: TempDir,
+}
+
+impl Server {
+    pub fn start(flags: &str) -> Self {
+        Self::start_in(TempDir::new().unwrap(), flags)
+    }
+
+    pub fn start_in(folder: TempDir, flags: &str) -> Self {
+        let url = "http://127.0.0.1:0".to_owned();
+        let mut server = Self { running: None, url, flags: flags.to_owned(), folder };
+        server.revive();
+        server
+    }
+
+    pub fn kill(&mut self) {
+        self.running = None;
+    }
+
+    /// On the same port, which another test's connection may hold for a moment.
+    pub fn revive(&mut self) {
+        let address = self.url.rsplit('/').next().unwrap();
+        let mut command = snakepit(&format!("serve --listen {address} {}", self.flags));
+        command.current_dir(&self.folder);
+        let give_up = Instant::now() + DEADLINE;
+        while self.running.is_none() {
+            assert!(Instant::now() < give_up, "the server does not start");
+            let mut lines = Lines::of(&mut command);
+            if let Some(ready) = lines.next() {
+                self.url = ready.strip_prefix("listening on ").unwrap().to_owned();
+                self.running = Some(lines);
+            }
+        }
+    }
+
+    /// A client of this server, run in the server's folder.
+    pub fn command(&self, words: &str) -> Command {
+        let mut command = snakepit(words);
+        command.env("SNAKEPIT_SERVER", &self.url).current_dir(&self.folder);
+        command
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.folder.path().join(name), contents).unwrap();
+    }
+
+    pub async fn ladders(&self) -> GameServiceClient<Channel> {
+        GameServiceClient::connect(self.url.clone()).await.unwrap()
+    }
+
+    pub async fn arcade(&self) -> ArcadeServiceClient<Channel> {
+        ArcadeServiceClient::connect(self.url.clone()).await.unwrap()
+    }
+
+    pub async fn create(&self, request: pb::CreateGameRequest) -> String {
+        self.ladders().await.create_game(request).await.unwrap().into_inner().game_id
+    }
+
+    pub async fn roll(&self, game_id: &str, player_id: i32) -> pb::RollDiceAndMoveResponse {
+        let game_id = game_id.to_owned();
+        let request = pb::RollDiceAndMoveRequest { game_id, player_id, ..Default::default() };
+        self.ladders().await.roll_dice_and_move(request).await.unwrap().into_inner()
+    }
+
+    /// A game of Snake that an autopilot wins as soon as it is ticked.
+    pub async fn create_snake(&self) -> String {
+        let settings = pb::SnakeSettings {
+            rows: 4,
+            columns: 4,
+            manual_clock: true,
+            autopilot: pb::Autopilot::FillBoard.into(),
+            ..Default::default()
+        };
+        let request = pb::CreateSnakeGameRequest { settings: Some(settings), ..Default::default() };
+        self.arcade().await.create_snake_game(request).await.unwrap().into_inner().game_id
+    }
+
+    pub async fn tick_snake(&self, game_id: &str, count: i32) {
+        let (mut arcade, game_id) = (self.arcade().await, game_id.to_owned());
+        arcade
+            .start_snake_game(pb::StartSnakeGameRequest { game_id: game_id.clone() })
+            .await
+            .unwrap();
+        let request = pb::TickSnakeGameRequest { game_id, count, ..Default::default() };
+        arcade.tick_snake_game(request).await.unwrap();
+    }
+}
+
+/// Ada and Grace take turns on the classic board, with fixed dice. As bots, they do so at once.
+pub fn ada_and_grace(bot: bool) -> pb::CreateGameRequest {
+    let player = |name: &str| pb::NewPlayer { name: name.to_owned(), bot, ..Default::default() };
+    pb::CreateGameRequest {
+        players: vec![player("Ada"), player("Grace")],
+        rules: Some(pb::Rules {
+            turn_order: TurnOrder::Rotation.into(),
+            bot_delay: Some(Default::default()),
+            ..Default::default()
+        }),
+        seed: "snakepit".to_owned(),
+        ..Default::default()
+    }
+}
