@@ -3,7 +3,7 @@
 set -euo pipefail
 
 binary=${SNAKEPIT_BIN:-$(dirname "$0")/../target/debug/snakepit}
-exec 3< <(RUST_LOG=warn exec "$binary" serve --listen 127.0.0.1:0 --store memory)
+exec 3< <(exec "$binary" serve --listen 127.0.0.1:0 --store memory --log-level warn)
 server=$!
 trap 'kill "$server" 2>/dev/null || true' EXIT
 if ! read -r ready <&3; then

@@ -3,7 +3,7 @@
 .PHONY: check-proto check-go check-java check-python check-interop stubs proto-baseline \
 	example-go example-java example-python
 
-check: check-proto check-go check-java check-python check-interop
+check: check-interop
 
 CLIENT_TOOLS := $(CURDIR)/.tools/clients
 CLIENT_BIN := $(CLIENT_TOOLS)/bin

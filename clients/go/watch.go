@@ -87,7 +87,10 @@ func resume[Request, Update any](
 				return nil
 			}
 		}
-		if !passing(err) || ctx.Err() != nil || conn.GetState() == connectivity.Shutdown {
+		if ctx.Err() != nil {
+			return status.FromContextError(ctx.Err()).Err()
+		}
+		if !passing(err) || conn.GetState() == connectivity.Shutdown {
 			return err
 		}
 		pauses.wait(ctx)

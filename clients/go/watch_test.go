@@ -4,12 +4,14 @@ package snakepit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"os"
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"google.golang.org/grpc/codes"
 
@@ -129,6 +131,24 @@ func TestItsContextOrClosingTheClientFreesAWatcherInAnOutage(t *testing.T) {
 			t.Fatal("the watcher ended as if the game were over")
 		}
 	}
+}
+
+func TestAWatcherWaitsForAStreamUntilAnotherIsStopped(t *testing.T) {
+	client := connect(t, serve(t, "--max-streams=1").url, Config{})
+	id := soloGame(t, client, "").GameId
+	firstOf := func(ctx context.Context, whileOpen func()) error {
+		for _, err := range client.Watch(ctx, id, 0) {
+			whileOpen()
+			return err
+		}
+		return errors.New("no event")
+	}
+	ok(t, firstOf(t.Context(), func() {
+		ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+		defer cancel()
+		fails(t, firstOf(ctx, func() {}), codes.DeadlineExceeded, noReason)
+	}))
+	ok(t, firstOf(t.Context(), func() {}))
 }
 
 func TestASnakeWatcherResumesWithAFreshSnapshot(t *testing.T) {

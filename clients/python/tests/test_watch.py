@@ -1,12 +1,13 @@
 """Watchers, across restarts of the server."""
 
 import signal
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
 
 import grpc
 import pytest
 from games import WALL, fails, manual_snake, solo_game
-from harness import Server
+from harness import PATIENCE, Server
 
 import snakepit
 from snakepit.v1 import arcade_pb2 as arcade
@@ -78,6 +79,22 @@ def test_closing_the_client_frees_a_watcher_in_an_outage(
     waiting = threads.submit(next, events)
     client.close()
     assert isinstance(waiting.exception(), grpc.RpcError)
+
+
+def test_a_watcher_waits_for_a_stream_until_another_is_closed(
+    tmp_path: Path, threads: ThreadPoolExecutor
+) -> None:
+    with (
+        Server(tmp_path, "--max-streams=1") as server,
+        snakepit.Client(server.url, timeout=PATIENCE) as client,
+    ):
+        game_id = solo_game(client).game_id
+        first = client.watch(game_id)
+        next(first)
+        second = threads.submit(next, client.watch(game_id))
+        assert not wait([second], timeout=0.3).done
+        first.close()
+        assert second.result().sequence == 1
 
 
 def test_a_snake_watcher_resumes_with_a_fresh_snapshot(

@@ -42,7 +42,7 @@ final class Server implements AutoCloseable {
     var builder = new ProcessBuilder(binary, "serve", "--listen=127.0.0.1:" + port);
     builder.command().addAll(flags);
     builder.environment().clear();
-    builder.environment().put("RUST_LOG", "warn");
+    builder.environment().put("SNAKEPIT_LOG_LEVEL", "warn");
     process = builder.redirectError(ProcessBuilder.Redirect.INHERIT).start();
     String ready = process.inputReader().readLine();
     assertNotNull(ready, "the server did not start");

@@ -9,16 +9,20 @@ import io.grpc.Status;
 import io.grpc.Status.Code;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import snakepit.v1.CancelGameRequest;
@@ -154,6 +158,20 @@ final class WatchTest extends ServerFixture {
             throw Status.UNAVAILABLE.asRuntimeException();
           };
       fails(Code.UNAVAILABLE, NO_REASON, () -> events.forEach(reader));
+    }
+  }
+
+  @Test
+  void aWatcherWaitsForAStreamUntilAnotherIsClosed(@TempDir Path folder) throws Exception {
+    try (var small = new Server(folder, "--max-streams=1");
+        var near = connect(small.url, Server.PATIENCE)) {
+      String gameId = soloGame(near, "").getGameId();
+      var first = near.watch(gameId, 0);
+      first.iterator().next();
+      var second = threads.submit(() -> near.watch(gameId, 0).iterator().next());
+      assertThrows(TimeoutException.class, () -> second.get(300, TimeUnit.MILLISECONDS));
+      first.close();
+      assertEquals(1, second.get().getSequence());
     }
   }
 
