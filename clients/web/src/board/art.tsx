@@ -123,7 +123,10 @@ interface ArtProps {
 
 export function Art({ layout, track, capacities, numbered }: ArtProps): VNode {
   const cells = Array.from({ length: track.cellCount }, (_, index) => index + 1);
-  const snakes = pairs(track.snakes);
+  // The long ones lie underneath, where they hide no short one's head.
+  const snakes = pairs(track.snakes)
+    .map(([from, to], index) => ({ from, to, skin: index % SKINS }))
+    .sort((a, b) => b.from - b.to - (a.from - a.to));
   const ladders = pairs(track.ladders);
   const closed = cells.filter((cell) => capacities[cell] === 0);
   const finish = centreOf(layout, track.cellCount);
@@ -148,7 +151,7 @@ export function Art({ layout, track, capacities, numbered }: ArtProps): VNode {
         class="tile mouth"
         d={tiles(
           layout,
-          snakes.map(([from]) => from),
+          snakes.map(({ from }) => from),
         )}
       />
       <path
@@ -172,8 +175,8 @@ export function Art({ layout, track, capacities, numbered }: ArtProps): VNode {
         d="M-24 30l-6-36 17 13L0-14 13 7 30-6l-6 36z"
         transform={`translate(${finish.x} ${finish.y + 6})`}
       />
-      {snakes.map(([from, to], index) => (
-        <Snake key={from} layout={layout} from={from} to={to} skin={index % SKINS} />
+      {snakes.map((snake) => (
+        <Snake key={snake.from} layout={layout} {...snake} />
       ))}
       {closed.map((cell) => {
         const { x, y } = centreOf(layout, cell);

@@ -183,8 +183,10 @@ export function DesignerPage(): VNode {
               value={track.cellCount}
               onChange={resize}
             />
-            <Button onClick={() => change(cleared(design))}>Clear</Button>
-            <Button onClick={() => change(CLASSIC_DESIGN)}>Classic</Button>
+            <div class="row fill">
+              <Button onClick={() => change(cleared(design))}>Clear</Button>
+              <Button onClick={() => change(CLASSIC_DESIGN)}>Classic</Button>
+            </div>
           </div>
           <JumpForm onAdd={add} />
           <ul class="jumps" aria-label="Snakes and ladders">

@@ -7,8 +7,8 @@ const MOST_BARS = 110;
 
 /** 1, 2 or 5 times a power of ten, for about five labels. */
 function tickFor(range: number): number {
-  const power = 10 ** Math.max(0, Math.floor(Math.log10(range / 6)));
-  return power * ([1, 2, 5].find((times) => range / (times * power) <= 6) ?? 10);
+  const power = 10 ** Math.max(0, Math.floor(Math.log10(range / 7)));
+  return power * ([1, 2, 5].find((times) => range / (times * power) <= 7) ?? 10);
 }
 
 export function Plot({ analysis }: { analysis: AnalyzeBoardResponse }): VNode | null {

@@ -39,15 +39,23 @@ export function Countdown({ game }: { game: Game }): VNode | null {
   );
 }
 
+/** Quick bots shorten the rest before a race, or a person could never enter one. */
+function restAfterRoll({ holderId, players, rules }: Game): number {
+  const rivals = holderId === undefined && players.some(({ bot, left }) => bot && !left);
+  return rivals && rules?.botDelay
+    ? Math.min(REST_MS.roll, durationMs(rules.botDelay) / 2)
+    : REST_MS.roll;
+}
+
 function useRest(game: Game): boolean {
   const stage = `${game.rolls} ${game.holderId}`;
   const [rested, setRested] = useState({ stage, rolls: game.rolls });
+  const ms = rested.rolls === game.rolls ? REST_MS.buzz : restAfterRoll(game);
   useEffect(() => {
     if (rested.stage === stage) return;
-    const ms = rested.rolls === game.rolls ? REST_MS.buzz : REST_MS.roll;
     const timer = setTimeout(() => setRested({ stage, rolls: game.rolls }), ms);
     return () => clearTimeout(timer);
-  }, [rested, stage, game.rolls]);
+  }, [rested, stage, game.rolls, ms]);
   return rested.stage !== stage;
 }
 

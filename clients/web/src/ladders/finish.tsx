@@ -1,6 +1,6 @@
 // A finished game: its winner, "play again", the replay and the check of its dice.
 import type { VNode } from "preact";
-import { useCallback, useState } from "preact/hooks";
+import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import { Badge } from "../board/token";
 import type { Game, Outcome } from "../gen/snakepit/v1/game_pb";
 import { go, paths } from "../route";
@@ -16,18 +16,25 @@ import { movedBy } from "./state";
 import type { Line, Table, View } from "./table";
 import { moveWords, outcomeWords } from "./words";
 
+/** "Play again" appears where the buzzer was, under a thumb that may still be tapping. */
+const SETTLE_MS = 1200;
 const REPLAY_STEP_MS = { plain: 1200, jump: 2100 };
 
-function DiceCheck({ game, seed, history }: { game: Game; seed: string; history: History }): VNode {
+function DiceCheck({ view, seed, history }: { view: View; seed: string; history: History }): VNode {
+  const { game, log } = view;
   const [verdict, setVerdict] = useState<Verdict>();
   // As the page first saw it: the game's end brings only the seed.
   const commitment = game.randomness?.commitment ?? "";
-  const check = (): void =>
+  const check = (): void => {
+    // The rolls that this page showed are checked as shown, whatever the history says now.
+    const shown = log.flatMap(({ move }) => move ?? []);
+    const moves = [...history.moves.slice(0, game.rolls - shown.length), ...shown];
     void checkDice(
       commitment,
       seed,
-      history.moves.map(({ die }) => die),
+      moves.map(({ die }) => die),
     ).then(setVerdict);
+  };
   return (
     <>
       <Button icon="check" onClick={check}>
@@ -78,7 +85,15 @@ interface Scene extends Pick<View, "game" | "arrivals"> {
 }
 
 function sceneOf(view: View, history: History | undefined, seek: Seek | undefined): Scene {
-  if (!history || !seek) return { ...view, line: view.log.findLast(({ move }) => move) };
+  if (!history || !seek) {
+    // Only the move that ended the game is yet to be seen.
+    const unseen = [...view.arrivals].filter(([, move]) => move === view.log.at(-1)?.move);
+    return {
+      game: view.game,
+      arrivals: new Map(unseen),
+      line: view.log.findLast(({ move }) => move),
+    };
+  }
   const move = history.moves[seek.at - 1];
   const outcome = seek.at === history.moves.length ? view.game.outcome : undefined;
   return {
@@ -114,25 +129,35 @@ export function Finish({
     (at: number) => setSeek((before) => ({ at, stepped: before?.at === at - 1 })),
     [],
   );
+  const witnessed = view.spoken.length > 0;
+  const [sudden, setSudden] = useState(witnessed);
+  const result = useRef<HTMLHeadingElement>(null);
+  useEffect(() => {
+    result.current?.focus({ preventScroll: true });
+    const timer = setTimeout(() => setSudden(false), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, []);
   const scene = sceneOf(view, history, seek);
   const seat = game.players.findIndex(({ playerId }) => playerId === outcome.winnerId);
   const winner = game.players[seat];
   const again = async (requestId: string): Promise<void> =>
-    go(paths.game(await playAgain(game, table.me !== undefined, requestId)));
+    go(paths.game(await playAgain(game, table.me, requestId)));
   const move = scene.line?.move;
   return (
     <div class="table over">
       <div class="stage">
         <GameBoard game={scene.game} arrivals={scene.arrivals} follow={move?.toCell} />
-        {winner && view.spoken.length > 0 && <Confetti />}
+        {winner && witnessed && <Confetti />}
       </div>
       <div class="side">
         <section class="card result">
           <div class="status">
             {winner && <Badge seat={seat} piece={winner.piece} />}
-            <h1>{title}</h1>
+            <h1 ref={result} tabIndex={-1}>
+              {title}
+            </h1>
           </div>
-          <Button kind="primary" inactive={action.busy} onClick={() => action.run(again)}>
+          <Button kind="primary" inactive={action.busy || sudden} onClick={() => action.run(again)}>
             {table.me ? "Play again" : "Play this board"}
           </Button>
           <Problem of={action} />
@@ -152,7 +177,7 @@ export function Finish({
                 stepMs={move?.jumps.length ? REPLAY_STEP_MS.jump : REPLAY_STEP_MS.plain}
                 onSeek={onSeek}
               />
-              <DiceCheck game={game} seed={outcome.seed} history={history} />
+              <DiceCheck view={view} seed={outcome.seed} history={history} />
             </>
           )}
         </section>

@@ -1,6 +1,5 @@
 // What the lobby, the game and its replay have in common.
 import type { ComponentChildren, VNode } from "preact";
-import { useState } from "preact/hooks";
 import { Board } from "../board/board";
 import { Pieces } from "../board/pieces";
 import { Badge } from "../board/token";
@@ -8,17 +7,18 @@ import type { Game, Move, Player } from "../gen/snakepit/v1/game_pb";
 import { playerName } from "../storage";
 import { TextField } from "../ui/controls";
 import { Die } from "./die";
-import { MAX_NAME } from "./seating";
+import { MAX_NAME, myName } from "./seating";
 import type { Line } from "./table";
 import { isolated, rulesWords } from "./words";
 
 export function NameField(): VNode {
-  const [name, setName] = useState(playerName.get);
   const change = (typed: string): void => {
-    setName(typed);
+    myName.value = typed;
     playerName.set(typed);
   };
-  return <TextField label="Your name" maxLength={MAX_NAME} value={name} onChange={change} />;
+  return (
+    <TextField label="Your name" maxLength={MAX_NAME} value={myName.value} onChange={change} />
+  );
 }
 
 interface GameBoardProps {

@@ -1,5 +1,6 @@
 // A game in progress.
 import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
 import { Badge } from "../board/token";
 import { type Game, TurnOrder } from "../gen/snakepit/v1/game_pb";
 import { paths } from "../route";
@@ -44,6 +45,10 @@ export function Play({ table, view }: { table: Table; view: View }): VNode {
   const myId = me && !me.left ? me.playerId : undefined;
   const title = headline(game, myId);
   useTitle(title);
+  // The lobby may have been scrolled far down.
+  useEffect(() => {
+    scrollTo(0, 0);
+  }, []);
   const seat = game.players.findIndex(({ playerId }) => playerId === game.holderId);
   const holder = game.players[seat];
   const lastMove = log.findLast(({ move }) => move)?.move;

@@ -5,7 +5,7 @@
 // creating it gives each of them the same one. The first to arrive takes the seat, under the new
 // game's id as a name. The new game has a secret request id, so its tokens stay its creator's.
 import { ErrorReason } from "../gen/snakepit/v1/common_pb";
-import { type Game, GameStatus } from "../gen/snakepit/v1/game_pb";
+import { type Game, GameStatus, type Player } from "../gen/snakepit/v1/game_pb";
 import { call, games } from "../net/client";
 import { failureOf } from "../net/failure";
 import { loadSeat, saveSeat } from "../storage";
@@ -24,7 +24,12 @@ function planLike(game: Game): Plan {
 }
 
 async function fetchGame(gameId: string): Promise<Game | undefined> {
-  return (await call((options) => games.getGame({ gameId }, options))).game;
+  try {
+    return (await call((options) => games.getGame({ gameId }, options))).game;
+  } catch (thrown) {
+    if (failureOf(thrown).reason === ErrorReason.GAME_NOT_FOUND) return undefined;
+    throw thrown;
+  }
 }
 
 async function cancel(gameId: string, token: string | undefined): Promise<void> {
@@ -33,20 +38,28 @@ async function cancel(gameId: string, token: string | undefined): Promise<void> 
 }
 
 /** Takes a seat in the game that the signpost names, unless there is none or it has ended. */
-async function followSignpost(signpostId: string, requestId: string): Promise<string | undefined> {
+async function followSignpost(
+  signpostId: string,
+  me: Player,
+  requestId: string,
+): Promise<string | undefined> {
   const nextId = (await fetchGame(signpostId))?.players[0]?.name;
   const next = nextId ? await fetchGame(nextId) : undefined;
   if (!next || next.status === GameStatus.OVER) return undefined;
   if (next.status === GameStatus.WAITING && loadSeat(next.gameId, "tab").playerId === undefined) {
-    saveSeat(next.gameId, await joinGame(next, newHuman(next.players), requestId));
+    saveSeat(next.gameId, await joinGame(next, newHuman(next.players, me.name), requestId));
   }
   return next.gameId;
 }
 
 /** Returns the new game's id. One who only watched gets a game of their own on the same board. */
-export async function playAgain(game: Game, played: boolean, requestId: string): Promise<string> {
-  const plan = planLike(game);
-  if (!played || plan.seats - plan.bots < 2) return createGame(plan, requestId);
+export async function playAgain(
+  game: Game,
+  me: Player | undefined,
+  requestId: string,
+): Promise<string> {
+  const plan = { ...planLike(game), name: me?.name };
+  if (!me || plan.seats - plan.bots < 2) return createGame(plan, requestId);
 
   const request = {
     cellCount: 1,
@@ -55,7 +68,7 @@ export async function playAgain(game: Game, played: boolean, requestId: string):
     requestId: `rematch of ${game.gameId}`,
   };
   const signpost = await call((options) => games.createGame(request, options));
-  const found = await followSignpost(signpost.gameId, requestId);
+  const found = await followSignpost(signpost.gameId, me, requestId);
   if (found) return found;
 
   const mine = await createGame(plan, requestId);
@@ -68,7 +81,7 @@ export async function playAgain(game: Game, played: boolean, requestId: string):
   } catch (thrown) {
     const { reason } = failureOf(thrown);
     if (reason !== ErrorReason.GAME_FULL && reason !== ErrorReason.WRONG_STATUS) throw thrown;
-    const theirs = await followSignpost(signpost.gameId, requestId);
+    const theirs = await followSignpost(signpost.gameId, me, requestId);
     if (theirs) await cancel(mine, loadSeat(mine).hostToken);
     return theirs ?? mine;
   }

@@ -1,5 +1,6 @@
 // Creating a game and taking seats in it.
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import { signal } from "@preact/signals";
 import { firstGlyph } from "../board/token";
 import type { Jumps, Track } from "../board/track";
 import { ErrorReason } from "../gen/snakepit/v1/common_pb";
@@ -17,7 +18,12 @@ export const DEFAULT_BOT_DELAY_MS = 1500;
 
 const BOT_NAMES = ["Viper", "Mamba", "Cobra", "Python", "Krait", "Taipan", "Boa", "Adder"];
 
+/** As last typed in this tab. Another tab may be somebody else. */
+export const myName = signal(playerName.get());
+
 export interface Plan {
+  /** Unset, the name last typed. */
+  name?: string;
   /** Unset, the classic board. */
   track?: Track;
   capacities?: Jumps;
@@ -42,15 +48,8 @@ function entrant(name: string, bot: boolean, others: Seated): Entrant {
   return { name, bot, piece: free ? initial : "" };
 }
 
-export function newHuman(others: Seated): Entrant {
-  return entrant(
-    playerName
-      .get()
-      .replace(/\p{Cc}/gu, " ")
-      .trim(),
-    false,
-    others,
-  );
+export function newHuman(others: Seated, name = myName.value): Entrant {
+  return entrant(name.replace(/\p{Cc}/gu, " ").trim(), false, others);
 }
 
 export function newBot(others: Seated): Entrant {
@@ -60,7 +59,7 @@ export function newBot(others: Seated): Entrant {
 
 /** Creates a game with this visitor as its host and first player, and returns its id. */
 export async function createGame(plan: Plan, requestId: string): Promise<string> {
-  const players = [newHuman([])];
+  const players = [newHuman([], plan.name)];
   for (let bot = 0; bot < plan.bots; bot++) players.push(newBot(players));
   const request = {
     cellCount: plan.track?.cellCount,

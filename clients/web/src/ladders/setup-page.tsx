@@ -126,8 +126,9 @@ export function SetupPage({ design, useDesign }: { design?: Design; useDesign: b
             <Stepper label="Bots" min={0} max={seats - 1} value={bots} onChange={setBots} />
           </div>
           <p class="hint">
-            You, {count(bots, "bot")} and{" "}
-            {open > 0 ? `up to ${count(open, "friend")}` : "nobody else"}.
+            {open > 0
+              ? `Up to ${count(open, "friend")} can join you.`
+              : "No seat is left for friends, so the game starts at once."}
           </p>
           {bots > 0 && (
             <Choice
@@ -141,26 +142,28 @@ export function SetupPage({ design, useDesign }: { design?: Design; useDesign: b
             options={including(TIMERS, timeoutMs, span(timeoutMs))}
             {...bind("timeoutMs")}
           />
-          <h2>House rules</h2>
-          <Choice
-            label="Pieces on one cell"
-            options={including(ROOM, room, String(room))}
-            {...bind("defaultCapacity")}
-            value={room}
-          />
-          {room < MAX_SEATS && (
+          <details class="stack" open={useDesign}>
+            <summary>House rules</summary>
             <Choice
-              label="Landing on a full cell"
-              options={[
-                [WhenFull.STAY, "You stay put"],
-                [WhenFull.BUMP, "You bump them"],
-              ]}
-              {...bind("whenFull")}
+              label="Pieces on one cell"
+              options={including(ROOM, room, String(room))}
+              {...bind("defaultCapacity")}
+              value={room}
             />
-          )}
-          <OvershootChoice {...bind("overshoot")} />
-          <Toggle label="A six rolls again" {...bind("rollAgainOnSix")} />
-          <Toggle label="Snakes and ladders chain" {...bind("chainJumps")} />
+            {room < MAX_SEATS && (
+              <Choice
+                label="Landing on a full cell"
+                options={[
+                  [WhenFull.STAY, "You stay put"],
+                  [WhenFull.BUMP, "You bump them"],
+                ]}
+                {...bind("whenFull")}
+              />
+            )}
+            <OvershootChoice {...bind("overshoot")} />
+            <Toggle label="A six rolls again" {...bind("rollAgainOnSix")} />
+            <Toggle label="Snakes and ladders chain" {...bind("chainJumps")} />
+          </details>
           <Button kind="primary" inactive={action.busy}>
             Create the game
           </Button>

@@ -21,7 +21,9 @@ export function serverNow(): number {
 const transport = createGrpcWebTransport({
   baseUrl: new URL(".", location.href).href,
   fetch: async (input, init) => {
-    const response = await fetch(input, init);
+    // A pause is sent as the page closes, and must outlive it.
+    const keepalive = String(input).endsWith("/PauseSnakeGame");
+    const response = await fetch(input, { ...init, keepalive });
     // The header counts whole seconds, so a small difference says nothing.
     const lead = Date.parse(response.headers.get("date") ?? "") + 500 - Date.now();
     if (!Number.isNaN(lead)) clockLeadMs = Math.abs(lead) > 1500 ? lead : 0;
