@@ -1,0 +1,107 @@
+// Small screens, both colour schemes, the keyboard alone, and reduced motion.
+import type { Locator, Page } from "@playwright/test";
+import axe from "axe-core";
+import {
+  button,
+  buzzAndRoll,
+  expect,
+  heading,
+  join,
+  moves,
+  PHONE,
+  seededGame,
+  test,
+} from "./fixtures";
+
+async function audit(page: Page, landmark: Locator): Promise<void> {
+  await expect(landmark).toBeVisible();
+  await page.evaluate(axe.source);
+  for (const colorScheme of ["light", "dark"] as const) {
+    await page.emulateMedia({ colorScheme });
+    const { violations } = await page.evaluate<axe.AxeResults>("axe.run()");
+    expect(
+      violations.flatMap(({ id, nodes }) =>
+        nodes.map(({ html }) => `${colorScheme} ${id}: ${html}`),
+      ),
+    ).toEqual([]);
+  }
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+}
+
+test("every page fits a phone and passes axe, light and dark", async ({ server, visit }) => {
+  const page = await visit("/", PHONE);
+  await audit(page, button(page, "New game"));
+  await page.goto(`${server.url}/#/design`);
+  await audit(page, page.getByText("rolls on average"));
+  await button(page, "Play it").click();
+  await audit(page, button(page, "Create the game"));
+
+  await page.goto(server.url + (await seededGame(server, { cellCount: 7, openSeats: 1 })));
+  await audit(page, button(page, "Join"));
+  await buzzAndRoll(await join(page, "Ann"));
+  await audit(page, button(page, "Buzz"));
+  await buzzAndRoll(page);
+  await button(page, "Check the dice").click();
+  await audit(page, page.getByText("The dice check out"));
+
+  await page.goto(`${server.url}/#/snake`);
+  await audit(page, button(page, "Play Snake"));
+  await button(page, "Play Snake").click();
+  await audit(page, button(page, "Start"));
+  await page.keyboard.press("ArrowUp");
+  await audit(page, button(page, "Watch the replay"));
+});
+
+test("the whole board and the buzzer show together on a phone", async ({ server, visit }) => {
+  const page = await join(await visit(await seededGame(server, { openSeats: 1 }), PHONE), "Ann");
+  await expect(button(page, "Buzz")).toBeInViewport({ ratio: 1 });
+  await expect(page.getByRole("img", { name: "Board of 100 cells" })).toBeInViewport({ ratio: 1 });
+});
+
+test("a game is created and played by keyboard alone", async ({ visit }) => {
+  const page = await visit("/");
+  await expect(page.getByRole("main")).toBeFocused();
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("Ann Lee");
+  await page.keyboard.press("Enter");
+  await expect(heading(page)).toHaveText("Gather your players");
+  await expect(page.getByRole("main")).toBeFocused();
+  await page.keyboard.press("Tab");
+  await expect(button(page, "Start now")).toBeFocused();
+  await page.keyboard.press("Space");
+  for (const [name, key] of [
+    ["Buzz", "Space"],
+    ["Roll", "Enter"],
+  ] as const) {
+    await expect(button(page, name)).toBeEnabled();
+    await expect(button(page, name)).toBeFocused();
+    await page.keyboard.press(key);
+  }
+  await expect(page.getByRole("log")).toContainText(/Ann Lee won the dice\.\s*Ann Lee rolled/);
+});
+
+for (const [reducedMotion, animations] of [
+  ["no-preference", 1],
+  ["reduce", 0],
+] as const) {
+  test(`with the motion preference ${reducedMotion}, a move makes ${animations} animations`, async ({
+    server,
+    visit,
+  }) => {
+    const page = await join(
+      await visit(await seededGame(server, { openSeats: 1 }), { reducedMotion }),
+      "Ann",
+    );
+    const seen = await page.evaluateHandle(() => {
+      const seen = { animations: -1 };
+      const piece = document.querySelector(".piece") as Element;
+      new MutationObserver(() => {
+        seen.animations = piece.getAnimations().length;
+      }).observe(piece, { attributeFilter: ["data-cell"] });
+      return seen;
+    });
+    await buzzAndRoll(page);
+    await expect(moves(page)).toHaveCount(1);
+    expect(await seen.jsonValue()).toEqual({ animations });
+  });
+}

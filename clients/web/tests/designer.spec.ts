@@ -1,0 +1,99 @@
+// The board designer.
+import { readFile } from "node:fs/promises";
+import type { Page } from "@playwright/test";
+import { button, expect, gameOf, test } from "./fixtures";
+
+const expected = (page: Page) => page.getByText("rolls on average");
+
+async function clickCell(page: Page, cell: number): Promise<void> {
+  await page.locator(".numbers").getByText(String(cell), { exact: true }).click();
+}
+
+test("clicks edit the board, its length follows, and it can be downloaded and played", async ({
+  server,
+  visit,
+}) => {
+  const page = await visit("/#/design");
+  // 39.2251 and 41.9 are from Althoen, King and Schilling (1993).
+  await expect(expected(page)).toContainText("39.2");
+  const plot = page.getByRole("img", { name: "Plot of game lengths" });
+  const classicPlot = await plot.innerHTML();
+  await clickCell(page, 79);
+  await clickCell(page, 81);
+  await expect(expected(page)).toContainText("41.9");
+  expect(await plot.innerHTML()).not.toBe(classicPlot);
+  await clickCell(page, 79);
+  await expect(expected(page)).toContainText("39.2");
+  await button(page, "Undo").click();
+  await page.reload();
+  await expect(expected(page)).toContainText("41.9");
+
+  await button(page, "Clear").click();
+  await page.getByLabel("Cells", { exact: true }).fill("30");
+  await page.getByLabel("From cell").fill("27");
+  await page.getByLabel("To cell").fill("0");
+  await page.keyboard.press("Enter");
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    button(page, "Download").click(),
+  ]);
+  expect(JSON.parse(await readFile(await download.path(), "utf8"))).toEqual({
+    cell_count: 30,
+    snakes: { 27: 0 },
+  });
+
+  await button(page, "Play it").click();
+  await button(page, "Create the game").click();
+  await expect(page.getByLabel("Invite link")).toBeVisible();
+  expect((await gameOf(server, page)).board).toMatchObject({
+    cellCount: 30,
+    snakes: { 27: 0 },
+    ladders: {},
+  });
+});
+
+test("pasted JSON is read, or refused with its fault and nothing lost", async ({ visit }) => {
+  const page = await visit("/#/design");
+  const json = page.getByLabel("Board JSON");
+  await json.fill('\ufeff{"cellCount": "6", "rules": {"overshoot": "OVERSHOOT_WIN"}}');
+  // (7/6)^5 rolls are needed, on average, to reach a sum of 6.
+  await expect(expected(page)).toContainText("2.2");
+
+  await json.fill('{"board_size": 5, "snakes": {"16": 6, "16": 2}}');
+  await expect(page.getByRole("alert")).toContainText('"16" is given twice');
+  await expect(page.getByRole("img", { name: "Board of 6 cells" })).toBeVisible();
+
+  const wall = { 10: 1, 11: 1, 12: 1, 13: 1, 14: 1, 15: 1 };
+  await json.fill(JSON.stringify({ board_size: 5, snakes: wall }));
+  await expect(page.getByText("Nobody can finish this board")).toBeVisible();
+  await expect(button(page, "Play it")).toBeDisabled();
+
+  await json.fill(
+    '{"board_size": 5, "snakes": {"9": 3}, "ladders": {"3": 9}, "rules": {"chain_jumps": true}}',
+  );
+  await expect(page.getByRole("alert")).toContainText("chain_jumps");
+
+  const buffer = Buffer.from('\ufeff{"board_size": 100, "ladders": {"2": 9000}}', "utf16le");
+  await page
+    .getByLabel("Open a file")
+    .setInputFiles({ name: "board.json", mimeType: "application/json", buffer });
+  await expect(
+    page.getByRole("img", { name: "Board of 10,000 cells. 0 snakes. 1 ladder" }),
+  ).toBeVisible();
+});
+
+test("a burst of edits makes one analysis", async ({ visit }) => {
+  const page = await visit("/#/design");
+  await expect(expected(page)).toContainText("39.2");
+  let analyses = 0;
+  page.on("request", (request) => request.url().endsWith("/AnalyzeBoard") && analyses++);
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  for (let edit = 0; edit < 5; edit++) {
+    await button(page, "More cells").dispatchEvent("click");
+    await page.clock.runFor(100);
+  }
+  await page.clock.resume();
+  await expect(expected(page)).not.toContainText("39.2");
+  expect(analyses).toBe(1);
+});

@@ -1,0 +1,116 @@
+// What every browser test starts from, and the steps that many of them share.
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import {
+  type BrowserContext,
+  type BrowserContextOptions,
+  test as base,
+  expect,
+  type Locator,
+  type Page,
+} from "@playwright/test";
+import type { Game } from "../src/gen/snakepit/v1/game_pb";
+import type { CreateGameRequestSchema } from "../src/gen/snakepit/v1/game_service_pb";
+import { Server } from "./server";
+
+export { expect };
+
+export const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
+
+/** With this seed the dice show DICE. Python's hmac module gave the figures. */
+export const SEED = "snakepit";
+export const DICE = [6, 1, 4, 1, 4, 6, 2, 6, 2, 2, 1, 4];
+
+export type Visit = (address: string, options?: BrowserContextOptions) => Promise<Page>;
+
+interface Fixtures {
+  flags: string;
+  server: Server;
+  /** Opens an address in a browser of its own, with its own storage. */
+  visit: Visit;
+}
+
+export const test = base.extend<Fixtures>({
+  flags: ["", { option: true }],
+
+  server: async ({ flags }, use) => {
+    const server = new Server(flags.split(" ").filter(Boolean));
+    await server.start();
+    await use(server);
+    await server.dispose();
+  },
+
+  // Any test fails on an uncaught error, a breach of the policy, or a request to another site.
+  visit: async ({ browser, server }, use) => {
+    const contexts: BrowserContext[] = [];
+    const faults: string[] = [];
+    await use(async (address, options) => {
+      const url = new URL(address, server.url);
+      const context = await browser.newContext({ reducedMotion: "reduce", ...options });
+      contexts.push(context);
+      context.setDefaultTimeout(30_000);
+      context.on("weberror", (error) => faults.push(String(error.error())));
+      context.on(
+        "console",
+        (line) => /Content.Security.Policy/i.test(line.text()) && faults.push(line.text()),
+      );
+      context.on(
+        "request",
+        (request) => new URL(request.url()).origin !== url.origin && faults.push(request.url()),
+      );
+      const page = await context.newPage();
+      await page.goto(url.href);
+      return page;
+    });
+    for (const context of contexts) await context.close();
+    expect(faults).toEqual([]);
+  },
+});
+
+export const button = (page: Page, name: string | RegExp): Locator =>
+  page.getByRole("button", { name, exact: true });
+export const heading = (page: Page): Locator => page.getByRole("heading", { level: 1 });
+export const players = (page: Page): Locator =>
+  page.getByRole("list", { name: "Players" }).getByRole("listitem");
+export const moves = (page: Page): Locator =>
+  page.getByRole("list", { name: "Moves" }).getByRole("listitem").filter({ hasText: " rolled " });
+export const idOf = (page: Page): string => page.url().split("/").at(-1) ?? "";
+
+export async function gameOf(server: Server, page: Page): Promise<Game> {
+  const { game } = await server.games.getGame({ gameId: idOf(page) });
+  if (!game) throw new Error("GetGame gave no game");
+  return game;
+}
+
+export async function join(page: Page, name: string): Promise<Page> {
+  await button(page, "Join").waitFor();
+  await page.getByLabel("Your name").fill(name);
+  await button(page, "Join").click();
+  await expect(players(page).filter({ hasText: name })).toContainText("you");
+  return page;
+}
+
+/** The address of a game with known dice and, unless told otherwise, tokens and two open seats. */
+export async function seededGame(
+  server: Server,
+  request: MessageInitShape<typeof CreateGameRequestSchema> = {},
+): Promise<string> {
+  const { gameId } = await server.games.createGame(
+    Object.assign({ seed: SEED, openSeats: 2, requireTokens: true }, request),
+  );
+  return `/#/game/${gameId}`;
+}
+
+export async function buzzAndRoll(page: Page): Promise<void> {
+  const before = await moves(page).count();
+  await button(page, "Buzz").click();
+  await button(page, "Roll").click();
+  await expect(moves(page)).toHaveCount(before + 1);
+}
+
+/** Tells the page that its tab was hidden or shown, which a headless browser never does. */
+export async function setHidden(page: Page, hidden: boolean): Promise<void> {
+  await page.evaluate((value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
+  }, hidden);
+}

@@ -1,0 +1,99 @@
+// The page's own reasoning, which needs no browser.
+import { create } from "@bufbuild/protobuf";
+import { expect, test } from "@playwright/test";
+import { journeyOf, stepsOf } from "../src/board/journey";
+import { cellAt, centreOf, distance, layoutOf } from "../src/board/layout";
+import { CLASSIC } from "../src/board/track";
+import { parseDesign, printDesign } from "../src/designer/board-file";
+import { GameSchema, MoveResult, MoveSchema } from "../src/gen/snakepit/v1/game_pb";
+import { checkDice } from "../src/ladders/dice-proof";
+import { isolated, moveWords } from "../src/ladders/words";
+import { DICE, SEED } from "./fixtures";
+
+/** `printf snakepit | sha256sum` */
+const COMMITMENT = "a047a33d970b2bb388e3cf48f814843c6aef1b53e24e7850fe92542158b051dd";
+
+test("the dice check passes honest dice, and names a forged roll or seed", async () => {
+  expect(await checkDice(COMMITMENT, SEED, DICE)).toMatchObject({ fair: true });
+  expect(await checkDice(COMMITMENT, SEED, DICE.with(11, 5))).toEqual({
+    fair: false,
+    text: "Roll 12 showed 5, but the seed gives 4.",
+  });
+  expect(await checkDice(COMMITMENT, "other", [])).toMatchObject({ fair: false });
+});
+
+test("a board is read in either spelling, and survives printing", () => {
+  const track = { cellCount: 25, snakes: { 9: 0 }, ladders: { 2: 25 } };
+  for (const text of [
+    '{"board_size": 5, "snakes": {"9": 0}, "ladders": {"2": 25}, "cell_capacities": {"3": 0}}',
+    '\ufeff{"boardSize": "5",\r\n"snakes": {"9": "0"}, "ladders": {"2": "25"}, "cellCapacities": {"3": 0}, "playerIds": [1]}',
+  ]) {
+    const design = parseDesign(text);
+    expect(design).toMatchObject({ track, capacities: { 3: 0 } });
+    expect(parseDesign(printDesign(design))).toEqual(design);
+  }
+  expect(parseDesign("{}").track).toBe(CLASSIC);
+});
+
+test("a faulty board is refused in words that name the fault", () => {
+  const faults = {
+    '{"board_size": 5, "snakes": {"9": 1, "9": 2}}': '"9" is given twice',
+    '{"board_size": 5, "snakes": {"9": 1, "09": 2}}': '"09" is given twice',
+    '{"board_size": 5, "boardSize": 5}': "board_size: set multiple times",
+    '{"board_size": 5, "snaks": {}}': 'key "snaks" is unknown',
+    '{"rules": {"chain": true}}': 'key "chain" is unknown',
+    '{"board_size": 5.5}': /board_size: .*5\.5/,
+    '{"board_size": 101}': "board_size must be 1 to 100",
+    '{"cell_count": -1}': "cell_count must be 1 to 10,000",
+    '{"board_size": 5, "cell_count": 26}': "does not give cell_count 26",
+    '{"snakes": {"9": 1}}': "needs a board_size or a cell_count",
+    '{"board_size": 5, "snakes": {"3": 9}}': "snakes: 3 leads up to 9",
+    '{"board_size": 5, "ladders": {"9": 3}}': "ladders: 9 leads down to 3",
+    '{"board_size": 5, "ladders": {"9": 26}}': "ladders: 9 leads to 26, which is off the board",
+    '{"board_size": 5, "snakes": {"25": 1}}': "snakes: nothing can start on 25",
+    '{"board_size": 5, "snakes": {"9": 1}, "ladders": {"9": 12}}': "9 starts a ladder too",
+    '{"board_size": 5,}': "JSON",
+    [" ".repeat(2 ** 20 + 1)]: "over 1 MiB",
+  };
+  for (const [text, fault] of Object.entries(faults))
+    expect(() => parseDesign(text)).toThrow(fault);
+});
+
+test("on a board of any size, each cell lies beside the last and is found by a click", () => {
+  for (const cellCount of [1, 2, 7, 30, 97, 100, 9973, 10_000]) {
+    const layout = layoutOf(cellCount);
+    const centres = Array.from({ length: cellCount + 1 }, (_, cell) => centreOf(layout, cell));
+    expect(centres.map((centre) => cellAt(layout, centre))).toEqual([...centres.keys()]);
+    const gaps = centres.slice(1).map((centre, cell) => distance(centre, centreOf(layout, cell)));
+    expect(new Set(gaps)).toEqual(new Set([100]));
+  }
+});
+
+test("a bounce turns round at the last cell, then takes the snake and bumps", () => {
+  const jumps = [{ fromCell: 98, toCell: 78 }];
+  const move = create(MoveSchema, {
+    playerId: 1,
+    die: 5,
+    fromCell: 97,
+    landedCell: 98,
+    jumps,
+    toCell: 78,
+    result: MoveResult.MOVED,
+    bumpedPlayerIds: [2],
+  });
+  const players = [
+    { playerId: 1, name: "Ann" },
+    { playerId: 2, name: "Bo" },
+  ];
+  expect(stepsOf(move, 100)).toEqual([98, 99, 100, 99, 98]);
+  const end = journeyOf(layoutOf(100), move).at(-1);
+  expect(end && distance(end, centreOf(layoutOf(100), 78))).toBeCloseTo(0);
+  expect(moveWords(create(GameSchema, { board: CLASSIC, players }), move)).toBe(
+    "Ann rolled 5, bounced back to 98 and slid down the snake from 98 to 78. That sends Bo back to the start.",
+  );
+});
+
+test("a name cannot turn the sentence around it backwards", () => {
+  expect(isolated("Ann\u202e\u2069")).toBe("Ann");
+  expect(isolated("דנה")).toBe("\u2068דנה\u2069");
+});
