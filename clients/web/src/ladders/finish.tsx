@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import { Badge } from "../board/token";
-import type { Game, Outcome } from "../gen/snakepit/v1/game_pb";
+import type { Outcome } from "../gen/snakepit/v1/game_pb";
 import { go, paths } from "../route";
 import { Button } from "../ui/controls";
 import { useAction, useLoaded, useTitle } from "../ui/hooks";
