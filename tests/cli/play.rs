@@ -37,7 +37,7 @@ fn a_guest_joins_quits_comes_back_outlasts_a_crash_and_leaves() {
     let wide = |command| Terminal::sized(command, 240, 30);
     let mut host = wide(server.command("play --name Ada --turns --open-seats 1"));
     let screen = host.sees("Waiting for 1 more player").text();
-    let invitation = command_shown(&screen).split("  ").next().unwrap().to_owned();
+    let invitation = command_shown(&screen).trim_end().to_owned();
 
     let mut guest = wide(snakepit(&format!("{invitation} --name Grace")));
     guest.sees("Ada has the dice");
@@ -64,6 +64,7 @@ fn a_guest_joins_quits_comes_back_outlasts_a_crash_and_leaves() {
 fn the_host_starts_without_the_missing_players() {
     let server = Server::start("");
     let mut host = Terminal::run(server.command("play --open-seats 3"));
+    host.sees(&format!("\\\n --server {}", server.url));
     host.sees("Waiting for 3 more players").press("s").sees("Buzz! Press Space");
 }
 

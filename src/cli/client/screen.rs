@@ -61,7 +61,10 @@ impl Screen {
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        let _ = ratatui::try_restore();
+        // Restoring twice would move the cursor back over the panic's message.
+        if !std::thread::panicking() {
+            let _ = ratatui::try_restore();
+        }
         if let Some(mut terminal) = self.terminal.take()
             && terminal.show_cursor().is_err()
         {

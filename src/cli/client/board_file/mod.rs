@@ -36,7 +36,7 @@ pub fn read_board_file(bytes: &[u8]) -> Result<CreateGameRequest> {
     if text.trim().is_empty() {
         return Err(fault("", "the file is empty; the classic board is {}"));
     }
-    let json = serde_json::from_str(&text).map_err(|e| fault("", &format!("not JSON: {e}")))?;
+    let json = serde_json::from_str(&text).map_err(|error| not_json(&text, &error))?;
     let request = message(&CreateGameRequest::descriptor(), &json, "")?;
     request.transcode_to().map_err(|error| fault("", &error.to_string()))
 }
@@ -51,6 +51,14 @@ pub(super) fn load(path: Option<&Path>) -> failure::Result<CreateGameRequest> {
 
 fn fault(path: &str, problem: &str) -> BadBoardFile {
     BadBoardFile(if path.is_empty() { problem.to_owned() } else { format!("{path}: {problem}") })
+}
+
+/// Quotes the place, which shows up a comment, a NaN or a curly quote better than its number does.
+fn not_json(text: &str, error: &serde_json::Error) -> BadBoardFile {
+    let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let (_, rest) = line.split_at(line.floor_char_boundary(error.column().saturating_sub(1)));
+    let place = if error.is_eof() { String::new() } else { format!(", at {}", quoted(rest)) };
+    fault("", &format!("not JSON: {error}{place}"))
 }
 
 fn expected(path: &str, wanted: &str, found: &Json) -> BadBoardFile {

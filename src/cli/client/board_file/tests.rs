@@ -42,7 +42,7 @@ fn every_way_of_saving_a_board_reads_as_protobuf_reads_it() {
 
 #[test]
 fn a_mistake_is_named_and_never_settled_silently() {
-    let cases: [(&[u8], &str); 20] = [
+    let cases: [(&[u8], &str); 21] = [
         (br#"{"snakes": {"16": 6, "16": 6}}"#, "snakes: cell 16 is given twice"),
         (br#"{"ladders": {"4": 9, "04": 14}}"#, "ladders: cell 4 is given twice"),
         (br#"{"board_size": 5, "boardSize": 6}"#, "board_size: given twice"),
@@ -61,6 +61,7 @@ fn a_mistake_is_named_and_never_settled_silently() {
         ),
         (br#"{"rules": {"bot_delay": 2}}"#, "rules.bot_delay: expected seconds"),
         (b"{\n\"board_size\": 5,\n}", "not JSON: trailing comma at line 3"),
+        (b"// mine\n{}", r#"not JSON: expected value at line 1 column 1, at "// mine""#),
         (b"{} {}", "not JSON: trailing characters"),
         (b"[]", "expected an object in { }, found a list"),
         (b" \r\n", "the file is empty"),

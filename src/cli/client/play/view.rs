@@ -112,12 +112,14 @@ fn die(pips: i32) -> String {
     )
 }
 
-/// It has no border, so that the command can be copied.
+/// It has no border, and breaks its own line, so that the command can be copied.
 fn draw_invitation(frame: &mut Frame, area: Rect, session: &Session) {
-    let flags = session.server_flags.as_deref().unwrap_or_default();
-    let command = plain(format_args!("snakepit play --game {}{flags}", session.table.game.game_id));
-    let lines = vec![Line::raw("Others join with:"), Line::raw(command).bold()];
-    frame.render_widget(Paragraph::new(lines).wrap(Wrap { trim: true }), area);
+    let flags = plain(session.server_flags.as_deref().unwrap_or_default());
+    let command = plain(format_args!("snakepit play --game {}", session.table.game.game_id));
+    let one_line = flags.is_empty() || command.len() + flags.len() <= area.width.into();
+    let gap = if one_line { "" } else { " \\\n" };
+    let invitation = Paragraph::new(format!("Others join with:\n{command}{gap}{flags}"));
+    frame.render_widget(invitation.wrap(Wrap { trim: false }), area);
 }
 
 fn what_now(session: &Session) -> Span<'static> {
