@@ -17,7 +17,9 @@ def solve(cells: int, jumps: Jumps, start: int) -> tuple[Fraction, Fraction]:
     while todo:
         cell = todo.pop()
         if cell not in ends and cell != cells:
-            ends[cell] = [jumps.get(n, n) if n <= cells else cell for n in range(cell + 1, cell + 7)]
+            ends[cell] = [
+                jumps.get(n, n) if n <= cells else cell for n in range(cell + 1, cell + 7)
+            ]
             todo += ends[cell]
     alive = {cells}
     while more := {cell for cell in ends if cell not in alive and alive.intersection(ends[cell])}:
@@ -80,7 +82,11 @@ CASES = [
     case(
         "the finish and a pit, both past a climb that underflows f64",
         630,
-        [uphill(6, 600), {"first": 610, "last": 610, "to": 625}, {"first": 612, "last": 617, "to": 611}],
+        [
+            uphill(6, 600),
+            {"first": 610, "last": 610, "to": 625},
+            {"first": 612, "last": 617, "to": 611},
+        ],
         0,
         True,
     ),
