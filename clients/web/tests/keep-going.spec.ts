@@ -8,6 +8,7 @@ import {
   expect,
   gameOf,
   heading,
+  idOf,
   join,
   moves,
   PHONE,
@@ -183,4 +184,36 @@ test("a server that is down gets a sentence, and trying again works", async ({ s
   await server.start();
   await button(page, "Try again").click();
   await expect(page.getByLabel("Invite link")).toBeVisible();
+});
+
+test.describe("in memory, where bots play fastest", () => {
+  test.use({ flags: "--store memory" });
+
+  test("a page that is thousands of events behind skips ahead, and its replay lacks nothing", async ({
+    server,
+    visit,
+  }) => {
+    const request = {
+      cellCount: 10_000,
+      players: [{ bot: true }],
+      openSeats: 1,
+      rules: { botDelay: {} },
+      requireTokens: false,
+    };
+    const page = await visit(await seededGame(server, request));
+    await expect(players(page)).toHaveCount(1);
+    await setHidden(page, true);
+    await server.games.startGame({ gameId: idOf(page) });
+    for await (const _ of server.games.watchGame({ gameId: idOf(page) }));
+
+    const snapshot = page.waitForRequest("**/GetGame");
+    await setHidden(page, false);
+    await snapshot;
+    await expect(heading(page)).toHaveText("Player 1 wins!");
+    await button(page, "Check the dice").click();
+    const { rolls } = await gameOf(server, page);
+    await expect(
+      page.getByText(`The dice check out: ${rolls.toLocaleString("en")} rolls`),
+    ).toBeVisible();
+  });
 });

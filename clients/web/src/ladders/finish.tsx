@@ -27,13 +27,11 @@ function DiceCheck({ view, seed, history }: { view: View; seed: string; history:
   const commitment = game.randomness?.commitment ?? "";
   const check = (): void => {
     // The rolls that this page showed are checked as shown, whatever the history says now.
-    const shown = log.flatMap(({ move }) => move ?? []);
-    const moves = [...history.moves.slice(0, game.rolls - shown.length), ...shown];
-    void checkDice(
-      commitment,
-      seed,
-      moves.map(({ die }) => die),
-    ).then(setVerdict);
+    const shown = new Map(log.map(({ sequence, move }) => [sequence, move]));
+    const dice = history.moves.map(
+      (move, at) => (shown.get(history.sequences[at] ?? 0) ?? move).die,
+    );
+    void checkDice(commitment, seed, dice).then(setVerdict);
   };
   return (
     <>

@@ -5,6 +5,8 @@ import { leaverIn } from "./state";
 
 export interface History {
   moves: Move[];
+  /** Of each move's event. */
+  sequences: number[];
   /** By player, how many moves had been made when that player went out. */
   exits: Map<number, number>;
 }
@@ -12,11 +14,14 @@ export interface History {
 export function loadHistory(gameId: string, signal: AbortSignal): Promise<History> {
   return attempt(
     async (options) => {
-      const history: History = { moves: [], exits: new Map() };
+      const history: History = { moves: [], sequences: [], exits: new Map() };
       for await (const { update } of games.watchGame({ gameId, afterSequence: 0 }, options)) {
         if (update.case !== "event") continue;
         const { kind } = update.value;
-        if (kind.case === "moved") history.moves.push(kind.value);
+        if (kind.case === "moved") {
+          history.moves.push(kind.value);
+          history.sequences.push(update.value.sequence);
+        }
         const leaver = leaverIn(update.value);
         if (leaver !== undefined) history.exits.set(leaver, history.moves.length);
       }

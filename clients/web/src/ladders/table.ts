@@ -19,6 +19,8 @@ import { eventWords, nameIn, outcomeWords } from "./words";
 /** The log keeps this many lines. A finished game's replay has every move. */
 const LOG_LINES = 200;
 const SPOKEN_LINES = 4;
+/** Bots can play faster than a browser reads. A snapshot this often bounds how far it lags. */
+const EVENTS_PER_STREAM = 5000;
 
 export interface Line {
   sequence: number;
@@ -71,27 +73,35 @@ export class Table {
   }
 
   private async read(options: CallOptions, heard: () => void): Promise<void> {
-    const gameId = this.id;
-    if (!this.latest) {
-      const { game } = await games.getGame({ gameId }, options);
-      if (!game) throw new Error("the answer holds no game");
-      // A buzz and a roll make one line between them.
-      this.cursor = Math.max(0, game.sequence - 2 * LOG_LINES);
-      this.show({ game, log: [], spoken: [], arrivals: new Map() });
-    }
+    if (!this.latest) await this.catchUp(options);
+    while (!(await this.watch(options, heard))) await this.catchUp(options);
+  }
+
+  private async catchUp(options: CallOptions): Promise<void> {
+    const { game } = await games.getGame({ gameId: this.id }, options);
+    if (!game) throw new Error("the answer holds no game");
+    // A buzz and a roll make one line between them.
+    this.cursor = Math.max(0, game.sequence - 2 * LOG_LINES);
+    // A commitment counts for most as it was first seen.
+    const randomness = this.latest?.game.randomness ?? game.randomness;
+    this.show({ game: { ...game, randomness }, log: [], spoken: [], arrivals: new Map() });
+  }
+
+  /** Returns true at the game's end, and false if a fresh snapshot is the way on. */
+  private async watch(options: CallOptions, heard: () => void): Promise<boolean> {
+    const request = { gameId: this.id, afterSequence: this.cursor };
     try {
-      for await (const { update } of games.watchGame(
-        { gameId, afterSequence: this.cursor },
-        options,
-      )) {
+      for await (const { update } of games.watchGame(request, options)) {
         heard();
-        if (update.case === "event" && this.latest) this.take(this.latest, update.value);
+        if (update.case !== "event" || !this.latest) continue;
+        this.take(this.latest, update.value);
+        if (this.cursor - request.afterSequence >= EVENTS_PER_STREAM) return false;
       }
+      return true;
     } catch (thrown) {
-      if (failureOf(thrown).reason !== ErrorReason.SEQUENCE_AHEAD) throw thrown;
       // The server was restored from a backup, and its story is the true one.
-      this.latest = undefined;
-      await this.read(options, heard);
+      if (failureOf(thrown).reason === ErrorReason.SEQUENCE_AHEAD) return false;
+      throw thrown;
     }
   }
 
