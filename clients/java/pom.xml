@@ -12,6 +12,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
+    <!-- The last that runs on Java 17. -->
+    <formatter.version>1.28.0</formatter.version>
   </properties>
 
   <dependencies>
@@ -133,12 +135,23 @@
               <include>examples/*.java</include>
             </includes>
             <googleJavaFormat>
-              <!-- The last that runs on Java 17. -->
-              <version>1.28.0</version>
+              <version>${formatter.version}</version>
             </googleJavaFormat>
           </java>
         </configuration>
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>java-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
+    </profile>
+  </profiles>
 </project>
