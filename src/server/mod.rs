@@ -37,6 +37,8 @@ pub struct Server {
     engine: Arc<Engine>,
     #[cfg(feature = "internals")]
     port: Arc<Port<Router>>,
+    #[cfg(feature = "internals")]
+    metrics: Arc<Metrics>,
     lifetime: Lifetime,
 }
 
@@ -95,8 +97,14 @@ impl Server {
         );
         port.listen(listener);
         let metrics_address = scrapes.map(|(listener, address)| {
-            Port::new(metrics, None, MAX_SCRAPERS, Default::default(), lifetime.clone())
-                .listen(listener);
+            Port::new(
+                Arc::clone(&metrics),
+                None,
+                MAX_SCRAPERS,
+                Default::default(),
+                lifetime.clone(),
+            )
+            .listen(listener);
             address
         });
         Ok(Self {
@@ -106,6 +114,8 @@ impl Server {
             engine,
             #[cfg(feature = "internals")]
             port,
+            #[cfg(feature = "internals")]
+            metrics,
             lifetime,
         })
     }
@@ -147,6 +157,11 @@ impl Server {
     #[cfg(feature = "internals")]
     pub fn engine(&self) -> &Arc<Engine> {
         &self.engine
+    }
+
+    #[cfg(feature = "internals")]
+    pub fn metrics(&self) -> &Metrics {
+        &self.metrics
     }
 
     /// Makes connections that use no socket, for tests on Tokio's paused clock.
