@@ -1,3 +1,22 @@
 //! Tests through a real server: in this process on port 0, or the binary itself.
 
+#![cfg(unix)]
+
+mod access;
+mod boards;
+mod browsers;
+mod buzzer;
+mod crashes;
+mod faults;
+mod fuzzing;
+mod limits;
+mod lobby;
+mod observing;
+mod process;
+mod simulation;
+mod snake;
+mod snake_clock;
 mod stores;
+mod support;
+mod timers;
+mod watching;

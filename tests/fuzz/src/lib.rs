@@ -1,0 +1,273 @@
+//! What the fuzzers feed their bytes to, and bytes to start from. None of it may panic.
+
+use prost::Message;
+use snakepit::internals::codec::record::{Caller, Checkpoint, Place, Record, Request, Secrets};
+use snakepit::internals::codec::{ladders, snake, stored};
+use snakepit::internals::engine::{self, History};
+use snakepit::internals::rules::draws::Seed;
+use snakepit::internals::rules::faults::Faults;
+use snakepit::internals::rules::time::Time;
+use snakepit::internals::{floods, rules, store};
+use snakepit::pb;
+
+fn seed() -> Seed {
+    Seed::new("snakepit", true)
+}
+
+/// The first byte picks a request, and the rest is its message. Returns whether it was accepted.
+pub fn request(data: &[u8]) -> bool {
+    let Some((which, message)) = data.split_first() else { return false };
+    let lists = [
+        floods::CREATE_GAME,
+        floods::ANALYZE_BOARD,
+        floods::CREATE_SNAKE_GAME,
+        floods::PLAY_SNAKE_REPLAY,
+    ];
+    if lists.get(usize::from(which % 6)).is_some_and(|lists| floods::check(message, lists).is_err())
+    {
+        return false;
+    }
+    match which % 6 {
+        0 => Message::decode(message).is_ok_and(|asked| play_ladders(asked).is_some()),
+        1 => Message::decode(message).is_ok_and(|asked| ladders::request::analysis(asked).is_ok()),
+        2 => pb::CreateSnakeGameRequest::decode(message)
+            .is_ok_and(|asked| play_snake(asked.settings.unwrap_or_default())),
+        3 => Message::decode(message).is_ok_and(|asked| {
+            snake::request::playback(asked).map(|steps| steps.take(200).count()).is_ok()
+        }),
+        4 => Message::decode(message).is_ok_and(|asked| ladders::request::join(asked).is_ok()),
+        _ => {
+            let board =
+                rules::ladders::Board::new(&Default::default(), Default::default()).unwrap();
+            Message::decode(message)
+                .is_ok_and(|asked| ladders::request::set_capacity(&asked, &board).is_ok())
+        }
+    }
+}
+
+/// A game that is accepted must also play, and load again from what is stored of it.
+fn play_ladders(asked: pb::CreateGameRequest) -> Option<()> {
+    use rules::ladders::{Command, Decision, Game};
+    let mut faults = Faults::default();
+    let setup = ladders::request::setup(asked, &mut faults);
+    let mut game = Game::new(setup, seed(), Time(0), faults).ok()?;
+    for turn in 0..20 {
+        let Some(player) = game.players.get(turn % 2).map(|player| player.id) else { continue };
+        for command in [
+            Command::Hold { player, if_sequence: None },
+            Command::Roll { player, if_sequence: None },
+        ] {
+            if let Decision::Event(event) = game.decide(command, Time(0)).unwrap() {
+                assert_eq!(
+                    ladders::load::event(ladders::show::event(&event, &game.seed)).as_ref(),
+                    Ok(&event)
+                );
+                game.apply(&event).unwrap();
+            }
+        }
+    }
+    let state = ladders::show::state(&game, ladders::show::game(&game, String::new(), false));
+    assert_eq!(ladders::load::state(state, seed()), Ok(game));
+    Some(())
+}
+
+fn play_snake(settings: pb::SnakeSettings) -> bool {
+    use rules::snake::{Game, Status, World};
+    let Ok(settings) = snake::request::settings("settings", settings) else { return false };
+    let mut game =
+        Game::new(World::new(settings.into(), seed()), Status::Running, Default::default());
+    (0..10).map_while(|_| game.tick(&mut Vec::new())).count();
+    let state = snake::show::state(&game, snake::show::game(&game, String::new(), false, Time(0)));
+    assert_eq!(snake::load::state(state, seed()).unwrap().0.world, game.world);
+    true
+}
+
+/// The first byte picks a game and a start, and the rest is facts, each after its length.
+/// They are sealed here, since no fuzzer would get past the checksum. Returns whether they loaded.
+pub fn records(data: &[u8]) -> bool {
+    let Some((which, facts)) = data.split_first() else { return false };
+    match which % 2 {
+        0 => load::<engine::ladders::Ladders>(facts, which % 4 >= 2).is_some(),
+        _ => load::<engine::snake::Snake>(facts, which % 4 >= 2).is_some(),
+    }
+}
+
+fn load<G: engine::Game>(mut data: &[u8], from_checkpoint: bool) -> Option<()> {
+    let id = store::GameId(Default::default());
+    let place = |number| Place { game: id.0, number };
+    Record::unseal(place(1), data).ok();
+    stored::Record::decode(data)
+        .map(|envelope| Record::unseal(place(1), &place(1).seal(&envelope)))
+        .ok();
+    stored::Checkpoint::decode(data)
+        .map(|envelope| Checkpoint::unseal(place(1), &place(1).seal(&envelope)))
+        .ok();
+
+    let mut facts = std::iter::from_fn(|| {
+        let length = prost::decode_length_delimiter(&mut data).ok()?;
+        data.split_off(..length).map(<[u8]>::to_vec)
+    });
+    let secrets = Secrets { seed: seed(), token_key: None, created_by_guest: false };
+    let first = |body| store::Record { number: 1, body };
+    let mut history = if from_checkpoint {
+        History::<G>::from_checkpoint(
+            id,
+            &first(
+                Checkpoint { state: facts.next()?, secrets, requests: Vec::new() }.seal(place(1)),
+            ),
+        )
+    } else {
+        History::from_first(
+            id,
+            &first(
+                Record { fact: facts.next()?, request: None, secrets: Some(secrets) }
+                    .seal(place(1)),
+            ),
+        )
+    }
+    .ok()?;
+    for (number, fact) in (2..).zip(facts) {
+        let request = Request::new("id", "call", &number, Caller::Host, &mut Faults::default());
+        history
+            .replay(&store::Record {
+                number,
+                body: Record { fact, request, secrets: None }.seal(place(number)),
+            })
+            .ok()?;
+    }
+    history.game.loaded();
+    std::hint::black_box((history.game.header(), history.game.state(), history.game.bytes()));
+    Some(())
+}
+
+pub fn board_file(data: &[u8]) -> bool {
+    snakepit::internals::read_board_file(data).is_ok()
+}
+
+fn sample_game() -> pb::CreateGameRequest {
+    let second = Some(prost_types::Duration { seconds: 1, nanos: 0 });
+    pb::CreateGameRequest {
+        board_size: 5,
+        snakes: [(11, 5), (17, 2)].into(),
+        ladders: [(3, 11), (6, 20)].into(),
+        players: vec![
+            pb::NewPlayer {
+                player_id: Some(3),
+                name: "Ada".into(),
+                piece: "🐍".into(),
+                bot: false,
+            },
+            Default::default(),
+        ],
+        cell_capacities: [(7, 0)].into(),
+        rules: Some(pb::Rules {
+            turn_order: 2,
+            when_full: 2,
+            overshoot: 2,
+            chain_jumps: true,
+            turn_timeout: second,
+            ..Default::default()
+        }),
+        ..Default::default()
+    }
+}
+
+fn sample_settings() -> pb::SnakeSettings {
+    pb::SnakeSettings {
+        rows: 4,
+        columns: 6,
+        wrap: true,
+        obstacles: vec![pb::GridCell { row: 1, column: 1 }],
+        food_kinds: vec![pb::FoodKind {
+            name: "pear".into(),
+            points: Some(3),
+            effect: 1,
+            weight: 2,
+            lifetime_ticks: 9,
+        }],
+        autopilot: 2,
+        ..Default::default()
+    }
+}
+
+/// Inputs that `request` accepts.
+pub fn request_samples() -> Vec<Vec<u8>> {
+    let inputs = vec![pb::SnakeInput { tick: 2, direction: 1 }];
+    let replay = Some(pb::SnakeReplay {
+        settings: Some(sample_settings()),
+        seed: "s".into(),
+        inputs,
+        ticks: 30,
+    });
+    let messages = [
+        sample_game().encode_to_vec(),
+        pb::AnalyzeBoardRequest {
+            board_size: 5,
+            snakes: [(11, 5)].into(),
+            start_cell: 2,
+            ..Default::default()
+        }
+        .encode_to_vec(),
+        pb::CreateSnakeGameRequest { settings: Some(sample_settings()), ..Default::default() }
+            .encode_to_vec(),
+        pb::PlaySnakeReplayRequest { replay }.encode_to_vec(),
+        pb::JoinGameRequest {
+            player: sample_game().players.first().cloned(),
+            ..Default::default()
+        }
+        .encode_to_vec(),
+        pb::SetCellCapacityRequest { cell: 5, capacity: Some(2), ..Default::default() }
+            .encode_to_vec(),
+    ];
+    (0..).zip(messages).map(|(which, message)| [vec![which], message].concat()).collect()
+}
+
+/// Inputs that `records` accepts.
+pub fn record_samples() -> Vec<Vec<u8>> {
+    use rules::ladders::{Command, Decision};
+    let setup = ladders::request::setup(sample_game(), &mut Faults::default());
+    let mut game = rules::ladders::Game::new(setup, seed(), Time(5), Faults::default()).unwrap();
+    let snapshot = ladders::show::game(&game, String::new(), false);
+    let board_state =
+        ladders::show::state(&game, snapshot.clone()).encode_length_delimited_to_vec();
+    let board_created = ladders::show::created(snapshot).encode_length_delimited_to_vec();
+    let mut events = Vec::new();
+    while let Some(player) = game.holder {
+        let command = if game.rolls < 3 {
+            Command::Roll { player, if_sequence: None }
+        } else {
+            Command::Leave(player)
+        };
+        let Ok(Decision::Event(event)) = game.decide(command, Time(9)) else { unreachable!() };
+        game.apply(&event).unwrap();
+        events.extend(ladders::show::event(&event, &game.seed).encode_length_delimited_to_vec());
+    }
+
+    let world = rules::snake::World::new(
+        snake::request::settings("", sample_settings()).unwrap().into(),
+        seed(),
+    );
+    let mut game =
+        rules::snake::Game::new(world, rules::snake::Status::Running, Default::default());
+    let snapshot = snake::show::game(&game, String::new(), false, Time(5));
+    let snake_state = snake::show::state(&game, snapshot.clone()).encode_length_delimited_to_vec();
+    let mut inputs = Vec::new();
+    (0..12).map_while(|_| game.tick(&mut inputs)).count();
+    let change = snake::show::change(&game, 0, &inputs).encode_length_delimited_to_vec();
+
+    let starts = [
+        (board_created, &events),
+        (snapshot.encode_length_delimited_to_vec(), &change),
+        (board_state, &events),
+        (snake_state, &change),
+    ];
+    (0..)
+        .zip(starts)
+        .map(|(which, (first, later))| [&[which][..], &first, later].concat())
+        .collect()
+}
+
+/// Inputs that `board_file` accepts.
+pub fn board_file_samples() -> Vec<Vec<u8>> {
+    vec![br#"{"boardSize": "5", "snakes": {"11": 5}, "rules": {"overshoot": "OVERSHOOT_WIN", "turn_timeout": "1.5s"}}"#.into()]
+}

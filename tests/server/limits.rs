@@ -1,0 +1,276 @@
+//! Past each of the server's limits, a caller is refused and everybody else goes on.
+
+use std::time::Duration;
+
+use prost::Message;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::time::{Instant, sleep};
+
+use crate::support::*;
+use crate::with;
+
+fn limited<T>(result: Result<T, Status>, says: &str) {
+    let status = result.failed(Code::ResourceExhausted, "LIMIT_REACHED");
+    assert!(status.message().contains(says), "{status}");
+}
+
+/// `bytes` as field `number` of a message.
+fn field(number: u32, bytes: &[u8]) -> Vec<u8> {
+    let mut message = Vec::new();
+    prost::encoding::bytes::encode(number, &bytes.to_vec(), &mut message);
+    message
+}
+
+#[tokio::test]
+async fn a_request_over_four_mebibytes_is_out_of_range() {
+    let server = Harness::new().await;
+    let padded = |total: usize| field(99, &vec![0; total - 5]);
+    assert_eq!(padded(1 << 21).len(), 1 << 21);
+    server
+        .send("GameService/ListGames", &[padded(1 << 21), padded(1 << 21)].concat())
+        .await
+        .unwrap();
+    assert_eq!(
+        server.send("GameService/ListGames", &vec![0; (4 << 20) + 1]).await.unwrap_err().code(),
+        Code::OutOfRange
+    );
+}
+
+#[tokio::test]
+async fn a_flood_of_list_entries_is_refused_before_it_is_decoded() {
+    let server = Harness::new().await;
+    let flood = |number| field(number, &[]).repeat(1_000_000);
+    for (method, name, message) in [
+        ("GameService/CreateGame", "snakes", flood(2)),
+        ("GameService/CreateGame", "ladders", flood(3)),
+        ("GameService/CreateGame", "player_ids", field(4, &vec![1; 2_000_000])),
+        ("GameService/CreateGame", "players", flood(6)),
+        ("GameService/CreateGame", "cell_capacities", flood(9)),
+        ("GameService/AnalyzeBoard", "snakes", flood(2)),
+        ("ArcadeService/CreateSnakeGame", "settings.obstacles", field(1, &flood(5))),
+        // A message that is sent many times over is merged into one.
+        (
+            "ArcadeService/CreateSnakeGame",
+            "settings.food_kinds",
+            field(1, &field(6, &[])).repeat(500_000),
+        ),
+        (
+            "ArcadeService/PlaySnakeReplay",
+            "replay.settings.food_kinds",
+            field(1, &field(1, &flood(6))),
+        ),
+        ("ArcadeService/PlaySnakeReplay", "replay.inputs", field(1, &flood(3))),
+    ] {
+        let message = server.send(method, &message).await.invalid(&[name]);
+        assert!(message.contains("too many; use at most"), "{message}");
+    }
+}
+
+#[tokio::test]
+async fn streams_are_bounded_and_a_closed_one_frees_its_place() {
+    let server = Harness::with(|config| config.max_streams = 3).await;
+    let id = server.create(seeded(&[1])).await;
+    let mut watchers =
+        vec![server.watch(&id, 1).await, server.watch(&id, 1).await, server.watch(&id, 1).await];
+    limited(server.try_watch(&id, None).await, "streams");
+    server.turn(&id, 1).await;
+    assert_eq!(watchers.pop().unwrap().next().await.sequence, 2);
+    eventually("a place is free", || async { server.try_watch(&id, None).await.ok() }).await;
+}
+
+#[tokio::test]
+async fn calls_under_way_are_bounded() {
+    let server = Harness::with(|config| config.max_calls = 1).await;
+    let id = server.create(seeded(&[1])).await;
+    let (gate, arrived) = server.store.gate_next_write();
+    let (held, ()) = tokio::join!(server.hold(&id, 1), async {
+        arrived.await;
+        limited(server.try_get(&id).await, "calls");
+        gate.add_permits(1);
+    });
+    assert_eq!(server.get(&id).await.sequence, held.sequence);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_connection_past_the_limit_is_told_so_and_closed() {
+    let server = Harness::paused_with(|config| config.max_connections = 1).await;
+    let id = server.create(seeded(&[1])).await;
+    let second = server.connect();
+    limited(second.try_get(&id).await, "connections");
+    server.until_metric("connections", 1).await;
+    server.turn(&id, 1).await;
+}
+
+#[tokio::test]
+async fn games_in_memory_are_bounded_by_evicting_and_then_by_refusing() {
+    let server = Harness::with(|config| config.max_game_memory = 20_000).await;
+    let mut ids = Vec::new();
+    for _ in 0..100 {
+        ids.push(server.create(seeded(&[1])).await);
+    }
+    assert!(server.metric("games_in_memory") < 20.0);
+
+    let mut watchers = Vec::new();
+    let refusal = loop {
+        match server.try_watch(&ids[watchers.len()], Some(1)).await {
+            Ok(watcher) => watchers.push(watcher),
+            refused => break refused,
+        }
+    };
+    limited(refusal, "games");
+    limited(server.games().create_game(seeded(&[1])).await, "games");
+    server.turn(&ids[0], 1).await;
+    drop(watchers);
+    eventually("there is room again", || async { server.try_get(&ids[99]).await.ok() }).await;
+}
+
+#[tokio::test]
+async fn replays_under_way_are_bounded_and_each_is_played_only_as_it_is_read() {
+    let server = Harness::new().await;
+    let replay = with!(SnakeReplay {
+        settings: Some(with!(SnakeSettings { wrap: true })),
+        seed: "snakepit".into(),
+        ticks: 1_000_000
+    });
+    let narrow = tonic::transport::Endpoint::from_shared(server.server.url())
+        .unwrap()
+        .initial_stream_window_size(1_024);
+    let client = Client::over(narrow.connect_lazy());
+    let play = async || {
+        client
+            .arcade()
+            .play_snake_replay(PlaySnakeReplayRequest { replay: Some(replay.clone()) })
+            .await
+    };
+    let mut unread = Vec::new();
+    for _ in 0..32 {
+        unread.push(play().await.unwrap());
+    }
+    limited(play().await, "replays");
+    unread.pop();
+    eventually("a place is free", || async { play().await.ok() }).await;
+}
+
+#[tokio::test]
+async fn long_computations_are_bounded() {
+    let server = Harness::new().await;
+    let id = server.running_snake(with!(SnakeSettings { manual_clock: true })).await;
+    let taken: Vec<_> =
+        std::iter::from_fn(|| server.server.engine().workers().admit().ok()).take(1_000).collect();
+    assert_eq!(taken.len(), 32);
+    limited(server.games().analyze_board(AnalyzeBoardRequest::default()).await, "computations");
+    limited(server.tick(&id, 10_000, Direction::Up).await, "computations");
+    assert_eq!(server.tick(&id, 1, Direction::Up).await.unwrap().tick, 1);
+}
+
+#[tokio::test]
+async fn watchers_of_a_very_large_game_are_bounded_by_their_size() {
+    let server = Harness::new().await;
+    let players = vec![with!(NewPlayer { name: "🐍".repeat(64) }); 256];
+    let id = server.create(with!(CreateGameRequest { players })).await;
+    let size = server.get(&id).await.encoded_len();
+    let mut watchers = Vec::new();
+    let refusal = loop {
+        let mut watcher = server.try_watch(&id, None).await.unwrap();
+        match watcher.0.message().await {
+            Ok(_) => watchers.push(watcher),
+            refused => break refused,
+        }
+        assert!(watchers.len() * size <= 48 << 20);
+    };
+    limited(refusal, "large answers");
+    server.turn(&id, 1).await;
+    drop(watchers);
+    eventually("there is room again", || async { server.try_get(&id).await.ok() }).await;
+}
+
+#[tokio::test]
+async fn guests_have_a_rate_of_creating_and_the_key_has_none() {
+    let server =
+        Harness::with(|config| (config.guests, config.api_keys) = (true, vec!["key".into()])).await;
+    let mut allowed = 0;
+    let refusal = loop {
+        match server.games().create_game(seeded(&[1])).await {
+            Ok(_) if allowed < 20_000 => allowed += 1,
+            refused => break refused,
+        }
+    };
+    limited(refusal, "from this address");
+    assert!(allowed >= 200);
+    server.bearing("key").create(seeded(&[1])).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_guests_game_has_a_rate_of_events() {
+    let server = Harness::paused_with(|config| config.guests = true).await;
+    let created = server.games().create_game(endless(&[1])).await.ok_reply();
+    let (id, player) = (&created.game_id, server.bearing(&created.player_tokens[&1]));
+    for _ in 0..500 {
+        player.turn(id, 1).await;
+    }
+    let held = player.try_hold(id, 1, "last").await.unwrap();
+    limited(player.try_roll(id, 1, "").await, "too fast");
+    assert_eq!(player.try_hold(id, 1, "last").await.unwrap(), held);
+    sleep(Duration::from_millis(5)).await;
+    assert_eq!(player.roll(id, 1).await.success, Some(true));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_connection_that_never_sends_a_request_is_closed() {
+    let server = Harness::paused().await;
+    let preface = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
+    for opening in [&b""[..], &preface[..9], preface, b"GET / HTTP/1.1\r\nhost: loc"] {
+        let mut pipe = server.server.pipes()();
+        pipe.write_all(opening).await.unwrap();
+        let closed =
+            tokio::time::timeout(Duration::from_secs(15), pipe.read_to_end(&mut Vec::new()))
+                .await
+                .is_ok();
+        assert!(closed, "after {:?}", String::from_utf8_lossy(opening));
+    }
+    server.until_metric("connections", 0).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_request_whose_body_never_comes_gives_up_its_place() {
+    let server = Harness::paused_with(|config| config.max_calls = 1).await;
+    let mut pipe = server.server.pipes()();
+    let head = "POST /snakepit.v1.GameService/GetGame HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/grpc-web\r\ncontent-length: 9\r\n\r\n";
+    pipe.write_all(head.as_bytes()).await.unwrap();
+    sleep(Duration::from_secs(1)).await;
+    limited(server.games().create_game(seeded(&[1])).await, "calls");
+    sleep(Duration::from_secs(30)).await;
+    server.create(seeded(&[1])).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stream_whose_peer_vanished_is_freed() {
+    let server = Harness::paused().await;
+    let id = server.create(seeded(&[1])).await;
+    let (near, mut far) = tokio::io::duplex(1 << 16);
+    let (mut pipe, (vanish, vanished)) =
+        (server.server.pipes()(), tokio::sync::oneshot::channel::<()>());
+    // A network that stops carrying anything, and tells neither end.
+    tokio::spawn(async move {
+        tokio::select! {
+            _ = tokio::io::copy_bidirectional(&mut far, &mut pipe) => {}
+            _ = vanished => std::future::pending().await,
+        }
+    });
+    let mut near = Some(hyper_util::rt::TokioIo::new(near));
+    let connector = tower::service_fn(move |_| {
+        std::future::ready(near.take().ok_or(std::io::Error::other("no network")))
+    });
+    let phone = Client::over(
+        tonic::transport::Endpoint::from_static("http://localhost")
+            .connect_with_connector_lazy(connector),
+    );
+    let _watcher = phone.watch(&id, 1).await;
+    sleep(Duration::from_mins(10)).await;
+    assert_eq!(server.metric("watchers"), 1.0);
+
+    drop(vanish);
+    let began = Instant::now();
+    server.until_metric("watchers", 0).await;
+    assert!(began.elapsed() < Duration::from_secs(41));
+}

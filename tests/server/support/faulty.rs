@@ -1,0 +1,149 @@
+//! A real store behind a switchboard of faults.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use snakepit::internals::store::*;
+use tokio::sync::{Semaphore, watch};
+
+#[derive(Clone, Default)]
+pub enum Fault {
+    #[default]
+    None,
+    /// The write fails, and has no effect.
+    Refuse,
+    /// The write takes effect, and reports an error.
+    LoseAnswer,
+    Delay(Duration),
+    /// The write waits for a permit.
+    Gate(Arc<Semaphore>),
+    Panic,
+    /// An append is confirmed and never made. No store may do this: it is a planted bug.
+    Lie,
+}
+
+type Plan = Box<dyn FnMut() -> Fault + Send>;
+
+pub struct Faulty {
+    pub inner: Arc<dyn Store>,
+    plan: Mutex<Plan>,
+    /// Nothing more reaches the store, as when its server has been killed.
+    pub cut_off: AtomicBool,
+    pub writes_begun: watch::Sender<usize>,
+    pub loads: AtomicUsize,
+    pub records_read: AtomicUsize,
+}
+
+fn injected() -> StoreError {
+    StoreError::Unavailable("an injected fault".into())
+}
+
+impl Faulty {
+    pub fn around(inner: Arc<dyn Store>) -> Arc<Self> {
+        Arc::new(Self {
+            inner,
+            plan: Mutex::new(Box::new(Fault::default)),
+            cut_off: false.into(),
+            writes_begun: watch::Sender::new(0),
+            loads: 0.into(),
+            records_read: 0.into(),
+        })
+    }
+
+    /// `plan` gives the fault of each write from now on.
+    pub fn plan(&self, plan: impl FnMut() -> Fault + Send + 'static) {
+        *self.plan.lock().unwrap() = Box::new(plan);
+    }
+
+    pub fn once(&self, fault: Fault) {
+        let mut fault = Some(fault);
+        self.plan(move || fault.take().unwrap_or_default());
+    }
+
+    /// Holds up the next write. Gives its gate, and what completes when it has arrived there.
+    pub fn gate_next_write(&self) -> (Arc<Semaphore>, impl Future<Output = ()> + use<>) {
+        let gate = Arc::new(Semaphore::new(0));
+        self.once(Fault::Gate(Arc::clone(&gate)));
+        let mut begun = self.writes_begun.subscribe();
+        (gate, async move { begun.changed().await.unwrap() })
+    }
+
+    async fn write<T>(
+        &self,
+        lie: Option<T>,
+        write: impl Future<Output = Result<T, StoreError>>,
+    ) -> Result<T, StoreError> {
+        let fault = (self.plan.lock().unwrap())();
+        self.writes_begun.send_modify(|count| *count += 1);
+        match &fault {
+            Fault::Lie => return lie.ok_or_else(injected),
+            Fault::Refuse => return Err(injected()),
+            Fault::Delay(delay) => tokio::time::sleep(*delay / 2).await,
+            Fault::Gate(gate) => gate.acquire().await.unwrap().forget(),
+            Fault::None | Fault::LoseAnswer | Fault::Panic => {}
+        }
+        self.connected()?;
+        let written = write.await;
+        match fault {
+            Fault::LoseAnswer => return Err(injected()),
+            Fault::Panic => panic!("an injected panic"),
+            Fault::Delay(delay) => tokio::time::sleep(delay / 2).await,
+            _ => {}
+        }
+        self.connected().and(written)
+    }
+
+    fn connected(&self) -> Result<&dyn Store, StoreError> {
+        if self.cut_off.load(SeqCst) { Err(injected()) } else { Ok(&*self.inner) }
+    }
+}
+
+#[async_trait]
+impl Store for Faulty {
+    fn secret(&self) -> [u8; 32] {
+        self.inner.secret()
+    }
+
+    async fn create(&self, game: NewGame) -> Result<Key, StoreError> {
+        self.write(None, self.inner.create(game)).await
+    }
+
+    async fn append(&self, append: Append) -> Result<(), StoreError> {
+        self.write(Some(()), self.inner.append(append)).await
+    }
+
+    async fn find(&self, id: GameId, kind: Kind) -> Result<Option<Found>, StoreError> {
+        self.loads.fetch_add(1, SeqCst);
+        self.connected()?.find(id, kind).await
+    }
+
+    async fn read(&self, key: Key, after: u32, limit: u32) -> Result<Vec<Record>, StoreError> {
+        let records = self.connected()?.read(key, after, limit).await?;
+        self.records_read.fetch_add(records.len(), SeqCst);
+        Ok(records)
+    }
+
+    async fn list(&self, listing: Listing) -> Result<Vec<Listed>, StoreError> {
+        self.connected()?.list(listing).await
+    }
+
+    async fn due(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
+        self.connected()?.due(scan).await
+    }
+
+    async fn quiet(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
+        self.connected()?.quiet(scan).await
+    }
+
+    async fn delete_if_quiet(&self, key: Key, until: i64) -> Result<bool, StoreError> {
+        self.write(None, self.inner.delete_if_quiet(key, until)).await
+    }
+
+    async fn probe(&self) -> Result<(), StoreError> {
+        self.write(None, self.inner.probe()).await
+    }
+
+    async fn close(&self) {}
+}

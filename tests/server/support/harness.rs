@@ -1,0 +1,132 @@
+//! The real server in the test's own process, on a store that can be made to misbehave.
+
+use std::ops::Deref;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use hyper_util::rt::TokioIo;
+use snakepit::internals::engine::Clock;
+use snakepit::internals::rules::time::Time;
+use snakepit::internals::store::{MemoryStore, Store};
+use snakepit::{Config, Server};
+use tokio::io::DuplexStream;
+use tonic::transport::Endpoint;
+
+use super::{Client, Faulty};
+
+type Pipes = Arc<Mutex<Box<dyn Fn() -> DuplexStream + Send>>>;
+
+/// It derefs to a client of its server.
+pub struct Harness {
+    pub server: Server,
+    pub store: Arc<Faulty>,
+    config: Config,
+    clock: Clock,
+    /// Set on the paused clock, which would run on while a socket was waited for.
+    pipes: Option<Pipes>,
+    client: Client,
+}
+
+impl Harness {
+    pub async fn new() -> Self {
+        Self::with(|_| {}).await
+    }
+
+    pub async fn with(configure: impl FnOnce(&mut Config)) -> Self {
+        Self::launch(configure, Arc::new(MemoryStore::default()), false).await
+    }
+
+    /// For a test with `start_paused = true`. Its clients follow the server across restarts.
+    pub async fn paused() -> Self {
+        Self::paused_with(|_| {}).await
+    }
+
+    pub async fn paused_with(configure: impl FnOnce(&mut Config)) -> Self {
+        Self::launch(configure, Arc::new(MemoryStore::default()), true).await
+    }
+
+    /// Another server on the same store. The two must not use one game at once.
+    pub async fn beside(&self, configure: impl FnOnce(&mut Config)) -> Self {
+        Self::launch(configure, Arc::clone(&self.store.inner), false).await
+    }
+
+    async fn launch(
+        configure: impl FnOnce(&mut Config),
+        store: Arc<dyn Store>,
+        paused: bool,
+    ) -> Self {
+        let mut config = Config::in_memory();
+        configure(&mut config);
+        let clock = if paused {
+            Clock::following_tokio(Time(1_800_000_000_000_000))
+        } else {
+            Clock::default()
+        };
+        let store = Faulty::around(store);
+        let server =
+            snakepit::internals::start(config.clone(), store.clone(), clock).await.unwrap();
+        let pipes: Option<Pipes> =
+            paused.then(|| Arc::new(Mutex::new(Box::new(server.pipes()) as _)));
+        Self { client: connect(&server, pipes.clone()), server, store, config, clock, pipes }
+    }
+
+    /// A client on a connection of its own.
+    pub fn connect(&self) -> Client {
+        connect(&self.server, self.pipes.clone())
+    }
+
+    /// Cuts the server off from its store, and after `outage` starts another on that store.
+    pub async fn crash(&mut self, outage: Duration) {
+        self.store.cut_off.store(true, SeqCst);
+        self.server.engine().stop();
+        tokio::time::sleep(outage).await;
+        self.store = Faulty::around(Arc::clone(&self.store.inner));
+        self.server =
+            snakepit::internals::start(self.config.clone(), self.store.clone(), self.clock)
+                .await
+                .unwrap();
+        if let Some(pipes) = &self.pipes {
+            *pipes.lock().unwrap() = Box::new(self.server.pipes());
+        }
+        self.client = self.connect();
+    }
+
+    /// Evicts every game that may be evicted.
+    pub fn evict(&self) {
+        self.server.engine().ladders.evict(Duration::ZERO);
+        self.server.engine().snakes.evict(Duration::ZERO);
+    }
+
+    /// The sum of the metrics whose line starts with `snakepit_` and then `name`.
+    pub fn metric(&self, name: &str) -> f64 {
+        let (page, prefix) = (self.server.metrics().render().unwrap(), format!("snakepit_{name}"));
+        page.lines()
+            .filter(|line| line.starts_with(&prefix))
+            .map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap())
+            .sum()
+    }
+
+    pub async fn until_metric(&self, name: &str, value: u32) {
+        super::eventually(&format!("{name} is {value}"), || async {
+            (self.metric(name) == f64::from(value)).then_some(())
+        })
+        .await;
+    }
+}
+
+fn connect(server: &Server, pipes: Option<Pipes>) -> Client {
+    let Some(pipes) = pipes else { return Client::to(&server.url()) };
+    let connector = tower::service_fn(move |_| {
+        std::future::ready(std::io::Result::Ok(TokioIo::new(pipes.lock().unwrap()())))
+    });
+    Client::over(Endpoint::from_static("http://localhost").connect_with_connector_lazy(connector))
+}
+
+impl Deref for Harness {
+    type Target = Client;
+
+    fn deref(&self) -> &Client {
+        &self.client
+    }
+}
