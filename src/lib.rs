@@ -39,6 +39,9 @@ pub mod internals {
     pub mod engine {
         pub use crate::engine::*;
     }
+    pub mod floods {
+        pub use crate::grpc::floods::*;
+    }
     pub mod rules {
         pub use crate::rules::*;
     }

@@ -83,6 +83,11 @@ impl Engine {
         self.shared.up_since.subscribe()
     }
 
+    #[cfg(feature = "internals")]
+    pub fn workers(&self) -> &workers::Workers {
+        &self.shared.workers
+    }
+
     /// Refuses new calls, and ends streams, timers, bots and clocks.
     pub fn stop(&self) {
         self.shared.stopping.store(true, Ordering::SeqCst);
@@ -100,11 +105,10 @@ impl Engine {
 
     /// A round that fails has been logged, and the next one tries again.
     fn keep_up<G: Game>(&self, games: &Arc<Registry<G>>, retain: Option<Duration>) {
-        self.repeat(
-            UPKEEP_EVERY,
-            Arc::clone(games),
-            |games| async move { games.evict(EVICT_AFTER) },
-        );
+        self.repeat(UPKEEP_EVERY, Arc::clone(games), |games| async move {
+            games.evict(EVICT_AFTER);
+            games.revive();
+        });
         self.repeat(UPKEEP_EVERY, Arc::clone(games), |games| async move { games.wake_due().await });
         if let Some(retain) = retain {
             let every = retain.clamp(UPKEEP_EVERY, DELETE_EVERY);

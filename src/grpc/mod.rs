@@ -3,7 +3,7 @@
 mod access;
 mod arcade_service;
 mod budget;
-mod floods;
+pub mod floods;
 mod game_service;
 mod handlers;
 mod health;

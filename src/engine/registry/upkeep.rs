@@ -40,6 +40,17 @@ impl<G: Game> Registry<G> {
         }
     }
 
+    /// Brings back the watched games that a panic left out of their slots.
+    pub(in crate::engine) fn revive(self: &Arc<Self>) {
+        for slot in self.all_slots().iter().filter(|slot| slot.feed.is_watched()) {
+            if let Some(mut held) =
+                slot.try_lock().filter(|held| held.live.is_none() && held.corrupt.is_none())
+            {
+                self.arm(&mut held);
+            }
+        }
+    }
+
     /// Whether one more game may come into memory, after evicting others if need be.
     pub(super) fn make_room(&self) -> Result<(), Error> {
         if self.memory.is_full() {
