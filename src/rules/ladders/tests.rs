@@ -63,7 +63,7 @@ fn a_move_is_overshoot_then_jumps_then_capacity() {
     );
     let bump = RulesSetup { when_full: WhenFull::Bump, ..plain };
     #[rustfmt::skip]
-    let cases: [(&str, RulesSetup, [u16; 3], i32, _, &[i32]); 19] = [
+    let cases: [(_, _, _, _, _, &[i32]); 19] = [
         // name, rules, positions, die, (landed, jumps met, to, result), bumped
         ("a plain step", plain, [0, 0, 0], 4, (4, 0, 4, Moved), &[]),
         ("one jump at most", plain, [0, 0, 0], 3, (3, 1, 11, Moved), &[]),

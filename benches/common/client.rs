@@ -1,0 +1,111 @@
+//! gRPC straight on HTTP/2. A generated client would cost its core more than the server costs its own.
+
+use std::net::SocketAddr;
+
+use bytes::{Buf, BufMut, Bytes, BytesMut};
+use h2::RecvStream;
+use h2::client::SendRequest;
+use prost::Message;
+use tokio::net::TcpStream;
+use tonic::{Code, Status};
+
+#[derive(Clone)]
+pub struct Connection(SendRequest<Bytes>);
+
+impl Connection {
+    pub async fn to(address: SocketAddr) -> Self {
+        Self::with_window(address, 1 << 20).await.expect("a connection")
+    }
+
+    /// `window` is how much of a stream the server may send ahead of its reader.
+    pub async fn with_window(
+        address: SocketAddr,
+        window: u32,
+    ) -> Result<Self, Box<dyn std::error::Error>> {
+        let socket = TcpStream::connect(address).await?;
+        socket.set_nodelay(true)?;
+        let mut builder = h2::client::Builder::new();
+        let (sender, connection) = builder
+            .initial_window_size(window)
+            .initial_connection_window_size(1 << 30)
+            .handshake(socket)
+            .await?;
+        tokio::spawn(connection);
+        Ok(Self(sender))
+    }
+
+    pub async fn pool(address: SocketAddr, size: usize) -> Vec<Self> {
+        let mut pool = Vec::new();
+        for _ in 0..size {
+            pool.push(Self::to(address).await);
+        }
+        pool
+    }
+
+    /// `method` is such as `GameService/HoldDice`. The call must succeed.
+    pub async fn call<T: Message + Default>(&self, method: &str, request: &impl Message) -> T {
+        let mut answers = self.open(method, request).await;
+        let answer = answers.next().await.expect("an answer");
+        assert!(answers.next::<()>().await.is_none());
+        answer
+    }
+
+    pub async fn open(&self, method: &str, request: &impl Message) -> Answers {
+        self.try_open(method, frame(request))
+            .await
+            .unwrap_or_else(|status| panic!("{method}: {status}"))
+    }
+
+    pub async fn try_open(&self, method: &str, framed: Bytes) -> Result<Answers, Status> {
+        let head = http::Request::post(format!("http://localhost/snakepit.v1.{method}"));
+        let head = head
+            .header("content-type", "application/grpc")
+            .header("te", "trailers")
+            .body(())
+            .expect("a request");
+        let (response, mut body) = self.0.clone().ready().await?.send_request(head, false)?;
+        body.send_data(framed, true)?;
+        let response = response.await?;
+        match Status::from_header_map(response.headers()) {
+            Some(refusal) => Err(refusal),
+            None => Ok(Answers { body: response.into_body(), buffer: BytesMut::new() }),
+        }
+    }
+}
+
+pub fn frame(message: &impl Message) -> Bytes {
+    let mut framed = BytesMut::with_capacity(5 + message.encoded_len());
+    framed.put_u8(0);
+    framed.put_u32(message.encoded_len().try_into().expect("a short message"));
+    message.encode_raw(&mut framed);
+    framed.freeze()
+}
+
+pub struct Answers {
+    body: RecvStream,
+    buffer: BytesMut,
+}
+
+impl Answers {
+    /// `None` when the call has ended, which it must do with OK.
+    pub async fn next<T: Message + Default>(&mut self) -> Option<T> {
+        loop {
+            if let Some(&[_, a, b, c, d]) = self.buffer.first_chunk()
+                && let length = u32::from_be_bytes([a, b, c, d]) as usize
+                && let Some(message) = self.buffer.get(5..5 + length)
+            {
+                let message = T::decode(message).expect("a message");
+                self.buffer.advance(5 + length);
+                return Some(message);
+            }
+            let Some(data) = self.body.data().await.transpose().expect("an unbroken stream") else {
+                let trailers = self.body.trailers().await.ok().flatten().expect("trailers");
+                let status = Status::from_header_map(&trailers).expect("a status");
+                assert_eq!(status.code(), Code::Ok, "{status}");
+                return None;
+            };
+            self.body.flow_control().release_capacity(data.len()).expect("capacity");
+            self.buffer.extend_from_slice(&data);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! How the server holds up with many games, watchers and callers. Each case prints lines of JSON.
+
+#[path = "../common/mod.rs"]
+#[allow(dead_code, reason = "the other benchmark uses the rest")]
+mod common;
+mod limits;
+mod memory;
+mod storage;
+mod streams;
+
+use clap::{Parser, ValueEnum};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Case {
+    /// Memory for each idle game, unwatched and with two players connected
+    Idle,
+    /// 100,000 stored games against 1,000,000
+    Stored,
+    /// 10,000 watchers on one game
+    Watchers,
+    /// Loading a game of 1,000,000 events
+    Load,
+    /// 2,000 games of Snake at 40 ms, each with a watcher
+    Snakes,
+    /// Time to refuse, and peak memory, past each limit
+    Limits,
+    /// Ten minutes of games being created, finished and abandoned
+    Soak,
+}
+
+#[derive(Parser)]
+struct Flags {
+    /// All of them, if none is named
+    cases: Vec<Case>,
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+/// The size of a real run, or of a brief one.
+fn size(full: usize, brief: usize) -> usize {
+    if common::is_brief() { brief } else { full }
+}
+
+fn main() {
+    let Flags { cases, .. } = Flags::parse();
+    common::run(async {
+        for case in if cases.is_empty() { Case::value_variants() } else { &cases } {
+            match case {
+                Case::Idle => memory::idle().await,
+                Case::Stored => storage::stored().await,
+                Case::Watchers => streams::watchers().await,
+                Case::Load => storage::load().await,
+                Case::Snakes => streams::snakes().await,
+                Case::Limits => limits::floods().await,
+                Case::Soak => memory::soak().await,
+            }
+        }
+    });
+}
