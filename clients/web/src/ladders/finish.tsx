@@ -5,7 +5,7 @@ import { Badge } from "../board/token";
 import type { Outcome } from "../gen/snakepit/v1/game_pb";
 import { go, paths } from "../route";
 import { Button } from "../ui/controls";
-import { useAction, useLoaded, useTitle } from "../ui/hooks";
+import { useAction, useLoaded, useSettling, useTitle } from "../ui/hooks";
 import { Problem } from "../ui/problem";
 import { Scrubber } from "../ui/scrubber";
 import { checkDice, type Verdict } from "./dice-proof";
@@ -16,8 +16,6 @@ import { movedBy } from "./state";
 import type { Line, Table, View } from "./table";
 import { moveWords, outcomeWords } from "./words";
 
-/** "Play again" appears where the buzzer was, under a thumb that may still be tapping. */
-const SETTLE_MS = 1200;
 const REPLAY_STEP_MS = { plain: 1200, jump: 2100 };
 
 function DiceCheck({ view, seed, history }: { view: View; seed: string; history: History }): VNode {
@@ -128,12 +126,10 @@ export function Finish({
     [],
   );
   const witnessed = view.spoken.length > 0;
-  const [sudden, setSudden] = useState(witnessed);
+  const settling = useSettling() && witnessed;
   const result = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
     result.current?.focus({ preventScroll: true });
-    const timer = setTimeout(() => setSudden(false), SETTLE_MS);
-    return () => clearTimeout(timer);
   }, []);
   const scene = sceneOf(view, history, seek);
   const seat = game.players.findIndex(({ playerId }) => playerId === outcome.winnerId);
@@ -155,7 +151,11 @@ export function Finish({
               {title}
             </h1>
           </div>
-          <Button kind="primary" inactive={action.busy || sudden} onClick={() => action.run(again)}>
+          <Button
+            kind="primary"
+            inactive={action.busy || settling}
+            onClick={() => action.run(again)}
+          >
             {table.me ? "Play again" : "Play this board"}
           </Button>
           <Problem of={action} />

@@ -3,9 +3,9 @@ import { durationMs } from "@bufbuild/protobuf/wkt";
 import type { VNode } from "preact";
 import { useCallback, useMemo, useState } from "preact/hooks";
 import { SnakeEnd, type SnakeGame, type SnakeSettings } from "../gen/snakepit/v1/arcade_pb";
-import { paths } from "../route";
+import { go, paths } from "../route";
 import { Button } from "../ui/controls";
-import { useAction, useKeys, useLoaded } from "../ui/hooks";
+import { useAction, useKeys, useLoaded, useSettling } from "../ui/hooks";
 import { Problem } from "../ui/problem";
 import { Scrubber } from "../ui/scrubber";
 import { SwipeArea } from "./controls";
@@ -38,6 +38,7 @@ export function Ending(props: {
 }): VNode {
   const { session, game, settings } = props;
   const action = useAction();
+  const settling = useSettling() && session.steering !== undefined;
   // A guest's replays are rationed, so one is fetched only when asked for.
   const [wanted, setWanted] = useState(false);
   const recording = useLoaded(
@@ -56,7 +57,7 @@ export function Ending(props: {
 
   const again = (): void =>
     action.run((requestId) => openSnakeGame({ ...settings, manualClock: false }, requestId));
-  useKeys((key) => (key === " " && session.steering && !wanted ? again : undefined));
+  useKeys((key) => (key === " " && session.steering && !wanted && !settling ? again : undefined));
 
   const stage = (
     <SwipeArea>
@@ -68,12 +69,12 @@ export function Ending(props: {
       <h1>{endWords(game.end)}</h1>
       <Scoreboard scene={scene} />
       <div class="row fill">
-        <Button kind="primary" inactive={action.busy} onClick={again}>
+        <Button kind="primary" inactive={action.busy || settling} onClick={again}>
           {session.steering ? "Play again" : "Play this game"}
         </Button>
-        <a class="button" href={paths.snakeSetup}>
+        <Button inactive={settling} onClick={() => go(paths.snakeSetup)}>
           Options
-        </a>
+        </Button>
       </div>
       <Problem of={action} />
       {frames ? (
@@ -86,7 +87,7 @@ export function Ending(props: {
           onSeek={setAt}
         />
       ) : (
-        <Button icon="play" inactive={wanted} onClick={() => setWanted(true)}>
+        <Button icon="play" inactive={wanted || settling} onClick={() => setWanted(true)}>
           {wanted && !recording.failure ? "Loading the replay…" : "Watch the replay"}
         </Button>
       )}

@@ -113,3 +113,15 @@ export function useLoaded<T>(load: (signal: AbortSignal) => Promise<T>): Loaded<
     retry: () => setTries(tries + 1),
   };
 }
+
+const SETTLE_MS = 1000;
+
+/** True for a moment at a game's end, when new buttons appear under a thumb that is still playing. */
+export function useSettling(): boolean {
+  const [settling, setSettling] = useState(true);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettling(false), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return settling;
+}
