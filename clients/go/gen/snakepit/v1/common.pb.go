@@ -60,6 +60,8 @@ const (
 	ErrorReason_ERROR_REASON_SHUTTING_DOWN ErrorReason = 14
 	// DATA_LOSS: this game's stored history cannot be read. Other games are unaffected.
 	ErrorReason_ERROR_REASON_GAME_CORRUPT ErrorReason = 15
+	// UNAVAILABLE: the game is moving to another server of the cluster. Retry or resume.
+	ErrorReason_ERROR_REASON_OWNER_CHANGED ErrorReason = 16
 )
 
 // Enum value maps for ErrorReason.
@@ -81,6 +83,7 @@ var (
 		13: "ERROR_REASON_STORE_UNAVAILABLE",
 		14: "ERROR_REASON_SHUTTING_DOWN",
 		15: "ERROR_REASON_GAME_CORRUPT",
+		16: "ERROR_REASON_OWNER_CHANGED",
 	}
 	ErrorReason_value = map[string]int32{
 		"ERROR_REASON_UNSPECIFIED":        0,
@@ -99,6 +102,7 @@ var (
 		"ERROR_REASON_STORE_UNAVAILABLE":  13,
 		"ERROR_REASON_SHUTTING_DOWN":      14,
 		"ERROR_REASON_GAME_CORRUPT":       15,
+		"ERROR_REASON_OWNER_CHANGED":      16,
 	}
 )
 
@@ -207,7 +211,7 @@ const file_snakepit_v1_common_proto_rawDesc = "" +
 	"commitment\x18\x01 \x01(\tR\n" +
 	"commitment\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\tR\x04seed\x12*\n" +
-	"\x11chosen_by_creator\x18\x03 \x01(\bR\x0fchosenByCreator*\x9d\x04\n" +
+	"\x11chosen_by_creator\x18\x03 \x01(\bR\x0fchosenByCreator*\xbd\x04\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x1e\n" +
 	"\x1aERROR_REASON_INVALID_FIELD\x10\x01\x12!\n" +
@@ -225,7 +229,8 @@ const file_snakepit_v1_common_proto_rawDesc = "" +
 	"\x1aERROR_REASON_LIMIT_REACHED\x10\f\x12\"\n" +
 	"\x1eERROR_REASON_STORE_UNAVAILABLE\x10\r\x12\x1e\n" +
 	"\x1aERROR_REASON_SHUTTING_DOWN\x10\x0e\x12\x1d\n" +
-	"\x19ERROR_REASON_GAME_CORRUPT\x10\x0fBA\n" +
+	"\x19ERROR_REASON_GAME_CORRUPT\x10\x0f\x12\x1e\n" +
+	"\x1aERROR_REASON_OWNER_CHANGED\x10\x10BA\n" +
 	"\vsnakepit.v1B\vCommonProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3"
 
 var (

@@ -1663,7 +1663,7 @@ type AnalyzeBoardResponse struct {
 	// The dice of one shortest game.
 	ShortestGame []int32 `protobuf:"varint,3,rep,packed,name=shortest_game,json=shortestGame,proto3" json:"shortest_game,omitempty"`
 	// Solved, not sampled, and right to 9 digits however long the game.
-	// Unset unless finishing is certain.
+	// Unset unless finishing is certain. Infinity when it is past the range of a double.
 	ExpectedRolls *float64 `protobuf:"fixed64,4,opt,name=expected_rolls,json=expectedRolls,proto3,oneof" json:"expected_rolls,omitempty"`
 	// Element i is the chance of finishing on roll i + 1. The list stops when 99.99% of
 	// the games that can finish are over, or at 10,000 rolls.

@@ -810,7 +810,7 @@ export type AnalyzeBoardResponse = Message<"snakepit.v1.AnalyzeBoardResponse"> &
 
   /**
    * Solved, not sampled, and right to 9 digits however long the game.
-   * Unset unless finishing is certain.
+   * Unset unless finishing is certain. Infinity when it is past the range of a double.
    *
    * @generated from field: optional double expected_rolls = 4;
    */
