@@ -87,6 +87,31 @@ func TestEndingSnakeIsRepeatedWhenItsAnswerIsLost(t *testing.T) {
 	equal(t, answer.Game.End, pb.SnakeEnd_SNAKE_END_GAVE_UP)
 }
 
+func TestTheDefaultTimeoutOutlastsAFailover(t *testing.T) {
+	// A cluster may take 10 seconds to move a game.
+	const outage = 11 * time.Second
+	server := serve(t)
+	client, err := New(server.url, Config{})
+	ok(t, err)
+	defer client.Close()
+	roll := soloGame(t, client, "")
+	server.stop(os.Kill)
+	var answer *pb.RollDiceAndMoveResponse
+	done := make(chan error, 1)
+	go func() {
+		answer, err = client.Games.RollDiceAndMove(t.Context(), roll)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		t.Fatalf("the call gave up: %v", err)
+	case <-time.After(outage):
+	}
+	server.start()
+	ok(t, <-done)
+	equal(t, answer.Sequence, 2)
+}
+
 func TestOneMessageSentTwiceIsTwoCallsUnlessItHasItsOwnID(t *testing.T) {
 	client := connect(t, serve(t).url, Config{})
 	roll := soloGame(t, client, "")

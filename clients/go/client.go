@@ -25,7 +25,7 @@ import (
 type Config struct {
 	// Token is an API key, or a player's or host's token.
 	Token string
-	// Timeout bounds a call whose context has no deadline, retries included. Zero, 10 seconds.
+	// Timeout bounds a call whose context has no deadline, retries included. Zero, 30 seconds.
 	Timeout time.Duration
 	// TLS is for an https address. Nil, the system's certificates are trusted.
 	TLS *tls.Config
@@ -67,7 +67,7 @@ func New(address string, config Config) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("snakepit: %w", err)
 	}
-	safe := safeConn{conn: conn, timeout: cmp.Or(config.Timeout, 10*time.Second)}
+	safe := safeConn{conn: conn, timeout: cmp.Or(config.Timeout, 30*time.Second)}
 	return (&Client{safe: safe}).WithToken(config.Token), nil
 }
 

@@ -56,6 +56,20 @@ def test_ending_snake_is_repeated_when_its_answer_is_lost(
         assert answer.result().game.end == arcade.SNAKE_END_GAVE_UP
 
 
+def test_the_default_timeout_outlasts_a_failover(
+    server: Server, threads: ThreadPoolExecutor
+) -> None:
+    outage = 11  # A cluster may take 10 seconds to move a game.
+    with snakepit.Client(server.url) as client:
+        roll = solo_game(client)
+        server.stop()
+        answer = threads.submit(client.games.RollDiceAndMove, roll)
+        with pytest.raises(TimeoutError):
+            answer.result(outage)
+        server.start()
+        assert answer.result().sequence == 2
+
+
 def test_one_message_sent_twice_is_two_calls_unless_it_has_its_own_id(
     client: snakepit.Client,
 ) -> None:

@@ -52,7 +52,7 @@ class Client:
         url: str,
         *,
         token: str = "",
-        timeout: float = 10.0,
+        timeout: float = 30.0,
         root_certificates: bytes | None = None,
     ) -> None:
         """Connects on first use.

@@ -136,7 +136,7 @@ public final class SnakepitClient implements AutoCloseable {
 
     private final String address;
     private String token = "";
-    private Duration timeout = Duration.ofSeconds(10);
+    private Duration timeout = Duration.ofSeconds(30);
     private Path certificates;
 
     private Builder(String address) {
@@ -149,7 +149,7 @@ public final class SnakepitClient implements AutoCloseable {
       return this;
     }
 
-    /** Bounds a call that has no deadline, retries included. Unset, 10 seconds. */
+    /** Bounds a call that has no deadline, retries included. Unset, 30 seconds. */
     public Builder timeout(Duration timeout) {
       if (NANOSECONDS.convert(timeout) <= 0) {
         throw new IllegalArgumentException("the timeout must be positive");

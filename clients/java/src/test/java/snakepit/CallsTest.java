@@ -1,5 +1,6 @@
 package snakepit;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -9,6 +10,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -96,6 +98,19 @@ final class CallsTest extends ServerFixture {
     var answer = GameServiceGrpc.newFutureStub(client.games().getChannel()).rollDiceAndMove(roll);
     server.start();
     assertTrue(answer.get().getSuccess());
+  }
+
+  @Test
+  void theDefaultTimeoutOutlastsAFailover() throws Exception {
+    int outage = 11; // A cluster may take 10 seconds to move a game.
+    try (var plain = SnakepitClient.builder(server.url).build()) {
+      var roll = soloGame(plain, "");
+      server.kill();
+      var answer = threads.submit(() -> plain.games().rollDiceAndMove(roll));
+      assertThrows(TimeoutException.class, () -> answer.get(outage, SECONDS));
+      server.start();
+      assertEquals(2, answer.get().getSequence());
+    }
   }
 
   @Test
