@@ -24,6 +24,7 @@ pub mod pb;
 mod rules;
 mod server;
 mod store;
+mod trust;
 
 pub use cli::run_command_line;
 pub use server::{Config, Server, StartError, Storage};

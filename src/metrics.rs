@@ -27,6 +27,7 @@ pub struct KindLabel {
 pub struct Metrics {
     pub calls: Family<CallLabels, Counter>,
     pub call_duration: Family<MethodLabel, Histogram>,
+    pub forwarded: Counter,
     pub commit_duration: Histogram,
     pub commit_batch_size: Histogram,
     pub games_in_memory: Family<KindLabel, Gauge>,
@@ -45,6 +46,7 @@ impl Default for Metrics {
         Self {
             calls: Family::default(),
             call_duration: Family::new_with_constructor(durations),
+            forwarded: Counter::default(),
             commit_duration: durations(),
             commit_batch_size: Histogram::new(exponential_buckets(1.0, 2.0, 11)),
             games_in_memory: Family::default(),
@@ -78,6 +80,11 @@ impl Metrics {
             self.commit_batch_size.clone(),
         );
         all.register("games_in_memory", "Games that are loaded", self.games_in_memory.clone());
+        all.register(
+            "forwarded_calls",
+            "Calls passed on to the owner of their game",
+            self.forwarded.clone(),
+        );
         all.register("watchers", "Open streams that follow a game", self.watchers.clone());
         all.register("connections", "Open connections", self.connections.clone());
         all.register("store_up", "1 while the store takes writes", self.store_up.clone());

@@ -5,6 +5,7 @@ pub mod client;
 mod serve;
 
 use std::error::Error;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -56,7 +57,15 @@ async fn run(command: Command) -> Result<ExitCode, Failure> {
     match command {
         Command::Serve(flags) => serve::run(*flags).await?,
         Command::Client(command) => return Ok(command.run().await),
-        Command::Backup(flags) => backup::run(&flags)?,
+        Command::Backup(flags) => backup::run(flags).await?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// A mistyped URL would otherwise become a folder's name, password and all.
+fn folder(name: &str, path: PathBuf) -> Result<PathBuf, Failure> {
+    if path.to_string_lossy().contains("://") {
+        return Err(format!("{name} is a URL, where a folder is needed; a cluster's URL starts with postgres://, and goes in --store or in a backup's DEST").into());
+    }
+    Ok(path)
 }

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::pin::pin;
 use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
@@ -11,7 +12,8 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use super::Failure;
+use super::{Failure, folder};
+use crate::store::is_postgres_url;
 use crate::{Config, Server, Storage};
 
 const MIB: usize = 1 << 20;
@@ -25,9 +27,12 @@ pub struct Flags {
     /// The folder of the SQLite store
     #[arg(long, env = "SNAKEPIT_DATA", value_name = "DIR", default_value = "snakepit-data")]
     data: PathBuf,
-    /// Where games are kept: sqlite, or memory, which keeps nothing past the process
+    /// Where games are kept: sqlite; memory, which keeps nothing past the process; or a cluster's postgres:// URL
     #[arg(long, env = "SNAKEPIT_STORE", hide_env_values = true, default_value = "sqlite")]
     store: String,
+    /// Where the other servers of a cluster reach this one [default: the listen address]
+    #[arg(long, env = "SNAKEPIT_ADVERTISE", value_name = "URL")]
+    advertise: Option<String>,
     /// Delete a game this long after its last record, such as 30d [default: for ever]
     #[arg(long, env = "SNAKEPIT_RETAIN", value_name = "DURATION", value_parser = humantime::parse_duration)]
     retain: Option<Duration>,
@@ -88,9 +93,10 @@ enum LogFormat {
 pub async fn run(flags: Flags) -> Result<(), Failure> {
     start_logging(flags.log_level, flags.log_format);
     let storage = match flags.store.as_str() {
-        "sqlite" => Storage::Sqlite(flags.data),
+        "sqlite" => Storage::Sqlite(folder("--data", flags.data)?),
         "memory" => Storage::Memory,
-        _ => return Err("--store takes sqlite or memory".into()),
+        url if is_postgres_url(url) => Storage::Postgres(flags.store),
+        _ => return Err("--store takes sqlite, memory or a postgres:// URL".into()),
     };
     let config = Config {
         listen: flags.listen,
@@ -102,14 +108,19 @@ pub async fn run(flags: Flags) -> Result<(), Failure> {
         allow_origins: flags.allow_origin,
         tls: flags.tls_cert.zip(flags.tls_key),
         metrics: flags.metrics,
+        advertise: flags.advertise,
         max_connections: flags.max_connections,
         max_streams: flags.max_streams,
         max_calls: flags.max_calls,
         max_game_memory: flags.max_game_memory.saturating_mul(MIB),
     };
     // Before the line below is printed, since whoever reads it may signal at once.
-    let told_to_stop = prepare_process()?;
-    let server = Server::start(config).await?;
+    let mut told_to_stop = pin!(prepare_process()?);
+    // Starting can wait long for another server's migration.
+    let server = tokio::select! {
+        started = Server::start(config) => started?,
+        () = &mut told_to_stop => return Ok(()),
+    };
     let metrics = server.metrics_address().map(|address| format!("http://{address}/metrics"));
     tracing::info!(url = server.url(), metrics, version = env!("CARGO_PKG_VERSION"), "serving");
     writeln!(io::stdout(), "listening on {}", server.url()).ok();

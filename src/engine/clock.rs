@@ -31,7 +31,7 @@ impl Clock {
 pub struct Moment {
     pub time: Time,
     pub instant: Instant,
-    /// Since when the store has been taking writes. `None` while it is not.
+    /// Since when the game has had a server whose store takes writes. `None` while it has not.
     pub up_since: Option<Time>,
     pub watched: bool,
 }

@@ -1,7 +1,10 @@
 //! Every way in which a call can fail. The text is the caller's to read, so it holds no secret.
 
+use std::sync::Arc;
+
 use crate::rules::faults::{Corrupt, Faults};
 use crate::rules::{ladders, snake};
+use crate::store::Peer;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -37,6 +40,13 @@ pub enum Error {
     StoreUnavailable,
     #[error("the server is stopping; reconnect and resume")]
     ShuttingDown,
+    #[error(
+        "the game is moving to another server; resume, or send the call again with the same request_id"
+    )]
+    OwnerChanged,
+    /// A caller sees this only if the call cannot be forwarded.
+    #[error("{}", Self::OwnerChanged)]
+    NotOwner(Arc<Peer>),
     #[error("this game's stored history cannot be read: {0}")]
     Corrupt(#[from] Corrupt),
     #[error("the server met a fault of its own; send the call again with the same request_id")]

@@ -10,7 +10,7 @@ use crate::codec::record::{self, Checkpoint, Place, Record, Request, Secrets};
 use crate::metrics::Counted;
 use crate::rules::faults::Corrupt;
 use crate::rules::time::Time;
-use crate::store::{self, Append, GameId, Key};
+use crate::store::{self, Append, GameId, Tenure};
 
 /// Loading replays fewer records than this.
 pub const CHECKPOINT_EVERY: u32 = 1_000;
@@ -45,12 +45,7 @@ impl<G: Game> History<G> {
 
     pub fn from_first(id: GameId, first: &store::Record) -> Result<Self, Corrupt> {
         let Record { fact, request, secrets } = unseal(id, 1, first)?;
-        Self::begin(
-            id,
-            record::decode(&fact)?,
-            secrets.ok_or(Corrupt("the first record has no secrets"))?,
-            request,
-        )
+        Self::begin(id, record::decode(&fact)?, secrets.ok_or(NO_SECRETS)?, request)
     }
 
     pub fn from_checkpoint(
@@ -96,6 +91,7 @@ pub fn unseal(id: GameId, number: u32, stored: &store::Record) -> Result<Record,
 }
 
 pub const MISSING: Corrupt = Corrupt("a record is missing");
+pub const NO_SECRETS: Corrupt = Corrupt("the first record has no secrets");
 
 pub fn seal_header<S: Message>(id: GameId, header: &Header<S>) -> store::Header {
     store::Header {
@@ -107,7 +103,9 @@ pub fn seal_header<S: Message>(id: GameId, header: &Header<S>) -> store::Header 
 
 pub struct Live<G: Game> {
     pub history: History<G>,
-    pub key: Key,
+    pub tenure: Tenure,
+    /// In a cluster, when this server took the game. Until then it may have had no server.
+    pub taken: Option<Time>,
     /// The header in the store, if this server wrote it.
     pub stored_header: Option<Header<G::Summary>>,
     /// How far ahead of the clock callers have spent a guest's game's rate of events.
@@ -128,7 +126,7 @@ impl<G: Game> Live<G> {
         self.stored_header = Some(header);
         self.weigh();
         Append {
-            key: self.key,
+            tenure: self.tenure.clone(),
             record: store::Record { number: place.number, body },
             time: time.0,
             header: changed,

@@ -96,9 +96,15 @@ impl Engine {
         self.snakes.stop();
     }
 
-    /// After `stop`: waits for the changes under way, and closes the store.
-    pub async fn close(&self) {
+    /// After `stop`: waits for the changes under way, and frees the games for other servers.
+    pub async fn release(&self) {
         self.shared.commits.close();
+        self.shared.commits.wait().await;
+        self.shared.store.release().await;
+    }
+
+    /// After `release`, when no call is left.
+    pub async fn close(&self) {
         self.shared.commits.wait().await;
         self.shared.store.close().await;
     }

@@ -26,6 +26,8 @@ pub struct Inside<G: Game> {
     /// Out of the slot while it changes, so a panic or an unconfirmed write leaves `None`, and
     /// the next user loads the truth from the store.
     pub live: Option<Box<Live<G>>>,
+    /// The newest record that the store is known to have had.
+    pub confirmed: u32,
     /// Why loading failed, kept until eviction so that it is not tried at every call.
     pub corrupt: Option<Corrupt>,
     /// The slot has left the registry. Whoever was waiting for it looks the game up again.
@@ -42,8 +44,14 @@ pub struct Alarm {
 
 impl<G: Game> Slot<G> {
     pub fn new(id: GameId) -> Arc<Self> {
-        let inside =
-            Inside { live: None, corrupt: None, dead: false, used: Instant::now(), alarm: None };
+        let inside = Inside {
+            live: None,
+            confirmed: 0,
+            corrupt: None,
+            dead: false,
+            used: Instant::now(),
+            alarm: None,
+        };
         Arc::new(Self {
             id,
             feed: Feed::default(),
@@ -72,6 +80,11 @@ pub struct Held<G: Game> {
 }
 
 impl<G: Game> Held<G> {
+    /// Whether the game is in memory, but may be another server's by now.
+    pub fn has_lapsed(&self) -> bool {
+        self.live.as_ref().is_some_and(|live| live.tenure.has_lapsed())
+    }
+
     /// The game, which the holder has loaded.
     pub fn loaded(&mut self) -> Result<&mut Live<G>, Error> {
         self.live.as_deref_mut().ok_or(Error::Panicked)

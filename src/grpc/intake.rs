@@ -17,7 +17,13 @@ pub const MAX_REQUEST_BYTES: usize = 4 << 20;
 pub const SMALL_REQUEST_BYTES: usize = 4 << 10;
 const READ_WITHIN: Duration = Duration::from_secs(30);
 /// A flag, then the message's length.
-const PREFIX: usize = 5;
+pub const PREFIX: usize = 5;
+
+/// The length of the message that `framed` starts with, once its prefix has come.
+pub fn message_length(framed: &[u8]) -> Option<usize> {
+    let &[_, length @ ..] = framed.first_chunk::<PREFIX>()?;
+    Some(usize::try_from(u32::from_be_bytes(length)).unwrap_or(usize::MAX))
+}
 
 /// The message with its prefix, and what a large one takes of `room` until its call is answered.
 pub async fn read(
@@ -39,8 +45,7 @@ async fn collect(mut body: Body, room: &Arc<Budget>) -> Result<(Bytes, Option<Ta
     while let Some(frame) = body.frame().await {
         // Copied, since a slice would pin the whole of the connection's read buffer.
         framed.extend_from_slice(&frame?.into_data().unwrap_or_default());
-        let Some(&[_, a, b, c, d]) = framed.first_chunk() else { continue };
-        let length = usize::try_from(u32::from_be_bytes([a, b, c, d])).unwrap_or(usize::MAX);
+        let Some(length) = message_length(&framed) else { continue };
         if length > MAX_REQUEST_BYTES {
             return Err(Status::out_of_range(format!(
                 "the request is {length} bytes; send at most 4 MiB"

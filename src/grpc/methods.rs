@@ -19,6 +19,8 @@ pub struct Method {
     pub streams: bool,
     /// Its handler needs the caller's address, for a guest's rate.
     pub rated: bool,
+    /// It is about one game, and so for that game's owner to answer.
+    pub on_game: bool,
     pub repeated: &'static [Repeated],
 }
 
@@ -33,12 +35,15 @@ impl Method {
             "grpc.reflection.v1alpha.ServerReflection" => (Service::ReflectionAlpha, &REFLECTION),
             _ => return None,
         };
-        let &Row { name, streams, rated } = methods.iter().find(|row| row.name == name)?;
+        let &Row { name, streams, rated, lists } = methods.iter().find(|row| row.name == name)?;
         Some(Self {
             service,
             name,
             streams,
             rated: rated.is_some(),
+            on_game: matches!(service, Service::Game | Service::Arcade)
+                && rated.is_none()
+                && !lists,
             repeated: rated.unwrap_or_default(),
         })
     }
@@ -49,14 +54,15 @@ struct Row {
     name: &'static str,
     streams: bool,
     rated: Option<&'static [Repeated]>,
+    lists: bool,
 }
 
 const fn call(name: &'static str) -> Row {
-    Row { name, streams: false, rated: None }
+    Row { name, streams: false, rated: None, lists: false }
 }
 
 const fn stream(name: &'static str) -> Row {
-    Row { name, streams: true, rated: None }
+    Row { streams: true, ..call(name) }
 }
 
 const GAME: [Row; 12] = [
@@ -65,7 +71,7 @@ const GAME: [Row; 12] = [
     Row { rated: Some(floods::CREATE_GAME), ..call("CreateGame") },
     stream("WatchGame"),
     call("GetGame"),
-    call("ListGames"),
+    Row { lists: true, ..call("ListGames") },
     call("JoinGame"),
     call("StartGame"),
     call("LeaveGame"),
@@ -82,7 +88,7 @@ const ARCADE: [Row; 11] = [
     call("PauseSnakeGame"),
     call("EndSnakeGame"),
     call("GetSnakeGame"),
-    call("ListSnakeGames"),
+    Row { lists: true, ..call("ListSnakeGames") },
     stream("WatchSnakeGame"),
     call("GetSnakeReplay"),
     Row { rated: Some(floods::PLAY_SNAKE_REPLAY), ..stream("PlaySnakeReplay") },

@@ -4,6 +4,7 @@ mod access;
 mod arcade_service;
 mod budget;
 pub mod floods;
+mod forward;
 mod game_service;
 mod handlers;
 mod health;
@@ -32,6 +33,7 @@ use tower::util::BoxCloneSyncService;
 pub use self::access::Access;
 use self::access::Peer;
 pub use self::budget::{Budget, Taken};
+use self::forward::Forwarder;
 use self::handlers::Handlers;
 use self::intake::{MAX_REQUEST_BYTES, SMALL_REQUEST_BYTES};
 use self::methods::{Method, Service};
@@ -64,6 +66,7 @@ pub struct Api {
     streams: Arc<Budget>,
     large_requests: Arc<Budget>,
     large_answers: Arc<Budget>,
+    forwarder: Option<Forwarder>,
     metrics: Arc<Metrics>,
 }
 
@@ -72,11 +75,12 @@ impl Api {
         engine: Arc<Engine>,
         access: Access,
         limits: Limits,
+        in_cluster: bool,
         metrics: Arc<Metrics>,
         stopping: CancellationToken,
     ) -> Result<Self, tonic_reflection::server::Error> {
         let reporter = HealthReporter::new();
-        health::follow(reporter.clone(), engine.health(), stopping).await;
+        health::follow(reporter.clone(), engine.health(), stopping.clone()).await;
         let health = HealthServer::new(HealthService::from_health_reporter(reporter));
         // Without the last two, grpcurl can neither call health nor print an error's details.
         let descriptors = || {
@@ -102,6 +106,7 @@ impl Api {
             streams: Budget::new(limits.streams),
             large_requests: Budget::new(LARGE_REQUESTS_BYTES),
             large_answers: Budget::new(LARGE_ANSWERS_BYTES),
+            forwarder: in_cluster.then(|| Forwarder::new(stopping, metrics.forwarded.clone())),
             metrics,
         })
     }
@@ -144,24 +149,40 @@ impl Api {
         method: Method,
         request: Request<Body>,
     ) -> Result<Response<Body>, Status> {
-        let (head, mut body) = request.into_parts();
-        let mut _room = None;
-        if !matches!(method.service, Service::Reflection | Service::ReflectionAlpha) {
-            let message;
-            (message, _room) = intake::read(body, method.repeated, &self.large_requests).await?;
-            body = Body::new(Full::new(message));
+        if matches!(method.service, Service::Reflection | Service::ReflectionAlpha) {
+            return Ok(self.handle(method.service, request).await);
         }
-        let request = Request::from_parts(head, body);
+        let (head, body) = request.into_parts();
+        let (message, _room) = intake::read(body, method.repeated, &self.large_requests).await?;
+        let here = |head, message| {
+            self.handle(method.service, Request::from_parts(head, Body::new(Full::new(message))))
+        };
+        Ok(match self.forwarder.as_ref().filter(|_| method.on_game) {
+            // Boxed, so that a server on its own does not carry its state in every call.
+            Some(forwarder) => {
+                Box::pin(forwarder.answer(head, message, method.streams, here)).await
+            }
+            None => here(head, message).await,
+        })
+    }
+
+    fn handle(
+        &self,
+        service: Service,
+        request: Request<Body>,
+    ) -> impl Future<Output = Response<Body>> + use<> {
         // Every one of these is always ready.
-        let answering = match method.service {
+        let answering = match service {
             Service::Game => tower::Service::call(&mut self.game.clone(), request),
             Service::Arcade => tower::Service::call(&mut self.arcade.clone(), request),
             Service::Health => Box::pin(self.health.clone().oneshot(request)),
             Service::Reflection => Box::pin(self.reflection.clone().oneshot(request)),
             Service::ReflectionAlpha => Box::pin(self.reflection_alpha.clone().oneshot(request)),
         };
-        let Ok(response) = answering.await;
-        Ok(response)
+        async {
+            let Ok(response) = answering.await;
+            response
+        }
     }
 }
 

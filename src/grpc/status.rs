@@ -1,6 +1,7 @@
 //! The one place where an error becomes a gRPC status.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
@@ -12,6 +13,10 @@ const DOMAIN: &str = "snakepit";
 /// A status travels in headers, of which Java's and Python's clients take 8 KB. With the message
 /// percent-encoded and the details in base 64, this much of them stays under that.
 const MAX_VIOLATION_BYTES: usize = 3_200;
+
+pub fn name(reason: Reason) -> &'static str {
+    reason.as_str_name().trim_start_matches("ERROR_REASON_")
+}
 
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
@@ -32,10 +37,10 @@ impl From<Error> for Status {
                 (Code::Unavailable, Reason::StoreUnavailable)
             }
             Error::ShuttingDown => (Code::Unavailable, Reason::ShuttingDown),
+            Error::OwnerChanged | Error::NotOwner(_) => (Code::Unavailable, Reason::OwnerChanged),
             Error::Corrupt(_) => (Code::DataLoss, Reason::GameCorrupt),
         };
-        let name = reason.as_str_name().trim_start_matches("ERROR_REASON_");
-        let mut details = ErrorDetails::with_error_info(name, DOMAIN, HashMap::new());
+        let mut details = ErrorDetails::with_error_info(name(reason), DOMAIN, HashMap::new());
         match &error {
             Error::Invalid(faults) | Error::Unwinnable(faults) => {
                 for fault in faults.within(MAX_VIOLATION_BYTES) {
@@ -48,6 +53,9 @@ impl From<Error> for Status {
             }
             _ => {}
         }
-        Self::with_error_details(code, error.to_string(), details)
+        let mut status = Self::with_error_details(code, error.to_string(), details);
+        // It stays in this server, where forwarding reads the owner from it.
+        status.set_source(Arc::new(error));
+        status
     }
 }

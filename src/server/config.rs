@@ -1,9 +1,12 @@
 //! How a server is set up, and why one may fail to start.
 
 use std::fmt;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
+
+use http::Uri;
+use http::uri::Authority;
 
 /// Where a server keeps its games.
 #[derive(Clone, PartialEq, Eq)]
@@ -13,6 +16,8 @@ pub enum Storage {
     Sqlite(PathBuf),
     /// Nothing survives the process.
     Memory,
+    /// The PostgreSQL database at this `postgres://` URL, which other servers may share.
+    Postgres(String),
 }
 
 /// A server's settings. Each is a flag of `snakepit serve`, and has the same default.
@@ -36,6 +41,8 @@ pub struct Config {
     pub tls: Option<(PathBuf, PathBuf)>,
     /// Where to serve Prometheus metrics, at `/metrics`.
     pub metrics: Option<SocketAddr>,
+    /// The URL at which the other servers of a cluster reach this one. By default, where it listens.
+    pub advertise: Option<String>,
     pub max_connections: usize,
     pub max_streams: usize,
     /// Calls under way at once, streams apart.
@@ -56,6 +63,7 @@ impl Default for Config {
             allow_origins: Vec::new(),
             tls: None,
             metrics: None,
+            advertise: None,
             max_connections: 4_096,
             max_streams: 12_000,
             max_calls: 4_096,
@@ -104,7 +112,54 @@ impl Config {
                 "--retain must be a second or more; leave it out to keep games for ever",
             ));
         }
+        if self.advertise.is_some() && !self.is_in_cluster() {
+            return Err(StartError::new(
+                "--advertise is for a cluster; add --store postgres://…, or leave it out",
+            ));
+        }
         Ok(())
+    }
+
+    pub(super) fn is_in_cluster(&self) -> bool {
+        matches!(self.storage, Storage::Postgres(_))
+    }
+
+    pub(super) fn scheme(&self) -> &'static str {
+        if self.tls.is_some() { "https" } else { "http" }
+    }
+
+    /// `bound` is where the server listens, with the real port.
+    pub(super) fn advertised(&self, bound: SocketAddr) -> Result<String, StartError> {
+        let scheme = self.scheme();
+        let text = self.advertise.clone().unwrap_or_else(|| bound.to_string());
+        let text = if text.contains("://") { text } else { format!("{scheme}://{text}") };
+        let refuse = |problem: &str| {
+            StartError::new(format_args!(
+                "{problem}; give --advertise the URL at which the other servers reach this one, such as {scheme}://10.0.0.5:{}",
+                bound.port()
+            ))
+        };
+        let url = text.parse::<Uri>().unwrap_or_default();
+        let plain = |authority: &&Authority| {
+            let has_port = authority.as_str() != authority.host();
+            !authority.as_str().contains('@')
+                && authority.port_u16().map_or(!has_port, |port| port != 0)
+        };
+        let (Some(given @ ("http" | "https")), Some(authority), "/", None) =
+            (url.scheme_str(), url.authority().filter(plain), url.path(), url.query())
+        else {
+            return Err(refuse("--advertise is not a scheme, a host and a port"));
+        };
+        let host = authority.host().trim_matches(['[', ']']);
+        if ["", "*"].contains(&host)
+            || host.parse().is_ok_and(|ip: IpAddr| ip.to_canonical().is_unspecified())
+        {
+            return Err(refuse(&format!("no server can be reached at {authority}")));
+        }
+        if self.tls.is_some() && given == "http" {
+            return Err(refuse("this server speaks TLS only"));
+        }
+        Ok(format!("{given}://{authority}"))
     }
 }
 

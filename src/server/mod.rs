@@ -22,7 +22,7 @@ use self::router::Router;
 use crate::engine::{self, Clock, Engine};
 use crate::grpc::{self, Access, Api};
 use crate::metrics::Metrics;
-use crate::store::{MemoryStore, SqliteStore, Store};
+use crate::store::{Contact, MemoryStore, PostgresStore, SqliteStore, Store};
 
 /// A store that hangs cannot keep the server from stopping. Nothing answered is at stake.
 const STOP_WITHIN: Duration = Duration::from_secs(4);
@@ -33,7 +33,7 @@ const MAX_SCRAPERS: usize = 16;
 pub struct Server {
     address: SocketAddr,
     metrics_address: Option<SocketAddr>,
-    tls: bool,
+    scheme: &'static str,
     engine: Arc<Engine>,
     #[cfg(feature = "internals")]
     port: Arc<Port<Router>>,
@@ -56,18 +56,19 @@ impl Server {
     ) -> Result<Self, StartError> {
         config.check()?;
         let origins = Origins::new(&config)?;
-        let tls = config
+        let (tls, certificate) = config
             .tls
             .as_ref()
             .map(|(certificate, key)| tls::acceptor(certificate, key))
-            .transpose()?;
+            .transpose()?
+            .unzip();
         let (listener, address) = bind("--listen", config.listen)?;
         let scrapes = config.metrics.map(|address| bind("--metrics", address)).transpose()?;
 
         let metrics = Arc::new(Metrics::default());
         let store = match store {
             Some(store) => store,
-            None => open(&config.storage, &metrics)?,
+            None => open(&config, address, certificate.flatten(), &metrics).await?,
         };
         let settings = engine::Settings {
             max_game_bytes: config.max_game_memory,
@@ -83,6 +84,7 @@ impl Server {
             Arc::clone(&engine),
             access,
             limits,
+            config.is_in_cluster(),
             Arc::clone(&metrics),
             lifetime.stopping.clone(),
         );
@@ -110,7 +112,7 @@ impl Server {
         Ok(Self {
             address,
             metrics_address,
-            tls: config.tls.is_some(),
+            scheme: config.scheme(),
             engine,
             #[cfg(feature = "internals")]
             port,
@@ -127,7 +129,7 @@ impl Server {
 
     /// The address as a URL, such as `http://127.0.0.1:50051`.
     pub fn url(&self) -> String {
-        format!("{}://{}", if self.tls { "https" } else { "http" }, self.address)
+        format!("{}://{}", self.scheme, self.address)
     }
 
     /// Where it serves metrics, if it does.
@@ -141,7 +143,7 @@ impl Server {
         self.begin_stopping();
         self.lifetime.tasks.close();
         let stopped = tokio::time::timeout(STOP_WITHIN, async {
-            self.lifetime.tasks.wait().await;
+            tokio::join!(self.lifetime.tasks.wait(), self.engine.release());
             self.engine.close().await;
         });
         if stopped.await.is_err() {
@@ -182,13 +184,22 @@ impl Drop for Server {
     }
 }
 
-fn open(storage: &Storage, metrics: &Metrics) -> Result<Arc<dyn Store>, StartError> {
-    Ok(match storage {
+async fn open(
+    config: &Config,
+    bound: SocketAddr,
+    certificate: Option<Vec<u8>>,
+    metrics: &Metrics,
+) -> Result<Arc<dyn Store>, StartError> {
+    let batch_size = metrics.commit_batch_size.clone();
+    Ok(match &config.storage {
         Storage::Memory => Arc::new(MemoryStore::default()),
-        Storage::Sqlite(folder) => Arc::new(
-            SqliteStore::open(folder, metrics.commit_batch_size.clone())
-                .map_err(StartError::new)?,
-        ),
+        Storage::Sqlite(folder) => {
+            Arc::new(SqliteStore::open(folder, batch_size).map_err(StartError::new)?)
+        }
+        Storage::Postgres(url) => {
+            let contact = Contact { url: config.advertised(bound)?, certificate };
+            Arc::new(PostgresStore::open(url, contact, batch_size).await.map_err(StartError::new)?)
+        }
     })
 }
 

@@ -5,22 +5,22 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::ServerConfig;
+use tokio_rustls::rustls::pki_types::PrivateKeyDer;
 use tokio_rustls::rustls::pki_types::pem::{self, PemObject};
-use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use tokio_rustls::rustls::{ServerConfig, crypto};
 
 use super::StartError;
+use crate::trust;
 
-pub fn acceptor(certificate: &Path, key: &Path) -> Result<TlsAcceptor, StartError> {
-    let chain = read("--tls-cert", certificate, "certificate", |text| {
-        let chain: Vec<_> = CertificateDer::pem_slice_iter(text).collect::<Result<_, _>>()?;
-        if chain.is_empty() { Err(pem::Error::NoItemsFound) } else { Ok(chain) }
-    })?;
+/// Gives the server's own certificate too, in DER.
+pub fn acceptor(
+    certificate: &Path,
+    key: &Path,
+) -> Result<(TlsAcceptor, Option<Vec<u8>>), StartError> {
+    let chain = read("--tls-cert", certificate, "certificate", trust::certificates)?;
+    let own = chain.first().map(|own| own.to_vec());
     let private = read("--tls-key", key, "unencrypted private key", PrivateKeyDer::from_pem_slice)?;
-    // ring has no post-quantum key exchange, but unlike the other provider it builds in seconds.
-    #[allow(deprecated)]
-    let provider = crypto::ring::default_provider();
-    let mut config = ServerConfig::builder_with_provider(Arc::new(provider))
+    let mut config = ServerConfig::builder_with_provider(trust::provider())
         .with_safe_default_protocol_versions()
         .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, private))
         .map_err(|error| {
@@ -29,7 +29,7 @@ pub fn acceptor(certificate: &Path, key: &Path) -> Result<TlsAcceptor, StartErro
             ))
         })?;
     config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
-    Ok(Arc::new(config).into())
+    Ok((Arc::new(config).into(), own))
 }
 
 /// The parser's own errors can quote the file, so they are not shown.

@@ -6,7 +6,8 @@ use tokio::task::JoinSet;
 use uuid::Uuid;
 
 use super::{
-    Append, GameId, Header, Key, Kind, Listing, NewGame, Record, Scan, Store, StoreError, Timed,
+    Append, GameId, Header, Key, Kind, Listing, NewGame, Record, Scan, Store, StoreError, Tenure,
+    Timed,
 };
 
 /// Declares a test for each check. `$open` gives an empty store and whatever must outlive it.
@@ -19,6 +20,7 @@ macro_rules! store_conformance {
             an_id_is_taken_once
             records_are_read_back_in_pages
             an_append_must_follow_the_last_record
+            a_game_goes_on_under_a_new_claim
             one_of_many_racing_appends_wins
             concurrent_games_all_keep_their_records
             the_newest_checkpoint_is_kept
@@ -57,9 +59,9 @@ fn game(n: u128) -> NewGame {
     NewGame { id: id(n), kind: KIND, time: 10, header: header(1, None), body: record(1).body }
 }
 
-fn entry(key: Key, number: u32) -> Append {
+fn entry(tenure: &Tenure, number: u32) -> Append {
     Append {
-        key,
+        tenure: tenure.clone(),
         record: record(number),
         time: 10 * i64::from(number),
         header: None,
@@ -77,67 +79,84 @@ fn ids(games: &[Timed]) -> Vec<GameId> {
 
 pub async fn a_created_game_is_found_by_its_id_and_kind(store: &Arc<dyn Store>) {
     store.probe().await.unwrap();
-    let key = store.create(game(1)).await.unwrap();
+    let ours = store.create(game(1)).await.unwrap();
     let found = store.find(id(1), KIND).await.unwrap().unwrap();
-    assert_eq!((found.key, found.header_number, found.checkpoint), (key, 1, None));
+    assert_eq!(
+        (found.key, found.known_number, found.checkpoint, found.owner),
+        (ours.key, 1, None, None)
+    );
     assert_eq!(store.find(id(1), OTHER_KIND).await, Ok(None));
     assert_eq!(store.find(id(2), KIND).await, Ok(None));
 }
 
 pub async fn an_id_is_taken_once(store: &Arc<dyn Store>) {
-    let key = store.create(game(1)).await.unwrap();
+    let ours = store.create(game(1)).await.unwrap();
     assert_eq!(
-        store.create(NewGame { body: b"other".into(), ..game(1) }).await,
-        Err(StoreError::Conflict)
+        store.create(NewGame { body: b"other".into(), ..game(1) }).await.err(),
+        Some(StoreError::Conflict)
     );
-    assert_eq!(store.read(key, 0, 10).await, Ok(vec![record(1)]));
+    assert_eq!(store.read(ours.key, 0, 10).await, Ok(vec![record(1)]));
 }
 
 pub async fn records_are_read_back_in_pages(store: &Arc<dyn Store>) {
-    let key = store.create(game(1)).await.unwrap();
+    let ours = store.create(game(1)).await.unwrap();
     store.create(game(2)).await.unwrap();
     for number in 2..=5 {
-        store.append(entry(key, number)).await.unwrap();
+        store.append(entry(&ours, number)).await.unwrap();
     }
-    assert_eq!(store.read(key, 0, 2).await, Ok(vec![record(1), record(2)]));
-    assert_eq!(store.read(key, 3, 10).await, Ok(vec![record(4), record(5)]));
-    assert_eq!(store.read(key, 5, 10).await, Ok(vec![]));
-    assert_eq!(store.read(key, u32::MAX, 10).await, Ok(vec![]));
+    assert_eq!(store.read(ours.key, 0, 2).await, Ok(vec![record(1), record(2)]));
+    assert_eq!(store.read(ours.key, 3, 10).await, Ok(vec![record(4), record(5)]));
+    assert_eq!(store.read(ours.key, 5, 10).await, Ok(vec![]));
+    assert_eq!(store.read(ours.key, u32::MAX, 10).await, Ok(vec![]));
 }
 
 pub async fn an_append_must_follow_the_last_record(store: &Arc<dyn Store>) {
-    let key = store.create(game(1)).await.unwrap();
-    store.append(entry(key, 2)).await.unwrap();
-    for (key, number) in [(key, 1), (key, 2), (key, 4), (Key(key.0 + 1), 1), (Key(key.0 + 1), 2)] {
+    let ours = store.create(game(1)).await.unwrap();
+    store.append(entry(&ours, 2)).await.unwrap();
+    let absent = Tenure { key: Key(ours.key.0 + 1), ..ours.clone() };
+    for (tenure, number) in [(&ours, 1), (&ours, 2), (&ours, 4), (&absent, 1), (&absent, 2)] {
         let refused = Append {
             header: Some(header(3, Some(1))),
             checkpoint: Some(b"no".into()),
-            ..entry(key, number)
+            ..entry(tenure, number)
         };
         assert_eq!(
             store.append(refused).await,
             Err(StoreError::Conflict),
-            "record {number} of {key:?}"
+            "record {number} of {tenure:?}"
         );
     }
-    assert_eq!(store.read(key, 0, 10).await, Ok(vec![record(1), record(2)]));
+    assert_eq!(store.read(ours.key, 0, 10).await, Ok(vec![record(1), record(2)]));
     assert_eq!(store.find(id(1), KIND).await.unwrap().unwrap().checkpoint, None);
     assert_eq!(store.due(scan(i64::MAX)).await, Ok(vec![]));
 }
 
+pub async fn a_game_goes_on_under_a_new_claim(store: &Arc<dyn Store>) {
+    let first = store.create(game(1)).await.unwrap();
+    store.append(entry(&first, 2)).await.unwrap();
+    let second = store.claim(first.key).await.unwrap();
+    assert!(!second.has_lapsed());
+    assert_eq!(store.append(entry(&second, 2)).await, Err(StoreError::Conflict));
+    store.append(entry(&second, 3)).await.unwrap();
+    assert_eq!(store.read(first.key, 0, 10).await, Ok((1..=3).map(record).collect()));
+}
+
 pub async fn one_of_many_racing_appends_wins(store: &Arc<dyn Store>) {
-    let key = store.create(game(1)).await.unwrap();
+    let ours = store.create(game(1)).await.unwrap();
     let mut racers = JoinSet::new();
     for racer in 0..16 {
-        let store = Arc::clone(store);
+        let (store, ours) = (Arc::clone(store), ours.clone());
         let record = Record { number: 2, body: vec![racer] };
         racers.spawn(async move {
-            store.append(Append { record: record.clone(), ..entry(key, 2) }).await.map(|()| record)
+            store
+                .append(Append { record: record.clone(), ..entry(&ours, 2) })
+                .await
+                .map(|()| record)
         });
     }
     let winners: Vec<Record> = racers.join_all().await.into_iter().flatten().collect();
     assert_eq!(winners.len(), 1);
-    assert_eq!(store.read(key, 1, 10).await, Ok(winners));
+    assert_eq!(store.read(ours.key, 1, 10).await, Ok(winners));
 }
 
 pub async fn concurrent_games_all_keep_their_records(store: &Arc<dyn Store>) {
@@ -145,45 +164,45 @@ pub async fn concurrent_games_all_keep_their_records(store: &Arc<dyn Store>) {
     for n in 0..32 {
         let store = Arc::clone(store);
         games.spawn(async move {
-            let key = store.create(game(n)).await.unwrap();
+            let ours = store.create(game(n)).await.unwrap();
             for number in 2..=10 {
-                assert_eq!(store.append(entry(key, number + 1)).await, Err(StoreError::Conflict));
-                store.append(entry(key, number)).await.unwrap();
+                assert_eq!(store.append(entry(&ours, number + 1)).await, Err(StoreError::Conflict));
+                store.append(entry(&ours, number)).await.unwrap();
             }
-            assert_eq!(store.read(key, 0, 100).await, Ok((1..=10).map(record).collect()));
+            assert_eq!(store.read(ours.key, 0, 100).await, Ok((1..=10).map(record).collect()));
         });
     }
     games.join_all().await;
 }
 
 pub async fn the_newest_checkpoint_is_kept(store: &Arc<dyn Store>) {
-    let key = store.create(game(1)).await.unwrap();
-    store.append(Append { checkpoint: Some(b"old".into()), ..entry(key, 2) }).await.unwrap();
-    store.append(Append { checkpoint: Some(b"new".into()), ..entry(key, 3) }).await.unwrap();
-    store.append(Append { header: Some(header(2, None)), ..entry(key, 4) }).await.unwrap();
+    let ours = store.create(game(1)).await.unwrap();
+    store.append(Append { checkpoint: Some(b"old".into()), ..entry(&ours, 2) }).await.unwrap();
+    store.append(Append { checkpoint: Some(b"new".into()), ..entry(&ours, 3) }).await.unwrap();
+    store.append(Append { header: Some(header(2, None)), ..entry(&ours, 4) }).await.unwrap();
     let found = store.find(id(1), KIND).await.unwrap().unwrap();
     assert_eq!(
-        (found.header_number, found.checkpoint),
+        (found.known_number, found.checkpoint),
         (4, Some(Record { number: 3, body: b"new".into() }))
     );
 }
 
 pub async fn listing_is_newest_first_and_follows_the_header(store: &Arc<dyn Store>) {
-    let mut keys = Vec::new();
+    let mut made = Vec::new();
     for n in [30, 10, 40, 20] {
-        keys.push(store.create(game(n)).await.unwrap());
+        made.push(store.create(game(n)).await.unwrap());
     }
     store.create(NewGame { kind: OTHER_KIND, ..game(50) }).await.unwrap();
-    store.append(Append { header: Some(header(2, None)), ..entry(keys[1], 2) }).await.unwrap();
+    store.append(Append { header: Some(header(2, None)), ..entry(&made[1], 2) }).await.unwrap();
     let list = async |status, before, limit| {
         store.list(Listing { kind: KIND, status, before, limit }).await.unwrap()
     };
     for (status, before, limit, expected) in [
         (None, None, 10, vec![20, 40, 10, 30]),
         (None, None, 2, vec![20, 40]),
-        (None, Some(keys[2]), 10, vec![10, 30]),
+        (None, Some(made[2].key), 10, vec![10, 30]),
         (Some(1), None, 10, vec![20, 40, 30]),
-        (Some(1), Some(keys[2]), 10, vec![30]),
+        (Some(1), Some(made[2].key), 10, vec![30]),
         (Some(3), None, 10, vec![]),
     ] {
         let listed: Vec<u128> =
@@ -193,14 +212,14 @@ pub async fn listing_is_newest_first_and_follows_the_header(store: &Arc<dyn Stor
     let changed = list(Some(2), None, 10).await.remove(0);
     assert_eq!(
         (changed.key, changed.status, changed.summary),
-        (keys[1], 2, header(2, None).summary)
+        (made[1].key, 2, header(2, None).summary)
     );
 }
 
 pub async fn due_games_come_in_order_and_in_pages(store: &Arc<dyn Store>) {
-    let mut keys = Vec::new();
+    let mut made = Vec::new();
     for (n, due) in [(1, Some(300)), (2, Some(100)), (3, None), (4, Some(100)), (5, Some(301))] {
-        keys.push(store.create(NewGame { header: header(1, due), ..game(n) }).await.unwrap());
+        made.push(store.create(NewGame { header: header(1, due), ..game(n) }).await.unwrap());
     }
     store
         .create(NewGame { kind: OTHER_KIND, header: header(1, Some(1)), ..game(6) })
@@ -212,24 +231,24 @@ pub async fn due_games_come_in_order_and_in_pages(store: &Arc<dyn Store>) {
         ids(&store.due(Scan { after: Some(first[0]), ..scan(300) }).await.unwrap()),
         [id(4), id(1)]
     );
-    store.append(Append { header: Some(header(1, None)), ..entry(keys[1], 2) }).await.unwrap();
+    store.append(Append { header: Some(header(1, None)), ..entry(&made[1], 2) }).await.unwrap();
     assert_eq!(ids(&store.due(scan(300)).await.unwrap()), [id(4), id(1)]);
 }
 
 pub async fn only_a_quiet_game_is_deleted(store: &Arc<dyn Store>) {
     let busy = store.create(game(1)).await.unwrap();
     let quiet = store.create(NewGame { header: header(1, Some(5)), ..game(2) }).await.unwrap();
-    store.append(Append { checkpoint: Some(b"state".into()), ..entry(quiet, 2) }).await.unwrap();
-    store.append(Append { time: 21, ..entry(busy, 2) }).await.unwrap();
+    store.append(Append { checkpoint: Some(b"state".into()), ..entry(&quiet, 2) }).await.unwrap();
+    store.append(Append { time: 21, ..entry(&busy, 2) }).await.unwrap();
     assert!(ids(&store.quiet(scan(20)).await.unwrap()).contains(&id(2)));
-    assert_eq!(store.delete_if_quiet(busy, 20).await, Ok(false));
-    assert_eq!(store.delete_if_quiet(quiet, 20).await, Ok(true));
+    assert_eq!(store.delete_if_quiet(busy.key, 20).await, Ok(false));
+    assert_eq!(store.delete_if_quiet(quiet.key, 20).await, Ok(true));
 
     assert_eq!(store.quiet(scan(20)).await, Ok(vec![]));
     assert_eq!(ids(&store.quiet(scan(21)).await.unwrap()), [id(1)]);
     assert_eq!(store.find(id(2), KIND).await, Ok(None));
-    assert_eq!(store.read(quiet, 0, 10).await, Ok(vec![]));
+    assert_eq!(store.read(quiet.key, 0, 10).await, Ok(vec![]));
     assert_eq!(store.due(scan(i64::MAX)).await, Ok(vec![]));
-    assert_eq!(store.append(entry(quiet, 3)).await, Err(StoreError::Conflict));
-    assert!(store.create(game(2)).await.unwrap() > quiet, "a key is never used twice");
+    assert_eq!(store.append(entry(&quiet, 3)).await, Err(StoreError::Conflict));
+    assert!(store.create(game(2)).await.unwrap().key > quiet.key, "a key is never used twice");
 }

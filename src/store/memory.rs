@@ -8,7 +8,7 @@ use async_trait::async_trait;
 
 use super::{
     Append, Found, GameId, Header, Key, Kind, Listed, Listing, NewGame, Record, Scan, Store,
-    StoreError, Timed,
+    StoreError, Tenure, Timed,
 };
 
 pub struct MemoryStore {
@@ -81,7 +81,7 @@ impl Store for MemoryStore {
     async fn create(
         &self,
         NewGame { id, kind, time, header, body }: NewGame,
-    ) -> Result<Key, StoreError> {
+    ) -> Result<Tenure, StoreError> {
         let mut tables = self.tables();
         if tables.by_id.contains_key(&id) {
             return Err(StoreError::Conflict);
@@ -100,12 +100,12 @@ impl Store for MemoryStore {
                 checkpoint: None,
             },
         );
-        Ok(key)
+        Ok(Tenure::sole(key))
     }
 
     async fn append(
         &self,
-        Append { key, record, time, header, checkpoint }: Append,
+        Append { tenure: Tenure { key, .. }, record, time, header, checkpoint }: Append,
     ) -> Result<(), StoreError> {
         let mut tables = self.tables();
         let number = record.number;
@@ -131,7 +131,8 @@ impl Store for MemoryStore {
             let game = tables.games.get(&key).filter(|game| game.kind == kind)?;
             Some(Found {
                 key,
-                header_number: game.header_number,
+                known_number: game.header_number,
+                owner: None,
                 checkpoint: game.checkpoint.clone(),
             })
         }))

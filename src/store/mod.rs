@@ -3,14 +3,19 @@
 #[cfg(feature = "internals")]
 pub mod conformance;
 mod memory;
+mod ownership;
+mod postgres;
 mod sqlite;
 
 use std::fmt;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use uuid::Uuid;
 
 pub use memory::MemoryStore;
+pub use ownership::{Contact, Peer, Tenure};
+pub use postgres::{PostgresStore, import, is_postgres_url};
 pub use sqlite::{SqliteStore, back_up};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -59,7 +64,7 @@ pub struct NewGame {
 /// One record and what changes with it. All of it is stored, or none.
 #[derive(Debug, Clone)]
 pub struct Append {
-    pub key: Key,
+    pub tenure: Tenure,
     pub record: Record,
     pub time: i64,
     pub header: Option<Header>,
@@ -70,9 +75,11 @@ pub struct Append {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Found {
     pub key: Key,
-    /// The record that last wrote the header. A history that ends before it has lost its end.
-    pub header_number: u32,
+    /// A record that is known to have been written. A history that ends before it has lost its end.
+    pub known_number: u32,
     pub checkpoint: Option<Record>,
+    /// The game's owner, if that is another server and its lease is in force.
+    pub owner: Option<Arc<Peer>>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -118,7 +125,7 @@ impl Scan {
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum StoreError {
-    /// The id is taken, or the record does not follow the game's last. Nothing was written.
+    /// The id or the game is taken, or the record does not follow the last. Nothing was written.
     #[error("the write does not follow what is stored")]
     Conflict,
     /// A write may or may not have taken effect.
@@ -127,6 +134,12 @@ pub enum StoreError {
     /// The store works, but what was asked for cannot be read.
     #[error("{0}")]
     Damaged(String),
+}
+
+impl StoreError {
+    fn closed() -> Self {
+        Self::Unavailable("the store is closed".into())
+    }
 }
 
 /// Why a store cannot be used, as one line for its operator.
@@ -140,12 +153,17 @@ pub trait Store: Send + Sync {
     /// A random secret, made with the store and never changed.
     fn secret(&self) -> [u8; 32];
 
-    async fn create(&self, game: NewGame) -> Result<Key, StoreError>;
+    async fn create(&self, game: NewGame) -> Result<Tenure, StoreError>;
 
-    /// Stores record n, only if the game's last record is n - 1.
+    /// Stores record n, only if the game's last record is n - 1 and the tenure is its newest.
     async fn append(&self, append: Append) -> Result<(), StoreError>;
 
     async fn find(&self, id: GameId, kind: Kind) -> Result<Option<Found>, StoreError>;
+
+    /// Begins a tenure and ends any earlier one, whose appends either show in later reads or fail.
+    async fn claim(&self, key: Key) -> Result<Tenure, StoreError> {
+        Ok(Tenure::sole(key))
+    }
 
     /// Up to `limit` records after number `after`, in order.
     async fn read(&self, key: Key, after: u32, limit: u32) -> Result<Vec<Record>, StoreError>;
@@ -153,7 +171,7 @@ pub trait Store: Send + Sync {
     /// Newest first.
     async fn list(&self, listing: Listing) -> Result<Vec<Listed>, StoreError>;
 
-    /// Games by their header's `due`.
+    /// Games by their header's `due`. This and the next two leave out other servers' games.
     async fn due(&self, scan: Scan) -> Result<Vec<Timed>, StoreError>;
 
     /// Every game whose last record is old enough, and perhaps some whose last record is not.
@@ -165,6 +183,9 @@ pub trait Store: Send + Sync {
 
     /// A write that changes no game, to learn whether writes work.
     async fn probe(&self) -> Result<(), StoreError>;
+
+    /// Ends every tenure, so that other servers may claim the games at once.
+    async fn release(&self) {}
 
     /// Finishes the writes under way, and frees the store for another server.
     async fn close(&self);

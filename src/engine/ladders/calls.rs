@@ -63,7 +63,11 @@ impl Registry<Ladders> {
             }
             let nothing_to_come =
                 ladders.game.status == Status::Over && after.is_none_or(|after| after == newest);
-            Ok((live.key, after.is_none().then(|| Box::new(ladders.snapshot())), nothing_to_come))
+            Ok((
+                live.tenure.key,
+                after.is_none().then(|| Box::new(ladders.snapshot())),
+                nothing_to_come,
+            ))
         });
         let ((key, snapshot, mut over), mut cursor) = following.await?;
         cursor.position = after.map_or(cursor.position, u64::from);

@@ -42,7 +42,8 @@ impl<G: Game> Registry<G> {
     /// Each step takes the lock afresh, behind any callers who are waiting.
     async fn ring(self: Arc<Self>, slot: Arc<Slot<G>>) {
         while self.shared.check_running().is_ok()
-            && let Some(mut held) = Arc::clone(&slot).lock().await
+            && let Some(mut held) =
+                Arc::clone(&slot).lock().await.and_then(|held| self.unless_lapsed(held))
         {
             let loaded =
                 if held.live.is_none() { Box::pin(self.load(&mut held)).await } else { Ok(()) };
@@ -50,6 +51,7 @@ impl<G: Game> Registry<G> {
             let wake = match loaded {
                 Ok(()) => held.live.as_ref().and_then(|live| live.history.game.wake(|| moment)),
                 Err(Error::Corrupt(_)) => None,
+                Err(_) if held.dead => None,
                 Err(_) => Some(moment.instant + BACK_OFF),
             };
             let at = match wake {

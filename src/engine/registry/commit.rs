@@ -57,7 +57,7 @@ impl<G: Game> Registry<G> {
         if let Some(request) = &request
             && let Some(number) = live.history.retries.find(request)?
         {
-            let fact = Box::pin(self.fact(id, live.key, number)).await?;
+            let fact = Box::pin(self.fact(id, live.tenure.key, number)).await?;
             return Ok(live.history.game.answer_again(fact));
         }
         match pass {
@@ -148,6 +148,7 @@ impl<G: Game> Registry<G> {
     fn show(self: &Arc<Self>, held: &mut Held<G>, Pending { mut live, out, .. }: Pending<G>) {
         held.slot.feed.publish(out.updates);
         live.history.game.shown();
+        held.confirmed = live.history.number;
         held.live = Some(live);
         self.arm(held);
     }

@@ -6,8 +6,8 @@ use prost::Message;
 use uuid::{Builder, Uuid};
 
 use super::Registry;
-use crate::codec::record::{Place, Record, Request, Secrets};
-use crate::engine::live::{History, seal_header};
+use crate::codec::record::{Place, Record, Request, Secrets, decode};
+use crate::engine::live::{History, MISSING, NO_SECRETS, seal_header, unseal};
 use crate::engine::slot::Held;
 use crate::engine::{Error, Game};
 use crate::rules::draws::{Seed, hmac};
@@ -59,7 +59,7 @@ impl<G: Game> Registry<G> {
             {
                 return Ok(game);
             }
-            registry.created_before(&mut held, request).await
+            registry.created_before(game.id, request).await
         });
         task.await?
     }
@@ -87,32 +87,26 @@ impl<G: Game> Registry<G> {
         match self.shared.store.create(first).await {
             Err(StoreError::Conflict) => Ok(false),
             written => {
-                let key = self.shared.wrote(written)?;
-                self.install(held, key, history, Some(header));
+                let tenure = self.shared.wrote(written)?;
+                self.install(held, tenure, history, Some(header));
                 Ok(true)
             }
         }
     }
 
+    /// Answers from record 1 alone, so the game need not be loaded, nor be this server's.
     async fn created_before(
-        self: &Arc<Self>,
-        held: &mut Held<G>,
+        &self,
+        id: GameId,
         request: Option<Request>,
     ) -> Result<Created<G>, Error> {
-        if held.live.is_none() {
-            self.load(held).await?;
-        }
-        let live = held.loaded()?;
-        let id = live.history.id;
-        let number =
-            request.map(|request| live.history.retries.find(&request)).transpose()?.flatten();
-        if number != Some(1) {
+        let key = self.find(id).await?.key;
+        let first = self.shared.read(self.shared.store.read(key, 0, 1).await)?;
+        let Record { fact, request: made_by, secrets } =
+            unseal(id, 1, first.first().ok_or(MISSING)?)?;
+        if request.is_none() || made_by != request {
             return Err(Error::RequestIdReused);
         }
-        Ok(Created {
-            id,
-            secrets: live.history.secrets.clone(),
-            creation: self.fact(id, live.key, 1).await?,
-        })
+        Ok(Created { id, secrets: secrets.ok_or(NO_SECRETS)?, creation: decode(&fact)? })
     }
 }

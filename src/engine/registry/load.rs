@@ -12,7 +12,7 @@ use crate::engine::slot::Held;
 use crate::engine::{Error, Game};
 use crate::metrics::{Counted, KindLabel};
 use crate::rules::faults::Corrupt;
-use crate::store::{Found, GameId, Key};
+use crate::store::{Found, GameId, StoreError, Tenure};
 
 impl<G: Game> Registry<G> {
     pub(super) async fn load(self: &Arc<Self>, held: &mut Held<G>) -> Result<(), Error> {
@@ -21,19 +21,19 @@ impl<G: Game> Registry<G> {
         }
         let id = held.slot.id;
         match self.fetch(id).await {
-            Ok((_, history))
-                if G::UPDATES_ARE_RECORDS
-                    && u64::from(history.number) < held.slot.feed.position() =>
-            {
+            Ok((_, history)) if history.number < held.confirmed => {
                 tracing::error!(game = %id, "the store has lost records that it had confirmed");
                 Err(self.retire(held, Error::StoreUnavailable))
             }
-            Ok((key, mut history)) => {
+            Ok((tenure, mut history)) => {
                 history.game.loaded();
-                self.install(held, key, history, None);
+                self.install(held, tenure, history, None);
                 Ok(())
             }
-            Err(Error::GameNotFound) => Err(self.retire(held, Error::GameNotFound)),
+
+            Err(error @ (Error::GameNotFound | Error::NotOwner(_))) => {
+                Err(self.retire(held, error))
+            }
             Err(Error::Corrupt(cause)) => {
                 tracing::error!(game = %id, %cause, "a game cannot be loaded");
                 held.corrupt = Some(cause);
@@ -47,14 +47,16 @@ impl<G: Game> Registry<G> {
     pub(super) fn install(
         self: &Arc<Self>,
         held: &mut Held<G>,
-        key: Key,
+        tenure: Tenure,
         history: History<G>,
         stored_header: Option<Header<G::Summary>>,
     ) {
         held.slot.feed.restart(history.number);
+        held.confirmed = history.number;
         let mut live = Box::new(Live {
             history,
-            key,
+            taken: tenure.is_shared().then(|| self.shared.clock.now()),
+            tenure,
             stored_header,
             paced_until: Instant::now(),
             memory: self.memory.share(),
@@ -67,11 +69,29 @@ impl<G: Game> Registry<G> {
         self.arm(held);
     }
 
-    async fn fetch(&self, id: GameId) -> Result<(Key, History<G>), Error> {
+    pub(super) async fn find(&self, id: GameId) -> Result<Found, Error> {
+        self.shared.read(self.shared.store.find(id, G::KIND).await)?.ok_or(Error::GameNotFound)
+    }
+
+    /// Makes a game this server's. Whoever loses a race for it looks again, to learn who won.
+    async fn claim(&self, id: GameId) -> Result<(Tenure, Found), Error> {
+        for _ in 0..2 {
+            let found = self.find(id).await?;
+            if let Some(owner) = found.owner {
+                return Err(Error::NotOwner(owner));
+            }
+            self.make_room()?;
+            match self.shared.store.claim(found.key).await {
+                Err(StoreError::Conflict) => {}
+                claimed => return Ok((self.shared.read(claimed)?, found)),
+            }
+        }
+        Err(Error::OwnerChanged)
+    }
+
+    async fn fetch(&self, id: GameId) -> Result<(Tenure, History<G>), Error> {
         let store = &self.shared.store;
-        let found = self.shared.read(store.find(id, G::KIND).await)?;
-        let Found { key, header_number, checkpoint } = found.ok_or(Error::GameNotFound)?;
-        self.make_room()?;
+        let (tenure, Found { key, known_number, checkpoint, .. }) = self.claim(id).await?;
 
         // The records are the truth. A checkpoint that cannot be read only makes loading longer.
         let mut history = checkpoint.and_then(|checkpoint| {
@@ -97,10 +117,12 @@ impl<G: Game> Registry<G> {
             };
             let so_far = spawn_blocking(replay).await??;
             if so_far.number - last < CHECKPOINT_EVERY {
-                return if so_far.number < header_number {
+                return if so_far.number < known_number {
                     Err(MISSING.into())
+                } else if tenure.has_lapsed() {
+                    Err(Error::OwnerChanged)
                 } else {
-                    Ok((key, so_far))
+                    Ok((tenure, so_far))
                 };
             }
             history = Some(so_far);

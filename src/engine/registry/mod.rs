@@ -124,10 +124,19 @@ impl<G: Game> Registry<G> {
             let slot = known.unwrap_or_else(|| {
                 Arc::clone(&self.slots.entry(id).or_insert_with(|| Slot::new(id)))
             });
-            if let Some(held) = slot.lock().await {
+            if let Some(held) = slot.lock().await.and_then(|held| self.unless_lapsed(held)) {
                 return Ok(held);
             }
         }
+    }
+
+    /// Nothing is answered or shown from a game that may have moved on at another server.
+    fn unless_lapsed(&self, mut held: Held<G>) -> Option<Held<G>> {
+        if held.has_lapsed() {
+            self.retire(&mut held, Error::OwnerChanged);
+            return None;
+        }
+        Some(held)
     }
 
     async fn lock_loaded(self: &Arc<Self>, id: GameId) -> Result<Held<G>, Error> {
@@ -157,10 +166,15 @@ impl<G: Game> Registry<G> {
     }
 
     fn moment(&self, held: &Held<G>) -> Moment {
+        let taken = held.live.as_ref().and_then(|live| live.taken);
         Moment {
             time: self.shared.clock.now(),
             instant: Instant::now(),
-            up_since: *self.shared.up_since.borrow(),
+            up_since: self
+                .shared
+                .up_since
+                .borrow()
+                .map(|up| taken.map_or(up, |taken| taken.max(up))),
             watched: held.slot.feed.is_watched(),
         }
     }

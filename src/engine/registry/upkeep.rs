@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::stream::{self, StreamExt, TryStreamExt};
 use tokio::time::Instant;
 
 use super::Registry;
 use crate::engine::{Error, Game};
-use crate::store::{Scan, Timed};
+use crate::store::{GameId, Scan, Timed};
 
 /// A game is loaded this long before it is due, so that its own alarm can be punctual.
 const WAKE_AHEAD: Duration = Duration::from_secs(3);
@@ -15,6 +16,8 @@ const WAKE_AHEAD: Duration = Duration::from_secs(3);
 const STAY_AHEAD: Duration = Duration::from_secs(15);
 /// When memory is short, games idle for this long go before the others.
 const BARELY_IDLE: Duration = Duration::from_secs(2);
+/// Loading waits for the store, and a dead server can leave thousands of games due.
+const WAKE_AT_ONCE: usize = 6;
 const PAGE: u32 = 1_000;
 
 impl<G: Game> Registry<G> {
@@ -40,11 +43,13 @@ impl<G: Game> Registry<G> {
         }
     }
 
-    /// Brings back the watched games that a panic left out of their slots.
+    /// Brings back the watched games that a panic left out of their slots, and tells the watchers
+    /// of those that may have moved to another server.
     pub(in crate::engine) fn revive(self: &Arc<Self>) {
         for slot in self.all_slots().iter().filter(|slot| slot.feed.is_watched()) {
-            if let Some(mut held) =
-                slot.try_lock().filter(|held| held.live.is_none() && held.corrupt.is_none())
+            if let Some(mut held) = slot.try_lock().and_then(|held| self.unless_lapsed(held))
+                && held.live.is_none()
+                && held.corrupt.is_none()
             {
                 self.arm(&mut held);
             }
@@ -75,22 +80,25 @@ impl<G: Game> Registry<G> {
         while let page = self.shared.read(self.shared.store.due(scan).await)?
             && let Some(&last) = page.last()
         {
-            for Timed { id, .. } in page {
-                let slot = self.slots.get(&id).map(|slot| Arc::clone(&slot));
-                let held = match slot {
-                    Some(slot) => slot.try_lock(),
-                    None => Some(self.lock(id).await?),
-                };
-                if let Some(mut held) = held.filter(|held| held.live.is_none())
-                    && let Err(error @ (Error::StoreUnavailable | Error::LimitReached(_))) =
-                        self.load(&mut held).await
-                {
-                    return Err(error);
-                }
-            }
+            let games = stream::iter(page).map(Ok);
+            games.try_for_each_concurrent(WAKE_AT_ONCE, |game| self.wake(game.id)).await?;
             scan.after = Some(last);
         }
         Ok(())
+    }
+
+    /// Fails only if the next game would fail too.
+    async fn wake(self: &Arc<Self>, id: GameId) -> Result<(), Error> {
+        let slot = self.slots.get(&id).map(|slot| Arc::clone(&slot));
+        let held = match slot {
+            Some(slot) => slot.try_lock().and_then(|held| self.unless_lapsed(held)),
+            None => Some(self.lock(id).await?),
+        };
+        let Some(mut held) = held.filter(|held| held.live.is_none()) else { return Ok(()) };
+        match self.load(&mut held).await {
+            Err(error @ (Error::StoreUnavailable | Error::LimitReached(_))) => Err(error),
+            _ => Ok(()),
+        }
     }
 
     /// Deletes the games that are not loaded and whose last record is older than `retain`.

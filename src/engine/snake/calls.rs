@@ -103,7 +103,7 @@ impl Registry<Snake> {
             }
             let (settings, seed) = (Arc::clone(world.settings()), world.seed().reveal().into());
             Ok((
-                live.key,
+                live.tenure.key,
                 live.history.number,
                 Replay { settings, seed, inputs: Vec::new(), ticks: world.progress().tick },
             ))

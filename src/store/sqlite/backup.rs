@@ -11,7 +11,7 @@ use super::folder::{Folder, private_file};
 use crate::store::OpenError;
 
 /// Copies the store in `data`, as of one instant, to `destination`. Returns the number of games.
-pub fn back_up(data: &Path, destination: &Path) -> Result<i64, OpenError> {
+pub fn back_up(data: &Path, destination: &Path) -> Result<u64, OpenError> {
     let source = Folder(data.into()).open_to_read()?;
     let destination = Folder(destination.into());
     let _lock = destination.lock()?;
@@ -33,15 +33,15 @@ pub fn back_up(data: &Path, destination: &Path) -> Result<i64, OpenError> {
     })
 }
 
-fn copy(source: &Connection, path: &Path) -> Result<i64, Box<dyn Error>> {
+fn copy(source: &Connection, path: &Path) -> Result<u64, Box<dyn Error>> {
     let file = private_file(path)?;
     let mut copy = Connection::open(std::path::absolute(path)?)?;
     // One step reads one snapshot. Several would start over at each of the server's writes.
     if Backup::new(source, &mut copy)?.step(-1)? != StepResult::Done {
         return Err("the store was busy; try again".into());
     }
-    let games = copy.query_row("SELECT count(*) FROM games", [], |row| row.get(0))?;
+    let games: i64 = copy.query_row("SELECT count(*) FROM games", [], |row| row.get(0))?;
     copy.close().map_err(|(_, error)| error)?;
     file.sync_all()?;
-    Ok(games)
+    Ok(games.unsigned_abs())
 }

@@ -3,6 +3,7 @@
 mod backup;
 mod folder;
 mod queries;
+mod snapshot;
 mod writer;
 
 use std::fs::File;
@@ -19,10 +20,11 @@ use tokio::task::spawn_blocking;
 
 pub use self::backup::back_up;
 use self::folder::Folder;
+pub(super) use self::snapshot::{Snapshot, StoredGame};
 use self::writer::{Job, Write, Written};
 use super::{
     Append, Found, GameId, Key, Kind, Listed, Listing, NewGame, OpenError, Record, Scan, Store,
-    StoreError, Timed,
+    StoreError, Tenure, Timed,
 };
 
 pub struct SqliteStore {
@@ -75,9 +77,9 @@ impl SqliteStore {
             .as_ref()
             .map(|writer| writer.jobs.send(job).is_ok());
         if sent != Some(true) {
-            return Err(closed());
+            return Err(StoreError::closed());
         }
-        outcome.await.map_err(|_| closed())?
+        outcome.await.map_err(|_| StoreError::closed())?
     }
 
     async fn query<T: Send + 'static>(
@@ -86,14 +88,10 @@ impl SqliteStore {
     ) -> Result<T, StoreError> {
         let turn = self.reads.fetch_add(1, Ordering::Relaxed) % self.readers.len();
         let reader = Arc::clone(&self.readers[turn]).lock_owned().await;
-        spawn_blocking(move || Ok(query(reader.as_ref().ok_or_else(closed)?)?))
+        spawn_blocking(move || Ok(query(reader.as_ref().ok_or_else(StoreError::closed)?)?))
             .await
-            .map_err(|_| closed())?
+            .map_err(|_| StoreError::closed())?
     }
-}
-
-fn closed() -> StoreError {
-    StoreError::Unavailable("the store is closed".into())
 }
 
 impl From<rusqlite::Error> for StoreError {
@@ -119,8 +117,8 @@ impl Store for SqliteStore {
         self.secret
     }
 
-    async fn create(&self, game: NewGame) -> Result<Key, StoreError> {
-        self.write(Write::Create(game)).await?.ok_or(StoreError::Conflict)
+    async fn create(&self, game: NewGame) -> Result<Tenure, StoreError> {
+        self.write(Write::Create(game)).await?.map(Tenure::sole).ok_or(StoreError::Conflict)
     }
 
     async fn append(&self, append: Append) -> Result<(), StoreError> {

@@ -25,11 +25,12 @@ pub fn find(db: &Connection, id: GameId, kind: Kind) -> Result<Option<Found>> {
          FROM games LEFT JOIN checkpoints ON game = key WHERE id = ?1 AND kind = ?2",
     )?
     .query_row(params![id.0.as_bytes(), kind.0], |row| {
-        let (key, header_number, number, body): (_, _, Option<u32>, Option<Vec<u8>>) =
+        let (key, known_number, number, body): (_, _, Option<u32>, Option<Vec<u8>>) =
             row.try_into()?;
         Ok(Found {
             key: Key(key),
-            header_number,
+            known_number,
+            owner: None,
             checkpoint: number.zip(body).map(|(number, body)| Record { number, body }),
         })
     })
@@ -79,7 +80,7 @@ pub fn scan(db: &Connection, query: &str, scan: Scan) -> Result<Vec<Timed>> {
         .collect()
 }
 
-fn game_id(row: &Row) -> Result<GameId> {
+pub fn game_id(row: &Row) -> Result<GameId> {
     Ok(GameId(Uuid::from_bytes(row.get("id")?)))
 }
 

@@ -4,7 +4,7 @@ use prometheus_client::metrics::histogram::Histogram;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use tokio::sync::{mpsc, oneshot};
 
-use crate::store::{Append, Key, NewGame, StoreError};
+use crate::store::{Append, Key, NewGame, StoreError, Tenure};
 
 const MAX_BATCH: usize = 1_024;
 
@@ -89,7 +89,7 @@ fn create(
 
 fn append(
     db: &Connection,
-    Append { key, record, time, header, checkpoint }: &Append,
+    Append { tenure: Tenure { key, .. }, record, time, header, checkpoint }: &Append,
 ) -> rusqlite::Result<Written> {
     let last: Option<i64> = db
         .prepare_cached("SELECT max(number) FROM records WHERE game = ?1")?

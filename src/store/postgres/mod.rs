@@ -1,0 +1,226 @@
+//! The store that the servers of a cluster share. PostgreSQL alone decides who owns a game.
+
+mod import;
+mod membership;
+mod pool;
+mod schema;
+mod statements;
+mod url;
+mod writer;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use prometheus_client::metrics::histogram::Histogram;
+use tokio::sync::{mpsc, oneshot};
+use tokio_postgres::Row;
+use tokio_util::sync::DropGuard;
+
+pub use self::import::import;
+use self::membership::{Membership, no_lease};
+use self::pool::{Dialer, Pool, unusable};
+pub use self::url::is_postgres_url;
+use self::writer::{Job, Writer};
+use super::ownership::Fence;
+use super::{
+    Append, Contact, Found, GameId, Key, Kind, Listed, Listing, NewGame, OpenError, Record, Scan,
+    Store, StoreError, Tenure, Timed,
+};
+
+/// Beside one for the lease and one for appends.
+const CONNECTIONS: usize = 8;
+
+pub struct PostgresStore {
+    secret: [u8; 32],
+    pool: Pool,
+    membership: Arc<Membership>,
+    /// The engine bounds the queue: each game has one write under way at most.
+    appends: mpsc::UnboundedSender<Job>,
+    _stops_renewing: DropGuard,
+}
+
+impl PostgresStore {
+    pub async fn open(
+        url: &str,
+        contact: Contact,
+        batch_size: Histogram,
+    ) -> Result<Self, OpenError> {
+        let dialer = Dialer::new(url)?;
+        let preparing = dialer.prepare(async |client| {
+            let (db, secret) = schema::migrate(client).await?;
+            db.commit().await?;
+            if client.query_one("SHOW fsync", &[]).await?.try_get::<_, &str>(0)? == "off" {
+                tracing::warn!(
+                    "PostgreSQL runs with fsync off, so a power cut can lose answered moves"
+                );
+            }
+            Ok(secret)
+        });
+        let secret = preparing.await?;
+        let (pool, connection) = (dialer.pool(CONNECTIONS)?, dialer.pool(1)?);
+        let membership = Membership::start(dialer.pool(1)?, contact, secret)
+            .await
+            .map_err(|error| unusable(&error))?;
+        let (appends, jobs) = mpsc::unbounded_channel();
+        tokio::spawn(
+            Writer { connection, membership: Arc::clone(&membership), batch_size }.run(jobs),
+        );
+        let _stops_renewing = membership.leaving.clone().drop_guard();
+        Ok(Self { secret, pool, membership, appends, _stops_renewing })
+    }
+
+    async fn scan(&self, sql: &str, scan: Scan) -> Result<Vec<Timed>, StoreError> {
+        let (lease, (time, key)) = (self.membership.lease()?, scan.resume_after());
+        let (kind, limit) = (i32::from(scan.kind.0), i64::from(scan.limit));
+        let rows =
+            self.pool.query(sql, &[&lease.id, &kind, &scan.until, &time, &key.0, &limit]).await?;
+        let timed = |row: &Row| {
+            Ok(Timed {
+                key: Key(row.try_get(0)?),
+                id: GameId(row.try_get(1)?),
+                time: row.try_get(2)?,
+            })
+        };
+        rows.iter().map(timed).collect()
+    }
+}
+
+fn record_number(stored: i64) -> Result<u32, StoreError> {
+    stored.try_into().map_err(|_| StoreError::Damaged(format!("a record's number is {stored}")))
+}
+
+#[async_trait]
+impl Store for PostgresStore {
+    fn secret(&self) -> [u8; 32] {
+        self.secret
+    }
+
+    async fn create(
+        &self,
+        NewGame { id, kind, time, header, body }: NewGame,
+    ) -> Result<Tenure, StoreError> {
+        let (lease, kind) = (self.membership.lease()?, i32::from(kind.0));
+        let rows = self
+            .pool
+            .query(
+                statements::CREATE,
+                &[
+                    &lease.id,
+                    &id.0,
+                    &kind,
+                    &header.status,
+                    &header.due,
+                    &header.summary,
+                    &time,
+                    &body,
+                ],
+            )
+            .await?;
+        let row = rows.first().ok_or_else(no_lease)?;
+        match (row.try_get(0)?, row.try_get(1)?) {
+            (Some(key), _) => Ok(Tenure { key: Key(key), fence: Some(Fence { lease, epoch: 0 }) }),
+            (None, true) => Err(StoreError::Conflict),
+            (None, false) => Err(no_lease()),
+        }
+    }
+
+    async fn append(&self, append: Append) -> Result<(), StoreError> {
+        let (done, outcome) = oneshot::channel();
+        self.appends.send(Job { append, done }).ok();
+        outcome.await.map_err(|_| StoreError::closed())?
+    }
+
+    async fn find(&self, id: GameId, kind: Kind) -> Result<Option<Found>, StoreError> {
+        let lease = self.membership.lease()?;
+        let rows =
+            self.pool.query(statements::FIND, &[&lease.id, &id.0, &i32::from(kind.0)]).await?;
+        let Some(row) = rows.first() else { return Ok(None) };
+        let checkpoint = match row.try_get(2)? {
+            Some(number) => Some(Record { number: record_number(number)?, body: row.try_get(3)? }),
+            None => None,
+        };
+        let owner = match row.try_get(4)? {
+            Some(id) => {
+                let contact = Contact { url: row.try_get(5)?, certificate: row.try_get(6)? };
+                Some(self.membership.peer(id, contact))
+            }
+            None => None,
+        };
+        let known_number = record_number(row.try_get(1)?)?;
+        Ok(Some(Found { key: Key(row.try_get(0)?), known_number, checkpoint, owner }))
+    }
+
+    async fn claim(&self, key: Key) -> Result<Tenure, StoreError> {
+        let lease = self.membership.lease()?;
+        let rows = self.pool.query(statements::CLAIM, &[&lease.id, &key.0]).await?;
+        let epoch = rows.first().ok_or(StoreError::Conflict)?.try_get(0)?;
+        Ok(Tenure { key, fence: Some(Fence { lease, epoch }) })
+    }
+
+    async fn read(&self, key: Key, after: u32, limit: u32) -> Result<Vec<Record>, StoreError> {
+        let (after, limit) = (i64::from(after), i64::from(limit));
+        let rows = self.pool.query(statements::READ, &[&key.0, &after, &limit]).await?;
+        let record = |row: &Row| {
+            Ok(Record { number: record_number(row.try_get(0)?)?, body: row.try_get(1)? })
+        };
+        rows.iter().map(record).collect()
+    }
+
+    async fn list(
+        &self,
+        Listing { kind, status, before, limit }: Listing,
+    ) -> Result<Vec<Listed>, StoreError> {
+        let (kind, limit) = (i32::from(kind.0), i64::from(limit));
+        let before = before.map_or(i64::MAX, |key| key.0);
+        let rows = match status {
+            None => self.pool.query(statements::LIST, &[&kind, &before, &limit]).await?,
+            Some(status) => {
+                self.pool
+                    .query(statements::LIST_BY_STATUS, &[&kind, &before, &limit, &status])
+                    .await?
+            }
+        };
+        let listed = |row: &Row| {
+            Ok(Listed {
+                key: Key(row.try_get(0)?),
+                id: GameId(row.try_get(1)?),
+                status: row.try_get(2)?,
+                summary: row.try_get(3)?,
+            })
+        };
+        rows.iter().map(listed).collect()
+    }
+
+    async fn due(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
+        self.scan(statements::DUE, scan).await
+    }
+
+    async fn quiet(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
+        self.scan(statements::QUIET, scan).await
+    }
+
+    async fn delete_if_quiet(&self, key: Key, until: i64) -> Result<bool, StoreError> {
+        let lease = self.membership.lease()?;
+        let deleted =
+            self.pool.query(statements::DELETE_IF_QUIET, &[&lease.id, &key.0, &until]).await?;
+        Ok(!deleted.is_empty())
+    }
+
+    async fn probe(&self) -> Result<(), StoreError> {
+        let lease = self.membership.lease()?;
+        self.pool
+            .query(statements::PROBE, &[&lease.id])
+            .await?
+            .first()
+            .map(drop)
+            .ok_or_else(no_lease)
+    }
+
+    async fn release(&self) {
+        self.membership.leave().await;
+    }
+
+    async fn close(&self) {
+        self.pool.close();
+    }
+}

@@ -1,0 +1,167 @@
+//! Connections to whichever host is the primary, and statements with a time limit.
+
+use std::error::Error;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+use deadpool::managed::{self, Manager, Metrics, Object, RecycleError, RecycleResult};
+use deadpool_postgres::ClientWrapper;
+use tokio::time::timeout;
+use tokio_postgres::error::SqlState;
+use tokio_postgres::types::ToSql;
+use tokio_postgres::{Config, Row};
+use tokio_postgres_rustls::MakeRustlsConnect;
+
+use super::schema::Failure;
+use super::url::{Url, place};
+use crate::store::{OpenError, StoreError};
+use crate::trust;
+
+/// For each host, from dialling to being ready for statements.
+const CONNECT_WITHIN: Duration = Duration::from_secs(2);
+/// A little longer than `statement_timeout`, which cannot cover a silent network or a commit
+/// that waits for a standby.
+const ANSWER_WITHIN: Duration = Duration::from_millis(3_500);
+
+/// Every statement has one right plan, an index lookup for each game. Left to itself the planner
+/// would keep the scan that it chose while the tables were empty.
+const SESSION: &str = "
+    SET search_path = snakepit;
+    SET statement_timeout = '3s';
+    SET idle_in_transaction_session_timeout = '10s';
+    SET default_transaction_isolation = 'read committed';
+    SET plan_cache_mode = force_generic_plan;
+    SET enable_seqscan = off;
+    SET enable_bitmapscan = off;
+    SET enable_hashjoin = off;
+    SET enable_mergejoin = off;
+    SET enable_sort = off;
+    SET jit = off;
+    SELECT set_config('synchronous_commit', 'on', false)
+    WHERE current_setting('synchronous_commit') <> 'remote_apply'";
+
+pub type Values<'a> = &'a [&'a (dyn ToSql + Sync)];
+
+#[derive(Clone)]
+pub struct Dialer {
+    hosts: Arc<[Config]>,
+    tls: MakeRustlsConnect,
+    /// The host to try first: the last that answered, or the one after the last that did not.
+    first: Arc<AtomicUsize>,
+}
+
+impl Dialer {
+    pub fn new(url: &str) -> Result<Self, OpenError> {
+        let refuse = |problem| OpenError(format!("cannot use the PostgreSQL URL: {problem}"));
+        let Url { hosts, proof, trusted } = url.parse().map_err(refuse)?;
+        let tls = trust::client(proof, trusted).map_err(|error| refuse(error.to_string()))?;
+        Ok(Self { hosts: hosts.into(), tls: MakeRustlsConnect::new(tls), first: Arc::default() })
+    }
+
+    pub async fn connect(&self) -> Result<ClientWrapper, String> {
+        let mut problems = Vec::new();
+        let hosts = self.hosts.iter().enumerate().cycle().skip(self.first.load(Relaxed));
+        for (n, host) in hosts.take(self.hosts.len()) {
+            let within = host.get_connect_timeout().copied().unwrap_or(CONNECT_WITHIN);
+            let problem = match timeout(within, self.connect_to(host)).await {
+                Ok(Ok(client)) => {
+                    self.first.store(n, Relaxed);
+                    return Ok(client);
+                }
+                Ok(Err(error)) => describe(&error),
+                Err(_) => format!("no answer within {within:?}"),
+            };
+            self.first.store(n + 1, Relaxed);
+            problems.push(format!("{}: {problem}", place(host)));
+        }
+        Err(format!("cannot connect to PostgreSQL at {}", problems.join("; nor at ")))
+    }
+
+    /// Runs `work` on a connection of its own, with no time limit.
+    pub async fn prepare<T>(
+        &self,
+        work: impl AsyncFnOnce(&mut ClientWrapper) -> Result<T, Failure>,
+    ) -> Result<T, OpenError> {
+        let mut client = self.connect().await.map_err(OpenError)?;
+        work(&mut client).await.map_err(|error| unusable(&*error))
+    }
+
+    async fn connect_to(&self, host: &Config) -> Result<ClientWrapper, tokio_postgres::Error> {
+        let (client, connection) = host.connect(self.tls.clone()).await?;
+        let client = ClientWrapper::new(client, tokio::spawn(async { drop(connection.await) }));
+        client.batch_execute(SESSION).await?;
+        Ok(client)
+    }
+
+    pub fn pool(&self, size: usize) -> Result<Pool, OpenError> {
+        let pool = managed::Pool::builder(self.clone()).max_size(size).build();
+        pool.map(Pool).map_err(|error| unusable(&error))
+    }
+}
+
+impl Manager for Dialer {
+    type Type = ClientWrapper;
+    type Error = String;
+
+    async fn create(&self) -> Result<ClientWrapper, String> {
+        self.connect().await
+    }
+
+    async fn recycle(&self, client: &mut ClientWrapper, _: &Metrics) -> RecycleResult<String> {
+        if client.is_closed() { Err(RecycleError::message("closed")) } else { Ok(()) }
+    }
+}
+
+#[derive(Clone)]
+pub struct Pool(managed::Pool<Dialer>);
+
+impl Pool {
+    /// Runs one statement, which commits by itself.
+    pub async fn query(&self, sql: &str, values: Values<'_>) -> Result<Vec<Row>, StoreError> {
+        let mut taken = None;
+        let asking = async {
+            let client = self.0.get().await.map_err(|error| match error {
+                managed::PoolError::Backend(problem) => StoreError::Unavailable(problem),
+                other => StoreError::Unavailable(other.to_string()),
+            })?;
+            let client = taken.insert(client);
+            Ok(client.query(&client.prepare_cached(sql).await?, values).await?)
+        };
+        let silent = |_| Err(StoreError::Unavailable("PostgreSQL did not answer in time".into()));
+        let answer = timeout(ANSWER_WITHIN, asking).await.unwrap_or_else(silent);
+        if matches!(answer, Err(StoreError::Unavailable(_)))
+            && let Some(client) = taken
+        {
+            // Its host may be frozen or no longer the primary, and the idle ones are no better.
+            drop(Object::take(client));
+            self.0.retain(|_, _| false);
+        }
+        answer
+    }
+
+    pub fn close(&self) {
+        self.0.close();
+    }
+}
+
+impl From<tokio_postgres::Error> for StoreError {
+    fn from(error: tokio_postgres::Error) -> Self {
+        match error.code() {
+            Some(&SqlState::DATA_CORRUPTED | &SqlState::INDEX_CORRUPTED) => {
+                Self::Damaged(describe(&error))
+            }
+            _ => Self::Unavailable(describe(&error)),
+        }
+    }
+}
+
+pub fn unusable(error: &(dyn Error + 'static)) -> OpenError {
+    OpenError(format!("cannot use the PostgreSQL database: {}", describe(error)))
+}
+
+/// The innermost cause, in one line. A database's further lines may quote a row, secrets and all.
+pub fn describe(error: &(dyn Error + 'static)) -> String {
+    let cause = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
+    cause.to_string().lines().next().unwrap_or_default().into()
+}

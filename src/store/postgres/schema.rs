@@ -1,0 +1,45 @@
+//! Bringing a database to today's format, safely however many servers start at once.
+
+use std::error::Error;
+
+use deadpool_postgres::{ClientWrapper, Transaction};
+
+/// Element n takes a database from format n to n + 1.
+const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+/// Waiting for it may take as long as another's migration does. The number is "SNKP".
+const TAKE_TURN: &str = "SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(1397639504)";
+
+pub type Failure = Box<dyn Error + Send + Sync>;
+
+/// Gives a transaction in which the format is today's and nobody else is migrating, and the secret.
+pub async fn migrate(client: &mut ClientWrapper) -> Result<(Transaction<'_>, [u8; 32]), Failure> {
+    let db = client.transaction().await?;
+    db.batch_execute(TAKE_TURN).await?;
+    let found = "SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'snakepit'),
+                        EXISTS (SELECT FROM pg_tables WHERE schemaname = 'snakepit' AND tablename = 'meta')";
+    let found = db.query_one(found, &[]).await?;
+    if !found.try_get::<_, bool>(0)? {
+        db.batch_execute("CREATE SCHEMA snakepit").await?;
+    }
+    let format: i32 = match found.try_get(1)? {
+        true => db.query_one("SELECT format FROM snakepit.meta", &[]).await?.try_get(0)?,
+        false => 0,
+    };
+    let newer = || {
+        let known = MIGRATIONS.len();
+        format!(
+            "a newer version of Snakepit wrote it, in format {format}, and this one reads up to {known}; upgrade"
+        )
+    };
+    let pending = MIGRATIONS.get(usize::try_from(format)?..).ok_or_else(newer)?;
+    for (reached, migration) in (format + 1..).zip(pending) {
+        db.batch_execute(migration).await?;
+        db.execute("UPDATE meta SET format = $1", &[&reached]).await?;
+    }
+    let first = "INSERT INTO meta SELECT $1, $2 WHERE NOT EXISTS (SELECT FROM meta)";
+    db.execute(first, &[&i32::try_from(MIGRATIONS.len())?, &&rand::random::<[u8; 32]>()[..]])
+        .await?;
+    let secret =
+        db.query_one("SELECT secret FROM meta", &[]).await?.try_get::<_, &[u8]>(0)?.try_into()?;
+    Ok((db, secret))
+}
