@@ -10,21 +10,29 @@ import { fragment, paths } from "./route";
 import { SnakeSetupPage } from "./snake/setup-page";
 import { SnakePage } from "./snake/snake-page";
 import logo from "./ui/logo.svg";
-import { DeadEnd } from "./ui/problem";
+import { DeadEnd, Reconnecting } from "./ui/problem";
+
+/** A game's page has a notice of its own, which also covers its stream. */
+const withNotice = (page: VNode): VNode => (
+  <>
+    {page}
+    <Reconnecting />
+  </>
+);
 
 function pageAt(address: string): VNode {
   const [, section = "", rest = ""] = address.split("/");
   switch (section) {
     case "":
-      return <HomePage />;
+      return withNotice(<HomePage />);
     case "new":
-      return <SetupPage design={loadDraft()} useDesign={rest === "design"} />;
+      return withNotice(<SetupPage design={loadDraft()} useDesign={rest === "design"} />);
     case "design":
-      return <DesignerPage />;
+      return withNotice(<DesignerPage />);
     case "game":
       return <GamePage id={rest} />;
     case "snake":
-      return rest ? <SnakePage id={rest} /> : <SnakeSetupPage />;
+      return rest ? <SnakePage id={rest} /> : withNotice(<SnakeSetupPage />);
     default:
       return <DeadEnd title="No such page">Nothing lives at this address.</DeadEnd>;
   }

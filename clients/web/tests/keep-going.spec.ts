@@ -1,5 +1,7 @@
 // Refreshes, outages, lost answers and impatient thumbs.
-import type { Page, Request } from "@playwright/test";
+import { BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
+import { Code } from "@connectrpc/connect";
+import type { Page, Request, Route } from "@playwright/test";
 import { TurnOrder } from "../src/gen/snakepit/v1/game_pb";
 import {
   button,
@@ -31,6 +33,24 @@ function openStreams(page: Page): () => number {
   page.on("requestfinished", (request) => open.delete(request));
   page.on("requestfailed", (request) => open.delete(request));
   return () => open.size;
+}
+
+/** Answers as a cluster does while a game moves: a google.rpc.Status with an ErrorInfo. */
+function ownerChanged(route: Route): Promise<void> {
+  const { LengthDelimited } = WireType;
+  const info = new BinaryWriter().tag(1, LengthDelimited).string("OWNER_CHANGED");
+  const detail = new BinaryWriter();
+  detail.tag(1, LengthDelimited).string("type.googleapis.com/google.rpc.ErrorInfo");
+  detail.tag(2, LengthDelimited).bytes(info.finish());
+  const status = new BinaryWriter().tag(1, WireType.Varint).int32(Code.Unavailable);
+  status.tag(3, LengthDelimited).bytes(detail.finish());
+  return route.fulfill({
+    contentType: "application/grpc-web+proto",
+    headers: {
+      "grpc-status": String(Code.Unavailable),
+      "grpc-status-details-bin": Buffer.from(status.finish()).toString("base64"),
+    },
+  });
 }
 
 test("a refresh and a server restart keep the seat, the dice and every move", async ({
@@ -129,6 +149,73 @@ test("an answer lost on its way back is asked for again, and nothing happens twi
   expect(await gameOf(server, page)).toMatchObject({ rolls: 1, players: [{ name: "Ann" }] });
 });
 
+test("a roll and a watcher ride through a failover of over 10 seconds", async ({
+  server,
+  visit,
+}) => {
+  const address = await seededGame(server, SOLO);
+  const page = await join(await visit(address), "Ann");
+  const watcher = await visit(address);
+  await expect(heading(watcher)).toHaveText("Ann's turn");
+
+  // The owner takes the roll and dies before it can answer.
+  let backAt = Number.POSITIVE_INFINITY;
+  const bodies = new Set<string | undefined>();
+  const failover = (route: Route): Promise<void> =>
+    Date.now() < backAt ? ownerChanged(route) : route.continue();
+  await watcher.route("**/WatchGame", failover);
+  await setHidden(watcher, false);
+  await page.route("**/RollDiceAndMove", async (route) => {
+    const first = bodies.size === 0;
+    bodies.add(route.request().postDataBuffer()?.toString("hex"));
+    if (!first) return failover(route);
+    await route.fetch();
+    backAt = Date.now() + 11_000;
+    await route.abort();
+  });
+  await button(page, "Roll").click();
+  for (const each of [page, watcher]) await expect(each.getByText("Reconnecting")).toBeVisible();
+  for (const each of [page, watcher]) {
+    await expect(each.getByText("Reconnecting")).toHaveCount(0);
+    await expect(each.getByRole("alert")).toHaveCount(0);
+    await expect(moves(each)).toHaveCount(1);
+  }
+  expect(bodies.size).toBe(1);
+  expect((await gameOf(server, page)).rolls).toBe(1);
+});
+
+test("a stream that a proxy cuts mid-message is resumed, and so is a replay", async ({
+  server,
+  visit,
+}) => {
+  const address = await seededGame(server, { cellCount: 7, openSeats: 1 });
+  const ann = await join(await visit(address), "Ann");
+  await buzzAndRoll(ann);
+  await buzzAndRoll(ann);
+
+  const page = await visit("/");
+  // The log and the replay each start with the same request. A resumed one differs.
+  let whole: string | undefined;
+  let cuts = 0;
+  await page.route("**/WatchGame", async (route) => {
+    const asked = route.request().postDataBuffer()?.toString("hex");
+    whole ??= asked;
+    if (asked !== whole) return route.continue();
+    const response = await route.fetch();
+    const body = await response.body();
+    // Each message follows a flag and its length. This keeps two, and a piece of the third.
+    const second = 5 + body.readUInt32BE(1);
+    const third = second + 5 + body.readUInt32BE(second + 1);
+    cuts++;
+    await route.fulfill({ response, body: body.subarray(0, third + 7) });
+  });
+  await page.goto(server.url + address);
+  await expect(moves(page)).toHaveCount(2);
+  await button(page, "Check the dice").click();
+  await expect(page.getByText("The dice check out: 2 rolls")).toBeVisible();
+  expect(cuts).toBe(2);
+});
+
 test("a new tab finds the browser's seat, or takes one of its own", async ({ visit }) => {
   const host = await visit("/");
   await button(host, "New game").click();
@@ -179,7 +266,10 @@ test("an unknown game or address gets a sentence and a way on", async ({ visit }
 test("a server that is down gets a sentence, and trying again works", async ({ server, visit }) => {
   const page = await visit("/");
   await server.kill();
+  await page.clock.install();
   await button(page, "New game").click();
+  await expect(page.getByText("Reconnecting")).toBeVisible();
+  await page.clock.fastForward(20_000);
   await expect(page.getByRole("alert")).toContainText("The server does not answer");
   await server.start();
   await button(page, "Try again").click();

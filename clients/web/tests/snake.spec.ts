@@ -113,6 +113,19 @@ test("quick presses reach the server in order, though the first is held up", asy
   );
 });
 
+test("turns pressed during an outage do not pile up", async ({ server, visit }) => {
+  const { page } = await handTicked(server, visit, {});
+  await button(page, "Start").click();
+  await expect(button(page, "Pause")).toBeVisible();
+  await page.route("**/SteerSnake", (route) => route.abort());
+  await page.keyboard.press("ArrowUp");
+  await expect(page.getByText("Reconnecting")).toBeVisible();
+  for (const key of ["ArrowLeft", "ArrowDown", "p"]) await page.keyboard.press(key);
+  await page.unroute("**/SteerSnake");
+  await expect(button(page, "Resume")).toBeVisible();
+  expect((await snakeOf(server, page))?.queued).toEqual([UP]);
+});
+
 test("swipes and the pad steer on a phone", async ({ server, visit }) => {
   const { page } = await handTicked(server, visit, {}, PHONE);
   const touch = await page.context().newCDPSession(page);

@@ -1,6 +1,6 @@
 // The whole story of a finished game, for its replay and the check of its dice.
 import type { Move, Player } from "../gen/snakepit/v1/game_pb";
-import { attempt, games } from "../net/client";
+import { download, games } from "../net/client";
 import { leaverIn } from "./state";
 
 export interface History {
@@ -12,23 +12,22 @@ export interface History {
 }
 
 export function loadHistory(gameId: string, signal: AbortSignal): Promise<History> {
-  return attempt(
-    async (options) => {
-      const history: History = { moves: [], sequences: [], exits: new Map() };
-      for await (const { update } of games.watchGame({ gameId, afterSequence: 0 }, options)) {
-        if (update.case !== "event") continue;
-        const { kind } = update.value;
-        if (kind.case === "moved") {
-          history.moves.push(kind.value);
-          history.sequences.push(update.value.sequence);
-        }
-        const leaver = leaverIn(update.value);
-        if (leaver !== undefined) history.exits.set(leaver, history.moves.length);
+  const history: History = { moves: [], sequences: [], exits: new Map() };
+  let afterSequence = 0;
+  return download(async (options) => {
+    for await (const { update } of games.watchGame({ gameId, afterSequence }, options)) {
+      if (update.case !== "event") continue;
+      const { kind, sequence } = update.value;
+      afterSequence = sequence;
+      if (kind.case === "moved") {
+        history.moves.push(kind.value);
+        history.sequences.push(sequence);
       }
-      return history;
-    },
-    { signal },
-  );
+      const leaver = leaverIn(update.value);
+      if (leaver !== undefined) history.exits.set(leaver, history.moves.length);
+    }
+    return history;
+  }, signal);
 }
 
 /** The players as they stood after the first `made` moves. */

@@ -2,6 +2,7 @@
 import { type CallOptions, createClient } from "@connectrpc/connect";
 import { createGrpcWebTransport } from "@connectrpc/connect-web";
 import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
+import { signal } from "@preact/signals";
 import { ArcadeService } from "../gen/snakepit/v1/arcade_service_pb";
 import { ErrorReason } from "../gen/snakepit/v1/common_pb";
 import { GameService } from "../gen/snakepit/v1/game_service_pb";
@@ -9,7 +10,12 @@ import { apiKey } from "../storage";
 import { Failure, failureOf } from "./failure";
 
 const DEADLINE_MS = 10_000;
-const RETRY_DELAYS_MS = [200, 500, 1000, 2000];
+/** Twice the 10 seconds that a cluster may take to move a game. */
+const PATIENCE_MS = 20_000;
+const PAUSE_MS = { first: 200, longest: 1000 };
+
+/** How many calls have failed and are being sent again. */
+export const stalledCalls = signal(0);
 
 let clockLeadMs = 0;
 
@@ -58,18 +64,39 @@ export async function attempt<T>(
   }
 }
 
-/** Sends a call that is safe to repeat, and repeats it through a short outage. */
-export async function call<T>(
+async function persist<T>(once: () => Promise<T>, abort?: AbortSignal): Promise<T> {
+  let giveUpAt: number | undefined;
+  try {
+    for (let pause = PAUSE_MS.first; ; pause = Math.min(2 * pause, PAUSE_MS.longest)) {
+      try {
+        return await once();
+      } catch (thrown) {
+        if (!failureOf(thrown).passing || abort?.aborted) throw thrown;
+        if (giveUpAt === undefined) {
+          giveUpAt = performance.now() + PATIENCE_MS;
+          stalledCalls.value++;
+        }
+        if (performance.now() >= giveUpAt) throw thrown;
+        await new Promise((resolve) => setTimeout(resolve, pause * (0.5 + Math.random() / 2)));
+      }
+    }
+  } finally {
+    if (giveUpAt !== undefined) stalledCalls.value--;
+  }
+}
+
+/** Sends a call that is safe to repeat, and repeats it through an outage. */
+export function call<T>(
   send: (options: CallOptions) => Promise<T>,
   { token, signal }: { token?: string; signal?: AbortSignal } = {},
 ): Promise<T> {
-  for (let tries = 0; ; tries++) {
-    try {
-      return await attempt(send, { signal, timeoutMs: DEADLINE_MS }, token);
-    } catch (thrown) {
-      const delay = RETRY_DELAYS_MS[tries];
-      if (!failureOf(thrown).passing || delay === undefined || signal?.aborted) throw thrown;
-      await new Promise((resolve) => setTimeout(resolve, delay));
-    }
-  }
+  return persist(() => attempt(send, { signal, timeoutMs: DEADLINE_MS }, token), signal);
+}
+
+/** The same for reading a stream to its end, which may take any time. */
+export function download<T>(
+  read: (options: CallOptions) => Promise<T>,
+  signal: AbortSignal,
+): Promise<T> {
+  return persist(() => attempt(read, { signal }), signal);
 }

@@ -25,6 +25,7 @@ const SENTENCES: Partial<Record<ErrorReason, string>> = {
   [ErrorReason.LIMIT_REACHED]: "The server is taking no more for now. Wait a moment.",
   [ErrorReason.STORE_UNAVAILABLE]: "The server cannot save anything just now.",
   [ErrorReason.SHUTTING_DOWN]: "The server is stopping.",
+  [ErrorReason.OWNER_CHANGED]: "The game is moving to another server.",
   [ErrorReason.GAME_CORRUPT]: "The server cannot read this game's history. Other games still work.",
 };
 
@@ -44,8 +45,14 @@ function reasonOf(error: ConnectError): ErrorReason {
   return ErrorReason.UNSPECIFIED;
 }
 
-/** A broken connection shows as one of these, depending on when it broke. */
-const UNREACHABLE = [Code.Unknown, Code.Unavailable, Code.DeadlineExceeded, Code.Canceled];
+/** A broken connection shows as one of these, by when it broke: mid-answer it is Internal. */
+const UNREACHABLE = [
+  Code.Unknown,
+  Code.Unavailable,
+  Code.DeadlineExceeded,
+  Code.Canceled,
+  Code.Internal,
+];
 
 export function failureOf(thrown: unknown): Failure {
   if (thrown instanceof Failure) return thrown;

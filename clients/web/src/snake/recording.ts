@@ -1,6 +1,6 @@
 // A finished game of Snake, played again by the server and kept so that any tick can be shown.
 import type { GridCell } from "../gen/snakepit/v1/arcade_pb";
-import { arcade, attempt, call } from "../net/client";
+import { arcade, call, download } from "../net/client";
 import type { Scene } from "./scene";
 
 /** A scene without its body, which is the trail of the last `length` heads. */
@@ -13,26 +13,23 @@ export async function loadRecording(gameId: string, signal: AbortSignal): Promis
   const { replay } = await call((options) => arcade.getSnakeReplay({ gameId }, options), {
     signal,
   });
-  return attempt(
-    async (options) => {
-      const frames: Frame[] = [];
-      for await (const { update } of arcade.playSnakeReplay({ replay }, options)) {
-        const before = frames.at(-1);
-        if (update.case === "snapshot" && !before) {
-          frames.push({ ...update.value, head: update.value.body[0], length: 1 });
-        } else if (update.case === "step" && before) {
-          const { tick, head, length, direction, score, food, tickInterval } = update.value;
-          const lasting = {
-            food: food ?? before.food,
-            tickInterval: tickInterval ?? before.tickInterval,
-          };
-          frames.push({ tick, head, length, direction, score, ...lasting });
-        }
+  return download(async (options) => {
+    const frames: Frame[] = [];
+    for await (const { update } of arcade.playSnakeReplay({ replay }, options)) {
+      const before = frames.at(-1);
+      if (update.case === "snapshot" && !before) {
+        frames.push({ ...update.value, head: update.value.body[0], length: 1 });
+      } else if (update.case === "step" && before) {
+        const { tick, head, length, direction, score, food, tickInterval } = update.value;
+        const lasting = {
+          food: food ?? before.food,
+          tickInterval: tickInterval ?? before.tickInterval,
+        };
+        frames.push({ tick, head, length, direction, score, ...lasting });
       }
-      return frames;
-    },
-    { signal },
-  );
+    }
+    return frames;
+  }, signal);
 }
 
 export function sceneAt(frames: readonly Frame[], at: number): Scene | undefined {

@@ -9,9 +9,16 @@ import { type Failure, failureOf } from "../net/failure";
 const isVertical = (direction: Direction): boolean =>
   direction === Direction.UP || direction === Direction.DOWN;
 
+interface Command {
+  send(options: CallOptions): Promise<unknown>;
+  isTurn: boolean;
+}
+
 export class Steering {
   readonly failure = signal<Failure | undefined>(undefined);
-  private readonly waiting: ((options: CallOptions) => Promise<unknown>)[] = [];
+  private waiting: Command[] = [];
+  /** The first in line has failed, and is being sent again. */
+  private stalled = false;
   /** The last turn asked for. Its tick is infinite until the server has named one. */
   private turn?: { direction: Direction; tick: number };
 
@@ -21,6 +28,7 @@ export class Steering {
   ) {}
 
   steer(game: SnakeGame, direction: Direction): void {
+    if (this.stalled) return;
     const ahead = this.turn && this.turn.tick > game.tick ? this.turn.direction : undefined;
     const heading = ahead ?? game.queued.at(-1) ?? game.direction;
     // Going straight on or straight back would change nothing, and delay the next turn by a tick.
@@ -30,7 +38,7 @@ export class Steering {
       this.turn = turn;
       this.send(async (options) => {
         turn.tick = (await arcade.steerSnake(request, options)).tick;
-      });
+      }, true);
     }
     if (game.status !== SnakeStatus.RUNNING) this.resume();
   }
@@ -49,14 +57,24 @@ export class Steering {
   readonly giveUp = (): void =>
     this.send((options) => arcade.endSnakeGame({ gameId: this.gameId }, options));
 
-  private send(command: (options: CallOptions) => Promise<unknown>): void {
-    if (this.waiting.push(command) === 1) void this.drain();
+  private send(send: Command["send"], isTurn = false): void {
+    if (this.waiting.push({ send, isTurn }) === 1) void this.drain();
   }
+
+  /** Turns that piled up during an outage would steer the snake blind once it is over. */
+  private readonly stall = (thrown: unknown): never => {
+    this.stalled = true;
+    const [first, ...later] = this.waiting;
+    if (first) this.waiting = [first, ...later.filter(({ isTurn }) => !isTurn)];
+    this.turn = undefined;
+    throw thrown;
+  };
 
   private async drain(): Promise<void> {
     for (let command = this.waiting[0]; command; command = this.waiting[0]) {
+      const { send } = command;
       try {
-        await call(command, { token: this.token });
+        await call((options) => send(options).catch(this.stall), { token: this.token });
         this.waiting.shift();
         this.failure.value = undefined;
       } catch (thrown) {
@@ -67,6 +85,7 @@ export class Steering {
         // A press that crosses the crash on its way is nobody's mistake.
         if (failure.reason !== ErrorReason.WRONG_STATUS) this.failure.value = failure;
       }
+      this.stalled = false;
     }
   }
 }

@@ -2,6 +2,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { ErrorReason } from "../gen/snakepit/v1/common_pb";
+import { stalledCalls } from "../net/client";
 import type { Failure } from "../net/failure";
 import type { Feed } from "../net/feed";
 import { paths } from "../route";
@@ -88,10 +89,12 @@ export function Unopened({ feed }: { feed: Feed }): VNode {
   );
 }
 
-export function Reconnecting({ feed }: { feed: Feed }): VNode {
+/** Shows while any call, or the stream of the game on show, is being tried again. */
+export function Reconnecting({ feed }: { feed?: Feed }): VNode {
+  const lost = feed?.reconnecting.value || stalledCalls.value > 0;
   return (
     <div class="connection" role="status">
-      {feed.reconnecting.value && <p>Reconnecting…</p>}
+      {lost && <p>Reconnecting…</p>}
     </div>
   );
 }
