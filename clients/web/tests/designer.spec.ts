@@ -73,6 +73,11 @@ test("pasted JSON is read, or refused with its fault and nothing lost", async ({
   );
   await expect(page.getByRole("alert")).toContainText("chain_jumps");
 
+  await page
+    .getByLabel("Open a file")
+    .setInputFiles({ name: "board.json", mimeType: "application/json", buffer: Buffer.alloc(0) });
+  await expect(page.getByRole("alert").filter({ hasText: "the file is empty" })).toBeVisible();
+
   const buffer = Buffer.from('\ufeff{"board_size": 100, "ladders": {"2": 9000}}', "utf16le");
   await page
     .getByLabel("Open a file")
@@ -80,6 +85,15 @@ test("pasted JSON is read, or refused with its fault and nothing lost", async ({
   await expect(
     page.getByRole("img", { name: "Board of 10,000 cells. 0 snakes. 1 ladder" }),
   ).toBeVisible();
+});
+
+test("a length past the range of a double is put in words", async ({ visit }) => {
+  const page = await visit("/#/design");
+  // A six gains one cell and a one loses four, all the way up.
+  const snakes: Record<number, number> = {};
+  for (let cell = 6; cell <= 600; cell++) snakes[cell] = cell - 5;
+  await page.getByLabel("Board JSON").fill(JSON.stringify({ cell_count: 610, snakes }));
+  await expect(page.getByText("more rolls than can be counted")).toBeVisible();
 });
 
 test("a burst of edits makes one analysis", async ({ visit }) => {

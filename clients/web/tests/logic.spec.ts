@@ -27,6 +27,7 @@ test("a board is read in either spelling, and survives printing", () => {
   for (const text of [
     '{"board_size": 5, "snakes": {"9": 0}, "ladders": {"2": 25}, "cell_capacities": {"3": 0}}',
     '\ufeff{"boardSize": "5",\r\n"snakes": {"9": "0"}, "ladders": {"2": "25"}, "cellCapacities": {"3": 0}, "playerIds": [1]}',
+    '```json\n{"cell_count": 25, "snakes": {"9": 0}, "ladders": {"2": 25}, "cell_capacities": {"3": 0}}\n```\n',
   ]) {
     const design = parseDesign(text);
     expect(design).toMatchObject({ track, capacities: { 3: 0 } });

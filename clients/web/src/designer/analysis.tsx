@@ -48,8 +48,16 @@ function Headline({ analysis }: { analysis: AnalyzeBoardResponse }): VNode {
     );
   }
   if (expectedRolls === undefined) {
-    const share = Math.min(99.9, finishProbability * 100).toPrecision(3);
-    return <p class="note problem">This board has a trap: only {share}% of games ever finish.</p>;
+    const percent = Math.min(99.9, finishProbability * 100);
+    const share = percent < 0.01 ? "under 0.01" : `only ${percent.toPrecision(3)}`;
+    return <p class="note problem">This board has a trap: {share}% of games ever finish.</p>;
+  }
+  if (!Number.isFinite(expectedRolls)) {
+    return (
+      <p class="note problem">
+        This board can be won, but on average it takes more rolls than can be counted.
+      </p>
+    );
   }
   return (
     <p class="expected">

@@ -11,10 +11,17 @@ import {
 export const MAX_FILE_BYTES = 1 << 20;
 export const TOO_LARGE = "it is over 1 MiB, which is more than any board needs";
 
+/** Without a byte-order mark, or the code fence that comes along from a chat or a README. */
+function unwrapped(text: string): string {
+  // Blanks take the fence's place, so that the position in an error stays true.
+  const blanks = (found: string): string => found.replace(/\S|\ufeff/g, " ");
+  return text.trimEnd().replace(/^\s*(```\w*)?|```$/g, blanks);
+}
+
 function decode(text: string): CreateGameRequest {
   if (text.length > MAX_FILE_BYTES) throw new Error(TOO_LARGE);
   try {
-    return fromJsonString(CreateGameRequestSchema, text.replace(/^\s*\ufeff/, ""));
+    return fromJsonString(CreateGameRequestSchema, unwrapped(text));
   } catch (thrown) {
     const said = thrown instanceof Error ? thrown.message : String(thrown);
     // Keeps the field's name and the fault, and drops the decoder's preamble.

@@ -40,7 +40,11 @@ export function JsonEditor({
     if (file.size > MAX_FILE_BYTES) refuse(TOO_LARGE);
     else
       await file.arrayBuffer().then(
-        (bytes) => read(textOf(new Uint8Array(bytes))),
+        (bytes) => {
+          const text = textOf(new Uint8Array(bytes));
+          if (text.trim()) read(text);
+          else refuse("the file is empty");
+        },
         () => refuse("the file cannot be read"),
       );
     input.value = "";
