@@ -52,6 +52,19 @@ test("every page fits a phone and passes axe, light and dark", async ({ server, 
   await audit(page, button(page, "Watch the replay"));
 });
 
+test("the longest name fits a phone, from the lobby to the win", async ({ server, visit }) => {
+  const address = await seededGame(server, { cellCount: 6 });
+  const page = await join(await visit(address, PHONE), "W".repeat(64));
+  const width = (): Promise<number> => page.evaluate(() => document.documentElement.scrollWidth);
+  expect(await width()).toBe(360);
+  const rival = await join(await visit(address), "Bo");
+  await expect(button(page, "Buzz")).toBeVisible();
+  expect(await width()).toBe(360);
+  await buzzAndRoll(page);
+  for (const each of [page, rival]) await expect(heading(each)).toContainText("wins!");
+  expect(await width()).toBe(360);
+});
+
 test("the whole board and the buzzer show together on a phone", async ({ server, visit }) => {
   const page = await join(await visit(await seededGame(server, { openSeats: 1 }), PHONE), "Ann");
   await expect(button(page, "Buzz")).toBeInViewport({ ratio: 1 });

@@ -185,6 +185,23 @@ test("the setup form's choices reach the server, and its bots play", async ({ se
   });
 });
 
+test("a number typed just before the click leaves the button under the pointer", async ({
+  visit,
+}) => {
+  for (const options of [PHONE, {}]) {
+    const page = await visit("/#/new", options);
+    const create = button(page, "Create the game");
+    const top = (): Promise<number> =>
+      create.evaluate((it) => it.getBoundingClientRect().top + scrollY);
+    await page.evaluate(() => document.fonts.ready);
+    const before = await top();
+    await page.getByLabel("Bots", { exact: true }).fill("7");
+    await page.keyboard.press("Tab");
+    await expect(button(page, "More bots")).toBeDisabled();
+    expect(await top()).toBe(before);
+  }
+});
+
 test("the host seats bots, removes players, starts early and ends the game", async ({ visit }) => {
   const host = await visit("/");
   await button(host, "New game").click();

@@ -128,15 +128,15 @@ export function SetupPage({ design, useDesign }: { design?: Design; useDesign: b
           <p class="hint">
             {open > 0
               ? `Up to ${count(open, "friend")} can join you.`
-              : "No seat is left for friends, so the game starts at once."}
+              : "No open seat, so it starts at once."}
           </p>
-          {bots > 0 && (
-            <Choice
-              label="The bots are"
-              options={including(BOT_PACES, botDelayMs, span(botDelayMs))}
-              {...bind("botDelayMs")}
-            />
-          )}
+          {/* Always shown: the lobby can add bots, and a row that came with a typed number
+              would move the button away in the middle of a click. */}
+          <Choice
+            label="Any bots are"
+            options={including(BOT_PACES, botDelayMs, span(botDelayMs))}
+            {...bind("botDelayMs")}
+          />
           <Choice
             label="Time to roll"
             options={including(TIMERS, timeoutMs, span(timeoutMs))}
