@@ -101,8 +101,10 @@ export async function seededGame(
 }
 
 export async function buzzAndRoll(page: Page): Promise<void> {
-  const before = await moves(page).count();
   await button(page, "Buzz").click();
+  // Only now is the log sure to be this game's, and up to date.
+  await button(page, "Roll").waitFor();
+  const before = await moves(page).count();
   await button(page, "Roll").click();
   await expect(moves(page)).toHaveCount(before + 1);
 }
