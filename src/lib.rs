@@ -25,6 +25,7 @@ mod rules;
 mod server;
 mod store;
 mod trust;
+mod unstoppable;
 
 pub use cli::run_command_line;
 pub use server::{Config, Server, StartError, Storage};

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use tokio::runtime::{Builder, Runtime};
 
 type Failure = Box<dyn Error + Send + Sync>;
 
@@ -37,7 +38,7 @@ enum Command {
 /// Runs the `snakepit` program with the process's arguments.
 pub fn run_command_line() -> ExitCode {
     let arguments = Arguments::parse();
-    let outcome = tokio::runtime::Runtime::new().map_err(Failure::from).and_then(|runtime| {
+    let outcome = runtime().map_err(Failure::from).and_then(|runtime| {
         let outcome =
             runtime.block_on(run(arguments.command.unwrap_or(Command::Serve(arguments.serve))));
         // An analysis that is still running must not hold up the exit.
@@ -51,6 +52,14 @@ pub fn run_command_line() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// With one core there is no work to steal, and the plain queue lets more answers share a write.
+fn runtime() -> std::io::Result<Runtime> {
+    let one_core = std::thread::available_parallelism().is_ok_and(|cores| cores.get() == 1);
+    if one_core { Builder::new_current_thread() } else { Builder::new_multi_thread() }
+        .enable_all()
+        .build()
 }
 
 async fn run(command: Command) -> Result<ExitCode, Failure> {

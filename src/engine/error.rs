@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::rules::faults::{Corrupt, Faults};
 use crate::rules::{ladders, snake};
 use crate::store::Peer;
+use crate::unstoppable::Panicked;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -56,6 +57,12 @@ pub enum Error {
 impl From<tokio::task::JoinError> for Error {
     fn from(error: tokio::task::JoinError) -> Self {
         if error.is_panic() { Self::Panicked } else { Self::ShuttingDown }
+    }
+}
+
+impl From<Panicked> for Error {
+    fn from(_: Panicked) -> Self {
+        Self::Panicked
     }
 }
 

@@ -1,11 +1,19 @@
 //! A game's newest updates, shared by all its watchers. Each is a cursor, and none is waited for.
 
 use std::collections::VecDeque;
+use std::future::poll_fn;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Poll, Waker};
 
-use tokio::sync::watch;
+use slab::Slab;
 
 use super::{Error, Game};
 use crate::metrics::Counted;
+
+/// A crowd is woken this many at a time, so that a player's call never queues behind all of it.
+const WAKE_AT_ONCE: usize = 32;
+/// A crowd takes longer to serve, so its tail is longer by this much for each watcher.
+const TAIL_BYTES_EACH: usize = 32;
 
 struct Tail<U> {
     /// How many updates there have been. The last of `updates` is this one.
@@ -13,6 +21,17 @@ struct Tail<U> {
     updates: VecDeque<U>,
     bytes: usize,
     ended: Option<Box<Error>>,
+    /// A place for each cursor, filled while it waits.
+    cursors: Slab<Option<Waker>>,
+    rounds: Rounds,
+}
+
+/// Whether a task is going round a crowd, waking it.
+#[derive(PartialEq, Eq)]
+enum Rounds {
+    None,
+    Last,
+    OneMore,
 }
 
 impl<U> Tail<U> {
@@ -21,28 +40,33 @@ impl<U> Tail<U> {
         self.updates = VecDeque::new();
         self.bytes = 0;
     }
+
+    /// Wakes the cursors in some places, and gives the first place after those if there is one.
+    fn wake_from(&mut self, first: usize) -> Option<usize> {
+        let end = self.cursors.capacity().min(first + WAKE_AT_ONCE);
+        (first..end).filter_map(|place| self.cursors.get_mut(place)?.take()).for_each(Waker::wake);
+        (end < self.cursors.capacity()).then_some(end)
+    }
 }
 
-pub struct Feed<G: Game>(watch::Sender<Tail<G::Update>>);
+pub struct Feed<G: Game>(Arc<Mutex<Tail<G::Update>>>);
 
 impl<G: Game> Default for Feed<G> {
     fn default() -> Self {
-        Self(watch::Sender::new(Tail {
+        Self(Arc::new(Mutex::new(Tail {
             position: 0,
             updates: VecDeque::new(),
             bytes: 0,
             ended: None,
-        }))
+            cursors: Slab::new(),
+            rounds: Rounds::None,
+        })))
     }
 }
 
 impl<G: Game> Feed<G> {
     pub fn is_watched(&self) -> bool {
-        self.0.receiver_count() > 0
-    }
-
-    pub fn position(&self) -> u64 {
-        self.0.borrow().position
+        !self.tail().cursors.is_empty()
     }
 
     /// The newest batch always stays whole, however large.
@@ -50,37 +74,70 @@ impl<G: Game> Feed<G> {
         if updates.is_empty() {
             return;
         }
-        let (count, watched) = (updates.len(), self.is_watched());
-        self.0.send_if_modified(|tail| {
-            tail.position += count as u64;
-            if !watched {
-                tail.skip_to(tail.position);
-                return false;
-            }
-            tail.bytes += updates.iter().map(G::update_bytes).sum::<usize>();
-            tail.updates.extend(updates);
-            while tail.bytes > G::TAIL_BYTES && tail.updates.len() > count {
-                tail.bytes -= tail.updates.pop_front().as_ref().map_or(0, G::update_bytes);
-            }
-            tail.updates.shrink_to(4 * tail.updates.len());
-            true
-        });
+        let (count, mut tail) = (updates.len(), self.tail());
+        let position = tail.position + count as u64;
+        if tail.cursors.is_empty() {
+            return tail.skip_to(position);
+        }
+        tail.position = position;
+        tail.bytes += updates.iter().map(G::update_bytes).sum::<usize>();
+        tail.updates.extend(updates);
+        let room = G::TAIL_BYTES + TAIL_BYTES_EACH * tail.cursors.len();
+        while tail.bytes > room && tail.updates.len() > count {
+            tail.bytes -= tail.updates.pop_front().as_ref().map_or(0, G::update_bytes);
+        }
+        let kept = tail.updates.len();
+        tail.updates.shrink_to(4 * kept);
+        self.wake(tail);
     }
 
     /// Starts afresh from a game that was loaded with that many records.
     pub fn restart(&self, records: u32) {
-        self.0.send_modify(|tail| {
-            tail.skip_to(if G::UPDATES_ARE_RECORDS { records.into() } else { tail.position + 1 })
-        });
+        let mut tail = self.tail();
+        let position = if G::UPDATES_ARE_RECORDS { records.into() } else { tail.position + 1 };
+        tail.skip_to(position);
+        self.wake(tail);
     }
 
     /// Ends every cursor with `error`, those made later too.
     pub fn end(&self, error: Error) {
-        self.0.send_modify(|tail| tail.ended = Some(Box::new(error)));
+        let mut tail = self.tail();
+        tail.ended = Some(Box::new(error));
+        tail.cursors.iter_mut().filter_map(|(_, waiting)| waiting.take()).for_each(Waker::wake);
     }
 
     pub fn cursor(&self, counted: Counted) -> Cursor<G> {
-        Cursor { position: self.position(), tail: self.0.subscribe(), _counted: counted }
+        let mut tail = self.tail();
+        let (position, place) = (tail.position, tail.cursors.insert(None));
+        Cursor { position, place, feed: Self(Arc::clone(&self.0)), _counted: counted }
+    }
+
+    fn tail(&self) -> MutexGuard<'_, Tail<G::Update>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn wake(&self, mut tail: MutexGuard<'_, Tail<G::Update>>) {
+        if tail.wake_from(0).is_some()
+            && std::mem::replace(&mut tail.rounds, Rounds::OneMore) == Rounds::None
+        {
+            tokio::spawn(Self(Arc::clone(&self.0)).wake_the_rest());
+        }
+    }
+
+    async fn wake_the_rest(self) {
+        while self.begin_round() {
+            let mut next = Some(WAKE_AT_ONCE);
+            while let Some(first) = next {
+                tokio::task::yield_now().await;
+                next = self.tail().wake_from(first);
+            }
+        }
+    }
+
+    fn begin_round(&self) -> bool {
+        let mut tail = self.tail();
+        tail.rounds = if tail.rounds == Rounds::OneMore { Rounds::Last } else { Rounds::None };
+        tail.rounds == Rounds::Last
     }
 }
 
@@ -96,26 +153,44 @@ pub enum Next<U> {
 pub struct Cursor<G: Game> {
     /// The last update that was read.
     pub position: u64,
-    tail: watch::Receiver<Tail<G::Update>>,
+    place: usize,
+    feed: Feed<G>,
     _counted: Counted,
 }
 
 impl<G: Game> Cursor<G> {
-    pub async fn next(&mut self) -> Result<Next<G::Update>, Error> {
-        let position = self.position;
-        let tail =
-            self.tail.wait_for(|tail| tail.position > position || tail.ended.is_some()).await;
-        let tail = tail.map_err(|_| Error::ShuttingDown)?;
-        if let Some(error) = &tail.ended {
-            return Err(Error::clone(error));
-        }
-        let unread = usize::try_from(tail.position - position).unwrap_or(usize::MAX);
-        Ok(match tail.updates.len().checked_sub(unread).and_then(|index| tail.updates.get(index)) {
-            Some(update) => {
-                self.position += 1;
-                Next::Update(update.clone())
+    pub fn next(&mut self) -> impl Future<Output = Result<Next<G::Update>, Error>> {
+        poll_fn(|context| {
+            let mut tail = self.feed.tail();
+            if let Some(error) = &tail.ended {
+                return Poll::Ready(Err(Error::clone(error)));
             }
-            None => Next::Behind { newest: tail.position },
+            if tail.position <= self.position {
+                tail.cursors[self.place] = Some(context.waker().clone());
+                return Poll::Pending;
+            }
+            let unread = usize::try_from(tail.position - self.position).unwrap_or(usize::MAX);
+            let next =
+                tail.updates.len().checked_sub(unread).and_then(|index| tail.updates.get(index));
+            Poll::Ready(Ok(match next {
+                Some(update) => {
+                    self.position += 1;
+                    Next::Update(update.clone())
+                }
+                None => Next::Behind { newest: tail.position },
+            }))
         })
+    }
+}
+
+impl<G: Game> Drop for Cursor<G> {
+    fn drop(&mut self) {
+        let mut tail = self.feed.tail();
+        tail.cursors.remove(self.place);
+        if tail.cursors.is_empty() {
+            tail.cursors = Slab::new();
+            let position = tail.position;
+            tail.skip_to(position);
+        }
     }
 }

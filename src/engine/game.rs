@@ -12,8 +12,8 @@ use crate::store::{GameId, Kind};
 
 /// What a game produced by acting.
 pub struct Outbox<G: Game> {
-    /// Stored before the answer or any update is seen.
-    pub fact: Option<G::Fact>,
+    /// An encoded `G::Fact`, stored before the answer or any update is seen.
+    pub fact: Option<Vec<u8>>,
     pub updates: Vec<G::Update>,
 }
 

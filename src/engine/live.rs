@@ -117,9 +117,9 @@ pub struct Live<G: Game> {
 impl<G: Game> Live<G> {
     /// The next record, for a fact that the game has already taken in. Should the store not
     /// confirm it, this `Live` is ahead of the truth and must be dropped.
-    pub fn record(&mut self, fact: &G::Fact, request: Option<Request>, time: Time) -> Append {
+    pub fn record(&mut self, fact: Vec<u8>, request: Option<Request>, time: Time) -> Append {
         let place = self.history.advance(request);
-        let body = Record { fact: fact.encode_to_vec(), request, secrets: None }.seal(place);
+        let body = Record { fact, request, secrets: None }.seal(place);
         let header = self.history.game.header();
         let changed = (self.stored_header.as_ref() != Some(&header))
             .then(|| seal_header(self.history.id, &header));

@@ -27,7 +27,7 @@ pub fn message_length(framed: &[u8]) -> Option<usize> {
 
 /// The message with its prefix, and what a large one takes of `room` until its call is answered.
 pub async fn read(
-    body: Body,
+    body: &mut Body,
     lists: &[Repeated],
     room: &Arc<Budget>,
 ) -> Result<(Bytes, Option<Taken>), Status> {
@@ -40,7 +40,7 @@ pub async fn read(
     Ok((framed, taken))
 }
 
-async fn collect(mut body: Body, room: &Arc<Budget>) -> Result<(Bytes, Option<Taken>), Status> {
+async fn collect(body: &mut Body, room: &Arc<Budget>) -> Result<(Bytes, Option<Taken>), Status> {
     let (mut framed, mut taken) = (BytesMut::new(), None);
     while let Some(frame) = body.frame().await {
         // Copied, since a slice would pin the whole of the connection's read buffer.

@@ -111,8 +111,9 @@ impl Api {
         })
     }
 
-    /// Answers one gRPC request that came from `peer`.
-    pub async fn call(&self, peer: IpAddr, mut request: Request<Body>) -> Response<Body> {
+    /// Answers one gRPC request that came from `peer`, and leaves it empty. It is lent, not
+    /// given, since each async fn on the way would otherwise keep room for two of it.
+    pub async fn call(&self, peer: IpAddr, request: &mut Request<Body>) -> Response<Body> {
         let Some(method) = Method::at(request.uri().path()) else {
             return Status::unimplemented("this server has no such method").into_http();
         };
@@ -128,7 +129,7 @@ impl Api {
         };
         let place = places.take(1);
         let response = match place {
-            Some(_) => self.dispatch(method, request).await.unwrap_or_else(Status::into_http),
+            Some(_) => self.dispatch(&method, request).await.unwrap_or_else(Status::into_http),
             None => refusal(too_many),
         };
         self.metrics
@@ -146,31 +147,33 @@ impl Api {
 
     async fn dispatch(
         &self,
-        method: Method,
-        request: Request<Body>,
+        method: &Method,
+        request: &mut Request<Body>,
     ) -> Result<Response<Body>, Status> {
         if matches!(method.service, Service::Reflection | Service::ReflectionAlpha) {
             return Ok(self.handle(method.service, request).await);
         }
-        let (head, body) = request.into_parts();
-        let (message, _room) = intake::read(body, method.repeated, &self.large_requests).await?;
-        let here = |head, message| {
-            self.handle(method.service, Request::from_parts(head, Body::new(Full::new(message))))
+        let (message, _room) =
+            intake::read(request.body_mut(), method.repeated, &self.large_requests).await?;
+        let here = |request: &mut Request<Body>, message| {
+            *request.body_mut() = Body::new(Full::new(message));
+            self.handle(method.service, request)
         };
         Ok(match self.forwarder.as_ref().filter(|_| method.on_game) {
             // Boxed, so that a server on its own does not carry its state in every call.
             Some(forwarder) => {
-                Box::pin(forwarder.answer(head, message, method.streams, here)).await
+                Box::pin(forwarder.answer(request, message, method.streams, here)).await
             }
-            None => here(head, message).await,
+            None => here(request, message).await,
         })
     }
 
     fn handle(
         &self,
         service: Service,
-        request: Request<Body>,
+        request: &mut Request<Body>,
     ) -> impl Future<Output = Response<Body>> + use<> {
+        let request = std::mem::take(request);
         // Every one of these is always ready.
         let answering = match service {
             Service::Game => tower::Service::call(&mut self.game.clone(), request),

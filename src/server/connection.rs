@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 use std::net::IpAddr;
-use std::pin::pin;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
@@ -18,7 +18,7 @@ use tokio::net::TcpListener;
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use tonic::body::Body;
 
 use crate::grpc::{Budget, Taken};
@@ -44,12 +44,11 @@ pub struct Visit {
     pub admitted: bool,
 }
 
+/// Boxed, so that a stream does not keep the room that answering it took.
+pub type Answering = Pin<Box<dyn Future<Output = Response<Body>> + Send>>;
+
 pub trait Answer: Send + Sync + 'static {
-    fn answer(
-        self: Arc<Self>,
-        visit: Visit,
-        request: Request<Body>,
-    ) -> impl Future<Output = Response<Body>> + Send;
+    fn answer(self: Arc<Self>, visit: Visit, request: Request<Body>) -> Answering;
 }
 
 /// Tells connections to close, and waits for them.
@@ -158,25 +157,25 @@ impl<A: Answer> Port<A> {
             let (answers, used) = (Arc::clone(&self.answers), Arc::clone(&used));
             move |request: Request<Incoming>| {
                 used.store(true, Relaxed);
-                // Boxed, so that a stream does not keep the room that answering it took.
-                let answering =
-                    Box::pin(Arc::clone(&answers).answer(visit, request.map(Body::new)));
+                let answering = Arc::clone(&answers).answer(visit, request.map(Body::new));
                 async move { Ok::<_, Infallible>(answering.await) }
             }
         });
         let mut connection = pin!(self.http.serve_connection(TokioIo::new(io), service));
-        let unwanted = async {
+        let unwanted = async move {
             sleep(if visit.admitted { FIRST_REQUEST_WITHIN } else { TURN_AWAY_WITHIN }).await;
             if visit.admitted && used.load(Relaxed) {
                 std::future::pending::<()>().await;
             }
         };
-        // A token of its own, so that polling it contends with no other connection.
-        let stopping = self.lifetime.stopping.child_token();
+        // In a task of its own, which spares the connection a look at a timer and a lock whenever it is woken.
+        let closing = AbortOnDropHandle::new(tokio::spawn(
+            self.lifetime.stopping.child_token().run_until_cancelled_owned(unwanted),
+        ));
         tokio::select! {
             biased;
             _ = connection.as_mut() => return,
-            _ = stopping.run_until_cancelled(unwanted) => {}
+            _ = closing => {}
         }
         connection.as_mut().graceful_shutdown();
         timeout(CLOSE_WITHIN, connection).await.ok();

@@ -2,7 +2,6 @@
 
 use std::convert::Infallible;
 use std::net::IpAddr;
-use std::pin::Pin;
 use std::sync::Arc;
 
 use http::header::{CONTENT_TYPE, ORIGIN};
@@ -12,7 +11,7 @@ use tonic_web::GrpcWebLayer;
 use tower::{Layer, ServiceExt, service_fn};
 use tower_http::cors::CorsLayer;
 
-use super::connection::{Answer, Visit};
+use super::connection::{Answer, Answering, Visit};
 use super::origins::Origins;
 use super::page;
 use crate::grpc::{self, Api};
@@ -29,7 +28,12 @@ impl Router {
         Self { api, cors: origins.cors(), origins, loopback }
     }
 
-    async fn call(&self, peer: IpAddr, admitted: bool, request: Request<Body>) -> Response<Body> {
+    async fn call(
+        &self,
+        peer: IpAddr,
+        admitted: bool,
+        request: &mut Request<Body>,
+    ) -> Response<Body> {
         if admitted {
             self.api.call(peer, request).await
         } else {
@@ -56,9 +60,9 @@ impl Router {
                         router.loopback,
                     ));
                 }
-                let api = service_fn(move |request| {
+                let api = service_fn(move |mut request| {
                     let router = Arc::clone(&router);
-                    async move { Ok::<_, Infallible>(router.call(peer, admitted, request).await) }
+                    async move { Ok::<_, Infallible>(router.call(peer, admitted, &mut request).await) }
                 });
                 GrpcWebLayer::new().layer(api).oneshot(request).await
             }
@@ -69,7 +73,7 @@ impl Router {
 }
 
 impl Answer for Router {
-    async fn answer(self: Arc<Self>, visit: Visit, request: Request<Body>) -> Response<Body> {
+    fn answer(self: Arc<Self>, visit: Visit, mut request: Request<Body>) -> Answering {
         // A browser sends Origin with every POST, so it cannot pass for a gRPC client.
         let native = request.version() == Version::HTTP_2
             && matches!(
@@ -78,11 +82,9 @@ impl Answer for Router {
             )
             && !request.headers().contains_key(ORIGIN);
         if native {
-            self.call(visit.peer, visit.admitted, request).await
+            Box::pin(async move { self.call(visit.peer, visit.admitted, &mut request).await })
         } else {
-            let answering: Pin<Box<dyn Future<Output = _> + Send>> =
-                Box::pin(self.answer_browser(visit, request));
-            answering.await
+            Box::pin(self.answer_browser(visit, request))
         }
     }
 }

@@ -2,23 +2,28 @@
 
 use std::sync::Arc;
 
-use http::{Request, Response, StatusCode};
+use http::{Request, StatusCode};
 use tonic::body::Body;
 
-use super::connection::{Answer, Visit};
+use super::connection::{Answer, Answering, Visit};
 use super::page;
 use crate::metrics::Metrics;
 
 const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 impl Answer for Metrics {
-    async fn answer(self: Arc<Self>, _: Visit, request: Request<Body>) -> Response<Body> {
-        match (request.uri().path() == "/metrics").then(|| self.render()) {
-            Some(Ok(text)) => page::respond(StatusCode::OK, MEDIA_TYPE, text.into()),
-            Some(Err(_)) => {
-                page::plain(StatusCode::INTERNAL_SERVER_ERROR, "The metrics could not be written.")
+    fn answer(self: Arc<Self>, _: Visit, request: Request<Body>) -> Answering {
+        Box::pin(async move {
+            match (request.uri().path() == "/metrics").then(|| self.render()) {
+                Some(Ok(text)) => page::respond(StatusCode::OK, MEDIA_TYPE, text.into()),
+                Some(Err(_)) => page::plain(
+                    StatusCode::INTERNAL_SERVER_ERROR,
+                    "The metrics could not be written.",
+                ),
+                None => {
+                    page::plain(StatusCode::NOT_FOUND, "Not found. The metrics are at /metrics")
+                }
             }
-            None => page::plain(StatusCode::NOT_FOUND, "Not found. The metrics are at /metrics"),
-        }
+        })
     }
 }

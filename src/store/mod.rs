@@ -1,5 +1,6 @@
 //! Where games are kept. A store knows ids, numbers and bytes, never a rule.
 
+mod batches;
 #[cfg(feature = "internals")]
 pub mod conformance;
 mod memory;

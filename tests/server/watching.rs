@@ -146,3 +146,22 @@ async fn an_idle_game_leaves_memory_unless_it_is_watched() {
     server.until_metric("games_in_memory", 0).await;
     assert_eq!(server.get(&idle).await, before);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_crowd_that_is_woken_in_slices_misses_no_event_however_it_comes_and_goes() {
+    let server = Harness::new().await;
+    let id = server.create(endless(&[1])).await;
+    let mut crowd = tokio::task::JoinSet::new();
+    for n in 0..300 {
+        let mut watcher = server.watch(&id, 1).await;
+        crowd.spawn(async move { watcher.take(if n % 3 == 0 { 7 } else { 40 }).await });
+    }
+    for _ in 0..20 {
+        server.turn(&id, 1).await;
+    }
+    let seen = tokio::time::timeout(std::time::Duration::from_mins(1), crowd.join_all()).await;
+    let history = server.history(&id).await;
+    assert!(
+        seen.expect("a watcher was never woken").iter().all(|seen| history[1..].starts_with(seen))
+    );
+}

@@ -48,7 +48,7 @@ impl Ladders {
         // A panic drops the half-changed game, where an error would put it back in its slot.
         self.game.apply(event).expect("a game can apply the event that it decided");
         let shown = show::event(event, &self.game.seed);
-        out.fact = Some(shown.clone());
+        out.fact = Some(shown.encode_to_vec());
         let shown = Arc::new(shown);
         out.updates.push(Arc::clone(&shown));
         shown

@@ -12,7 +12,9 @@ use crate::engine::game::Outbox;
 use crate::engine::live::Live;
 use crate::engine::slot::Held;
 use crate::engine::{Error, Game};
+use crate::rules::time::Time;
 use crate::store::GameId;
+use crate::unstoppable::Unstoppable;
 
 /// A guest's game takes 200 events a second from its callers, and 1,000 in a burst.
 const PACE: Duration = Duration::from_millis(5);
@@ -39,7 +41,7 @@ struct Pending<G: Game> {
     live: Box<Live<G>>,
     out: Outbox<G>,
     request: Option<Request>,
-    moment: Moment,
+    time: Time,
 }
 
 impl<G: Game> Registry<G> {
@@ -86,22 +88,41 @@ impl<G: Game> Registry<G> {
     }
 
     /// Lets `work` change the game. Only a change that made a fact waits for the store.
-    pub(super) async fn change<T>(
+    pub(super) fn change<T>(
         self: &Arc<Self>,
         mut held: Held<G>,
         request: Option<Request>,
         moment: Moment,
         work: impl FnOnce(&mut Live<G>, &mut Outbox<G>) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        let mut pending = Pending::take(&mut held, request, moment)?;
-        let answer = work(&mut pending.live, &mut pending.out);
-        if pending.out.fact.is_some() {
-            // The task owns the lock, so a caller that hangs up cannot stop it halfway.
-            self.shared.commits.spawn(Arc::clone(self).commit(held, pending)).await??;
-        } else {
-            self.show(&mut held, pending);
+    ) -> impl Future<Output = Result<T, Error>> {
+        let (answer, commit) = match Pending::take(&mut held, request, moment) {
+            Err(error) => (Err(error), None),
+            Ok(mut pending) => {
+                (work(&mut pending.live, &mut pending.out), self.conclude(held, pending))
+            }
+        };
+        async {
+            if let Some(commit) = commit {
+                commit.await??;
+            }
+            answer
         }
-        answer
+    }
+
+    /// Shows a change at once if it made no fact. Otherwise the commit owns the lock, and goes on
+    /// to the end even if the caller hangs up.
+    fn conclude(
+        self: &Arc<Self>,
+        mut held: Held<G>,
+        pending: Pending<G>,
+    ) -> Option<Unstoppable<impl Future<Output = Result<(), Error>> + use<G>>> {
+        if pending.out.fact.is_none() {
+            self.show(&mut held, pending);
+            return None;
+        }
+        Some(Unstoppable::new(
+            self.shared.commits.track_future(Arc::clone(self).commit(held, pending)),
+        ))
     }
 
     async fn change_off_thread(
@@ -124,25 +145,32 @@ impl<G: Game> Registry<G> {
         task.await?
     }
 
-    async fn commit(
+    #[expect(clippy::manual_async_fn, reason = "an async fn would hold its arguments twice")]
+    fn commit(
         self: Arc<Self>,
         mut held: Held<G>,
         mut pending: Pending<G>,
-    ) -> Result<(), Error> {
-        if let Some(fact) = pending.out.fact.take() {
-            let append = pending.live.record(&fact, pending.request, pending.moment.time);
-            let began = Instant::now();
-            let written = self.shared.wrote(self.shared.store.append(append).await);
-            self.shared.metrics.commit_duration.observe(began.elapsed().as_secs_f64());
-            if written.is_err() {
-                // The write may have taken effect all the same. The alarm loads whatever is true,
-                // so watchers learn of it even if nobody calls again.
-                self.arm(&mut held);
-                return written;
+    ) -> impl Future<Output = Result<(), Error>> {
+        async move {
+            if let Some(fact) = pending.out.fact.take() {
+                let began = Instant::now();
+                let appending = self.shared.store.append(pending.live.record(
+                    fact,
+                    pending.request,
+                    pending.time,
+                ));
+                let written = self.shared.wrote(appending.await);
+                self.shared.metrics.commit_duration.observe(began.elapsed().as_secs_f64());
+                if written.is_err() {
+                    // The write may have taken effect all the same. The alarm loads whatever is true,
+                    // so watchers learn of it even if nobody calls again.
+                    self.arm(&mut held);
+                    return written;
+                }
             }
+            self.show(&mut held, pending);
+            Ok(())
         }
-        self.show(&mut held, pending);
-        Ok(())
     }
 
     fn show(self: &Arc<Self>, held: &mut Held<G>, Pending { mut live, out, .. }: Pending<G>) {
@@ -160,7 +188,7 @@ impl<G: Game> Pending<G> {
             live: held.live.take().ok_or(Error::Panicked)?,
             out: Outbox::default(),
             request,
-            moment,
+            time: moment.time,
         })
     }
 }

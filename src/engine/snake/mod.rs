@@ -5,6 +5,7 @@ mod metronome;
 
 use std::sync::Arc;
 
+use prost::Message;
 use tokio::time::Instant;
 
 use self::metronome::Metronome;
@@ -122,15 +123,22 @@ impl Snake {
     }
 
     /// Records all that has happened since the last record. `before` is the status until now.
-    fn write(&mut self, before: Status, moment: Moment, out: &mut Outbox<Self>) {
-        out.fact =
-            Some(show::change(&self.game, self.written_tick, &std::mem::take(&mut self.unwritten)));
+    fn write(
+        &mut self,
+        before: Status,
+        moment: Moment,
+        out: &mut Outbox<Self>,
+    ) -> stored::SnakeChange {
+        let change =
+            show::change(&self.game, self.written_tick, &std::mem::take(&mut self.unwritten));
+        out.fact = Some(change.encode_to_vec());
         self.written_tick = self.game.world.progress().tick;
         self.interrupted = false;
         if self.game.status != before {
             self.metronome = self.on_the_clock().then(|| Metronome::start(moment.instant));
             out.updates.extend(moment.watched.then(|| Update::Snapshot(self.snapshot().into())));
         }
+        change
     }
 }
 
@@ -198,15 +206,13 @@ impl Game for Snake {
         out: &mut Outbox<Self>,
     ) -> Result<Answer, Error> {
         let before = self.game.status;
-        if self.obey(command, moment, out)? {
-            self.write(before, moment, out);
-        }
+        let change = self.obey(command, moment, out)?.then(|| self.write(before, moment, out));
         if let Some(metronome) = &mut self.metronome {
             metronome.attend(moment.instant);
         }
         Ok(Answer {
             game: (!matches!(command, Command::Steer(_))).then(|| self.snapshot()),
-            steered_tick: out.fact.as_ref().map_or(0, steered_tick),
+            steered_tick: change.as_ref().map_or(0, steered_tick),
         })
     }
 

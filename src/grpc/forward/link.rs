@@ -1,12 +1,10 @@
 //! One HTTP/2 connection to another server, made when first needed and again when it breaks.
 
-use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use bytes::Bytes;
-use h2::client::{ResponseFuture, SendRequest};
+use h2::client::SendRequest;
 use http::uri::Scheme;
 use http::{Request, Response, Uri};
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -22,6 +20,7 @@ use super::relay::{Relay, broken};
 use crate::engine::Error;
 use crate::store::Peer;
 use crate::trust::{self, Proof};
+use crate::unstoppable::Unstoppable;
 
 const CONNECT_WITHIN: Duration = Duration::from_secs(2);
 /// After a failure, calls are turned back for this long without another try.
@@ -79,8 +78,11 @@ impl Link {
             sender.send_request(head, false).map_err(|_| Unanswered::NotSent)?
         };
         body.send_data(message, true).map_err(|_| Unanswered::NotSent)?;
-        let response = Awaited(Some(response)).await;
-        let response = response.map_err(|_| Unanswered::Lost(broken(&self.stopping)))?;
+        // Waited for even if the caller hangs up. An HTTP/2 server takes many calls cancelled
+        // unseen for an attack, and would close the connection that all callers share.
+        let Ok(Ok(response)) = Unstoppable::new(response).await else {
+            return Err(Unanswered::Lost(broken(&self.stopping)));
+        };
         Ok(response.map(|body| match body.is_end_stream() {
             true => Body::empty(),
             false => Body::new(Relay::new(body, self.stopping.clone())),
@@ -155,30 +157,5 @@ impl Link {
             connection.abort();
         });
         Ok(sender)
-    }
-}
-
-/// The start of an answer, waited for even if the caller hangs up. An HTTP/2 server takes many
-/// calls cancelled unseen for an attack, and would close the connection that all callers share.
-struct Awaited(Option<ResponseFuture>);
-
-impl Future for Awaited {
-    type Output = <ResponseFuture as Future>::Output;
-
-    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        let Some(response) = &mut self.0 else { return Poll::Pending };
-        let response = ready!(Pin::new(response).poll(context));
-        self.0 = None;
-        Poll::Ready(response)
-    }
-}
-
-impl Drop for Awaited {
-    fn drop(&mut self) {
-        if let Some(response) = self.0.take()
-            && let Ok(runtime) = tokio::runtime::Handle::try_current()
-        {
-            runtime.spawn(async { drop(response.await) });
-        }
     }
 }

@@ -9,7 +9,6 @@ use std::sync::Arc;
 use bytes::Bytes;
 use dashmap::DashMap;
 use http::header::{AUTHORIZATION, CONTENT_TYPE, TE};
-use http::request::Parts;
 use http::{HeaderMap, HeaderName, HeaderValue, Request, Response};
 use prometheus_client::metrics::counter::Counter;
 use prost::Message;
@@ -58,15 +57,16 @@ impl Forwarder {
     /// Answers a call on a game, by `here` if the game is this server's.
     pub async fn answer<Answering: Future<Output = Response<Body>>>(
         &self,
-        head: Parts,
+        request: &mut Request<Body>,
         message: Bytes,
         streams: bool,
-        here: impl FnOnce(Parts, Bytes) -> Answering,
+        here: impl FnOnce(&mut Request<Body>, Bytes) -> Answering,
     ) -> Response<Body> {
-        let Some(game) = game_in(&message).filter(|_| !head.headers.contains_key(FORWARDED)) else {
-            return here(head, message).await;
+        let Some(game) = game_in(&message).filter(|_| !request.headers().contains_key(FORWARDED))
+        else {
+            return here(request, message).await;
         };
-        let (uri, headers) = (head.uri.clone(), passed_on(&head.headers));
+        let (uri, headers) = (request.uri().clone(), passed_on(request.headers()));
         let send = |route: Arc<Route>, headers| {
             self.send(game, route, streams, uri.path(), headers, message.clone())
         };
@@ -76,7 +76,7 @@ impl Forwarder {
         {
             return response;
         }
-        let response = here(head, message.clone()).await;
+        let response = here(request, message.clone()).await;
         match owner_in(&response) {
             Some(owner) => send(self.learn(game, owner), headers).await.unwrap_or(response),
             None => response,

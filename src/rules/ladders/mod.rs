@@ -15,7 +15,7 @@ mod tests;
 mod units;
 
 pub use analysis::{Analysis, analyze};
-pub use board::{Board, BoardSetup, Jump, MAX_CELLS, MAX_JUMPS, Path};
+pub use board::{Board, BoardSetup, Jump, MAX_CELLS, MAX_JUMPS};
 pub use capacity::Capacity;
 pub use decide::{Command, Decision, Moment, Refusal, Rejection};
 pub use event::{Change, EndReason, Event, Move, MoveResult, Outcome, Status};

@@ -64,7 +64,7 @@ impl Taken {
         if !self.ids.insert(id) {
             faults.add(
                 field,
-                format_args!("this game has had a player {id} already; choose another id"),
+                format_args!("player {id} is in this game already, or has been; choose another id"),
             );
         }
     }

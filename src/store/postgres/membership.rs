@@ -8,6 +8,7 @@ use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 use super::pool::Pool;
+use super::schema::FORMAT;
 use crate::store::ownership::Lease;
 use crate::store::{Contact, Peer, StoreError};
 
@@ -33,7 +34,7 @@ const JOIN: &str = "
     WITH ended AS (DELETE FROM servers WHERE id = $2 OR expires < now())
     INSERT INTO servers
     SELECT $1, $3, $4, now() + make_interval(secs => $5), pg_postmaster_start_time()
-    FROM meta WHERE secret = $6
+    FROM meta WHERE secret = $6 AND format = $7
     RETURNING id";
 /// Gives those of the servers in `$3` that are gone, and whether another has this one's URL.
 const RENEW: &str = concat!(
@@ -159,11 +160,14 @@ impl Membership {
         let Contact { url, certificate } = &self.contact;
         let joined = self
             .connection
-            .query(JOIN, &[&id, &last, url, certificate, &LEASE.as_secs_f64(), &&self.secret[..]])
+            .query(
+                JOIN,
+                &[&id, &last, url, certificate, &LEASE.as_secs_f64(), &&self.secret[..], &FORMAT],
+            )
             .await?;
         if joined.is_empty() {
             return Err(StoreError::Unavailable(
-                "the database now holds another store; restart this server".into(),
+                "the database now holds another store, or a newer format; restart or upgrade this server".into(),
             ));
         }
         *lock(&self.lease) = Lease::new(id, sent + OWN_RECKONING);

@@ -12,7 +12,6 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use prometheus_client::metrics::histogram::Histogram;
-use tokio::sync::{mpsc, oneshot};
 use tokio_postgres::Row;
 use tokio_util::sync::DropGuard;
 
@@ -20,7 +19,8 @@ pub use self::import::import;
 use self::membership::{Membership, no_lease};
 use self::pool::{Dialer, Pool, unusable};
 pub use self::url::is_postgres_url;
-use self::writer::{Job, Writer};
+use self::writer::Writer;
+use super::batches::Batches;
 use super::ownership::Fence;
 use super::{
     Append, Contact, Found, GameId, Key, Kind, Listed, Listing, NewGame, OpenError, Record, Scan,
@@ -34,8 +34,7 @@ pub struct PostgresStore {
     secret: [u8; 32],
     pool: Pool,
     membership: Arc<Membership>,
-    /// The engine bounds the queue: each game has one write under way at most.
-    appends: mpsc::UnboundedSender<Job>,
+    appends: Batches<Writer>,
     _stops_renewing: DropGuard,
 }
 
@@ -61,10 +60,8 @@ impl PostgresStore {
         let membership = Membership::start(dialer.pool(1)?, contact, secret)
             .await
             .map_err(|error| unusable(&error))?;
-        let (appends, jobs) = mpsc::unbounded_channel();
-        tokio::spawn(
-            Writer { connection, membership: Arc::clone(&membership), batch_size }.run(jobs),
-        );
+        let appends =
+            Batches::start(Writer { connection, membership: Arc::clone(&membership) }, batch_size);
         let _stops_renewing = membership.leaving.clone().drop_guard();
         Ok(Self { secret, pool, membership, appends, _stops_renewing })
     }
@@ -125,9 +122,7 @@ impl Store for PostgresStore {
     }
 
     async fn append(&self, append: Append) -> Result<(), StoreError> {
-        let (done, outcome) = oneshot::channel();
-        self.appends.send(Job { append, done }).ok();
-        outcome.await.map_err(|_| StoreError::closed())?
+        self.appends.write(append).await?.then_some(()).ok_or(StoreError::Conflict)
     }
 
     async fn find(&self, id: GameId, kind: Kind) -> Result<Option<Found>, StoreError> {
@@ -221,6 +216,7 @@ impl Store for PostgresStore {
     }
 
     async fn close(&self) {
+        self.appends.close().await;
         self.pool.close();
     }
 }

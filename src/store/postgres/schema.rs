@@ -4,8 +4,10 @@ use std::error::Error;
 
 use deadpool_postgres::{ClientWrapper, Transaction};
 
-/// Element n takes a database from format n to n + 1.
-const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+pub const FORMAT: i32 = 1;
+/// Element n takes a database from format n to n + 1. One that older servers cannot run beside
+/// must end their leases, and they then get no new one.
+const MIGRATIONS: [&str; FORMAT as usize] = [include_str!("schema.sql")];
 /// Waiting for it may take as long as another's migration does. The number is "SNKP".
 const TAKE_TURN: &str = "SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(1397639504)";
 
@@ -26,9 +28,8 @@ pub async fn migrate(client: &mut ClientWrapper) -> Result<(Transaction<'_>, [u8
         false => 0,
     };
     let newer = || {
-        let known = MIGRATIONS.len();
         format!(
-            "a newer version of Snakepit wrote it, in format {format}, and this one reads up to {known}; upgrade"
+            "a newer version of Snakepit wrote it, in format {format}, and this one reads up to {FORMAT}; upgrade"
         )
     };
     let pending = MIGRATIONS.get(usize::try_from(format)?..).ok_or_else(newer)?;
@@ -37,8 +38,7 @@ pub async fn migrate(client: &mut ClientWrapper) -> Result<(Transaction<'_>, [u8
         db.execute("UPDATE meta SET format = $1", &[&reached]).await?;
     }
     let first = "INSERT INTO meta SELECT $1, $2 WHERE NOT EXISTS (SELECT FROM meta)";
-    db.execute(first, &[&i32::try_from(MIGRATIONS.len())?, &&rand::random::<[u8; 32]>()[..]])
-        .await?;
+    db.execute(first, &[&FORMAT, &&rand::random::<[u8; 32]>()[..]]).await?;
     let secret =
         db.query_one("SELECT secret FROM meta", &[]).await?.try_get::<_, &[u8]>(0)?.try_into()?;
     Ok((db, secret))

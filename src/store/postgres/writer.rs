@@ -1,15 +1,10 @@
-//! The one task that appends. All the appends that are waiting share a statement, and so a commit.
+//! A batch of appends, as one statement.
 
 use std::sync::Arc;
 
-use prometheus_client::metrics::histogram::Histogram;
-use tokio::sync::{mpsc, oneshot};
-
 use super::membership::{Membership, in_force};
 use super::pool::Pool;
-use crate::store::{Append, StoreError};
-
-const MAX_BATCH: usize = 512;
+use crate::store::{Append, StoreError, batches};
 
 /// Updating a game's row both checks an append and puts it in order with any claim of that game.
 /// The answer is the places, from 1, of the appends that were made.
@@ -37,46 +32,24 @@ const APPEND: &str = concat!(
     SELECT ARRAY (SELECT place FROM made)"
 );
 
-pub struct Job {
-    pub append: Append,
-    pub done: oneshot::Sender<Result<(), StoreError>>,
-}
-
 pub struct Writer {
     pub connection: Pool,
     pub membership: Arc<Membership>,
-    pub batch_size: Histogram,
 }
 
-impl Writer {
-    /// Returns when every sender is gone and every job is done.
-    pub async fn run(self, mut jobs: mpsc::UnboundedReceiver<Job>) {
-        let mut batch = Vec::new();
-        while jobs.recv_many(&mut batch, MAX_BATCH).await > 0 {
-            self.batch_size.observe(u32::try_from(batch.len()).map_or(f64::MAX, f64::from));
-            // Rows are locked in this order, so that two batches cannot wait for each other.
-            batch.sort_by_key(|job| job.append.tenure.key);
-            let outcome = self.commit(&batch).await;
-            for (place, job) in (1..).zip(batch.drain(..)) {
-                let made = match &outcome {
-                    Ok(made) => Ok(made.binary_search(&place).is_ok()),
-                    // One game's damaged page must not fail the games that shared its statement.
-                    Err(StoreError::Damaged(_)) => {
-                        self.commit(std::slice::from_ref(&job)).await.map(|made| !made.is_empty())
-                    }
-                    Err(error) => Err(error.clone()),
-                };
-                job.done
-                    .send(made.and_then(|made| made.then_some(()).ok_or(StoreError::Conflict)))
-                    .ok();
-            }
-        }
-    }
+impl batches::Writer for Writer {
+    type Write = Append;
+    /// Whether the append's condition held.
+    type Written = bool;
 
-    async fn commit(&self, batch: &[Job]) -> Result<Vec<i64>, StoreError> {
-        fn column<'a, T>(batch: &'a [Job], value: impl Fn(&'a Append) -> T) -> Vec<T> {
-            batch.iter().map(|job| value(&job.append)).collect()
+    async fn commit(&mut self, appends: &mut Vec<Append>) -> Result<Vec<bool>, StoreError> {
+        fn column<'a, T>(batch: &[(usize, &'a Append)], value: impl Fn(&'a Append) -> T) -> Vec<T> {
+            batch.iter().map(|&(_, append)| value(append)).collect()
         }
+        // Rows are locked in this order, so that two batches cannot wait for each other.
+        let mut batch: Vec<_> = appends.iter().enumerate().collect();
+        batch.sort_by_key(|(_, append)| append.tenure.key);
+        let batch = batch.as_slice();
         let lease = self.membership.lease()?;
         // An append from an earlier lease has no epoch, and so matches no row.
         let epoch = |append: &Append| {
@@ -108,6 +81,10 @@ impl Writer {
         let mut made: Vec<i64> =
             rows.first().map(|row| row.try_get(0)).transpose()?.unwrap_or_default();
         made.sort_unstable();
-        Ok(made)
+        let mut written = vec![false; batch.len()];
+        for (place, &(arrival, _)) in (1..).zip(batch) {
+            written[arrival] = made.binary_search(&place).is_ok();
+        }
+        Ok(written)
     }
 }

@@ -1,27 +1,27 @@
-//! The default store: one SQLite database, written by one thread and read by others.
+//! The default store: one SQLite database, with one writer, for which reads do not wait.
 
 mod backup;
 mod folder;
 mod queries;
+mod recent;
 mod snapshot;
 mod writer;
 
-use std::fs::File;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, PoisonError};
-use std::thread::{self, JoinHandle};
 
 use async_trait::async_trait;
 use prometheus_client::metrics::histogram::Histogram;
 use rusqlite::{Connection, ErrorCode};
-use tokio::sync::{Mutex, mpsc, oneshot};
+use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
 
 pub use self::backup::back_up;
 use self::folder::Folder;
 pub(super) use self::snapshot::{Snapshot, StoredGame};
-use self::writer::{Job, Write, Written};
+use self::writer::{Write, Writer};
+use super::batches::Batches;
 use super::{
     Append, Found, GameId, Key, Kind, Listed, Listing, NewGame, OpenError, Record, Scan, Store,
     StoreError, Tenure, Timed,
@@ -29,17 +29,10 @@ use super::{
 
 pub struct SqliteStore {
     secret: [u8; 32],
-    /// `None` once closed, as is each reader.
-    writer: std::sync::Mutex<Option<Writer>>,
+    writes: Batches<Writer>,
+    /// `None` once closed.
     readers: [Arc<Mutex<Option<Connection>>>; 2],
     reads: AtomicUsize,
-}
-
-struct Writer {
-    /// The engine bounds the queue: each game has one write under way at most.
-    jobs: mpsc::UnboundedSender<Job>,
-    /// The thread keeps the folder's lock for as long as it may write.
-    thread: JoinHandle<File>,
 }
 
 impl SqliteStore {
@@ -51,35 +44,8 @@ impl SqliteStore {
         let reader =
             || folder.open_to_read().map(|connection| Arc::new(Mutex::new(Some(connection))));
         let readers = [reader()?, reader()?];
-        let (jobs, queue) = mpsc::unbounded_channel();
-        let thread = thread::Builder::new()
-            .name("sqlite-writer".into())
-            .spawn(move || {
-                writer::run(connection, queue, &batch_size);
-                lock
-            })
-            .map_err(|error| folder.error(error))?;
-        Ok(Self {
-            secret,
-            writer: Some(Writer { jobs, thread }).into(),
-            readers,
-            reads: AtomicUsize::new(0),
-        })
-    }
-
-    async fn write(&self, write: Write) -> Result<Written, StoreError> {
-        let (done, outcome) = oneshot::channel();
-        let job = Job { write, done };
-        let sent = self
-            .writer
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .as_ref()
-            .map(|writer| writer.jobs.send(job).is_ok());
-        if sent != Some(true) {
-            return Err(StoreError::closed());
-        }
-        outcome.await.map_err(|_| StoreError::closed())?
+        let writes = Batches::start(Writer::new(connection, lock), batch_size);
+        Ok(Self { secret, writes, readers, reads: AtomicUsize::new(0) })
     }
 
     async fn query<T: Send + 'static>(
@@ -118,11 +84,11 @@ impl Store for SqliteStore {
     }
 
     async fn create(&self, game: NewGame) -> Result<Tenure, StoreError> {
-        self.write(Write::Create(game)).await?.map(Tenure::sole).ok_or(StoreError::Conflict)
+        self.writes.write(Write::Create(game)).await?.map(Tenure::sole).ok_or(StoreError::Conflict)
     }
 
     async fn append(&self, append: Append) -> Result<(), StoreError> {
-        self.write(Write::Append(append)).await?.map(drop).ok_or(StoreError::Conflict)
+        self.writes.write(Write::Append(append)).await?.map(drop).ok_or(StoreError::Conflict)
     }
 
     async fn find(&self, id: GameId, kind: Kind) -> Result<Option<Found>, StoreError> {
@@ -146,11 +112,11 @@ impl Store for SqliteStore {
     }
 
     async fn delete_if_quiet(&self, key: Key, until: i64) -> Result<bool, StoreError> {
-        Ok(self.write(Write::DeleteIfQuiet { key, until }).await?.is_some())
+        Ok(self.writes.write(Write::DeleteIfQuiet { key, until }).await?.is_some())
     }
 
     async fn probe(&self) -> Result<(), StoreError> {
-        self.write(Write::Probe).await.map(drop)
+        self.writes.write(Write::Probe).await.map(drop)
     }
 
     async fn close(&self) {
@@ -158,10 +124,6 @@ impl Store for SqliteStore {
         for reader in &self.readers {
             reader.lock().await.take();
         }
-        let writer = self.writer.lock().unwrap_or_else(PoisonError::into_inner).take();
-        if let Some(Writer { jobs, thread }) = writer {
-            drop(jobs);
-            spawn_blocking(move || thread.join().map(drop)).await.ok();
-        }
+        self.writes.close().await;
     }
 }

@@ -1,4 +1,4 @@
-//! The reads. Each is one statement over one index.
+//! The reads. Each searches an index, but for those of `recent`, which is small.
 
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 use uuid::Uuid;
@@ -37,14 +37,48 @@ pub fn find(db: &Connection, id: GameId, kind: Kind) -> Result<Option<Found>> {
     .optional()
 }
 
+/// Filing may move records between the two tables at any time, so both are read as of one instant.
 pub fn read(db: &Connection, key: Key, after: u32, limit: u32) -> Result<Vec<Record>> {
+    let _instant = db.is_autocommit().then(|| db.unchecked_transaction()).transpose()?;
+    let mut records = filed(db, key, after, limit)?;
+    let wanted = limit.saturating_sub(records.len().try_into().unwrap_or(limit));
+    if wanted > 0 {
+        let recent = "SELECT number, body FROM recent WHERE game = ?1 AND number > ?2 ORDER BY rowid LIMIT ?3";
+        records.extend(page(db, recent, key, after, wanted)?);
+    }
+    Ok(records)
+}
+
+pub fn filed(db: &Connection, key: Key, after: u32, limit: u32) -> Result<Vec<Record>> {
+    let filed =
+        "SELECT number, body FROM records WHERE game = ?1 AND number > ?2 ORDER BY number LIMIT ?3";
+    page(db, filed, key, after, limit)
+}
+
+fn page(db: &Connection, query: &str, key: Key, after: u32, limit: u32) -> Result<Vec<Record>> {
+    db.prepare_cached(query)?
+        .query_map(params![key.0, after, limit], |row| {
+            Ok(Record { number: row.get(0)?, body: row.get(1)? })
+        })?
+        .collect()
+}
+
+/// The number and the time of a game's last record in `records`.
+pub fn last_filed(db: &Connection, key: Key) -> Result<Option<(u32, i64)>> {
     db.prepare_cached(
-        "SELECT number, body FROM records WHERE game = ?1 AND number > ?2 ORDER BY number LIMIT ?3",
+        "SELECT number, time FROM records WHERE game = ?1 ORDER BY number DESC LIMIT 1",
     )?
-    .query_map(params![key.0, after, limit], |row| {
-        Ok(Record { number: row.get(0)?, body: row.get(1)? })
-    })?
-    .collect()
+    .query_row([key.0], |row| row.try_into())
+    .optional()
+}
+
+/// The same in `recent`, whose records all come after those.
+pub fn last_recent(db: &Connection, key: Key) -> Result<Option<(u32, i64)>> {
+    db.prepare_cached(
+        "SELECT number, time FROM recent WHERE game = ?1 ORDER BY rowid DESC LIMIT 1",
+    )?
+    .query_row([key.0], |row| row.try_into())
+    .optional()
 }
 
 pub fn list(

@@ -32,6 +32,14 @@ CREATE TABLE records (
     PRIMARY KEY (game, number)
 ) STRICT, WITHOUT ROWID;
 
+-- The newest records of all games, in order of arrival. They move to records in bulk.
+CREATE TABLE recent (
+    game   INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    time   INTEGER NOT NULL,
+    body   BLOB NOT NULL
+) STRICT;
+
 CREATE TABLE checkpoints (
     game   INTEGER PRIMARY KEY,
     number INTEGER NOT NULL,

@@ -6,9 +6,14 @@ use rusqlite::{Connection, Result, params};
 
 use super::folder::Folder;
 use super::queries;
+use super::recent::Recent;
 use crate::store::{GameId, Header, Key, Kind, OpenError, Record};
 
-pub struct Snapshot(Connection);
+pub struct Snapshot {
+    db: Connection,
+    /// Known beforehand, so that the other games need not look through that table.
+    recent: Recent,
+}
 
 pub struct StoredGame {
     pub key: Key,
@@ -23,41 +28,45 @@ impl Snapshot {
     pub fn of(data: &Path) -> Result<Self, OpenError> {
         let folder = Folder(data.into());
         let db = folder.open_to_read()?;
-        db.execute_batch("BEGIN").map_err(|error| folder.error(error))?;
-        Ok(Self(db))
+        let recent = db.execute_batch("BEGIN").and_then(|()| Recent::read(&db));
+        Ok(Self { recent: recent.map_err(|error| folder.error(error))?, db })
     }
 
     pub fn secret(&self) -> Result<[u8; 32]> {
-        queries::secret(&self.0)
+        queries::secret(&self.db)
     }
 
     /// In order of key. A game that has lost records still says how many it should have.
     pub fn games(&self, after: Option<Key>, limit: u32) -> Result<Vec<StoredGame>> {
-        let mut page = self.0.prepare_cached(
-            "SELECT key, id, kind, status, due, summary,
-                    max(games.number, coalesce(records.number, 0)), coalesce(time, touched)
-             FROM games LEFT JOIN records
-                 ON game = key AND records.number = (SELECT max(number) FROM records WHERE game = key)
+        let mut page = self.db.prepare_cached(
+            "SELECT key, id, kind, status, due, summary, number, touched FROM games
              WHERE key > ?1 ORDER BY key LIMIT ?2",
         )?;
         let games = page.query_map(params![after.map_or(0, |key| key.0), limit], |row| {
+            let key = Key(row.get(0)?);
+            let last = self.recent.last(&self.db, key)?;
+            let (last_number, last_time) =
+                last.max(Some((row.get(6)?, row.get(7)?))).unwrap_or_default();
             Ok(StoredGame {
-                key: Key(row.get(0)?),
+                key,
                 id: queries::game_id(row)?,
                 kind: Kind(row.get(2)?),
                 header: Header { status: row.get(3)?, due: row.get(4)?, summary: row.get(5)? },
-                last_number: row.get(6)?,
-                last_time: row.get(7)?,
+                last_number,
+                last_time,
             })
         })?;
         games.collect()
     }
 
     pub fn records(&self, key: Key, after: u32, limit: u32) -> Result<Vec<Record>> {
-        queries::read(&self.0, key, after, limit)
+        match self.recent.last_number(key) {
+            None => queries::filed(&self.db, key, after, limit),
+            Some(_) => queries::read(&self.db, key, after, limit),
+        }
     }
 
     pub fn checkpoint(&self, game: &StoredGame) -> Result<Option<Record>> {
-        Ok(queries::find(&self.0, game.id, game.kind)?.and_then(|found| found.checkpoint))
+        Ok(queries::find(&self.db, game.id, game.kind)?.and_then(|found| found.checkpoint))
     }
 }

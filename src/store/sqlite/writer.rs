@@ -1,12 +1,13 @@
-//! The one thread that writes. All the writes that are waiting share a transaction, and so a sync.
+//! The one connection that writes, a batch at a time and off the async threads.
 
-use prometheus_client::metrics::histogram::Histogram;
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
-use tokio::sync::{mpsc, oneshot};
+use std::fs::File;
 
-use crate::store::{Append, Key, NewGame, StoreError, Tenure};
+use rusqlite::{Connection, TransactionBehavior, params};
+use tokio::task::spawn_blocking;
 
-const MAX_BATCH: usize = 1_024;
+use super::queries;
+use super::recent::Recent;
+use crate::store::{Append, Key, NewGame, StoreError, Tenure, batches};
 
 pub enum Write {
     Create(NewGame),
@@ -18,50 +19,75 @@ pub enum Write {
 /// The game that was written, or `None` if the write's condition did not hold.
 pub type Written = Option<Key>;
 
-pub struct Job {
-    pub write: Write,
-    pub done: oneshot::Sender<Result<Written, StoreError>>,
+/// Empty only while a batch is being written, or after one has panicked.
+pub struct Writer(Option<Box<Database>>);
+
+struct Database {
+    connection: Connection,
+    /// `None` until it is first read, and after a failure.
+    recent: Option<Recent>,
+    /// The folder's lock. It is dropped after the connection.
+    _lock: File,
 }
 
-/// Returns when every sender is gone and every job is done.
-pub fn run(
-    mut connection: Connection,
-    mut jobs: mpsc::UnboundedReceiver<Job>,
-    batch_size: &Histogram,
-) {
-    let mut batch = Vec::new();
-    while jobs.blocking_recv_many(&mut batch, MAX_BATCH) > 0 {
-        batch_size.observe(u32::try_from(batch.len()).map_or(f64::MAX, f64::from));
-        let outcome = commit(&mut connection, &batch).map_err(StoreError::from);
-        for (i, job) in batch.drain(..).enumerate() {
-            let result = match &outcome {
-                Ok(written) => Ok(written.get(i).copied().flatten()),
-                // One game's damaged page must not fail the games that shared its transaction.
-                Err(StoreError::Damaged(_)) => commit(&mut connection, std::slice::from_ref(&job))
-                    .map(|mut written| written.pop().flatten())
-                    .map_err(StoreError::from),
-                Err(error) => Err(error.clone()),
-            };
-            job.done.send(result).ok();
-        }
+impl Writer {
+    pub fn new(connection: Connection, lock: File) -> Self {
+        Self(Some(Box::new(Database { connection, recent: None, _lock: lock })))
     }
 }
 
-fn commit(connection: &mut Connection, batch: &[Job]) -> rusqlite::Result<Vec<Written>> {
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let written = batch
-        .iter()
-        .map(|job| perform(&transaction, &job.write))
-        .collect::<rusqlite::Result<_>>()?;
-    transaction.commit()?;
-    Ok(written)
+impl batches::Writer for Writer {
+    type Write = Write;
+    type Written = Written;
+
+    async fn commit(&mut self, batch: &mut Vec<Write>) -> Result<Vec<Written>, StoreError> {
+        let (mut database, writes) =
+            (self.0.take().ok_or_else(StoreError::closed)?, std::mem::take(batch));
+        let committing = spawn_blocking(move || (database.commit(&writes), Some(database), writes));
+        let written;
+        (written, self.0, *batch) = committing.await.map_err(|_| StoreError::closed())?;
+        written
+    }
+
+    /// A store at rest has every record filed. Should that fail, they are as safe where they are.
+    async fn finish(self) {
+        spawn_blocking(|| self.0.map(|mut database| database.recent(|_| true).map(drop)))
+            .await
+            .ok();
+    }
 }
 
-fn perform(db: &Connection, write: &Write) -> rusqlite::Result<Written> {
+impl Database {
+    fn commit(&mut self, batch: &[Write]) -> Result<Vec<Written>, StoreError> {
+        let mut recent = self.recent(Recent::is_full)?;
+        let db = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let written = batch
+            .iter()
+            .map(|write| perform(&db, &mut recent, write))
+            .collect::<rusqlite::Result<_>>()?;
+        db.commit()?;
+        self.recent = Some(recent);
+        Ok(written)
+    }
+
+    /// Takes out what is known of the recent records, after filing them if `due` says so.
+    fn recent(&mut self, due: impl FnOnce(&Recent) -> bool) -> Result<Recent, StoreError> {
+        let mut recent = self.recent.take().map_or_else(|| Recent::read(&self.connection), Ok)?;
+        if due(&recent) {
+            match recent.file_all(&mut self.connection).map_err(StoreError::from) {
+                Err(StoreError::Damaged(_)) => recent.file_each(&mut self.connection),
+                filed => filed?,
+            }
+        }
+        Ok(recent)
+    }
+}
+
+fn perform(db: &Connection, recent: &mut Recent, write: &Write) -> rusqlite::Result<Written> {
     match write {
         Write::Create(game) => create(db, game),
-        Write::Append(entry) => append(db, entry),
-        &Write::DeleteIfQuiet { key, until } => delete_if_quiet(db, key, until),
+        Write::Append(entry) => append(db, recent, entry),
+        &Write::DeleteIfQuiet { key, until } => delete_if_quiet(db, recent, key, until),
         Write::Probe => {
             db.execute("REPLACE INTO meta VALUES ('probe', randomblob(8))", []).map(|_| None)
         }
@@ -89,20 +115,17 @@ fn create(
 
 fn append(
     db: &Connection,
+    recent: &mut Recent,
     Append { tenure: Tenure { key, .. }, record, time, header, checkpoint }: &Append,
 ) -> rusqlite::Result<Written> {
-    let last: Option<i64> = db
-        .prepare_cached("SELECT max(number) FROM records WHERE game = ?1")?
-        .query_row([key.0], |row| row.get(0))?;
-    if last != Some(i64::from(record.number) - 1) {
+    let last = match recent.last_number(*key) {
+        None => queries::last_filed(db, *key)?.map(|(number, _)| number),
+        known => known,
+    };
+    if last.is_none() || last != record.number.checked_sub(1) {
         return Ok(None);
     }
-    db.prepare_cached("INSERT INTO records VALUES (?1, ?2, ?3, ?4)")?.execute(params![
-        key.0,
-        record.number,
-        time,
-        record.body
-    ])?;
+    recent.add(db, *key, record, *time)?;
     if let Some(header) = header {
         db.prepare_cached(
             "UPDATE games SET status = ?2, due = ?3, summary = ?4, number = ?5 WHERE key = ?1",
@@ -125,16 +148,19 @@ fn append(
     Ok(Some(*key))
 }
 
-fn delete_if_quiet(db: &Connection, key: Key, until: i64) -> rusqlite::Result<Written> {
-    let last_time: Option<i64> = db
-        .prepare_cached("SELECT time FROM records WHERE game = ?1 ORDER BY number DESC LIMIT 1")?
-        .query_row([key.0], |row| row.get(0))
-        .optional()?;
+fn delete_if_quiet(
+    db: &Connection,
+    recent: &mut Recent,
+    key: Key,
+    until: i64,
+) -> rusqlite::Result<Written> {
+    let last_time = recent.last(db, key)?.map(|(_, time)| time);
     if let Some(time) = last_time.filter(|&time| time > until) {
         db.prepare_cached("UPDATE games SET touched = ?2 WHERE key = ?1")?
             .execute([key.0, time])?;
         return Ok(None);
     }
+    recent.remove(db, key)?;
     db.prepare_cached("DELETE FROM records WHERE game = ?1")?.execute([key.0])?;
     db.prepare_cached("DELETE FROM checkpoints WHERE game = ?1")?.execute([key.0])?;
     let deleted = db.prepare_cached("DELETE FROM games WHERE key = ?1")?.execute([key.0])?;

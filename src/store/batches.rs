@@ -1,0 +1,115 @@
+//! Group commit: the writes that are waiting share a transaction, and so a sync.
+
+use std::time::{Duration, Instant};
+
+use prometheus_client::metrics::histogram::Histogram;
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::yield_now;
+use tokio_util::sync::CancellationToken;
+
+use super::StoreError;
+
+const MAX_BATCH: usize = 512;
+/// A batch stays open for as long as calls that the server already has keep joining it, up to
+/// this. It never waits for a call that has yet to arrive.
+const GATHER_FOR: Duration = Duration::from_millis(2);
+
+pub type Outcome<W> = Result<<W as Writer>::Written, StoreError>;
+
+pub trait Writer: Send + Sized + 'static {
+    type Write: Send + Sync;
+    type Written: Send;
+
+    /// Makes all the writes or none, and gives a result for each, in order. `batch` is left as it was.
+    fn commit(
+        &mut self,
+        batch: &mut Vec<Self::Write>,
+    ) -> impl Future<Output = Result<Vec<Self::Written>, StoreError>> + Send;
+
+    /// Called after the last batch.
+    fn finish(self) -> impl Future<Output = ()> + Send {
+        async {}
+    }
+}
+
+type Job<W> = (<W as Writer>::Write, oneshot::Sender<Outcome<W>>);
+
+pub struct Batches<W: Writer> {
+    /// The engine bounds the queue: each game has one write under way at most.
+    jobs: mpsc::UnboundedSender<Job<W>>,
+    closing: CancellationToken,
+}
+
+impl<W: Writer> Batches<W> {
+    pub fn start(writer: W, sizes: Histogram) -> Self {
+        let ((jobs, queue), closing) = (mpsc::unbounded_channel(), CancellationToken::new());
+        tokio::spawn(run(writer, queue, sizes, closing.clone()));
+        Self { jobs, closing }
+    }
+
+    pub fn write(&self, write: W::Write) -> impl Future<Output = Outcome<W>> + use<W> {
+        let (done, outcome) = oneshot::channel();
+        self.jobs.send((write, done)).ok();
+        async { outcome.await.map_err(|_| StoreError::closed())? }
+    }
+
+    /// Returns when the writes that were waiting are done, and the writer is gone.
+    pub async fn close(&self) {
+        self.closing.cancel();
+        self.jobs.closed().await;
+    }
+}
+
+async fn run<W: Writer>(
+    mut writer: W,
+    mut queue: mpsc::UnboundedReceiver<Job<W>>,
+    sizes: Histogram,
+    closing: CancellationToken,
+) {
+    while let Some(first) = next(&mut queue, &closing).await {
+        let (mut writes, mut callers) = (vec![first.0], vec![first.1]);
+        let (began, mut gathered) = (Instant::now(), 0);
+        while gathered < writes.len() && began.elapsed() < GATHER_FOR {
+            gathered = writes.len();
+            yield_now().await;
+            for (write, caller) in
+                std::iter::from_fn(|| queue.try_recv().ok()).take(MAX_BATCH - gathered)
+            {
+                writes.push(write);
+                callers.push(caller);
+            }
+        }
+        sizes.observe(u32::try_from(writes.len()).map_or(f64::MAX, f64::from));
+        match writer.commit(&mut writes).await {
+            Ok(written) => callers
+                .into_iter()
+                .zip(written)
+                .for_each(|(caller, written)| drop(caller.send(Ok(written)))),
+            // One game's damaged page must not fail the games that shared its transaction.
+            Err(StoreError::Damaged(_)) => {
+                for (write, caller) in writes.into_iter().zip(callers) {
+                    let alone = writer.commit(&mut vec![write]).await;
+                    caller
+                        .send(
+                            alone.and_then(|mut written| {
+                                written.pop().ok_or_else(StoreError::closed)
+                            }),
+                        )
+                        .ok();
+                }
+            }
+            Err(error) => {
+                callers.into_iter().for_each(|caller| drop(caller.send(Err(error.clone()))))
+            }
+        }
+    }
+    writer.finish().await;
+}
+
+async fn next<T>(queue: &mut mpsc::UnboundedReceiver<T>, closing: &CancellationToken) -> Option<T> {
+    tokio::select! {
+        biased;
+        job = queue.recv() => job,
+        () = closing.cancelled() => None,
+    }
+}
