@@ -2,9 +2,14 @@
 
 pub mod client;
 pub mod process;
+pub mod report;
 pub mod workload;
 
 use std::time::Duration;
+
+/// The server's allocator, so that the floor has it too.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Without `--bench`, as under `cargo test --benches`, a benchmark only shows that it runs.
 pub fn is_brief() -> bool {

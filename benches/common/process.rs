@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process, setrlimit};
 use tempfile::TempDir;
 
 pub const SNAKEPIT: &str = env!("CARGO_BIN_EXE_snakepit");
@@ -63,6 +63,11 @@ impl Process {
 
     pub fn pid(&self) -> u32 {
         self.child.id()
+    }
+
+    #[allow(dead_code, reason = "only the cluster's benchmark stops a server while it measures")]
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).expect("a signal");
     }
 
     /// A line of `/proc/PID/status`, such as `VmRSS`, in kibibytes.

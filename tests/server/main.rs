@@ -8,6 +8,7 @@ mod browsers;
 mod buzzer;
 mod crashes;
 mod faults;
+mod formats;
 mod fuzzing;
 mod limits;
 mod lobby;

@@ -6,6 +6,7 @@ mod harness;
 pub mod load;
 pub mod model;
 mod process;
+pub mod transcript;
 
 use std::future::Future;
 use std::time::Duration;

@@ -1,0 +1,94 @@
+//! What a turn costs a cluster's servers and its database, and how long a failover takes.
+//! Each measurement prints a line of JSON.
+
+#[allow(dead_code, reason = "the other benchmarks use the rest")]
+mod common;
+#[path = "../tests/cluster/postgres.rs"]
+#[allow(dead_code, reason = "the cluster's tests use the rest")]
+mod postgres;
+
+use std::time::{Duration, Instant};
+
+use rustix::process::Signal;
+use serde_json::json;
+use snakepit::pb::*;
+
+use self::common::client::{Connection, frame};
+use self::common::process::{Process, data_folder};
+use self::common::workload::{Table, Workload};
+use self::common::{is_brief, percentile, report};
+use self::postgres::Postgres;
+
+const FAILOVER_GAMES: usize = 1_000;
+
+fn main() {
+    common::run(async {
+        let rounds = if is_brief() { 1 } else { 5 };
+        for (count, forwarded) in [(1, false), (3, false), (3, true)].repeat(rounds) {
+            let database = Postgres::new().await;
+            let servers = start(&database, count);
+            let workload = Workload {
+                servers: servers.iter().map(|server| server.address).collect(),
+                play_elsewhere: forwarded,
+                ..Workload::on(servers[0].address, 8)
+            };
+            let mut report = report::measure(&workload, &servers, Some(database.pid())).await;
+            (report["servers"], report["forwarded"]) = (count.into(), forwarded.into());
+            println!("{report}");
+        }
+        failover(Signal::TERM, "SIGTERM", rounds).await;
+        if !is_brief() {
+            failover(Signal::KILL, "SIGKILL", rounds).await;
+        }
+    });
+}
+
+fn start(database: &Postgres, count: usize) -> Vec<Process> {
+    (0..count).map(|_| Process::snakepit(&database.url(), data_folder().path())).collect()
+}
+
+/// From the signal to an owner until another server answers a hold, and until every one of the
+/// owner's other games, which nobody calls, has a new owner.
+async fn failover(signal: Signal, name: &str, rounds: usize) {
+    let (mut answered, mut resumed) = (Vec::new(), Vec::new());
+    let games = if is_brief() { 5 } else { FAILOVER_GAMES };
+    for _ in 0..rounds {
+        let database = Postgres::new().await;
+        let servers = start(&database, 3);
+        let (owner, other) =
+            (Connection::to(servers[0].address).await, Connection::to(servers[1].address).await);
+        let bots = CreateGameRequest {
+            players: vec![NewPlayer { bot: true, ..Default::default() }; 2],
+            ..Default::default()
+        };
+        for _ in 0..games {
+            owner.call::<()>("GameService/CreateGame", &bots).await;
+        }
+        let mut table = Table::lay(&owner, &[]).await;
+        table.turn(std::slice::from_ref(&other)).await;
+        let hold = frame(&HoldDiceRequest { game_id: table.game_id, ..Default::default() });
+
+        let began = Instant::now();
+        servers[0].signal(signal);
+        let taken = "SELECT count(*) FROM snakepit.games WHERE epoch > 0 AND due IS NULL";
+        while other.try_open("GameService/HoldDice", hold.clone()).await.is_err()
+            || database.sql(taken).await == "0"
+        {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        answered.push(began.elapsed());
+        let waiting = "SELECT count(*) FROM snakepit.games WHERE epoch = 0 AND due IS NOT NULL";
+        while database.sql(waiting).await != "0" {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        resumed.push(began.elapsed());
+    }
+    let report = json!({
+        "case": "failover",
+        "signal": name,
+        "bot_games": games,
+        "playable_after_ms": [percentile(&mut answered, 50), percentile(&mut answered, 100)],
+        "all_adopted_after_ms": [percentile(&mut resumed, 50), percentile(&mut resumed, 100)],
+    });
+    println!("{report}");
+}

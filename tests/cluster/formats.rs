@@ -1,0 +1,51 @@
+//! Stores that released versions wrote, which this version must open whole on PostgreSQL.
+
+use std::fs;
+
+use crate::postgres::Postgres;
+use crate::rig::server;
+use crate::support::run;
+use crate::support::transcript::{self, fixture};
+
+const FORMATS: [&str; 1] = ["1"];
+
+async fn moved_in(format: &str) -> Postgres {
+    let (data, database) = (tempfile::tempdir().unwrap(), Postgres::new().await);
+    fs::copy(fixture(&format!("sqlite-{format}.db")), data.path().join("snakepit.db")).unwrap();
+    let copied = run(["backup", "--data", data.path().to_str().unwrap(), &database.url()]).await;
+    assert!(copied.status.success(), "{copied:?}");
+    database
+}
+
+#[tokio::test]
+async fn a_database_in_every_released_format_opens_whole() {
+    for format in FORMATS {
+        let database = Postgres::new().await;
+        database
+            .sql(&fs::read_to_string(fixture(&format!("postgres-{format}.sql"))).unwrap())
+            .await;
+        transcript::check(&server(&database.url(), &[]).await.client(), format).await;
+    }
+}
+
+#[tokio::test]
+async fn a_folder_in_every_released_format_moves_in_whole() {
+    for format in FORMATS {
+        let database = moved_in(format).await;
+        transcript::check(&server(&database.url(), &[]).await.client(), format).await;
+    }
+}
+
+#[tokio::test]
+#[ignore = "it writes the fixture of a new format, from the one for SQLite"]
+async fn write_a_fixture() {
+    let format = transcript::new_format();
+    let database = moved_in(&format).await;
+    let flags = ["--schema=snakepit", "--no-owner", "--rows-per-insert=1000", &database.url()];
+    let dump = database.run("pg_dump", &flags).await;
+    // Plain statements, without comments or psql's own commands.
+    let lines = dump.lines().filter(|line| !line.is_empty() && !line.starts_with(['-', '\\']));
+    let path = fixture(&format!("postgres-{format}.sql"));
+    fs::File::create_new(&path).expect("a released fixture is never replaced");
+    fs::write(path, lines.flat_map(|line| [line, "\n"]).collect::<String>()).unwrap();
+}

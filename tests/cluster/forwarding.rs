@@ -1,0 +1,238 @@
+//! Any server takes any call, and answers as the game's owner would.
+
+use std::sync::Arc;
+
+use prost::Message;
+use rustix::process::Signal;
+use tokio::sync::Barrier;
+use tokio::task::JoinSet;
+use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
+use tonic_types::StatusExt;
+
+use crate::postgres::Postgres;
+use crate::rig::{Cluster, end_of, server};
+use crate::support::*;
+use crate::with;
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_buzzer_has_one_winner_however_many_servers_the_players_reach() {
+    let database = Postgres::new().await;
+    let cluster = Cluster::on(&database).await;
+    let id = cluster.at(0).create(endless(&[0, 1, 2, 3, 4, 5])).await;
+    for round in 0..30 {
+        let (start, mut buzzes) = (Arc::new(Barrier::new(6)), JoinSet::new());
+        for player in 0..6 {
+            let (client, id, start) = (cluster.at(player as usize % 3), id.clone(), start.clone());
+            buzzes.spawn(async move {
+                start.wait().await;
+                (player, client.hold(&id, player).await)
+            });
+        }
+        let answers = buzzes.join_all().await;
+        let winners: Vec<i32> =
+            answers.iter().filter(|(_, held)| held.success()).map(|won| won.0).collect();
+        let [winner] = winners[..] else { panic!("{answers:?}") };
+        assert!(answers.iter().all(|(_, held)| held.holder_id == Some(winner)), "{answers:?}");
+
+        let request_id = format!("roll {round}");
+        let first = cluster.at(round % 3).try_roll(&id, winner, &request_id).await.unwrap();
+        let again = cluster.at((round + 1) % 3).try_roll(&id, winner, &request_id).await.unwrap();
+        assert_eq!((first.sequence, &again), (2 * round as u32 + 3, &first));
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn one_request_id_at_two_servers_at_once_creates_one_game() {
+    let database = Postgres::new().await;
+    let cluster = Cluster::on(&database).await;
+    let (mut one, mut two) = (cluster.at(0).games(), cluster.at(1).games());
+    for n in 0..25 {
+        let request = with!(CreateGameRequest {
+            player_ids: vec![1],
+            require_tokens: true,
+            request_id: n.to_string()
+        });
+        let (first, second) =
+            tokio::join!(one.create_game(request.clone()), two.create_game(request.clone()));
+        assert_eq!(first.ok_reply(), second.ok_reply());
+        let other = CreateGameRequest { player_ids: vec![2], ..request };
+        cluster
+            .at(2)
+            .games()
+            .create_game(other)
+            .await
+            .failed(Code::InvalidArgument, "REQUEST_ID_REUSED");
+    }
+    assert_eq!(cluster.at(2).list().await.len(), 25);
+}
+
+/// Every call on a game, with a request that holds nothing but the game's id.
+fn calls_on_games() -> Vec<String> {
+    let contract = prost_types::FileDescriptorSet::decode(FILE_DESCRIPTOR_SET).unwrap();
+    let mut calls = Vec::new();
+    for file in &contract.file {
+        for (service, method) in
+            file.service.iter().flat_map(|s| s.method.iter().map(move |m| (s, m)))
+        {
+            let input = method.input_type().rsplit('.').next();
+            let request =
+                file.message_type.iter().find(|message| Some(message.name()) == input).unwrap();
+            if let Some(id) = request.field.iter().find(|field| field.name() == "game_id") {
+                assert_eq!(
+                    id.number(),
+                    1,
+                    "forwarding reads {}'s game from field 1",
+                    method.name()
+                );
+                calls.push(format!("{}/{}", service.name(), method.name()));
+            }
+        }
+    }
+    calls
+}
+
+#[tokio::test]
+async fn every_call_with_every_credential_ends_as_it_does_at_the_owner() {
+    let database = Postgres::new().await;
+    let cluster = Cluster::with([(); 3].map(|()| database.url()), &["--api-key", "key"]).await;
+    let (owner, calls) = (cluster.at(0).bearing("key"), calls_on_games());
+    assert_eq!(calls.len(), 17);
+    for (call, credential) in calls.iter().flat_map(|call| (0..5).map(move |n| (call, n))) {
+        let mut endings = Vec::new();
+        for at in [0, 1] {
+            let (game_id, host, player) = if call.starts_with("Game") {
+                let request = CreateGameRequest { require_tokens: true, ..seeded(&[0, 1]) };
+                let mut made = owner.games().create_game(request).await.ok_reply();
+                (made.game_id, made.host_token, made.player_tokens.remove(&0).unwrap())
+            } else {
+                let request = with!(CreateSnakeGameRequest { require_tokens: true });
+                let made = owner.arcade().create_snake_game(request).await.ok_reply();
+                (made.game_id, made.player_token.clone(), made.player_token)
+            };
+            let secret = ["key", "wrong", &host, &player].get(credential).copied();
+            let client = secret.map_or(cluster.at(at), |secret| cluster.at(at).bearing(secret));
+            let ending = client.send(call, &GetGameRequest { game_id }.encode_to_vec()).await;
+            endings.push(ending.map_err(|status| {
+                (
+                    status.code(),
+                    status.message().to_owned(),
+                    status.get_details_error_info().map(|info| info.reason),
+                )
+            }));
+        }
+        assert_eq!(endings[0], endings[1], "{call} with credential {credential}");
+    }
+    assert_eq!(database.sql("SELECT count(DISTINCT owner) FROM snakepit.games").await, "1");
+}
+
+#[tokio::test]
+async fn streams_and_large_answers_of_both_games_pass_through_whole() {
+    let database = Postgres::new().await;
+    let cluster = Cluster::on(&database).await;
+    let [owner, two, three] = [0, 1, 2].map(|n| cluster.at(n));
+    let cell_capacities = (7..9_000).map(|cell| (cell, 2)).collect();
+    let id =
+        owner.create(CreateGameRequest { board_size: 100, cell_capacities, ..seeded(&[1]) }).await;
+    let watcher = three.watch(&id, 0).await;
+    two.turn(&id, 1).await;
+    two.cancel(&id).await.unwrap();
+    assert_eq!(watcher.until_the_end().await, owner.history(&id).await);
+    assert_eq!(three.get(&id).await, owner.get(&id).await);
+
+    let snake = owner.running_snake(with!(SnakeSettings { manual_clock: true, wrap: true })).await;
+    let mut watcher = three.watch_snake(&snake).await;
+    assert_eq!(watcher.snapshot().await, owner.snake(&snake).await);
+    assert_eq!(two.tick(&snake, 2, Direction::Up).await.unwrap().tick, 2);
+    assert_eq!([watcher.step().await.tick, watcher.step().await.tick], [1, 2]);
+    two.end_snake(&snake).await.unwrap();
+    assert_eq!(three.replay(&snake).await.unwrap(), owner.replay(&snake).await.unwrap());
+}
+
+#[tokio::test]
+async fn a_forwarded_watcher_that_stops_reading_holds_up_no_other() {
+    let database = Postgres::new().await;
+    let cluster = Cluster::on(&database).await;
+    let id = cluster.at(0).create(endless(&[1])).await;
+    let narrow = Endpoint::from_shared(cluster.server(1).url.clone())
+        .unwrap()
+        .initial_stream_window_size(1_024);
+    let stalled = Client::over(narrow.connect_lazy()).watch(&id, 1).await;
+    let mut reading = cluster.at(1).watch(&id, 1).await;
+    for _ in 0..400 {
+        cluster.at(0).turn(&id, 1).await;
+        reading.take(2).await;
+    }
+    cluster.at(0).cancel(&id).await.unwrap();
+    assert_eq!(stalled.until_the_end().await, cluster.at(0).history(&id).await[1..]);
+}
+
+async fn web(server: &Process, method: &str, headers: &[&str], request: impl Message) -> String {
+    let (line, message) =
+        (format!("POST /snakepit.v1.GameService/{method}"), request.encode_to_vec());
+    let head =
+        [&[&line, "content-type: application/grpc-web+proto", "host: localhost"], headers].concat();
+    let address = server.url.trim_start_matches("http://").parse().unwrap();
+    http(address, &head, &[&[0, 0, 0, 0, message.len() as u8], &message[..]].concat()).await
+}
+
+#[tokio::test]
+async fn a_browser_is_forwarded_too_and_a_marked_call_never_is() {
+    let database = Postgres::new().await;
+    let cluster = Cluster::on(&database).await;
+    let request = CreateGameRequest { require_tokens: true, ..seeded(&[1]) };
+    let made = cluster.at(0).games().create_game(request).await.ok_reply();
+    let (id, token) = (made.game_id, format!("authorization: Bearer {}", made.player_tokens[&1]));
+    let hold = || with!(HoldDiceRequest { game_id: id.clone(), player_id: 1 });
+
+    let mark = "snakepit-forwarded: 1";
+    let twice = web(cluster.server(1), "HoldDice", &[&token, mark], hold()).await;
+    assert!(twice.contains("grpc-status: 14") && twice.contains("another%20server"), "{twice}");
+    assert!(!twice.contains(cluster.server(0).url.trim_start_matches("http://")), "{twice}");
+    let marked = web(cluster.server(0), "HoldDice", &[mark], hold()).await;
+    assert!(marked.contains("grpc-status: 16"), "{marked}");
+
+    let held = web(cluster.server(1), "HoldDice", &[&token], hold()).await;
+    assert!(held.contains("grpc-status:0"), "{held}");
+    assert_eq!(cluster.at(2).get(&id).await.holder_id, Some(1));
+    cluster.at(2).bearing(&made.host_token).cancel(&id).await.unwrap();
+    let watch = WatchGameRequest { game_id: id.clone(), after_sequence: Some(0) };
+    let watched = web(cluster.server(2), "WatchGame", &[], watch).await;
+    assert!(
+        watched.contains(&id) && watched.contains("snakepit") && watched.contains("grpc-status:0"),
+        "{watched}"
+    );
+}
+
+#[tokio::test]
+async fn stopping_the_first_server_ends_its_forwarded_streams_with_shutting_down() {
+    let database = Postgres::new().await;
+    let mut cluster = Cluster::on(&database).await;
+    let id = cluster.at(0).create(seeded(&[1])).await;
+    let watcher = cluster.at(1).watch(&id, 0).await;
+    let (ended, _) = tokio::join!(end_of(watcher), cluster.end(1, Signal::TERM));
+    ended.failed(Code::Unavailable, "SHUTTING_DOWN");
+}
+
+#[tokio::test]
+async fn servers_with_tls_reach_each_other_whatever_name_their_certificates_bear() {
+    let (database, mut clients, mut servers) = (Postgres::new().await, Vec::new(), Vec::new());
+    for n in 0..2 {
+        let made = rcgen::generate_simple_self_signed(["games.example".to_owned()]).unwrap();
+        let certificate = database.file(&format!("{n}.crt"), &made.cert.pem());
+        let key = database.file(&format!("{n}.key"), &made.signing_key.serialize_pem());
+        servers
+            .push(server(&database.url(), &["--tls-cert", &certificate, "--tls-key", &key]).await);
+        let trust = ClientTlsConfig::new().ca_certificate(Certificate::from_pem(made.cert.pem()));
+        let endpoint = Endpoint::from_shared(servers[n].url.clone()).unwrap();
+        clients.push(Client::over(
+            endpoint.tls_config(trust.domain_name("games.example")).unwrap().connect_lazy(),
+        ));
+    }
+    let id = clients[0].create(seeded(&[1])).await;
+    assert_eq!(clients[1].turn(&id, 1).await.sequence, 3);
+
+    // A server that shows another certificate than the one in its row is not the owner.
+    let other = clients[1].create(seeded(&[1])).await;
+    database.sql("UPDATE snakepit.servers SET certificate = NULL").await;
+    clients[0].try_get(&other).await.failed(Code::Unavailable, "OWNER_CHANGED");
+}

@@ -1,0 +1,17 @@
+//! Tests of a cluster: real server processes on a real PostgreSQL. `make check-cluster` runs them.
+
+#![cfg(unix)]
+
+mod database_faults;
+mod failover;
+mod formats;
+mod forwarding;
+mod moving_in;
+#[allow(dead_code, reason = "the benchmark uses the rest")]
+mod postgres;
+mod rig;
+mod starting;
+mod store;
+#[path = "../server/support/mod.rs"]
+#[allow(dead_code, unused_imports, reason = "the tests of one server use the rest")]
+mod support;

@@ -1,0 +1,70 @@
+//! `snakepit backup` from a single machine into a cluster, and `--retain` there.
+
+use rustix::process::Signal;
+
+use crate::postgres::{PASSWORD, Postgres};
+use crate::rig::{Cluster, server};
+use crate::starting::refused;
+use crate::support::*;
+use crate::with;
+
+#[tokio::test]
+async fn games_tokens_and_retry_memory_move_into_an_empty_cluster() {
+    let (data, database) = (tempfile::tempdir().unwrap(), Postgres::new().await);
+    let single = Process::on(data.path(), &[]).await;
+    let before = single.client();
+    let create =
+        CreateGameRequest { require_tokens: true, request_id: "create".into(), ..seeded(&[1]) };
+    let made = before.games().create_game(create.clone()).await.ok_reply();
+    let (id, token) = (&made.game_id, &made.player_tokens[&1]);
+    before.bearing(token).hold(id, 1).await;
+    let rolled = before.bearing(token).try_roll(id, 1, "roll").await.unwrap();
+
+    let bots = CreateGameRequest {
+        players: vec![bot(), bot()],
+        rules: Some(with!(Rules { bot_delay: millis(0) })),
+        ..endless(&[])
+    };
+    let long = before.create(bots).await;
+    before.watch(&long, 0).await.take(1_100).await;
+    before.cancel(&long).await.unwrap();
+    let snake = before.running_snake(with!(SnakeSettings { manual_clock: true })).await;
+    let ticked = before.tick(&snake, 2, Direction::Up).await.unwrap();
+
+    let url = database.url();
+    let backup = ["backup", "--data", data.path().to_str().unwrap(), &url];
+    let early = server(&url, &[]).await;
+    refused(&backup, "servers are using it").await;
+    early.end(Signal::TERM).await;
+    let copied = String::from_utf8(run(backup).await.stdout).unwrap();
+    assert!(copied == "copied 3 games to PostgreSQL\n" && !copied.contains(PASSWORD), "{copied}");
+    refused(&backup, "already holds games").await;
+    assert_eq!(database.sql("SELECT count(*) FROM snakepit.checkpoints").await, "1");
+
+    let cluster = Cluster::on(&database).await;
+    assert_eq!(cluster.at(0).list().await, before.list().await);
+    assert_eq!(cluster.at(0).history(&long).await, before.history(&long).await);
+    assert_eq!(cluster.at(1).snake(&snake).await, ticked);
+    assert_eq!(cluster.at(2).games().create_game(create).await.ok_reply(), made);
+    assert_eq!(cluster.at(1).bearing(token).try_roll(id, 1, "roll").await.unwrap(), rolled);
+    cluster.at(2).try_hold(id, 1, "").await.failed(Code::Unauthenticated, "CREDENTIALS_NEEDED");
+    assert_eq!(cluster.at(2).bearing(token).turn(id, 1).await.sequence, 5);
+    let newest = cluster.at(0).create(seeded(&[1])).await;
+    assert_eq!(cluster.at(1).list().await[0].game_id, newest);
+}
+
+#[tokio::test]
+async fn retain_deletes_a_stopped_servers_game_and_not_one_that_another_has_loaded() {
+    let database = Postgres::new().await;
+    let mut cluster = Cluster::with([(); 3].map(|()| database.url()), &["--retain", "1s"]).await;
+    let watched = cluster.at(0).create(seeded(&[1])).await;
+    let _watcher = cluster.at(0).watch(&watched, 0).await;
+    let left = cluster.at(1).create(seeded(&[1])).await;
+    cluster.at(2).get(&left).await;
+    cluster.end(1, Signal::TERM).await;
+    eventually("one is deleted", || async { (cluster.at(2).list().await.len() < 2).then_some(()) })
+        .await;
+    cluster.at(2).try_get(&left).await.failed(Code::NotFound, "GAME_NOT_FOUND");
+    cluster.at(2).turn(&watched, 1).await;
+    assert_eq!(database.sql("SELECT count(*) FROM snakepit.records").await, "3");
+}

@@ -1,0 +1,88 @@
+//! The PostgreSQL store by itself: the conformance suite, and who may write.
+
+use prometheus_client::metrics::histogram::Histogram;
+use snakepit::internals::store::*;
+use uuid::Uuid;
+
+use crate::postgres::Postgres;
+
+async fn open(database: &Postgres, url: &str) -> PostgresStore {
+    let contact = Contact { url: url.into(), certificate: None };
+    PostgresStore::open(&database.url(), contact, Histogram::new([])).await.unwrap()
+}
+
+snakepit::store_conformance!({
+    let database = Postgres::new().await;
+    (open(&database, "one").await, database)
+});
+
+const ID: GameId = GameId(Uuid::from_u128(1));
+const SCAN: Scan = Scan { kind: Kind(1), until: 100, after: None, limit: 10 };
+
+fn game() -> NewGame {
+    let header = Header { status: 1, due: Some(1), summary: Vec::new() };
+    NewGame { id: ID, kind: Kind(1), time: 1, header, body: vec![1] }
+}
+
+fn second(tenure: &Tenure) -> Append {
+    let record = Record { number: 2, body: vec![2] };
+    Append { tenure: tenure.clone(), record, time: 2, header: None, checkpoint: None }
+}
+
+#[tokio::test]
+async fn an_append_still_on_its_way_cannot_land_after_a_reload() {
+    let database = Postgres::new().await;
+    let store = open(&database, "one").await;
+    let old = store.create(game()).await.unwrap();
+    let new = store.claim(old.key).await.unwrap();
+    assert_eq!(store.append(second(&old)).await, Err(StoreError::Conflict));
+    store.append(second(&new)).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_live_owners_game_cannot_be_claimed_woken_or_deleted_until_it_lets_go() {
+    let database = Postgres::new().await;
+    let (owner, other) = (open(&database, "owner").await, open(&database, "other").await);
+    let tenure = owner.create(game()).await.unwrap();
+    let peer = other.find(ID, Kind(1)).await.unwrap().unwrap().owner.unwrap();
+    assert_eq!(peer.contact.url, "owner");
+    assert_eq!(other.claim(tenure.key).await.err(), Some(StoreError::Conflict));
+    assert_eq!((other.due(SCAN).await, other.quiet(SCAN).await), (Ok(vec![]), Ok(vec![])));
+    assert_eq!(other.delete_if_quiet(tenure.key, 100).await, Ok(false));
+
+    owner.release().await;
+    assert!(tenure.has_lapsed());
+    assert_eq!(other.due(SCAN).await.unwrap().len(), 1);
+    other.append(second(&other.claim(tenure.key).await.unwrap())).await.unwrap();
+    peer.gone.cancelled().await;
+}
+
+#[tokio::test]
+async fn an_owner_that_wrongly_trusts_its_lease_writes_nothing() {
+    let database = Postgres::new().await;
+    let (owner, other) = (open(&database, "owner").await, open(&database, "other").await);
+    let stale = owner.create(game()).await.unwrap();
+    database.sql("UPDATE snakepit.servers SET expires = now() WHERE url = 'owner'").await;
+    assert!(owner.append(second(&stale)).await.is_err());
+    let taken = other.claim(stale.key).await.unwrap();
+    assert!(owner.append(second(&stale)).await.is_err());
+    assert_eq!(other.read(taken.key, 1, 10).await, Ok(vec![]));
+}
+
+#[tokio::test]
+async fn one_of_several_servers_that_claim_at_once_gets_the_game() {
+    let database = Postgres::new().await;
+    let first = open(&database, "first").await;
+    let mut keys = Vec::new();
+    for n in 0..30 {
+        keys.push(
+            first.create(NewGame { id: GameId(Uuid::from_u128(n)), ..game() }).await.unwrap().key,
+        );
+    }
+    first.release().await;
+    let (a, b, c) = tokio::join!(open(&database, "a"), open(&database, "b"), open(&database, "c"));
+    for key in keys {
+        let claims = <[_; 3]>::from(tokio::join!(a.claim(key), b.claim(key), c.claim(key)));
+        assert_eq!(claims.iter().flatten().count(), 1, "{claims:?}");
+    }
+}

@@ -1,0 +1,198 @@
+//! Stores that released versions wrote, which this version must open whole.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::transcript::{self, Exchange, fixture};
+use crate::support::*;
+
+const FORMATS: [&str; 1] = ["1"];
+
+async fn on_a_copy(format: &str) -> (Process, tempfile::TempDir) {
+    let data = tempfile::tempdir().unwrap();
+    fs::copy(fixture(&format!("sqlite-{format}.db")), data.path().join("snakepit.db")).unwrap();
+    (Process::on(data.path(), &[]).await, data)
+}
+
+#[tokio::test]
+async fn a_store_in_every_released_format_opens_whole() {
+    for format in FORMATS {
+        let (server, _data) = on_a_copy(format).await;
+        transcript::check(&server.client(), format).await;
+    }
+}
+
+/// Plays games, and notes the calls that a later version is to be asked.
+struct Author {
+    client: Client,
+    questions: Vec<Exchange>,
+}
+
+impl Author {
+    async fn call(&self, call: &str, token: &str, request: Value) -> Value {
+        let answer = Exchange::make(&self.client, call, token, request, 1).await.answers.remove(0);
+        assert!(answer.is_object(), "{call}: {answer}");
+        answer
+    }
+
+    fn ask(&mut self, call: &str, token: &str, request: Value, count: u64) {
+        let answers = vec![Value::Null; count as usize];
+        self.questions.push(Exchange { call: call.into(), token: token.into(), request, answers });
+    }
+
+    /// Makes a call that is to be retried.
+    async fn retried(&mut self, call: &str, token: &str, mut request: Value) -> Value {
+        request["requestId"] = format!("call {}", self.questions.len()).into();
+        self.ask(call, token, request.clone(), 1);
+        self.call(call, token, request).await
+    }
+
+    async fn create(&mut self, request: Value) -> String {
+        text(&self.retried("GameService/CreateGame", "", request).await["gameId"])
+    }
+
+    async fn ask_history(&mut self, id: &str, after: u32) {
+        let count = self.client.get(id).await.sequence - after;
+        self.ask(
+            "GameService/WatchGame",
+            "",
+            json!({"gameId": id, "afterSequence": after}),
+            count.into(),
+        );
+    }
+
+    async fn board_games(&mut self) {
+        let rules = json!({"turnOrder": "TURN_ORDER_ROTATION", "botDelay": "0s", "overshoot": "OVERSHOOT_BOUNCE", "whenFull": "WHEN_FULL_BUMP", "chainJumps": true});
+        let bots = json!([{"bot": true, "name": "Zoë <b>", "piece": "🐍"}, {"bot": true}]);
+        let won = self.create(json!({"boardSize": 4, "snakes": {"14": 3}, "ladders": {"3": 9}, "players": bots, "rules": rules, "seed": "won"})).await;
+        self.client.watch(&won, 0).await.until_the_end().await;
+
+        let timed = json!({"turnOrder": "TURN_ORDER_ROTATION", "turnTimeout": "0.1s"});
+        let forfeited = self.create(json!({"playerIds": [1, 2], "rules": timed})).await;
+        self.client.watch(&forfeited, 0).await.until_the_end().await;
+
+        let cancelled = self.create(json!({"playerIds": [-1], "openSeats": 2})).await;
+        self.retried("GameService/StartGame", "", json!({"gameId": cancelled})).await;
+        self.retried("GameService/CancelGame", "", json!({"gameId": cancelled})).await;
+
+        let lobby = json!({"playerIds": [7], "openSeats": 3, "requireTokens": true});
+        let lobby = self.retried("GameService/CreateGame", "", lobby).await;
+        let (host, lobby) = (text(&lobby["hostToken"]), text(&lobby["gameId"]));
+        let joined = self
+            .retried(
+                "GameService/JoinGame",
+                "",
+                json!({"gameId": lobby, "player": {"name": "Ada"}}),
+            )
+            .await;
+        let (leaver, leaving) = (
+            text(&joined["playerToken"]),
+            json!({"gameId": lobby, "playerId": joined["player"]["playerId"]}),
+        );
+        self.retried("GameService/LeaveGame", &leaver, leaving.clone()).await;
+        self.ask("GameService/HoldDice", &leaver, leaving, 1);
+        self.retried(
+            "GameService/SetCellCapacity",
+            &host,
+            json!({"gameId": lobby, "cell": 5, "capacity": 3}),
+        )
+        .await;
+
+        // Its retry memory and its secret seed have to come through a checkpoint.
+        let closed: Value = (1..=6).map(|cell| (cell.to_string(), 0)).collect();
+        let long = self
+            .create(json!({"boardSize": 10, "playerIds": [1, 2], "cellCapacities": closed}))
+            .await;
+        self.client.hold(&long, 2).await;
+        self.retried("GameService/RollDiceAndMove", "", json!({"gameId": long, "playerId": 2}))
+            .await;
+        for _ in 0..500 {
+            self.client.turn(&long, 1).await;
+        }
+        self.retried("GameService/HoldDice", "", json!({"gameId": long, "playerId": 1})).await;
+
+        for (id, after) in [(&won, 0), (&forfeited, 0), (&cancelled, 0), (&lobby, 0), (&long, 995)]
+        {
+            self.ask_history(id, after).await;
+            self.ask("GameService/GetGame", "", json!({"gameId": id}), 1);
+        }
+        let month = json!({"turnOrder": "TURN_ORDER_ROTATION", "turnTimeout": "2592000s"});
+        let waiting = self.create(json!({"playerIds": [1, 2], "rules": month})).await;
+        self.ask_history(&waiting, 0).await;
+        let page = self.call("GameService/ListGames", "", json!({"pageSize": 1})).await;
+        self.ask("GameService/ListGames", "", json!({"pageToken": page["nextPageToken"]}), 1);
+        self.ask("GameService/RollDiceAndMove", "", json!({"gameId": long, "playerId": 1}), 1);
+    }
+
+    async fn snake(&mut self, settings: Value, require_tokens: bool) -> (Value, String) {
+        let request = json!({"settings": settings, "requireTokens": require_tokens});
+        let made = self.retried("ArcadeService/CreateSnakeGame", "", request).await;
+        let (id, token) = (made["gameId"].clone(), text(&made["playerToken"]));
+        self.call("ArcadeService/StartSnakeGame", &token, json!({"gameId": id})).await;
+        (id, token)
+    }
+
+    async fn snakes(&mut self) {
+        let (full, _) = self.snake(json!({"rows": 4, "columns": 4, "manualClock": true, "autopilot": "AUTOPILOT_FILL_BOARD"}), false).await;
+        self.retried("ArcadeService/TickSnakeGame", "", json!({"gameId": full, "count": 1000}))
+            .await;
+        self.ask("ArcadeService/GetSnakeReplay", "", json!({"gameId": full}), 1);
+
+        let food = json!([{"name": "plum", "points": 7, "weight": 2}]);
+        let maze = json!({"manualClock": true, "wrap": true, "obstacles": [{"row": 1, "column": 1}], "foodKinds": food});
+        let (long, token) = self.snake(maze, true).await;
+        for _ in 0..1_001 {
+            self.client
+                .bearing(&token)
+                .tick(&text(&long), 1, Direction::Unspecified)
+                .await
+                .unwrap();
+        }
+        self.retried(
+            "ArcadeService/SteerSnake",
+            &token,
+            json!({"gameId": long, "direction": "DIRECTION_UP"}),
+        )
+        .await;
+
+        let (clocked, _) = self.snake(json!({"tickInterval": "10s"}), false).await;
+        for id in [&full, &long, &clocked] {
+            self.ask("ArcadeService/GetSnakeGame", "", json!({"gameId": id}), 1);
+        }
+        self.ask("ArcadeService/ListSnakeGames", "", json!({"status": "SNAKE_STATUS_OVER"}), 1);
+        self.ask("ArcadeService/EndSnakeGame", &token, json!({"gameId": long}), 1);
+        self.ask("ArcadeService/GetSnakeReplay", "", json!({"gameId": long}), 1);
+    }
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap().into()
+}
+
+#[tokio::test]
+#[ignore = "it writes the fixture of a new format"]
+async fn write_a_fixture() {
+    let (format, data) = (transcript::new_format(), tempfile::tempdir().unwrap());
+    let server = Process::on(data.path(), &[]).await;
+    let mut author = Author { client: server.client(), questions: Vec::new() };
+    author.board_games().await;
+    // The first games are at rest, and the others as a crash would leave them.
+    server.end(rustix::process::Signal::TERM).await;
+    let server = Process::on(data.path(), &[]).await;
+    author.client = server.client();
+    author.snakes().await;
+    let copy = data.path().join("copy");
+    run(["backup".as_ref(), "--data".as_ref(), data.path(), &copy]).await;
+    let store = fixture(&format!("sqlite-{format}.db"));
+    fs::File::create_new(&store).expect("a released fixture is never replaced");
+    fs::write(store, fs::read(copy.join("snakepit.db")).unwrap()).unwrap();
+
+    let ((server, _data), mut lines) = (on_a_copy(&format).await, String::new());
+    for Exchange { call, token, request, answers } in author.questions {
+        let answered =
+            Exchange::make(&server.client(), &call, &token, request, answers.len()).await;
+        lines += &(serde_json::to_string(&answered).unwrap() + "\n");
+    }
+    fs::write(fixture(&format!("answers-{format}.jsonl")), lines).unwrap();
+}
