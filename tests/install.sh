@@ -32,7 +32,7 @@ install_into() {
 
 mkdir "$work/sources"
 git clone --quiet --bare . "$work/sources/$repository"
-install_into git --git "file://$work/sources/$repository" snakepit
+install_into git --git "file://$work/sources/$repository"
 
 cargo package --locked --no-verify --allow-dirty --target-dir "$work/target"
 # With -m the files are new, so that no earlier build passes for theirs.
