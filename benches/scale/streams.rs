@@ -70,7 +70,7 @@ const INTERVAL: Duration = Duration::from_millis(40);
 /// A tick's lateness is taken at its watcher, against the beat of that game's most punctual tick.
 pub async fn snakes() {
     let games = size(2_000, 10);
-    for connections in [games, 8] {
+    for (games, connections) in [(games, 8), (games, games), (games / 2, games / 2)] {
         let data = data_folder();
         let server = Process::snakepit("sqlite", data.path());
         let pool = Connection::pool(server.address, connections).await;

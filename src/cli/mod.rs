@@ -8,6 +8,7 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand};
 use tokio::runtime::{Builder, Runtime};
 
@@ -37,7 +38,10 @@ enum Command {
 
 /// Runs the `snakepit` program with the process's arguments.
 pub fn run_command_line() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(mistake) => without_urls(mistake).exit(),
+    };
     let outcome = runtime().map_err(Failure::from).and_then(|runtime| {
         let outcome =
             runtime.block_on(run(arguments.command.unwrap_or(Command::Serve(arguments.serve))));
@@ -77,4 +81,21 @@ fn folder(name: &str, path: PathBuf) -> Result<PathBuf, Failure> {
         return Err(format!("{name} is a URL, where a folder is needed; a cluster's URL starts with postgres://, and goes in --store or in a backup's DEST").into());
     }
     Ok(path)
+}
+
+/// A usage error quotes the argument at fault, which may be a database's URL in the wrong place.
+fn without_urls(mut mistake: clap::Error) -> clap::Error {
+    for kind in [ContextKind::InvalidArg, ContextKind::InvalidSubcommand, ContextKind::InvalidValue]
+    {
+        if let Some((scheme, _)) = mistake
+            .get(kind)
+            .map(ToString::to_string)
+            .as_deref()
+            .and_then(|text| text.split_once("://"))
+        {
+            mistake.insert(kind, ContextValue::String(format!("{scheme}://…")));
+            mistake.remove(ContextKind::Suggested);
+        }
+    }
+    mistake
 }

@@ -79,6 +79,12 @@ impl<G: Game> Feed<G> {
         if tail.cursors.is_empty() {
             return tail.skip_to(position);
         }
+        if tail.rounds == Rounds::None && tail.cursors.iter().all(|(_, waiting)| waiting.is_some())
+        {
+            // Everybody has read it all.
+            tail.updates.clear();
+            tail.bytes = 0;
+        }
         tail.position = position;
         tail.bytes += updates.iter().map(G::update_bytes).sum::<usize>();
         tail.updates.extend(updates);

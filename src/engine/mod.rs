@@ -36,7 +36,9 @@ use crate::metrics::Metrics;
 use crate::rules::time::Time;
 use crate::store::Store;
 
-/// How often idle games are evicted, due ones woken and a failing store probed.
+/// How often due games are woken, those of a server that has just stopped among them.
+const SWEEP_EVERY: Duration = Duration::from_millis(500);
+/// How often idle games are evicted and a failing store probed.
 const UPKEEP_EVERY: Duration = Duration::from_secs(1);
 const EVICT_AFTER: Duration = Duration::from_secs(30);
 const DELETE_EVERY: Duration = Duration::from_mins(1);
@@ -115,7 +117,7 @@ impl Engine {
             games.evict(EVICT_AFTER);
             games.revive();
         });
-        self.repeat(UPKEEP_EVERY, Arc::clone(games), |games| async move { games.wake_due().await });
+        self.repeat(SWEEP_EVERY, Arc::clone(games), |games| async move { games.wake_due().await });
         if let Some(retain) = retain {
             let every = retain.clamp(UPKEEP_EVERY, DELETE_EVERY);
             self.repeat(every, Arc::clone(games), move |games| async move {

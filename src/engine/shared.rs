@@ -75,6 +75,7 @@ impl Shared {
                 }
                 Error::StoreUnavailable
             }
+            StoreError::Busy => Error::StoreUnavailable,
             StoreError::Conflict => {
                 tracing::warn!(
                     "a game in memory was out of step with the store, and will be loaded again"

@@ -11,7 +11,7 @@ use super::feed::Feed;
 use super::live::Live;
 use super::{Error, Game};
 use crate::rules::faults::Corrupt;
-use crate::store::GameId;
+use crate::store::{GameId, Tenure};
 
 pub struct Slot<G: Game> {
     pub id: GameId,
@@ -26,6 +26,8 @@ pub struct Inside<G: Game> {
     /// Out of the slot while it changes, so a panic or an unconfirmed write leaves `None`, and
     /// the next user loads the truth from the store.
     pub live: Option<Box<Live<G>>>,
+    /// That of the last load. It outlives `live`, for the sake of the watchers.
+    pub tenure: Option<Tenure>,
     /// The newest record that the store is known to have had.
     pub confirmed: u32,
     /// Why loading failed, kept until eviction so that it is not tried at every call.
@@ -46,6 +48,7 @@ impl<G: Game> Slot<G> {
     pub fn new(id: GameId) -> Arc<Self> {
         let inside = Inside {
             live: None,
+            tenure: None,
             confirmed: 0,
             corrupt: None,
             dead: false,
@@ -80,9 +83,9 @@ pub struct Held<G: Game> {
 }
 
 impl<G: Game> Held<G> {
-    /// Whether the game is in memory, but may be another server's by now.
+    /// Whether the game was loaded here, but may be another server's by now.
     pub fn has_lapsed(&self) -> bool {
-        self.live.as_ref().is_some_and(|live| live.tenure.has_lapsed())
+        self.tenure.as_ref().is_some_and(Tenure::has_lapsed)
     }
 
     /// The game, which the holder has loaded.

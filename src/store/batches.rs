@@ -12,7 +12,7 @@ use super::StoreError;
 const MAX_BATCH: usize = 512;
 /// A batch stays open for as long as calls that the server already has keep joining it, up to
 /// this. It never waits for a call that has yet to arrive.
-const GATHER_FOR: Duration = Duration::from_millis(2);
+const GATHER_FOR: Duration = Duration::from_millis(5);
 
 pub type Outcome<W> = Result<<W as Writer>::Written, StoreError>;
 

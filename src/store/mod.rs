@@ -132,6 +132,9 @@ pub enum StoreError {
     /// A write may or may not have taken effect.
     #[error("{0}")]
     Unavailable(String),
+    /// Too much is waiting for the store. Nothing was read or written.
+    #[error("too much is waiting for the store")]
+    Busy,
     /// The store works, but what was asked for cannot be read.
     #[error("{0}")]
     Damaged(String),

@@ -1,7 +1,7 @@
 //! Which server may act for a game, when several share a store.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant, SystemTime};
 
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
@@ -39,37 +39,53 @@ impl Tenure {
     }
 }
 
+/// A time by two clocks. The steady one stands still while the machine is suspended.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Deadline(Instant, SystemTime);
+
+impl Deadline {
+    pub fn after(wait: Duration) -> Self {
+        Self(Instant::now() + wait, SystemTime::now() + wait)
+    }
+
+    fn has_passed(self) -> bool {
+        self.0 <= Instant::now() || self.1 <= SystemTime::now()
+    }
+}
+
 /// One unbroken spell of a server's membership, as the server itself reckons it.
 #[derive(Debug)]
 pub(super) struct Lease {
     pub id: Uuid,
-    until: Mutex<Instant>,
+    /// `None` once it has been seen to end.
+    until: Mutex<Option<Deadline>>,
 }
 
 impl Lease {
-    pub fn new(id: Uuid, until: Instant) -> Arc<Self> {
+    pub fn new(id: Uuid, until: Option<Deadline>) -> Arc<Self> {
         Arc::new(Self { id, until: until.into() })
     }
 
     pub fn has_lapsed(&self) -> bool {
-        *self.until() <= Instant::now()
+        self.until().is_none()
     }
 
     /// A renewal that is confirmed too late counts for nothing: while it was on its way, another
     /// server may have seen the lease run out and taken a game.
-    pub fn extend(&self, later: Instant) {
-        let mut until = self.until();
-        if *until > Instant::now() {
+    pub fn extend(&self, later: Deadline) {
+        if let Some(until) = &mut *self.until() {
             *until = later;
         }
     }
 
     pub fn end(&self) {
-        *self.until() = Instant::now();
+        *self.until() = None;
     }
 
-    fn until(&self) -> MutexGuard<'_, Instant> {
-        self.until.lock().unwrap_or_else(PoisonError::into_inner)
+    fn until(&self) -> MutexGuard<'_, Option<Deadline>> {
+        let mut until = self.until.lock().unwrap_or_else(PoisonError::into_inner);
+        until.take_if(|until| until.has_passed());
+        until
     }
 }
 
@@ -88,6 +104,14 @@ pub struct Peer {
     pub contact: Contact,
     /// Cancelled when it can no longer be taken to own its games.
     pub gone: CancellationToken,
+    /// This server's own lease, without which it does not learn that.
+    pub(super) known_under: Arc<Lease>,
+}
+
+impl Peer {
+    pub fn may_be_gone(&self) -> bool {
+        self.known_under.has_lapsed() || self.gone.is_cancelled()
+    }
 }
 
 impl PartialEq for Peer {
@@ -100,18 +124,18 @@ impl Eq for Peer {}
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
 
     #[test]
-    fn a_renewal_that_comes_after_the_end_does_not_revive_a_lease() {
-        let later = Instant::now() + Duration::from_hours(1);
-        let lease = Lease::new(Uuid::nil(), later);
-        lease.extend(later);
-        assert!(!lease.has_lapsed());
-        lease.end();
-        lease.extend(later);
-        assert!(lease.has_lapsed());
+    fn a_lease_that_has_ended_by_either_clock_is_not_revived_by_a_late_renewal() {
+        let (now, later) =
+            (Deadline::after(Duration::ZERO), Deadline::after(Duration::from_hours(1)));
+        for (until, lapsed) in
+            [(later, false), (Deadline(now.0, later.1), true), (Deadline(later.0, now.1), true)]
+        {
+            let lease = Lease::new(Uuid::nil(), Some(until));
+            lease.extend(later);
+            assert_eq!(lease.has_lapsed(), lapsed);
+        }
     }
 }

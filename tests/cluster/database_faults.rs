@@ -3,7 +3,7 @@
 use rustix::process::Signal;
 
 use crate::postgres::{PASSWORD, Postgres, url_of};
-use crate::rig::{Cable, Cluster, end_of, game_at};
+use crate::rig::{Cable, Cluster, end_of, game_at, server};
 use crate::support::*;
 
 #[tokio::test(flavor = "multi_thread")]
@@ -15,8 +15,13 @@ async fn a_server_cut_off_from_the_database_steps_aside_and_comes_back() {
     let mut load = cluster.load().await;
     assert_eq!(cluster.owner(&database, &load.games[0]).await, Some(0));
 
+    // Once it has caught up, this watcher needs nothing from the database.
+    let newest = cluster.at(0).get(&load.games[0]).await.sequence;
+    let mut watcher = cluster.at(0).watch(&load.games[0], newest).await;
+    watcher.take(20).await;
     cable.set_cut(true);
     cluster.until_serving(false, &[0]).await;
+    end_of(watcher).await.failed(Code::Unavailable, "OWNER_CHANGED");
     load.advance(6).await;
     cluster.at(1).turn(&idle, 1).await;
     cluster.at(0).try_get(&idle).await.failed(Code::Unavailable, "STORE_UNAVAILABLE");
@@ -72,7 +77,11 @@ async fn servers_pass_over_a_primary_that_has_gone_silent() {
     let primary = Postgres::new().await;
     let (standby, cable) = (primary.standby().await, Cable::to(primary.port).await);
     primary.set(&[("synchronous_standby_names", "*")]).await;
-    let cluster = Cluster::with([(); 3].map(|()| url_of(&[cable.port, standby.port])), &[]).await;
+    let cluster = Cluster::with(
+        [(); 3].map(|()| url_of(&[cable.port, standby.port]) + "?connect_timeout=4"),
+        &[],
+    )
+    .await;
     let id = cluster.at(0).create(seeded(&[1])).await;
     cluster.at(1).turn(&id, 1).await;
     cable.set_cut(true);
@@ -104,4 +113,28 @@ async fn a_store_that_is_behind_a_servers_memory_fails_its_streams() {
     assert_eq!(end_of(watcher).await.unwrap_err().code(), Code::Unavailable);
     assert_eq!(game_at(&client, &id).await.sequence, 1);
     client.try_watch(&id, Some(3)).await.failed(Code::OutOfRange, "SEQUENCE_AHEAD");
+}
+
+#[tokio::test]
+async fn while_no_standby_confirms_nothing_is_answered_and_connections_do_not_pile_up() {
+    let database = Postgres::new().await;
+    let server = server(&database.url(), &[]).await;
+    let client = server.client();
+    let id = client.create(seeded(&[1])).await;
+    database.set(&[("synchronous_standby_names", "absent")]).await;
+    let stuck = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'SyncRep'";
+    eventually("the lease's renewal is stuck", || async {
+        (database.sql(stuck).await != "0").then_some(())
+    })
+    .await;
+    client.try_hold(&id, 1, "hold").await.failed(Code::Unavailable, "STORE_UNAVAILABLE");
+    let queued = "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%INSERT INTO servers%'";
+    eventually("a try at a new lease waits its turn", || async {
+        (database.sql(queued).await != "0").then_some(())
+    })
+    .await;
+
+    database.set(&[("synchronous_standby_names", "")]).await;
+    game_at(&client, &id).await;
+    assert_eq!(client.try_hold(&id, 1, "hold").await.unwrap().sequence, 2);
 }

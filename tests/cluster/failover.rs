@@ -14,6 +14,12 @@ async fn an_owner_is_killed_under_load_and_its_games_go_on_elsewhere() {
     let mut load = cluster.load().await;
     let owner = cluster.owner(&database, &load.games[0]).await.unwrap();
     cluster.end(owner, Signal::KILL).await;
+    let outlasting = "SELECT count(*) FROM snakepit.servers WHERE expires > now() + '8 seconds'";
+    assert_eq!(
+        database.sql(outlasting).await,
+        "0",
+        "a lease leaves no time to adopt its games within 10 seconds"
+    );
     load.advance(20).await;
     assert!(cluster.owner(&database, &load.games[0]).await.is_some());
     cluster.replace(owner).await;
@@ -126,7 +132,10 @@ async fn a_frozen_owner_that_wakes_writes_nothing_and_serves_nothing_stale() {
         tokio::join!(frozen.try_get(&id), frozen.try_roll(&id, 1, ""), frozen.try_snake(&snake))
     };
     let waking = async {
-        tokio::task::yield_now().await;
+        // On this one thread, enough turns for the client's tasks to write all three.
+        for _ in 0..100 {
+            tokio::task::yield_now().await;
+        }
         cluster.server(0).signal(Signal::CONT);
     };
     let ((got, rolled, seen), ()) = tokio::join!(asking, waking);

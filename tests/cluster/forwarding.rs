@@ -9,8 +9,8 @@ use tokio::task::JoinSet;
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
 use tonic_types::StatusExt;
 
-use crate::postgres::Postgres;
-use crate::rig::{Cluster, end_of, server};
+use crate::postgres::{Postgres, url_of};
+use crate::rig::{Cable, Cluster, end_of, server};
 use crate::support::*;
 use crate::with;
 
@@ -191,6 +191,13 @@ async fn a_browser_is_forwarded_too_and_a_marked_call_never_is() {
     let marked = web(cluster.server(0), "HoldDice", &[mark], hold()).await;
     assert!(marked.contains("grpc-status: 16"), "{marked}");
 
+    let long = [
+        format!("authorization: {}", "a".repeat(16_500)),
+        format!("grpc-timeout: {}", "~".repeat(12_000)),
+    ];
+    let refused = web(cluster.server(1), "HoldDice", &[&long[0], &long[1]], hold()).await;
+    assert!(refused.contains("grpc-status: 16"), "{refused}");
+
     let held = web(cluster.server(1), "HoldDice", &[&token], hold()).await;
     assert!(held.contains("grpc-status:0"), "{held}");
     assert_eq!(cluster.at(2).get(&id).await.holder_id, Some(1));
@@ -201,6 +208,18 @@ async fn a_browser_is_forwarded_too_and_a_marked_call_never_is() {
         watched.contains(&id) && watched.contains("snakepit") && watched.contains("grpc-status:0"),
         "{watched}"
     );
+}
+
+#[tokio::test]
+async fn the_owner_keeps_to_a_forwarded_calls_deadline() {
+    let database = Postgres::new().await;
+    let cable = Cable::to(database.port).await;
+    let cluster = Cluster::with([url_of(&[cable.port]), database.url(), database.url()], &[]).await;
+    let game_id = cluster.at(0).create(seeded(&[1])).await;
+    cable.set_cut(true);
+    let hold = with!(HoldDiceRequest { game_id, player_id: 1 });
+    let late = web(cluster.server(1), "HoldDice", &["grpc-timeout: 50m"], hold).await;
+    assert!(late.contains("grpc-status: 4"), "{late}");
 }
 
 #[tokio::test]

@@ -144,8 +144,11 @@ async fn relay(mut near: TcpStream, target: u16, mut cut: watch::Receiver<bool>)
 
 /// The status that a stream ends with, after any events that it still had.
 pub async fn end_of(mut watcher: Watcher) -> Result<(), Status> {
-    while watcher.try_next().await?.is_some() {}
-    Ok(())
+    let reading = async {
+        while watcher.try_next().await?.is_some() {}
+        Ok(())
+    };
+    tokio::time::timeout(Duration::from_mins(1), reading).await.expect("the stream never ended")
 }
 
 /// Waits until a game can be read at a server, past any change of owner.

@@ -63,6 +63,13 @@ async fn a_database_that_cannot_be_used_is_one_clear_line() {
     refused_store(&url.replace("postgres://", "postgress://"), "--store takes").await;
     refused(&["--data", &url], "where a folder is needed").await;
 
+    for misplaced in
+        [&[&url[..]][..], &["backup", "folder", &url], &["--retain", &url], &["serve", &url]]
+    {
+        let said = String::from_utf8(run(misplaced).await.stderr).unwrap();
+        assert!(said.contains("postgres://…") && !said.contains(PASSWORD), "{said}");
+    }
+
     server(&url, &[]).await.kill().await;
     database.sql("UPDATE snakepit.meta SET format = 99").await;
     refused_store(&url, "a newer version of Snakepit wrote it, in format 99").await;

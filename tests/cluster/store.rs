@@ -86,3 +86,13 @@ async fn one_of_several_servers_that_claim_at_once_gets_the_game() {
         assert_eq!(claims.iter().flatten().count(), 1, "{claims:?}");
     }
 }
+
+#[tokio::test]
+async fn a_game_too_long_for_one_statement_is_deleted_whole() {
+    let database = Postgres::new().await;
+    let store = open(&database, "one").await;
+    let key = store.create(game()).await.unwrap().key;
+    database.sql("INSERT INTO snakepit.records SELECT 1, generate_series(2, 40001), ''; UPDATE snakepit.games SET last_number = 40001").await;
+    assert_eq!(store.delete_if_quiet(key, 100).await, Ok(true));
+    assert_eq!(database.sql("SELECT count(*) FROM snakepit.records").await, "0");
+}

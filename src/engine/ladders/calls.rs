@@ -85,7 +85,9 @@ impl Registry<Ladders> {
                     }
                     Next::Behind { newest } => {
                         let [read, newest] = [cursor.position, newest].map(|n| u32::try_from(n).unwrap_or(u32::MAX));
-                        for event in registry.facts::<pb::GameEvent>(id, key, read, WATCH_PAGE.min(newest - read), WATCH_PAGE_BYTES).await? {
+                        // Boxed, so that the watchers who keep up do not carry room for it.
+                        let page = registry.facts::<pb::GameEvent>(id, key, read, WATCH_PAGE.min(newest - read), WATCH_PAGE_BYTES);
+                        for event in Box::pin(page).await? {
                             let event = event?;
                             cursor.position += 1;
                             over = event.outcome.is_some();

@@ -21,6 +21,8 @@ impl<G: Game> Registry<G> {
         }
         let id = held.slot.id;
         match self.fetch(id).await {
+            // Its watchers must not be carried over to a history that may have changed meanwhile.
+            Ok(_) if held.has_lapsed() => Err(self.retire(held, Error::OwnerChanged)),
             Ok((_, history)) if history.number < held.confirmed => {
                 tracing::error!(game = %id, "the store has lost records that it had confirmed");
                 Err(self.retire(held, Error::StoreUnavailable))
@@ -53,6 +55,7 @@ impl<G: Game> Registry<G> {
     ) {
         held.slot.feed.restart(history.number);
         held.confirmed = history.number;
+        held.tenure = Some(tenure.clone());
         let mut live = Box::new(Live {
             history,
             taken: tenure.is_shared().then(|| self.shared.clock.now()),

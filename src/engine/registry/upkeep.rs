@@ -58,10 +58,10 @@ impl<G: Game> Registry<G> {
 
     /// Whether one more game may come into memory, after evicting others if need be.
     pub(super) fn make_room(&self) -> Result<(), Error> {
-        if self.memory.is_full() {
+        self.memory.search_if_full(|| {
             self.evict_until(BARELY_IDLE, || false);
             self.evict_until(Duration::ZERO, || self.memory.is_roomy());
-        }
+        });
         if self.memory.is_full() {
             Err(Error::LimitReached("too many games are in play"))
         } else {

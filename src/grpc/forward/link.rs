@@ -18,6 +18,7 @@ use tonic::body::Body;
 
 use super::relay::{Relay, broken};
 use crate::engine::Error;
+use crate::grpc::Taken;
 use crate::store::Peer;
 use crate::trust::{self, Proof};
 use crate::unstoppable::Unstoppable;
@@ -71,6 +72,7 @@ impl Link {
         &self,
         head: Request<()>,
         message: Bytes,
+        room: Taken,
     ) -> Result<Response<Body>, Unanswered> {
         let (response, mut body) = {
             let mut state = self.state.lock().await;
@@ -80,7 +82,8 @@ impl Link {
         body.send_data(message, true).map_err(|_| Unanswered::NotSent)?;
         // Waited for even if the caller hangs up. An HTTP/2 server takes many calls cancelled
         // unseen for an attack, and would close the connection that all callers share.
-        let Ok(Ok(response)) = Unstoppable::new(response).await else {
+        let Ok(Ok(response)) = Unstoppable::new(async move { (response.await, room).0 }).await
+        else {
             return Err(Unanswered::Lost(broken(&self.stopping)));
         };
         Ok(response.map(|body| match body.is_end_stream() {
@@ -90,6 +93,10 @@ impl Link {
     }
 
     async fn ready<'a>(&self, state: &'a mut State) -> Option<&'a mut SendRequest<Bytes>> {
+        // A server that wakes from a freeze must not pass on the stale calls in its sockets.
+        if self.peer.may_be_gone() {
+            return None;
+        }
         let usable = match &mut state.sender {
             Some(sender) => {
                 std::future::poll_fn(|context| sender.poll_ready(context)).await.is_ok()
@@ -98,7 +105,7 @@ impl Link {
         };
         if !usable {
             state.sender = None;
-            if self.peer.gone.is_cancelled() || state.failed.is_some_and(|at| at.elapsed() < REST) {
+            if state.failed.is_some_and(|at| at.elapsed() < REST) {
                 return None;
             }
             match timeout(CONNECT_WITHIN, Box::pin(self.connect()))

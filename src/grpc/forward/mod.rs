@@ -5,6 +5,7 @@ mod relay;
 
 use std::error::Error as _;
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use dashmap::DashMap;
@@ -19,6 +20,7 @@ use tonic_types::StatusExt;
 use uuid::Uuid;
 
 use self::link::{Link, Unanswered};
+use super::budget::Budget;
 use super::handlers::game_id;
 use super::intake::PREFIX;
 use crate::engine::Error;
@@ -27,11 +29,14 @@ use crate::store::{GameId, Peer};
 
 /// It only keeps a call from being forwarded again, so a caller gains nothing by sending it.
 const FORWARDED: HeaderName = HeaderName::from_static("snakepit-forwarded");
-const PASSED_ON: [HeaderName; 3] = [
-    AUTHORIZATION,
-    HeaderName::from_static("grpc-timeout"),
-    HeaderName::from_static("grpc-encoding"),
-];
+const TIMEOUT: HeaderName = HeaderName::from_static("grpc-timeout");
+const PASSED_ON: [HeaderName; 3] =
+    [AUTHORIZATION, TIMEOUT, HeaderName::from_static("grpc-encoding")];
+/// Headers too long for the owner would cost all callers their connection to it.
+const MAX_HEADER_BYTES: usize = 4 << 10;
+/// For requests that await the start of their answer, those whose callers have hung up included.
+const UNANSWERED_BYTES: usize = 48 << 20;
+const CALL_BYTES: usize = 4 << 10;
 /// Past this many games the memory of owners starts afresh, at one query for each game in play.
 const MAX_KNOWN_OWNERS: usize = 100_000;
 
@@ -40,6 +45,7 @@ pub struct Forwarder {
     routes: DashMap<Uuid, Arc<Route>>,
     stopping: CancellationToken,
     forwarded: Counter,
+    unanswered: Arc<Budget>,
 }
 
 /// Streams have a connection of their own, which stopping cuts while calls finish.
@@ -51,7 +57,13 @@ struct Route {
 
 impl Forwarder {
     pub fn new(stopping: CancellationToken, forwarded: Counter) -> Self {
-        Self { owners: DashMap::new(), routes: DashMap::new(), stopping, forwarded }
+        Self {
+            owners: DashMap::new(),
+            routes: DashMap::new(),
+            stopping,
+            forwarded,
+            unanswered: Budget::new(UNANSWERED_BYTES),
+        }
     }
 
     /// Answers a call on a game, by `here` if the game is this server's.
@@ -62,10 +74,15 @@ impl Forwarder {
         streams: bool,
         here: impl FnOnce(&mut Request<Body>, Bytes) -> Answering,
     ) -> Response<Body> {
-        let Some(game) = game_in(&message).filter(|_| !request.headers().contains_key(FORWARDED))
-        else {
-            return here(request, message).await;
-        };
+        if request.headers().contains_key(FORWARDED) {
+            // The first server passes on no cancellation until the answer begins.
+            let allowed = time_allowed(request.headers()).unwrap_or(Duration::MAX);
+            let late = |_| Status::deadline_exceeded("the call's deadline has passed").into_http();
+            return tokio::time::timeout(allowed, here(request, message))
+                .await
+                .unwrap_or_else(late);
+        }
+        let Some(game) = game_in(&message) else { return here(request, message).await };
         let (uri, headers) = (request.uri().clone(), passed_on(request.headers()));
         let send = |route: Arc<Route>, headers| {
             self.send(game, route, streams, uri.path(), headers, message.clone())
@@ -96,7 +113,10 @@ impl Forwarder {
         let link = if streams { &route.streams } else { &route.calls };
         let mut request = Request::post(link.uri(path)?).body(()).ok()?;
         *request.headers_mut() = headers;
-        let response = match link.send(request, message).await {
+        let Some(room) = self.unanswered.take(CALL_BYTES + message.len()) else {
+            return Some(super::refusal("too many calls are waiting for other servers"));
+        };
+        let response = match link.send(request, message, room).await {
             Ok(response) => match Status::from_header_map(response.headers()) {
                 Some(status) if owner_changed(&status) => None,
                 Some(status) if status.code() == Code::Unavailable => Some(response),
@@ -114,7 +134,7 @@ impl Forwarder {
     }
 
     fn learn(&self, game: GameId, owner: Arc<Peer>) -> Arc<Route> {
-        self.routes.retain(|_, route| !route.peer.gone.is_cancelled());
+        self.routes.retain(|_, route| !route.peer.may_be_gone());
         let route = self.routes.entry(owner.id).or_insert_with(|| {
             Arc::new(Route {
                 calls: Link::new(Arc::clone(&owner), CancellationToken::new()),
@@ -142,13 +162,30 @@ fn passed_on(received: &HeaderMap) -> HeaderMap {
     headers.insert(TE, HeaderValue::from_static("trailers"));
     headers.insert(FORWARDED, HeaderValue::from_static("1"));
     for name in PASSED_ON {
-        if let Some(mut value) = received.get(&name).cloned() {
+        if let Some(value) = received.get(&name) {
+            let fits = value.len() <= MAX_HEADER_BYTES;
+            let mut value = if fits { value.clone() } else { HeaderValue::from_static("too-long") };
             // Kept out of the compression table that all callers share on the way to the owner.
             value.set_sensitive(true);
             headers.insert(name, value);
         }
     }
     headers
+}
+
+fn time_allowed(headers: &HeaderMap) -> Option<Duration> {
+    let text = headers.get(TIMEOUT)?.to_str().ok()?;
+    let (count, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
+    let unit = match unit {
+        "H" => Duration::from_hours(1),
+        "M" => Duration::from_mins(1),
+        "S" => Duration::from_secs(1),
+        "m" => Duration::from_millis(1),
+        "u" => Duration::from_micros(1),
+        "n" => Duration::from_nanos(1),
+        _ => return None,
+    };
+    unit.checked_mul(count.parse().ok()?)
 }
 
 fn owner_in(response: &Response<Body>) -> Option<Arc<Peer>> {

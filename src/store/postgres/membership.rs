@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 use super::pool::Pool;
 use super::schema::FORMAT;
-use crate::store::ownership::Lease;
+use crate::store::ownership::{Deadline, Lease};
 use crate::store::{Contact, Peer, StoreError};
 
 const BEAT: Duration = Duration::from_secs(1);
@@ -31,10 +31,11 @@ pub(super) use in_force;
 
 /// `$2` is this server's last lease, which it has stopped relying on.
 const JOIN: &str = "
-    WITH ended AS (DELETE FROM servers WHERE id = $2 OR expires < now())
+    WITH ended AS (DELETE FROM servers WHERE id = $2 OR (expires < now() AND id <> $1))
     INSERT INTO servers
     SELECT $1, $3, $4, now() + make_interval(secs => $5), pg_postmaster_start_time()
     FROM meta WHERE secret = $6 AND format = $7
+    ON CONFLICT (id) DO UPDATE SET expires = excluded.expires, database_started = excluded.database_started
     RETURNING id";
 /// Gives those of the servers in `$3` that are gone, and whether another has this one's URL.
 const RENEW: &str = concat!(
@@ -49,6 +50,9 @@ pub struct Membership {
     contact: Contact,
     secret: [u8; 32],
     lease: Mutex<Arc<Lease>>,
+    /// Kept from try to try, so that each waits for the one before, and times out, where it would
+    /// otherwise stay in the database for as long as no standby confirms.
+    next_id: Mutex<Uuid>,
     peers: Mutex<HashMap<Uuid, Arc<Peer>>>,
     pub leaving: CancellationToken,
 }
@@ -68,7 +72,8 @@ impl Membership {
             connection,
             contact,
             secret,
-            lease: Lease::new(Uuid::nil(), Instant::now()).into(),
+            lease: Lease::new(Uuid::nil(), None).into(),
+            next_id: Uuid::new_v4().into(),
             peers: Mutex::default(),
             leaving: CancellationToken::new(),
         });
@@ -84,7 +89,8 @@ impl Membership {
 
     /// The one `Peer` for the lease `id`, which has just been seen in force.
     pub fn peer(&self, id: Uuid, contact: Contact) -> Arc<Peer> {
-        let met = || Arc::new(Peer { id, contact, gone: CancellationToken::new() });
+        let known_under = self.last_lease();
+        let met = || Arc::new(Peer { id, contact, gone: CancellationToken::new(), known_under });
         Arc::clone(lock(&self.peers).entry(id).or_insert_with(met))
     }
 
@@ -135,11 +141,12 @@ impl Membership {
     /// Renews the lease or takes a new one. Returns whether another server has this one's URL.
     async fn keep(&self) -> Result<bool, StoreError> {
         if let Ok(lease) = self.lease() {
-            let (sent, known) = (Instant::now(), Vec::from_iter(lock(&self.peers).keys().copied()));
+            let (until, known) =
+                (Deadline::after(OWN_RECKONING), Vec::from_iter(lock(&self.peers).keys().copied()));
             let renewed =
                 self.connection.query(RENEW, &[&lease.id, &LEASE.as_secs_f64(), &known]).await?;
             if let Some(row) = renewed.first() {
-                lease.extend(sent + OWN_RECKONING);
+                lease.extend(until);
                 let gone: Vec<Uuid> = row.try_get(0)?;
                 self.forget(|id| gone.contains(id));
                 return Ok(row.try_get(1)?);
@@ -149,6 +156,8 @@ impl Membership {
         // Without the database there is no telling which of the others are still there.
         self.forget(|_| true);
         self.join().await?;
+        // One that a slow query brought meanwhile is known under the old lease.
+        self.forget(|_| true);
         tracing::warn!(
             "this server's lease had ended, so it let go of its games and took a new one"
         );
@@ -156,7 +165,8 @@ impl Membership {
     }
 
     async fn join(&self) -> Result<(), StoreError> {
-        let (sent, id, last) = (Instant::now(), Uuid::new_v4(), self.last_lease().id);
+        let (until, id, last) =
+            (Deadline::after(OWN_RECKONING), *lock(&self.next_id), self.last_lease().id);
         let Contact { url, certificate } = &self.contact;
         let joined = self
             .connection
@@ -170,7 +180,8 @@ impl Membership {
                 "the database now holds another store, or a newer format; restart or upgrade this server".into(),
             ));
         }
-        *lock(&self.lease) = Lease::new(id, sent + OWN_RECKONING);
+        *lock(&self.lease) = Lease::new(id, Some(until));
+        *lock(&self.next_id) = Uuid::new_v4();
         Ok(())
     }
 

@@ -8,10 +8,13 @@ mod statements;
 mod url;
 mod writer;
 
+use std::pin::pin;
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use prometheus_client::metrics::histogram::Histogram;
+use tokio::time::timeout;
 use tokio_postgres::Row;
 use tokio_util::sync::DropGuard;
 
@@ -29,6 +32,9 @@ use super::{
 
 /// Beside one for the lease and one for appends.
 const CONNECTIONS: usize = 8;
+const SLOW_START: Duration = Duration::from_secs(10);
+/// Deleting more records in one statement could outlast its time limit.
+const DELETE_AT_ONCE: i64 = 20_000;
 
 pub struct PostgresStore {
     secret: [u8; 32],
@@ -55,7 +61,16 @@ impl PostgresStore {
             }
             Ok(secret)
         });
-        let secret = preparing.await?;
+        let mut preparing = pin!(preparing);
+        let secret = match timeout(SLOW_START, &mut preparing).await {
+            Ok(prepared) => prepared?,
+            Err(_) => {
+                tracing::warn!(
+                    "still waiting for PostgreSQL: for a host, a migration, a backup or a synchronous standby"
+                );
+                preparing.await?
+            }
+        };
         let (pool, connection) = (dialer.pool(CONNECTIONS)?, dialer.pool(1)?);
         let membership = Membership::start(dialer.pool(1)?, contact, secret)
             .await
@@ -196,9 +211,18 @@ impl Store for PostgresStore {
 
     async fn delete_if_quiet(&self, key: Key, until: i64) -> Result<bool, StoreError> {
         let lease = self.membership.lease()?;
-        let deleted =
-            self.pool.query(statements::DELETE_IF_QUIET, &[&lease.id, &key.0, &until]).await?;
-        Ok(!deleted.is_empty())
+        let deleted = self
+            .pool
+            .query(statements::DELETE_IF_QUIET, &[&lease.id, &key.0, &until, &DELETE_AT_ONCE])
+            .await?;
+        let Some(game) = deleted.first() else { return Ok(false) };
+        let (last, mut done): (i64, _) = (game.try_get(0)?, DELETE_AT_ONCE);
+        while done < last {
+            let after = done;
+            done += DELETE_AT_ONCE;
+            self.pool.query(statements::DELETE_RECORDS, &[&key.0, &after, &done]).await?;
+        }
+        Ok(true)
     }
 
     async fn probe(&self) -> Result<(), StoreError> {

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use deadpool::managed::{self, Manager, Metrics, Object, RecycleError, RecycleResult};
 use deadpool_postgres::ClientWrapper;
+use tokio::sync::Semaphore;
 use tokio::time::timeout;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::ToSql;
@@ -96,52 +97,69 @@ impl Dialer {
 
     pub fn pool(&self, size: usize) -> Result<Pool, OpenError> {
         let pool = managed::Pool::builder(self.clone()).max_size(size).build();
-        pool.map(Pool).map_err(|error| unusable(&error))
+        Ok(Pool {
+            connections: pool.map_err(|error| unusable(&error))?,
+            turns: Semaphore::new(size),
+        })
     }
+}
+
+pub struct Connection {
+    client: ClientWrapper,
+    /// Still set in the pool if a caller hung up, whose statement may be running yet.
+    busy: bool,
 }
 
 impl Manager for Dialer {
-    type Type = ClientWrapper;
+    type Type = Connection;
     type Error = String;
 
-    async fn create(&self) -> Result<ClientWrapper, String> {
-        self.connect().await
+    async fn create(&self) -> Result<Connection, String> {
+        Ok(Connection { client: self.connect().await?, busy: false })
     }
 
-    async fn recycle(&self, client: &mut ClientWrapper, _: &Metrics) -> RecycleResult<String> {
-        if client.is_closed() { Err(RecycleError::message("closed")) } else { Ok(()) }
+    async fn recycle(
+        &self,
+        Connection { client, busy }: &mut Connection,
+        _: &Metrics,
+    ) -> RecycleResult<String> {
+        let free =
+            !*busy || matches!(timeout(ANSWER_WITHIN, client.batch_execute("")).await, Ok(Ok(())));
+        if free && !client.is_closed() { Ok(()) } else { Err(RecycleError::message("unusable")) }
     }
 }
 
-#[derive(Clone)]
-pub struct Pool(managed::Pool<Dialer>);
+pub struct Pool {
+    connections: managed::Pool<Dialer>,
+    /// Waiting here says nothing of the database's health, unlike waiting to connect.
+    turns: Semaphore,
+}
 
 impl Pool {
     /// Runs one statement, which commits by itself.
     pub async fn query(&self, sql: &str, values: Values<'_>) -> Result<Vec<Row>, StoreError> {
-        let mut taken = None;
-        let asking = async {
-            let client = self.0.get().await.map_err(|error| match error {
-                managed::PoolError::Backend(problem) => StoreError::Unavailable(problem),
-                other => StoreError::Unavailable(other.to_string()),
-            })?;
-            let client = taken.insert(client);
-            Ok(client.query(&client.prepare_cached(sql).await?, values).await?)
-        };
+        let _turn =
+            timeout(ANSWER_WITHIN, self.turns.acquire()).await.map_err(|_| StoreError::Busy)?;
+        let mut connection = self.connections.get().await.map_err(|error| match error {
+            managed::PoolError::Backend(problem) => StoreError::Unavailable(problem),
+            other => StoreError::Unavailable(other.to_string()),
+        })?;
+        connection.busy = true;
+        let client = &connection.client;
+        let asking = async { Ok(client.query(&client.prepare_cached(sql).await?, values).await?) };
         let silent = |_| Err(StoreError::Unavailable("PostgreSQL did not answer in time".into()));
         let answer = timeout(ANSWER_WITHIN, asking).await.unwrap_or_else(silent);
-        if matches!(answer, Err(StoreError::Unavailable(_)))
-            && let Some(client) = taken
-        {
+        connection.busy = false;
+        if matches!(answer, Err(StoreError::Unavailable(_))) {
             // Its host may be frozen or no longer the primary, and the idle ones are no better.
-            drop(Object::take(client));
-            self.0.retain(|_, _| false);
+            drop(Object::take(connection));
+            self.connections.retain(|_, _| false);
         }
         answer
     }
 
     pub fn close(&self) {
-        self.0.close();
+        self.connections.close();
     }
 }
 

@@ -74,15 +74,19 @@ macro_rules! scan {
 pub const DUE: &str = scan!("due");
 pub const QUIET: &str = scan!("touched");
 
+/// Of the records it deletes those up to number `$4`. It gives the number of the last.
 pub const DELETE_IF_QUIET: &str = concat!(
     "WITH deleted AS (DELETE FROM games WHERE last_time <= $3 AND ",
     take!(),
-    " RETURNING key),
+    " RETURNING key, last_number),
     kept AS (UPDATE games SET touched = last_time WHERE key = $2 AND last_time > $3),
-    unrecorded AS (DELETE FROM records WHERE game = (SELECT key FROM deleted)),
+    unrecorded AS (DELETE FROM records WHERE game = (SELECT key FROM deleted) AND number <= $4),
     uncheckpointed AS (DELETE FROM checkpoints WHERE game = (SELECT key FROM deleted))
-    SELECT key FROM deleted"
+    SELECT last_number FROM deleted"
 );
+
+pub const DELETE_RECORDS: &str =
+    "DELETE FROM records WHERE game = $1 AND number > $2 AND number <= $3";
 
 pub const PROBE: &str =
     concat!("UPDATE servers SET url = url WHERE id = $1 AND ", in_force!(), " RETURNING id");

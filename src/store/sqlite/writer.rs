@@ -72,7 +72,12 @@ impl Database {
 
     /// Takes out what is known of the recent records, after filing them if `due` says so.
     fn recent(&mut self, due: impl FnOnce(&Recent) -> bool) -> Result<Recent, StoreError> {
-        let mut recent = self.recent.take().map_or_else(|| Recent::read(&self.connection), Ok)?;
+        // Damage there is no one game's, and no write can be checked until it is mended.
+        let mut recent = self
+            .recent
+            .take()
+            .map_or_else(|| Recent::read(&self.connection), Ok)
+            .map_err(|error| StoreError::Unavailable(error.to_string()))?;
         if due(&recent) {
             match recent.file_all(&mut self.connection).map_err(StoreError::from) {
                 Err(StoreError::Damaged(_)) => recent.file_each(&mut self.connection),
