@@ -5,14 +5,19 @@ use std::time::{Duration, Instant};
 use prometheus_client::metrics::histogram::Histogram;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::yield_now;
+use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use super::StoreError;
 
 const MAX_BATCH: usize = 512;
-/// A batch stays open for as long as calls that the server already has keep joining it, up to
-/// this. It never waits for a call that has yet to arrive.
+/// How long a batch stays open, at most, while calls that the server already has keep joining it.
 const GATHER_FOR: Duration = Duration::from_millis(5);
+
+/// The callers of a batch this large are about to send more. A moment's wait for them spares the
+/// first few a sync of their own.
+const BUSY_BATCH: usize = 32;
+const AFTER_BUSY_BATCH: Duration = Duration::from_millis(1);
 
 pub type Outcome<W> = Result<<W as Writer>::Written, StoreError>;
 
@@ -79,6 +84,7 @@ async fn run<W: Writer>(
                 callers.push(caller);
             }
         }
+        let busy = writes.len() >= BUSY_BATCH;
         sizes.observe(u32::try_from(writes.len()).map_or(f64::MAX, f64::from));
         match writer.commit(&mut writes).await {
             Ok(written) => callers
@@ -101,6 +107,9 @@ async fn run<W: Writer>(
             Err(error) => {
                 callers.into_iter().for_each(|caller| drop(caller.send(Err(error.clone()))))
             }
+        }
+        if busy && queue.len() < BUSY_BATCH {
+            sleep(AFTER_BUSY_BATCH).await;
         }
     }
     writer.finish().await;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_stream::try_stream;
+use futures_util::stream::{self, StreamExt};
 
 use super::Ladders;
 use crate::codec::ladders::{request, show};
@@ -73,15 +74,12 @@ impl Registry<Ladders> {
         cursor.position = after.map_or(cursor.position, u64::from);
 
         let registry = Arc::clone(self);
-        Ok(Box::pin(try_stream! {
-            if let Some(snapshot) = snapshot {
-                yield Update::Snapshot(*snapshot);
-            }
+        let events = try_stream! {
             while !over {
                 match cursor.next().await? {
                     Next::Update(event) => {
                         over = event.outcome.is_some();
-                        yield Update::Event(Arc::unwrap_or_clone(event));
+                        yield event;
                     }
                     Next::Behind { newest } => {
                         let [read, newest] = [cursor.position, newest].map(|n| u32::try_from(n).unwrap_or(u32::MAX));
@@ -91,12 +89,17 @@ impl Registry<Ladders> {
                             let event = event?;
                             cursor.position += 1;
                             over = event.outcome.is_some();
-                            yield Update::Event(event);
+                            yield Arc::new(event);
                         }
                     }
                 }
             }
-        }))
+        };
+        // The messages are large, so they are made last, and no waiting watcher holds room for one.
+        let events =
+            events.map(|event: Result<_, Error>| Ok(Update::Event(Arc::unwrap_or_clone(event?))));
+        let snapshot = stream::iter(snapshot).map(|game| Ok(Update::Snapshot(*game)));
+        Ok(Box::pin(snapshot.chain(events)))
     }
 
     pub async fn analyze(

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use async_stream::try_stream;
+use futures_util::TryStreamExt;
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::{Snake, Update};
@@ -65,28 +66,28 @@ impl Registry<Snake> {
         let ((settings, mut update), mut cursor) = following.await?;
 
         let registry = Arc::clone(self);
-        Ok(Box::pin(try_stream! {
+        let updates = try_stream! {
             loop {
-                match update {
-                    Update::Step(step) => yield watched::Update::Step(show::step(&settings, &step)),
-                    Update::Snapshot(game) => {
-                        let over = game.status() == pb::SnakeStatus::Over;
-                        yield watched::Update::Snapshot(Arc::unwrap_or_clone(game));
-                        if over {
-                            break;
-                        }
-                    }
+                let over = matches!(&update, Update::Snapshot(game) if game.status() == pb::SnakeStatus::Over);
+                yield update;
+                if over {
+                    break;
                 }
                 update = match cursor.next().await? {
                     Next::Update(update) => update,
                     Next::Behind { .. } => {
-                        let (game, fresh) = registry.follow(id, |live| Ok(live.history.game.snapshot())).await?;
+                        let afresh = registry.follow(id, |live| Ok(Arc::new(live.history.game.snapshot())));
+                        let (game, fresh) = Box::pin(afresh).await?;
                         cursor = fresh;
-                        Update::Snapshot(game.into())
+                        Update::Snapshot(game)
                     }
                 };
             }
-        }))
+        };
+        Ok(Box::pin(updates.map_ok(move |update| match update {
+            Update::Step(step) => watched::Update::Step(show::step(&settings, &step)),
+            Update::Snapshot(game) => watched::Update::Snapshot(Arc::unwrap_or_clone(game)),
+        })))
     }
 
     pub async fn replay(
