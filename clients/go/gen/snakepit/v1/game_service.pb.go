@@ -1098,7 +1098,7 @@ func (x *JoinGameRequest) GetRequestId() string {
 type JoinGameResponse struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Player *Player                `protobuf:"bytes,1,opt,name=player,proto3" json:"player,omitempty"`
-	// Set if the game requires tokens.
+	// Set if the game requires tokens, unless the player is a bot.
 	PlayerToken   string `protobuf:"bytes,2,opt,name=player_token,json=playerToken,proto3" json:"player_token,omitempty"`
 	Sequence      uint32 `protobuf:"varint,3,opt,name=sequence,proto3" json:"sequence,omitempty"`
 	unknownFields protoimpl.UnknownFields

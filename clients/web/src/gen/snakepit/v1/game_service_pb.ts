@@ -539,7 +539,7 @@ export type JoinGameResponse = Message<"snakepit.v1.JoinGameResponse"> & {
   player?: Player | undefined;
 
   /**
-   * Set if the game requires tokens.
+   * Set if the game requires tokens, unless the player is a bot.
    *
    * @generated from field: string player_token = 2;
    */
