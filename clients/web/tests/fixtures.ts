@@ -57,6 +57,9 @@ export const test = base.extend<Fixtures>({
         "request",
         (request) => new URL(request.url()).origin !== url.origin && faults.push(request.url()),
       );
+      // Chromium turns interception on and off a moment late, and a request in that moment escapes
+      // its route. This route matches nothing, and keeps interception on throughout.
+      await context.route("**/never-requested", (route) => route.abort());
       const page = await context.newPage();
       await page.goto(url.href);
       return page;
