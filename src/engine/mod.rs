@@ -36,8 +36,10 @@ use crate::metrics::Metrics;
 use crate::rules::time::Time;
 use crate::store::Store;
 
-/// How often due games are woken, those of a server that has just stopped among them.
+/// How often due games are woken.
 const SWEEP_EVERY: Duration = Duration::from_millis(500);
+/// The same in a cluster, where it leaves most of a second to load the games of a server that stops.
+const SWEEP_SHARED_EVERY: Duration = Duration::from_millis(200);
 /// How often idle games are evicted and a failing store probed.
 const UPKEEP_EVERY: Duration = Duration::from_secs(1);
 const EVICT_AFTER: Duration = Duration::from_secs(30);
@@ -117,7 +119,8 @@ impl Engine {
             games.evict(EVICT_AFTER);
             games.revive();
         });
-        self.repeat(SWEEP_EVERY, Arc::clone(games), |games| async move { games.wake_due().await });
+        let sweep = if self.shared.store.is_shared() { SWEEP_SHARED_EVERY } else { SWEEP_EVERY };
+        self.repeat(sweep, Arc::clone(games), |games| async move { games.wake_due().await });
         if let Some(retain) = retain {
             let every = retain.clamp(UPKEEP_EVERY, DELETE_EVERY);
             self.repeat(every, Arc::clone(games), move |games| async move {

@@ -80,6 +80,7 @@ fn ids(games: &[Timed]) -> Vec<GameId> {
 pub async fn a_created_game_is_found_by_its_id_and_kind(store: &Arc<dyn Store>) {
     store.probe().await.unwrap();
     let ours = store.create(game(1)).await.unwrap();
+    assert_eq!(store.is_shared(), ours.is_shared());
     let found = store.find(id(1), KIND).await.unwrap().unwrap();
     assert_eq!(
         (found.key, found.known_number, found.checkpoint, found.owner),

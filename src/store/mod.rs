@@ -157,6 +157,11 @@ pub trait Store: Send + Sync {
     /// A random secret, made with the store and never changed.
     fn secret(&self) -> [u8; 32];
 
+    /// Whether other servers use it too, and so can leave games behind at any moment.
+    fn is_shared(&self) -> bool {
+        false
+    }
+
     async fn create(&self, game: NewGame) -> Result<Tenure, StoreError>;
 
     /// Stores record n, only if the game's last record is n - 1 and the tenure is its newest.

@@ -107,6 +107,10 @@ impl Store for PostgresStore {
         self.secret
     }
 
+    fn is_shared(&self) -> bool {
+        true
+    }
+
     async fn create(
         &self,
         NewGame { id, kind, time, header, body }: NewGame,
