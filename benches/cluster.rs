@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::Signal;
 use serde_json::json;
-use snakepit::pb::*;
+use snakepit::v1::*;
 
 use self::common::client::{Connection, frame};
 use self::common::process::{Process, data_folder};

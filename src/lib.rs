@@ -1,9 +1,9 @@
 //! Snakepit: a game server where a game is never lost and never wrong.
 //!
-//! Start a [`Server`] in your own process, and call it with the generated clients in [`pb`]:
+//! Start a [`Server`] in your own process, and call it with the generated clients in [`v1`]:
 //!
 //! ```
-//! use snakepit::pb::{CreateGameRequest, game_service_client::GameServiceClient};
+//! use snakepit::v1::{CreateGameRequest, game_service_client::GameServiceClient};
 //! use snakepit::{Config, Server};
 //!
 //! # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -17,10 +17,10 @@
 
 mod cli;
 mod codec;
+mod contract;
 mod engine;
 mod grpc;
 mod metrics;
-pub mod pb;
 mod rules;
 mod server;
 mod store;
@@ -28,6 +28,7 @@ mod trust;
 mod unstoppable;
 
 pub use cli::run_command_line;
+pub use contract::{pb, v1};
 pub use server::{Config, Server, StartError, Storage};
 
 /// The crate's insides, for its own tests, benchmarks and fuzz targets. Not a stable API.

@@ -5,9 +5,9 @@ use std::net::SocketAddr;
 use std::rc::Rc;
 use std::time::Duration;
 
-use snakepit::pb::game_event::Kind;
-use snakepit::pb::watch_game_response::Update;
-use snakepit::pb::*;
+use snakepit::v1::game_event::Kind;
+use snakepit::v1::watch_game_response::Update;
+use snakepit::v1::*;
 use tokio::task::{JoinSet, LocalSet};
 use tokio::time::{Instant, sleep, sleep_until};
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use snakepit::pb::*;
+use snakepit::v1::*;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, interval, sleep};
 

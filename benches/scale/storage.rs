@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
-use snakepit::pb::*;
+use snakepit::v1::*;
 use tokio::task::JoinSet;
 
 use crate::common::client::Connection;

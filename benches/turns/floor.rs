@@ -4,10 +4,10 @@
 use std::time::SystemTime;
 
 use dashmap::DashMap;
-use snakepit::pb::game_event::Kind;
-use snakepit::pb::game_service_server::{GameService, GameServiceServer};
-use snakepit::pb::watch_game_response::Update;
-use snakepit::pb::*;
+use snakepit::v1::game_event::Kind;
+use snakepit::v1::game_service_server::{GameService, GameServiceServer};
+use snakepit::v1::watch_game_response::Update;
+use snakepit::v1::*;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::transport::server::{Server, TcpIncoming};

@@ -3,10 +3,10 @@
 use std::fmt::Display;
 use std::time::Duration;
 
-use crate::pb;
 use crate::rules::draws::Seed;
 use crate::rules::faults::{Corrupt, Faults};
 use crate::rules::time::Time;
+use crate::v1;
 
 const MICROS_PER_SECOND: i64 = 1_000_000;
 
@@ -70,8 +70,8 @@ pub fn enum_field<E: TryFrom<i32> + Default>(
     })
 }
 
-pub fn randomness(seed: &Seed, over: bool) -> pb::Randomness {
-    pb::Randomness {
+pub fn randomness(seed: &Seed, over: bool) -> v1::Randomness {
+    v1::Randomness {
         commitment: seed.commitment(),
         seed: if over { seed.reveal().into() } else { String::new() },
         chosen_by_creator: seed.chosen_by_creator(),

@@ -12,8 +12,8 @@ use crate::codec::record::{self, Caller};
 use crate::codec::snake::request;
 use crate::engine::snake::{Answer, Command};
 use crate::engine::{Call, Error, PageRequest};
-use crate::pb;
 use crate::rules::faults::Faults;
+use crate::v1;
 
 const MAX_TICKS_A_CALL: u16 = 10_000;
 
@@ -36,7 +36,7 @@ impl Handlers {
 }
 
 /// `asked` has had its game's id taken out.
-fn steer(mut asked: pb::SteerSnakeRequest) -> Parsed {
+fn steer(mut asked: v1::SteerSnakeRequest) -> Parsed {
     let mut faults = Faults::default();
     let request = record::Request::new(
         &take(&mut asked.request_id),
@@ -53,7 +53,7 @@ fn steer(mut asked: pb::SteerSnakeRequest) -> Parsed {
 }
 
 /// `asked` has had its game's id taken out.
-fn tick(mut asked: pb::TickSnakeGameRequest) -> Parsed {
+fn tick(mut asked: v1::TickSnakeGameRequest) -> Parsed {
     let mut faults = Faults::default();
     let request = record::Request::new(
         &take(&mut asked.request_id),
@@ -73,17 +73,17 @@ fn tick(mut asked: pb::TickSnakeGameRequest) -> Parsed {
 }
 
 #[tonic::async_trait]
-impl pb::arcade_service_server::ArcadeService for Handlers {
-    type WatchSnakeGameStream = Replies<pb::WatchSnakeGameResponse>;
-    type PlaySnakeReplayStream = Replies<pb::PlaySnakeReplayResponse>;
+impl v1::arcade_service_server::ArcadeService for Handlers {
+    type WatchSnakeGameStream = Replies<v1::WatchSnakeGameResponse>;
+    type PlaySnakeReplayStream = Replies<v1::PlaySnakeReplayResponse>;
 
     async fn create_snake_game(
         &self,
-        request: Request<pb::CreateSnakeGameRequest>,
-    ) -> Reply<pb::CreateSnakeGameResponse> {
+        request: Request<v1::CreateSnakeGameRequest>,
+    ) -> Reply<v1::CreateSnakeGameResponse> {
         let (visitor, asked) = self.access.meet(request);
         let created = self.engine.snakes.create(asked, visitor.may_create()?).await?;
-        Ok(Response::new(pb::CreateSnakeGameResponse {
+        Ok(Response::new(v1::CreateSnakeGameResponse {
             game_id: created.id.to_string(),
             game: Some(created.creation),
             player_token: Role::SNAKE.token(created.secrets.token_key.as_ref()),
@@ -92,103 +92,103 @@ impl pb::arcade_service_server::ArcadeService for Handlers {
 
     async fn start_snake_game(
         &self,
-        request: Request<pb::StartSnakeGameRequest>,
-    ) -> Reply<pb::StartSnakeGameResponse> {
+        request: Request<v1::StartSnakeGameRequest>,
+    ) -> Reply<v1::StartSnakeGameResponse> {
         let (visitor, asked) = self.access.meet(request);
         let answer = self.control(visitor, &asked.game_id, Ok((Command::Start, None))).await?;
-        Ok(Response::new(pb::StartSnakeGameResponse { game: answer.game }))
+        Ok(Response::new(v1::StartSnakeGameResponse { game: answer.game }))
     }
 
     async fn pause_snake_game(
         &self,
-        request: Request<pb::PauseSnakeGameRequest>,
-    ) -> Reply<pb::PauseSnakeGameResponse> {
+        request: Request<v1::PauseSnakeGameRequest>,
+    ) -> Reply<v1::PauseSnakeGameResponse> {
         let (visitor, asked) = self.access.meet(request);
         let answer = self.control(visitor, &asked.game_id, Ok((Command::Pause, None))).await?;
-        Ok(Response::new(pb::PauseSnakeGameResponse { game: answer.game }))
+        Ok(Response::new(v1::PauseSnakeGameResponse { game: answer.game }))
     }
 
     async fn steer_snake(
         &self,
-        request: Request<pb::SteerSnakeRequest>,
-    ) -> Reply<pb::SteerSnakeResponse> {
+        request: Request<v1::SteerSnakeRequest>,
+    ) -> Reply<v1::SteerSnakeResponse> {
         let (visitor, mut asked) = self.access.meet(request);
         let answer = self.control(visitor, &take(&mut asked.game_id), steer(asked)).await?;
-        Ok(Response::new(pb::SteerSnakeResponse { tick: answer.steered_tick }))
+        Ok(Response::new(v1::SteerSnakeResponse { tick: answer.steered_tick }))
     }
 
     async fn tick_snake_game(
         &self,
-        request: Request<pb::TickSnakeGameRequest>,
-    ) -> Reply<pb::TickSnakeGameResponse> {
+        request: Request<v1::TickSnakeGameRequest>,
+    ) -> Reply<v1::TickSnakeGameResponse> {
         let (visitor, mut asked) = self.access.meet(request);
         let answer = self.control(visitor, &take(&mut asked.game_id), tick(asked)).await?;
-        Ok(Response::new(pb::TickSnakeGameResponse { game: answer.game }))
+        Ok(Response::new(v1::TickSnakeGameResponse { game: answer.game }))
     }
 
     async fn end_snake_game(
         &self,
-        request: Request<pb::EndSnakeGameRequest>,
-    ) -> Reply<pb::EndSnakeGameResponse> {
+        request: Request<v1::EndSnakeGameRequest>,
+    ) -> Reply<v1::EndSnakeGameResponse> {
         let (visitor, asked) = self.access.meet(request);
         let answer = self.control(visitor, &asked.game_id, Ok((Command::End, None))).await?;
-        Ok(Response::new(pb::EndSnakeGameResponse { game: answer.game }))
+        Ok(Response::new(v1::EndSnakeGameResponse { game: answer.game }))
     }
 
     async fn get_snake_game(
         &self,
-        request: Request<pb::GetSnakeGameRequest>,
-    ) -> Reply<pb::GetSnakeGameResponse> {
+        request: Request<v1::GetSnakeGameRequest>,
+    ) -> Reply<v1::GetSnakeGameResponse> {
         let (visitor, asked) = self.access.meet(request);
         let game = self.engine.snakes.read(game_id(&asked.game_id)?, |snake, secrets| {
             visitor.may_look(secrets).map(|()| snake.snapshot())
         });
-        Ok(Response::new(pb::GetSnakeGameResponse { game: Some(game.await?) }))
+        Ok(Response::new(v1::GetSnakeGameResponse { game: Some(game.await?) }))
     }
 
     async fn list_snake_games(
         &self,
-        request: Request<pb::ListSnakeGamesRequest>,
-    ) -> Reply<pb::ListSnakeGamesResponse> {
+        request: Request<v1::ListSnakeGamesRequest>,
+    ) -> Reply<v1::ListSnakeGamesResponse> {
         let (visitor, asked) = self.access.meet(request);
         visitor.may_list()?;
         let mut faults = Faults::default();
-        let status = enum_field::<pb::SnakeStatus>("status", asked.status, &mut faults).into();
+        let status = enum_field::<v1::SnakeStatus>("status", asked.status, &mut faults).into();
         let page = PageRequest { size: asked.page_size, token: &asked.page_token, status };
-        let item = |game_id, status, summary| pb::SnakeGameSummary { game_id, status, ..summary };
+        let item = |game_id, status, summary| v1::SnakeGameSummary { game_id, status, ..summary };
         let (games, next_page_token) = self.engine.snakes.list(page, faults, item).await?;
-        Ok(Response::new(pb::ListSnakeGamesResponse { games, next_page_token }))
+        Ok(Response::new(v1::ListSnakeGamesResponse { games, next_page_token }))
     }
 
     async fn watch_snake_game(
         &self,
-        request: Request<pb::WatchSnakeGameRequest>,
+        request: Request<v1::WatchSnakeGameRequest>,
     ) -> Reply<Self::WatchSnakeGameStream> {
         let (visitor, asked) = self.access.meet(request);
         let updates =
             self.engine.snakes.watch(game_id(&asked.game_id)?, |secrets| visitor.may_look(secrets));
-        Ok(replies(updates.await?, |update| pb::WatchSnakeGameResponse { update: Some(update) }))
+        Ok(replies(updates.await?, |update| v1::WatchSnakeGameResponse { update: Some(update) }))
     }
 
     async fn get_snake_replay(
         &self,
-        request: Request<pb::GetSnakeReplayRequest>,
-    ) -> Reply<pb::GetSnakeReplayResponse> {
+        request: Request<v1::GetSnakeReplayRequest>,
+    ) -> Reply<v1::GetSnakeReplayResponse> {
         let (visitor, asked) = self.access.meet(request);
         let replay = self
             .engine
             .snakes
             .replay(game_id(&asked.game_id)?, |secrets| visitor.may_look(secrets));
-        Ok(Response::new(pb::GetSnakeReplayResponse { replay: Some(replay.await?) }))
+        Ok(Response::new(v1::GetSnakeReplayResponse { replay: Some(replay.await?) }))
     }
 
     async fn play_snake_replay(
         &self,
-        request: Request<pb::PlaySnakeReplayRequest>,
+        request: Request<v1::PlaySnakeReplayRequest>,
     ) -> Reply<Self::PlaySnakeReplayStream> {
         let (visitor, asked) = self.access.meet(request);
         visitor.may_create()?;
-        Ok(replies(self.engine.snakes.play(asked)?, |update| pb::PlaySnakeReplayResponse {
+        Ok(replies(self.engine.snakes.play(asked)?, |update| v1::PlaySnakeReplayResponse {
             update: Some(update),
         }))
     }

@@ -14,10 +14,10 @@ use crate::codec::ladders::request;
 use crate::codec::record::{self, Caller};
 use crate::engine::ladders::Answer;
 use crate::engine::{Call, Error, PageRequest};
-use crate::pb;
-use crate::pb::game_event::Kind;
 use crate::rules::faults::Faults;
 use crate::rules::ladders::{Command, Game, PlayerId, Sequence};
+use crate::v1;
+use crate::v1::game_event::Kind;
 
 const HOST: Need = Need::Token(Role::Host);
 
@@ -47,7 +47,7 @@ macro_rules! envelope {
 }
 
 /// The answer to a hold or a roll.
-type Turn = pb::RollDiceAndMoveResponse;
+type Turn = v1::RollDiceAndMoveResponse;
 
 impl Handlers {
     /// Returns the game's token key too.
@@ -81,7 +81,7 @@ impl Handlers {
             Err(Error::GameNotFound) => {
                 return Ok(Turn {
                     success: Some(false),
-                    refusal: pb::Refusal::GameNotFound.into(),
+                    refusal: v1::Refusal::GameNotFound.into(),
                     ..Turn::default()
                 });
             }
@@ -89,7 +89,7 @@ impl Handlers {
         };
         Ok(match answer {
             Answer::Event(event) => {
-                let pb::GameEvent { sequence, holder_id, outcome, kind, .. } =
+                let v1::GameEvent { sequence, holder_id, outcome, kind, .. } =
                     Arc::unwrap_or_clone(event);
                 let r#move = if let Some(Kind::Moved(moved)) = kind { Some(moved) } else { None };
                 Turn { success: Some(true), refusal: 0, holder_id, sequence, r#move, outcome }
@@ -106,7 +106,7 @@ impl Handlers {
     }
 }
 
-fn event((answer, _): (Answer, Option<[u8; 32]>)) -> Option<pb::GameEvent> {
+fn event((answer, _): (Answer, Option<[u8; 32]>)) -> Option<v1::GameEvent> {
     match answer {
         Answer::Event(event) => Some(Arc::unwrap_or_clone(event)),
         Answer::Unchanged { .. } => None,
@@ -114,13 +114,13 @@ fn event((answer, _): (Answer, Option<[u8; 32]>)) -> Option<pb::GameEvent> {
 }
 
 #[tonic::async_trait]
-impl pb::game_service_server::GameService for Handlers {
-    type WatchGameStream = Replies<pb::WatchGameResponse>;
+impl v1::game_service_server::GameService for Handlers {
+    type WatchGameStream = Replies<v1::WatchGameResponse>;
 
     async fn create_game(
         &self,
-        request: Request<pb::CreateGameRequest>,
-    ) -> Reply<pb::CreateGameResponse> {
+        request: Request<v1::CreateGameRequest>,
+    ) -> Reply<v1::CreateGameResponse> {
         let (visitor, asked) = self.access.meet(request);
         let created = self.engine.ladders.create(asked, visitor.may_create()?).await?;
         let game =
@@ -130,7 +130,7 @@ impl pb::game_service_server::GameService for Handlers {
             .iter()
             .flat_map(|game| &game.players)
             .filter(|player| key.is_some() && !player.bot);
-        Ok(Response::new(pb::CreateGameResponse {
+        Ok(Response::new(v1::CreateGameResponse {
             game_id: created.id.to_string(),
             player_tokens: people
                 .map(|player| (player.player_id, Role::Player(player.player_id).token(key)))
@@ -142,8 +142,8 @@ impl pb::game_service_server::GameService for Handlers {
 
     async fn hold_dice(
         &self,
-        request: Request<pb::HoldDiceRequest>,
-    ) -> Reply<pb::HoldDiceResponse> {
+        request: Request<v1::HoldDiceRequest>,
+    ) -> Reply<v1::HoldDiceResponse> {
         let (visitor, mut asked) = self.access.meet(request);
         let id = asked.player_id;
         let envelope = envelope!(
@@ -157,13 +157,13 @@ impl pb::game_service_server::GameService for Handlers {
             Command::Hold { player: PlayerId(id), if_sequence: asked.if_sequence.map(Sequence) };
         let Turn { success, refusal, holder_id, sequence, .. } =
             self.take_turn(envelope, &asked, hold).await?;
-        Ok(Response::new(pb::HoldDiceResponse { success, refusal, holder_id, sequence }))
+        Ok(Response::new(v1::HoldDiceResponse { success, refusal, holder_id, sequence }))
     }
 
     async fn roll_dice_and_move(
         &self,
-        request: Request<pb::RollDiceAndMoveRequest>,
-    ) -> Reply<pb::RollDiceAndMoveResponse> {
+        request: Request<v1::RollDiceAndMoveRequest>,
+    ) -> Reply<v1::RollDiceAndMoveResponse> {
         let (visitor, mut asked) = self.access.meet(request);
         let id = asked.player_id;
         let envelope = envelope!(
@@ -180,42 +180,42 @@ impl pb::game_service_server::GameService for Handlers {
 
     async fn watch_game(
         &self,
-        request: Request<pb::WatchGameRequest>,
+        request: Request<v1::WatchGameRequest>,
     ) -> Reply<Self::WatchGameStream> {
         let (visitor, asked) = self.access.meet(request);
         let updates =
             self.engine.ladders.watch(game_id(&asked.game_id)?, asked.after_sequence, |secrets| {
                 visitor.may_look(secrets)
             });
-        Ok(replies(updates.await?, |update| pb::WatchGameResponse { update: Some(update) }))
+        Ok(replies(updates.await?, |update| v1::WatchGameResponse { update: Some(update) }))
     }
 
-    async fn get_game(&self, request: Request<pb::GetGameRequest>) -> Reply<pb::GetGameResponse> {
+    async fn get_game(&self, request: Request<v1::GetGameRequest>) -> Reply<v1::GetGameResponse> {
         let (visitor, asked) = self.access.meet(request);
         let game = self.engine.ladders.read(game_id(&asked.game_id)?, |ladders, secrets| {
             visitor.may_look(secrets).map(|()| ladders.snapshot())
         });
-        Ok(Response::new(pb::GetGameResponse { game: Some(game.await?) }))
+        Ok(Response::new(v1::GetGameResponse { game: Some(game.await?) }))
     }
 
     async fn list_games(
         &self,
-        request: Request<pb::ListGamesRequest>,
-    ) -> Reply<pb::ListGamesResponse> {
+        request: Request<v1::ListGamesRequest>,
+    ) -> Reply<v1::ListGamesResponse> {
         let (visitor, asked) = self.access.meet(request);
         visitor.may_list()?;
         let mut faults = Faults::default();
-        let status = enum_field::<pb::GameStatus>("status", asked.status, &mut faults).into();
+        let status = enum_field::<v1::GameStatus>("status", asked.status, &mut faults).into();
         let page = PageRequest { size: asked.page_size, token: &asked.page_token, status };
-        let item = |game_id, status, summary| pb::GameSummary { game_id, status, ..summary };
+        let item = |game_id, status, summary| v1::GameSummary { game_id, status, ..summary };
         let (games, next_page_token) = self.engine.ladders.list(page, faults, item).await?;
-        Ok(Response::new(pb::ListGamesResponse { games, next_page_token }))
+        Ok(Response::new(v1::ListGamesResponse { games, next_page_token }))
     }
 
     async fn join_game(
         &self,
-        request: Request<pb::JoinGameRequest>,
-    ) -> Reply<pb::JoinGameResponse> {
+        request: Request<v1::JoinGameRequest>,
+    ) -> Reply<v1::JoinGameResponse> {
         let (visitor, mut asked) = self.access.meet(request);
         let need = if asked.player.as_ref().is_some_and(|player| player.bot) {
             HOST
@@ -225,29 +225,29 @@ impl pb::game_service_server::GameService for Handlers {
         let envelope = envelope!(visitor, "JoinGame", asked, need, Caller::Newcomer);
         let played = self.play(envelope, &asked, |_| request::join(asked.clone())).await?;
         let key = played.1;
-        let pb::GameEvent { sequence, kind, .. } = event(played).unwrap_or_default();
+        let v1::GameEvent { sequence, kind, .. } = event(played).unwrap_or_default();
         let player = if let Some(Kind::Joined(player)) = kind { Some(player) } else { None };
         let person = player.as_ref().filter(|player| !player.bot);
         let player_token = person
             .map(|player| Role::Player(player.player_id).token(key.as_ref()))
             .unwrap_or_default();
-        Ok(Response::new(pb::JoinGameResponse { player, player_token, sequence }))
+        Ok(Response::new(v1::JoinGameResponse { player, player_token, sequence }))
     }
 
     async fn start_game(
         &self,
-        request: Request<pb::StartGameRequest>,
-    ) -> Reply<pb::StartGameResponse> {
+        request: Request<v1::StartGameRequest>,
+    ) -> Reply<v1::StartGameResponse> {
         let (visitor, mut asked) = self.access.meet(request);
         let envelope = envelope!(visitor, "StartGame", asked, HOST, Caller::Host);
         let event = event(self.play(envelope, &asked, |_| Ok(Command::Start)).await?);
-        Ok(Response::new(pb::StartGameResponse { event }))
+        Ok(Response::new(v1::StartGameResponse { event }))
     }
 
     async fn leave_game(
         &self,
-        request: Request<pb::LeaveGameRequest>,
-    ) -> Reply<pb::LeaveGameResponse> {
+        request: Request<v1::LeaveGameRequest>,
+    ) -> Reply<v1::LeaveGameResponse> {
         let (visitor, mut asked) = self.access.meet(request);
         let id = asked.player_id;
         let envelope = envelope!(
@@ -258,35 +258,35 @@ impl pb::game_service_server::GameService for Handlers {
             id.map_or(Caller::Host, Caller::Player)
         );
         let event = event(self.play(envelope, &asked, |_| request::leave(&asked)).await?);
-        Ok(Response::new(pb::LeaveGameResponse { event }))
+        Ok(Response::new(v1::LeaveGameResponse { event }))
     }
 
     async fn cancel_game(
         &self,
-        request: Request<pb::CancelGameRequest>,
-    ) -> Reply<pb::CancelGameResponse> {
+        request: Request<v1::CancelGameRequest>,
+    ) -> Reply<v1::CancelGameResponse> {
         let (visitor, mut asked) = self.access.meet(request);
         let envelope = envelope!(visitor, "CancelGame", asked, HOST, Caller::Host);
         let event = event(self.play(envelope, &asked, |_| Ok(Command::Cancel)).await?);
-        Ok(Response::new(pb::CancelGameResponse { event }))
+        Ok(Response::new(v1::CancelGameResponse { event }))
     }
 
     async fn set_cell_capacity(
         &self,
-        request: Request<pb::SetCellCapacityRequest>,
-    ) -> Reply<pb::SetCellCapacityResponse> {
+        request: Request<v1::SetCellCapacityRequest>,
+    ) -> Reply<v1::SetCellCapacityResponse> {
         let (visitor, mut asked) = self.access.meet(request);
         let envelope = envelope!(visitor, "SetCellCapacity", asked, HOST, Caller::Host);
         let event = event(
             self.play(envelope, &asked, |game| request::set_capacity(&asked, &game.board)).await?,
         );
-        Ok(Response::new(pb::SetCellCapacityResponse { event }))
+        Ok(Response::new(v1::SetCellCapacityResponse { event }))
     }
 
     async fn analyze_board(
         &self,
-        request: Request<pb::AnalyzeBoardRequest>,
-    ) -> Reply<pb::AnalyzeBoardResponse> {
+        request: Request<v1::AnalyzeBoardRequest>,
+    ) -> Reply<v1::AnalyzeBoardResponse> {
         let (visitor, asked) = self.access.meet(request);
         visitor.may_create()?;
         Ok(Response::new(self.engine.ladders.analyze(asked).await?))

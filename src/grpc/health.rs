@@ -5,7 +5,7 @@ use tokio_util::sync::CancellationToken;
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
-use crate::pb::{arcade_service_server, game_service_server};
+use crate::v1::{arcade_service_server, game_service_server};
 
 /// The empty name stands for the whole server.
 const SERVICES: [&str; 3] =

@@ -40,9 +40,9 @@ use self::methods::{Method, Service};
 use self::outflow::{Outflow, Tally};
 use crate::engine::{Engine, Error};
 use crate::metrics::{MethodLabel, Metrics};
-use crate::pb;
-use crate::pb::arcade_service_server::ArcadeServiceServer;
-use crate::pb::game_service_server::GameServiceServer;
+use crate::v1;
+use crate::v1::arcade_service_server::ArcadeServiceServer;
+use crate::v1::game_service_server::GameServiceServer;
 
 /// The room for large requests, and for large answers. Each is copied a few times on its way.
 const LARGE_REQUESTS_BYTES: usize = 24 << 20;
@@ -85,7 +85,7 @@ impl Api {
         // Without the last two, grpcurl can neither call health nor print an error's details.
         let descriptors = || {
             tonic_reflection::server::Builder::configure()
-                .register_encoded_file_descriptor_set(pb::FILE_DESCRIPTOR_SET)
+                .register_encoded_file_descriptor_set(v1::FILE_DESCRIPTOR_SET)
                 .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
                 .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
         };

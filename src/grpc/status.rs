@@ -7,7 +7,7 @@ use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use crate::engine::Error;
-use crate::pb::ErrorReason as Reason;
+use crate::v1::ErrorReason as Reason;
 
 const DOMAIN: &str = "snakepit";
 /// A status travels in headers, of which Java's and Python's clients take 8 KB. With the message

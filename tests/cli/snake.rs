@@ -1,6 +1,6 @@
 //! `snakepit snake`, on a terminal.
 
-use snakepit::pb::{self, Direction};
+use snakepit::v1::{self, Direction};
 
 use crate::support::{Server, snakepit};
 use crate::terminal::{LEFT, Terminal, UP};
@@ -13,8 +13,8 @@ async fn a_held_key_is_one_turn_and_quitting_ends_the_game() {
     terminal.press("p").sees("Paused");
 
     let mut arcade = server.arcade().await;
-    let listed = arcade.list_snake_games(pb::ListSnakeGamesRequest::default()).await.unwrap();
-    let request = pb::GetSnakeGameRequest { game_id: listed.into_inner().games.remove(0).game_id };
+    let listed = arcade.list_snake_games(v1::ListSnakeGamesRequest::default()).await.unwrap();
+    let request = v1::GetSnakeGameRequest { game_id: listed.into_inner().games.remove(0).game_id };
     let game = arcade.get_snake_game(request).await.unwrap().into_inner().game.unwrap();
     let taken = (game.tick > 0).then(|| game.direction());
     let turns: Vec<_> = taken.into_iter().chain(game.queued()).collect();

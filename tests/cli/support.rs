@@ -5,9 +5,9 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use snakepit::pb::arcade_service_client::ArcadeServiceClient;
-use snakepit::pb::game_service_client::GameServiceClient;
-use snakepit::pb::{self, TurnOrder};
+use snakepit::v1::arcade_service_client::ArcadeServiceClient;
+use snakepit::v1::game_service_client::GameServiceClient;
+use snakepit::v1::{self, TurnOrder};
 use tempfile::TempDir;
 use tonic::transport::Channel;
 
@@ -152,46 +152,46 @@ impl Server {
         ArcadeServiceClient::connect(self.url.clone()).await.unwrap()
     }
 
-    pub async fn create(&self, request: pb::CreateGameRequest) -> String {
+    pub async fn create(&self, request: v1::CreateGameRequest) -> String {
         self.ladders().await.create_game(request).await.unwrap().into_inner().game_id
     }
 
-    pub async fn roll(&self, game_id: &str, player_id: i32) -> pb::RollDiceAndMoveResponse {
+    pub async fn roll(&self, game_id: &str, player_id: i32) -> v1::RollDiceAndMoveResponse {
         let game_id = game_id.to_owned();
-        let request = pb::RollDiceAndMoveRequest { game_id, player_id, ..Default::default() };
+        let request = v1::RollDiceAndMoveRequest { game_id, player_id, ..Default::default() };
         self.ladders().await.roll_dice_and_move(request).await.unwrap().into_inner()
     }
 
     /// A game of Snake that an autopilot wins as soon as it is ticked.
     pub async fn create_snake(&self) -> String {
-        let settings = pb::SnakeSettings {
+        let settings = v1::SnakeSettings {
             rows: 4,
             columns: 4,
             manual_clock: true,
-            autopilot: pb::Autopilot::FillBoard.into(),
+            autopilot: v1::Autopilot::FillBoard.into(),
             ..Default::default()
         };
-        let request = pb::CreateSnakeGameRequest { settings: Some(settings), ..Default::default() };
+        let request = v1::CreateSnakeGameRequest { settings: Some(settings), ..Default::default() };
         self.arcade().await.create_snake_game(request).await.unwrap().into_inner().game_id
     }
 
     pub async fn tick_snake(&self, game_id: &str, count: i32) {
         let (mut arcade, game_id) = (self.arcade().await, game_id.to_owned());
         arcade
-            .start_snake_game(pb::StartSnakeGameRequest { game_id: game_id.clone() })
+            .start_snake_game(v1::StartSnakeGameRequest { game_id: game_id.clone() })
             .await
             .unwrap();
-        let request = pb::TickSnakeGameRequest { game_id, count, ..Default::default() };
+        let request = v1::TickSnakeGameRequest { game_id, count, ..Default::default() };
         arcade.tick_snake_game(request).await.unwrap();
     }
 }
 
 /// Ada and Grace take turns on the classic board, with fixed dice. As bots, they do so at once.
-pub fn ada_and_grace(bot: bool) -> pb::CreateGameRequest {
-    let player = |name: &str| pb::NewPlayer { name: name.to_owned(), bot, ..Default::default() };
-    pb::CreateGameRequest {
+pub fn ada_and_grace(bot: bool) -> v1::CreateGameRequest {
+    let player = |name: &str| v1::NewPlayer { name: name.to_owned(), bot, ..Default::default() };
+    v1::CreateGameRequest {
         players: vec![player("Ada"), player("Grace")],
-        rules: Some(pb::Rules {
+        rules: Some(v1::Rules {
             turn_order: TurnOrder::Rotation.into(),
             bot_delay: Some(Default::default()),
             ..Default::default()

@@ -1,7 +1,7 @@
 //! `snakepit watch`.
 
 use serde_json::Value;
-use snakepit::pb;
+use snakepit::v1;
 
 use crate::support::{Lines, Outcome, Server, ada_and_grace};
 
@@ -13,7 +13,7 @@ async fn a_game_is_told_from_its_start_to_its_winner() {
     let lines: Vec<_> = output.lines().collect();
     assert_eq!(lines[..3], OPENING);
 
-    let request = pb::GetGameRequest { game_id: id };
+    let request = v1::GetGameRequest { game_id: id };
     let game = server.ladders().await.get_game(request).await.unwrap().into_inner().game.unwrap();
     let winner = game.players.iter().find(|player| player.position == 100).unwrap();
     assert_eq!(lines.len(), game.rolls as usize + 2);

@@ -8,7 +8,7 @@ use super::failure::Result;
 use super::output::{count, say};
 use super::remote::ServerFlags;
 use super::{board_file, json};
-use crate::pb;
+use crate::v1;
 
 const MAX_BARS: usize = 16;
 const BAR_WIDTH: u32 = 48;
@@ -31,11 +31,11 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result {
-    let pb::CreateGameRequest { board_size, snakes, ladders, cell_count, rules, .. } =
+    let v1::CreateGameRequest { board_size, snakes, ladders, cell_count, rules, .. } =
         board_file::load(args.file.as_deref())?;
     let start_cell = args.start;
     let request =
-        pb::AnalyzeBoardRequest { board_size, snakes, ladders, cell_count, rules, start_cell };
+        v1::AnalyzeBoardRequest { board_size, snakes, ladders, cell_count, rules, start_cell };
     let found = args
         .server
         .connect_or_start(async |remote| {
@@ -48,7 +48,7 @@ pub async fn run(args: Args) -> Result {
     figures(&found).into_iter().chain(chart(&found.finish_on_roll)).try_for_each(say)
 }
 
-fn figures(found: &pb::AnalyzeBoardResponse) -> Vec<String> {
+fn figures(found: &v1::AnalyzeBoardResponse) -> Vec<String> {
     let Some(shortest) = found.min_rolls else {
         return vec![
             "This board cannot be won: no sequence of rolls reaches the last cell.".into(),

@@ -11,7 +11,7 @@ use super::output::say;
 use super::press::Press;
 use super::remote::{Remote, ServerFlags, request_id};
 use super::table::Table;
-use crate::pb::{self, TurnOrder};
+use crate::v1::{self, TurnOrder};
 
 /// The pause that lets a reader keep up. It stops after some events, so a long game ends soon too.
 const PACE: Duration = Duration::from_millis(25);
@@ -37,10 +37,10 @@ pub async fn run(args: Args) -> Result {
 }
 
 async fn play(remote: &Remote, label: &str, order: TurnOrder, names: &[&str]) -> Result {
-    let player = |&name: &&str| pb::NewPlayer { name: name.to_owned(), ..Default::default() };
-    let request = pb::CreateGameRequest {
+    let player = |&name: &&str| v1::NewPlayer { name: name.to_owned(), ..Default::default() };
+    let request = v1::CreateGameRequest {
         players: names.iter().map(player).collect(),
-        rules: Some(pb::Rules { turn_order: order.into(), ..Default::default() }),
+        rules: Some(v1::Rules { turn_order: order.into(), ..Default::default() }),
         request_id: request_id(),
         ..Default::default()
     };
@@ -53,7 +53,7 @@ async fn play(remote: &Remote, label: &str, order: TurnOrder, names: &[&str]) ->
         for line in narrate::follow(&mut table, &event) {
             say(format_args!("{label}: {line}"))?;
         }
-        if event.status() != pb::GameStatus::Running {
+        if event.status() != v1::GameStatus::Running {
             return Ok(());
         }
         if event.sequence < PACED_EVENTS {

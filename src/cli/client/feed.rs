@@ -9,7 +9,7 @@ use tonic::Streaming;
 
 use super::failure::{Failure, Result, promised};
 use super::remote::{Remote, is_passing};
-use crate::pb::{self, watch_game_response, watch_snake_game_response};
+use crate::v1::{self, watch_game_response, watch_snake_game_response};
 
 /// Keeps a server that fails each stream at once from being asked in a tight loop.
 const RESUME_AFTER: Duration = Duration::from_millis(200);
@@ -19,17 +19,17 @@ const LOST_AFTER: Duration = Duration::from_secs(5);
 pub type SnakeUpdate = watch_snake_game_response::Update;
 
 pub enum AnyGame {
-    Ladders(Box<pb::Game>),
-    Snake(Box<pb::SnakeGame>),
+    Ladders(Box<v1::Game>),
+    Snake(Box<v1::SnakeGame>),
 }
 
 pub async fn find(remote: &Remote, game_id: &str) -> Result<AnyGame> {
-    let request = pb::GetGameRequest { game_id: game_id.to_owned() };
+    let request = v1::GetGameRequest { game_id: game_id.to_owned() };
     match remote.ladders(request, async |c, r| c.get_game(r).await).await {
         Err(failure) if failure.is_not_found() => {}
         found => return Ok(AnyGame::Ladders(promised(found?.game, "game")?.into())),
     }
-    let request = pb::GetSnakeGameRequest { game_id: game_id.to_owned() };
+    let request = v1::GetSnakeGameRequest { game_id: game_id.to_owned() };
     match remote.arcade(request, async |c, r| c.get_snake_game(r).await).await {
         Err(failure) if failure.is_not_found() => {
             Err(Failure::said(format_args!("the server has no game with the id {game_id}")))
@@ -50,18 +50,18 @@ pub async fn ladders(
     remote: &Remote,
     game_id: &str,
     after: u32,
-    take: impl AsyncFnMut(News<pb::GameEvent>) -> Result,
+    take: impl AsyncFnMut(News<v1::GameEvent>) -> Result,
 ) -> Result {
     let seen = Cell::new(after);
     let open = async || {
         let request =
-            pb::WatchGameRequest { game_id: game_id.to_owned(), after_sequence: Some(seen.get()) };
+            v1::WatchGameRequest { game_id: game_id.to_owned(), after_sequence: Some(seen.get()) };
         remote.ladders(request, async |c, r| c.watch_game(r).await).await
     };
-    let read = |response: pb::WatchGameResponse| {
+    let read = |response: v1::WatchGameResponse| {
         let watch_game_response::Update::Event(event) = response.update? else { return None };
         seen.set(event.sequence);
-        let over = event.status() == pb::GameStatus::Over;
+        let over = event.status() == v1::GameStatus::Over;
         Some((event, over))
     };
     follow(open, read, take).await
@@ -74,12 +74,12 @@ pub async fn snake(
     take: impl AsyncFnMut(News<SnakeUpdate>) -> Result,
 ) -> Result {
     let open = async || {
-        let request = pb::WatchSnakeGameRequest { game_id: game_id.to_owned() };
+        let request = v1::WatchSnakeGameRequest { game_id: game_id.to_owned() };
         remote.arcade(request, async |c, r| c.watch_snake_game(r).await).await
     };
-    let read = |response: pb::WatchSnakeGameResponse| {
+    let read = |response: v1::WatchSnakeGameResponse| {
         let update = response.update?;
-        let over = matches!(&update, SnakeUpdate::Snapshot(game) if game.status() == pb::SnakeStatus::Over);
+        let over = matches!(&update, SnakeUpdate::Snapshot(game) if game.status() == v1::SnakeStatus::Over);
         Some((update, over))
     };
     follow(open, read, take).await
@@ -135,11 +135,11 @@ pub async fn snake_replay(
     game_id: &str,
     mut take: impl FnMut(SnakeUpdate) -> Result,
 ) -> Result {
-    use pb::play_snake_replay_response::Update;
-    let request = pb::GetSnakeReplayRequest { game_id: game_id.to_owned() };
+    use v1::play_snake_replay_response::Update;
+    let request = v1::GetSnakeReplayRequest { game_id: game_id.to_owned() };
     let replay = remote.arcade(request, async |c, r| c.get_snake_replay(r).await).await?.replay;
     super::remote::in_memory(async |own| {
-        let request = pb::PlaySnakeReplayRequest { replay };
+        let request = v1::PlaySnakeReplayRequest { replay };
         let mut stream = own.arcade(request, async |c, r| c.play_snake_replay(r).await).await?;
         while let Some(response) = stream.message().await? {
             match response.update {

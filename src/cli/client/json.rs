@@ -6,7 +6,7 @@ use prost::Message;
 use prost_reflect::{DescriptorPool, DeserializeOptions, DynamicMessage, MessageDescriptor};
 
 use super::failure::{Failure, Result};
-use crate::pb;
+use crate::v1;
 
 /// A generated message, by its name in the contract.
 pub trait Named: Message + Default {
@@ -14,7 +14,7 @@ pub trait Named: Message + Default {
 
     fn descriptor() -> MessageDescriptor {
         static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
-            DescriptorPool::decode(pb::FILE_DESCRIPTOR_SET)
+            DescriptorPool::decode(v1::FILE_DESCRIPTOR_SET)
                 .expect("the build wrote the descriptors")
         });
         POOL.get_message_by_name(Self::NAME).expect("the type was generated from this message")
@@ -23,7 +23,7 @@ pub trait Named: Message + Default {
 
 macro_rules! named {
     ($($message:ident),*) => {$(
-        impl Named for pb::$message {
+        impl Named for v1::$message {
             const NAME: &str = concat!("snakepit.v1.", stringify!($message));
         }
     )*};

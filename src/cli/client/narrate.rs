@@ -2,15 +2,15 @@
 
 use super::output::count;
 use super::table::Table;
-use crate::pb::{self, EndReason, MoveResult, SnakeEnd, game_event::Kind};
+use crate::v1::{self, EndReason, MoveResult, SnakeEnd, game_event::Kind};
 
 /// Applies `event` to `table`, and tells it. A game's last event adds a line for the outcome.
-pub fn follow(table: &mut Table, event: &pb::GameEvent) -> Vec<String> {
+pub fn follow(table: &mut Table, event: &v1::GameEvent) -> Vec<String> {
     // A player who leaves the lobby has a name only until the event is applied.
     let mut lines = Vec::from_iter(event.kind.as_ref().and_then(|kind| change(table, kind)));
-    let was_waiting = table.game.status() == pb::GameStatus::Waiting;
+    let was_waiting = table.game.status() == v1::GameStatus::Waiting;
     table.apply(event);
-    if was_waiting && event.status() == pb::GameStatus::Running {
+    if was_waiting && event.status() == v1::GameStatus::Running {
         lines.push("The game starts".to_owned());
     }
     lines.extend(outcome(table));
@@ -19,7 +19,7 @@ pub fn follow(table: &mut Table, event: &pb::GameEvent) -> Vec<String> {
 
 fn change(table: &Table, kind: &Kind) -> Option<String> {
     Some(match kind {
-        Kind::Created(game) => opening(&Table { game: pb::Game::clone(game) }),
+        Kind::Created(game) => opening(&Table { game: v1::Game::clone(game) }),
         Kind::DiceHeld(held) => format!("{} buzzes first", table.name(held.player_id)),
         Kind::Moved(roll) => movement(table, roll),
         Kind::Joined(player) => format!("{} joins", player.name),
@@ -28,7 +28,7 @@ fn change(table: &Table, kind: &Kind) -> Option<String> {
         }
         Kind::TimedOut(out) => format!("{} runs out of time", table.name(out.player_id)),
         Kind::Left(left) => format!("{} leaves", table.name(left.player_id)),
-        Kind::CapacityChanged(pb::CapacityChanged { cell, capacity }) => match capacity {
+        Kind::CapacityChanged(v1::CapacityChanged { cell, capacity }) => match capacity {
             None => format!("Cell {cell} holds the usual number of players again"),
             Some(0) => format!("Cell {cell} is closed"),
             Some(room) => format!("Cell {cell} now holds {}", count(room, "player")),
@@ -45,8 +45,8 @@ fn opening(table: &Table) -> String {
     format!("A game of {}, {order}: {}", count(table.cell_count(), "cell"), seats.join(", "))
 }
 
-fn movement(table: &Table, roll: &pb::Move) -> String {
-    let pb::Move { die, from_cell: from, landed_cell: landed, .. } = roll;
+fn movement(table: &Table, roll: &v1::Move) -> String {
+    let v1::Move { die, from_cell: from, landed_cell: landed, .. } = roll;
     let mut line = format!("{} rolls {die}", table.name(roll.player_id));
     if roll.result() == MoveResult::Overshot {
         return format!("{line}, too many, and stays on {from}");
@@ -78,7 +78,7 @@ pub fn outcome(table: &Table) -> Option<String> {
     })
 }
 
-pub fn snake_end(game: &pb::SnakeGame) -> &'static str {
+pub fn snake_end(game: &v1::SnakeGame) -> &'static str {
     match game.end() {
         SnakeEnd::HitWall => "The snake hits the wall",
         SnakeEnd::HitSelf => "The snake bites itself",
@@ -91,17 +91,17 @@ pub fn snake_end(game: &pb::SnakeGame) -> &'static str {
     }
 }
 
-pub fn snake_state(game: &pb::SnakeGame) -> String {
+pub fn snake_state(game: &v1::SnakeGame) -> String {
     let state = match game.status() {
-        pb::SnakeStatus::Ready => "Ready",
-        pb::SnakeStatus::Paused => "Paused",
-        pb::SnakeStatus::Over => snake_end(game),
-        pb::SnakeStatus::Running | pb::SnakeStatus::Unspecified => "Running",
+        v1::SnakeStatus::Ready => "Ready",
+        v1::SnakeStatus::Paused => "Paused",
+        v1::SnakeStatus::Over => snake_end(game),
+        v1::SnakeStatus::Running | v1::SnakeStatus::Unspecified => "Running",
     };
     format!("{state} at tick {}: score {}, length {}", game.tick, game.score, game.body.len())
 }
 
-pub fn snake_meal(step: &pb::SnakeStep) -> Option<String> {
-    let pb::SnakeStep { ate, tick, score, length, .. } = step;
+pub fn snake_meal(step: &v1::SnakeStep) -> Option<String> {
+    let v1::SnakeStep { ate, tick, score, length, .. } = step;
     (!ate.is_empty()).then(|| format!("Eats {ate} at tick {tick}: score {score}, length {length}"))
 }

@@ -3,7 +3,7 @@
 use super::failure::Result;
 use super::remote::{Remote, request_id};
 use super::table::Table;
-use crate::pb;
+use crate::v1;
 
 pub struct Press {
     game_id: String,
@@ -26,10 +26,10 @@ impl Press {
         let (request_id, if_sequence) = (request_id(), Some(self.seen));
         if self.rolls {
             let request =
-                pb::RollDiceAndMoveRequest { game_id, player_id, request_id, if_sequence };
+                v1::RollDiceAndMoveRequest { game_id, player_id, request_id, if_sequence };
             remote.ladders(request, async |c, r| c.roll_dice_and_move(r).await).await.map(drop)
         } else {
-            let request = pb::HoldDiceRequest { game_id, player_id, request_id, if_sequence };
+            let request = v1::HoldDiceRequest { game_id, player_id, request_id, if_sequence };
             remote.ladders(request, async |c, r| c.hold_dice(r).await).await.map(drop)
         }
     }

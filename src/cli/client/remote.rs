@@ -15,8 +15,8 @@ use tonic_health::pb::health_client::HealthClient;
 
 use super::failure::{Failure, Result};
 use super::text_file;
-use crate::pb::arcade_service_client::ArcadeServiceClient;
-use crate::pb::game_service_client::GameServiceClient;
+use crate::v1::arcade_service_client::ArcadeServiceClient;
+use crate::v1::game_service_client::GameServiceClient;
 
 const LOCAL_SERVER: &str = "http://127.0.0.1:50051";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);

@@ -1,15 +1,15 @@
 //! A watcher's picture of a game of Snakes and Ladders, kept up to date from its events.
 
 use super::output::plain;
-use crate::pb::{self, game_event::Kind};
+use crate::v1::{self, game_event::Kind};
 
 #[derive(Default)]
 pub struct Table {
-    pub game: pb::Game,
+    pub game: v1::Game,
 }
 
 impl Table {
-    pub fn player(&self, id: i32) -> Option<&pb::Player> {
+    pub fn player(&self, id: i32) -> Option<&v1::Player> {
         self.game.players.iter().find(|player| player.player_id == id)
     }
 
@@ -22,10 +22,10 @@ impl Table {
     }
 
     pub fn has_buzzer(&self) -> bool {
-        self.game.rules.as_ref().is_none_or(|rules| rules.turn_order() != pb::TurnOrder::Rotation)
+        self.game.rules.as_ref().is_none_or(|rules| rules.turn_order() != v1::TurnOrder::Rotation)
     }
 
-    pub fn apply(&mut self, event: &pb::GameEvent) {
+    pub fn apply(&mut self, event: &v1::GameEvent) {
         match &event.kind {
             Some(Kind::Created(game)) => self.game.clone_from(game),
             Some(Kind::Moved(roll)) => {
@@ -40,7 +40,7 @@ impl Table {
             }
             Some(Kind::StartedEarly(_)) => self.game.open_seats = 0,
             Some(Kind::TimedOut(out)) => self.change(out.player_id, |p| p.left = out.forfeited),
-            Some(Kind::Left(left)) if self.game.status() == pb::GameStatus::Waiting => {
+            Some(Kind::Left(left)) if self.game.status() == v1::GameStatus::Waiting => {
                 self.game.players.retain(|player| player.player_id != left.player_id);
                 self.game.open_seats = self.game.open_seats.saturating_add(1);
             }
@@ -58,7 +58,7 @@ impl Table {
         self.game.outcome.clone_from(&event.outcome);
     }
 
-    fn change(&mut self, id: i32, change: impl FnOnce(&mut pb::Player)) {
+    fn change(&mut self, id: i32, change: impl FnOnce(&mut v1::Player)) {
         if let Some(player) = self.game.players.iter_mut().find(|player| player.player_id == id) {
             change(player);
         }

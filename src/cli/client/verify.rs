@@ -7,9 +7,9 @@ use super::feed::{self, AnyGame, News, SnakeUpdate};
 use super::output::{count, say};
 use super::remote::{Remote, ServerFlags};
 use super::{json, text_file};
-use crate::pb::{self, game_event::Kind};
 use crate::rules::draws::Seed;
 use crate::rules::ladders::Die;
+use crate::v1::{self, game_event::Kind};
 
 /// Room for a game's million events, in UTF-16.
 const MAX_HISTORY_BYTES: usize = 1024 * text_file::MIB;
@@ -38,10 +38,10 @@ pub async fn run(args: Args) -> Result {
     }
     let remote = args.server.connect().await?;
     match feed::find(&remote, args.id.as_deref().unwrap_or_default().trim()).await? {
-        AnyGame::Ladders(game) if game.status() == pb::GameStatus::Over => {
+        AnyGame::Ladders(game) if game.status() == v1::GameStatus::Over => {
             History::fetch(&remote, &game).await?.check(noted)
         }
-        AnyGame::Snake(game) if game.status() == pb::SnakeStatus::Over => {
+        AnyGame::Snake(game) if game.status() == v1::SnakeStatus::Over => {
             check_snake(&remote, &game, noted).await
         }
         _ => Err(Failure::said("the game is not over, so its seed is still secret")),
@@ -55,7 +55,7 @@ fn mismatch(what: impl std::fmt::Display) -> Failure {
 /// What a game of Snakes and Ladders says of its dice.
 #[derive(Default)]
 struct History {
-    randomness: Option<pb::Randomness>,
+    randomness: Option<v1::Randomness>,
     events: u32,
     /// Each roll's event, and what the die showed.
     rolls: Vec<(u32, i32)>,
@@ -70,7 +70,7 @@ impl History {
         for (number, line) in
             (1_u64..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty())
         {
-            let event = json::read::<pb::GameEvent>(line).ok().filter(|event| event.sequence > 0);
+            let event = json::read::<v1::GameEvent>(line).ok().filter(|event| event.sequence > 0);
             history.add(event.ok_or_else(|| {
                 let problem = "is not an event of Snakes and Ladders from `watch --json`";
                 text_file::fault(path, format_args!("line {number} {problem}"))
@@ -79,14 +79,14 @@ impl History {
         Ok(history)
     }
 
-    async fn fetch(remote: &Remote, game: &pb::Game) -> Result<Self> {
+    async fn fetch(remote: &Remote, game: &v1::Game) -> Result<Self> {
         let mut history = Self::default();
         feed::ladders(remote, &game.game_id, 0, async |news| match news {
             News::Update(event) => history.add(event),
             News::Lost | News::Resumed => Ok(()),
         })
         .await?;
-        let commitment = |of: &Option<pb::Randomness>| of.as_ref().map(|r| r.commitment.clone());
+        let commitment = |of: &Option<v1::Randomness>| of.as_ref().map(|r| r.commitment.clone());
         if commitment(&history.randomness) != commitment(&game.randomness)
             || u32::try_from(history.rolls.len()) != Ok(game.rolls)
         {
@@ -95,7 +95,7 @@ impl History {
         Ok(history)
     }
 
-    fn add(&mut self, event: pb::GameEvent) -> Result {
+    fn add(&mut self, event: v1::GameEvent) -> Result {
         let (sequence, due) = (event.sequence, self.events.saturating_add(1));
         if self.seed.is_some() {
             return Err(mismatch(format_args!("event {sequence} comes after the game's end")));
@@ -116,7 +116,7 @@ impl History {
         let seed =
             self.seed.ok_or_else(|| Failure::said("the history stops before the game's end"))?;
         let randomness = self.randomness.ok_or_else(|| mismatch("event 1 has no commitment"))?;
-        let randomness = pb::Randomness { seed, ..randomness };
+        let randomness = v1::Randomness { seed, ..randomness };
         let seed = committed_seed(&randomness, noted)?;
         for (roll, &(sequence, shown)) in (1..).zip(&self.rolls) {
             let drawn = Die::rolled(&seed, roll).pips();
@@ -131,10 +131,10 @@ impl History {
 }
 
 /// The food follows from the seed, so a replay that ends as the game did had the same food.
-async fn check_snake(remote: &Remote, game: &pb::SnakeGame, noted: Option<&str>) -> Result {
+async fn check_snake(remote: &Remote, game: &v1::SnakeGame, noted: Option<&str>) -> Result {
     let randomness = promised(game.randomness.as_ref(), "commitment")?;
     committed_seed(randomness, noted)?;
-    let mut replayed = pb::SnakeGame::default();
+    let mut replayed = v1::SnakeGame::default();
     feed::snake_replay(remote, &game.game_id, |update| {
         if let SnakeUpdate::Snapshot(snapshot) = update {
             replayed = snapshot;
@@ -145,7 +145,7 @@ async fn check_snake(remote: &Remote, game: &pb::SnakeGame, noted: Option<&str>)
     if replayed.randomness.as_ref().is_none_or(|used| used.commitment != randomness.commitment) {
         return Err(mismatch("the replay has another seed than the game"));
     }
-    let ending = |game: &pb::SnakeGame| (game.tick, game.score, game.end, game.body.clone());
+    let ending = |game: &v1::SnakeGame| (game.tick, game.score, game.end, game.body.clone());
     if ending(&replayed) != ending(game) {
         return Err(mismatch(format_args!(
             "the game ended otherwise than its replay, which scores {} in {}",
@@ -156,7 +156,7 @@ async fn check_snake(remote: &Remote, game: &pb::SnakeGame, noted: Option<&str>)
     report(randomness, &format!("a score of {} in {}", game.score, count(game.tick, "tick")))
 }
 
-fn committed_seed(randomness: &pb::Randomness, noted: Option<&str>) -> Result<Seed> {
+fn committed_seed(randomness: &v1::Randomness, noted: Option<&str>) -> Result<Seed> {
     let seed = Seed::new(&randomness.seed, randomness.chosen_by_creator);
     let hash = seed.commitment();
     let mut commitments = noted.into_iter().chain([randomness.commitment.as_str()]);
@@ -168,7 +168,7 @@ fn committed_seed(randomness: &pb::Randomness, noted: Option<&str>) -> Result<Se
     }
 }
 
-fn report(randomness: &pb::Randomness, checked: &str) -> Result {
+fn report(randomness: &v1::Randomness, checked: &str) -> Result {
     say(format_args!("Commitment  {}", randomness.commitment))?;
     say(format_args!("Seed        {}", randomness.seed))?;
     if randomness.chosen_by_creator {

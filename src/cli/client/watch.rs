@@ -8,7 +8,7 @@ use super::output::{note, say};
 use super::remote::{Remote, ServerFlags};
 use super::table::Table;
 use super::{json, narrate};
-use crate::pb;
+use crate::v1;
 
 #[derive(clap::Args)]
 #[command(after_help = "Without --server, the game is looked for on http://127.0.0.1:50051.")]
@@ -50,22 +50,22 @@ async fn ladders(remote: &Remote, game_id: &str, as_json: bool) -> Result {
     .await
 }
 
-async fn snake(remote: &Remote, game: pb::SnakeGame, as_json: bool) -> Result {
+async fn snake(remote: &Remote, game: v1::SnakeGame, as_json: bool) -> Result {
     let show = |update| match update {
-        _ if as_json => say(json::write(&pb::WatchSnakeGameResponse { update: Some(update) })?),
+        _ if as_json => say(json::write(&v1::WatchSnakeGameResponse { update: Some(update) })?),
         SnakeUpdate::Snapshot(game) => say(narrate::snake_state(&game)),
         SnakeUpdate::Step(step) => narrate::snake_meal(&step).map_or(Ok(()), say),
     };
-    if game.status() != pb::SnakeStatus::Over {
+    if game.status() != v1::SnakeStatus::Over {
         return feed::snake(remote, &game.game_id, async |news| update(news).map_or(Ok(()), show))
             .await;
     }
     // A replay's snapshots belong to no game, so they take on this one's identity.
     feed::snake_replay(remote, &game.game_id, |update| match update {
-        SnakeUpdate::Snapshot(last) if last.status() == pb::SnakeStatus::Over => {
+        SnakeUpdate::Snapshot(last) if last.status() == v1::SnakeStatus::Over => {
             show(SnakeUpdate::Snapshot(game.clone()))
         }
-        SnakeUpdate::Snapshot(first) => show(SnakeUpdate::Snapshot(pb::SnakeGame {
+        SnakeUpdate::Snapshot(first) => show(SnakeUpdate::Snapshot(v1::SnakeGame {
             game_id: game.game_id.clone(),
             settings: game.settings.clone(),
             randomness: game.randomness.clone(),

@@ -3,8 +3,6 @@
 use super::request;
 use crate::codec::stored;
 use crate::codec::values::{stored_time, time};
-use crate::pb;
-use crate::pb::game_event::Kind;
 use crate::rules::draws::Seed;
 use crate::rules::faults::{Corrupt, Faults};
 use crate::rules::ladders::{
@@ -12,11 +10,13 @@ use crate::rules::ladders::{
     Player, PlayerId, Rules, Sequence, Status,
 };
 use crate::rules::time::Time;
+use crate::v1;
+use crate::v1::game_event::Kind;
 
 const IMPOSSIBLE: Corrupt = Corrupt("a record holds an impossible value");
 
 /// A game from its event 1.
-pub fn created(event: pb::GameEvent, seed: Seed) -> Result<Game, Corrupt> {
+pub fn created(event: v1::GameEvent, seed: Seed) -> Result<Game, Corrupt> {
     match event.kind {
         Some(Kind::Created(snapshot)) if snapshot.sequence == 1 => game(*snapshot, seed),
         _ => Err(Corrupt("the first record is not the game's creation")),
@@ -37,7 +37,7 @@ pub fn state(state: stored::LaddersState, seed: Seed) -> Result<Game, Corrupt> {
     })
 }
 
-pub fn event(event: pb::GameEvent) -> Result<Event, Corrupt> {
+pub fn event(event: v1::GameEvent) -> Result<Event, Corrupt> {
     let status = status(event.status())?;
     let change = match event.kind.ok_or(IMPOSSIBLE)? {
         Kind::Created(_) => return Err(Corrupt("the game is created twice")),
@@ -67,7 +67,7 @@ pub fn event(event: pb::GameEvent) -> Result<Event, Corrupt> {
     })
 }
 
-fn game(snapshot: pb::Game, seed: Seed) -> Result<Game, Corrupt> {
+fn game(snapshot: v1::Game, seed: Seed) -> Result<Game, Corrupt> {
     let updated = stored_time(snapshot.update_time)?;
     let capacities =
         snapshot.cell_capacities.iter().map(|(&at, &players)| Ok((cell(at)?, capacity(players)?)));
@@ -95,12 +95,12 @@ fn game(snapshot: pb::Game, seed: Seed) -> Result<Game, Corrupt> {
     Ok(game)
 }
 
-fn board(board: &pb::Board) -> Result<Board, Corrupt> {
+fn board(board: &v1::Board) -> Result<Board, Corrupt> {
     let jumps = board.snakes.iter().chain(&board.ladders).map(|(&from, &to)| jump(from, to));
     Board::restore(cell(board.cell_count)?, jumps.collect::<Result<_, _>>()?)
 }
 
-fn rules(rules: &pb::Rules) -> Result<Rules, Corrupt> {
+fn rules(rules: &v1::Rules) -> Result<Rules, Corrupt> {
     let mut faults = Faults::default();
     let setup = request::rules(rules, &mut faults);
     faults.or(()).map_err(|_| IMPOSSIBLE)?;
@@ -115,8 +115,8 @@ fn rules(rules: &pb::Rules) -> Result<Rules, Corrupt> {
     })
 }
 
-fn player(player: pb::Player) -> Result<Player, Corrupt> {
-    let pb::Player { player_id, name, piece, bot, position, left } = player;
+fn player(player: v1::Player) -> Result<Player, Corrupt> {
+    let v1::Player { player_id, name, piece, bot, position, left } = player;
     Ok(Player {
         id: PlayerId(player_id),
         name,
@@ -128,13 +128,13 @@ fn player(player: pb::Player) -> Result<Player, Corrupt> {
     })
 }
 
-fn moved(moved: pb::Move) -> Result<Move, Corrupt> {
+fn moved(moved: v1::Move) -> Result<Move, Corrupt> {
     let result = match moved.result() {
-        pb::MoveResult::Unspecified => return Err(IMPOSSIBLE),
-        pb::MoveResult::Moved => MoveResult::Moved,
-        pb::MoveResult::Overshot => MoveResult::Overshot,
-        pb::MoveResult::Blocked => MoveResult::Blocked,
-        pb::MoveResult::Won => MoveResult::Won,
+        v1::MoveResult::Unspecified => return Err(IMPOSSIBLE),
+        v1::MoveResult::Moved => MoveResult::Moved,
+        v1::MoveResult::Overshot => MoveResult::Overshot,
+        v1::MoveResult::Blocked => MoveResult::Blocked,
+        v1::MoveResult::Won => MoveResult::Won,
     };
     Ok(Move {
         player: PlayerId(moved.player_id),
@@ -152,23 +152,23 @@ fn moved(moved: pb::Move) -> Result<Move, Corrupt> {
     })
 }
 
-fn status(status: pb::GameStatus) -> Result<Status, Corrupt> {
+fn status(status: v1::GameStatus) -> Result<Status, Corrupt> {
     match status {
-        pb::GameStatus::Unspecified => Err(IMPOSSIBLE),
-        pb::GameStatus::Waiting => Ok(Status::Waiting),
-        pb::GameStatus::Running => Ok(Status::Running),
-        pb::GameStatus::Over => Ok(Status::Over),
+        v1::GameStatus::Unspecified => Err(IMPOSSIBLE),
+        v1::GameStatus::Waiting => Ok(Status::Waiting),
+        v1::GameStatus::Running => Ok(Status::Running),
+        v1::GameStatus::Over => Ok(Status::Over),
     }
 }
 
-fn outcome(outcome: &pb::Outcome) -> Result<Outcome, Corrupt> {
+fn outcome(outcome: &v1::Outcome) -> Result<Outcome, Corrupt> {
     let reason = match outcome.reason() {
-        pb::EndReason::Unspecified => return Err(IMPOSSIBLE),
-        pb::EndReason::Finished => EndReason::Finished,
-        pb::EndReason::LastPlayer => EndReason::LastPlayer,
-        pb::EndReason::Abandoned => EndReason::Abandoned,
-        pb::EndReason::Cancelled => EndReason::Cancelled,
-        pb::EndReason::EventLimit => EndReason::EventLimit,
+        v1::EndReason::Unspecified => return Err(IMPOSSIBLE),
+        v1::EndReason::Finished => EndReason::Finished,
+        v1::EndReason::LastPlayer => EndReason::LastPlayer,
+        v1::EndReason::Abandoned => EndReason::Abandoned,
+        v1::EndReason::Cancelled => EndReason::Cancelled,
+        v1::EndReason::EventLimit => EndReason::EventLimit,
     };
     Ok(Outcome { reason, winner: outcome.winner_id.map(PlayerId) })
 }

@@ -1,15 +1,15 @@
 //! From the contract's requests to what the rules take.
 
 use crate::codec::values::{duration_field, enum_field};
-use crate::pb;
 use crate::rules::faults::Faults;
 use crate::rules::ladders::{
     Board, BoardSetup, Capacity, Cell, Command, Movement, NewPlayer, Overshoot, PlayerId,
     RulesSetup, Setup, TurnOrder, WhenFull,
 };
+use crate::v1;
 
-pub fn setup(request: pb::CreateGameRequest, faults: &mut Faults) -> Setup {
-    let pb::CreateGameRequest { board_size, cell_count, snakes, ladders, .. } = request;
+pub fn setup(request: v1::CreateGameRequest, faults: &mut Faults) -> Setup {
+    let v1::CreateGameRequest { board_size, cell_count, snakes, ladders, .. } = request;
     Setup {
         board: BoardSetup { board_size, cell_count, snakes, ladders },
         rules: rules(&request.rules.unwrap_or_default(), faults),
@@ -20,14 +20,14 @@ pub fn setup(request: pb::CreateGameRequest, faults: &mut Faults) -> Setup {
     }
 }
 
-pub fn join(request: pb::JoinGameRequest) -> Result<Command, Faults> {
+pub fn join(request: v1::JoinGameRequest) -> Result<Command, Faults> {
     let mut faults = Faults::default();
     let player = new_player(request.player.unwrap_or_default());
     player.check("player", &mut faults);
     faults.or(Command::Join(player))
 }
 
-pub fn leave(request: &pb::LeaveGameRequest) -> Result<Command, Faults> {
+pub fn leave(request: &v1::LeaveGameRequest) -> Result<Command, Faults> {
     let player = request
         .player_id
         .ok_or_else(|| Faults::one("player_id", "missing; say which player leaves"))?;
@@ -35,7 +35,7 @@ pub fn leave(request: &pb::LeaveGameRequest) -> Result<Command, Faults> {
 }
 
 pub fn set_capacity(
-    request: &pb::SetCellCapacityRequest,
+    request: &v1::SetCellCapacityRequest,
     board: &Board,
 ) -> Result<Command, Faults> {
     let mut faults = Faults::default();
@@ -47,8 +47,8 @@ pub fn set_capacity(
 }
 
 /// The board to analyse, how a piece moves on it, and where the piece stands.
-pub fn analysis(request: pb::AnalyzeBoardRequest) -> Result<(Board, Movement, Cell), Faults> {
-    let pb::AnalyzeBoardRequest { board_size, cell_count, snakes, ladders, rules, start_cell } =
+pub fn analysis(request: v1::AnalyzeBoardRequest) -> Result<(Board, Movement, Cell), Faults> {
+    let v1::AnalyzeBoardRequest { board_size, cell_count, snakes, ladders, rules, start_cell } =
         request;
     let mut faults = Faults::default();
     let movement = movement(&rules.unwrap_or_default(), &mut faults);
@@ -62,16 +62,16 @@ pub fn analysis(request: pb::AnalyzeBoardRequest) -> Result<(Board, Movement, Ce
     faults.or((board, movement, start))
 }
 
-pub(super) fn rules(rules: &pb::Rules, faults: &mut Faults) -> RulesSetup {
+pub(super) fn rules(rules: &v1::Rules, faults: &mut Faults) -> RulesSetup {
     RulesSetup {
         turn_order: match enum_field("rules.turn_order", rules.turn_order, faults) {
-            pb::TurnOrder::Unspecified | pb::TurnOrder::Buzzer => TurnOrder::Buzzer,
-            pb::TurnOrder::Rotation => TurnOrder::Rotation,
+            v1::TurnOrder::Unspecified | v1::TurnOrder::Buzzer => TurnOrder::Buzzer,
+            v1::TurnOrder::Rotation => TurnOrder::Rotation,
         },
         default_capacity: rules.default_capacity,
         when_full: match enum_field("rules.when_full", rules.when_full, faults) {
-            pb::WhenFull::Unspecified | pb::WhenFull::Stay => WhenFull::Stay,
-            pb::WhenFull::Bump => WhenFull::Bump,
+            v1::WhenFull::Unspecified | v1::WhenFull::Stay => WhenFull::Stay,
+            v1::WhenFull::Bump => WhenFull::Bump,
         },
         movement: movement(rules, faults),
         roll_again_on_six: rules.roll_again_on_six,
@@ -80,16 +80,16 @@ pub(super) fn rules(rules: &pb::Rules, faults: &mut Faults) -> RulesSetup {
     }
 }
 
-fn movement(rules: &pb::Rules, faults: &mut Faults) -> Movement {
+fn movement(rules: &v1::Rules, faults: &mut Faults) -> Movement {
     let overshoot = match enum_field("rules.overshoot", rules.overshoot, faults) {
-        pb::Overshoot::Unspecified | pb::Overshoot::Stay => Overshoot::Stay,
-        pb::Overshoot::Bounce => Overshoot::Bounce,
-        pb::Overshoot::Win => Overshoot::Win,
+        v1::Overshoot::Unspecified | v1::Overshoot::Stay => Overshoot::Stay,
+        v1::Overshoot::Bounce => Overshoot::Bounce,
+        v1::Overshoot::Win => Overshoot::Win,
     };
     Movement { overshoot, chain_jumps: rules.chain_jumps }
 }
 
-fn new_player(player: pb::NewPlayer) -> NewPlayer {
+fn new_player(player: v1::NewPlayer) -> NewPlayer {
     NewPlayer {
         id: player.player_id.map(PlayerId),
         name: player.name,

@@ -2,16 +2,16 @@
 
 use crate::codec::stored;
 use crate::codec::values::{count, duration, randomness, timestamp};
-use crate::pb;
-use crate::pb::game_event::Kind;
 use crate::rules::draws::Seed;
 use crate::rules::ladders::{
     Analysis, Board, Capacity, Cell, Change, EndReason, Event, Game, Move, MoveResult, Outcome,
     Overshoot, Player, Refusal, Rules, Status, TurnOrder, WhenFull,
 };
+use crate::v1;
+use crate::v1::game_event::Kind;
 
-pub fn game(game: &Game, game_id: String, require_tokens: bool) -> pb::Game {
-    pb::Game {
+pub fn game(game: &Game, game_id: String, require_tokens: bool) -> v1::Game {
+    v1::Game {
         game_id,
         status: status(game.status).into(),
         board: Some(board(&game.board)),
@@ -36,8 +36,8 @@ pub fn game(game: &Game, game_id: String, require_tokens: bool) -> pb::Game {
 }
 
 /// Event 1, from the snapshot of a new game.
-pub fn created(game: pb::Game) -> pb::GameEvent {
-    pb::GameEvent {
+pub fn created(game: v1::Game) -> v1::GameEvent {
+    v1::GameEvent {
         sequence: game.sequence,
         time: game.create_time,
         status: game.status,
@@ -48,26 +48,26 @@ pub fn created(game: pb::Game) -> pb::GameEvent {
     }
 }
 
-pub fn event(event: &Event, seed: &Seed) -> pb::GameEvent {
+pub fn event(event: &Event, seed: &Seed) -> v1::GameEvent {
     let kind = match &event.change {
-        Change::DiceHeld(player) => Kind::DiceHeld(pb::DiceHeld { player_id: player.0 }),
+        Change::DiceHeld(player) => Kind::DiceHeld(v1::DiceHeld { player_id: player.0 }),
         Change::Moved(made) => Kind::Moved(moved(made)),
         Change::Joined(joined) => Kind::Joined(player(joined)),
-        Change::StartedEarly => Kind::StartedEarly(pb::StartedEarly {}),
+        Change::StartedEarly => Kind::StartedEarly(v1::StartedEarly {}),
         &Change::TimedOut { player, forfeited } => {
-            Kind::TimedOut(pb::TurnTimedOut { player_id: player.0, forfeited })
+            Kind::TimedOut(v1::TurnTimedOut { player_id: player.0, forfeited })
         }
-        Change::TurnRestarted => Kind::TurnRestarted(pb::TurnRestarted {}),
-        Change::Left(player) => Kind::Left(pb::PlayerLeft { player_id: player.0 }),
+        Change::TurnRestarted => Kind::TurnRestarted(v1::TurnRestarted {}),
+        Change::Left(player) => Kind::Left(v1::PlayerLeft { player_id: player.0 }),
         &Change::CapacityChanged { cell: at, capacity } => {
-            Kind::CapacityChanged(pb::CapacityChanged {
+            Kind::CapacityChanged(v1::CapacityChanged {
                 cell: cell(at),
                 capacity: capacity.map(Capacity::players),
             })
         }
-        Change::Cancelled => Kind::Cancelled(pb::GameCancelled {}),
+        Change::Cancelled => Kind::Cancelled(v1::GameCancelled {}),
     };
-    pb::GameEvent {
+    v1::GameEvent {
         sequence: event.sequence.0,
         time: Some(timestamp(event.time)),
         status: status(event.status).into(),
@@ -79,8 +79,8 @@ pub fn event(event: &Event, seed: &Seed) -> pb::GameEvent {
 }
 
 /// Less the game's id and status, which the store keeps beside it.
-pub fn summary(game: &Game) -> pb::GameSummary {
-    pb::GameSummary {
+pub fn summary(game: &Game) -> v1::GameSummary {
+    v1::GameSummary {
         create_time: Some(timestamp(game.created)),
         cell_count: cell(game.board.last()),
         turn_order: turn_order(game.rules.turn_order).into(),
@@ -88,11 +88,11 @@ pub fn summary(game: &Game) -> pb::GameSummary {
         open_seats: game.open_seats.into(),
         outcome: game.outcome.map(|ended| outcome(ended, &game.seed)),
         end_time: game.outcome.map(|_| timestamp(game.updated)),
-        ..pb::GameSummary::default()
+        ..v1::GameSummary::default()
     }
 }
 
-pub fn state(game: &Game, snapshot: pb::Game) -> stored::LaddersState {
+pub fn state(game: &Game, snapshot: v1::Game) -> stored::LaddersState {
     stored::LaddersState {
         game: Some(snapshot),
         timeouts: game.players.iter().map(|player| player.timeouts).collect(),
@@ -103,35 +103,35 @@ pub fn state(game: &Game, snapshot: pb::Game) -> stored::LaddersState {
     }
 }
 
-pub fn status(status: Status) -> pb::GameStatus {
+pub fn status(status: Status) -> v1::GameStatus {
     match status {
-        Status::Waiting => pb::GameStatus::Waiting,
-        Status::Running => pb::GameStatus::Running,
-        Status::Over => pb::GameStatus::Over,
+        Status::Waiting => v1::GameStatus::Waiting,
+        Status::Running => v1::GameStatus::Running,
+        Status::Over => v1::GameStatus::Over,
     }
 }
 
-pub fn refusal(refusal: Refusal) -> pb::Refusal {
+pub fn refusal(refusal: Refusal) -> v1::Refusal {
     match refusal {
-        Refusal::GameEnded => pb::Refusal::GameEnded,
-        Refusal::PlayerNotInGame => pb::Refusal::PlayerNotInGame,
-        Refusal::GameNotStarted => pb::Refusal::GameNotStarted,
-        Refusal::DiceAlreadyHeld => pb::Refusal::DiceAlreadyHeld,
-        Refusal::DiceNotHeld => pb::Refusal::DiceNotHeld,
-        Refusal::NotTheHolder => pb::Refusal::NotTheHolder,
-        Refusal::Stale => pb::Refusal::Stale,
+        Refusal::GameEnded => v1::Refusal::GameEnded,
+        Refusal::PlayerNotInGame => v1::Refusal::PlayerNotInGame,
+        Refusal::GameNotStarted => v1::Refusal::GameNotStarted,
+        Refusal::DiceAlreadyHeld => v1::Refusal::DiceAlreadyHeld,
+        Refusal::DiceNotHeld => v1::Refusal::DiceNotHeld,
+        Refusal::NotTheHolder => v1::Refusal::NotTheHolder,
+        Refusal::Stale => v1::Refusal::Stale,
     }
 }
 
-pub fn outcome(outcome: Outcome, seed: &Seed) -> pb::Outcome {
+pub fn outcome(outcome: Outcome, seed: &Seed) -> v1::Outcome {
     let reason = match outcome.reason {
-        EndReason::Finished => pb::EndReason::Finished,
-        EndReason::LastPlayer => pb::EndReason::LastPlayer,
-        EndReason::Abandoned => pb::EndReason::Abandoned,
-        EndReason::Cancelled => pb::EndReason::Cancelled,
-        EndReason::EventLimit => pb::EndReason::EventLimit,
+        EndReason::Finished => v1::EndReason::Finished,
+        EndReason::LastPlayer => v1::EndReason::LastPlayer,
+        EndReason::Abandoned => v1::EndReason::Abandoned,
+        EndReason::Cancelled => v1::EndReason::Cancelled,
+        EndReason::EventLimit => v1::EndReason::EventLimit,
     };
-    pb::Outcome {
+    v1::Outcome {
         reason: reason.into(),
         winner_id: outcome.winner.map(|winner| winner.0),
         seed: seed.reveal().into(),
@@ -142,12 +142,12 @@ fn cell(cell: Cell) -> i32 {
     cell.0.into()
 }
 
-fn board(board: &Board) -> pb::Board {
+fn board(board: &Board) -> v1::Board {
     let jumps = |snakes: bool| {
         let chosen = board.jumps().iter().filter(|jump| jump.is_snake() == snakes);
         chosen.map(|jump| (cell(jump.from), cell(jump.to))).collect()
     };
-    pb::Board {
+    v1::Board {
         board_size: board.side().unwrap_or(0).into(),
         snakes: jumps(true),
         ladders: jumps(false),
@@ -155,24 +155,24 @@ fn board(board: &Board) -> pb::Board {
     }
 }
 
-fn turn_order(order: TurnOrder) -> pb::TurnOrder {
+fn turn_order(order: TurnOrder) -> v1::TurnOrder {
     match order {
-        TurnOrder::Buzzer => pb::TurnOrder::Buzzer,
-        TurnOrder::Rotation => pb::TurnOrder::Rotation,
+        TurnOrder::Buzzer => v1::TurnOrder::Buzzer,
+        TurnOrder::Rotation => v1::TurnOrder::Rotation,
     }
 }
 
-fn rules(rules: &Rules) -> pb::Rules {
+fn rules(rules: &Rules) -> v1::Rules {
     let when_full = match rules.when_full {
-        WhenFull::Stay => pb::WhenFull::Stay,
-        WhenFull::Bump => pb::WhenFull::Bump,
+        WhenFull::Stay => v1::WhenFull::Stay,
+        WhenFull::Bump => v1::WhenFull::Bump,
     };
     let overshoot = match rules.movement.overshoot {
-        Overshoot::Stay => pb::Overshoot::Stay,
-        Overshoot::Bounce => pb::Overshoot::Bounce,
-        Overshoot::Win => pb::Overshoot::Win,
+        Overshoot::Stay => v1::Overshoot::Stay,
+        Overshoot::Bounce => v1::Overshoot::Bounce,
+        Overshoot::Win => v1::Overshoot::Win,
     };
-    pb::Rules {
+    v1::Rules {
         turn_order: turn_order(rules.turn_order).into(),
         default_capacity: rules.default_capacity.players(),
         when_full: when_full.into(),
@@ -184,8 +184,8 @@ fn rules(rules: &Rules) -> pb::Rules {
     }
 }
 
-fn player(player: &Player) -> pb::Player {
-    pb::Player {
+fn player(player: &Player) -> v1::Player {
+    v1::Player {
         player_id: player.id.0,
         name: player.name.clone(),
         piece: player.piece.clone(),
@@ -195,14 +195,14 @@ fn player(player: &Player) -> pb::Player {
     }
 }
 
-fn moved(moved: &Move) -> pb::Move {
+fn moved(moved: &Move) -> v1::Move {
     let result = match moved.result {
-        MoveResult::Moved => pb::MoveResult::Moved,
-        MoveResult::Overshot => pb::MoveResult::Overshot,
-        MoveResult::Blocked => pb::MoveResult::Blocked,
-        MoveResult::Won => pb::MoveResult::Won,
+        MoveResult::Moved => v1::MoveResult::Moved,
+        MoveResult::Overshot => v1::MoveResult::Overshot,
+        MoveResult::Blocked => v1::MoveResult::Blocked,
+        MoveResult::Won => v1::MoveResult::Won,
     };
-    pb::Move {
+    v1::Move {
         player_id: moved.player.0,
         die: moved.die.pips().into(),
         from_cell: cell(moved.from),
@@ -210,7 +210,7 @@ fn moved(moved: &Move) -> pb::Move {
         jumps: moved
             .jumps
             .iter()
-            .map(|jump| pb::Jump { from_cell: cell(jump.from), to_cell: cell(jump.to) })
+            .map(|jump| v1::Jump { from_cell: cell(jump.from), to_cell: cell(jump.to) })
             .collect(),
         to_cell: cell(moved.to),
         result: result.into(),
@@ -218,8 +218,8 @@ fn moved(moved: &Move) -> pb::Move {
     }
 }
 
-pub fn analysis(analysis: Analysis) -> pb::AnalyzeBoardResponse {
-    pb::AnalyzeBoardResponse {
+pub fn analysis(analysis: Analysis) -> v1::AnalyzeBoardResponse {
+    v1::AnalyzeBoardResponse {
         finish_probability: Some(analysis.finish_probability),
         min_rolls: analysis.shortest_game.as_ref().map(|dice| count(dice.len())),
         shortest_game: analysis

@@ -6,18 +6,18 @@ use std::sync::Arc;
 use super::request;
 use crate::codec::stored;
 use crate::codec::values::{duration_field, stored_time};
-use crate::pb;
 use crate::rules::draws::Seed;
 use crate::rules::faults::{Corrupt, Faults};
 use crate::rules::snake::{
     Direction, End, Food, Game, Input, MAX_TICKS, Progress, Settings, Spot, Status, World,
 };
 use crate::rules::time::Time;
+use crate::v1;
 
 const IMPOSSIBLE: Corrupt = Corrupt("a record holds an impossible value");
 
 /// A game, and when it was created, from its record 1.
-pub fn created(snapshot: pb::SnakeGame, seed: Seed) -> Result<(Game, Time), Corrupt> {
+pub fn created(snapshot: v1::SnakeGame, seed: Seed) -> Result<(Game, Time), Corrupt> {
     state(stored::SnakeState { game: Some(snapshot), foods_placed: 1, inputs_taken: 0 }, seed)
 }
 
@@ -79,26 +79,26 @@ pub fn inputs(change: &stored::SnakeChange, since: u32) -> Result<Vec<Input>, Co
     change.inputs.iter().map(unpack).collect()
 }
 
-fn status(status: pb::SnakeStatus, end: Option<End>) -> Result<Status, Corrupt> {
+fn status(status: v1::SnakeStatus, end: Option<End>) -> Result<Status, Corrupt> {
     match (status, end) {
-        (pb::SnakeStatus::Ready, None) => Ok(Status::Ready),
-        (pb::SnakeStatus::Running, None) => Ok(Status::Running),
-        (pb::SnakeStatus::Paused, None) => Ok(Status::Paused),
-        (pb::SnakeStatus::Over, Some(_)) => Ok(Status::Over),
+        (v1::SnakeStatus::Ready, None) => Ok(Status::Ready),
+        (v1::SnakeStatus::Running, None) => Ok(Status::Running),
+        (v1::SnakeStatus::Paused, None) => Ok(Status::Paused),
+        (v1::SnakeStatus::Over, Some(_)) => Ok(Status::Over),
         _ => Err(IMPOSSIBLE),
     }
 }
 
-fn end(end: pb::SnakeEnd) -> Option<End> {
+fn end(end: v1::SnakeEnd) -> Option<End> {
     match end {
-        pb::SnakeEnd::Unspecified => None,
-        pb::SnakeEnd::HitWall => Some(End::HitWall),
-        pb::SnakeEnd::HitSelf => Some(End::HitSelf),
-        pb::SnakeEnd::HitObstacle => Some(End::HitObstacle),
-        pb::SnakeEnd::Poisoned => Some(End::Poisoned),
-        pb::SnakeEnd::BoardFull => Some(End::BoardFull),
-        pb::SnakeEnd::GaveUp => Some(End::GaveUp),
-        pb::SnakeEnd::Limit => Some(End::Limit),
+        v1::SnakeEnd::Unspecified => None,
+        v1::SnakeEnd::HitWall => Some(End::HitWall),
+        v1::SnakeEnd::HitSelf => Some(End::HitSelf),
+        v1::SnakeEnd::HitObstacle => Some(End::HitObstacle),
+        v1::SnakeEnd::Poisoned => Some(End::Poisoned),
+        v1::SnakeEnd::BoardFull => Some(End::BoardFull),
+        v1::SnakeEnd::GaveUp => Some(End::GaveUp),
+        v1::SnakeEnd::Limit => Some(End::Limit),
     }
 }
 
@@ -110,11 +110,11 @@ fn queued(numbers: &[i32]) -> Result<VecDeque<Direction>, Corrupt> {
     numbers.iter().copied().map(direction).collect()
 }
 
-fn spot(settings: &Settings, cell: pb::GridCell) -> Result<Spot, Corrupt> {
+fn spot(settings: &Settings, cell: v1::GridCell) -> Result<Spot, Corrupt> {
     settings.grid.spot(cell.row, cell.column).ok_or(IMPOSSIBLE)
 }
 
-fn food(settings: &Settings, food: &pb::Food) -> Result<Food, Corrupt> {
+fn food(settings: &Settings, food: &v1::Food) -> Result<Food, Corrupt> {
     Ok(Food {
         spot: spot(settings, food.cell.ok_or(IMPOSSIBLE)?)?,
         kind: settings

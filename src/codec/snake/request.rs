@@ -4,25 +4,25 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use crate::codec::values::{duration_field, enum_field};
-use crate::pb;
 use crate::rules::faults::Faults;
 use crate::rules::snake::{
     Autopilot, Direction, Effect, FoodKindSetup, Input, Playback, Replay, Settings, SettingsSetup,
 };
+use crate::v1;
 
 /// `field` is the path of the settings in their request.
-pub fn settings(field: &str, settings: pb::SnakeSettings) -> Result<Settings, Faults> {
+pub fn settings(field: &str, settings: v1::SnakeSettings) -> Result<Settings, Faults> {
     let mut faults = Faults::default();
-    let cell = |cell: pb::GridCell| (cell.row, cell.column);
-    let food_kind = |(i, kind): (usize, pb::FoodKind)| FoodKindSetup {
+    let cell = |cell: v1::GridCell| (cell.row, cell.column);
+    let food_kind = |(i, kind): (usize, v1::FoodKind)| FoodKindSetup {
         effect: match enum_field(
             format_args!("{field}.food_kinds[{i}].effect"),
             kind.effect,
             &mut faults,
         ) {
-            pb::FoodEffect::Unspecified | pb::FoodEffect::Grow => Effect::Grow,
-            pb::FoodEffect::KeepLength => Effect::KeepLength,
-            pb::FoodEffect::Shrink => Effect::Shrink,
+            v1::FoodEffect::Unspecified | v1::FoodEffect::Grow => Effect::Grow,
+            v1::FoodEffect::KeepLength => Effect::KeepLength,
+            v1::FoodEffect::Shrink => Effect::Shrink,
         },
         name: kind.name,
         points: kind.points,
@@ -52,9 +52,9 @@ pub fn settings(field: &str, settings: pb::SnakeSettings) -> Result<Settings, Fa
             settings.autopilot,
             &mut faults,
         ) {
-            pb::Autopilot::Unspecified | pb::Autopilot::None => Autopilot::None,
-            pb::Autopilot::ShortestPath => Autopilot::ShortestPath,
-            pb::Autopilot::FillBoard => Autopilot::FillBoard,
+            v1::Autopilot::Unspecified | v1::Autopilot::None => Autopilot::None,
+            v1::Autopilot::ShortestPath => Autopilot::ShortestPath,
+            v1::Autopilot::FillBoard => Autopilot::FillBoard,
         },
     };
     faults.take(Settings::new(field, setup)).filter(|_| faults.is_empty()).ok_or(faults)
@@ -64,11 +64,11 @@ pub fn settings(field: &str, settings: pb::SnakeSettings) -> Result<Settings, Fa
 pub fn optional_direction(field: impl Display, number: i32) -> Result<Option<Direction>, Faults> {
     let mut faults = Faults::default();
     let direction = match enum_field(field, number, &mut faults) {
-        pb::Direction::Unspecified => None,
-        pb::Direction::Up => Some(Direction::Up),
-        pb::Direction::Down => Some(Direction::Down),
-        pb::Direction::Left => Some(Direction::Left),
-        pb::Direction::Right => Some(Direction::Right),
+        v1::Direction::Unspecified => None,
+        v1::Direction::Up => Some(Direction::Up),
+        v1::Direction::Down => Some(Direction::Down),
+        v1::Direction::Left => Some(Direction::Left),
+        v1::Direction::Right => Some(Direction::Right),
     };
     faults.or(direction)
 }
@@ -82,7 +82,7 @@ pub fn direction(field: impl Display + Copy, number: i32) -> Result<Direction, F
     })
 }
 
-pub fn playback(request: pb::PlaySnakeReplayRequest) -> Result<Playback, Faults> {
+pub fn playback(request: v1::PlaySnakeReplayRequest) -> Result<Playback, Faults> {
     let replay = request
         .replay
         .ok_or_else(|| Faults::one("replay", "missing; send what GetSnakeReplay returned"))?;

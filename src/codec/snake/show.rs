@@ -2,15 +2,15 @@
 
 use crate::codec::stored;
 use crate::codec::values::{count, duration, randomness, timestamp};
-use crate::pb;
 use crate::rules::snake::{
     Autopilot, Direction, Effect, End, Food, FoodKind, Game, Grid, Input, Replay, Settings, Spot,
     Status, Step, World,
 };
 use crate::rules::time::Time;
+use crate::v1;
 
-pub fn game(game: &Game, game_id: String, require_tokens: bool, created: Time) -> pb::SnakeGame {
-    pb::SnakeGame {
+pub fn game(game: &Game, game_id: String, require_tokens: bool, created: Time) -> v1::SnakeGame {
+    v1::SnakeGame {
         game_id,
         queued: queued(game),
         require_tokens,
@@ -20,9 +20,9 @@ pub fn game(game: &Game, game_id: String, require_tokens: bool, created: Time) -
 }
 
 /// A snapshot that belongs to no stored game, as in a replay.
-pub fn world(world: &World, shown_as: Status) -> pb::SnakeGame {
+pub fn world(world: &World, shown_as: Status) -> v1::SnakeGame {
     let (rules, now) = (world.settings(), world.progress());
-    pb::SnakeGame {
+    v1::SnakeGame {
         status: status(shown_as).into(),
         settings: Some(settings(rules)),
         tick: now.tick,
@@ -33,12 +33,12 @@ pub fn world(world: &World, shown_as: Status) -> pb::SnakeGame {
         tick_interval: Some(duration(now.interval)),
         end: end(now.end).into(),
         randomness: Some(randomness(world.seed(), shown_as == Status::Over)),
-        ..pb::SnakeGame::default()
+        ..v1::SnakeGame::default()
     }
 }
 
-pub fn step(settings: &Settings, step: &Step) -> pb::SnakeStep {
-    pb::SnakeStep {
+pub fn step(settings: &Settings, step: &Step) -> v1::SnakeStep {
+    v1::SnakeStep {
         tick: step.tick,
         head: Some(cell(settings.grid, step.head)),
         length: count(step.length),
@@ -50,12 +50,12 @@ pub fn step(settings: &Settings, step: &Step) -> pb::SnakeStep {
     }
 }
 
-pub fn replay(replay: Replay) -> pb::SnakeReplay {
-    let input = |input: &Input| pb::SnakeInput {
+pub fn replay(replay: Replay) -> v1::SnakeReplay {
+    let input = |input: &Input| v1::SnakeInput {
         tick: input.tick,
         direction: direction(input.direction).into(),
     };
-    pb::SnakeReplay {
+    v1::SnakeReplay {
         settings: Some(settings(&replay.settings)),
         seed: replay.seed,
         inputs: replay.inputs.iter().map(input).collect(),
@@ -64,11 +64,11 @@ pub fn replay(replay: Replay) -> pb::SnakeReplay {
 }
 
 /// Less the game's id and status, which the store keeps beside it.
-pub fn summary(game: &Game, created: Time) -> pb::SnakeGameSummary {
-    pb::SnakeGameSummary {
+pub fn summary(game: &Game, created: Time) -> v1::SnakeGameSummary {
+    v1::SnakeGameSummary {
         create_time: Some(timestamp(created)),
         score: game.world.progress().score,
-        ..pb::SnakeGameSummary::default()
+        ..v1::SnakeGameSummary::default()
     }
 }
 
@@ -90,7 +90,7 @@ pub fn change(game: &Game, since: u32, inputs: &[Input]) -> stored::SnakeChange 
     }
 }
 
-pub fn state(game: &Game, snapshot: pb::SnakeGame) -> stored::SnakeState {
+pub fn state(game: &Game, snapshot: v1::SnakeGame) -> stored::SnakeState {
     let now = game.world.progress();
     stored::SnakeState {
         game: Some(snapshot),
@@ -99,34 +99,34 @@ pub fn state(game: &Game, snapshot: pb::SnakeGame) -> stored::SnakeState {
     }
 }
 
-pub fn status(status: Status) -> pb::SnakeStatus {
+pub fn status(status: Status) -> v1::SnakeStatus {
     match status {
-        Status::Ready => pb::SnakeStatus::Ready,
-        Status::Running => pb::SnakeStatus::Running,
-        Status::Paused => pb::SnakeStatus::Paused,
-        Status::Over => pb::SnakeStatus::Over,
+        Status::Ready => v1::SnakeStatus::Ready,
+        Status::Running => v1::SnakeStatus::Running,
+        Status::Paused => v1::SnakeStatus::Paused,
+        Status::Over => v1::SnakeStatus::Over,
     }
 }
 
-fn end(end: Option<End>) -> pb::SnakeEnd {
+fn end(end: Option<End>) -> v1::SnakeEnd {
     match end {
-        None => pb::SnakeEnd::Unspecified,
-        Some(End::HitWall) => pb::SnakeEnd::HitWall,
-        Some(End::HitSelf) => pb::SnakeEnd::HitSelf,
-        Some(End::HitObstacle) => pb::SnakeEnd::HitObstacle,
-        Some(End::Poisoned) => pb::SnakeEnd::Poisoned,
-        Some(End::BoardFull) => pb::SnakeEnd::BoardFull,
-        Some(End::GaveUp) => pb::SnakeEnd::GaveUp,
-        Some(End::Limit) => pb::SnakeEnd::Limit,
+        None => v1::SnakeEnd::Unspecified,
+        Some(End::HitWall) => v1::SnakeEnd::HitWall,
+        Some(End::HitSelf) => v1::SnakeEnd::HitSelf,
+        Some(End::HitObstacle) => v1::SnakeEnd::HitObstacle,
+        Some(End::Poisoned) => v1::SnakeEnd::Poisoned,
+        Some(End::BoardFull) => v1::SnakeEnd::BoardFull,
+        Some(End::GaveUp) => v1::SnakeEnd::GaveUp,
+        Some(End::Limit) => v1::SnakeEnd::Limit,
     }
 }
 
-fn direction(direction: Direction) -> pb::Direction {
+fn direction(direction: Direction) -> v1::Direction {
     match direction {
-        Direction::Up => pb::Direction::Up,
-        Direction::Down => pb::Direction::Down,
-        Direction::Left => pb::Direction::Left,
-        Direction::Right => pb::Direction::Right,
+        Direction::Up => v1::Direction::Up,
+        Direction::Down => v1::Direction::Down,
+        Direction::Left => v1::Direction::Left,
+        Direction::Right => v1::Direction::Right,
     }
 }
 
@@ -134,30 +134,30 @@ fn queued(game: &Game) -> Vec<i32> {
     game.queued.iter().map(|&turn| direction(turn).into()).collect()
 }
 
-fn cell(grid: Grid, spot: Spot) -> pb::GridCell {
+fn cell(grid: Grid, spot: Spot) -> v1::GridCell {
     let (row, column) = grid.row_and_column(spot);
-    pb::GridCell { row: row.into(), column: column.into() }
+    v1::GridCell { row: row.into(), column: column.into() }
 }
 
 fn kind_name(settings: &Settings, kind: usize) -> String {
     settings.food_kinds.get(kind).map(|kind| kind.name.clone()).unwrap_or_default()
 }
 
-fn food(settings: &Settings, food: Food) -> pb::Food {
-    pb::Food {
+fn food(settings: &Settings, food: Food) -> v1::Food {
+    v1::Food {
         cell: Some(cell(settings.grid, food.spot)),
         kind: kind_name(settings, food.kind),
         expires_tick: food.expires.unwrap_or(0),
     }
 }
 
-fn food_kind(kind: &FoodKind) -> pb::FoodKind {
+fn food_kind(kind: &FoodKind) -> v1::FoodKind {
     let effect = match kind.effect {
-        Effect::Grow => pb::FoodEffect::Grow,
-        Effect::KeepLength => pb::FoodEffect::KeepLength,
-        Effect::Shrink => pb::FoodEffect::Shrink,
+        Effect::Grow => v1::FoodEffect::Grow,
+        Effect::KeepLength => v1::FoodEffect::KeepLength,
+        Effect::Shrink => v1::FoodEffect::Shrink,
     };
-    pb::FoodKind {
+    v1::FoodKind {
         name: kind.name.clone(),
         points: Some(kind.points),
         effect: effect.into(),
@@ -166,13 +166,13 @@ fn food_kind(kind: &FoodKind) -> pb::FoodKind {
     }
 }
 
-fn settings(settings: &Settings) -> pb::SnakeSettings {
+fn settings(settings: &Settings) -> v1::SnakeSettings {
     let autopilot = match settings.autopilot {
-        Autopilot::None => pb::Autopilot::None,
-        Autopilot::ShortestPath => pb::Autopilot::ShortestPath,
-        Autopilot::FillBoard => pb::Autopilot::FillBoard,
+        Autopilot::None => v1::Autopilot::None,
+        Autopilot::ShortestPath => v1::Autopilot::ShortestPath,
+        Autopilot::FillBoard => v1::Autopilot::FillBoard,
     };
-    pb::SnakeSettings {
+    v1::SnakeSettings {
         rows: settings.grid.rows.into(),
         columns: settings.grid.columns.into(),
         start: Some(cell(settings.grid, settings.start)),

@@ -12,12 +12,12 @@ use crate::codec::record::{Caller, Request, Secrets};
 use crate::engine::feed::Next;
 use crate::engine::registry::Created;
 use crate::engine::{Creator, Error, Registry, Stream};
-use crate::pb;
-use crate::pb::watch_game_response::Update;
 use crate::rules::draws::Seed;
 use crate::rules::faults::Faults;
 use crate::rules::ladders::{Game, Status, analyze};
 use crate::store::GameId;
+use crate::v1;
+use crate::v1::watch_game_response::Update;
 
 const MIN_GUEST_BOT_DELAY: Duration = Duration::from_millis(100);
 /// How much a watcher who is behind holds at once.
@@ -27,7 +27,7 @@ const WATCH_PAGE_BYTES: usize = 4 << 10;
 impl Registry<Ladders> {
     pub async fn create(
         self: &Arc<Self>,
-        mut asked: pb::CreateGameRequest,
+        mut asked: v1::CreateGameRequest,
         creator: Creator,
     ) -> Result<Created<Ladders>, Error> {
         let mut faults = Faults::default();
@@ -84,7 +84,7 @@ impl Registry<Ladders> {
                     Next::Behind { newest } => {
                         let [read, newest] = [cursor.position, newest].map(|n| u32::try_from(n).unwrap_or(u32::MAX));
                         // Boxed, so that the watchers who keep up do not carry room for it.
-                        let page = registry.facts::<pb::GameEvent>(id, key, read, WATCH_PAGE.min(newest - read), WATCH_PAGE_BYTES);
+                        let page = registry.facts::<v1::GameEvent>(id, key, read, WATCH_PAGE.min(newest - read), WATCH_PAGE_BYTES);
                         for event in Box::pin(page).await? {
                             let event = event?;
                             cursor.position += 1;
@@ -104,8 +104,8 @@ impl Registry<Ladders> {
 
     pub async fn analyze(
         &self,
-        asked: pb::AnalyzeBoardRequest,
-    ) -> Result<pb::AnalyzeBoardResponse, Error> {
+        asked: v1::AnalyzeBoardRequest,
+    ) -> Result<v1::AnalyzeBoardResponse, Error> {
         self.shared.check_running()?;
         let (board, movement, start) = request::analysis(asked)?;
         self.shared

@@ -13,10 +13,10 @@ use super::{Error, Game};
 use crate::codec::ladders::{load, show};
 use crate::codec::record::Secrets;
 use crate::codec::stored;
-use crate::pb;
 use crate::rules::faults::Corrupt;
 use crate::rules::ladders::{self, Command, Decision, Event};
 use crate::store::{GameId, Kind};
+use crate::v1;
 
 pub struct Ladders {
     id: GameId,
@@ -25,18 +25,18 @@ pub struct Ladders {
 }
 
 pub enum Answer {
-    Event(Arc<pb::GameEvent>),
+    Event(Arc<v1::GameEvent>),
     /// A hold or a roll made no event: it was refused, or the dice were the caller's already.
     Unchanged {
-        refusal: Option<pb::Refusal>,
+        refusal: Option<v1::Refusal>,
         holder_id: Option<i32>,
         sequence: u32,
-        outcome: Option<pb::Outcome>,
+        outcome: Option<v1::Outcome>,
     },
 }
 
 impl Ladders {
-    pub fn snapshot(&self) -> pb::Game {
+    pub fn snapshot(&self) -> v1::Game {
         show::game(&self.game, self.id.to_string(), self.require_tokens)
     }
 
@@ -44,7 +44,7 @@ impl Ladders {
         Self { id, require_tokens: secrets.token_key.is_some(), game }
     }
 
-    fn happen(&mut self, event: &Event, out: &mut Outbox<Self>) -> Arc<pb::GameEvent> {
+    fn happen(&mut self, event: &Event, out: &mut Outbox<Self>) -> Arc<v1::GameEvent> {
         // A panic drops the half-changed game, where an error would put it back in its slot.
         self.game.apply(event).expect("a game can apply the event that it decided");
         let shown = show::event(event, &self.game.seed);
@@ -73,13 +73,13 @@ impl Game for Ladders {
 
     type Command = Command;
     type Answer = Answer;
-    type Update = Arc<pb::GameEvent>;
-    type Creation = pb::GameEvent;
-    type Fact = pb::GameEvent;
+    type Update = Arc<v1::GameEvent>;
+    type Creation = v1::GameEvent;
+    type Fact = v1::GameEvent;
     type State = stored::LaddersState;
-    type Summary = pb::GameSummary;
+    type Summary = v1::GameSummary;
 
-    fn from_creation(id: GameId, event: pb::GameEvent, secrets: &Secrets) -> Result<Self, Corrupt> {
+    fn from_creation(id: GameId, event: v1::GameEvent, secrets: &Secrets) -> Result<Self, Corrupt> {
         Ok(Self::new(id, load::created(event, secrets.seed.clone())?, secrets))
     }
 
@@ -91,7 +91,7 @@ impl Game for Ladders {
         Ok(Self::new(id, load::state(state, secrets.seed.clone())?, secrets))
     }
 
-    fn replay(&mut self, event: pb::GameEvent) -> Result<(), Corrupt> {
+    fn replay(&mut self, event: v1::GameEvent) -> Result<(), Corrupt> {
         self.game.apply(&load::event(event)?)
     }
 
@@ -99,7 +99,7 @@ impl Game for Ladders {
         show::state(&self.game, self.snapshot())
     }
 
-    fn header(&self) -> Header<pb::GameSummary> {
+    fn header(&self) -> Header<v1::GameSummary> {
         Header {
             status: show::status(self.game.status).into(),
             due: self.game.due(),
@@ -120,7 +120,7 @@ impl Game for Ladders {
         })
     }
 
-    fn answer_again(&self, event: pb::GameEvent) -> Answer {
+    fn answer_again(&self, event: v1::GameEvent) -> Answer {
         Answer::Event(Arc::new(event))
     }
 
@@ -153,7 +153,7 @@ impl Game for Ladders {
             + seed.reveal().len()
     }
 
-    fn update_bytes(event: &Arc<pb::GameEvent>) -> usize {
-        size_of::<pb::GameEvent>() + event.encoded_len()
+    fn update_bytes(event: &Arc<v1::GameEvent>) -> usize {
+        size_of::<v1::GameEvent>() + event.encoded_len()
     }
 }

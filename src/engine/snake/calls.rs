@@ -15,12 +15,12 @@ use crate::engine::feed::Next;
 use crate::engine::live::CHECKPOINT_EVERY;
 use crate::engine::registry::Created;
 use crate::engine::{Creator, Error, Registry, Stream};
-use crate::pb;
-use crate::pb::{play_snake_replay_response as replayed, watch_snake_game_response as watched};
 use crate::rules::draws::Seed;
 use crate::rules::faults::Faults;
 use crate::rules::snake::{Game, Replay, Status, Step, World};
 use crate::store::GameId;
+use crate::v1;
+use crate::v1::{play_snake_replay_response as replayed, watch_snake_game_response as watched};
 
 /// How many steps of a replay are worked out, and held, at once.
 const REPLAY_BATCH: usize = 1_024;
@@ -28,7 +28,7 @@ const REPLAY_BATCH: usize = 1_024;
 impl Registry<Snake> {
     pub async fn create(
         self: &Arc<Self>,
-        mut asked: pb::CreateSnakeGameRequest,
+        mut asked: v1::CreateSnakeGameRequest,
         creator: Creator,
     ) -> Result<Created<Snake>, Error> {
         let mut faults = Faults::default();
@@ -68,7 +68,7 @@ impl Registry<Snake> {
         let registry = Arc::clone(self);
         let updates = try_stream! {
             loop {
-                let over = matches!(&update, Update::Snapshot(game) if game.status() == pb::SnakeStatus::Over);
+                let over = matches!(&update, Update::Snapshot(game) if game.status() == v1::SnakeStatus::Over);
                 yield update;
                 if over {
                     break;
@@ -94,7 +94,7 @@ impl Registry<Snake> {
         self: &Arc<Self>,
         id: GameId,
         admit: impl FnOnce(&Secrets) -> Result<(), Error>,
-    ) -> Result<pb::SnakeReplay, Error> {
+    ) -> Result<v1::SnakeReplay, Error> {
         // The cursor keeps the game loaded, and so safe from deletion, while its records are read.
         let following = self.follow(id, |live| {
             admit(&live.history.secrets)?;
@@ -134,7 +134,7 @@ impl Registry<Snake> {
 
     pub fn play(
         &self,
-        asked: pb::PlaySnakeReplayRequest,
+        asked: v1::PlaySnakeReplayRequest,
     ) -> Result<Stream<replayed::Update>, Error> {
         self.shared.check_running()?;
         let mut playback = Box::new(request::playback(asked)?);

@@ -15,11 +15,11 @@ use super::{Error, Game};
 use crate::codec::record::Secrets;
 use crate::codec::snake::{load, show};
 use crate::codec::stored;
-use crate::pb;
 use crate::rules::faults::Corrupt;
 use crate::rules::snake::{self, Autopilot, Direction, Input, Status, Step};
 use crate::rules::time::Time;
 use crate::store::{GameId, Kind};
+use crate::v1;
 
 /// An autopilot that never eats still has its turns written, so that they cannot pile up.
 const MAX_UNWRITTEN_INPUTS: usize = 1_000;
@@ -53,7 +53,7 @@ pub enum Command {
 
 pub struct Answer {
     /// The game as it now stands. A steer, which must be quick however long the snake, has none.
-    pub game: Option<pb::SnakeGame>,
+    pub game: Option<v1::SnakeGame>,
     /// The tick that will take the newest input.
     pub steered_tick: u32,
 }
@@ -61,11 +61,11 @@ pub struct Answer {
 #[derive(Clone)]
 pub enum Update {
     Step(Step),
-    Snapshot(Arc<pb::SnakeGame>),
+    Snapshot(Arc<v1::SnakeGame>),
 }
 
 impl Snake {
-    pub fn snapshot(&self) -> pb::SnakeGame {
+    pub fn snapshot(&self) -> v1::SnakeGame {
         show::game(&self.game, self.id.to_string(), self.require_tokens, self.created)
     }
 
@@ -156,14 +156,14 @@ impl Game for Snake {
     type Command = Command;
     type Answer = Answer;
     type Update = Update;
-    type Creation = pb::SnakeGame;
+    type Creation = v1::SnakeGame;
     type Fact = stored::SnakeChange;
     type State = stored::SnakeState;
-    type Summary = pb::SnakeGameSummary;
+    type Summary = v1::SnakeGameSummary;
 
     fn from_creation(
         id: GameId,
-        snapshot: pb::SnakeGame,
+        snapshot: v1::SnakeGame,
         secrets: &Secrets,
     ) -> Result<Self, Corrupt> {
         Ok(Self::new(id, load::created(snapshot, secrets.seed.clone())?, secrets))
@@ -191,7 +191,7 @@ impl Game for Snake {
     }
 
     /// A game on the clock is always due, so after a crash it is loaded, paused and listed as such.
-    fn header(&self) -> Header<pb::SnakeGameSummary> {
+    fn header(&self) -> Header<v1::SnakeGameSummary> {
         Header {
             status: show::status(self.game.status).into(),
             due: self.on_the_clock().then_some(self.created),
@@ -263,8 +263,8 @@ impl Game for Snake {
                 Update::Snapshot(game) => {
                     let obstacles =
                         game.settings.as_ref().map_or(0, |settings| settings.obstacles.len());
-                    size_of::<pb::SnakeGame>()
-                        + size_of::<pb::GridCell>() * (game.body.len() + obstacles)
+                    size_of::<v1::SnakeGame>()
+                        + size_of::<v1::GridCell>() * (game.body.len() + obstacles)
                 }
             }
     }

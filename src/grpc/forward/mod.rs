@@ -24,8 +24,8 @@ use super::budget::Budget;
 use super::handlers::game_id;
 use super::intake::PREFIX;
 use crate::engine::Error;
-use crate::pb;
 use crate::store::{GameId, Peer};
+use crate::v1;
 
 /// It only keeps a call from being forwarded again, so a caller gains nothing by sending it.
 const FORWARDED: HeaderName = HeaderName::from_static("snakepit-forwarded");
@@ -153,7 +153,7 @@ impl Forwarder {
 
 /// Every request about one game has its id as field 1.
 fn game_in(framed: &[u8]) -> Option<GameId> {
-    game_id(&pb::GetGameRequest::decode(framed.get(PREFIX..)?).ok()?.game_id).ok()
+    game_id(&v1::GetGameRequest::decode(framed.get(PREFIX..)?).ok()?.game_id).ok()
 }
 
 fn passed_on(received: &HeaderMap) -> HeaderMap {
@@ -198,5 +198,5 @@ fn owner_in(response: &Response<Body>) -> Option<Arc<Peer>> {
 /// An owner gives this reason only for a call that it has not begun.
 fn owner_changed(status: &Status) -> bool {
     let info = status.get_details_error_info();
-    info.is_some_and(|info| info.reason == super::status::name(pb::ErrorReason::OwnerChanged))
+    info.is_some_and(|info| info.reason == super::status::name(v1::ErrorReason::OwnerChanged))
 }

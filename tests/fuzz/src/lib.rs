@@ -8,7 +8,7 @@ use snakepit::internals::rules::draws::Seed;
 use snakepit::internals::rules::faults::Faults;
 use snakepit::internals::rules::time::Time;
 use snakepit::internals::{floods, rules, store};
-use snakepit::pb;
+use snakepit::v1;
 
 fn seed() -> Seed {
     Seed::new("snakepit", true)
@@ -30,7 +30,7 @@ pub fn request(data: &[u8]) -> bool {
     match which % 6 {
         0 => Message::decode(message).is_ok_and(|asked| play_ladders(asked).is_some()),
         1 => Message::decode(message).is_ok_and(|asked| ladders::request::analysis(asked).is_ok()),
-        2 => pb::CreateSnakeGameRequest::decode(message)
+        2 => v1::CreateSnakeGameRequest::decode(message)
             .is_ok_and(|asked| play_snake(asked.settings.unwrap_or_default())),
         3 => Message::decode(message).is_ok_and(|asked| {
             snake::request::playback(asked).map(|steps| steps.take(200).count()).is_ok()
@@ -46,7 +46,7 @@ pub fn request(data: &[u8]) -> bool {
 }
 
 /// A game that is accepted must also play, and load again from what is stored of it.
-fn play_ladders(asked: pb::CreateGameRequest) -> Option<()> {
+fn play_ladders(asked: v1::CreateGameRequest) -> Option<()> {
     use rules::ladders::{Command, Decision, Game};
     let mut faults = Faults::default();
     let setup = ladders::request::setup(asked, &mut faults);
@@ -71,7 +71,7 @@ fn play_ladders(asked: pb::CreateGameRequest) -> Option<()> {
     Some(())
 }
 
-fn play_snake(settings: pb::SnakeSettings) -> bool {
+fn play_snake(settings: v1::SnakeSettings) -> bool {
     use rules::snake::{Game, Status, World};
     let Ok(settings) = snake::request::settings("settings", settings) else { return false };
     let mut game =
@@ -144,14 +144,14 @@ pub fn board_file(data: &[u8]) -> bool {
     snakepit::internals::read_board_file(data).is_ok()
 }
 
-fn sample_game() -> pb::CreateGameRequest {
+fn sample_game() -> v1::CreateGameRequest {
     let second = Some(prost_types::Duration { seconds: 1, nanos: 0 });
-    pb::CreateGameRequest {
+    v1::CreateGameRequest {
         board_size: 5,
         snakes: [(11, 5), (17, 2)].into(),
         ladders: [(3, 11), (6, 20)].into(),
         players: vec![
-            pb::NewPlayer {
+            v1::NewPlayer {
                 player_id: Some(3),
                 name: "Ada".into(),
                 piece: "🐍".into(),
@@ -160,7 +160,7 @@ fn sample_game() -> pb::CreateGameRequest {
             Default::default(),
         ],
         cell_capacities: [(7, 0)].into(),
-        rules: Some(pb::Rules {
+        rules: Some(v1::Rules {
             turn_order: 2,
             when_full: 2,
             overshoot: 2,
@@ -172,13 +172,13 @@ fn sample_game() -> pb::CreateGameRequest {
     }
 }
 
-fn sample_settings() -> pb::SnakeSettings {
-    pb::SnakeSettings {
+fn sample_settings() -> v1::SnakeSettings {
+    v1::SnakeSettings {
         rows: 4,
         columns: 6,
         wrap: true,
-        obstacles: vec![pb::GridCell { row: 1, column: 1 }],
-        food_kinds: vec![pb::FoodKind {
+        obstacles: vec![v1::GridCell { row: 1, column: 1 }],
+        food_kinds: vec![v1::FoodKind {
             name: "pear".into(),
             points: Some(3),
             effect: 1,
@@ -192,8 +192,8 @@ fn sample_settings() -> pb::SnakeSettings {
 
 /// Inputs that `request` accepts.
 pub fn request_samples() -> Vec<Vec<u8>> {
-    let inputs = vec![pb::SnakeInput { tick: 2, direction: 1 }];
-    let replay = Some(pb::SnakeReplay {
+    let inputs = vec![v1::SnakeInput { tick: 2, direction: 1 }];
+    let replay = Some(v1::SnakeReplay {
         settings: Some(sample_settings()),
         seed: "s".into(),
         inputs,
@@ -201,22 +201,22 @@ pub fn request_samples() -> Vec<Vec<u8>> {
     });
     let messages = [
         sample_game().encode_to_vec(),
-        pb::AnalyzeBoardRequest {
+        v1::AnalyzeBoardRequest {
             board_size: 5,
             snakes: [(11, 5)].into(),
             start_cell: 2,
             ..Default::default()
         }
         .encode_to_vec(),
-        pb::CreateSnakeGameRequest { settings: Some(sample_settings()), ..Default::default() }
+        v1::CreateSnakeGameRequest { settings: Some(sample_settings()), ..Default::default() }
             .encode_to_vec(),
-        pb::PlaySnakeReplayRequest { replay }.encode_to_vec(),
-        pb::JoinGameRequest {
+        v1::PlaySnakeReplayRequest { replay }.encode_to_vec(),
+        v1::JoinGameRequest {
             player: sample_game().players.first().cloned(),
             ..Default::default()
         }
         .encode_to_vec(),
-        pb::SetCellCapacityRequest { cell: 5, capacity: Some(2), ..Default::default() }
+        v1::SetCellCapacityRequest { cell: 5, capacity: Some(2), ..Default::default() }
             .encode_to_vec(),
     ];
     (0..).zip(messages).map(|(which, message)| [vec![which], message].concat()).collect()

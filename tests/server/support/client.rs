@@ -1,8 +1,8 @@
 //! The generated clients, with a short method for each common call.
 
-use snakepit::pb::arcade_service_client::ArcadeServiceClient;
-use snakepit::pb::game_service_client::GameServiceClient;
-use snakepit::pb::*;
+use snakepit::v1::arcade_service_client::ArcadeServiceClient;
+use snakepit::v1::game_service_client::GameServiceClient;
+use snakepit::v1::*;
 use tonic::service::Interceptor;
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Channel, Endpoint};

@@ -15,8 +15,8 @@ pub use client::*;
 pub use faulty::{Fault, Faulty};
 pub use harness::Harness;
 pub use process::{Process, run};
-pub use snakepit::pb::game_event::Kind;
-pub use snakepit::pb::*;
+pub use snakepit::v1::game_event::Kind;
+pub use snakepit::v1::*;
 pub use tonic::{Code, Status};
 
 /// Asks again until there is an answer. A minute without one fails the test.

@@ -17,7 +17,7 @@ use serde_json::Value as Scalar;
 use self::tree::{Json, quoted};
 use super::json::Named;
 use super::{failure, text_file};
-use crate::pb::CreateGameRequest;
+use crate::v1::CreateGameRequest;
 
 /// Several times the largest request that is legal, even indented and in UTF-16.
 const MAX_BYTES: usize = 4 * text_file::MIB;

@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::{MAX_BYTES, read_board_file};
 use crate::cli::client::json;
-use crate::pb;
+use crate::v1;
 
 const FULL: &str = r#"{
   "board_size": 10, "cell_count": 100,
@@ -18,7 +18,7 @@ const FULL: &str = r#"{
 
 #[test]
 fn every_way_of_saving_a_board_reads_as_protobuf_reads_it() {
-    let wanted: pb::CreateGameRequest = json::read(FULL).unwrap();
+    let wanted: v1::CreateGameRequest = json::read(FULL).unwrap();
     assert_eq!((wanted.snakes[&47], wanted.players[0].player_id), (26, Some(0)));
     let marked = format!("\u{feff}{FULL}");
     let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect();

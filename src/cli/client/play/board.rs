@@ -12,7 +12,7 @@ use ratatui::widgets::canvas::{self, Canvas};
 use super::session::Session;
 use crate::cli::client::output::plain;
 use crate::cli::client::screen::{length, window};
-use crate::pb;
+use crate::v1;
 
 const SQUARES: [Color; 2] = [Color::Indexed(235), Color::Indexed(237)];
 const NUMBER: Color = Color::Indexed(247);
@@ -24,7 +24,7 @@ const SEATS: [u8; 8] = [226, 51, 213, 208, 255, 141, 155, 75];
 /// More lines than this hide more than they show.
 const MAX_DRAWN_JUMPS: usize = 30;
 
-pub fn piece(seat: usize, player: &pb::Player) -> Span<'static> {
+pub fn piece(seat: usize, player: &v1::Player) -> Span<'static> {
     let colour = SEATS.get(seat % SEATS.len()).map_or(Color::White, |&index| Color::Indexed(index));
     plain(&player.piece).fg(Color::Indexed(16)).bg(colour).bold()
 }
@@ -119,7 +119,7 @@ fn focus(session: &Session) -> i32 {
     player.map_or(0, |player| session.shown_on(player))
 }
 
-fn draw_cell(frame: &mut Frame, rect: Rect, cell: i32, board: &pb::Board, session: &Session) {
+fn draw_cell(frame: &mut Frame, rect: Rect, cell: i32, board: &v1::Board, session: &Session) {
     let game = &session.table.game;
     let sign = match (board.snakes.get(&cell), board.ladders.get(&cell)) {
         _ if cell == board.cell_count => "★".fg(Color::Indexed(220)),
@@ -152,7 +152,7 @@ fn draw_cell(frame: &mut Frame, rect: Rect, cell: i32, board: &pb::Board, sessio
 }
 
 /// Ladders as two rails and snakes as a wave, in braille dots, from centre to centre.
-fn draw_jumps(frame: &mut Frame, grid: &Grid, board: &pb::Board) {
+fn draw_jumps(frame: &mut Frame, grid: &Grid, board: &v1::Board) {
     let (width, height) = (grid.columns * grid.cell_width, grid.shown_rows * grid.cell_height);
     // A character is twice as high as it is wide, so a row is 2 units.
     let centre = |cell: i32| {

@@ -21,7 +21,7 @@ use super::output::{note, say};
 use super::remote::{Remote, ServerFlags};
 use super::screen::Screen;
 use super::{board_file, narrate};
-use crate::pb;
+use crate::v1;
 
 const FRAME: Duration = Duration::from_millis(40);
 /// Often enough for a turn's countdown.
@@ -118,14 +118,14 @@ async fn play(remote: &Remote, seating: Seating, server_flags: Option<String>) -
 }
 
 impl Scene for Session {
-    type Update = pb::GameEvent;
+    type Update = v1::GameEvent;
     type Order = Order;
 
     fn draw(&mut self, frame: &mut Frame) {
         view::draw(frame, self);
     }
 
-    fn hear(&mut self, news: News<pb::GameEvent>) {
+    fn hear(&mut self, news: News<v1::GameEvent>) {
         self.follow(news);
     }
 

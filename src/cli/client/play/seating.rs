@@ -5,7 +5,7 @@ use crate::cli::client::failure::{Failure, Result, promised};
 use crate::cli::client::feed::{self, AnyGame};
 use crate::cli::client::output::count;
 use crate::cli::client::remote::{Remote, request_id};
-use crate::pb;
+use crate::v1;
 
 /// The keys of several players, far apart on the keyboard.
 const KEYS: [char; 8] = ['a', 'l', 'c', 'm', 'r', 'u', 'z', 'p'];
@@ -19,7 +19,7 @@ pub struct Seat {
 }
 
 pub struct Seating {
-    pub game: pb::Game,
+    pub game: v1::Game,
     pub seats: Vec<Seat>,
     /// Set for the game's creator.
     pub host: Option<Remote>,
@@ -27,14 +27,14 @@ pub struct Seating {
 
 /// The board file's request, with the flags laid over it.
 pub fn new_game(
-    mut request: pb::CreateGameRequest,
+    mut request: v1::CreateGameRequest,
     flags: &NewGame,
     names: &[String],
-) -> Result<pb::CreateGameRequest> {
+) -> Result<v1::CreateGameRequest> {
     if request.players.is_empty() {
         let ids = request.player_ids.drain(..);
         request.players =
-            ids.map(|id| pb::NewPlayer { player_id: Some(id), ..Default::default() }).collect();
+            ids.map(|id| v1::NewPlayer { player_id: Some(id), ..Default::default() }).collect();
     }
     if !names.is_empty() || request.players.is_empty() {
         request.players.retain(|player| player.bot);
@@ -44,26 +44,26 @@ pub fn new_game(
     let alone = request.players.len() == 1 && request.open_seats == 0;
     if let Some(bots) = flags.bots.or(alone.then_some(1)) {
         request.players.retain(|player| !player.bot || flags.bots.is_none());
-        let bot = |n| pb::NewPlayer { name: format!("Bot {n}"), bot: true, ..Default::default() };
+        let bot = |n| v1::NewPlayer { name: format!("Bot {n}"), bot: true, ..Default::default() };
         request.players.extend((1..=bots).map(bot));
     }
     check_keys(request.players.iter().filter(|player| !player.bot).count())?;
 
     let rules = request.rules.get_or_insert_default();
     if flags.turns {
-        rules.set_turn_order(pb::TurnOrder::Rotation);
+        rules.set_turn_order(v1::TurnOrder::Rotation);
     }
     if let Some(delay) = flags.bot_delay {
         rules.bot_delay = Some(delay.try_into().map_err(Failure::said)?);
     }
     request.seed = flags.seed.clone().unwrap_or(request.seed);
     // With tokens, the id is safe to hand out: it lets others watch and join, and no more.
-    Ok(pb::CreateGameRequest { require_tokens: true, request_id: request_id(), ..request })
+    Ok(v1::CreateGameRequest { require_tokens: true, request_id: request_id(), ..request })
 }
 
 /// With no names, one player whom the server names.
-fn people(names: &[String]) -> Vec<pb::NewPlayer> {
-    let named = names.iter().map(|name| pb::NewPlayer { name: name.clone(), ..Default::default() });
+fn people(names: &[String]) -> Vec<v1::NewPlayer> {
+    let named = names.iter().map(|name| v1::NewPlayer { name: name.clone(), ..Default::default() });
     named.chain(names.is_empty().then(Default::default)).collect()
 }
 
@@ -85,7 +85,7 @@ fn seats(remote: &Remote, tokens: Vec<(i32, String)>) -> Result<Vec<Seat>> {
 }
 
 impl Seating {
-    pub async fn create(remote: &Remote, request: pb::CreateGameRequest) -> Result<Self> {
+    pub async fn create(remote: &Remote, request: v1::CreateGameRequest) -> Result<Self> {
         let mut created = remote.ladders(request, async |c, r| c.create_game(r).await).await?;
         let game = promised(created.game, "game")?;
         let people =
@@ -105,7 +105,7 @@ impl Seating {
         let AnyGame::Ladders(game) = feed::find(remote, game_id).await? else {
             return Err(Failure::said("that is a game of Snake; follow it with `snakepit watch`"));
         };
-        if game.status() == pb::GameStatus::Over {
+        if game.status() == v1::GameStatus::Over {
             return Err(Failure::said("the game is over; see it with `snakepit watch`"));
         }
         let seated = || game.players.iter().filter(|player| !player.bot && !player.left);
@@ -122,7 +122,7 @@ impl Seating {
                 return Err(no_seat(format!("no person plays as {id} in this game")));
             }
             // A press that is stale from the start changes nothing, and tries the credentials.
-            let trial = pb::HoldDiceRequest {
+            let trial = v1::HoldDiceRequest {
                 game_id: game_id.to_owned(),
                 player_id: id,
                 if_sequence: Some(0),
@@ -141,7 +141,7 @@ impl Seating {
             }
             for player in people {
                 let (game_id, request_id) = (game_id.to_owned(), request_id());
-                let request = pb::JoinGameRequest { game_id, player: Some(player), request_id };
+                let request = v1::JoinGameRequest { game_id, player: Some(player), request_id };
                 let joined = remote.ladders(request, async |c, r| c.join_game(r).await).await?;
                 tokens.push((promised(joined.player, "player")?.player_id, joined.player_token));
             }

@@ -15,7 +15,7 @@ use crate::cli::client::output::plain;
 use crate::cli::client::press::Press;
 use crate::cli::client::remote::{Remote, request_id};
 use crate::cli::client::table::Table;
-use crate::pb::{self, GameStatus, MoveResult, game_event::Kind};
+use crate::v1::{self, GameStatus, MoveResult, game_event::Kind};
 
 const LOG_LINES: usize = 200;
 const STEP: Duration = Duration::from_millis(70);
@@ -24,8 +24,8 @@ const LINGER: usize = 5;
 
 pub enum Order {
     Press(Remote, Press),
-    Start(Remote, pb::StartGameRequest),
-    Leave(Remote, pb::LeaveGameRequest),
+    Start(Remote, v1::StartGameRequest),
+    Leave(Remote, v1::LeaveGameRequest),
 }
 
 impl Call for Order {
@@ -55,7 +55,7 @@ pub struct Session {
     pub server_flags: Option<String>,
     /// The newest line is last.
     pub log: VecDeque<String>,
-    pub last_move: Option<(pb::Move, Instant)>,
+    pub last_move: Option<(v1::Move, Instant)>,
     /// Rows that the user has scrolled up since the last move.
     pub scroll: i32,
     pub connection_lost: bool,
@@ -101,7 +101,7 @@ impl Session {
             && self.seats().next().is_some()
     }
 
-    pub fn follow(&mut self, news: News<pb::GameEvent>) {
+    pub fn follow(&mut self, news: News<v1::GameEvent>) {
         self.connection_lost = matches!(news, News::Lost);
         let News::Update(event) = news else { return };
         self.log.extend(narrate::follow(&mut self.table, &event).into_iter().map(plain));
@@ -128,14 +128,14 @@ impl Session {
                 let leave = |seat: &Seat| {
                     let (game_id, player_id) = (game_id.clone(), Some(seat.player_id));
                     let request =
-                        pb::LeaveGameRequest { game_id, player_id, request_id: request_id() };
+                        v1::LeaveGameRequest { game_id, player_id, request_id: request_id() };
                     Order::Leave(seat.remote.clone(), request)
                 };
                 return self.seats().map(leave).collect();
             }
             _ if confirms => {}
             KeyCode::Char('s') if self.can_start() => {
-                let request = pb::StartGameRequest { game_id, request_id: request_id() };
+                let request = v1::StartGameRequest { game_id, request_id: request_id() };
                 return Vec::from_iter(self.host.clone().map(|host| Order::Start(host, request)));
             }
             _ => {
@@ -177,7 +177,7 @@ impl Session {
     }
 
     /// Where a player's piece is drawn.
-    pub fn shown_on(&self, player: &pb::Player) -> i32 {
+    pub fn shown_on(&self, player: &v1::Player) -> i32 {
         self.walker()
             .filter(|&(id, _)| id == player.player_id)
             .map_or(player.position, |(_, cell)| cell)

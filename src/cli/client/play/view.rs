@@ -14,7 +14,7 @@ use super::session::Session;
 use crate::cli::client::narrate;
 use crate::cli::client::output::{count, plain};
 use crate::cli::client::screen::{draw_keys, has_room, length, window};
-use crate::pb::{self, GameStatus};
+use crate::v1::{self, GameStatus};
 
 pub fn draw(frame: &mut Frame, session: &mut Session) {
     if !has_room(frame, 30, 8) {
@@ -69,7 +69,7 @@ fn split(area: Rect, session: &Session) -> (Rect, Rect) {
 
 fn draw_players(frame: &mut Frame, area: Rect, session: &Session) {
     let game = &session.table.game;
-    let line = |(seat, player): (usize, &pb::Player)| {
+    let line = |(seat, player): (usize, &v1::Player)| {
         let holds = game.holder_id == Some(player.player_id);
         let key =
             session.seats().find(|it| it.player_id == player.player_id && session.has_own_keys());

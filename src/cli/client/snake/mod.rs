@@ -17,7 +17,7 @@ use super::narrate;
 use super::output::say;
 use super::remote::{Remote, ServerFlags, request_id};
 use super::screen::{Input, Screen};
-use crate::pb::{self, FoodEffect};
+use crate::v1::{self, FoodEffect};
 
 /// How long quitting waits for the server to end the game.
 const FAREWELL: Duration = Duration::from_secs(2);
@@ -72,9 +72,9 @@ pub struct Args {
 }
 
 impl Args {
-    fn new_game(&self) -> Result<pb::CreateSnakeGameRequest> {
+    fn new_game(&self) -> Result<v1::CreateSnakeGameRequest> {
         let food =
-            SPECIAL_FOOD.map(|(name, points, effect, weight, lifetime_ticks)| pb::FoodKind {
+            SPECIAL_FOOD.map(|(name, points, effect, weight, lifetime_ticks)| v1::FoodKind {
                 name: name.to_owned(),
                 points: Some(points),
                 effect: effect.into(),
@@ -82,11 +82,11 @@ impl Args {
                 lifetime_ticks,
             });
         let autopilot = match self.autopilot {
-            None => pb::Autopilot::None,
-            Some(Autopilot::ShortestPath) => pb::Autopilot::ShortestPath,
-            Some(Autopilot::FillBoard) => pb::Autopilot::FillBoard,
+            None => v1::Autopilot::None,
+            Some(Autopilot::ShortestPath) => v1::Autopilot::ShortestPath,
+            Some(Autopilot::FillBoard) => v1::Autopilot::FillBoard,
         };
-        let settings = pb::SnakeSettings {
+        let settings = v1::SnakeSettings {
             rows: self.rows,
             columns: self.columns,
             wrap: self.wrap,
@@ -95,7 +95,7 @@ impl Args {
             autopilot: autopilot.into(),
             ..Default::default()
         };
-        Ok(pb::CreateSnakeGameRequest {
+        Ok(v1::CreateSnakeGameRequest {
             settings: Some(settings),
             seed: self.seed.clone().unwrap_or_default(),
             require_tokens: true,
@@ -129,7 +129,7 @@ async fn play(remote: &Remote, args: &Args) -> Result {
     drop(screen);
 
     // Nobody else has the token, so a game left running could never be finished.
-    let request = pb::EndSnakeGameRequest { game_id: round.game.game_id.clone() };
+    let request = v1::EndSnakeGameRequest { game_id: round.game.game_id.clone() };
     let ending = round.player.arcade(request, async |c, r| c.end_snake_game(r).await);
     if let Ok(Ok(ended)) = tokio::time::timeout(FAREWELL, ending).await {
         round.game = ended.game.unwrap_or(round.game);
@@ -176,7 +176,7 @@ impl Scene for Round {
     }
 
     fn press(&mut self, key: KeyCode) -> Option<Vec<Order>> {
-        let over = self.game.status() == pb::SnakeStatus::Over;
+        let over = self.game.status() == v1::SnakeStatus::Over;
         let again = over && matches!(key, KeyCode::Enter | KeyCode::Char('r'));
         (!again).then(|| self.actions_for(key).into_iter().map(|it| self.order(it)).collect())
     }

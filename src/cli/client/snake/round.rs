@@ -9,7 +9,7 @@ use crate::cli::client::failure::{Failure, Result};
 use crate::cli::client::feed::{News, SnakeUpdate};
 use crate::cli::client::game_loop::Call;
 use crate::cli::client::remote::{Remote, request_id};
-use crate::pb::{self, Direction, SnakeStatus};
+use crate::v1::{self, Direction, SnakeStatus};
 
 /// Each tick takes one turn, so more than these would make the snake answer late.
 const MAX_TURNS_AHEAD: usize = 3;
@@ -31,16 +31,16 @@ impl Call for Order {
         let Self { player, game_id, action } = self;
         let outcome = match action {
             Action::Start => {
-                let request = pb::StartSnakeGameRequest { game_id };
+                let request = v1::StartSnakeGameRequest { game_id };
                 player.arcade(request, async |c, r| c.start_snake_game(r).await).await.map(drop)
             }
             Action::Pause => {
-                let request = pb::PauseSnakeGameRequest { game_id };
+                let request = v1::PauseSnakeGameRequest { game_id };
                 player.arcade(request, async |c, r| c.pause_snake_game(r).await).await.map(drop)
             }
             Action::Steer(turn) => {
                 let (direction, request_id) = (turn.into(), request_id());
-                let request = pb::SteerSnakeRequest { game_id, direction, request_id };
+                let request = v1::SteerSnakeRequest { game_id, direction, request_id };
                 player.arcade(request, async |c, r| c.steer_snake(r).await).await.map(drop)
             }
         };
@@ -53,7 +53,7 @@ impl Call for Order {
 }
 
 pub struct Round {
-    pub game: pb::SnakeGame,
+    pub game: v1::SnakeGame,
     /// The server, as the player calls it.
     pub player: Remote,
     /// The best score of the earlier games.
@@ -66,7 +66,7 @@ pub struct Round {
 }
 
 impl Round {
-    pub fn new(game: pb::SnakeGame, player: Remote, best: Option<i32>, shared: bool) -> Self {
+    pub fn new(game: v1::SnakeGame, player: Remote, best: Option<i32>, shared: bool) -> Self {
         Self { game, player, best, shared, connection_lost: false, turns: VecDeque::new() }
     }
 
@@ -75,7 +75,7 @@ impl Round {
     }
 
     pub fn is_steered(&self) -> bool {
-        self.game.settings.as_ref().is_some_and(|it| it.autopilot() == pb::Autopilot::None)
+        self.game.settings.as_ref().is_some_and(|it| it.autopilot() == v1::Autopilot::None)
     }
 
     pub fn follow(&mut self, news: News<SnakeUpdate>) {

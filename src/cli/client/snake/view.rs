@@ -14,7 +14,7 @@ use super::round::Round;
 use crate::cli::client::narrate;
 use crate::cli::client::output::plain;
 use crate::cli::client::screen::{draw_keys, has_room, length, window};
-use crate::pb::{self, Direction, FoodEffect, SnakeStatus};
+use crate::v1::{self, Direction, FoodEffect, SnakeStatus};
 
 const BODY: Color = Color::Indexed(34);
 const HEAD: Color = Color::Indexed(118);
@@ -58,7 +58,7 @@ pub fn draw(frame: &mut Frame, round: &Round) {
     draw_keys(frame, bottom, &keys);
 }
 
-fn score<'a>(round: &Round, settings: &pb::SnakeSettings) -> Line<'a> {
+fn score<'a>(round: &Round, settings: &v1::SnakeSettings) -> Line<'a> {
     let game = &round.game;
     let mut line = Line::from(format!("Score {}", game.score).bold());
     line.push_span(format!("  Length {}", game.body.len()));
@@ -73,14 +73,14 @@ fn score<'a>(round: &Round, settings: &pb::SnakeSettings) -> Line<'a> {
 }
 
 fn food<'a>(
-    game: &'a pb::SnakeGame,
-    settings: &'a pb::SnakeSettings,
-) -> Option<(&'a pb::Food, &'a pb::FoodKind)> {
+    game: &'a v1::SnakeGame,
+    settings: &'a v1::SnakeSettings,
+) -> Option<(&'a v1::Food, &'a v1::FoodKind)> {
     let food = game.food.as_ref()?;
     Some((food, settings.food_kinds.iter().find(|kind| kind.name == food.kind)?))
 }
 
-fn food_sprite(kind: &pb::FoodKind) -> Sprite {
+fn food_sprite(kind: &v1::FoodKind) -> Sprite {
     match kind.effect() {
         FoodEffect::Shrink => (Color::Indexed(165), "><"),
         FoodEffect::KeepLength => (Color::Indexed(39), "oo"),
@@ -89,8 +89,8 @@ fn food_sprite(kind: &pb::FoodKind) -> Sprite {
     }
 }
 
-fn sprites(game: &pb::SnakeGame, settings: &pb::SnakeSettings) -> Sprites {
-    let crashed = game.status() == SnakeStatus::Over && game.end() != pb::SnakeEnd::BoardFull;
+fn sprites(game: &v1::SnakeGame, settings: &v1::SnakeSettings) -> Sprites {
+    let crashed = game.status() == SnakeStatus::Over && game.end() != v1::SnakeEnd::BoardFull;
     let face = match game.direction() {
         Direction::Up => "''",
         Direction::Down => "..",
@@ -109,8 +109,8 @@ fn sprites(game: &pb::SnakeGame, settings: &pb::SnakeSettings) -> Sprites {
 fn draw_board(
     frame: &mut Frame,
     area: Rect,
-    game: &pb::SnakeGame,
-    settings: &pb::SnakeSettings,
+    game: &v1::SnakeGame,
+    settings: &v1::SnakeSettings,
 ) -> Rect {
     let (rows, columns) = (settings.rows.max(1), settings.columns.max(1));
     let (width, height) = (i32::from(area.width) - 2, i32::from(area.height) - 2);
@@ -144,7 +144,7 @@ fn draw_board(
             frame.buffer_mut().set_span(board.x + 1 + length(x), y, &span, 2);
         }
     }
-    if let Some(pb::GridCell { row, column }) = game.food.as_ref().and_then(|food| food.cell) {
+    if let Some(v1::GridCell { row, column }) = game.food.as_ref().and_then(|food| food.cell) {
         let (row, column) = (row.saturating_sub(top), column.saturating_sub(left));
         if !(0..shown_rows).contains(&row) || !(0..shown_columns).contains(&column) {
             // Food out of sight is marked on the edge that leads to it.
