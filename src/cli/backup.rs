@@ -3,7 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::{Failure, folder};
+use tower::BoxError;
+
+use super::values::folder;
 use crate::store;
 
 #[derive(clap::Args)]
@@ -16,7 +18,7 @@ pub struct Flags {
     destination: PathBuf,
 }
 
-pub async fn run(Flags { data, destination }: Flags) -> Result<(), Failure> {
+pub async fn run(Flags { data, destination }: Flags) -> Result<(), BoxError> {
     let data = folder("--data", data)?;
     let (games, place) = match destination.to_str().filter(|text| store::is_postgres_url(text)) {
         Some(url) => (store::import(&data, url).await?, "PostgreSQL".into()),

@@ -3,16 +3,14 @@
 mod backup;
 pub mod client;
 mod serve;
+mod values;
 
-use std::error::Error;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand};
 use tokio::runtime::{Builder, Runtime};
-
-type Failure = Box<dyn Error + Send + Sync>;
+use tower::BoxError;
 
 /// A game server for Snakes and Ladders and Snake, where a game is never lost and never wrong.
 ///
@@ -40,9 +38,9 @@ enum Command {
 pub fn run_command_line() -> ExitCode {
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
-        Err(mistake) => without_urls(mistake).exit(),
+        Err(error) => without_urls(error).exit(),
     };
-    let outcome = runtime().map_err(Failure::from).and_then(|runtime| {
+    let outcome = runtime().map_err(BoxError::from).and_then(|runtime| {
         let outcome =
             runtime.block_on(run(arguments.command.unwrap_or(Command::Serve(arguments.serve))));
         // An analysis that is still running must not hold up the exit.
@@ -66,7 +64,7 @@ fn runtime() -> std::io::Result<Runtime> {
         .build()
 }
 
-async fn run(command: Command) -> Result<ExitCode, Failure> {
+async fn run(command: Command) -> Result<ExitCode, BoxError> {
     match command {
         Command::Serve(flags) => serve::run(*flags).await?,
         Command::Client(command) => return Ok(command.run().await),
@@ -75,27 +73,19 @@ async fn run(command: Command) -> Result<ExitCode, Failure> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// A mistyped URL would otherwise become a folder's name, password and all.
-fn folder(name: &str, path: PathBuf) -> Result<PathBuf, Failure> {
-    if path.to_string_lossy().contains("://") {
-        return Err(format!("{name} is a URL, where a folder is needed; a cluster's URL starts with postgres://, and goes in --store or in a backup's DEST").into());
-    }
-    Ok(path)
-}
-
 /// A usage error quotes the argument at fault, which may be a database's URL in the wrong place.
-fn without_urls(mut mistake: clap::Error) -> clap::Error {
+fn without_urls(mut error: clap::Error) -> clap::Error {
     for kind in [ContextKind::InvalidArg, ContextKind::InvalidSubcommand, ContextKind::InvalidValue]
     {
-        if let Some((scheme, _)) = mistake
+        if let Some((scheme, _)) = error
             .get(kind)
             .map(ToString::to_string)
             .as_deref()
             .and_then(|text| text.split_once("://"))
         {
-            mistake.insert(kind, ContextValue::String(format!("{scheme}://…")));
-            mistake.remove(ContextKind::Suggested);
+            error.insert(kind, ContextValue::String(format!("{scheme}://…")));
+            error.remove(ContextKind::Suggested);
         }
     }
-    mistake
+    error
 }

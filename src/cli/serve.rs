@@ -1,18 +1,18 @@
 //! `snakepit serve`: its flags, its logs and its signals.
 
 use std::io::{self, IsTerminal, Write};
-use std::net::{SocketAddr, ToSocketAddrs};
-use std::num::NonZeroUsize;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::pin::pin;
 use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
+use tower::BoxError;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use super::{Failure, folder};
+use super::values::{address, folder, positive};
 use crate::store::is_postgres_url;
 use crate::{Config, Server, Storage};
 
@@ -90,7 +90,7 @@ enum LogFormat {
     Json,
 }
 
-pub async fn run(flags: Flags) -> Result<(), Failure> {
+pub async fn run(flags: Flags) -> Result<(), BoxError> {
     start_logging(flags.log_level, flags.log_format);
     let storage = match flags.store.as_str() {
         "sqlite" => Storage::Sqlite(folder("--data", flags.data)?),
@@ -129,16 +129,6 @@ pub async fn run(flags: Flags) -> Result<(), Failure> {
     tracing::info!("stopping");
     server.stop().await;
     Ok(())
-}
-
-fn address(text: &str) -> Result<SocketAddr, String> {
-    let found =
-        text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
-    found.ok_or_else(|| "give a host and a port, such as 127.0.0.1:50051".into())
-}
-
-fn positive(text: &str) -> Result<usize, String> {
-    text.parse().map(NonZeroUsize::get).map_err(|_| "give a whole number from 1".into())
 }
 
 /// Libraries are held to warnings: at finer levels they print requests, credentials included.

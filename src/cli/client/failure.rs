@@ -1,11 +1,8 @@
 //! Why a subcommand stopped early, and what the user then sees.
 
 use std::fmt::Display;
-use std::process::ExitCode;
 
 use tonic::{Code, Status};
-
-use super::output::note;
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
 
@@ -29,17 +26,6 @@ impl Failure {
 
     pub fn is_not_found(&self) -> bool {
         matches!(self, Self::Refused(status) if status.code() == Code::NotFound)
-    }
-
-    pub fn report(self) -> ExitCode {
-        match self {
-            Self::ClosedPipe => ExitCode::SUCCESS,
-            Self::Signal(number) => ExitCode::from(128 + number),
-            Self::Said(_) | Self::Refused(_) => {
-                note(format_args!("snakepit: {self}"));
-                ExitCode::FAILURE
-            }
-        }
     }
 }
 

@@ -21,6 +21,8 @@ mod watch;
 
 use std::process::ExitCode;
 
+use self::failure::Failure;
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Watch two games of Snakes and Ladders play at once, with nothing to set up
@@ -47,6 +49,13 @@ impl Command {
             Self::Verify(args) => verify::run(args).await,
             Self::Analyze(args) => analyze::run(args).await,
         };
-        outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+        match outcome {
+            Ok(()) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
+            Err(Failure::Signal(number)) => ExitCode::from(128 + number),
+            Err(failure) => {
+                output::note(format_args!("snakepit: {failure}"));
+                ExitCode::FAILURE
+            }
+        }
     }
 }

@@ -1,26 +1,26 @@
 //! `snakepit play`: Snakes and Ladders on the screen, against bots, at one keyboard or on a server.
 
 mod board;
+mod new_game;
 mod seating;
 mod session;
 mod view;
 
-use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::BoolishValueParser;
 use ratatui::Frame;
 use ratatui::crossterm::event::KeyCode;
 
+use self::new_game::NewGame;
 use self::seating::Seating;
 use self::session::{Order, Session};
 use super::failure::{Failure, Result};
 use super::feed::{self, News};
 use super::game_loop::{self, Scene};
+use super::narrate;
 use super::output::{note, say};
 use super::remote::{Remote, ServerFlags};
 use super::screen::Screen;
-use super::{board_file, narrate};
 use crate::v1;
 
 const FRAME: Duration = Duration::from_millis(40);
@@ -53,29 +53,6 @@ pub struct Args {
     server: ServerFlags,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "A new game")]
-struct NewGame {
-    /// A board file: the JSON that CreateGame takes [default: the classic board]
-    #[arg(long, env = "SNAKEPIT_BOARD", value_name = "FILE")]
-    board: Option<PathBuf>,
-    /// How many bots play [default: 1, if you would be alone]
-    #[arg(long, env = "SNAKEPIT_BOTS", value_name = "N")]
-    bots: Option<u8>,
-    /// Take turns, instead of racing for the buzzer
-    #[arg(long, env = "SNAKEPIT_TURNS", value_parser = BoolishValueParser::new())]
-    turns: bool,
-    /// How long a bot takes to buzz or roll, such as 300ms [default: 1s]
-    #[arg(long, env = "SNAKEPIT_BOT_DELAY", value_name = "TIME", value_parser = humantime::parse_duration)]
-    bot_delay: Option<Duration>,
-    /// With --server: seats for others to join
-    #[arg(long, env = "SNAKEPIT_OPEN_SEATS", value_name = "N")]
-    open_seats: Option<u8>,
-    /// Fix the dice
-    #[arg(long, env = "SNAKEPIT_SEED")]
-    seed: Option<String>,
-}
-
 pub async fn run(args: Args) -> Result {
     if let Some(game_id) = &args.game {
         Screen::check()?;
@@ -83,8 +60,7 @@ pub async fn run(args: Args) -> Result {
         let seating = Seating::join(&remote, game_id.trim(), &args.names, args.player).await?;
         return play(&remote, seating, Some(args.server.repeated())).await;
     }
-    let file = board_file::load(args.new.board.as_deref())?;
-    let request = seating::new_game(file, &args.new, &args.names)?;
+    let request = args.new.request(&args.names)?;
     let shared = args.server.names_a_server().then(|| args.server.repeated());
     if request.open_seats > 0 && shared.is_none() {
         return Err(Failure::said(

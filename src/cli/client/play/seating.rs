@@ -1,6 +1,5 @@
 //! Gets the people at this keyboard their seats, in a new game or in a server's.
 
-use super::NewGame;
 use crate::cli::client::failure::{Failure, Result, promised};
 use crate::cli::client::feed::{self, AnyGame};
 use crate::cli::client::output::count;
@@ -25,49 +24,13 @@ pub struct Seating {
     pub host: Option<Remote>,
 }
 
-/// The board file's request, with the flags laid over it.
-pub fn new_game(
-    mut request: v1::CreateGameRequest,
-    flags: &NewGame,
-    names: &[String],
-) -> Result<v1::CreateGameRequest> {
-    if request.players.is_empty() {
-        let ids = request.player_ids.drain(..);
-        request.players =
-            ids.map(|id| v1::NewPlayer { player_id: Some(id), ..Default::default() }).collect();
-    }
-    if !names.is_empty() || request.players.is_empty() {
-        request.players.retain(|player| player.bot);
-        request.players.splice(..0, people(names));
-    }
-    request.open_seats = flags.open_seats.map_or(request.open_seats, i32::from);
-    let alone = request.players.len() == 1 && request.open_seats == 0;
-    if let Some(bots) = flags.bots.or(alone.then_some(1)) {
-        request.players.retain(|player| !player.bot || flags.bots.is_none());
-        let bot = |n| v1::NewPlayer { name: format!("Bot {n}"), bot: true, ..Default::default() };
-        request.players.extend((1..=bots).map(bot));
-    }
-    check_keys(request.players.iter().filter(|player| !player.bot).count())?;
-
-    let rules = request.rules.get_or_insert_default();
-    if flags.turns {
-        rules.set_turn_order(v1::TurnOrder::Rotation);
-    }
-    if let Some(delay) = flags.bot_delay {
-        rules.bot_delay = Some(delay.try_into().map_err(Failure::said)?);
-    }
-    request.seed = flags.seed.clone().unwrap_or(request.seed);
-    // With tokens, the id is safe to hand out: it lets others watch and join, and no more.
-    Ok(v1::CreateGameRequest { require_tokens: true, request_id: request_id(), ..request })
-}
-
 /// With no names, one player whom the server names.
-fn people(names: &[String]) -> Vec<v1::NewPlayer> {
+pub fn people(names: &[String]) -> Vec<v1::NewPlayer> {
     let named = names.iter().map(|name| v1::NewPlayer { name: name.clone(), ..Default::default() });
     named.chain(names.is_empty().then(Default::default)).collect()
 }
 
-fn check_keys(people: usize) -> Result {
+pub fn check_keys(people: usize) -> Result {
     if people > KEYS.len() {
         let most = KEYS.len();
         return Err(Failure::said(format_args!(
