@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::BoolishValueParser;
 
 use super::failure::Result;
-use super::output::{count, say};
+use super::output::{plural, print};
 use super::remote::ServerFlags;
 use super::{board_file, json};
 use crate::v1;
@@ -43,9 +43,9 @@ pub async fn run(args: Args) -> Result {
         })
         .await?;
     if args.json {
-        return say(json::write(&found)?);
+        return print(json::write(&found)?);
     }
-    figures(&found).into_iter().chain(chart(&found.finish_on_roll)).try_for_each(say)
+    figures(&found).into_iter().chain(chart(&found.finish_on_roll)).try_for_each(print)
 }
 
 fn figures(found: &v1::AnalyzeBoardResponse) -> Vec<String> {
@@ -58,9 +58,9 @@ fn figures(found: &v1::AnalyzeBoardResponse) -> Vec<String> {
     dice.extend((found.shortest_game.len() > dice.len()).then(|| "...".to_owned()));
     let chance = found.finish_probability();
     let rolls = |figure: Option<i32>, of_all_games: f64| match figure {
-        Some(rolls) => count(rolls, "roll"),
+        Some(rolls) => plural(rolls, "roll"),
         None if chance < of_all_games => "never".to_owned(),
-        None => format!("not known within {}", count(found.finish_on_roll.len(), "roll")),
+        None => format!("not known within {}", plural(found.finish_on_roll.len(), "roll")),
     };
     let expected = match found.expected_rolls {
         None => "endless, since a game can be trapped".to_owned(),
@@ -80,7 +80,7 @@ fn figures(found: &v1::AnalyzeBoardResponse) -> Vec<String> {
     };
     [
         ("Chance of finishing", finishing),
-        ("Shortest game", format!("{} ({})", count(shortest, "roll"), dice.join(" "))),
+        ("Shortest game", format!("{} ({})", plural(shortest, "roll"), dice.join(" "))),
         ("Expected length", expected),
         ("Most likely length", rolls(found.most_likely_rolls, 0.0)),
         ("Half are over by", rolls(found.median_rolls, 0.5)),

@@ -5,12 +5,12 @@ use std::time::Duration;
 use rand::seq::SliceRandom;
 
 use super::failure::Result;
-use super::feed::{self, News};
+use super::follow::{self, StreamItem};
 use super::narrate;
-use super::output::say;
+use super::output::print;
 use super::press::Press;
 use super::remote::{Remote, ServerFlags, request_id};
-use super::table::Table;
+use super::replica::Replica;
 use crate::v1::{self, TurnOrder};
 
 /// The pause that lets a reader keep up. It stops after some events, so a long game ends soon too.
@@ -45,13 +45,13 @@ async fn play(remote: &Remote, label: &str, order: TurnOrder, names: &[&str]) ->
         ..Default::default()
     };
     let created = remote.ladders(request, async |c, r| c.create_game(r).await).await?;
-    let seat = |id| remote.acting_with(created.player_tokens.get(&id).map_or("", String::as_str));
+    let seat = |id| remote.with_token(created.player_tokens.get(&id).map_or("", String::as_str));
 
-    let mut table = Table::default();
-    feed::ladders(remote, &created.game_id, 0, async |news| {
-        let News::Update(event) = news else { return Ok(()) };
-        for line in narrate::follow(&mut table, &event) {
-            say(format_args!("{label}: {line}"))?;
+    let mut replica = Replica::default();
+    follow::ladders(remote, &created.game_id, 0, async |item| {
+        let StreamItem::Update(event) = item else { return Ok(()) };
+        for line in narrate::event(&mut replica, &event) {
+            print(format_args!("{label}: {line}"))?;
         }
         if event.status() != v1::GameStatus::Running {
             return Ok(());
@@ -61,12 +61,12 @@ async fn play(remote: &Remote, label: &str, order: TurnOrder, names: &[&str]) ->
         }
         let mut movers: Vec<i32> = match event.holder_id {
             Some(holder) => vec![holder],
-            None => table.game.players.iter().map(|player| player.player_id).collect(),
+            None => replica.game.players.iter().map(|player| player.player_id).collect(),
         };
         // With the dice free, everybody buzzes, and the server turns away all but the first.
         movers.shuffle(&mut rand::rng());
         for id in movers {
-            Press::new(&table, id).send(&seat(id)?).await?;
+            Press::new(&replica, id).send(&seat(id)?).await?;
         }
         Ok(())
     })

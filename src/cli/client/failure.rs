@@ -1,6 +1,7 @@
 //! Why a subcommand stopped early, and what the user then sees.
 
 use std::fmt::Display;
+use std::path::Path;
 
 use tonic::{Code, Status};
 
@@ -9,9 +10,9 @@ pub type Result<T = ()> = std::result::Result<T, Failure>;
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
     #[error("{0}")]
-    Said(String),
+    Message(String),
     #[error("{}", explain(.0))]
-    Refused(#[from] Status),
+    Status(#[from] Status),
     /// Whoever read our output has seen enough.
     #[error("the pipe was closed")]
     ClosedPipe,
@@ -20,12 +21,16 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn said(message: impl Display) -> Self {
-        Self::Said(message.to_string())
+    pub fn new(message: impl Display) -> Self {
+        Self::Message(message.to_string())
+    }
+
+    pub fn in_file(path: &Path, problem: impl Display) -> Self {
+        Self::new(format_args!("{}: {problem}", path.display()))
     }
 
     pub fn is_not_found(&self) -> bool {
-        matches!(self, Self::Refused(status) if status.code() == Code::NotFound)
+        matches!(self, Self::Status(status) if status.code() == Code::NotFound)
     }
 }
 
@@ -40,6 +45,6 @@ fn explain(status: &Status) -> String {
 }
 
 /// For a part of an answer that the contract promises.
-pub fn promised<T>(part: Option<T>, name: &str) -> Result<T> {
-    part.ok_or_else(|| Failure::said(format_args!("the server's answer has no {name}")))
+pub fn required<T>(part: Option<T>, name: &str) -> Result<T> {
+    part.ok_or_else(|| Failure::new(format_args!("the server's answer has no {name}")))
 }

@@ -1,4 +1,4 @@
-//! The loop of both screens: draw, take in news and keys, and send orders without waiting on them.
+//! The loop of both screens: draw, take in updates and keys, and send calls without waiting on them.
 
 use std::time::Duration;
 
@@ -7,10 +7,10 @@ use ratatui::crossterm::event::KeyCode;
 use tokio::sync::mpsc;
 
 use super::failure::{Failure, Result};
-use super::feed::News;
+use super::follow::StreamItem;
 use super::screen::{Input, Screen};
 
-/// News that the screen has yet to show. Beyond this, the server's stream waits.
+/// Updates that the screen has yet to show. Beyond this, the server's stream waits.
 const BACKLOG: usize = 256;
 
 /// A call that a key asks for.
@@ -20,12 +20,12 @@ pub trait Call {
 
 pub trait Scene {
     type Update;
-    type Order: Call;
+    type Call: Call;
 
     fn draw(&mut self, frame: &mut Frame);
-    fn hear(&mut self, news: News<Self::Update>);
+    fn receive(&mut self, item: StreamItem<Self::Update>);
     /// `None` if the key asks for another game.
-    fn press(&mut self, key: KeyCode) -> Option<Vec<Self::Order>>;
+    fn press(&mut self, key: KeyCode) -> Option<Vec<Self::Call>>;
     /// How soon the picture changes by itself.
     fn redraw_after(&self) -> Duration {
         Duration::MAX
@@ -37,22 +37,22 @@ pub enum Exit {
     Again,
 }
 
-/// `follow` reports the game's news. The scene stays up after the game's end, until a key ends it.
+/// `follow` sends the game's updates. The scene stays up after the game's end, until a key ends it.
 pub async fn run<S: Scene>(
     screen: &mut Screen,
     scene: &mut S,
-    follow: impl AsyncFnOnce(mpsc::Sender<News<S::Update>>) -> Result,
+    follow: impl AsyncFnOnce(mpsc::Sender<StreamItem<S::Update>>) -> Result,
 ) -> Result<Exit> {
-    let (reporter, mut news) = mpsc::channel(BACKLOG);
+    let (sender, mut items) = mpsc::channel(BACKLOG);
     let following = async {
-        follow(reporter).await?;
+        follow(sender).await?;
         std::future::pending().await
     };
     // One queue keeps the calls in the order that their keys were pressed.
-    let (orders, mut queue) = mpsc::unbounded_channel::<S::Order>();
+    let (calls, mut queue) = mpsc::unbounded_channel::<S::Call>();
     let sending = async {
-        while let Some(order) = queue.recv().await {
-            order.send().await?;
+        while let Some(call) = queue.recv().await {
+            call.send().await?;
         }
         Ok(Exit::Quit)
     };
@@ -62,16 +62,16 @@ pub async fn run<S: Scene>(
             let mut batch = Vec::new();
             let input = tokio::select! {
                 input = screen.input() => input?,
-                1.. = news.recv_many(&mut batch, BACKLOG) => Input::Redraw,
+                1.. = items.recv_many(&mut batch, BACKLOG) => Input::Redraw,
                 () = tokio::time::sleep(scene.redraw_after()) => Input::Redraw,
             };
-            batch.into_iter().for_each(|news| scene.hear(news));
+            batch.into_iter().for_each(|item| scene.receive(item));
             match input {
                 Input::Quit => return Ok(Exit::Quit),
                 Input::Redraw => {}
                 Input::Key(key) => {
                     let Some(asked) = scene.press(key) else { return Ok(Exit::Again) };
-                    asked.into_iter().try_for_each(|it| orders.send(it)).map_err(Failure::said)?;
+                    asked.into_iter().try_for_each(|it| calls.send(it)).map_err(Failure::new)?;
                 }
             }
         }

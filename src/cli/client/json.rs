@@ -33,8 +33,8 @@ named!(AnalyzeBoardResponse, CreateGameRequest, GameEvent, WatchSnakeGameRespons
 /// One line, with its keys sorted so that equal messages give equal lines.
 pub fn write<M: Named>(message: &M) -> Result<String> {
     let mut dynamic = DynamicMessage::new(M::descriptor());
-    dynamic.transcode_from(message).map_err(Failure::said)?;
-    Ok(serde_json::to_value(&dynamic).map_err(Failure::said)?.to_string())
+    dynamic.transcode_from(message).map_err(Failure::new)?;
+    Ok(serde_json::to_value(&dynamic).map_err(Failure::new)?.to_string())
 }
 
 /// Skips the fields that a later version added.
@@ -42,7 +42,7 @@ pub fn read<M: Named>(line: &str) -> Result<M> {
     let mut json = serde_json::Deserializer::from_str(line);
     let options = DeserializeOptions::new().deny_unknown_fields(false);
     let dynamic = DynamicMessage::deserialize_with_options(M::descriptor(), &mut json, &options)
-        .map_err(Failure::said)?;
-    json.end().map_err(Failure::said)?;
-    dynamic.transcode_to().map_err(Failure::said)
+        .map_err(Failure::new)?;
+    json.end().map_err(Failure::new)?;
+    dynamic.transcode_to().map_err(Failure::new)
 }

@@ -4,7 +4,7 @@ mod analyze;
 pub mod board_file;
 mod demo;
 mod failure;
-mod feed;
+mod follow;
 mod game_loop;
 mod json;
 mod narrate;
@@ -12,9 +12,9 @@ mod output;
 mod play;
 mod press;
 mod remote;
+mod replica;
 mod screen;
 mod snake;
-mod table;
 mod text_file;
 mod verify;
 mod watch;
@@ -53,7 +53,7 @@ impl Command {
             Ok(()) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
             Err(Failure::Signal(number)) => ExitCode::from(128 + number),
             Err(failure) => {
-                output::note(format_args!("snakepit: {failure}"));
+                output::eprint(format_args!("snakepit: {failure}"));
                 ExitCode::FAILURE
             }
         }

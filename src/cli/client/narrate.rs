@@ -1,57 +1,60 @@
 //! What happens in either game, in words.
 
-use super::output::count;
-use super::table::Table;
+use super::output::plural;
+use super::replica::Replica;
 use crate::v1::{self, EndReason, MoveResult, SnakeEnd, game_event::Kind};
 
-/// Applies `event` to `table`, and tells it. A game's last event adds a line for the outcome.
-pub fn follow(table: &mut Table, event: &v1::GameEvent) -> Vec<String> {
+/// Applies `event` to `replica`, and describes it. A game's last event adds a line for the outcome.
+pub fn event(replica: &mut Replica, event: &v1::GameEvent) -> Vec<String> {
     // A player who leaves the lobby has a name only until the event is applied.
-    let mut lines = Vec::from_iter(event.kind.as_ref().and_then(|kind| change(table, kind)));
-    let was_waiting = table.game.status() == v1::GameStatus::Waiting;
-    table.apply(event);
+    let mut lines = Vec::from_iter(event.kind.as_ref().and_then(|kind| change(replica, kind)));
+    let was_waiting = replica.game.status() == v1::GameStatus::Waiting;
+    replica.apply(event);
     if was_waiting && event.status() == v1::GameStatus::Running {
         lines.push("The game starts".to_owned());
     }
-    lines.extend(outcome(table));
+    lines.extend(outcome(replica));
     lines
 }
 
-fn change(table: &Table, kind: &Kind) -> Option<String> {
+fn change(replica: &Replica, kind: &Kind) -> Option<String> {
     Some(match kind {
-        Kind::Created(game) => opening(&Table { game: v1::Game::clone(game) }),
-        Kind::DiceHeld(held) => format!("{} buzzes first", table.name(held.player_id)),
-        Kind::Moved(roll) => movement(table, roll),
+        Kind::Created(game) => opening(&Replica { game: v1::Game::clone(game) }),
+        Kind::DiceHeld(held) => format!("{} buzzes first", replica.name(held.player_id)),
+        Kind::Moved(roll) => movement(replica, roll),
         Kind::Joined(player) => format!("{} joins", player.name),
         Kind::TimedOut(out) if out.forfeited => {
-            format!("{} runs out of time again and forfeits", table.name(out.player_id))
+            format!("{} runs out of time again and forfeits", replica.name(out.player_id))
         }
-        Kind::TimedOut(out) => format!("{} runs out of time", table.name(out.player_id)),
-        Kind::Left(left) => format!("{} leaves", table.name(left.player_id)),
+        Kind::TimedOut(out) => format!("{} runs out of time", replica.name(out.player_id)),
+        Kind::Left(left) => format!("{} leaves", replica.name(left.player_id)),
         Kind::CapacityChanged(v1::CapacityChanged { cell, capacity }) => match capacity {
             None => format!("Cell {cell} holds the usual number of players again"),
             Some(0) => format!("Cell {cell} is closed"),
-            Some(room) => format!("Cell {cell} now holds {}", count(room, "player")),
+            Some(room) => format!("Cell {cell} now holds {}", plural(room, "player")),
         },
         Kind::TurnRestarted(_) => "The turn's clock starts again after an outage".to_owned(),
         Kind::StartedEarly(_) | Kind::Cancelled(_) => return None,
     })
 }
 
-fn opening(table: &Table) -> String {
-    let mut seats: Vec<String> = table.game.players.iter().map(|p| p.name.clone()).collect();
-    seats.extend((table.game.open_seats > 0).then(|| count(table.game.open_seats, "open seat")));
-    let order = if table.has_buzzer() { "with a buzzer" } else { "in turns" };
-    format!("A game of {}, {order}: {}", count(table.cell_count(), "cell"), seats.join(", "))
+fn opening(replica: &Replica) -> String {
+    let mut seats: Vec<String> = replica.game.players.iter().map(|p| p.name.clone()).collect();
+    seats.extend(
+        (replica.game.open_seats > 0).then(|| plural(replica.game.open_seats, "open seat")),
+    );
+    let order = if replica.has_buzzer() { "with a buzzer" } else { "in turns" };
+    format!("A game of {}, {order}: {}", plural(replica.cell_count(), "cell"), seats.join(", "))
 }
 
-fn movement(table: &Table, roll: &v1::Move) -> String {
+fn movement(replica: &Replica, roll: &v1::Move) -> String {
     let v1::Move { die, from_cell: from, landed_cell: landed, .. } = roll;
-    let mut line = format!("{} rolls {die}", table.name(roll.player_id));
+    let mut line = format!("{} rolls {die}", replica.name(roll.player_id));
     if roll.result() == MoveResult::Overshot {
         return format!("{line}, too many, and stays on {from}");
     }
-    let bounced = from.saturating_add(*die) > table.cell_count() && *landed < table.cell_count();
+    let bounced =
+        from.saturating_add(*die) > replica.cell_count() && *landed < replica.cell_count();
     line += &format!(": {from} {} {landed}", if bounced { "and back to" } else { "to" });
     for jump in &roll.jumps {
         let way = if jump.to_cell < jump.from_cell { "down a snake" } else { "up a ladder" };
@@ -61,16 +64,16 @@ fn movement(table: &Table, roll: &v1::Move) -> String {
         line += &format!(", finds no room and stays on {from}");
     }
     for &bumped in &roll.bumped_player_ids {
-        line += &format!(", bumps {} to the start", table.name(bumped));
+        line += &format!(", bumps {} to the start", replica.name(bumped));
     }
     line
 }
 
-pub fn outcome(table: &Table) -> Option<String> {
-    let outcome = table.game.outcome.as_ref()?;
+pub fn outcome(replica: &Replica) -> Option<String> {
+    let outcome = replica.game.outcome.as_ref()?;
     Some(match (outcome.reason(), outcome.winner_id) {
-        (EndReason::LastPlayer, Some(id)) => format!("{} wins by default", table.name(id)),
-        (_, Some(id)) => format!("{} wins", table.name(id)),
+        (EndReason::LastPlayer, Some(id)) => format!("{} wins by default", replica.name(id)),
+        (_, Some(id)) => format!("{} wins", replica.name(id)),
         (EndReason::Abandoned, _) => "The game is abandoned".to_owned(),
         (EndReason::Cancelled, _) => "The game is cancelled".to_owned(),
         (EndReason::EventLimit, _) => "The game reaches the event limit, with no winner".to_owned(),

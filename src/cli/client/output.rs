@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use super::failure::{Failure, Result};
 
 /// `text` with whatever could command a terminal or reorder a line spelled as in JSON: `\u001b`.
-pub fn plain(text: impl Display) -> String {
+pub fn escape(text: impl Display) -> String {
     let mut safe = String::new();
     for c in text.to_string().chars() {
         if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
@@ -19,31 +19,31 @@ pub fn plain(text: impl Display) -> String {
 }
 
 /// Prints a line to standard output.
-pub fn say(line: impl Display) -> Result {
-    writeln!(io::stdout(), "{}", plain(line)).map_err(|error| match error.kind() {
+pub fn print(line: impl Display) -> Result {
+    writeln!(io::stdout(), "{}", escape(line)).map_err(|error| match error.kind() {
         io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
-        _ => Failure::said(format_args!("cannot write the output: {error}")),
+        _ => Failure::new(format_args!("cannot write the output: {error}")),
     })
 }
 
 /// Prints a line to standard error. Should that fail, there is nowhere left to say so.
-pub fn note(line: impl Display) {
-    let _ = writeln!(io::stderr(), "{}", plain(line));
+pub fn eprint(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", escape(line));
 }
 
 /// "1 roll", "2 rolls".
-pub fn count(number: impl Display, noun: &str) -> String {
+pub fn plural(number: impl Display, noun: &str) -> String {
     let number = number.to_string();
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }
 
 #[cfg(test)]
 mod tests {
-    use super::plain;
+    use super::escape;
 
     #[test]
     fn control_codes_are_spelled_out_and_other_text_is_kept() {
-        assert_eq!(plain("a\x1b[2J\r\n\u{9b}\u{202e}"), r"a\u001b[2J\u000d\u000a\u009b\u202e");
-        assert_eq!(plain("Zoë 👩‍🔬 עדה"), "Zoë 👩‍🔬 עדה");
+        assert_eq!(escape("a\x1b[2J\r\n\u{9b}\u{202e}"), r"a\u001b[2J\u000d\u000a\u009b\u202e");
+        assert_eq!(escape("Zoë 👩‍🔬 עדה"), "Zoë 👩‍🔬 עדה");
     }
 }

@@ -2,7 +2,7 @@
 
 use super::failure::Result;
 use super::remote::{Remote, request_id};
-use super::table::Table;
+use super::replica::Replica;
 use crate::v1;
 
 pub struct Press {
@@ -14,8 +14,8 @@ pub struct Press {
 }
 
 impl Press {
-    pub fn new(table: &Table, player_id: i32) -> Self {
-        let game = &table.game;
+    pub fn new(replica: &Replica, player_id: i32) -> Self {
+        let game = &replica.game;
         let rolls = game.holder_id == Some(player_id);
         Self { game_id: game.game_id.clone(), player_id, rolls, seen: game.sequence }
     }

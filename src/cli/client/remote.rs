@@ -22,7 +22,7 @@ const LOCAL_SERVER: &str = "http://127.0.0.1:50051";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const CALL_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long a call is retried: enough for a server to restart.
-const PATIENCE: Duration = Duration::from_mins(2);
+const RETRY_FOR: Duration = Duration::from_mins(2);
 const FIRST_BACKOFF: Duration = Duration::from_millis(50);
 const MAX_BACKOFF: Duration = Duration::from_secs(1);
 
@@ -54,7 +54,7 @@ impl ServerFlags {
         let url = self.url().unwrap_or(LOCAL_SERVER);
         let ca = self.tls_ca.as_deref().map(|path| text_file::read(path, 4 * text_file::MIB));
         let remote = Remote::connect(url, ca.transpose()?).await?;
-        remote.acting_with(self.token.as_deref().unwrap_or_default())
+        remote.with_token(self.token.as_deref().unwrap_or_default())
     }
 
     /// Does `work` on the server that was named, or else on one in memory.
@@ -70,7 +70,7 @@ impl ServerFlags {
     }
 
     /// The flags that take another command to the same server, each after a space.
-    pub fn repeated(&self) -> String {
+    pub fn as_arguments(&self) -> String {
         let server = self.url().map(|url| format!(" --server {url}"));
         let ca = self.tls_ca.as_ref().map(|path| format!(" --tls-ca {path:?}"));
         server.into_iter().chain(ca).collect()
@@ -79,7 +79,7 @@ impl ServerFlags {
 
 /// Does `work` on a server of its own, which writes no file.
 pub async fn in_memory<T>(work: impl AsyncFnOnce(Remote) -> Result<T>) -> Result<T> {
-    let server = crate::Server::start(crate::Config::in_memory()).await.map_err(Failure::said)?;
+    let server = crate::Server::start(crate::Config::in_memory()).await.map_err(Failure::new)?;
     let outcome = work(Remote::connect(&server.url(), None).await?).await;
     server.stop().await;
     outcome
@@ -101,8 +101,8 @@ impl Interceptor for Bearer {
     }
 }
 
-type Line = InterceptedService<Channel, Bearer>;
-type Answer<T> = std::result::Result<Response<T>, Status>;
+type AuthChannel = InterceptedService<Channel, Bearer>;
+type RpcResult<T> = std::result::Result<Response<T>, Status>;
 
 #[derive(Clone)]
 pub struct Remote {
@@ -112,7 +112,7 @@ pub struct Remote {
 }
 
 impl Remote {
-    /// Fails at once if nothing answers: patience is for a server that was seen to work.
+    /// Fails at once if nothing answers: retries are for a server that was seen to work.
     async fn connect(url: &str, ca: Option<Vec<u8>>) -> Result<Self> {
         let url = match (url.contains("://"), &ca) {
             (true, _) => url.to_owned(),
@@ -123,7 +123,7 @@ impl Remote {
         let mut health = HealthClient::new(channel.clone());
         match timeout(CONNECT_TIMEOUT, health.check(HealthCheckRequest::default())).await {
             Err(_) => {
-                Err(Failure::said(format_args!("no answer from {url} in {CONNECT_TIMEOUT:?}")))
+                Err(Failure::new(format_args!("no answer from {url} in {CONNECT_TIMEOUT:?}")))
             }
             Ok(Err(status)) if status.source().is_some() => Err(unreachable(&url, &status)),
             Ok(_) => Ok(Self { url, channel, bearer: Bearer::default() }),
@@ -131,11 +131,11 @@ impl Remote {
     }
 
     /// The same server, called with `token`. An empty one leaves the credentials as they are.
-    pub fn acting_with(&self, token: &str) -> Result<Self> {
+    pub fn with_token(&self, token: &str) -> Result<Self> {
         let mut remote = self.clone();
         if !token.trim().is_empty() {
             let mut value = AsciiMetadataValue::try_from(format!("Bearer {}", token.trim()))
-                .map_err(|_| Failure::said("the token has a character that no token has"))?;
+                .map_err(|_| Failure::new("the token has a character that no token has"))?;
             value.set_sensitive(true);
             remote.bearer = Bearer(Some(value));
         }
@@ -146,21 +146,21 @@ impl Remote {
     pub async fn ladders<R: Clone, T>(
         &self,
         request: R,
-        call: impl AsyncFn(&mut GameServiceClient<Line>, R) -> Answer<T>,
+        call: impl AsyncFn(&mut GameServiceClient<AuthChannel>, R) -> RpcResult<T>,
     ) -> Result<T> {
-        self.retry(GameServiceClient::new(self.line()), request, call).await
+        self.retry(GameServiceClient::new(self.auth_channel()), request, call).await
     }
 
     /// Calls `ArcadeService`, on the same terms.
     pub async fn arcade<R: Clone, T>(
         &self,
         request: R,
-        call: impl AsyncFn(&mut ArcadeServiceClient<Line>, R) -> Answer<T>,
+        call: impl AsyncFn(&mut ArcadeServiceClient<AuthChannel>, R) -> RpcResult<T>,
     ) -> Result<T> {
-        self.retry(ArcadeServiceClient::new(self.line()), request, call).await
+        self.retry(ArcadeServiceClient::new(self.auth_channel()), request, call).await
     }
 
-    fn line(&self) -> Line {
+    fn auth_channel(&self) -> AuthChannel {
         InterceptedService::new(self.channel.clone(), self.bearer.clone())
     }
 
@@ -168,9 +168,9 @@ impl Remote {
         &self,
         mut client: C,
         request: R,
-        call: impl AsyncFn(&mut C, R) -> Answer<T>,
+        call: impl AsyncFn(&mut C, R) -> RpcResult<T>,
     ) -> Result<T> {
-        let give_up = Instant::now() + PATIENCE;
+        let give_up = Instant::now() + RETRY_FOR;
         let mut backoff = FIRST_BACKOFF;
         loop {
             let status = match timeout(CALL_TIMEOUT, call(&mut client, request.clone())).await {
@@ -178,7 +178,7 @@ impl Remote {
                 Ok(Err(status)) => status,
                 Err(_) => Status::deadline_exceeded(format!("no answer from {}", self.url)),
             };
-            if !is_passing(&status) || Instant::now() >= give_up {
+            if !is_transient(&status) || Instant::now() >= give_up {
                 let lost = status.source().is_some();
                 return Err(if lost { unreachable(&self.url, &status) } else { status.into() });
             }
@@ -189,14 +189,14 @@ impl Remote {
 }
 
 /// Whether trying again may help. Only a status that the transport made has a source.
-pub fn is_passing(status: &Status) -> bool {
+pub fn is_transient(status: &Status) -> bool {
     let codes = [Code::Unavailable, Code::ResourceExhausted, Code::DeadlineExceeded];
     codes.contains(&status.code()) || status.source().is_some()
 }
 
 fn endpoint(url: &str, ca: Option<Vec<u8>>) -> Result<Endpoint> {
     let not_a_url =
-        || Failure::said(format_args!("--server {url}: use http://HOST:PORT or https://HOST:PORT"));
+        || Failure::new(format_args!("--server {url}: use http://HOST:PORT or https://HOST:PORT"));
     let endpoint = Endpoint::from_shared(url.to_owned())
         .map_err(|_| not_a_url())?
         .connect_timeout(CONNECT_TIMEOUT)
@@ -204,14 +204,12 @@ fn endpoint(url: &str, ca: Option<Vec<u8>>) -> Result<Endpoint> {
     let tls = match (endpoint.uri().scheme_str(), ca) {
         (Some("http"), None) => return Ok(endpoint),
         (Some("http"), Some(_)) => {
-            return Err(Failure::said(format_args!(
-                "--tls-ca needs an https:// server, not {url}"
-            )));
+            return Err(Failure::new(format_args!("--tls-ca needs an https:// server, not {url}")));
         }
         (Some("https"), None) => ClientTlsConfig::new().with_native_roots(),
         (Some("https"), Some(pem)) => {
             if !String::from_utf8_lossy(&pem).contains("-----BEGIN CERTIFICATE-----") {
-                return Err(Failure::said("--tls-ca: the file has no certificate in PEM form"));
+                return Err(Failure::new("--tls-ca: the file has no certificate in PEM form"));
             }
             ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem))
         }
@@ -220,7 +218,7 @@ fn endpoint(url: &str, ca: Option<Vec<u8>>) -> Result<Endpoint> {
     // An IPv6 address has brackets in a URL and none in a certificate.
     let host = endpoint.uri().host().unwrap_or_default().trim_matches(['[', ']']).to_owned();
     endpoint.tls_config(tls.domain_name(host)).map_err(|error| {
-        Failure::said(format_args!("cannot set up TLS: {}; check --tls-ca", root_cause(&error)))
+        Failure::new(format_args!("cannot set up TLS: {}; check --tls-ca", root_cause(&error)))
     })
 }
 
@@ -234,7 +232,7 @@ fn unreachable(url: &str, status: &Status) -> Failure {
     let connected = status.code() != Code::Unavailable;
     let advice = match (kind, url.starts_with("https")) {
         (Some(std::io::ErrorKind::ConnectionRefused), _) => {
-            return Failure::said(format_args!(
+            return Failure::new(format_args!(
                 "no server at {url}; start one with `snakepit serve`, or name another with --server"
             ));
         }
@@ -244,5 +242,5 @@ fn unreachable(url: &str, status: &Status) -> Failure {
         (_, false) if connected => "if it serves TLS, use https://",
         _ => "check --server",
     };
-    Failure::said(format_args!("cannot reach {url}: {cause}; {advice}"))
+    Failure::new(format_args!("cannot reach {url}: {cause}; {advice}"))
 }

@@ -26,7 +26,7 @@ pub struct Screen {
 }
 
 fn broken(error: io::Error) -> Failure {
-    Failure::said(format_args!("cannot use the terminal: {error}"))
+    Failure::new(format_args!("cannot use the terminal: {error}"))
 }
 
 impl Screen {
@@ -34,7 +34,7 @@ impl Screen {
     pub fn check() -> Result {
         let usable = io::stdout().is_terminal();
         usable.then_some(()).ok_or_else(|| {
-            Failure::said("playing needs a terminal; for plain lines, try `demo` or `watch`")
+            Failure::new("playing needs a terminal; for plain lines, try `demo` or `watch`")
         })
     }
 
@@ -109,8 +109,8 @@ pub fn has_room(frame: &mut Frame, width: u16, height: u16) -> bool {
     let area = frame.area();
     let fits = area.width >= width && area.height >= height;
     if !fits {
-        let plea = format!("Make the window at least {width}x{height}, or press q.");
-        frame.render_widget(Paragraph::new(plea).wrap(Wrap { trim: true }), area);
+        let message = format!("Make the window at least {width}x{height}, or press q.");
+        frame.render_widget(Paragraph::new(message).wrap(Wrap { trim: true }), area);
     }
     fits
 }
@@ -128,11 +128,11 @@ pub fn draw_keys(frame: &mut Frame, area: Rect, keys: &[(&str, &str)]) {
 }
 
 /// The first of `shown` rows out of `all` that puts `focus` as near the middle as it can be.
-pub fn window(focus: i32, shown: i32, all: i32) -> i32 {
+pub fn scroll_offset(focus: i32, shown: i32, all: i32) -> i32 {
     focus.saturating_sub(shown / 2).min(all - shown).max(0)
 }
 
 /// A length on the screen.
-pub fn length(value: impl TryInto<u16>) -> u16 {
+pub fn to_u16(value: impl TryInto<u16>) -> u16 {
     value.try_into().unwrap_or(u16::MAX)
 }

@@ -1,7 +1,6 @@
 //! Reads text files as editors and shells save them.
 
 use std::borrow::Cow;
-use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -15,12 +14,12 @@ pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let source: Box<dyn Read> = if path == Path::new("-") {
         Box::new(io::stdin())
     } else {
-        Box::new(File::open(path).map_err(|error| fault(path, error))?)
+        Box::new(File::open(path).map_err(|error| Failure::in_file(path, error))?)
     };
     let mut bytes = Vec::new();
     let most = u64::try_from(limit + 1).unwrap_or(u64::MAX);
-    source.take(most).read_to_end(&mut bytes).map_err(|error| fault(path, error))?;
-    check_size(&bytes, limit).map_err(|problem| fault(path, problem))?;
+    source.take(most).read_to_end(&mut bytes).map_err(|error| Failure::in_file(path, error))?;
+    check_size(&bytes, limit).map_err(|problem| Failure::in_file(path, problem))?;
     Ok(bytes)
 }
 
@@ -29,10 +28,6 @@ pub fn check_size(bytes: &[u8], limit: usize) -> std::result::Result<(), String>
         return Err(format!("the file is larger than the limit of {} MiB", limit / MIB));
     }
     Ok(())
-}
-
-pub fn fault(path: &Path, problem: impl Display) -> Failure {
-    Failure::said(format_args!("{}: {problem}", path.display()))
 }
 
 /// UTF-8 or UTF-16, with or without a byte-order mark. JSON starts in ASCII, so a zero among the

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::failure::{Failure, Result, promised};
-use super::feed::{self, AnyGame, News, SnakeUpdate};
-use super::output::{count, say};
+use super::failure::{Failure, Result, required};
+use super::follow::{self, AnyGame, SnakeUpdate, StreamItem};
+use super::output::{plural, print};
 use super::remote::{Remote, ServerFlags};
 use super::{json, text_file};
 use crate::rules::draws::Seed;
@@ -37,19 +37,19 @@ pub async fn run(args: Args) -> Result {
         return History::read(path)?.check(noted);
     }
     let remote = args.server.connect().await?;
-    match feed::find(&remote, args.id.as_deref().unwrap_or_default().trim()).await? {
+    match follow::find(&remote, args.id.as_deref().unwrap_or_default().trim()).await? {
         AnyGame::Ladders(game) if game.status() == v1::GameStatus::Over => {
             History::fetch(&remote, &game).await?.check(noted)
         }
         AnyGame::Snake(game) if game.status() == v1::SnakeStatus::Over => {
             check_snake(&remote, &game, noted).await
         }
-        _ => Err(Failure::said("the game is not over, so its seed is still secret")),
+        _ => Err(Failure::new("the game is not over, so its seed is still secret")),
     }
 }
 
 fn mismatch(what: impl std::fmt::Display) -> Failure {
-    Failure::said(format_args!("mismatch: {what}"))
+    Failure::new(format_args!("mismatch: {what}"))
 }
 
 /// What a game of Snakes and Ladders says of its dice.
@@ -65,7 +65,7 @@ struct History {
 impl History {
     fn read(path: &Path) -> Result<Self> {
         let bytes = text_file::read(path, MAX_HISTORY_BYTES)?;
-        let text = text_file::decode(&bytes).map_err(|problem| text_file::fault(path, problem))?;
+        let text = text_file::decode(&bytes).map_err(|problem| Failure::in_file(path, problem))?;
         let mut history = Self::default();
         for (number, line) in
             (1_u64..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty())
@@ -73,7 +73,7 @@ impl History {
             let event = json::read::<v1::GameEvent>(line).ok().filter(|event| event.sequence > 0);
             history.add(event.ok_or_else(|| {
                 let problem = "is not an event of Snakes and Ladders from `watch --json`";
-                text_file::fault(path, format_args!("line {number} {problem}"))
+                Failure::in_file(path, format_args!("line {number} {problem}"))
             })?)?;
         }
         Ok(history)
@@ -81,9 +81,9 @@ impl History {
 
     async fn fetch(remote: &Remote, game: &v1::Game) -> Result<Self> {
         let mut history = Self::default();
-        feed::ladders(remote, &game.game_id, 0, async |news| match news {
-            News::Update(event) => history.add(event),
-            News::Lost | News::Resumed => Ok(()),
+        follow::ladders(remote, &game.game_id, 0, async |item| match item {
+            StreamItem::Update(event) => history.add(event),
+            StreamItem::Disconnected | StreamItem::Reconnected => Ok(()),
         })
         .await?;
         let commitment = |of: &Option<v1::Randomness>| of.as_ref().map(|r| r.commitment.clone());
@@ -114,7 +114,7 @@ impl History {
 
     fn check(self, noted: Option<&str>) -> Result {
         let seed =
-            self.seed.ok_or_else(|| Failure::said("the history stops before the game's end"))?;
+            self.seed.ok_or_else(|| Failure::new("the history stops before the game's end"))?;
         let randomness = self.randomness.ok_or_else(|| mismatch("event 1 has no commitment"))?;
         let randomness = v1::Randomness { seed, ..randomness };
         let seed = committed_seed(&randomness, noted)?;
@@ -126,16 +126,16 @@ impl History {
                 )));
             }
         }
-        report(&randomness, &count(self.rolls.len(), "roll"))
+        report(&randomness, &plural(self.rolls.len(), "roll"))
     }
 }
 
 /// The food follows from the seed, so a replay that ends as the game did had the same food.
 async fn check_snake(remote: &Remote, game: &v1::SnakeGame, noted: Option<&str>) -> Result {
-    let randomness = promised(game.randomness.as_ref(), "commitment")?;
+    let randomness = required(game.randomness.as_ref(), "commitment")?;
     committed_seed(randomness, noted)?;
     let mut replayed = v1::SnakeGame::default();
-    feed::snake_replay(remote, &game.game_id, |update| {
+    follow::snake_replay(remote, &game.game_id, |update| {
         if let SnakeUpdate::Snapshot(snapshot) = update {
             replayed = snapshot;
         }
@@ -150,10 +150,10 @@ async fn check_snake(remote: &Remote, game: &v1::SnakeGame, noted: Option<&str>)
         return Err(mismatch(format_args!(
             "the game ended otherwise than its replay, which scores {} in {}",
             replayed.score,
-            count(replayed.tick, "tick")
+            plural(replayed.tick, "tick")
         )));
     }
-    report(randomness, &format!("a score of {} in {}", game.score, count(game.tick, "tick")))
+    report(randomness, &format!("a score of {} in {}", game.score, plural(game.tick, "tick")))
 }
 
 fn committed_seed(randomness: &v1::Randomness, noted: Option<&str>) -> Result<Seed> {
@@ -169,10 +169,10 @@ fn committed_seed(randomness: &v1::Randomness, noted: Option<&str>) -> Result<Se
 }
 
 fn report(randomness: &v1::Randomness, checked: &str) -> Result {
-    say(format_args!("Commitment  {}", randomness.commitment))?;
-    say(format_args!("Seed        {}", randomness.seed))?;
+    print(format_args!("Commitment  {}", randomness.commitment))?;
+    print(format_args!("Seed        {}", randomness.seed))?;
     if randomness.chosen_by_creator {
-        say("The game's creator chose the seed, and so could know every draw.")?;
+        print("The game's creator chose the seed, and so could know every draw.")?;
     }
-    say(format_args!("Verified: the seed matches the commitment and gives {checked}, as played."))
+    print(format_args!("Verified: the seed matches the commitment and gives {checked}, as played."))
 }

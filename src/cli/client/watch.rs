@@ -3,10 +3,10 @@
 use clap::builder::BoolishValueParser;
 
 use super::failure::Result;
-use super::feed::{self, AnyGame, News, SnakeUpdate};
-use super::output::{note, say};
+use super::follow::{self, AnyGame, SnakeUpdate, StreamItem};
+use super::output::{eprint, print};
 use super::remote::{Remote, ServerFlags};
-use super::table::Table;
+use super::replica::Replica;
 use super::{json, narrate};
 use crate::v1;
 
@@ -24,27 +24,27 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result {
     let remote = args.server.connect().await?;
-    match feed::find(&remote, args.id.trim()).await? {
+    match follow::find(&remote, args.id.trim()).await? {
         AnyGame::Ladders(game) => ladders(&remote, &game.game_id, args.json).await,
         AnyGame::Snake(game) => snake(&remote, *game, args.json).await,
     }
 }
 
-/// Word of the connection goes to standard error, so the output has the game alone.
-fn update<T>(news: News<T>) -> Option<T> {
-    match news {
-        News::Update(update) => return Some(update),
-        News::Lost => note("Lost the server; trying again"),
-        News::Resumed => note("Connected again"),
+/// Messages about the connection go to standard error, so the output has the game alone.
+fn update<T>(item: StreamItem<T>) -> Option<T> {
+    match item {
+        StreamItem::Update(update) => return Some(update),
+        StreamItem::Disconnected => eprint("Lost the server; trying again"),
+        StreamItem::Reconnected => eprint("Connected again"),
     }
     None
 }
 
 async fn ladders(remote: &Remote, game_id: &str, as_json: bool) -> Result {
-    let mut table = Table::default();
-    feed::ladders(remote, game_id, 0, async |news| match update(news) {
-        Some(event) if as_json => say(json::write(&event)?),
-        Some(event) => narrate::follow(&mut table, &event).into_iter().try_for_each(say),
+    let mut replica = Replica::default();
+    follow::ladders(remote, game_id, 0, async |item| match update(item) {
+        Some(event) if as_json => print(json::write(&event)?),
+        Some(event) => narrate::event(&mut replica, &event).into_iter().try_for_each(print),
         None => Ok(()),
     })
     .await
@@ -52,16 +52,18 @@ async fn ladders(remote: &Remote, game_id: &str, as_json: bool) -> Result {
 
 async fn snake(remote: &Remote, game: v1::SnakeGame, as_json: bool) -> Result {
     let show = |update| match update {
-        _ if as_json => say(json::write(&v1::WatchSnakeGameResponse { update: Some(update) })?),
-        SnakeUpdate::Snapshot(game) => say(narrate::snake_state(&game)),
-        SnakeUpdate::Step(step) => narrate::snake_meal(&step).map_or(Ok(()), say),
+        _ if as_json => print(json::write(&v1::WatchSnakeGameResponse { update: Some(update) })?),
+        SnakeUpdate::Snapshot(game) => print(narrate::snake_state(&game)),
+        SnakeUpdate::Step(step) => narrate::snake_meal(&step).map_or(Ok(()), print),
     };
     if game.status() != v1::SnakeStatus::Over {
-        return feed::snake(remote, &game.game_id, async |news| update(news).map_or(Ok(()), show))
-            .await;
+        return follow::snake(remote, &game.game_id, async |item| {
+            update(item).map_or(Ok(()), show)
+        })
+        .await;
     }
     // A replay's snapshots belong to no game, so they take on this one's identity.
-    feed::snake_replay(remote, &game.game_id, |update| match update {
+    follow::snake_replay(remote, &game.game_id, |update| match update {
         SnakeUpdate::Snapshot(last) if last.status() == v1::SnakeStatus::Over => {
             show(SnakeUpdate::Snapshot(game.clone()))
         }

@@ -15,8 +15,9 @@ use prost_reflect::{
 use serde_json::Value as Scalar;
 
 use self::tree::{Json, quoted};
+use super::failure::{self, Failure};
 use super::json::Named;
-use super::{failure, text_file};
+use super::text_file;
 use crate::v1::CreateGameRequest;
 
 /// Several times the largest request that is legal, even indented and in UTF-16.
@@ -45,7 +46,7 @@ pub fn read_board_file(bytes: &[u8]) -> Result<CreateGameRequest> {
 pub(super) fn load(path: Option<&Path>) -> failure::Result<CreateGameRequest> {
     path.map_or(Ok(CreateGameRequest::default()), |path| {
         read_board_file(&text_file::read(path, MAX_BYTES)?)
-            .map_err(|problem| text_file::fault(path, problem))
+            .map_err(|problem| Failure::in_file(path, problem))
     })
 }
 

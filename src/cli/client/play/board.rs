@@ -10,8 +10,8 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::canvas::{self, Canvas};
 
 use super::session::Session;
-use crate::cli::client::output::plain;
-use crate::cli::client::screen::{length, window};
+use crate::cli::client::output::escape;
+use crate::cli::client::screen::{scroll_offset, to_u16};
 use crate::v1;
 
 const SQUARES: [Color; 2] = [Color::Indexed(235), Color::Indexed(237)];
@@ -26,7 +26,7 @@ const MAX_DRAWN_JUMPS: usize = 30;
 
 pub fn piece(seat: usize, player: &v1::Player) -> Span<'static> {
     let colour = SEATS.get(seat % SEATS.len()).map_or(Color::White, |&index| Color::Indexed(index));
-    plain(&player.piece).fg(Color::Indexed(16)).bg(colour).bold()
+    escape(&player.piece).fg(Color::Indexed(16)).bg(colour).bold()
 }
 
 /// Where the cells go. Row 0 is the bottom one.
@@ -44,7 +44,7 @@ impl Grid {
     fn fit(area: Rect, cells: i32) -> Self {
         let (width, height) = (i32::from(area.width), i32::from(area.height));
         // A cell's number, an arrow and a gap.
-        let narrowest = i32::from(length(cells.to_string().len())) + 2;
+        let narrowest = i32::from(to_u16(cells.to_string().len())) + 2;
         let columns = ((cells - 1).isqrt() + 1).min(width / narrowest.max(4)).max(1);
         let columns =
             if columns > 10 && columns * columns < cells { columns / 5 * 5 } else { columns };
@@ -71,8 +71,8 @@ impl Grid {
         let last = cells.min((self.first_row + self.shown_rows) * self.columns);
         (self.first_row * self.columns + 1..=last).map(|cell| {
             let (x, y) = self.corner(cell);
-            let (width, height) = (length(self.cell_width), length(self.cell_height));
-            (cell, Rect::new(self.area.x + length(x), self.area.y + length(y), width, height))
+            let (width, height) = (to_u16(self.cell_width), to_u16(self.cell_height));
+            (cell, Rect::new(self.area.x + to_u16(x), self.area.y + to_u16(y), width, height))
         })
     }
 }
@@ -80,22 +80,22 @@ impl Grid {
 /// How much of the area's width the board takes.
 pub fn width(area: Rect, session: &Session) -> u16 {
     let grid = Grid::fit(area, cell_count(session));
-    length(grid.columns * grid.cell_width)
+    to_u16(grid.columns * grid.cell_width)
 }
 
 fn cell_count(session: &Session) -> i32 {
-    session.table.cell_count().clamp(1, u16::MAX.into())
+    session.replica.cell_count().clamp(1, u16::MAX.into())
 }
 
 /// Answers whether some rows are out of sight.
 pub fn draw(frame: &mut Frame, area: Rect, session: &mut Session) -> bool {
     let cells = cell_count(session);
     let mut grid = Grid::fit(area, cells);
-    let followed = window(grid.row_of(focus(session)), grid.shown_rows, grid.rows);
+    let followed = scroll_offset(grid.row_of(focus(session)), grid.shown_rows, grid.rows);
     grid.first_row = followed.saturating_add(session.scroll).clamp(0, grid.rows - grid.shown_rows);
     session.scroll = grid.first_row - followed;
 
-    let Some(board) = &session.table.game.board else { return false };
+    let Some(board) = &session.replica.game.board else { return false };
     if grid.cell_height >= 3 && board.snakes.len() + board.ladders.len() <= MAX_DRAWN_JUMPS {
         draw_jumps(frame, &grid, board);
     }
@@ -113,14 +113,15 @@ pub fn draw(frame: &mut Frame, area: Rect, session: &mut Session) -> bool {
 fn focus(session: &Session) -> i32 {
     let mover = session.last_move.as_ref().map(|(roll, _)| roll.player_id);
     let moved_here = session.seats().find(|seat| Some(seat.player_id) == mover);
-    let next_here = session.seat_with_dice().filter(|_| session.walker().is_none());
+    let next_here = session.seat_with_dice().filter(|_| session.moving_piece().is_none());
     let seat = next_here.or(moved_here).or(session.seats().next());
-    let player = seat.map(|seat| seat.player_id).or(mover).and_then(|id| session.table.player(id));
+    let player =
+        seat.map(|seat| seat.player_id).or(mover).and_then(|id| session.replica.player(id));
     player.map_or(0, |player| session.shown_on(player))
 }
 
 fn draw_cell(frame: &mut Frame, rect: Rect, cell: i32, board: &v1::Board, session: &Session) {
-    let game = &session.table.game;
+    let game = &session.replica.game;
     let sign = match (board.snakes.get(&cell), board.ladders.get(&cell)) {
         _ if cell == board.cell_count => "★".fg(Color::Indexed(220)),
         (Some(tail), _) => format!("▼{tail}").fg(SNAKE).bold(),
@@ -184,5 +185,5 @@ fn draw_jumps(frame: &mut Frame, grid: &Grid, board: &v1::Board) {
                 context.draw(&canvas::Points { coords: &coords, color });
             }
         });
-    frame.render_widget(canvas, Rect { width: length(width), height: length(height), ..grid.area });
+    frame.render_widget(canvas, Rect { width: to_u16(width), height: to_u16(height), ..grid.area });
 }

@@ -13,12 +13,12 @@ use ratatui::crossterm::event::KeyCode;
 
 use self::new_game::NewGame;
 use self::seating::Seating;
-use self::session::{Order, Session};
+use self::session::{LaddersCall, Session};
 use super::failure::{Failure, Result};
-use super::feed::{self, News};
+use super::follow::{self, StreamItem};
 use super::game_loop::{self, Scene};
 use super::narrate;
-use super::output::{note, say};
+use super::output::{eprint, print};
 use super::remote::{Remote, ServerFlags};
 use super::screen::Screen;
 use crate::v1;
@@ -58,12 +58,12 @@ pub async fn run(args: Args) -> Result {
         Screen::check()?;
         let remote = args.server.connect().await?;
         let seating = Seating::join(&remote, game_id.trim(), &args.names, args.player).await?;
-        return play(&remote, seating, Some(args.server.repeated())).await;
+        return play(&remote, seating, Some(args.server.as_arguments())).await;
     }
     let request = args.new.request(&args.names)?;
-    let shared = args.server.names_a_server().then(|| args.server.repeated());
+    let shared = args.server.names_a_server().then(|| args.server.as_arguments());
     if request.open_seats > 0 && shared.is_none() {
-        return Err(Failure::said(
+        return Err(Failure::new(
             "nobody can join a game in memory; for open seats, run `snakepit serve` and give --server",
         ));
     }
@@ -78,38 +78,38 @@ pub async fn run(args: Args) -> Result {
 /// `server_flags` lead to the server, if the game outlives this process.
 async fn play(remote: &Remote, seating: Seating, server_flags: Option<String>) -> Result {
     let mut session = Session::new(seating, server_flags);
-    let (game_id, seen) = (session.table.game.game_id.clone(), session.table.game.sequence);
+    let (game_id, seen) = (session.replica.game.game_id.clone(), session.replica.game.sequence);
     let mut screen = Screen::open()?;
-    let outcome = game_loop::run(&mut screen, &mut session, async |reporter| {
-        let report = async |news| reporter.send(news).await.map_err(Failure::said);
-        feed::ladders(remote, &game_id, seen, report).await
+    let outcome = game_loop::run(&mut screen, &mut session, async |sender| {
+        let report = async |item| sender.send(item).await.map_err(Failure::new);
+        follow::ladders(remote, &game_id, seen, report).await
     })
     .await;
     drop(screen);
-    match narrate::outcome(&session.table) {
-        Some(ending) => say(ending)?,
-        None => session.ways_back().into_iter().for_each(note),
+    match narrate::outcome(&session.replica) {
+        Some(ending) => print(ending)?,
+        None => session.rejoin_commands().into_iter().for_each(eprint),
     }
     outcome.map(drop)
 }
 
 impl Scene for Session {
     type Update = v1::GameEvent;
-    type Order = Order;
+    type Call = LaddersCall;
 
     fn draw(&mut self, frame: &mut Frame) {
         view::draw(frame, self);
     }
 
-    fn hear(&mut self, news: News<v1::GameEvent>) {
-        self.follow(news);
+    fn receive(&mut self, item: StreamItem<v1::GameEvent>) {
+        self.apply(item);
     }
 
-    fn press(&mut self, key: KeyCode) -> Option<Vec<Order>> {
-        Some(self.orders_for(key))
+    fn press(&mut self, key: KeyCode) -> Option<Vec<LaddersCall>> {
+        Some(self.calls_for(key))
     }
 
     fn redraw_after(&self) -> Duration {
-        if self.walker().is_some() { FRAME } else { IDLE_FRAME }
+        if self.moving_piece().is_some() { FRAME } else { IDLE_FRAME }
     }
 }

@@ -62,7 +62,7 @@ impl NewGame {
             rules.set_turn_order(v1::TurnOrder::Rotation);
         }
         if let Some(delay) = self.bot_delay {
-            rules.bot_delay = Some(delay.try_into().map_err(Failure::said)?);
+            rules.bot_delay = Some(delay.try_into().map_err(Failure::new)?);
         }
         request.seed = self.seed.clone().unwrap_or(request.seed);
         // With tokens, the id is safe to hand out: it lets others watch and join, and no more.

@@ -1,8 +1,8 @@
 //! Gets the people at this keyboard their seats, in a new game or in a server's.
 
-use crate::cli::client::failure::{Failure, Result, promised};
-use crate::cli::client::feed::{self, AnyGame};
-use crate::cli::client::output::count;
+use crate::cli::client::failure::{Failure, Result, required};
+use crate::cli::client::follow::{self, AnyGame};
+use crate::cli::client::output::plural;
 use crate::cli::client::remote::{Remote, request_id};
 use crate::v1;
 
@@ -33,7 +33,7 @@ pub fn people(names: &[String]) -> Vec<v1::NewPlayer> {
 pub fn check_keys(people: usize) -> Result {
     if people > KEYS.len() {
         let most = KEYS.len();
-        return Err(Failure::said(format_args!(
+        return Err(Failure::new(format_args!(
             "{people} people at one keyboard; use at most {most}"
         )));
     }
@@ -42,7 +42,7 @@ pub fn check_keys(people: usize) -> Result {
 
 fn seats(remote: &Remote, tokens: Vec<(i32, String)>) -> Result<Vec<Seat>> {
     let seats = tokens.into_iter().zip(KEYS).map(|((player_id, token), key)| {
-        Ok(Seat { player_id, key, remote: remote.acting_with(&token)?, token })
+        Ok(Seat { player_id, key, remote: remote.with_token(&token)?, token })
     });
     seats.collect()
 }
@@ -50,12 +50,12 @@ fn seats(remote: &Remote, tokens: Vec<(i32, String)>) -> Result<Vec<Seat>> {
 impl Seating {
     pub async fn create(remote: &Remote, request: v1::CreateGameRequest) -> Result<Self> {
         let mut created = remote.ladders(request, async |c, r| c.create_game(r).await).await?;
-        let game = promised(created.game, "game")?;
+        let game = required(created.game, "game")?;
         let people =
             game.players.iter().filter(|player| !player.bot).map(|player| player.player_id);
         let tokens = people.map(|id| (id, created.player_tokens.remove(&id).unwrap_or_default()));
         let seats = seats(remote, tokens.collect())?;
-        Ok(Self { game, seats, host: Some(remote.acting_with(&created.host_token)?) })
+        Ok(Self { game, seats, host: Some(remote.with_token(&created.host_token)?) })
     }
 
     /// Takes up the seat of `player`, or else an open one for each of `names`.
@@ -65,16 +65,16 @@ impl Seating {
         names: &[String],
         player: Option<i32>,
     ) -> Result<Self> {
-        let AnyGame::Ladders(game) = feed::find(remote, game_id).await? else {
-            return Err(Failure::said("that is a game of Snake; follow it with `snakepit watch`"));
+        let AnyGame::Ladders(game) = follow::find(remote, game_id).await? else {
+            return Err(Failure::new("that is a game of Snake; follow it with `snakepit watch`"));
         };
         if game.status() == v1::GameStatus::Over {
-            return Err(Failure::said("the game is over; see it with `snakepit watch`"));
+            return Err(Failure::new("the game is over; see it with `snakepit watch`"));
         }
         let seated = || game.players.iter().filter(|player| !player.bot && !player.left);
         let no_seat = |problem: String| {
             let seats: Vec<_> = seated().map(|p| format!("{} ({})", p.player_id, p.name)).collect();
-            Failure::said(match seats.as_slice() {
+            Failure::new(match seats.as_slice() {
                 [] => format!("{problem}; follow it with `snakepit watch`"),
                 _ => format!("{problem}; --player takes up one of {}", seats.join(", ")),
             })
@@ -99,14 +99,14 @@ impl Seating {
             if usize::try_from(game.open_seats).unwrap_or(0) < people.len() {
                 return Err(no_seat(format!(
                     "the game has {}",
-                    count(game.open_seats, "open seat")
+                    plural(game.open_seats, "open seat")
                 )));
             }
             for player in people {
                 let (game_id, request_id) = (game_id.to_owned(), request_id());
                 let request = v1::JoinGameRequest { game_id, player: Some(player), request_id };
                 let joined = remote.ladders(request, async |c, r| c.join_game(r).await).await?;
-                tokens.push((promised(joined.player, "player")?.player_id, joined.player_token));
+                tokens.push((required(joined.player, "player")?.player_id, joined.player_token));
             }
         }
         Ok(Self { game: *game, seats: seats(remote, tokens)?, host: None })

@@ -1,4 +1,4 @@
-//! One sitting at a game: what is known of it, and what each key asks of the server.
+//! A game as this terminal plays it: its state, and what each key asks of the server.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -8,13 +8,13 @@ use tonic::Code;
 
 use super::seating::{Seat, Seating};
 use crate::cli::client::failure::{Failure, Result};
-use crate::cli::client::feed::News;
+use crate::cli::client::follow::StreamItem;
 use crate::cli::client::game_loop::Call;
 use crate::cli::client::narrate;
-use crate::cli::client::output::plain;
+use crate::cli::client::output::escape;
 use crate::cli::client::press::Press;
 use crate::cli::client::remote::{Remote, request_id};
-use crate::cli::client::table::Table;
+use crate::cli::client::replica::Replica;
 use crate::v1::{self, GameStatus, MoveResult, game_event::Kind};
 
 const LOG_LINES: usize = 200;
@@ -22,13 +22,13 @@ const STEP: Duration = Duration::from_millis(70);
 /// A piece lingers this many steps where it lands, before a snake or a ladder takes it.
 const LINGER: usize = 5;
 
-pub enum Order {
+pub enum LaddersCall {
     Press(Remote, Press),
     Start(Remote, v1::StartGameRequest),
     Leave(Remote, v1::LeaveGameRequest),
 }
 
-impl Call for Order {
+impl Call for LaddersCall {
     async fn send(self) -> Result {
         let outcome = match self {
             Self::Press(seat, press) => return press.send(&seat).await,
@@ -41,14 +41,14 @@ impl Call for Order {
         };
         match outcome {
             // The game moved on first, and its events will show how.
-            Err(Failure::Refused(status)) if status.code() == Code::FailedPrecondition => Ok(()),
+            Err(Failure::Status(status)) if status.code() == Code::FailedPrecondition => Ok(()),
             other => other,
         }
     }
 }
 
 pub struct Session {
-    pub table: Table,
+    pub replica: Replica,
     seats: Vec<Seat>,
     host: Option<Remote>,
     /// The flags that lead to the server, unless the game is in memory.
@@ -58,53 +58,55 @@ pub struct Session {
     pub last_move: Option<(v1::Move, Instant)>,
     /// Rows that the user has scrolled up since the last move.
     pub scroll: i32,
-    pub connection_lost: bool,
+    pub disconnected: bool,
     pub asked_to_leave: bool,
 }
 
 impl Session {
     pub fn new(Seating { game, seats, host }: Seating, server_flags: Option<String>) -> Self {
         Self {
-            table: Table { game },
+            replica: Replica { game },
             seats,
             host,
             server_flags,
             log: VecDeque::new(),
             last_move: None,
             scroll: 0,
-            connection_lost: false,
+            disconnected: false,
             asked_to_leave: false,
         }
     }
 
     /// The seats at this keyboard that are still in the game.
     pub fn seats(&self) -> impl Iterator<Item = &Seat> {
-        self.seats.iter().filter(|seat| self.table.player(seat.player_id).is_some_and(|p| !p.left))
+        self.seats
+            .iter()
+            .filter(|seat| self.replica.player(seat.player_id).is_some_and(|p| !p.left))
     }
 
     pub fn seat_with_dice(&self) -> Option<&Seat> {
-        self.seats().find(|seat| self.table.game.holder_id == Some(seat.player_id))
+        self.seats().find(|seat| self.replica.game.holder_id == Some(seat.player_id))
     }
 
     /// Whether players here race each other, so that each needs a key.
     pub fn has_own_keys(&self) -> bool {
-        self.table.has_buzzer() && self.seats().count() > 1
+        self.replica.has_buzzer() && self.seats().count() > 1
     }
 
     pub fn can_start(&self) -> bool {
-        self.host.is_some() && self.table.game.status() == GameStatus::Waiting
+        self.host.is_some() && self.replica.game.status() == GameStatus::Waiting
     }
 
     pub fn can_leave(&self) -> bool {
         self.server_flags.is_some()
-            && self.table.game.status() != GameStatus::Over
+            && self.replica.game.status() != GameStatus::Over
             && self.seats().next().is_some()
     }
 
-    pub fn follow(&mut self, news: News<v1::GameEvent>) {
-        self.connection_lost = matches!(news, News::Lost);
-        let News::Update(event) = news else { return };
-        self.log.extend(narrate::follow(&mut self.table, &event).into_iter().map(plain));
+    pub fn apply(&mut self, item: StreamItem<v1::GameEvent>) {
+        self.disconnected = matches!(item, StreamItem::Disconnected);
+        let StreamItem::Update(event) = item else { return };
+        self.log.extend(narrate::event(&mut self.replica, &event).into_iter().map(escape));
         if event.outcome.is_some() {
             // The outcome has a line of its own on the screen.
             self.log.pop_back();
@@ -116,11 +118,11 @@ impl Session {
         }
     }
 
-    pub fn orders_for(&mut self, key: KeyCode) -> Vec<Order> {
-        let game_id = self.table.game.game_id.clone();
+    pub fn calls_for(&mut self, key: KeyCode) -> Vec<LaddersCall> {
+        let game_id = self.replica.game.game_id.clone();
         let confirms = std::mem::take(&mut self.asked_to_leave);
         match key {
-            _ if self.connection_lost => {}
+            _ if self.disconnected => {}
             KeyCode::Up => self.scroll = self.scroll.saturating_add(1),
             KeyCode::Down => self.scroll = self.scroll.saturating_sub(1),
             KeyCode::Char('x') => self.asked_to_leave = self.can_leave(),
@@ -129,18 +131,23 @@ impl Session {
                     let (game_id, player_id) = (game_id.clone(), Some(seat.player_id));
                     let request =
                         v1::LeaveGameRequest { game_id, player_id, request_id: request_id() };
-                    Order::Leave(seat.remote.clone(), request)
+                    LaddersCall::Leave(seat.remote.clone(), request)
                 };
                 return self.seats().map(leave).collect();
             }
             _ if confirms => {}
             KeyCode::Char('s') if self.can_start() => {
                 let request = v1::StartGameRequest { game_id, request_id: request_id() };
-                return Vec::from_iter(self.host.clone().map(|host| Order::Start(host, request)));
+                return Vec::from_iter(
+                    self.host.clone().map(|host| LaddersCall::Start(host, request)),
+                );
             }
             _ => {
                 let press = |seat: &Seat| {
-                    Order::Press(seat.remote.clone(), Press::new(&self.table, seat.player_id))
+                    LaddersCall::Press(
+                        seat.remote.clone(),
+                        Press::new(&self.replica, seat.player_id),
+                    )
                 };
                 return Vec::from_iter(self.seat_of(key).map(press));
             }
@@ -155,17 +162,17 @@ impl Session {
             KeyCode::Char(' ') | KeyCode::Enter => self.seat_with_dice(),
             _ => self.seats().find(|seat| self.has_own_keys() && key == KeyCode::Char(seat.key)),
         }?;
-        let free = self.table.game.holder_id.is_none_or(|holder| holder == seat.player_id);
-        (free && self.table.game.status() == GameStatus::Running).then_some(seat)
+        let free = self.replica.game.holder_id.is_none_or(|holder| holder == seat.player_id);
+        (free && self.replica.game.status() == GameStatus::Running).then_some(seat)
     }
 
     /// The player whose piece is still shown on its way, and the cell that it has got to.
-    pub fn walker(&self) -> Option<(i32, i32)> {
+    pub fn moving_piece(&self) -> Option<(i32, i32)> {
         let (roll, began) = self.last_move.as_ref()?;
         if roll.result() == MoveResult::Overshot {
             return None;
         }
-        let last = self.table.cell_count();
+        let last = self.replica.cell_count();
         let walk = (1..roll.die.min(6)).map(|step| {
             let reach = roll.from_cell.saturating_add(step);
             let bounced = last.saturating_sub(reach.saturating_sub(last)).max(roll.landed_cell);
@@ -178,17 +185,17 @@ impl Session {
 
     /// Where a player's piece is drawn.
     pub fn shown_on(&self, player: &v1::Player) -> i32 {
-        self.walker()
+        self.moving_piece()
             .filter(|&(id, _)| id == player.player_id)
             .map_or(player.position, |(_, cell)| cell)
     }
 
     /// For each seat kept in a server's game, the command that takes it up again.
-    pub fn ways_back(&self) -> Vec<String> {
+    pub fn rejoin_commands(&self) -> Vec<String> {
         let Some(flags) = &self.server_flags else { return Vec::new() };
-        let way_back = |seat: &Seat| {
+        let rejoin_command = |seat: &Seat| {
             let Seat { player_id, token, .. } = seat;
-            let (name, game_id) = (self.table.name(*player_id), &self.table.game.game_id);
+            let (name, game_id) = (self.replica.name(*player_id), &self.replica.game.game_id);
             let (again, token) = match token.as_str() {
                 "" => (", with the same --token if there was one", String::new()),
                 _ => ("", format!(" --token={token}")),
@@ -198,6 +205,6 @@ impl Session {
                 format!("  snakepit play --game {game_id} --player {player_id}{flags}{token}"),
             ]
         };
-        self.seats().flat_map(way_back).collect()
+        self.seats().flat_map(rejoin_command).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! The screen of `play`: the board, the players, the story so far, and what to press.
+//! The screen of `play`: the board, the players, the log, and what to press.
 
 use std::time::SystemTime;
 
@@ -12,8 +12,8 @@ use ratatui::widgets::{Paragraph, Wrap};
 use super::board::{self, piece};
 use super::session::Session;
 use crate::cli::client::narrate;
-use crate::cli::client::output::{count, plain};
-use crate::cli::client::screen::{draw_keys, has_room, length, window};
+use crate::cli::client::output::{escape, plural};
+use crate::cli::client::screen::{draw_keys, has_room, scroll_offset, to_u16};
 use crate::v1::{self, GameStatus};
 
 pub fn draw(frame: &mut Frame, session: &mut Session) {
@@ -25,7 +25,7 @@ pub fn draw(frame: &mut Frame, session: &mut Session) {
     let [middle, log, prompt, keys] =
         Layout::vertical([Fill(1), Length(log_height), Length(1), Length(1)]).areas(frame.area());
 
-    let scrolls = if session.table.game.status() == GameStatus::Waiting {
+    let scrolls = if session.replica.game.status() == GameStatus::Waiting {
         let [invitation, players] =
             Layout::vertical([Length(4 + 80 / width), Fill(1)]).areas(middle);
         draw_invitation(frame, invitation, session);
@@ -41,7 +41,7 @@ pub fn draw(frame: &mut Frame, session: &mut Session) {
     let lines =
         newest.map(|(age, line)| if age == 0 { Line::raw(line) } else { Line::raw(line).dim() });
     frame.render_widget(Paragraph::new(Vec::from_iter(lines)), log);
-    frame.render_widget(Line::from(what_now(session)), prompt);
+    frame.render_widget(Line::from(prompt_text(session)), prompt);
 
     let offered = [
         (scrolls, ("↑↓", "scroll")),
@@ -61,20 +61,20 @@ fn split(area: Rect, session: &Session) -> (Rect, Rect) {
         let [widest, _] = columns(Fill(1));
         columns(Length(board::width(widest, session)))
     } else {
-        let rows = length(session.table.game.players.len()).min(area.height / 5);
+        let rows = to_u16(session.replica.game.players.len()).min(area.height / 5);
         Layout::vertical([Fill(1), Length(rows)]).areas(area)
     };
     (board, players)
 }
 
 fn draw_players(frame: &mut Frame, area: Rect, session: &Session) {
-    let game = &session.table.game;
+    let game = &session.replica.game;
     let line = |(seat, player): (usize, &v1::Player)| {
         let holds = game.holder_id == Some(player.player_id);
         let key =
             session.seats().find(|it| it.player_id == player.player_id && session.has_own_keys());
         let key = key.map_or(String::new(), |it| format!("[{}] ", it.key));
-        let name = Span::raw(format!(" {key}{}", plain(&player.name)));
+        let name = Span::raw(format!(" {key}{}", escape(&player.name)));
         let name = if holds { name.bold() } else { name };
         let place =
             if player.left { " out".to_owned() } else { format!(" {}", session.shown_on(player)) };
@@ -82,19 +82,19 @@ fn draw_players(frame: &mut Frame, area: Rect, session: &Session) {
     };
     let in_focus = game.holder_id.or(session.seats().next().map(|seat| seat.player_id));
     let focus = game.players.iter().position(|player| Some(player.player_id) == in_focus);
-    let first = window(
-        length(focus.unwrap_or(0)).into(),
+    let first = scroll_offset(
+        to_u16(focus.unwrap_or(0)).into(),
         area.height.into(),
-        length(game.players.len()).into(),
+        to_u16(game.players.len()).into(),
     );
-    let players = game.players.iter().enumerate().skip(length(first).into());
+    let players = game.players.iter().enumerate().skip(to_u16(first).into());
     for ((who, place), row) in players.map(line).zip(area.rows()) {
-        let [left, right] = Layout::horizontal([Fill(1), Length(length(place.len()))]).areas(row);
+        let [left, right] = Layout::horizontal([Fill(1), Length(to_u16(place.len()))]).areas(row);
         frame.render_widget(who, left);
         frame.render_widget(place, right);
     }
 
-    let below = length(game.players.len() + 1);
+    let below = to_u16(game.players.len() + 1);
     if let Some((roll, _)) =
         session.last_move.as_ref().filter(|_| area.height >= below.saturating_add(5))
     {
@@ -114,41 +114,41 @@ fn die(pips: i32) -> String {
 
 /// It has no border, and breaks its own line, so that the command can be copied.
 fn draw_invitation(frame: &mut Frame, area: Rect, session: &Session) {
-    let flags = plain(session.server_flags.as_deref().unwrap_or_default());
-    let command = plain(format_args!("snakepit play --game {}", session.table.game.game_id));
+    let flags = escape(session.server_flags.as_deref().unwrap_or_default());
+    let command = escape(format_args!("snakepit play --game {}", session.replica.game.game_id));
     let one_line = flags.is_empty() || command.len() + flags.len() <= area.width.into();
     let gap = if one_line { "" } else { " \\\n" };
     let invitation = Paragraph::new(format!("Others join with:\n{command}{gap}{flags}"));
     frame.render_widget(invitation.wrap(Wrap { trim: false }), area);
 }
 
-fn what_now(session: &Session) -> Span<'static> {
-    let (table, game) = (&session.table, &session.table.game);
+fn prompt_text(session: &Session) -> Span<'static> {
+    let (replica, game) = (&session.replica, &session.replica.game);
     let deadline = game.turn_deadline.and_then(|deadline| SystemTime::try_from(deadline).ok());
     let clock = deadline.map_or(String::new(), |deadline| {
         let left = deadline.duration_since(SystemTime::now()).unwrap_or_default().as_secs();
         format!(" ({} left)", humantime::format_duration(std::time::Duration::from_secs(left)))
     });
     let yours = |text: String| format!(" {text} ").bold().reversed();
-    if let Some(ending) = narrate::outcome(table) {
+    if let Some(ending) = narrate::outcome(replica) {
         return yours(ending).green();
     }
     match (game.holder_id, session.seats().count()) {
-        _ if session.connection_lost => "Lost the server; trying again".red(),
+        _ if session.disconnected => "Lost the server; trying again".red(),
         _ if session.asked_to_leave => yours("Leave for good? y/n".to_owned()),
         _ if game.status() == GameStatus::Waiting => {
-            format!("Waiting for {}", count(game.open_seats, "more player")).into()
+            format!("Waiting for {}", plural(game.open_seats, "more player")).into()
         }
         (Some(id), _) if session.seat_with_dice().is_some() => {
-            yours(format!("Space rolls for {}{clock}", table.name(id)))
+            yours(format!("Space rolls for {}{clock}", replica.name(id)))
         }
-        (Some(id), _) => format!("{} has the dice{clock}", table.name(id)).into(),
+        (Some(id), _) => format!("{} has the dice{clock}", replica.name(id)).into(),
         (None, 0) => "The dice are free".into(),
         (None, 1) => yours("Buzz! Press Space".to_owned()).yellow(),
         (None, _) => {
             let keys = session
                 .seats()
-                .map(|seat| format!("[{}] {}", seat.key, table.name(seat.player_id)));
+                .map(|seat| format!("[{}] {}", seat.key, replica.name(seat.player_id)));
             yours(format!("Buzz! {}", Vec::from_iter(keys).join("  "))).yellow()
         }
     }

@@ -1,6 +1,6 @@
 //! `snakepit snake`: the arcade game on the screen, on the server's clock.
 
-mod round;
+mod session;
 mod view;
 
 use std::time::Duration;
@@ -9,18 +9,18 @@ use clap::builder::BoolishValueParser;
 use ratatui::Frame;
 use ratatui::crossterm::event::KeyCode;
 
-use self::round::{Action, Order, Round};
-use super::failure::{Failure, Result, promised};
-use super::feed::{self, News, SnakeUpdate};
+use self::session::{Action, Session, SnakeCall};
+use super::failure::{Failure, Result, required};
+use super::follow::{self, SnakeUpdate, StreamItem};
 use super::game_loop::{self, Call, Exit, Scene};
 use super::narrate;
-use super::output::say;
+use super::output::print;
 use super::remote::{Remote, ServerFlags, request_id};
 use super::screen::{Input, Screen};
 use crate::v1::{self, FoodEffect};
 
 /// How long quitting waits for the server to end the game.
-const FAREWELL: Duration = Duration::from_secs(2);
+const QUIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The name, points, effect, weight and lifetime in ticks of each kind of `--special-food`.
 const SPECIAL_FOOD: [(&str, i32, FoodEffect, i32, i32); 4] = [
@@ -91,7 +91,7 @@ impl Args {
             columns: self.columns,
             wrap: self.wrap,
             food_kinds: if self.special_food { food.into() } else { Vec::new() },
-            tick_interval: Some(self.tick.try_into().map_err(Failure::said)?),
+            tick_interval: Some(self.tick.try_into().map_err(Failure::new)?),
             autopilot: autopilot.into(),
             ..Default::default()
         };
@@ -110,10 +110,10 @@ pub async fn run(args: Args) -> Result {
 }
 
 async fn play(remote: &Remote, args: &Args) -> Result {
-    let mut round = create(remote, args, None).await?;
+    let mut session = create(remote, args, None).await?;
     let mut screen = Screen::open()?;
     let outcome = loop {
-        match show(&mut screen, &mut round).await {
+        match show(&mut screen, &mut session).await {
             Ok(Exit::Again) => {}
             other => break other.map(drop),
         }
@@ -122,62 +122,60 @@ async fn play(remote: &Remote, args: &Args) -> Result {
             Ok(())
         };
         tokio::select! {
-            next = create(remote, args, Some(&round)) => round = next?,
+            next = create(remote, args, Some(&session)) => session = next?,
             outcome = quit => break outcome,
         }
     };
     drop(screen);
 
     // Nobody else has the token, so a game left running could never be finished.
-    let request = v1::EndSnakeGameRequest { game_id: round.game.game_id.clone() };
-    let ending = round.player.arcade(request, async |c, r| c.end_snake_game(r).await);
-    if let Ok(Ok(ended)) = tokio::time::timeout(FAREWELL, ending).await {
-        round.game = ended.game.unwrap_or(round.game);
+    let request = v1::EndSnakeGameRequest { game_id: session.game.game_id.clone() };
+    let ending = session.player.arcade(request, async |c, r| c.end_snake_game(r).await);
+    if let Ok(Ok(ended)) = tokio::time::timeout(QUIT_TIMEOUT, ending).await {
+        session.game = ended.game.unwrap_or(session.game);
     }
     outcome?;
-    say(narrate::snake_state(&round.game))?;
-    if round.shared { say(format_args!("Game {}", round.game.game_id)) } else { Ok(()) }
+    print(narrate::snake_state(&session.game))?;
+    if session.shared { print(format_args!("Game {}", session.game.game_id)) } else { Ok(()) }
 }
 
-async fn create(remote: &Remote, args: &Args, previous: Option<&Round>) -> Result<Round> {
+async fn create(remote: &Remote, args: &Args, previous: Option<&Session>) -> Result<Session> {
     let created =
         remote.arcade(args.new_game()?, async |c, r| c.create_snake_game(r).await).await?;
-    let best = previous.and_then(|round| round.best.max(Some(round.game.score)));
-    let player = remote.acting_with(&created.player_token)?;
-    let round =
-        Round::new(promised(created.game, "game")?, player, best, args.server.names_a_server());
+    let best = previous.and_then(|session| session.best.max(Some(session.game.score)));
+    let player = remote.with_token(&created.player_token)?;
+    let session =
+        Session::new(required(created.game, "game")?, player, best, args.server.names_a_server());
     if args.autopilot.is_some() {
-        round.order(Action::Start).send().await?;
+        session.call(Action::Start).send().await?;
     }
-    Ok(round)
+    Ok(session)
 }
 
-async fn show(screen: &mut Screen, round: &mut Round) -> Result<Exit> {
-    let (player, game_id) = (round.player.clone(), round.game.game_id.clone());
-    game_loop::run(screen, round, async |reporter| {
-        feed::snake(&player, &game_id, async |news| {
-            reporter.send(news).await.map_err(Failure::said)
-        })
-        .await
+async fn show(screen: &mut Screen, session: &mut Session) -> Result<Exit> {
+    let (player, game_id) = (session.player.clone(), session.game.game_id.clone());
+    game_loop::run(screen, session, async |sender| {
+        follow::snake(&player, &game_id, async |item| sender.send(item).await.map_err(Failure::new))
+            .await
     })
     .await
 }
 
-impl Scene for Round {
+impl Scene for Session {
     type Update = SnakeUpdate;
-    type Order = Order;
+    type Call = SnakeCall;
 
     fn draw(&mut self, frame: &mut Frame) {
         view::draw(frame, self);
     }
 
-    fn hear(&mut self, news: News<SnakeUpdate>) {
-        self.follow(news);
+    fn receive(&mut self, item: StreamItem<SnakeUpdate>) {
+        self.apply(item);
     }
 
-    fn press(&mut self, key: KeyCode) -> Option<Vec<Order>> {
+    fn press(&mut self, key: KeyCode) -> Option<Vec<SnakeCall>> {
         let over = self.game.status() == v1::SnakeStatus::Over;
         let again = over && matches!(key, KeyCode::Enter | KeyCode::Char('r'));
-        (!again).then(|| self.actions_for(key).into_iter().map(|it| self.order(it)).collect())
+        (!again).then(|| self.actions_for(key).into_iter().map(|it| self.call(it)).collect())
     }
 }

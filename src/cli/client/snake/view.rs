@@ -10,10 +10,10 @@ use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Borders};
 
-use super::round::Round;
+use super::session::Session;
 use crate::cli::client::narrate;
-use crate::cli::client::output::plain;
-use crate::cli::client::screen::{draw_keys, has_room, length, window};
+use crate::cli::client::output::escape;
+use crate::cli::client::screen::{draw_keys, has_room, scroll_offset, to_u16};
 use crate::v1::{self, Direction, FoodEffect, SnakeStatus};
 
 const BODY: Color = Color::Indexed(34);
@@ -25,46 +25,50 @@ type Sprite = (Color, &'static str);
 /// By row and column.
 type Sprites = HashMap<(i32, i32), Sprite>;
 
-pub fn draw(frame: &mut Frame, round: &Round) {
-    let Some(settings) = round.game.settings.as_ref().filter(|_| has_room(frame, 24, 8)) else {
+pub fn draw(frame: &mut Frame, session: &Session) {
+    let Some(settings) = session.game.settings.as_ref().filter(|_| has_room(frame, 24, 8)) else {
         return;
     };
     // The score goes on the upper wall if that is what lets the board fit.
     let tight = i32::from(frame.area().height) - 3 == settings.rows;
     let [_, middle, bottom] =
         Layout::vertical([Length((!tight).into()), Fill(1), Length(1)]).areas(frame.area());
-    let board = draw_board(frame, middle, &round.game, settings);
+    let board = draw_board(frame, middle, &session.game, settings);
     frame.render_widget(
-        score(round, settings).centered(),
+        score(session, settings).centered(),
         Rect { y: board.y.saturating_sub(1), ..bottom },
     );
 
     let hint = |text: &str| format!(" {text} ").bold().reversed();
-    let (banner, keys) = match round.game.status() {
-        _ if round.connection_lost => (hint("Lost the server; trying again").red(), vec![]),
-        SnakeStatus::Ready if round.is_steered() => {
+    let (banner, keys) = match session.game.status() {
+        _ if session.disconnected => (hint("Lost the server; trying again").red(), vec![]),
+        SnakeStatus::Ready if session.is_steered() => {
             (hint("Press ↑ ↓ or → to start"), vec![("arrows", "steer"), ("Space", "start")])
         }
         SnakeStatus::Paused => (hint("Paused"), vec![("Space", "go on")]),
-        SnakeStatus::Over => (hint(narrate::snake_end(&round.game)), vec![("Enter", "play again")]),
-        _ if round.is_steered() => (Span::default(), vec![("arrows", "steer"), ("Space", "pause")]),
+        SnakeStatus::Over => {
+            (hint(narrate::snake_end(&session.game)), vec![("Enter", "play again")])
+        }
+        _ if session.is_steered() => {
+            (Span::default(), vec![("arrows", "steer"), ("Space", "pause")])
+        }
         _ => (Span::default(), vec![("Space", "pause")]),
     };
     // On the lower wall, where it hides nothing of the game.
     frame.render_widget(Line::from(banner).centered(), Rect { y: board.bottom() - 1, ..bottom });
-    let id = plain(&round.game.game_id);
-    let game = round.shared.then_some(("game", id.as_str()));
+    let id = escape(&session.game.game_id);
+    let game = session.shared.then_some(("game", id.as_str()));
     let keys: Vec<_> = game.into_iter().chain(keys).chain([("q", "quit")]).collect();
     draw_keys(frame, bottom, &keys);
 }
 
-fn score<'a>(round: &Round, settings: &v1::SnakeSettings) -> Line<'a> {
-    let game = &round.game;
+fn score<'a>(session: &Session, settings: &v1::SnakeSettings) -> Line<'a> {
+    let game = &session.game;
     let mut line = Line::from(format!("Score {}", game.score).bold());
     line.push_span(format!("  Length {}", game.body.len()));
-    line.extend(round.best.map(|best| Span::raw(format!("  Best {best}"))));
+    line.extend(session.best.map(|best| Span::raw(format!("  Best {best}"))));
     if let Some((food, kind)) = food(game, settings).filter(|_| settings.food_kinds.len() > 1) {
-        let label = format!("  {} {:+}", plain(&kind.name), kind.points());
+        let label = format!("  {} {:+}", escape(&kind.name), kind.points());
         line.push_span(label.fg(food_sprite(kind).0));
         let left = food.expires_tick.checked_sub(game.tick).filter(|_| food.expires_tick > 0);
         line.extend(left.map(|ticks| Span::raw(format!(" for {ticks:<2}"))));
@@ -118,10 +122,10 @@ fn draw_board(
     let (shown_rows, shown_columns) =
         if roomy { (rows, columns) } else { (rows.min(height * 2), columns.min(width)) };
     let head = game.body.first().copied().unwrap_or_default();
-    let top = window(head.row, shown_rows, rows);
-    let left = window(head.column, shown_columns, columns);
+    let top = scroll_offset(head.row, shown_rows, rows);
+    let left = scroll_offset(head.column, shown_columns, columns);
     let size = if roomy { (columns * 2, rows) } else { (shown_columns, (shown_rows + 1) / 2) };
-    let board = area.centered(Length(length(size.0 + 2)), Length(length(size.1 + 2)));
+    let board = area.centered(Length(to_u16(size.0 + 2)), Length(to_u16(size.1 + 2)));
 
     // A side where the board goes on out of sight has no wall.
     let mut sides = Borders::NONE;
@@ -141,15 +145,15 @@ fn draw_board(
                 let lower_shown = row * 2 + 1 < shown_rows;
                 (column, small_cells(&sprites, top + row * 2, left + column, lower_shown))
             };
-            frame.buffer_mut().set_span(board.x + 1 + length(x), y, &span, 2);
+            frame.buffer_mut().set_span(board.x + 1 + to_u16(x), y, &span, 2);
         }
     }
     if let Some(v1::GridCell { row, column }) = game.food.as_ref().and_then(|food| food.cell) {
         let (row, column) = (row.saturating_sub(top), column.saturating_sub(left));
         if !(0..shown_rows).contains(&row) || !(0..shown_columns).contains(&column) {
             // Food out of sight is marked on the edge that leads to it.
-            let x = length(column.clamp(-1, size.0) + 1);
-            let y = length(row.div_euclid(2).clamp(-1, size.1) + 1);
+            let x = to_u16(column.clamp(-1, size.0) + 1);
+            let y = to_u16(row.div_euclid(2).clamp(-1, size.1) + 1);
             frame.buffer_mut().set_string(board.x + x, board.y + y, "*", Style::new().red().bold());
         }
     }

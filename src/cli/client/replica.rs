@@ -1,20 +1,20 @@
-//! A watcher's picture of a game of Snakes and Ladders, kept up to date from its events.
+//! A watcher's copy of a game of Snakes and Ladders, kept up to date from its events.
 
-use super::output::plain;
+use super::output::escape;
 use crate::v1::{self, game_event::Kind};
 
 #[derive(Default)]
-pub struct Table {
+pub struct Replica {
     pub game: v1::Game,
 }
 
-impl Table {
+impl Replica {
     pub fn player(&self, id: i32) -> Option<&v1::Player> {
         self.game.players.iter().find(|player| player.player_id == id)
     }
 
     pub fn name(&self, id: i32) -> String {
-        self.player(id).map_or_else(|| format!("Player {id}"), |player| plain(&player.name))
+        self.player(id).map_or_else(|| format!("Player {id}"), |player| escape(&player.name))
     }
 
     pub fn cell_count(&self) -> i32 {

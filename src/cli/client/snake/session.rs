@@ -6,7 +6,7 @@ use ratatui::crossterm::event::KeyCode;
 use tonic::Code;
 
 use crate::cli::client::failure::{Failure, Result};
-use crate::cli::client::feed::{News, SnakeUpdate};
+use crate::cli::client::follow::{SnakeUpdate, StreamItem};
 use crate::cli::client::game_loop::Call;
 use crate::cli::client::remote::{Remote, request_id};
 use crate::v1::{self, Direction, SnakeStatus};
@@ -20,13 +20,13 @@ pub enum Action {
     Steer(Direction),
 }
 
-pub struct Order {
+pub struct SnakeCall {
     player: Remote,
     game_id: String,
     action: Action,
 }
 
-impl Call for Order {
+impl Call for SnakeCall {
     async fn send(self) -> Result {
         let Self { player, game_id, action } = self;
         let outcome = match action {
@@ -46,13 +46,13 @@ impl Call for Order {
         };
         match outcome {
             // The snake crashed first, and the stream will say so.
-            Err(Failure::Refused(status)) if status.code() == Code::FailedPrecondition => Ok(()),
+            Err(Failure::Status(status)) if status.code() == Code::FailedPrecondition => Ok(()),
             other => other,
         }
     }
 }
 
-pub struct Round {
+pub struct Session {
     pub game: v1::SnakeGame,
     /// The server, as the player calls it.
     pub player: Remote,
@@ -60,36 +60,36 @@ pub struct Round {
     pub best: Option<i32>,
     /// Others can watch, so the id is worth showing.
     pub shared: bool,
-    pub connection_lost: bool,
+    pub disconnected: bool,
     /// Turns that were sent and not yet seen taken.
     turns: VecDeque<Direction>,
 }
 
-impl Round {
+impl Session {
     pub fn new(game: v1::SnakeGame, player: Remote, best: Option<i32>, shared: bool) -> Self {
-        Self { game, player, best, shared, connection_lost: false, turns: VecDeque::new() }
+        Self { game, player, best, shared, disconnected: false, turns: VecDeque::new() }
     }
 
-    pub fn order(&self, action: Action) -> Order {
-        Order { player: self.player.clone(), game_id: self.game.game_id.clone(), action }
+    pub fn call(&self, action: Action) -> SnakeCall {
+        SnakeCall { player: self.player.clone(), game_id: self.game.game_id.clone(), action }
     }
 
     pub fn is_steered(&self) -> bool {
         self.game.settings.as_ref().is_some_and(|it| it.autopilot() == v1::Autopilot::None)
     }
 
-    pub fn follow(&mut self, news: News<SnakeUpdate>) {
-        let was_lost = std::mem::replace(&mut self.connection_lost, true);
-        match news {
-            News::Lost | News::Resumed => return,
-            News::Update(SnakeUpdate::Snapshot(game)) => {
+    pub fn apply(&mut self, item: StreamItem<SnakeUpdate>) {
+        let was_disconnected = std::mem::replace(&mut self.disconnected, true);
+        match item {
+            StreamItem::Disconnected | StreamItem::Reconnected => return,
+            StreamItem::Update(SnakeUpdate::Snapshot(game)) => {
                 // After a gap, the turns taken meanwhile went unseen.
-                if was_lost || game.tick != self.game.tick {
+                if was_disconnected || game.tick != self.game.tick {
                     self.turns = game.queued().collect();
                 }
                 self.game = game;
             }
-            News::Update(SnakeUpdate::Step(step)) => {
+            StreamItem::Update(SnakeUpdate::Step(step)) => {
                 self.turns.pop_front_if(|turn| *turn == step.direction());
                 let game = &mut self.game;
                 game.body.splice(..0, step.head);
@@ -98,13 +98,13 @@ impl Round {
                 game.food = step.food.or(game.food.take());
             }
         }
-        self.connection_lost = false;
+        self.disconnected = false;
     }
 
     pub fn actions_for(&mut self, key: KeyCode) -> Vec<Action> {
         let running = self.game.status() == SnakeStatus::Running;
         let (turn, reverse) = match key {
-            _ if self.connection_lost || self.game.status() == SnakeStatus::Over => {
+            _ if self.disconnected || self.game.status() == SnakeStatus::Over => {
                 return Vec::new();
             }
             KeyCode::Char(' ' | 'p') if running => return vec![Action::Pause],

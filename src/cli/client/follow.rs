@@ -7,14 +7,14 @@ use std::time::Duration;
 use tokio::time::{sleep, timeout};
 use tonic::Streaming;
 
-use super::failure::{Failure, Result, promised};
-use super::remote::{Remote, is_passing};
+use super::failure::{Failure, Result, required};
+use super::remote::{Remote, is_transient};
 use crate::v1::{self, watch_game_response, watch_snake_game_response};
 
 /// Keeps a server that fails each stream at once from being asked in a tight loop.
 const RESUME_AFTER: Duration = Duration::from_millis(200);
 /// A stream that takes this long to open is being retried.
-const LOST_AFTER: Duration = Duration::from_secs(5);
+const DISCONNECTED_AFTER: Duration = Duration::from_secs(5);
 
 pub type SnakeUpdate = watch_snake_game_response::Update;
 
@@ -27,22 +27,22 @@ pub async fn find(remote: &Remote, game_id: &str) -> Result<AnyGame> {
     let request = v1::GetGameRequest { game_id: game_id.to_owned() };
     match remote.ladders(request, async |c, r| c.get_game(r).await).await {
         Err(failure) if failure.is_not_found() => {}
-        found => return Ok(AnyGame::Ladders(promised(found?.game, "game")?.into())),
+        found => return Ok(AnyGame::Ladders(required(found?.game, "game")?.into())),
     }
     let request = v1::GetSnakeGameRequest { game_id: game_id.to_owned() };
     match remote.arcade(request, async |c, r| c.get_snake_game(r).await).await {
         Err(failure) if failure.is_not_found() => {
-            Err(Failure::said(format_args!("the server has no game with the id {game_id}")))
+            Err(Failure::new(format_args!("the server has no game with the id {game_id}")))
         }
-        found => Ok(AnyGame::Snake(promised(found?.game, "game")?.into())),
+        found => Ok(AnyGame::Snake(required(found?.game, "game")?.into())),
     }
 }
 
-pub enum News<T> {
+pub enum StreamItem<T> {
     Update(T),
     /// The stream broke, and is being opened again.
-    Lost,
-    Resumed,
+    Disconnected,
+    Reconnected,
 }
 
 /// Hands over each event after number `after` exactly once, up to the game's last.
@@ -50,7 +50,7 @@ pub async fn ladders(
     remote: &Remote,
     game_id: &str,
     after: u32,
-    take: impl AsyncFnMut(News<v1::GameEvent>) -> Result,
+    handle: impl AsyncFnMut(StreamItem<v1::GameEvent>) -> Result,
 ) -> Result {
     let seen = Cell::new(after);
     let open = async || {
@@ -64,14 +64,14 @@ pub async fn ladders(
         let over = event.status() == v1::GameStatus::Over;
         Some((event, over))
     };
-    follow(open, read, take).await
+    reconnecting(open, read, handle).await
 }
 
 /// Hands over a snapshot and all that follows, up to the game's end. It resumes with a snapshot.
 pub async fn snake(
     remote: &Remote,
     game_id: &str,
-    take: impl AsyncFnMut(News<SnakeUpdate>) -> Result,
+    handle: impl AsyncFnMut(StreamItem<SnakeUpdate>) -> Result,
 ) -> Result {
     let open = async || {
         let request = v1::WatchSnakeGameRequest { game_id: game_id.to_owned() };
@@ -82,40 +82,40 @@ pub async fn snake(
         let over = matches!(&update, SnakeUpdate::Snapshot(game) if game.status() == v1::SnakeStatus::Over);
         Some((update, over))
     };
-    follow(open, read, take).await
+    reconnecting(open, read, handle).await
 }
 
 /// `read` gives a response's update and whether it is the last, or nothing for an unknown kind.
-async fn follow<R, T>(
+async fn reconnecting<R, T>(
     open: impl AsyncFn() -> Result<Streaming<R>>,
     read: impl Fn(R) -> Option<(T, bool)>,
-    mut take: impl AsyncFnMut(News<T>) -> Result,
+    mut handle: impl AsyncFnMut(StreamItem<T>) -> Result,
 ) -> Result {
-    let mut lost = false;
+    let mut disconnected = false;
     loop {
         let mut opening = pin!(open());
-        let mut stream = match timeout(LOST_AFTER, &mut opening).await {
+        let mut stream = match timeout(DISCONNECTED_AFTER, &mut opening).await {
             Ok(stream) => stream?,
             Err(_) => {
-                if !std::mem::replace(&mut lost, true) {
-                    take(News::Lost).await?;
+                if !std::mem::replace(&mut disconnected, true) {
+                    handle(StreamItem::Disconnected).await?;
                 }
                 opening.await?
             }
         };
-        if lost {
-            take(News::Resumed).await?;
+        if disconnected {
+            handle(StreamItem::Reconnected).await?;
         }
         while let Some(response) = next(&mut stream).await? {
             if let Some((update, last)) = read(response) {
-                take(News::Update(update)).await?;
+                handle(StreamItem::Update(update)).await?;
                 if last {
                     return Ok(());
                 }
             }
         }
-        lost = true;
-        take(News::Lost).await?;
+        disconnected = true;
+        handle(StreamItem::Disconnected).await?;
         sleep(RESUME_AFTER).await;
     }
 }
@@ -123,7 +123,7 @@ async fn follow<R, T>(
 /// `None` when the stream must be opened again.
 async fn next<T>(stream: &mut Streaming<T>) -> Result<Option<T>> {
     match stream.message().await {
-        Err(status) if is_passing(&status) => Ok(None),
+        Err(status) if is_transient(&status) => Ok(None),
         other => Ok(other?),
     }
 }
@@ -133,7 +133,7 @@ async fn next<T>(stream: &mut Streaming<T>) -> Result<Option<T>> {
 pub async fn snake_replay(
     remote: &Remote,
     game_id: &str,
-    mut take: impl FnMut(SnakeUpdate) -> Result,
+    mut handle: impl FnMut(SnakeUpdate) -> Result,
 ) -> Result {
     use v1::play_snake_replay_response::Update;
     let request = v1::GetSnakeReplayRequest { game_id: game_id.to_owned() };
@@ -143,8 +143,8 @@ pub async fn snake_replay(
         let mut stream = own.arcade(request, async |c, r| c.play_snake_replay(r).await).await?;
         while let Some(response) = stream.message().await? {
             match response.update {
-                Some(Update::Snapshot(game)) => take(SnakeUpdate::Snapshot(game))?,
-                Some(Update::Step(step)) => take(SnakeUpdate::Step(step))?,
+                Some(Update::Snapshot(game)) => handle(SnakeUpdate::Snapshot(game))?,
+                Some(Update::Step(step)) => handle(SnakeUpdate::Step(step))?,
                 None => {}
             }
         }
