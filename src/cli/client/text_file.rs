@@ -5,6 +5,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
 use super::failure::{Failure, Result};
 
 pub const MIB: usize = 1 << 20;
@@ -30,30 +32,21 @@ pub fn check_size(bytes: &[u8], limit: usize) -> std::result::Result<(), String>
     Ok(())
 }
 
-/// UTF-8 or UTF-16, with or without a byte-order mark. JSON starts in ASCII, so a zero among the
-/// first two bytes gives away UTF-16 that has no mark.
-pub fn decode(bytes: &[u8]) -> std::result::Result<Cow<'_, str>, String> {
-    let unit: fn([u8; 2]) -> u16 = match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, ..] | [_, 0, 0, 0, ..] => {
-            return Err("the file is UTF-32 or not text; save it as UTF-8".to_owned());
-        }
-        [0xff, 0xfe, ..] | [_, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, ..] => u16::from_be_bytes,
-        _ => {
-            return match str::from_utf8(bytes) {
-                Ok(text) => Ok(text.trim_start_matches('\u{feff}').into()),
-                Err(error) => {
-                    let sound = bytes.iter().take(error.valid_up_to());
-                    let line = 1 + sound.filter(|&&byte| byte == b'\n').count();
-                    Err(format!("line {line} is not UTF-8; save the file as UTF-8"))
-                }
-            };
-        }
+/// The text, and why any of it could not be decoded.
+pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, Option<String>) {
+    // Only for a file without a byte-order mark. In UTF-16, an ASCII character has a zero byte.
+    let unmarked = match bytes {
+        [0, ..] => UTF_16BE,
+        [_, 0, ..] => UTF_16LE,
+        _ => UTF_8,
     };
-    let (pairs, rest) = bytes.as_chunks();
-    let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
-    match String::from_utf16(&units) {
-        Ok(text) if rest.is_empty() => Ok(text.trim_start_matches('\u{feff}').to_owned().into()),
-        _ => Err("the file starts as UTF-16 but is not; save it as UTF-8".to_owned()),
-    }
+    let (text, encoding, malformed) = unmarked.decode(bytes);
+    let problem = malformed.then(|| {
+        if encoding != UTF_8 {
+            return "the file starts as UTF-16 but is not; save it as UTF-8".to_owned();
+        }
+        let line = 1 + text.lines().take_while(|line| !line.contains('\u{fffd}')).count();
+        format!("line {line} is not UTF-8; save the file as UTF-8")
+    });
+    (text, problem)
 }

@@ -65,7 +65,11 @@ struct History {
 impl History {
     fn read(path: &Path) -> Result<Self> {
         let bytes = text_file::read(path, MAX_HISTORY_BYTES)?;
-        let text = text_file::decode(&bytes).map_err(|problem| Failure::in_file(path, problem))?;
+        let text = match text_file::decode(&bytes) {
+            (text, None) => text,
+            (_, Some(problem)) => return Err(Failure::in_file(path, problem)),
+        };
+        let text = text.trim_start_matches('\u{feff}');
         let mut history = Self::default();
         for (number, line) in
             (1_u64..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty())

@@ -33,11 +33,15 @@ type Result<T> = std::result::Result<T, BadBoardFile>;
 /// Checks the file's form. Whether its board is legal is for the server to say.
 pub fn read_board_file(bytes: &[u8]) -> Result<CreateGameRequest> {
     text_file::check_size(bytes, MAX_BYTES).map_err(BadBoardFile)?;
-    let text = text_file::decode(bytes).map_err(BadBoardFile)?;
+    let text = match text_file::decode(bytes) {
+        (text, None) => text,
+        (_, Some(problem)) => return Err(BadBoardFile(problem)),
+    };
+    let text = text.trim_start_matches('\u{feff}');
     if text.trim().is_empty() {
         return Err(fault("", "the file is empty; the classic board is {}"));
     }
-    let json = serde_json::from_str(&text).map_err(|error| not_json(&text, &error))?;
+    let json = serde_json::from_str(text).map_err(|error| not_json(text, &error))?;
     let request = message(&CreateGameRequest::descriptor(), &json, "")?;
     request.transcode_to().map_err(|error| fault("", &error.to_string()))
 }
