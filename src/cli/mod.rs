@@ -14,7 +14,7 @@ use tower::BoxError;
 
 /// A game server for Snakes and Ladders and Snake, where a game is never lost and never wrong.
 ///
-/// With no subcommand it serves.
+/// With no subcommand it runs the server.
 #[derive(Parser)]
 #[command(name = "snakepit", version, args_conflicts_with_subcommands = true)]
 struct Arguments {

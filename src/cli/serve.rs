@@ -27,16 +27,16 @@ pub struct Flags {
     /// The folder of the SQLite store
     #[arg(long, env = "SNAKEPIT_DATA", value_name = "DIR", default_value = "snakepit-data")]
     data: PathBuf,
-    /// Where games are kept: sqlite; memory, which keeps nothing past the process; or a cluster's postgres:// URL
+    /// Where games are stored: sqlite, memory (lost when the server stops), or a cluster's postgres:// URL
     #[arg(long, env = "SNAKEPIT_STORE", hide_env_values = true, default_value = "sqlite")]
     store: String,
-    /// Where the other servers of a cluster reach this one [default: the listen address]
+    /// The URL at which the other servers of a cluster reach this one [default: the listen address]
     #[arg(long, env = "SNAKEPIT_ADVERTISE", value_name = "URL")]
     advertise: Option<String>,
-    /// Delete a game this long after its last record, such as 30d [default: for ever]
+    /// Delete a game this long after its last change, such as 30d [default: never]
     #[arg(long, env = "SNAKEPIT_RETAIN", value_name = "DURATION", value_parser = humantime::parse_duration)]
     retain: Option<Duration>,
-    /// A key that admits a caller to everything; repeat it, or part keys with spaces, to rotate
+    /// A key that allows every call; for several keys, repeat the flag or separate them with spaces
     #[arg(
         long,
         env = "SNAKEPIT_API_KEY",
@@ -46,13 +46,13 @@ pub struct Flags {
         allow_hyphen_values = true
     )]
     api_key: Vec<String>,
-    /// Let anyone create games, which then require tokens
+    /// Let anyone create games without a key; those games require tokens
     #[arg(long, env = "SNAKEPIT_GUESTS", value_parser = BoolishValueParser::new())]
     guests: bool,
-    /// Listen beyond loopback with neither --api-key nor --guests
+    /// Allow an address other than loopback without --api-key or --guests
     #[arg(long, env = "SNAKEPIT_INSECURE", value_parser = BoolishValueParser::new())]
     insecure: bool,
-    /// Another site whose pages may call the server; may be repeated
+    /// Another site whose pages may call the server, such as https://example.com; may be repeated
     #[arg(long, env = "SNAKEPIT_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ' ')]
     allow_origin: Vec<String>,
     /// Serve TLS with this PEM certificate chain
@@ -64,22 +64,22 @@ pub struct Flags {
     /// Serve Prometheus metrics at /metrics on this address
     #[arg(long, env = "SNAKEPIT_METRICS", value_name = "ADDR", value_parser = address)]
     metrics: Option<SocketAddr>,
-    /// The least grave logs to write: error, warn, info or debug
+    /// The lowest level that is logged: error, warn, info or debug
     #[arg(long, env = "SNAKEPIT_LOG_LEVEL", value_name = "LEVEL", default_value = "info")]
     log_level: Level,
-    /// How logs are written to standard error
+    /// The format of the logs, which go to standard error
     #[arg(long, env = "SNAKEPIT_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
     log_format: LogFormat,
-    /// Open connections at most
+    /// The maximum number of open connections
     #[arg(long, env = "SNAKEPIT_MAX_CONNECTIONS", value_name = "N", value_parser = positive, default_value_t = Config::default().max_connections)]
     max_connections: usize,
-    /// Open streams at most
+    /// The maximum number of open streams
     #[arg(long, env = "SNAKEPIT_MAX_STREAMS", value_name = "N", value_parser = positive, default_value_t = Config::default().max_streams)]
     max_streams: usize,
-    /// Calls under way at most, streams apart
+    /// The maximum number of calls in progress, not counting streams
     #[arg(long, env = "SNAKEPIT_MAX_CALLS", value_name = "N", value_parser = positive, default_value_t = Config::default().max_calls)]
     max_calls: usize,
-    /// Memory for the loaded games of each kind, in MiB
+    /// The memory limit for loaded games, in MiB; Snakes and Ladders and Snake each get this much
     #[arg(long, env = "SNAKEPIT_MAX_GAME_MEMORY", value_name = "MIB", value_parser = positive, default_value_t = Config::default().max_game_memory / MIB)]
     max_game_memory: usize,
 }

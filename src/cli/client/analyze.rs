@@ -20,7 +20,7 @@ const TAIL: f64 = 0.005;
 pub struct Args {
     /// A board file, or - for standard input [default: the classic board]
     file: Option<PathBuf>,
-    /// The cell that the piece stands on
+    /// The cell that the piece starts on
     #[arg(long, env = "SNAKEPIT_START", value_name = "CELL", default_value_t = 0)]
     start: i32,
     /// Print the figures as one line of JSON

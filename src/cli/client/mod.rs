@@ -31,9 +31,9 @@ pub enum Command {
     Play(play::Args),
     /// Play Snake in the terminal
     Snake(snake::Args),
-    /// Follow a game of either kind to its end
+    /// Follow a game of Snakes and Ladders or Snake to its end
     Watch(watch::Args),
-    /// Check that a finished game's luck was fixed before its first move
+    /// Check a finished game against its seed and the rules
     Verify(verify::Args),
     /// Work out how long a board takes to finish
     Analyze(analyze::Args),

@@ -15,13 +15,13 @@ use crate::v1::{self, game_event::Kind};
 const MAX_HISTORY_BYTES: usize = 1024 * text_file::MIB;
 
 #[derive(clap::Args)]
-#[command(after_help = "Without --server, the game is looked for on http://127.0.0.1:50051. \
+#[command(after_help = "Without --server, it connects to http://127.0.0.1:50051. \
     The exit status is 0 only if every check passes.")]
 pub struct Args {
     /// The game's id
     #[arg(required_unless_present = "history")]
     id: Option<String>,
-    /// Check what `watch --json` saved of a game of Snakes and Ladders, and ask no server
+    /// Check a game of Snakes and Ladders that `watch --json` saved, without a server
     #[arg(long, env = "SNAKEPIT_HISTORY", value_name = "FILE", conflicts_with = "id")]
     history: Option<PathBuf>,
     /// The commitment that you noted before the game, in case the server has changed it since

@@ -11,7 +11,7 @@ use super::{json, narrate};
 use crate::v1;
 
 #[derive(clap::Args)]
-#[command(after_help = "Without --server, the game is looked for on http://127.0.0.1:50051.")]
+#[command(after_help = "Without --server, it connects to http://127.0.0.1:50051.")]
 pub struct Args {
     /// The game's id
     id: String,

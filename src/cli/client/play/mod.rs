@@ -29,7 +29,7 @@ const IDLE_FRAME: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Without --server, a new game runs in memory, and --game looks on http://127.0.0.1:50051.
+Without --server, a new game runs in memory, and --game connects to http://127.0.0.1:50051.
 
 Examples:
   snakepit play                                         you and a bot, racing for the buzzer
@@ -40,10 +40,10 @@ pub struct Args {
     /// A player at this keyboard; repeat it for up to 8
     #[arg(long = "name", env = "SNAKEPIT_NAME", value_name = "NAME")]
     names: Vec<String>,
-    /// Take an open seat in this game on the server
+    /// Join this game on the server
     #[arg(long, env = "SNAKEPIT_GAME", value_name = "ID", conflicts_with = "NewGame")]
     game: Option<String>,
-    /// With --game: play the seat that this player already has, with its --token if it has one
+    /// With --game: return as this player, with the player's --token if the game requires one
     #[arg(long, env = "SNAKEPIT_PLAYER", value_name = "ID", requires = "game")]
     #[arg(allow_negative_numbers = true)]
     player: Option<i32>,

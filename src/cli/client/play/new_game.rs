@@ -29,7 +29,7 @@ pub struct NewGame {
     /// With --server: seats for others to join
     #[arg(long, env = "SNAKEPIT_OPEN_SEATS", value_name = "N")]
     open_seats: Option<u8>,
-    /// Fix the dice
+    /// Any text; the same seed gives the same dice
     #[arg(long, env = "SNAKEPIT_SEED")]
     seed: Option<String>,
 }

@@ -54,7 +54,7 @@ pub struct Args {
     /// Leave by one edge and enter by the opposite one
     #[arg(long, env = "SNAKEPIT_WRAP", value_parser = BoolishValueParser::new())]
     wrap: bool,
-    /// Add gold, berries and poison, none of which stays for long
+    /// Add gold, berries and poison, which disappear after a while
     #[arg(long, env = "SNAKEPIT_SPECIAL_FOOD", value_parser = BoolishValueParser::new())]
     special_food: bool,
     /// Let the server steer
@@ -64,7 +64,7 @@ pub struct Args {
     #[arg(long, env = "SNAKEPIT_TICK", value_name = "TIME", default_value = "200ms")]
     #[arg(value_parser = humantime::parse_duration)]
     tick: Duration,
-    /// Fix where food appears
+    /// Any text; the same seed and moves give the same food
     #[arg(long, env = "SNAKEPIT_SEED")]
     seed: Option<String>,
     #[command(flatten)]
