@@ -42,8 +42,8 @@ pub mod internals {
     pub mod engine {
         pub use crate::engine::*;
     }
-    pub mod floods {
-        pub use crate::grpc::floods::*;
+    pub mod list_limits {
+        pub use crate::grpc::list_limits::*;
     }
     pub mod rules {
         pub use crate::rules::*;

@@ -6,7 +6,7 @@ use uuid::Uuid;
 
 use super::stored;
 use crate::rules::draws::Seed;
-use crate::rules::faults::{Corrupt, Faults};
+use crate::rules::violations::{Corrupt, Violations};
 
 const MAX_REQUEST_ID_BYTES: usize = 128;
 
@@ -43,9 +43,9 @@ impl Request {
         call: &str,
         fields: &impl Message,
         caller: Caller,
-        faults: &mut Faults,
+        violations: &mut Violations,
     ) -> Option<Self> {
-        (faults.check_bytes("request_id", request_id, MAX_REQUEST_ID_BYTES)
+        (violations.check_bytes("request_id", request_id, MAX_REQUEST_ID_BYTES)
             && !request_id.is_empty())
         .then(|| Self {
             id: short_hash(&[request_id.as_bytes()]),

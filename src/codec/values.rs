@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use crate::rules::draws::Seed;
-use crate::rules::faults::{Corrupt, Faults};
 use crate::rules::time::Time;
+use crate::rules::violations::{Corrupt, Violations};
 use crate::v1;
 
 const MICROS_PER_SECOND: i64 = 1_000_000;
@@ -41,16 +41,16 @@ pub fn duration(duration: Duration) -> prost_types::Duration {
 pub fn duration_field(
     field: impl Display,
     given: Option<prost_types::Duration>,
-    faults: &mut Faults,
+    violations: &mut Violations,
 ) -> Option<Duration> {
     let given = given?;
     match (u64::try_from(given.seconds), u32::try_from(given.nanos)) {
         (Ok(seconds), Ok(nanos @ ..1_000_000_000)) => return Some(Duration::new(seconds, nanos)),
-        (Ok(_), Ok(nanos)) => faults.add(
+        (Ok(_), Ok(nanos)) => violations.add(
             field,
             format_args!("{nanos} nanos is a second or more; put whole seconds in seconds"),
         ),
-        _ => faults.add(field, "is negative; use a positive duration"),
+        _ => violations.add(field, "is negative; use a positive duration"),
     }
     None
 }
@@ -59,10 +59,10 @@ pub fn duration_field(
 pub fn enum_field<E: TryFrom<i32> + Default>(
     field: impl Display,
     number: i32,
-    faults: &mut Faults,
+    violations: &mut Violations,
 ) -> E {
     E::try_from(number).unwrap_or_else(|_| {
-        faults.add(
+        violations.add(
             field,
             format_args!("{number} is not one of its values; use a name from the contract"),
         );

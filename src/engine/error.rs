@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::rules::faults::{Corrupt, Faults};
+use crate::rules::violations::{Corrupt, Violations};
 use crate::rules::{ladders, snake};
 use crate::store::Peer;
 use crate::unstoppable::Panicked;
@@ -10,9 +10,9 @@ use crate::unstoppable::Panicked;
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Invalid(#[from] Faults),
+    Invalid(#[from] Violations),
     #[error(transparent)]
-    Unwinnable(Faults),
+    Unwinnable(Violations),
     #[error("request_id: already used for a different call; use a new one for each call")]
     RequestIdReused,
     #[error("no game has this id")]
@@ -69,8 +69,8 @@ impl From<Panicked> for Error {
 impl From<ladders::SetupError> for Error {
     fn from(error: ladders::SetupError) -> Self {
         match error {
-            ladders::SetupError::Invalid(faults) => Self::Invalid(faults),
-            ladders::SetupError::Unwinnable(faults) => Self::Unwinnable(faults),
+            ladders::SetupError::Invalid(violations) => Self::Invalid(violations),
+            ladders::SetupError::Unwinnable(violations) => Self::Unwinnable(violations),
         }
     }
 }
@@ -78,7 +78,7 @@ impl From<ladders::SetupError> for Error {
 impl From<ladders::Rejection> for Error {
     fn from(rejection: ladders::Rejection) -> Self {
         match rejection {
-            ladders::Rejection::Invalid(faults) => Self::Invalid(faults),
+            ladders::Rejection::Invalid(violations) => Self::Invalid(violations),
             ladders::Rejection::WrongStatus(why) => Self::WrongStatus(why),
             ladders::Rejection::GameFull(why) => Self::GameFull(why),
             ladders::Rejection::PlayerNotInGame(player) => Self::PlayerNotInGame(player),

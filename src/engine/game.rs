@@ -6,8 +6,8 @@ use tokio::time::Instant;
 use super::Error;
 use super::clock::Moment;
 use crate::codec::record::Secrets;
-use crate::rules::faults::Corrupt;
 use crate::rules::time::Time;
+use crate::rules::violations::Corrupt;
 use crate::store::{GameId, Kind};
 
 /// What a game produced by acting.

@@ -8,13 +8,13 @@ use super::memory::Share;
 use super::retries::Retries;
 use crate::codec::record::{self, Checkpoint, Place, Record, Request, Secrets};
 use crate::metrics::Counted;
-use crate::rules::faults::Corrupt;
 use crate::rules::time::Time;
-use crate::store::{self, Append, GameId, Tenure};
+use crate::rules::violations::Corrupt;
+use crate::store::{self, Append, Claim, GameId};
 
 /// Loading replays fewer records than this.
 pub const CHECKPOINT_EVERY: u32 = 1_000;
-/// The slot, its lock, its feed and its place in the registry.
+/// The slot, its lock, its watchers and its place in the registry.
 const OVERHEAD_BYTES: usize = 1_024;
 
 /// A game and all that is stored about it, as of record `number`.
@@ -103,9 +103,9 @@ pub fn seal_header<S: Message>(id: GameId, header: &Header<S>) -> store::Header 
 
 pub struct Live<G: Game> {
     pub history: History<G>,
-    pub tenure: Tenure,
+    pub claim: Claim,
     /// In a cluster, when this server took the game. Until then it may have had no server.
-    pub taken: Option<Time>,
+    pub claimed_at: Option<Time>,
     /// The header in the store, if this server wrote it.
     pub stored_header: Option<Header<G::Summary>>,
     /// How far ahead of the clock callers have spent a guest's game's rate of events.
@@ -126,7 +126,7 @@ impl<G: Game> Live<G> {
         self.stored_header = Some(header);
         self.weigh();
         Append {
-            tenure: self.tenure.clone(),
+            claim: self.claim.clone(),
             record: store::Record { number: place.number, body },
             time: time.0,
             header: changed,

@@ -2,7 +2,6 @@
 
 mod clock;
 mod error;
-mod feed;
 mod game;
 pub mod ladders;
 mod live;
@@ -12,6 +11,7 @@ mod retries;
 mod shared;
 mod slot;
 pub mod snake;
+mod watchers;
 mod workers;
 
 use std::pin::Pin;
@@ -29,7 +29,7 @@ pub use self::game::Game;
 use self::ladders::Ladders;
 #[cfg(feature = "internals")]
 pub use self::live::History;
-pub use self::registry::{Call, Creator, PageRequest, Pass, Registry};
+pub use self::registry::{Call, Creator, Grant, PageRequest, Registry};
 use self::shared::Shared;
 use self::snake::Snake;
 use crate::metrics::Metrics;

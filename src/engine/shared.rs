@@ -10,8 +10,8 @@ use super::Error;
 use super::clock::Clock;
 use super::workers::Workers;
 use crate::metrics::Metrics;
-use crate::rules::faults::Corrupt;
 use crate::rules::time::Time;
+use crate::rules::violations::Corrupt;
 use crate::store::{Store, StoreError};
 
 /// The inputs of one replay can take 2 MB.

@@ -7,15 +7,15 @@ use tokio::sync::{Mutex, Notify, OwnedMutexGuard};
 use tokio::task::AbortHandle;
 use tokio::time::Instant;
 
-use super::feed::Feed;
 use super::live::Live;
+use super::watchers::Watchers;
 use super::{Error, Game};
-use crate::rules::faults::Corrupt;
-use crate::store::{GameId, Tenure};
+use crate::rules::violations::Corrupt;
+use crate::store::{Claim, GameId};
 
 pub struct Slot<G: Game> {
     pub id: GameId,
-    pub feed: Feed<G>,
+    pub watchers: Watchers<G>,
     /// Tells the game's alarm that its time has come forward.
     pub poke: Notify,
     /// Tokio's mutex serves waiters in order of arrival: that is the buzzer.
@@ -27,7 +27,7 @@ pub struct Inside<G: Game> {
     /// the next user loads the truth from the store.
     pub live: Option<Box<Live<G>>>,
     /// That of the last load. It outlives `live`, for the sake of the watchers.
-    pub tenure: Option<Tenure>,
+    pub claim: Option<Claim>,
     /// The newest record that the store is known to have had.
     pub confirmed: u32,
     /// Why loading failed, kept until eviction so that it is not tried at every call.
@@ -48,7 +48,7 @@ impl<G: Game> Slot<G> {
     pub fn new(id: GameId) -> Arc<Self> {
         let inside = Inside {
             live: None,
-            tenure: None,
+            claim: None,
             confirmed: 0,
             corrupt: None,
             dead: false,
@@ -57,35 +57,35 @@ impl<G: Game> Slot<G> {
         };
         Arc::new(Self {
             id,
-            feed: Feed::default(),
+            watchers: Watchers::default(),
             poke: Notify::new(),
             inside: Arc::new(Mutex::new(inside)),
         })
     }
 
     /// `None` if the slot is dead.
-    pub async fn lock(self: Arc<Self>) -> Option<Held<G>> {
+    pub async fn lock(self: Arc<Self>) -> Option<SlotGuard<G>> {
         let inside = Arc::clone(&self.inside).lock_owned().await;
-        (!inside.dead).then_some(Held { slot: self, inside })
+        (!inside.dead).then_some(SlotGuard { slot: self, inside })
     }
 
     /// `None` if the slot is busy or dead.
-    pub fn try_lock(self: &Arc<Self>) -> Option<Held<G>> {
+    pub fn try_lock(self: &Arc<Self>) -> Option<SlotGuard<G>> {
         let inside = Arc::clone(&self.inside).try_lock_owned().ok()?;
-        (!inside.dead).then(|| Held { slot: Arc::clone(self), inside })
+        (!inside.dead).then(|| SlotGuard { slot: Arc::clone(self), inside })
     }
 }
 
 /// A game's lock, held.
-pub struct Held<G: Game> {
+pub struct SlotGuard<G: Game> {
     pub slot: Arc<Slot<G>>,
     inside: OwnedMutexGuard<Inside<G>>,
 }
 
-impl<G: Game> Held<G> {
+impl<G: Game> SlotGuard<G> {
     /// Whether the game was loaded here, but may be another server's by now.
-    pub fn has_lapsed(&self) -> bool {
-        self.tenure.as_ref().is_some_and(Tenure::has_lapsed)
+    pub fn has_expired(&self) -> bool {
+        self.claim.as_ref().is_some_and(Claim::has_expired)
     }
 
     /// The game, which the holder has loaded.
@@ -94,7 +94,7 @@ impl<G: Game> Held<G> {
     }
 }
 
-impl<G: Game> Deref for Held<G> {
+impl<G: Game> Deref for SlotGuard<G> {
     type Target = Inside<G>;
 
     fn deref(&self) -> &Inside<G> {
@@ -102,7 +102,7 @@ impl<G: Game> Deref for Held<G> {
     }
 }
 
-impl<G: Game> DerefMut for Held<G> {
+impl<G: Game> DerefMut for SlotGuard<G> {
     fn deref_mut(&mut self) -> &mut Inside<G> {
         &mut self.inside
     }

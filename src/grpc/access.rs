@@ -9,7 +9,7 @@ use tonic::Request;
 use super::rates::GuestRates;
 use super::tokens::Role;
 use crate::codec::record::Secrets;
-use crate::engine::{Creator, Error, Pass};
+use crate::engine::{Creator, Error, Grant};
 
 const KEY_NEEDED: Error = Error::CredentialsNeeded(
     "this call needs the server's API key, sent as \"authorization: Bearer KEY\"",
@@ -47,7 +47,7 @@ enum Credential {
 }
 
 /// The sender of one request.
-pub struct Visitor<'a> {
+pub struct Principal<'a> {
     access: &'a Access,
     credential: Credential,
     peer: Option<Peer>,
@@ -62,7 +62,7 @@ impl Access {
     }
 
     /// Splits a request into its sender and its message.
-    pub fn meet<T>(&self, request: Request<T>) -> (Visitor<'_>, T) {
+    pub fn authenticate<T>(&self, request: Request<T>) -> (Principal<'_>, T) {
         let credential =
             request.metadata().get("authorization").map_or(Credential::None, |header| {
                 let bearer = header.to_str().ok().and_then(|text| text.split_once(' '));
@@ -72,7 +72,7 @@ impl Access {
                 if self.is_key(text) { Credential::Key } else { Credential::Other(text.into()) }
             });
         (
-            Visitor { access: self, credential, peer: request.extensions().get().copied() },
+            Principal { access: self, credential, peer: request.extensions().get().copied() },
             request.into_inner(),
         )
     }
@@ -85,7 +85,7 @@ impl Access {
     }
 }
 
-impl Visitor<'_> {
+impl Principal<'_> {
     /// Creating a game, analysing a board or playing a replay.
     pub fn may_create(&self) -> Result<Creator, Error> {
         match &self.access.guests {
@@ -116,27 +116,27 @@ impl Visitor<'_> {
         need: Need,
         secrets: &Secrets,
         still_plays: impl FnOnce(i32) -> bool,
-    ) -> Result<Pass, Error> {
+    ) -> Result<Grant, Error> {
         let Some(token_key) = &secrets.token_key else {
-            return self.may_list().map(|()| Pass::Free);
+            return self.may_list().map(|()| Grant::Full);
         };
         let role = match &self.credential {
-            Credential::Key => return Ok(Pass::Free),
+            Credential::Key => return Ok(Grant::Full),
             Credential::Other(token) => Role::proved_by(token, token_key),
             Credential::None => None,
         };
-        let pass = if secrets.created_by_guest { Pass::Paced } else { Pass::Free };
+        let grant = if secrets.created_by_guest { Grant::RateLimited } else { Grant::Full };
         match (need, role) {
-            (Need::GameId, Some(_)) => Ok(pass),
-            (Need::GameId, None) => self.check_not_wrong().map(|()| pass),
+            (Need::GameId, Some(_)) => Ok(grant),
+            (Need::GameId, None) => self.check_not_wrong().map(|()| grant),
             (_, None) if matches!(self.credential, Credential::None) => Err(TOKEN_NEEDED),
             (_, None) => Err(WRONG),
             (Need::Token(needed), Some(role)) if role != needed => Err(not_allowed(needed)),
             (Need::PlayerOrHost(Some(leaver)), Some(Role::Player(id))) if id != leaver => {
                 Err(not_allowed(Role::Host))
             }
-            (_, Some(Role::Player(id))) if !still_plays(id) => Ok(Pass::RetryOnly),
-            (_, Some(_)) => Ok(pass),
+            (_, Some(Role::Player(id))) if !still_plays(id) => Ok(Grant::RetryOnly),
+            (_, Some(_)) => Ok(grant),
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use prost::Message;
 use tonic::{Request, Response};
 
-use super::access::{Need, Visitor};
+use super::access::{Need, Principal};
 use super::handlers::{Handlers, Replies, Reply, game_id, replies};
 use super::tokens::Role;
 use crate::codec::enum_field;
@@ -14,8 +14,8 @@ use crate::codec::ladders::request;
 use crate::codec::record::{self, Caller};
 use crate::engine::ladders::Answer;
 use crate::engine::{Call, Error, PageRequest};
-use crate::rules::faults::Faults;
 use crate::rules::ladders::{Command, Game, PlayerId, Sequence};
+use crate::rules::violations::Violations;
 use crate::v1;
 use crate::v1::game_event::Kind;
 
@@ -23,7 +23,7 @@ const HOST: Need = Need::Token(Role::Host);
 
 /// A call on one game, less its other fields.
 struct Envelope<'a> {
-    visitor: Visitor<'a>,
+    principal: Principal<'a>,
     /// The RPC's name. It is part of stored fingerprints, so it never changes.
     name: &'static str,
     game_id: String,
@@ -34,9 +34,9 @@ struct Envelope<'a> {
 
 /// Takes the two ids out of a request, which leaves the fields that its fingerprint is taken of.
 macro_rules! envelope {
-    ($visitor:ident, $name:literal, $asked:ident, $need:expr, $caller:expr) => {
+    ($principal:ident, $name:literal, $asked:ident, $need:expr, $caller:expr) => {
         Envelope {
-            visitor: $visitor,
+            principal: $principal,
             name: $name,
             game_id: take(&mut $asked.game_id),
             request_id: take(&mut $asked.request_id),
@@ -53,20 +53,22 @@ impl Handlers {
     /// Returns the game's token key too.
     async fn play(
         &self,
-        Envelope { visitor, name, game_id: id, request_id, need, caller }: Envelope<'_>,
+        Envelope { principal, name, game_id: id, request_id, need, caller }: Envelope<'_>,
         fields: &impl Message,
-        command: impl FnOnce(&Game) -> Result<Command, Faults>,
+        command: impl FnOnce(&Game) -> Result<Command, Violations>,
     ) -> Result<(Answer, Option<[u8; 32]>), Error> {
-        let mut faults = Faults::default();
-        let request = record::Request::new(&request_id, name, fields, caller, &mut faults);
+        let mut violations = Violations::default();
+        let request = record::Request::new(&request_id, name, fields, caller, &mut violations);
         let mut token_key = None;
         let answer = self.engine.ladders.act(game_id(&id)?, |ladders, secrets| {
-            let pass = visitor
+            let grant = principal
                 .may(need, secrets, |id| ladders.game.active_player(PlayerId(id)).is_some())?;
-            let command =
-                faults.take(command(&ladders.game)).filter(|_| faults.is_empty()).ok_or(faults)?;
+            let command = violations
+                .merge(command(&ladders.game))
+                .filter(|_| violations.is_empty())
+                .ok_or(violations)?;
             token_key = secrets.token_key;
-            Ok(Call { pass, command, request })
+            Ok(Call { grant, command, request })
         });
         Ok((answer.await?, token_key))
     }
@@ -121,8 +123,8 @@ impl v1::game_service_server::GameService for Handlers {
         &self,
         request: Request<v1::CreateGameRequest>,
     ) -> Reply<v1::CreateGameResponse> {
-        let (visitor, asked) = self.access.meet(request);
-        let created = self.engine.ladders.create(asked, visitor.may_create()?).await?;
+        let (principal, asked) = self.access.authenticate(request);
+        let created = self.engine.ladders.create(asked, principal.may_create()?).await?;
         let game =
             if let Some(Kind::Created(game)) = created.creation.kind { Some(*game) } else { None };
         let key = created.secrets.token_key.as_ref();
@@ -144,10 +146,10 @@ impl v1::game_service_server::GameService for Handlers {
         &self,
         request: Request<v1::HoldDiceRequest>,
     ) -> Reply<v1::HoldDiceResponse> {
-        let (visitor, mut asked) = self.access.meet(request);
+        let (principal, mut asked) = self.access.authenticate(request);
         let id = asked.player_id;
         let envelope = envelope!(
-            visitor,
+            principal,
             "HoldDice",
             asked,
             Need::Token(Role::Player(id)),
@@ -164,10 +166,10 @@ impl v1::game_service_server::GameService for Handlers {
         &self,
         request: Request<v1::RollDiceAndMoveRequest>,
     ) -> Reply<v1::RollDiceAndMoveResponse> {
-        let (visitor, mut asked) = self.access.meet(request);
+        let (principal, mut asked) = self.access.authenticate(request);
         let id = asked.player_id;
         let envelope = envelope!(
-            visitor,
+            principal,
             "RollDiceAndMove",
             asked,
             Need::Token(Role::Player(id)),
@@ -182,18 +184,18 @@ impl v1::game_service_server::GameService for Handlers {
         &self,
         request: Request<v1::WatchGameRequest>,
     ) -> Reply<Self::WatchGameStream> {
-        let (visitor, asked) = self.access.meet(request);
+        let (principal, asked) = self.access.authenticate(request);
         let updates =
             self.engine.ladders.watch(game_id(&asked.game_id)?, asked.after_sequence, |secrets| {
-                visitor.may_look(secrets)
+                principal.may_look(secrets)
             });
         Ok(replies(updates.await?, |update| v1::WatchGameResponse { update: Some(update) }))
     }
 
     async fn get_game(&self, request: Request<v1::GetGameRequest>) -> Reply<v1::GetGameResponse> {
-        let (visitor, asked) = self.access.meet(request);
+        let (principal, asked) = self.access.authenticate(request);
         let game = self.engine.ladders.read(game_id(&asked.game_id)?, |ladders, secrets| {
-            visitor.may_look(secrets).map(|()| ladders.snapshot())
+            principal.may_look(secrets).map(|()| ladders.snapshot())
         });
         Ok(Response::new(v1::GetGameResponse { game: Some(game.await?) }))
     }
@@ -202,13 +204,13 @@ impl v1::game_service_server::GameService for Handlers {
         &self,
         request: Request<v1::ListGamesRequest>,
     ) -> Reply<v1::ListGamesResponse> {
-        let (visitor, asked) = self.access.meet(request);
-        visitor.may_list()?;
-        let mut faults = Faults::default();
-        let status = enum_field::<v1::GameStatus>("status", asked.status, &mut faults).into();
+        let (principal, asked) = self.access.authenticate(request);
+        principal.may_list()?;
+        let mut violations = Violations::default();
+        let status = enum_field::<v1::GameStatus>("status", asked.status, &mut violations).into();
         let page = PageRequest { size: asked.page_size, token: &asked.page_token, status };
         let item = |game_id, status, summary| v1::GameSummary { game_id, status, ..summary };
-        let (games, next_page_token) = self.engine.ladders.list(page, faults, item).await?;
+        let (games, next_page_token) = self.engine.ladders.list(page, violations, item).await?;
         Ok(Response::new(v1::ListGamesResponse { games, next_page_token }))
     }
 
@@ -216,13 +218,13 @@ impl v1::game_service_server::GameService for Handlers {
         &self,
         request: Request<v1::JoinGameRequest>,
     ) -> Reply<v1::JoinGameResponse> {
-        let (visitor, mut asked) = self.access.meet(request);
+        let (principal, mut asked) = self.access.authenticate(request);
         let need = if asked.player.as_ref().is_some_and(|player| player.bot) {
             HOST
         } else {
             Need::GameId
         };
-        let envelope = envelope!(visitor, "JoinGame", asked, need, Caller::Newcomer);
+        let envelope = envelope!(principal, "JoinGame", asked, need, Caller::Newcomer);
         let played = self.play(envelope, &asked, |_| request::join(asked.clone())).await?;
         let key = played.1;
         let v1::GameEvent { sequence, kind, .. } = event(played).unwrap_or_default();
@@ -238,8 +240,8 @@ impl v1::game_service_server::GameService for Handlers {
         &self,
         request: Request<v1::StartGameRequest>,
     ) -> Reply<v1::StartGameResponse> {
-        let (visitor, mut asked) = self.access.meet(request);
-        let envelope = envelope!(visitor, "StartGame", asked, HOST, Caller::Host);
+        let (principal, mut asked) = self.access.authenticate(request);
+        let envelope = envelope!(principal, "StartGame", asked, HOST, Caller::Host);
         let event = event(self.play(envelope, &asked, |_| Ok(Command::Start)).await?);
         Ok(Response::new(v1::StartGameResponse { event }))
     }
@@ -248,10 +250,10 @@ impl v1::game_service_server::GameService for Handlers {
         &self,
         request: Request<v1::LeaveGameRequest>,
     ) -> Reply<v1::LeaveGameResponse> {
-        let (visitor, mut asked) = self.access.meet(request);
+        let (principal, mut asked) = self.access.authenticate(request);
         let id = asked.player_id;
         let envelope = envelope!(
-            visitor,
+            principal,
             "LeaveGame",
             asked,
             Need::PlayerOrHost(id),
@@ -265,8 +267,8 @@ impl v1::game_service_server::GameService for Handlers {
         &self,
         request: Request<v1::CancelGameRequest>,
     ) -> Reply<v1::CancelGameResponse> {
-        let (visitor, mut asked) = self.access.meet(request);
-        let envelope = envelope!(visitor, "CancelGame", asked, HOST, Caller::Host);
+        let (principal, mut asked) = self.access.authenticate(request);
+        let envelope = envelope!(principal, "CancelGame", asked, HOST, Caller::Host);
         let event = event(self.play(envelope, &asked, |_| Ok(Command::Cancel)).await?);
         Ok(Response::new(v1::CancelGameResponse { event }))
     }
@@ -275,8 +277,8 @@ impl v1::game_service_server::GameService for Handlers {
         &self,
         request: Request<v1::SetCellCapacityRequest>,
     ) -> Reply<v1::SetCellCapacityResponse> {
-        let (visitor, mut asked) = self.access.meet(request);
-        let envelope = envelope!(visitor, "SetCellCapacity", asked, HOST, Caller::Host);
+        let (principal, mut asked) = self.access.authenticate(request);
+        let envelope = envelope!(principal, "SetCellCapacity", asked, HOST, Caller::Host);
         let event = event(
             self.play(envelope, &asked, |game| request::set_capacity(&asked, &game.board)).await?,
         );
@@ -287,8 +289,8 @@ impl v1::game_service_server::GameService for Handlers {
         &self,
         request: Request<v1::AnalyzeBoardRequest>,
     ) -> Reply<v1::AnalyzeBoardResponse> {
-        let (visitor, asked) = self.access.meet(request);
-        visitor.may_create()?;
+        let (principal, asked) = self.access.authenticate(request);
+        principal.may_create()?;
         Ok(Response::new(self.engine.ladders.analyze(asked).await?))
     }
 }

@@ -9,7 +9,7 @@ use tonic::Status;
 use tonic::body::Body;
 
 use super::budget::{Budget, Taken};
-use super::floods::{self, Repeated};
+use super::list_limits::{self, ListLimit};
 use crate::engine::Error;
 
 pub const MAX_REQUEST_BYTES: usize = 4 << 20;
@@ -28,14 +28,14 @@ pub fn message_length(framed: &[u8]) -> Option<usize> {
 /// The message with its prefix, and what a large one takes of `room` until its call is answered.
 pub async fn read(
     body: &mut Body,
-    lists: &[Repeated],
+    lists: &[ListLimit],
     room: &Arc<Budget>,
 ) -> Result<(Bytes, Option<Taken>), Status> {
     let (framed, taken) = tokio::time::timeout(READ_WITHIN, collect(body, room))
         .await
         .map_err(|_| Status::deadline_exceeded("the request did not arrive within 30 seconds"))??;
     if let Some(message) = framed.get(PREFIX..).filter(|_| taken.is_some()) {
-        floods::check(message, lists).map_err(Error::Invalid)?;
+        list_limits::check(message, lists).map_err(Error::Invalid)?;
     }
     Ok((framed, taken))
 }

@@ -1,6 +1,6 @@
 //! The RPCs that the server knows, by path, with what must be checked before a handler runs.
 
-use super::floods::{self, Repeated};
+use super::list_limits::{self, ListLimit};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Service {
@@ -21,7 +21,7 @@ pub struct Method {
     pub rated: bool,
     /// It is about one game, and so for that game's owner to answer.
     pub on_game: bool,
-    pub repeated: &'static [Repeated],
+    pub repeated: &'static [ListLimit],
 }
 
 impl Method {
@@ -53,7 +53,7 @@ impl Method {
 struct Row {
     name: &'static str,
     streams: bool,
-    rated: Option<&'static [Repeated]>,
+    rated: Option<&'static [ListLimit]>,
     lists: bool,
 }
 
@@ -68,7 +68,7 @@ const fn stream(name: &'static str) -> Row {
 const GAME: [Row; 12] = [
     call("HoldDice"),
     call("RollDiceAndMove"),
-    Row { rated: Some(floods::CREATE_GAME), ..call("CreateGame") },
+    Row { rated: Some(list_limits::CREATE_GAME), ..call("CreateGame") },
     stream("WatchGame"),
     call("GetGame"),
     Row { lists: true, ..call("ListGames") },
@@ -77,13 +77,13 @@ const GAME: [Row; 12] = [
     call("LeaveGame"),
     call("CancelGame"),
     call("SetCellCapacity"),
-    Row { rated: Some(floods::ANALYZE_BOARD), ..call("AnalyzeBoard") },
+    Row { rated: Some(list_limits::ANALYZE_BOARD), ..call("AnalyzeBoard") },
 ];
 
 const ARCADE: [Row; 11] = [
     call("SteerSnake"),
     call("TickSnakeGame"),
-    Row { rated: Some(floods::CREATE_SNAKE_GAME), ..call("CreateSnakeGame") },
+    Row { rated: Some(list_limits::CREATE_SNAKE_GAME), ..call("CreateSnakeGame") },
     call("StartSnakeGame"),
     call("PauseSnakeGame"),
     call("EndSnakeGame"),
@@ -91,7 +91,7 @@ const ARCADE: [Row; 11] = [
     Row { lists: true, ..call("ListSnakeGames") },
     stream("WatchSnakeGame"),
     call("GetSnakeReplay"),
-    Row { rated: Some(floods::PLAY_SNAKE_REPLAY), ..stream("PlaySnakeReplay") },
+    Row { rated: Some(list_limits::PLAY_SNAKE_REPLAY), ..stream("PlaySnakeReplay") },
 ];
 
 const HEALTH: [Row; 2] = [call("Check"), stream("Watch")];

@@ -3,12 +3,12 @@
 mod access;
 mod arcade_service;
 mod budget;
-pub mod floods;
 mod forward;
 mod game_service;
 mod handlers;
 mod health;
 mod intake;
+pub mod list_limits;
 mod methods;
 mod outflow;
 mod rates;

@@ -42,9 +42,9 @@ impl From<Error> for Status {
         };
         let mut details = ErrorDetails::with_error_info(name(reason), DOMAIN, HashMap::new());
         match &error {
-            Error::Invalid(faults) | Error::Unwinnable(faults) => {
-                for fault in faults.within(MAX_VIOLATION_BYTES) {
-                    details.add_bad_request_violation(&fault.field, &fault.problem);
+            Error::Invalid(violations) | Error::Unwinnable(violations) => {
+                for violation in violations.within(MAX_VIOLATION_BYTES) {
+                    details.add_bad_request_violation(&violation.field, &violation.problem);
                 }
             }
             Error::RequestIdReused => {

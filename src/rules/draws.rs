@@ -5,7 +5,7 @@ use std::fmt;
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
 
-use super::faults::Faults;
+use super::violations::Violations;
 
 pub const MAX_SEED_BYTES: usize = 256;
 
@@ -22,8 +22,8 @@ impl Seed {
     }
 
     /// The seed that a request's `seed` field asks for, or one made from `entropy` if it is empty.
-    pub fn requested(text: &str, entropy: [u8; 32], faults: &mut Faults) -> Self {
-        if faults.check_bytes("seed", text, MAX_SEED_BYTES) && !text.is_empty() {
+    pub fn requested(text: &str, entropy: [u8; 32], violations: &mut Violations) -> Self {
+        if violations.check_bytes("seed", text, MAX_SEED_BYTES) && !text.is_empty() {
             Self::new(text, true)
         } else {
             Self::new(hex::encode(entropy), false)

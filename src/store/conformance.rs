@@ -6,7 +6,7 @@ use tokio::task::JoinSet;
 use uuid::Uuid;
 
 use super::{
-    Append, GameId, Header, Key, Kind, Listing, NewGame, Record, Scan, Store, StoreError, Tenure,
+    Append, Claim, GameId, Header, Key, Kind, Listing, NewGame, Record, Scan, Store, StoreError,
     Timed,
 };
 
@@ -59,9 +59,9 @@ fn game(n: u128) -> NewGame {
     NewGame { id: id(n), kind: KIND, time: 10, header: header(1, None), body: record(1).body }
 }
 
-fn entry(tenure: &Tenure, number: u32) -> Append {
+fn entry(claim: &Claim, number: u32) -> Append {
     Append {
-        tenure: tenure.clone(),
+        claim: claim.clone(),
         record: record(number),
         time: 10 * i64::from(number),
         header: None,
@@ -114,17 +114,17 @@ pub async fn records_are_read_back_in_pages(store: &Arc<dyn Store>) {
 pub async fn an_append_must_follow_the_last_record(store: &Arc<dyn Store>) {
     let ours = store.create(game(1)).await.unwrap();
     store.append(entry(&ours, 2)).await.unwrap();
-    let absent = Tenure { key: Key(ours.key.0 + 1), ..ours.clone() };
-    for (tenure, number) in [(&ours, 1), (&ours, 2), (&ours, 4), (&absent, 1), (&absent, 2)] {
+    let absent = Claim { key: Key(ours.key.0 + 1), ..ours.clone() };
+    for (claim, number) in [(&ours, 1), (&ours, 2), (&ours, 4), (&absent, 1), (&absent, 2)] {
         let refused = Append {
             header: Some(header(3, Some(1))),
             checkpoint: Some(b"no".into()),
-            ..entry(tenure, number)
+            ..entry(claim, number)
         };
         assert_eq!(
             store.append(refused).await,
             Err(StoreError::Conflict),
-            "record {number} of {tenure:?}"
+            "record {number} of {claim:?}"
         );
     }
     assert_eq!(store.read(ours.key, 0, 10).await, Ok(vec![record(1), record(2)]));
@@ -136,7 +136,7 @@ pub async fn a_game_goes_on_under_a_new_claim(store: &Arc<dyn Store>) {
     let first = store.create(game(1)).await.unwrap();
     store.append(entry(&first, 2)).await.unwrap();
     let second = store.claim(first.key).await.unwrap();
-    assert!(!second.has_lapsed());
+    assert!(!second.has_expired());
     assert_eq!(store.append(entry(&second, 2)).await, Err(StoreError::Conflict));
     store.append(entry(&second, 3)).await.unwrap();
     assert_eq!(store.read(first.key, 0, 10).await, Ok((1..=3).map(record).collect()));

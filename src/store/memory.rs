@@ -7,8 +7,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use async_trait::async_trait;
 
 use super::{
-    Append, Found, GameId, Header, Key, Kind, Listed, Listing, NewGame, Record, Scan, Store,
-    StoreError, Tenure, Timed,
+    Append, Claim, Found, GameId, Header, Key, Kind, Listed, Listing, NewGame, Record, Scan, Store,
+    StoreError, Timed,
 };
 
 pub struct MemoryStore {
@@ -81,7 +81,7 @@ impl Store for MemoryStore {
     async fn create(
         &self,
         NewGame { id, kind, time, header, body }: NewGame,
-    ) -> Result<Tenure, StoreError> {
+    ) -> Result<Claim, StoreError> {
         let mut tables = self.tables();
         if tables.by_id.contains_key(&id) {
             return Err(StoreError::Conflict);
@@ -100,12 +100,12 @@ impl Store for MemoryStore {
                 checkpoint: None,
             },
         );
-        Ok(Tenure::sole(key))
+        Ok(Claim::sole(key))
     }
 
     async fn append(
         &self,
-        Append { tenure: Tenure { key, .. }, record, time, header, checkpoint }: Append,
+        Append { claim: Claim { key, .. }, record, time, header, checkpoint }: Append,
     ) -> Result<(), StoreError> {
         let mut tables = self.tables();
         let number = record.number;

@@ -15,7 +15,7 @@ use async_trait::async_trait;
 use uuid::Uuid;
 
 pub use memory::MemoryStore;
-pub use ownership::{Contact, Peer, Tenure};
+pub use ownership::{Claim, Contact, Peer};
 pub use postgres::{PostgresStore, import, is_postgres_url};
 pub use sqlite::{SqliteStore, back_up};
 
@@ -65,7 +65,7 @@ pub struct NewGame {
 /// One record and what changes with it. All of it is stored, or none.
 #[derive(Debug, Clone)]
 pub struct Append {
-    pub tenure: Tenure,
+    pub claim: Claim,
     pub record: Record,
     pub time: i64,
     pub header: Option<Header>,
@@ -162,16 +162,16 @@ pub trait Store: Send + Sync {
         false
     }
 
-    async fn create(&self, game: NewGame) -> Result<Tenure, StoreError>;
+    async fn create(&self, game: NewGame) -> Result<Claim, StoreError>;
 
-    /// Stores record n, only if the game's last record is n - 1 and the tenure is its newest.
+    /// Stores record n, only if the game's last record is n - 1 and the claim is its newest.
     async fn append(&self, append: Append) -> Result<(), StoreError>;
 
     async fn find(&self, id: GameId, kind: Kind) -> Result<Option<Found>, StoreError>;
 
-    /// Begins a tenure and ends any earlier one, whose appends either show in later reads or fail.
-    async fn claim(&self, key: Key) -> Result<Tenure, StoreError> {
-        Ok(Tenure::sole(key))
+    /// Begins a claim and ends any earlier one, whose appends either show in later reads or fail.
+    async fn claim(&self, key: Key) -> Result<Claim, StoreError> {
+        Ok(Claim::sole(key))
     }
 
     /// Up to `limit` records after number `after`, in order.
@@ -193,7 +193,7 @@ pub trait Store: Send + Sync {
     /// A write that changes no game, to learn whether writes work.
     async fn probe(&self) -> Result<(), StoreError>;
 
-    /// Ends every tenure, so that other servers may claim the games at once.
+    /// Ends every claim, so that other servers may claim the games at once.
     async fn release(&self) {}
 
     /// Finishes the writes under way, and frees the store for another server.

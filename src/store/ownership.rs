@@ -10,7 +10,7 @@ use super::Key;
 
 /// This server's right to answer for a game and to append to it.
 #[derive(Debug, Clone)]
-pub struct Tenure {
+pub struct Claim {
     pub key: Key,
     /// `None` in a store that one server has to itself.
     pub(super) fence: Option<Fence>,
@@ -23,19 +23,19 @@ pub(super) struct Fence {
     pub epoch: i64,
 }
 
-impl Tenure {
+impl Claim {
     pub(super) fn sole(key: Key) -> Self {
         Self { key, fence: None }
     }
 
-    /// Whether another server may have had the game before this tenure began.
+    /// Whether another server may have had the game before this claim began.
     pub fn is_shared(&self) -> bool {
         self.fence.is_some()
     }
 
     /// Whether another server may have the game by now. Once true, it stays so.
-    pub fn has_lapsed(&self) -> bool {
-        self.fence.as_ref().is_some_and(|fence| fence.lease.has_lapsed())
+    pub fn has_expired(&self) -> bool {
+        self.fence.as_ref().is_some_and(|fence| fence.lease.has_expired())
     }
 }
 
@@ -66,7 +66,7 @@ impl Lease {
         Arc::new(Self { id, until: until.into() })
     }
 
-    pub fn has_lapsed(&self) -> bool {
+    pub fn has_expired(&self) -> bool {
         self.until().is_none()
     }
 
@@ -110,7 +110,7 @@ pub struct Peer {
 
 impl Peer {
     pub fn may_be_gone(&self) -> bool {
-        self.known_under.has_lapsed() || self.gone.is_cancelled()
+        self.known_under.has_expired() || self.gone.is_cancelled()
     }
 }
 
@@ -130,12 +130,12 @@ mod tests {
     fn a_lease_that_has_ended_by_either_clock_is_not_revived_by_a_late_renewal() {
         let (now, later) =
             (Deadline::after(Duration::ZERO), Deadline::after(Duration::from_hours(1)));
-        for (until, lapsed) in
+        for (until, expired) in
             [(later, false), (Deadline(now.0, later.1), true), (Deadline(later.0, now.1), true)]
         {
             let lease = Lease::new(Uuid::nil(), Some(until));
             lease.extend(later);
-            assert_eq!(lease.has_lapsed(), lapsed);
+            assert_eq!(lease.has_expired(), expired);
         }
     }
 }

@@ -24,9 +24,9 @@ fn game() -> NewGame {
     NewGame { id: ID, kind: Kind(1), time: 1, header, body: vec![1] }
 }
 
-fn second(tenure: &Tenure) -> Append {
+fn second(claim: &Claim) -> Append {
     let record = Record { number: 2, body: vec![2] };
-    Append { tenure: tenure.clone(), record, time: 2, header: None, checkpoint: None }
+    Append { claim: claim.clone(), record, time: 2, header: None, checkpoint: None }
 }
 
 #[tokio::test]
@@ -43,17 +43,17 @@ async fn an_append_still_on_its_way_cannot_land_after_a_reload() {
 async fn a_live_owners_game_cannot_be_claimed_woken_or_deleted_until_it_lets_go() {
     let database = Postgres::new().await;
     let (owner, other) = (open(&database, "owner").await, open(&database, "other").await);
-    let tenure = owner.create(game()).await.unwrap();
+    let claim = owner.create(game()).await.unwrap();
     let peer = other.find(ID, Kind(1)).await.unwrap().unwrap().owner.unwrap();
     assert_eq!(peer.contact.url, "owner");
-    assert_eq!(other.claim(tenure.key).await.err(), Some(StoreError::Conflict));
+    assert_eq!(other.claim(claim.key).await.err(), Some(StoreError::Conflict));
     assert_eq!((other.due(SCAN).await, other.quiet(SCAN).await), (Ok(vec![]), Ok(vec![])));
-    assert_eq!(other.delete_if_quiet(tenure.key, 100).await, Ok(false));
+    assert_eq!(other.delete_if_quiet(claim.key, 100).await, Ok(false));
 
     owner.release().await;
-    assert!(tenure.has_lapsed());
+    assert!(claim.has_expired());
     assert_eq!(other.due(SCAN).await.unwrap().len(), 1);
-    other.append(second(&other.claim(tenure.key).await.unwrap())).await.unwrap();
+    other.append(second(&other.claim(claim.key).await.unwrap())).await.unwrap();
     peer.gone.cancelled().await;
 }
 

@@ -29,7 +29,7 @@ mod filing {
         Record { number, body: vec![number as u8; 100] }
     }
 
-    async fn create(store: &SqliteStore, n: u128) -> Tenure {
+    async fn create(store: &SqliteStore, n: u128) -> Claim {
         let (id, header) =
             (GameId(uuid::Uuid::from_u128(n)), Header { status: 1, due: None, summary: vec![] });
         store
@@ -38,9 +38,9 @@ mod filing {
             .unwrap()
     }
 
-    async fn append(store: &SqliteStore, tenure: &Tenure, number: u32) -> Result<(), StoreError> {
-        let (tenure, record) = (tenure.clone(), record(number));
-        store.append(Append { tenure, record, time: 1, header: None, checkpoint: None }).await
+    async fn append(store: &SqliteStore, claim: &Claim, number: u32) -> Result<(), StoreError> {
+        let (claim, record) = (claim.clone(), record(number));
+        store.append(Append { claim, record, time: 1, header: None, checkpoint: None }).await
     }
 
     fn number(folder: &Path, query: &str) -> u32 {
@@ -57,12 +57,12 @@ mod filing {
         for n in 0..300 {
             let store = store.clone();
             games.spawn(async move {
-                let tenure = create(&store, n).await;
+                let claim = create(&store, n).await;
                 for number in 2..=12 {
-                    append(&store, &tenure, number).await.unwrap();
-                    assert_eq!(append(&store, &tenure, number).await, Err(StoreError::Conflict));
+                    append(&store, &claim, number).await.unwrap();
+                    assert_eq!(append(&store, &claim, number).await, Err(StoreError::Conflict));
                     assert_eq!(
-                        store.read(tenure.key, 0, 20).await,
+                        store.read(claim.key, 0, 20).await,
                         Ok((1..=number).map(record).collect())
                     );
                 }

@@ -4,12 +4,12 @@ use super::request;
 use crate::codec::stored;
 use crate::codec::values::{stored_time, time};
 use crate::rules::draws::Seed;
-use crate::rules::faults::{Corrupt, Faults};
 use crate::rules::ladders::{
     Board, Capacity, Cell, Change, Die, EndReason, Event, Game, Jump, Move, MoveResult, Outcome,
     Player, PlayerId, Rules, Sequence, Status,
 };
 use crate::rules::time::Time;
+use crate::rules::violations::{Corrupt, Violations};
 use crate::v1;
 use crate::v1::game_event::Kind;
 
@@ -101,9 +101,9 @@ fn board(board: &v1::Board) -> Result<Board, Corrupt> {
 }
 
 fn rules(rules: &v1::Rules) -> Result<Rules, Corrupt> {
-    let mut faults = Faults::default();
-    let setup = request::rules(rules, &mut faults);
-    faults.or(()).map_err(|_| IMPOSSIBLE)?;
+    let mut violations = Violations::default();
+    let setup = request::rules(rules, &mut violations);
+    violations.or(()).map_err(|_| IMPOSSIBLE)?;
     Ok(Rules {
         turn_order: setup.turn_order,
         default_capacity: capacity(setup.default_capacity)?,

@@ -7,11 +7,11 @@ use super::request;
 use crate::codec::stored;
 use crate::codec::values::{duration_field, stored_time};
 use crate::rules::draws::Seed;
-use crate::rules::faults::{Corrupt, Faults};
 use crate::rules::snake::{
     Direction, End, Food, Game, Input, MAX_TICKS, Progress, Settings, Spot, Status, World,
 };
 use crate::rules::time::Time;
+use crate::rules::violations::{Corrupt, Violations};
 use crate::v1;
 
 const IMPOSSIBLE: Corrupt = Corrupt("a record holds an impossible value");
@@ -25,7 +25,7 @@ pub fn state(state: stored::SnakeState, seed: Seed) -> Result<(Game, Time), Corr
     let mut snapshot = state.game.ok_or(IMPOSSIBLE)?;
     let settings = request::settings("", snapshot.settings.take().ok_or(IMPOSSIBLE)?)
         .map_err(|_| IMPOSSIBLE)?;
-    let interval = duration_field("", snapshot.tick_interval, &mut Faults::default());
+    let interval = duration_field("", snapshot.tick_interval, &mut Violations::default());
     let progress = Progress {
         tick: snapshot.tick,
         body: snapshot.body.iter().map(|&cell| spot(&settings, cell)).collect::<Result<_, _>>()?,

@@ -9,12 +9,12 @@ use futures_util::stream::{self, StreamExt};
 use super::Ladders;
 use crate::codec::ladders::{request, show};
 use crate::codec::record::{Caller, Request, Secrets};
-use crate::engine::feed::Next;
 use crate::engine::registry::Created;
+use crate::engine::watchers::Next;
 use crate::engine::{Creator, Error, Registry, Stream};
 use crate::rules::draws::Seed;
-use crate::rules::faults::Faults;
 use crate::rules::ladders::{Game, Status, analyze};
+use crate::rules::violations::Violations;
 use crate::store::GameId;
 use crate::v1;
 use crate::v1::watch_game_response::Update;
@@ -30,20 +30,20 @@ impl Registry<Ladders> {
         mut asked: v1::CreateGameRequest,
         creator: Creator,
     ) -> Result<Created<Ladders>, Error> {
-        let mut faults = Faults::default();
+        let mut violations = Violations::default();
         let request_id = std::mem::take(&mut asked.request_id);
         let request =
-            Request::new(&request_id, "CreateGame", &asked, Caller::Newcomer, &mut faults);
+            Request::new(&request_id, "CreateGame", &asked, Caller::Newcomer, &mut violations);
         let secrets = creator.secrets(
-            Seed::requested(&asked.seed, rand::random(), &mut faults),
+            Seed::requested(&asked.seed, rand::random(), &mut violations),
             asked.require_tokens,
         );
-        let mut setup = request::setup(asked, &mut faults);
+        let mut setup = request::setup(asked, &mut violations);
         if creator.guest {
             setup.rules.bot_delay =
                 setup.rules.bot_delay.map(|delay| delay.max(MIN_GUEST_BOT_DELAY));
         }
-        let game = Game::new(setup, secrets.seed.clone(), self.shared.clock.now(), faults)?;
+        let game = Game::new(setup, secrets.seed.clone(), self.shared.clock.now(), violations)?;
         let id = self.id_for(request.as_ref());
         let creation = show::created(Ladders::new(id, game, &secrets).snapshot());
         self.insert(Created { id, creation, secrets }, request).await
@@ -65,7 +65,7 @@ impl Registry<Ladders> {
             let nothing_to_come =
                 ladders.game.status == Status::Over && after.is_none_or(|after| after == newest);
             Ok((
-                live.tenure.key,
+                live.claim.key,
                 after.is_none().then(|| Box::new(ladders.snapshot())),
                 nothing_to_come,
             ))

@@ -13,8 +13,8 @@ use super::{Error, Game};
 use crate::codec::ladders::{load, show};
 use crate::codec::record::Secrets;
 use crate::codec::stored;
-use crate::rules::faults::Corrupt;
 use crate::rules::ladders::{self, Command, Decision, Event};
+use crate::rules::violations::Corrupt;
 use crate::store::{GameId, Kind};
 use crate::v1;
 
@@ -132,7 +132,7 @@ impl Game for Ladders {
 
     fn step(&mut self, moment: Moment, out: &mut Outbox<Self>) {
         let (now, chance) = (moment.time, rand::random_range(..usize::MAX));
-        if let Some(event) = self.game.decide_due(ladders::Moment {
+        if let Some(event) = self.game.decide_due(ladders::Wakeup {
             now,
             up_since: moment.up_since.unwrap_or(now),
             chance,

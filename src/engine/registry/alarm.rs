@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout_at};
 
 use super::Registry;
-use crate::engine::slot::{Alarm, Held, Slot};
+use crate::engine::slot::{Alarm, Slot, SlotGuard};
 use crate::engine::{Error, Game};
 
 /// How long timers, bots and the clock hold off while the store is failing.
@@ -14,56 +14,56 @@ const BACK_OFF: Duration = Duration::from_millis(500);
 
 impl<G: Game> Registry<G> {
     /// Sees to it that the game is looked at when it is next due, or loaded at once if it is not.
-    pub(super) fn arm(self: &Arc<Self>, held: &mut Held<G>) {
-        let Some(at) = self.next_wake(held) else { return };
-        let slot = Arc::clone(&held.slot);
-        match held.alarm.as_mut().filter(|alarm| !alarm.task.is_finished()) {
+    pub(super) fn arm(self: &Arc<Self>, guard: &mut SlotGuard<G>) {
+        let Some(at) = self.next_wake(guard) else { return };
+        let slot = Arc::clone(&guard.slot);
+        match guard.alarm.as_mut().filter(|alarm| !alarm.task.is_finished()) {
             Some(alarm) if alarm.at <= at => {}
             Some(alarm) => {
                 alarm.at = at;
                 slot.poke.notify_one();
             }
             None => {
-                held.alarm = Some(Alarm {
-                    task: tokio::spawn(Arc::clone(self).ring(slot)).abort_handle(),
+                guard.alarm = Some(Alarm {
+                    task: tokio::spawn(Arc::clone(self).run_alarm(slot)).abort_handle(),
                     at,
                 })
             }
         }
     }
 
-    pub(super) fn next_wake(&self, held: &Held<G>) -> Option<Instant> {
-        match &held.live {
-            Some(live) => live.history.game.wake(|| self.moment(held)),
+    pub(super) fn next_wake(&self, guard: &SlotGuard<G>) -> Option<Instant> {
+        match &guard.live {
+            Some(live) => live.history.game.wake(|| self.moment(guard)),
             None => Some(Instant::now()),
         }
     }
 
     /// Each step takes the lock afresh, behind any callers who are waiting.
-    async fn ring(self: Arc<Self>, slot: Arc<Slot<G>>) {
+    async fn run_alarm(self: Arc<Self>, slot: Arc<Slot<G>>) {
         while self.shared.check_running().is_ok()
-            && let Some(mut held) =
-                Arc::clone(&slot).lock().await.and_then(|held| self.unless_lapsed(held))
+            && let Some(mut guard) =
+                Arc::clone(&slot).lock().await.and_then(|guard| self.unless_expired(guard))
         {
             let loaded =
-                if held.live.is_none() { Box::pin(self.load(&mut held)).await } else { Ok(()) };
-            let moment = self.moment(&held);
+                if guard.live.is_none() { Box::pin(self.load(&mut guard)).await } else { Ok(()) };
+            let moment = self.moment(&guard);
             let wake = match loaded {
-                Ok(()) => held.live.as_ref().and_then(|live| live.history.game.wake(|| moment)),
+                Ok(()) => guard.live.as_ref().and_then(|live| live.history.game.wake(|| moment)),
                 Err(Error::Corrupt(_)) => None,
-                Err(_) if held.dead => None,
+                Err(_) if guard.dead => None,
                 Err(_) => Some(moment.instant + BACK_OFF),
             };
             let at = match wake {
                 None => {
-                    held.alarm = None;
+                    guard.alarm = None;
                     return;
                 }
                 Some(at) if at > moment.instant => at,
                 Some(_) if moment.up_since.is_none() => moment.instant + BACK_OFF,
                 Some(_) => {
-                    held.used = moment.instant;
-                    let step = self.change(held, None, moment, |live, out| {
+                    guard.used = moment.instant;
+                    let step = self.change(guard, None, moment, |live, out| {
                         live.history.game.step(moment, out);
                         Ok(())
                     });
@@ -74,10 +74,10 @@ impl<G: Game> Registry<G> {
                     continue;
                 }
             };
-            if let Some(alarm) = &mut held.alarm {
+            if let Some(alarm) = &mut guard.alarm {
                 alarm.at = at;
             }
-            drop(held);
+            drop(guard);
             timeout_at(at, slot.poke.notified()).await.ok();
         }
     }

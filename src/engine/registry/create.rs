@@ -8,7 +8,7 @@ use uuid::{Builder, Uuid};
 use super::Registry;
 use crate::codec::record::{Place, Record, Request, Secrets, decode};
 use crate::engine::live::{History, MISSING, NO_SECRETS, seal_header, unseal};
-use crate::engine::slot::Held;
+use crate::engine::slot::SlotGuard;
 use crate::engine::{Error, Game};
 use crate::rules::draws::{Seed, hmac};
 use crate::store::{GameId, NewGame, StoreError};
@@ -50,12 +50,12 @@ impl<G: Game> Registry<G> {
         game: Created<G>,
         request: Option<Request>,
     ) -> Result<Created<G>, Error> {
-        let mut held = self.lock(game.id).await?;
+        let mut guard = self.lock(game.id).await?;
         let registry = Arc::clone(self);
         let task = self.shared.commits.spawn(async move {
-            if held.live.is_none()
-                && held.corrupt.is_none()
-                && registry.store_first(&mut held, &game, request).await?
+            if guard.live.is_none()
+                && guard.corrupt.is_none()
+                && registry.store_first(&mut guard, &game, request).await?
             {
                 return Ok(game);
             }
@@ -67,7 +67,7 @@ impl<G: Game> Registry<G> {
     /// Whether the game was new.
     async fn store_first(
         self: &Arc<Self>,
-        held: &mut Held<G>,
+        guard: &mut SlotGuard<G>,
         game: &Created<G>,
         request: Option<Request>,
     ) -> Result<bool, Error> {
@@ -87,8 +87,8 @@ impl<G: Game> Registry<G> {
         match self.shared.store.create(first).await {
             Err(StoreError::Conflict) => Ok(false),
             written => {
-                let tenure = self.shared.wrote(written)?;
-                self.install(held, tenure, history, Some(header));
+                let claim = self.shared.wrote(written)?;
+                self.install(guard, claim, history, Some(header));
                 Ok(true)
             }
         }

@@ -4,7 +4,7 @@ use super::Registry;
 use crate::codec::record::Place;
 use crate::engine::{Error, Game};
 use crate::rules::draws::hmac;
-use crate::rules::faults::Faults;
+use crate::rules::violations::Violations;
 use crate::store::{Key, Listing};
 
 const DEFAULT_PAGE_SIZE: u32 = 50;
@@ -19,11 +19,11 @@ pub struct PageRequest<'a> {
 
 impl<G: Game> Registry<G> {
     /// A page of games, each made by `item` from its id, status and summary, and the next page's
-    /// token. `faults` are those that the caller has already found in the same request.
+    /// token. `violations` are those that the caller has already found in the same request.
     pub async fn list<T>(
         &self,
         PageRequest { size, token, status }: PageRequest<'_>,
-        mut faults: Faults,
+        mut violations: Violations,
         item: impl Fn(String, i32, G::Summary) -> T,
     ) -> Result<(Vec<T>, String), Error> {
         self.shared.check_running()?;
@@ -31,16 +31,16 @@ impl<G: Game> Registry<G> {
             Ok(0) => DEFAULT_PAGE_SIZE,
             Ok(size) => size.min(MAX_PAGE_SIZE),
             Err(_) => {
-                faults
+                violations
                     .add("page_size", format_args!("{size} is negative; use 1 to {MAX_PAGE_SIZE}"));
                 0
             }
         };
         let before = self.key_in(token, status);
         if before.is_none() && !token.is_empty() {
-            faults.add("page_token", "not a token of this list; use a next_page_token, with the status that it came with");
+            violations.add("page_token", "not a token of this list; use a next_page_token, with the status that it came with");
         }
-        faults.or(())?;
+        violations.or(())?;
 
         let listing = Listing {
             kind: G::KIND,

@@ -8,38 +8,38 @@ use tokio::time::Instant;
 use super::Registry;
 use crate::engine::game::Header;
 use crate::engine::live::{CHECKPOINT_EVERY, History, Live, MISSING};
-use crate::engine::slot::Held;
+use crate::engine::slot::SlotGuard;
 use crate::engine::{Error, Game};
 use crate::metrics::{Counted, KindLabel};
-use crate::rules::faults::Corrupt;
-use crate::store::{Found, GameId, StoreError, Tenure};
+use crate::rules::violations::Corrupt;
+use crate::store::{Claim, Found, GameId, StoreError};
 
 impl<G: Game> Registry<G> {
-    pub(super) async fn load(self: &Arc<Self>, held: &mut Held<G>) -> Result<(), Error> {
-        if let Some(cause) = held.corrupt {
+    pub(super) async fn load(self: &Arc<Self>, guard: &mut SlotGuard<G>) -> Result<(), Error> {
+        if let Some(cause) = guard.corrupt {
             return Err(cause.into());
         }
-        let id = held.slot.id;
+        let id = guard.slot.id;
         match self.fetch(id).await {
             // Its watchers must not be carried over to a history that may have changed meanwhile.
-            Ok(_) if held.has_lapsed() => Err(self.retire(held, Error::OwnerChanged)),
-            Ok((_, history)) if history.number < held.confirmed => {
+            Ok(_) if guard.has_expired() => Err(self.retire(guard, Error::OwnerChanged)),
+            Ok((_, history)) if history.number < guard.confirmed => {
                 tracing::error!(game = %id, "the store has lost records that it had confirmed");
-                Err(self.retire(held, Error::StoreUnavailable))
+                Err(self.retire(guard, Error::StoreUnavailable))
             }
-            Ok((tenure, mut history)) => {
+            Ok((claim, mut history)) => {
                 history.game.loaded();
-                self.install(held, tenure, history, None);
+                self.install(guard, claim, history, None);
                 Ok(())
             }
 
             Err(error @ (Error::GameNotFound | Error::NotOwner(_))) => {
-                Err(self.retire(held, error))
+                Err(self.retire(guard, error))
             }
             Err(Error::Corrupt(cause)) => {
                 tracing::error!(game = %id, %cause, "a game cannot be loaded");
-                held.corrupt = Some(cause);
-                held.slot.feed.end(cause.into());
+                guard.corrupt = Some(cause);
+                guard.slot.watchers.end(cause.into());
                 Err(cause.into())
             }
             Err(passing) => Err(passing),
@@ -48,18 +48,18 @@ impl<G: Game> Registry<G> {
 
     pub(super) fn install(
         self: &Arc<Self>,
-        held: &mut Held<G>,
-        tenure: Tenure,
+        guard: &mut SlotGuard<G>,
+        claim: Claim,
         history: History<G>,
         stored_header: Option<Header<G::Summary>>,
     ) {
-        held.slot.feed.restart(history.number);
-        held.confirmed = history.number;
-        held.tenure = Some(tenure.clone());
+        guard.slot.watchers.restart(history.number);
+        guard.confirmed = history.number;
+        guard.claim = Some(claim.clone());
         let mut live = Box::new(Live {
             history,
-            taken: tenure.is_shared().then(|| self.shared.clock.now()),
-            tenure,
+            claimed_at: claim.is_shared().then(|| self.shared.clock.now()),
+            claim,
             stored_header,
             paced_until: Instant::now(),
             memory: self.memory.share(),
@@ -68,8 +68,8 @@ impl<G: Game> Registry<G> {
             ),
         });
         live.weigh();
-        held.live = Some(live);
-        self.arm(held);
+        guard.live = Some(live);
+        self.arm(guard);
     }
 
     pub(super) async fn find(&self, id: GameId) -> Result<Found, Error> {
@@ -77,7 +77,7 @@ impl<G: Game> Registry<G> {
     }
 
     /// Makes a game this server's. Whoever loses a race for it looks again, to learn who won.
-    async fn claim(&self, id: GameId) -> Result<(Tenure, Found), Error> {
+    async fn claim(&self, id: GameId) -> Result<(Claim, Found), Error> {
         for _ in 0..2 {
             let found = self.find(id).await?;
             if let Some(owner) = found.owner {
@@ -92,9 +92,9 @@ impl<G: Game> Registry<G> {
         Err(Error::OwnerChanged)
     }
 
-    async fn fetch(&self, id: GameId) -> Result<(Tenure, History<G>), Error> {
+    async fn fetch(&self, id: GameId) -> Result<(Claim, History<G>), Error> {
         let store = &self.shared.store;
-        let (tenure, Found { key, known_number, checkpoint, .. }) = self.claim(id).await?;
+        let (claim, Found { key, known_number, checkpoint, .. }) = self.claim(id).await?;
 
         // The records are the truth. A checkpoint that cannot be read only makes loading longer.
         let mut history = checkpoint.and_then(|checkpoint| {
@@ -122,10 +122,10 @@ impl<G: Game> Registry<G> {
             if so_far.number - last < CHECKPOINT_EVERY {
                 return if so_far.number < known_number {
                     Err(MISSING.into())
-                } else if tenure.has_lapsed() {
+                } else if claim.has_expired() {
                     Err(Error::OwnerChanged)
                 } else {
-                    Ok((tenure, so_far))
+                    Ok((claim, so_far))
                 };
             }
             history = Some(so_far);

@@ -14,15 +14,15 @@ use std::sync::Arc;
 use dashmap::DashMap;
 use tokio::time::Instant;
 
-pub use self::commit::{Call, Pass};
+pub use self::commit::{Call, Grant};
 pub use self::create::{Created, Creator};
 pub use self::list::PageRequest;
 use super::clock::Moment;
-use super::feed::Cursor;
 use super::live::{self, Live};
 use super::memory::Memory;
 use super::shared::Shared;
-use super::slot::{Held, Slot};
+use super::slot::{Slot, SlotGuard};
+use super::watchers::Cursor;
 use super::{Error, Game};
 use crate::codec::record::{self, Secrets};
 use crate::metrics::Counted;
@@ -45,8 +45,8 @@ impl<G: Game> Registry<G> {
         id: GameId,
         look: impl FnOnce(&G, &Secrets) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let mut held = self.lock_loaded(id).await?;
-        let history = &held.loaded()?.history;
+        let mut guard = self.lock_loaded(id).await?;
+        let history = &guard.loaded()?.history;
         look(&history.game, &history.secrets)
     }
 
@@ -56,9 +56,9 @@ impl<G: Game> Registry<G> {
         id: GameId,
         look: impl FnOnce(&Live<G>) -> Result<T, Error>,
     ) -> Result<(T, Cursor<G>), Error> {
-        let mut held = self.lock_loaded(id).await?;
-        let seen = look(held.loaded()?)?;
-        let cursor = held.slot.feed.cursor(Counted::new(&self.shared.metrics.watchers));
+        let mut guard = self.lock_loaded(id).await?;
+        let seen = look(guard.loaded()?)?;
+        let cursor = guard.slot.watchers.cursor(Counted::new(&self.shared.metrics.watchers));
         // Stopping ends the feeds that it finds, and this one may have come too late for that.
         self.shared.check_running()?;
         Ok((seen, cursor))
@@ -111,53 +111,53 @@ impl<G: Game> Registry<G> {
     /// Ends every stream and every alarm. New ones see that the server is stopping.
     pub(super) fn stop(&self) {
         for slot in self.all_slots() {
-            slot.feed.end(Error::ShuttingDown);
+            slot.watchers.end(Error::ShuttingDown);
             slot.poke.notify_one();
         }
     }
 
     /// Takes a game's lock, whether or not the game is loaded or even exists.
-    async fn lock(&self, id: GameId) -> Result<Held<G>, Error> {
+    async fn lock(&self, id: GameId) -> Result<SlotGuard<G>, Error> {
         loop {
             self.shared.check_running()?;
             let known = self.slots.get(&id).map(|slot| Arc::clone(&slot));
             let slot = known.unwrap_or_else(|| {
                 Arc::clone(&self.slots.entry(id).or_insert_with(|| Slot::new(id)))
             });
-            if let Some(held) = slot.lock().await.and_then(|held| self.unless_lapsed(held)) {
-                return Ok(held);
+            if let Some(guard) = slot.lock().await.and_then(|guard| self.unless_expired(guard)) {
+                return Ok(guard);
             }
         }
     }
 
     /// Nothing is answered or shown from a game that may have moved on at another server.
-    fn unless_lapsed(&self, mut held: Held<G>) -> Option<Held<G>> {
-        if held.has_lapsed() {
-            self.retire(&mut held, Error::OwnerChanged);
+    fn unless_expired(&self, mut guard: SlotGuard<G>) -> Option<SlotGuard<G>> {
+        if guard.has_expired() {
+            self.retire(&mut guard, Error::OwnerChanged);
             return None;
         }
-        Some(held)
+        Some(guard)
     }
 
-    async fn lock_loaded(self: &Arc<Self>, id: GameId) -> Result<Held<G>, Error> {
-        let mut held = self.lock(id).await?;
-        if held.live.is_none() {
+    async fn lock_loaded(self: &Arc<Self>, id: GameId) -> Result<SlotGuard<G>, Error> {
+        let mut guard = self.lock(id).await?;
+        if guard.live.is_none() {
             // Loading is rare, and its state would make every call's future larger.
-            Box::pin(self.load(&mut held)).await?;
+            Box::pin(self.load(&mut guard)).await?;
         }
-        held.used = Instant::now();
-        Ok(held)
+        guard.used = Instant::now();
+        Ok(guard)
     }
 
     /// Takes a slot out of the registry for good. Any watchers get `error`.
-    fn retire(&self, held: &mut Held<G>, error: Error) -> Error {
-        held.dead = true;
-        held.live = None;
-        if let Some(alarm) = held.alarm.take() {
+    fn retire(&self, guard: &mut SlotGuard<G>, error: Error) -> Error {
+        guard.dead = true;
+        guard.live = None;
+        if let Some(alarm) = guard.alarm.take() {
             alarm.task.abort();
         }
-        held.slot.feed.end(error.clone());
-        self.slots.remove(&held.slot.id);
+        guard.slot.watchers.end(error.clone());
+        self.slots.remove(&guard.slot.id);
         error
     }
 
@@ -165,8 +165,8 @@ impl<G: Game> Registry<G> {
         self.slots.iter().map(|slot| Arc::clone(&slot)).collect()
     }
 
-    fn moment(&self, held: &Held<G>) -> Moment {
-        let taken = held.live.as_ref().and_then(|live| live.taken);
+    fn moment(&self, guard: &SlotGuard<G>) -> Moment {
+        let taken = guard.live.as_ref().and_then(|live| live.claimed_at);
         Moment {
             time: self.shared.clock.now(),
             instant: Instant::now(),
@@ -174,8 +174,8 @@ impl<G: Game> Registry<G> {
                 .shared
                 .up_since
                 .borrow()
-                .map(|up| taken.map_or(up, |taken| taken.max(up))),
-            watched: held.slot.feed.is_watched(),
+                .map(|up| claimed_at.map_or(up, |claimed_at| claimed_at.max(up))),
+            watched: guard.slot.watchers.is_watched(),
         }
     }
 }

@@ -29,16 +29,17 @@ impl<G: Game> Registry<G> {
     fn evict_until(&self, idle: Duration, enough: impl Fn() -> bool) {
         let now = Instant::now();
         for slot in self.all_slots().iter().take_while(|_| !enough()) {
-            let Some(mut held) = slot.try_lock().filter(|held| !held.slot.feed.is_watched()) else {
+            let Some(mut guard) = slot.try_lock().filter(|guard| !guard.slot.watchers.is_watched())
+            else {
                 continue;
             };
-            let unused = now.saturating_duration_since(held.used) >= idle;
-            let evict = match held.live {
-                Some(_) => unused && self.next_wake(&held).is_none_or(|at| at > now + STAY_AHEAD),
-                None => unused || held.corrupt.is_none(),
+            let unused = now.saturating_duration_since(guard.used) >= idle;
+            let evict = match guard.live {
+                Some(_) => unused && self.next_wake(&guard).is_none_or(|at| at > now + STAY_AHEAD),
+                None => unused || guard.corrupt.is_none(),
             };
             if evict {
-                self.retire(&mut held, Error::ShuttingDown);
+                self.retire(&mut guard, Error::ShuttingDown);
             }
         }
     }
@@ -46,12 +47,12 @@ impl<G: Game> Registry<G> {
     /// Brings back the watched games that a panic left out of their slots, and tells the watchers
     /// of those that may have moved to another server.
     pub(in crate::engine) fn revive(self: &Arc<Self>) {
-        for slot in self.all_slots().iter().filter(|slot| slot.feed.is_watched()) {
-            if let Some(mut held) = slot.try_lock().and_then(|held| self.unless_lapsed(held))
-                && held.live.is_none()
-                && held.corrupt.is_none()
+        for slot in self.all_slots().iter().filter(|slot| slot.watchers.is_watched()) {
+            if let Some(mut guard) = slot.try_lock().and_then(|guard| self.unless_expired(guard))
+                && guard.live.is_none()
+                && guard.corrupt.is_none()
             {
-                self.arm(&mut held);
+                self.arm(&mut guard);
             }
         }
     }
@@ -90,12 +91,12 @@ impl<G: Game> Registry<G> {
     /// Fails only if the next game would fail too.
     async fn wake(self: &Arc<Self>, id: GameId) -> Result<(), Error> {
         let slot = self.slots.get(&id).map(|slot| Arc::clone(&slot));
-        let held = match slot {
-            Some(slot) => slot.try_lock().and_then(|held| self.unless_lapsed(held)),
+        let guard = match slot {
+            Some(slot) => slot.try_lock().and_then(|guard| self.unless_expired(guard)),
             None => Some(self.lock(id).await?),
         };
-        let Some(mut held) = held.filter(|held| held.live.is_none()) else { return Ok(()) };
-        match self.load(&mut held).await {
+        let Some(mut guard) = guard.filter(|guard| guard.live.is_none()) else { return Ok(()) };
+        match self.load(&mut guard).await {
             Err(error @ (Error::StoreUnavailable | Error::LimitReached(_))) => Err(error),
             _ => Ok(()),
         }
@@ -131,12 +132,12 @@ impl<G: Game> Registry<G> {
         Timed { id, key, .. }: Timed,
         until: i64,
     ) -> Result<(), Error> {
-        let mut held = self.lock(id).await?;
-        if held.live.is_some() || held.slot.feed.is_watched() {
+        let mut guard = self.lock(id).await?;
+        if guard.live.is_some() || guard.slot.watchers.is_watched() {
             return Ok(());
         }
         let deleted = self.shared.wrote(self.shared.store.delete_if_quiet(key, until).await);
-        self.retire(&mut held, Error::GameNotFound);
+        self.retire(&mut guard, Error::GameNotFound);
         match deleted {
             Ok(true) => tracing::debug!(game = %id, "deleted an old game"),
             Ok(false) | Err(Error::Corrupt(_)) => {}

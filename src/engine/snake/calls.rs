@@ -11,13 +11,13 @@ use super::{Snake, Update};
 use crate::codec::record::{Caller, Request, Secrets};
 use crate::codec::snake::{load, request, show};
 use crate::codec::stored;
-use crate::engine::feed::Next;
 use crate::engine::live::CHECKPOINT_EVERY;
 use crate::engine::registry::Created;
+use crate::engine::watchers::Next;
 use crate::engine::{Creator, Error, Registry, Stream};
 use crate::rules::draws::Seed;
-use crate::rules::faults::Faults;
 use crate::rules::snake::{Game, Replay, Status, Step, World};
+use crate::rules::violations::Violations;
 use crate::store::GameId;
 use crate::v1;
 use crate::v1::{play_snake_replay_response as replayed, watch_snake_game_response as watched};
@@ -31,17 +31,17 @@ impl Registry<Snake> {
         mut asked: v1::CreateSnakeGameRequest,
         creator: Creator,
     ) -> Result<Created<Snake>, Error> {
-        let mut faults = Faults::default();
+        let mut violations = Violations::default();
         let request_id = std::mem::take(&mut asked.request_id);
         let request =
-            Request::new(&request_id, "CreateSnakeGame", &asked, Caller::Newcomer, &mut faults);
+            Request::new(&request_id, "CreateSnakeGame", &asked, Caller::Newcomer, &mut violations);
         let secrets = creator.secrets(
-            Seed::requested(&asked.seed, rand::random(), &mut faults),
+            Seed::requested(&asked.seed, rand::random(), &mut violations),
             asked.require_tokens,
         );
         let settings =
-            faults.take(request::settings("settings", asked.settings.unwrap_or_default()));
-        let settings = settings.filter(|_| faults.is_empty()).ok_or(faults)?;
+            violations.merge(request::settings("settings", asked.settings.unwrap_or_default()));
+        let settings = settings.filter(|_| violations.is_empty()).ok_or(violations)?;
 
         let game = Game::new(
             World::new(settings.into(), secrets.seed.clone()),
@@ -104,7 +104,7 @@ impl Registry<Snake> {
             }
             let (settings, seed) = (Arc::clone(world.settings()), world.seed().reveal().into());
             Ok((
-                live.tenure.key,
+                live.claim.key,
                 live.history.number,
                 Replay { settings, seed, inputs: Vec::new(), ticks: world.progress().tick },
             ))

@@ -15,9 +15,9 @@ use super::{Error, Game};
 use crate::codec::record::Secrets;
 use crate::codec::snake::{load, show};
 use crate::codec::stored;
-use crate::rules::faults::Corrupt;
 use crate::rules::snake::{self, Autopilot, Direction, Input, Status, Step};
 use crate::rules::time::Time;
+use crate::rules::violations::Corrupt;
 use crate::store::{GameId, Kind};
 use crate::v1;
 

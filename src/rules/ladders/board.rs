@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Cell, Die, Movement, Overshoot};
-use crate::rules::faults::{Corrupt, Faults};
+use crate::rules::violations::{Corrupt, Violations};
 
 pub const MAX_CELLS: u16 = 10_000;
 pub const MAX_JUMPS: usize = 1_000;
@@ -69,7 +69,7 @@ pub struct Board {
 
 impl Board {
     /// Checks a caller's board. It may still be unwinnable.
-    pub fn new(setup: &BoardSetup, movement: Movement) -> Result<Self, Faults> {
+    pub fn new(setup: &BoardSetup, movement: Movement) -> Result<Self, Violations> {
         if *setup == BoardSetup::default() {
             let classic = BoardSetup {
                 board_size: 10,
@@ -151,8 +151,8 @@ impl Board {
         std::iter::successors(self.jump_from(cell), |jump| self.jump_from(jump.to))
     }
 
-    fn check_for_loops(&self) -> Result<(), Faults> {
-        let mut faults = Faults::default();
+    fn check_for_loops(&self) -> Result<(), Violations> {
+        let mut violations = Violations::default();
         let mut visited = BTreeSet::new();
         for first in self.jumps() {
             let fresh: Vec<Jump> =
@@ -160,7 +160,7 @@ impl Board {
             if let Some(closing) = fresh.last()
                 && fresh.iter().any(|jump| jump.from == closing.to)
             {
-                faults.add(
+                violations.add(
                     closing.field(),
                     format_args!(
                         "{} leads to {}, and from there back to {0} for ever; move one end or turn off rules.chain_jumps",
@@ -169,18 +169,19 @@ impl Board {
                 );
             }
         }
-        faults.or(())
+        violations.or(())
     }
 }
 
-fn last_cell(setup: &BoardSetup) -> Result<Cell, Faults> {
-    let mut faults = Faults::default();
-    let mut given =
-        |field, value, max| (value != 0).then(|| faults.in_range(field, value, 1..=max)).flatten();
+fn last_cell(setup: &BoardSetup) -> Result<Cell, Violations> {
+    let mut violations = Violations::default();
+    let mut given = |field, value, max| {
+        (value != 0).then(|| violations.in_range(field, value, 1..=max)).flatten()
+    };
     let side = given("board_size", setup.board_size, MAX_BOARD_SIZE);
     let count = given("cell_count", setup.cell_count, MAX_CELLS);
-    match faults.or((side, count))? {
-        (Some(side), Some(count)) if side * side != count => Err(Faults::one(
+    match violations.or((side, count))? {
+        (Some(side), Some(count)) if side * side != count => Err(Violations::one(
             "cell_count",
             format_args!(
                 "{count} disagrees with board_size {side}, which has {} cells; give only one",
@@ -189,40 +190,40 @@ fn last_cell(setup: &BoardSetup) -> Result<Cell, Faults> {
         )),
         (Some(side), _) => Ok(Cell(side * side)),
         (None, Some(count)) => Ok(Cell(count)),
-        (None, None) => Err(Faults::one(
+        (None, None) => Err(Violations::one(
             "board_size",
             "a board with snakes or ladders of its own needs a size; set board_size or cell_count",
         )),
     }
 }
 
-fn checked_jumps(setup: &BoardSetup, last: Cell) -> Result<Vec<Jump>, Faults> {
+fn checked_jumps(setup: &BoardSetup, last: Cell) -> Result<Vec<Jump>, Violations> {
     let count = setup.snakes.len() + setup.ladders.len();
     if count > MAX_JUMPS {
         let field = if setup.snakes.len() >= setup.ladders.len() { "snakes" } else { "ladders" };
-        return Err(Faults::one(
+        return Err(Violations::one(
             field,
             format_args!("{count} snakes and ladders in all; use at most {MAX_JUMPS}"),
         ));
     }
-    let mut faults = Faults::default();
+    let mut violations = Violations::default();
     let mut jumps = Vec::with_capacity(count);
     for (field, written) in [("snakes", &setup.snakes), ("ladders", &setup.ladders)] {
         for (&from, &to) in written {
             match checked_jump(field, from, to, last) {
                 Ok(jump) => jumps.push(jump),
-                Err(problem) => faults.add(field, problem),
+                Err(problem) => violations.add(field, problem),
             }
         }
     }
     for cell in setup.ladders.keys().filter(|cell| setup.snakes.contains_key(cell)) {
-        faults.add(
+        violations.add(
             "ladders",
             format_args!("{cell} starts both a snake and a ladder; remove one of them"),
         );
     }
     jumps.sort_by_key(|jump| jump.from);
-    faults.or(jumps)
+    violations.or(jumps)
 }
 
 fn checked_jump(field: &str, from: i32, to: i32, last: Cell) -> Result<Jump, String> {

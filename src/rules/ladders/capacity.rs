@@ -1,7 +1,7 @@
 //! How many players a cell holds.
 
 use super::{Board, Cell};
-use crate::rules::faults::Faults;
+use crate::rules::violations::Violations;
 
 /// A number of players, never negative.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,9 +15,9 @@ impl Capacity {
     }
 
     /// Checks the capacity that a caller asks for on `cell`.
-    pub fn requested(field: &str, cell: i32, players: i32) -> Result<Self, Faults> {
+    pub fn requested(field: &str, cell: i32, players: i32) -> Result<Self, Violations> {
         Self::new(players).ok_or_else(|| {
-            Faults::one(
+            Violations::one(
                 field,
                 format_args!("cell {cell} cannot hold {players} players; use 0 or more"),
             )
@@ -46,10 +46,10 @@ impl Board {
     }
 
     /// Checks a cell whose capacity a caller wants to set.
-    pub fn limited_cell(&self, field: &str, cell: i32) -> Result<Cell, Faults> {
+    pub fn limited_cell(&self, field: &str, cell: i32) -> Result<Cell, Violations> {
         u16::try_from(cell).ok().map(Cell).filter(|&cell| self.limits(cell)).ok_or_else(|| {
             let last = self.last();
-            Faults::one(field, format_args!("cell {cell} has no capacity; use one after the start, 0, and before the finish, {last}"))
+            Violations::one(field, format_args!("cell {cell} has no capacity; use one after the start, 0, and before the finish, {last}"))
         })
     }
 }

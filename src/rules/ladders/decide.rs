@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use super::seats::Taken;
+use super::seats::InUse;
 use super::{
     Capacity, Cell, Change, Die, EndReason, Event, Game, MoveResult, NewPlayer, Outcome, Player,
     PlayerId, Sequence, Status, TurnOrder,
 };
-use crate::rules::faults::Faults;
 use crate::rules::time::Time;
+use crate::rules::violations::Violations;
 
 const MAX_EVENTS: Sequence = Sequence(1_000_000);
 const MAX_JOINS: u32 = 1_000;
@@ -50,7 +50,7 @@ pub enum Refusal {
 /// Why any other command is an error.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Rejection {
-    Invalid(Faults),
+    Invalid(Violations),
     WrongStatus(&'static str),
     GameFull(&'static str),
     PlayerNotInGame(PlayerId),
@@ -58,7 +58,7 @@ pub enum Rejection {
 
 /// What timers and bots need to know of the world.
 #[derive(Debug, Clone, Copy)]
-pub struct Moment {
+pub struct Wakeup {
     pub now: Time,
     /// Since when the server has been able to take moves without a break.
     pub up_since: Time,
@@ -103,16 +103,16 @@ impl Game {
         self.bot_due().into_iter().chain(self.deadline).min()
     }
 
-    /// What the timer or a bot does at `moment`, if anything is due.
-    pub fn decide_due(&self, moment: Moment) -> Option<Event> {
-        let due = self.due().filter(|&due| due <= moment.now)?;
+    /// What the timer or a bot does at `wakeup`, if anything is due.
+    pub fn decide_due(&self, wakeup: Wakeup) -> Option<Event> {
+        let due = self.due().filter(|&due| due <= wakeup.now)?;
         match self.holder.and_then(|holder| self.active_player(holder)) {
-            Some(bot) if self.bot_due() == Some(due) => self.roll(bot.id, None, moment.now).ok(),
-            Some(holder) => Some(self.run_out_of_time(holder, due, moment)),
+            Some(bot) if self.bot_due() == Some(due) => self.roll(bot.id, None, wakeup.now).ok(),
+            Some(holder) => Some(self.run_out_of_time(holder, due, wakeup)),
             None => {
                 let bots = || self.active().filter(|player| player.bot);
-                let bot = bots().nth(moment.chance.checked_rem(bots().count())?)?;
-                Some(self.buzz(bot.id, moment.now))
+                let bot = bots().nth(wakeup.chance.checked_rem(bots().count())?)?;
+                Some(self.buzz(bot.id, wakeup.now))
             }
         }
     }
@@ -188,7 +188,7 @@ impl Game {
         if self.joins >= MAX_JOINS {
             return Err(Rejection::GameFull("the game has had its 1,000 joins"));
         }
-        let mut taken = Taken {
+        let mut in_use = InUse {
             ids: self
                 .players
                 .iter()
@@ -197,9 +197,9 @@ impl Game {
                 .collect(),
             pieces: self.players.iter().map(|player| player.piece.clone()).collect(),
         };
-        let mut faults = Faults::default();
-        taken.claim(&player, "player", &mut faults);
-        let player = taken.seat(faults.or(player).map_err(Rejection::Invalid)?);
+        let mut violations = Violations::default();
+        in_use.reserve(&player, "player", &mut violations);
+        let player = in_use.seat(violations.or(player).map_err(Rejection::Invalid)?);
         let then = match self.open_seats {
             1 => self.hand_to(self.players.first().unwrap_or(&player).id),
             _ => Then::SameTurn,
@@ -220,13 +220,13 @@ impl Game {
         Ok(if self.status == Status::Waiting { Then::SameTurn } else { self.without(player) })
     }
 
-    fn run_out_of_time(&self, holder: &Player, deadline: Time, moment: Moment) -> Event {
-        if deadline <= moment.up_since || moment.now.since(deadline) > OUTAGE {
-            return self.event(Change::TurnRestarted, Then::NewTurn(Some(holder.id)), moment.now);
+    fn run_out_of_time(&self, holder: &Player, deadline: Time, wakeup: Wakeup) -> Event {
+        if deadline <= wakeup.up_since || wakeup.now.since(deadline) > OUTAGE {
+            return self.event(Change::TurnRestarted, Then::NewTurn(Some(holder.id)), wakeup.now);
         }
         let forfeited = holder.timeouts.saturating_add(1) >= TIMEOUTS_TO_FORFEIT;
         let then = if forfeited { self.without(holder.id) } else { self.turn_after(holder.id) };
-        self.event(Change::TimedOut { player: holder.id, forfeited }, then, moment.now)
+        self.event(Change::TimedOut { player: holder.id, forfeited }, then, wakeup.now)
     }
 
     /// How a running game goes on when `gone` drops out of it.

@@ -6,8 +6,8 @@ use super::{
     Board, Capacity, Cell, Change, Event, Outcome, Player, PlayerId, Rules, Sequence, Status,
 };
 use crate::rules::draws::Seed;
-use crate::rules::faults::Corrupt;
 use crate::rules::time::Time;
+use crate::rules::violations::Corrupt;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Game {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Capacity;
-use crate::rules::faults::Faults;
+use crate::rules::violations::Violations;
 
 const MIN_TURN_TIMEOUT: Duration = Duration::from_millis(100);
 const MAX_TURN_TIMEOUT: Duration = Duration::from_hours(30 * 24);
@@ -65,13 +65,13 @@ pub struct Rules {
 
 impl Rules {
     /// Checks `setup`, and fills in the defaults of a game with that many `seats`.
-    pub fn new(setup: &RulesSetup, seats: u16) -> Result<Self, Faults> {
-        let mut faults = Faults::default();
+    pub fn new(setup: &RulesSetup, seats: u16) -> Result<Self, Violations> {
+        let mut violations = Violations::default();
         let default_capacity = match (setup.default_capacity, setup.turn_order) {
             (0, TurnOrder::Buzzer) => Capacity::from(1),
             (0, TurnOrder::Rotation) => Capacity::from(seats),
             (given, _) => Capacity::new(given).unwrap_or_else(|| {
-                faults.add(
+                violations.add(
                     "rules.default_capacity",
                     format_args!("{given} is negative; use 1 or more"),
                 );
@@ -81,19 +81,19 @@ impl Rules {
         if let Some(timeout) = setup.turn_timeout
             && !(MIN_TURN_TIMEOUT..=MAX_TURN_TIMEOUT).contains(&timeout)
         {
-            faults.add(
+            violations.add(
                 "rules.turn_timeout",
                 format_args!("{timeout:?} is out of range; use 100 ms to 30 days, or leave it unset for no timer"),
             );
         }
         let bot_delay = setup.bot_delay.unwrap_or(DEFAULT_BOT_DELAY);
         if bot_delay > MAX_BOT_DELAY {
-            faults.add(
+            violations.add(
                 "rules.bot_delay",
                 format_args!("{bot_delay:?} is out of range; use 0 to 1 minute"),
             );
         }
-        faults.or(Self {
+        violations.or(Self {
             turn_order: setup.turn_order,
             default_capacity,
             when_full: setup.when_full,

@@ -17,7 +17,7 @@ mod units;
 pub use analysis::{Analysis, analyze};
 pub use board::{Board, BoardSetup, Jump, MAX_CELLS, MAX_JUMPS};
 pub use capacity::Capacity;
-pub use decide::{Command, Decision, Moment, Refusal, Rejection};
+pub use decide::{Command, Decision, Refusal, Rejection, Wakeup};
 pub use event::{Change, EndReason, Event, Move, MoveResult, Outcome, Status};
 pub use game::Game;
 pub use house::{Movement, Overshoot, Rules, RulesSetup, TurnOrder, WhenFull};

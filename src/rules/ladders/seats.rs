@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Cell, PlayerId};
-use crate::rules::faults::Faults;
+use crate::rules::violations::Violations;
 
 pub const MAX_SEATS: u16 = 256;
 const MAX_NAME: usize = 64;
@@ -32,37 +32,37 @@ pub struct NewPlayer {
 
 impl NewPlayer {
     /// The checks that need no game.
-    pub fn check(&self, field: &str, faults: &mut Faults) {
-        faults.check_text(format_args!("{field}.name"), &self.name, MAX_NAME);
-        faults.check_text(format_args!("{field}.piece"), &self.piece, MAX_PIECE);
+    pub fn check(&self, field: &str, violations: &mut Violations) {
+        violations.check_text(format_args!("{field}.name"), &self.name, MAX_NAME);
+        violations.check_text(format_args!("{field}.piece"), &self.piece, MAX_PIECE);
     }
 }
 
 /// The ids and pieces that a newcomer cannot have.
 #[derive(Default)]
-pub(super) struct Taken {
+pub(super) struct InUse {
     pub ids: BTreeSet<PlayerId>,
     pub pieces: BTreeSet<String>,
 }
 
-impl Taken {
-    /// Reserves what `player` asks for. All claims come before any `seat`, so no default takes them.
-    pub fn claim(&mut self, player: &NewPlayer, field: &str, faults: &mut Faults) {
+impl InUse {
+    /// Reserves what `player` asks for. All of these come before any `seat`, so no default takes them.
+    pub fn reserve(&mut self, player: &NewPlayer, field: &str, violations: &mut Violations) {
         if let Some(id) = player.id {
-            self.claim_id(id, &format!("{field}.player_id"), faults);
+            self.reserve_id(id, &format!("{field}.player_id"), violations);
         }
         let printable = player.piece.chars().nth(MAX_PIECE).is_none();
         if printable && !player.piece.is_empty() && !self.pieces.insert(player.piece.clone()) {
-            faults.add(
+            violations.add(
                 format_args!("{field}.piece"),
                 format_args!("{:?} is taken; choose another piece", player.piece),
             );
         }
     }
 
-    pub fn claim_id(&mut self, id: PlayerId, field: &str, faults: &mut Faults) {
+    pub fn reserve_id(&mut self, id: PlayerId, field: &str, violations: &mut Violations) {
         if !self.ids.insert(id) {
-            faults.add(
+            violations.add(
                 field,
                 format_args!("player {id} is in this game already, or has been; choose another id"),
             );

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::seats::Taken;
+use super::seats::InUse;
 use super::{
     Board, BoardSetup, Capacity, Cell, Game, MAX_SEATS, NewPlayer, Player, PlayerId, Rules,
     RulesSetup, Sequence, Status, TurnOrder,
 };
 use crate::rules::draws::Seed;
-use crate::rules::faults::Faults;
 use crate::rules::time::Time;
+use crate::rules::violations::Violations;
 
 /// A game as a caller asked for it, unchecked.
 #[derive(Debug, Clone, Default)]
@@ -24,29 +24,30 @@ pub struct Setup {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum SetupError {
-    Invalid(Faults),
-    Unwinnable(Faults),
+    Invalid(Violations),
+    Unwinnable(Violations),
 }
 
 impl Game {
-    /// `faults` are those that the caller has already found in the same request.
+    /// `violations` are those that the caller has already found in the same request.
     pub fn new(
         setup: Setup,
         seed: Seed,
         now: Time,
-        mut faults: Faults,
+        mut violations: Violations,
     ) -> Result<Self, SetupError> {
-        let board = faults.take(Board::new(&setup.board, setup.rules.movement));
-        let seats = faults.take(count_seats(&setup));
+        let board = violations.merge(Board::new(&setup.board, setup.rules.movement));
+        let seats = violations.merge(count_seats(&setup));
         let players =
-            seats.and_then(|_| faults.take(seat_players(setup.player_ids, setup.players)));
-        let rules = faults.take(Rules::new(&setup.rules, seats.map_or(1, |seats| seats.total)));
+            seats.and_then(|_| violations.merge(seat_players(setup.player_ids, setup.players)));
+        let rules =
+            violations.merge(Rules::new(&setup.rules, seats.map_or(1, |seats| seats.total)));
         let capacities =
-            board.as_ref().map(|board| check_capacities(board, &setup.capacities, &mut faults));
+            board.as_ref().map(|board| check_capacities(board, &setup.capacities, &mut violations));
         let (Some(board), Some(seats), Some(players), Some(rules), Some(capacities), true) =
-            (board, seats, players, rules, capacities, faults.is_empty())
+            (board, seats, players, rules, capacities, violations.is_empty())
         else {
-            return Err(SetupError::Invalid(faults));
+            return Err(SetupError::Invalid(violations));
         };
         check_winnable(&board, &rules)?;
 
@@ -86,49 +87,52 @@ struct Seats {
     open: u16,
 }
 
-fn count_seats(setup: &Setup) -> Result<Seats, Faults> {
-    let mut faults = Faults::default();
+fn count_seats(setup: &Setup) -> Result<Seats, Violations> {
+    let mut violations = Violations::default();
     if !setup.player_ids.is_empty() && !setup.players.is_empty() {
-        faults.add("players", "player_ids is set too; give only one of them");
+        violations.add("players", "player_ids is set too; give only one of them");
     }
-    let open = faults.in_range("open_seats", setup.open_seats, 0..=MAX_SEATS).unwrap_or(0);
+    let open = violations.in_range("open_seats", setup.open_seats, 0..=MAX_SEATS).unwrap_or(0);
     let seated = setup.player_ids.len() + setup.players.len();
-    let total = faults.or(seated + usize::from(open))?;
+    let total = violations.or(seated + usize::from(open))?;
     let field = match (seated > MAX_SEATS.into() || open == 0, setup.players.is_empty()) {
         (false, _) => "open_seats",
         (true, true) => "player_ids",
         (true, false) => "players",
     };
     match u16::try_from(total) {
-        Ok(0) => Err(Faults::one(
+        Ok(0) => Err(Violations::one(
             field,
             "a game needs at least one seat; set player_ids, players or open_seats",
         )),
         Ok(total @ ..=MAX_SEATS) => Ok(Seats { total, open }),
-        _ => Err(Faults::one(field, format_args!("{total} seats in all; use at most {MAX_SEATS}"))),
+        _ => Err(Violations::one(
+            field,
+            format_args!("{total} seats in all; use at most {MAX_SEATS}"),
+        )),
     }
 }
 
-fn seat_players(ids: Vec<PlayerId>, players: Vec<NewPlayer>) -> Result<Vec<Player>, Faults> {
-    let mut faults = Faults::default();
-    let mut taken = Taken::default();
+fn seat_players(ids: Vec<PlayerId>, players: Vec<NewPlayer>) -> Result<Vec<Player>, Violations> {
+    let mut violations = Violations::default();
+    let mut in_use = InUse::default();
     for &id in &ids {
-        taken.claim_id(id, "player_ids", &mut faults);
+        in_use.reserve_id(id, "player_ids", &mut violations);
     }
     for (seat, player) in players.iter().enumerate() {
         let field = format!("players[{seat}]");
-        player.check(&field, &mut faults);
-        taken.claim(player, &field, &mut faults);
+        player.check(&field, &mut violations);
+        in_use.reserve(player, &field, &mut violations);
     }
-    faults.or(())?;
+    violations.or(())?;
     let unnamed = ids.into_iter().map(|id| NewPlayer { id: Some(id), ..NewPlayer::default() });
-    Ok(unnamed.chain(players).map(|player| taken.seat(player)).collect())
+    Ok(unnamed.chain(players).map(|player| in_use.seat(player)).collect())
 }
 
 fn check_capacities(
     board: &Board,
     written: &BTreeMap<i32, i32>,
-    faults: &mut Faults,
+    violations: &mut Violations,
 ) -> Vec<(Cell, Capacity)> {
     let check = |(&cell, &players)| {
         Ok((
@@ -136,7 +140,7 @@ fn check_capacities(
             Capacity::requested("cell_capacities", cell, players)?,
         ))
     };
-    written.iter().filter_map(|entry| faults.take(check(entry))).collect()
+    written.iter().filter_map(|entry| violations.merge(check(entry))).collect()
 }
 
 fn check_winnable(board: &Board, rules: &Rules) -> Result<(), SetupError> {
@@ -144,7 +148,7 @@ fn check_winnable(board: &Board, rules: &Rules) -> Result<(), SetupError> {
     if furthest == last {
         return Ok(());
     }
-    Err(SetupError::Unwinnable(Faults::one(
+    Err(SetupError::Unwinnable(Violations::one(
         "snakes",
         format_args!(
             "no sequence of rolls gets past cell {furthest} to the last cell, {last}; remove a snake from the six cells after {furthest}"

@@ -6,11 +6,11 @@ use rand::prelude::*;
 
 use super::*;
 use crate::rules::draws::Seed;
-use crate::rules::faults::Faults;
 use crate::rules::time::Time;
+use crate::rules::violations::Violations;
 
 fn build(setup: Setup) -> Result<Game, SetupError> {
-    Game::new(setup, Seed::new("snakepit", true), Time(0), Faults::default())
+    Game::new(setup, Seed::new("snakepit", true), Time(0), Violations::default())
 }
 
 /// 20 cells. The ladder from 3 ends on the snake from 11, and 9 is closed.
@@ -172,7 +172,7 @@ fn a_deadline_that_the_server_missed_costs_no_turn() {
     );
     play(&mut game, hold(1));
     let at = |now, up_since| {
-        game.decide_due(Moment { now: Time(now), up_since: Time(up_since), chance: 0 })
+        game.decide_due(Wakeup { now: Time(now), up_since: Time(up_since), chance: 0 })
             .map(|event| event.change)
     };
     let timed_out = Some(Change::TimedOut { player: PlayerId(1), forfeited: false });

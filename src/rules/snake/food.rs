@@ -2,7 +2,7 @@
 
 use super::{Grid, Spot, SpotSet};
 use crate::rules::draws::Seed;
-use crate::rules::faults::Faults;
+use crate::rules::violations::Violations;
 
 pub const MAX_FOOD_KINDS: usize = 16;
 const MAX_NAME: usize = 32;
@@ -78,17 +78,18 @@ impl Food {
 pub(super) fn checked_kinds(
     field: &str,
     written: Vec<FoodKindSetup>,
-    faults: &mut Faults,
+    violations: &mut Violations,
 ) -> Vec<FoodKind> {
     if written.is_empty() {
         return checked_kinds(
             field,
             vec![FoodKindSetup { name: "apple".into(), ..FoodKindSetup::default() }],
-            faults,
+            violations,
         );
     }
     if written.len() > MAX_FOOD_KINDS {
-        faults.add(field, format_args!("{} kinds; use at most {MAX_FOOD_KINDS}", written.len()));
+        violations
+            .add(field, format_args!("{} kinds; use at most {MAX_FOOD_KINDS}", written.len()));
         return Vec::new();
     }
     let mut kinds: Vec<FoodKind> = Vec::new();
@@ -97,21 +98,24 @@ pub(super) fn checked_kinds(
     {
         let path = |leaf: &str| format!("{field}[{i}].{leaf}");
         if name.is_empty() {
-            faults.add(path("name"), "missing; give each kind of food a name");
-        } else if faults.check_text(path("name"), &name, MAX_NAME)
+            violations.add(path("name"), "missing; give each kind of food a name");
+        } else if violations.check_text(path("name"), &name, MAX_NAME)
             && kinds.iter().any(|kind| kind.name == name)
         {
-            faults.add(
+            violations.add(
                 path("name"),
                 format_args!("{name:?} is used twice; give each kind its own name"),
             );
         }
         let points =
-            faults.in_range(path("points"), points.unwrap_or(DEFAULT_POINTS), -1_000..=1_000);
+            violations.in_range(path("points"), points.unwrap_or(DEFAULT_POINTS), -1_000..=1_000);
         let weight =
-            faults.in_range(path("weight"), if weight == 0 { 1 } else { weight }, 1..=1_000);
-        let lifetime =
-            faults.in_range(path("lifetime_ticks"), lifetime_ticks, 0..=i32::MAX.unsigned_abs());
+            violations.in_range(path("weight"), if weight == 0 { 1 } else { weight }, 1..=1_000);
+        let lifetime = violations.in_range(
+            path("lifetime_ticks"),
+            lifetime_ticks,
+            0..=i32::MAX.unsigned_abs(),
+        );
         kinds.push(FoodKind {
             name,
             points: points.unwrap_or(0),

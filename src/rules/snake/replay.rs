@@ -6,7 +6,7 @@ use std::vec;
 
 use super::{Direction, MAX_INPUTS, MAX_TICKS, Settings, Step, World};
 use crate::rules::draws::{MAX_SEED_BYTES, Seed};
-use crate::rules::faults::Faults;
+use crate::rules::violations::Violations;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Input {
@@ -25,16 +25,16 @@ pub struct Replay {
 
 impl Replay {
     /// Checks a caller's replay, whose path in its request is `field`, and readies it to play.
-    pub fn play(self, field: &str) -> Result<Playback, Faults> {
-        let mut faults = Faults::default();
+    pub fn play(self, field: &str) -> Result<Playback, Violations> {
+        let mut violations = Violations::default();
         if self.seed.is_empty() {
-            faults
+            violations
                 .add(format_args!("{field}.seed"), "missing; a replay needs the seed of its game");
         }
-        faults.check_bytes(format_args!("{field}.seed"), &self.seed, MAX_SEED_BYTES);
-        faults.in_range(format_args!("{field}.ticks"), self.ticks, 0..=MAX_TICKS);
+        violations.check_bytes(format_args!("{field}.seed"), &self.seed, MAX_SEED_BYTES);
+        violations.in_range(format_args!("{field}.ticks"), self.ticks, 0..=MAX_TICKS);
         if !u32::try_from(self.inputs.len()).is_ok_and(|count| count <= MAX_INPUTS) {
-            faults.add(
+            violations.add(
                 format_args!("{field}.inputs"),
                 format_args!("{} inputs; use at most {MAX_INPUTS}", self.inputs.len()),
             );
@@ -43,9 +43,9 @@ impl Replay {
         for (i, &Input { tick, .. }) in self.inputs.iter().enumerate() {
             let path = format_args!("{field}.inputs[{i}].tick");
             if tick <= previous {
-                faults.add(path, format_args!("{tick} does not come after {previous}; list inputs in order from tick 1, one at most for each"));
+                violations.add(path, format_args!("{tick} does not come after {previous}; list inputs in order from tick 1, one at most for each"));
             } else if tick > self.ticks {
-                faults.add(
+                violations.add(
                     path,
                     format_args!(
                         "{tick} is past the last tick, {}; remove it or raise {field}.ticks",
@@ -55,7 +55,7 @@ impl Replay {
             }
             previous = tick;
         }
-        faults.or(())?;
+        violations.or(())?;
         Ok(Playback::new(
             World::new(self.settings, Seed::new(self.seed, true)),
             self.inputs,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::food::checked_kinds;
 use super::grid::SIDES;
 use super::{Effect, FoodKind, FoodKindSetup, Grid, Spot, SpotSet};
-use crate::rules::faults::Faults;
+use crate::rules::violations::Violations;
 
 const DEFAULT_SIDE: u16 = 20;
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
@@ -54,12 +54,12 @@ pub struct Settings {
 
 impl Settings {
     /// `field` is the path of the settings in their request.
-    pub fn new(field: &str, setup: SettingsSetup) -> Result<Self, Faults> {
-        let mut check = Check { field, faults: Faults::default() };
+    pub fn new(field: &str, setup: SettingsSetup) -> Result<Self, Violations> {
+        let mut check = Check { field, violations: Violations::default() };
         let rows = check.side("rows", setup.rows);
         let columns = check.side("columns", setup.columns);
         let food_kinds =
-            checked_kinds(&check.path("food_kinds"), setup.food_kinds, &mut check.faults);
+            checked_kinds(&check.path("food_kinds"), setup.food_kinds, &mut check.violations);
         let tick_interval = check
             .interval("tick_interval", setup.tick_interval, SHORTEST_INTERVAL..=LONGEST_INTERVAL)
             .unwrap_or(DEFAULT_INTERVAL);
@@ -71,7 +71,7 @@ impl Settings {
             )
             .unwrap_or(DEFAULT_MIN_INTERVAL.min(tick_interval));
         let (Some(rows), Some(columns)) = (rows, columns) else {
-            return Err(check.faults);
+            return Err(check.violations);
         };
         let grid = Grid { rows, columns, wrap: setup.wrap };
         let obstacles = check.obstacles(grid, &setup.obstacles);
@@ -89,13 +89,13 @@ impl Settings {
         if settings.autopilot == Autopilot::FillBoard {
             check.fillable(&settings);
         }
-        check.faults.or(settings)
+        check.violations.or(settings)
     }
 }
 
 struct Check<'a> {
     field: &'a str,
-    faults: Faults,
+    violations: Violations,
 }
 
 impl Check<'_> {
@@ -107,7 +107,7 @@ impl Check<'_> {
         if given == 0 {
             Some(DEFAULT_SIDE)
         } else {
-            self.faults.in_range(self.path(leaf), given, SIDES)
+            self.violations.in_range(self.path(leaf), given, SIDES)
         }
     }
 
@@ -120,14 +120,14 @@ impl Check<'_> {
         let given = given?;
         if !range.contains(&given) {
             let (shortest, longest) = range.into_inner();
-            self.faults.add(
+            self.violations.add(
                 self.path(leaf),
                 format_args!("{given:?} is out of range; use {shortest:?} to {longest:?}"),
             );
             return None;
         }
         if given.subsec_nanos() % 1_000_000 != 0 {
-            self.faults.add(
+            self.violations.add(
                 self.path(leaf),
                 format_args!("{given:?} has a fraction; use whole milliseconds"),
             );
@@ -144,7 +144,7 @@ impl Check<'_> {
         let spot = grid.spot(row, column);
         if spot.is_none() {
             let (last_row, last_column) = (grid.rows - 1, grid.columns - 1);
-            self.faults.add(
+            self.violations.add(
                 self.path(&leaf()),
                 format_args!("row {row}, column {column} is off the board; use rows 0 to {last_row} and columns 0 to {last_column}"),
             );
@@ -155,7 +155,7 @@ impl Check<'_> {
     fn obstacles(&mut self, grid: Grid, written: &[(i32, i32)]) -> Vec<Spot> {
         let most = grid.area() - 2;
         if written.len() > most {
-            self.faults.add(
+            self.violations.add(
                 self.path("obstacles"),
                 format_args!(
                     "{} leave no room for both the snake and its food; use at most {most}",
@@ -170,7 +170,7 @@ impl Check<'_> {
             let leaf = || format!("obstacles[{i}]");
             match self.on_board(leaf, grid, (row, column)) {
                 Some(spot) if seen.insert(spot) => obstacles.push(spot),
-                Some(_) => self.faults.add(
+                Some(_) => self.violations.add(
                     self.path(&leaf()),
                     format_args!("row {row}, column {column} is listed twice; remove one"),
                 ),
@@ -184,7 +184,7 @@ impl Check<'_> {
         let (row, column) = given.unwrap_or(((grid.rows / 2).into(), (grid.columns / 2).into()));
         let start = self.on_board(|| "start".into(), grid, (row, column));
         if start.is_some_and(|start| obstacles.contains(&start)) {
-            self.faults.add(
+            self.violations.add(
                 self.path("start"),
                 format_args!("row {row}, column {column} is on an obstacle; start elsewhere or remove the obstacle"),
             );
@@ -205,7 +205,7 @@ impl Check<'_> {
             ),
         ];
         for (_, need) in needs.into_iter().filter(|(met, _)| !met) {
-            self.faults.add(
+            self.violations.add(
                 self.path("autopilot"),
                 format_args!("FILL_BOARD needs {need}; change that or use SHORTEST_PATH"),
             );

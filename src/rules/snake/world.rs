@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Direction, Effect, Food, FoodKind, Settings, Spot, SpotSet};
 use crate::rules::draws::Seed;
-use crate::rules::faults::Corrupt;
+use crate::rules::violations::Corrupt;
 
 pub const MAX_TICKS: u32 = 1_000_000;
 pub const MAX_INPUTS: u32 = 250_000;

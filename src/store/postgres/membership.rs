@@ -84,7 +84,7 @@ impl Membership {
     }
 
     pub fn lease(&self) -> Result<Arc<Lease>, StoreError> {
-        Some(self.last_lease()).filter(|lease| !lease.has_lapsed()).ok_or_else(no_lease)
+        Some(self.last_lease()).filter(|lease| !lease.has_expired()).ok_or_else(no_lease)
     }
 
     /// The one `Peer` for the lease `id`, which has just been seen in force.

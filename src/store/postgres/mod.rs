@@ -26,8 +26,8 @@ use self::writer::Writer;
 use super::batches::Batches;
 use super::ownership::Fence;
 use super::{
-    Append, Contact, Found, GameId, Key, Kind, Listed, Listing, NewGame, OpenError, Record, Scan,
-    Store, StoreError, Tenure, Timed,
+    Append, Claim, Contact, Found, GameId, Key, Kind, Listed, Listing, NewGame, OpenError, Record,
+    Scan, Store, StoreError, Timed,
 };
 
 /// Beside one for the lease and one for appends.
@@ -114,7 +114,7 @@ impl Store for PostgresStore {
     async fn create(
         &self,
         NewGame { id, kind, time, header, body }: NewGame,
-    ) -> Result<Tenure, StoreError> {
+    ) -> Result<Claim, StoreError> {
         let (lease, kind) = (self.membership.lease()?, i32::from(kind.0));
         let rows = self
             .pool
@@ -134,7 +134,7 @@ impl Store for PostgresStore {
             .await?;
         let row = rows.first().ok_or_else(no_lease)?;
         match (row.try_get(0)?, row.try_get(1)?) {
-            (Some(key), _) => Ok(Tenure { key: Key(key), fence: Some(Fence { lease, epoch: 0 }) }),
+            (Some(key), _) => Ok(Claim { key: Key(key), fence: Some(Fence { lease, epoch: 0 }) }),
             (None, true) => Err(StoreError::Conflict),
             (None, false) => Err(no_lease()),
         }
@@ -164,11 +164,11 @@ impl Store for PostgresStore {
         Ok(Some(Found { key: Key(row.try_get(0)?), known_number, checkpoint, owner }))
     }
 
-    async fn claim(&self, key: Key) -> Result<Tenure, StoreError> {
+    async fn claim(&self, key: Key) -> Result<Claim, StoreError> {
         let lease = self.membership.lease()?;
         let rows = self.pool.query(statements::CLAIM, &[&lease.id, &key.0]).await?;
         let epoch = rows.first().ok_or(StoreError::Conflict)?.try_get(0)?;
-        Ok(Tenure { key, fence: Some(Fence { lease, epoch }) })
+        Ok(Claim { key, fence: Some(Fence { lease, epoch }) })
     }
 
     async fn read(&self, key: Key, after: u32, limit: u32) -> Result<Vec<Record>, StoreError> {

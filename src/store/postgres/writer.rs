@@ -48,13 +48,13 @@ impl batches::Writer for Writer {
         }
         // Rows are locked in this order, so that two batches cannot wait for each other.
         let mut batch: Vec<_> = appends.iter().enumerate().collect();
-        batch.sort_by_key(|(_, append)| append.tenure.key);
+        batch.sort_by_key(|(_, append)| append.claim.key);
         let batch = batch.as_slice();
         let lease = self.membership.lease()?;
         // An append from an earlier lease has no epoch, and so matches no row.
         let epoch = |append: &Append| {
             append
-                .tenure
+                .claim
                 .fence
                 .as_ref()
                 .filter(|fence| fence.lease.id == lease.id)
@@ -66,7 +66,7 @@ impl batches::Writer for Writer {
                 APPEND,
                 &[
                     &lease.id,
-                    &column(batch, |append| append.tenure.key.0),
+                    &column(batch, |append| append.claim.key.0),
                     &column(batch, epoch),
                     &column(batch, |append| i64::from(append.record.number)),
                     &column(batch, |append| append.time),

@@ -23,8 +23,8 @@ pub(super) use self::snapshot::{Snapshot, StoredGame};
 use self::writer::{Write, Writer};
 use super::batches::Batches;
 use super::{
-    Append, Found, GameId, Key, Kind, Listed, Listing, NewGame, OpenError, Record, Scan, Store,
-    StoreError, Tenure, Timed,
+    Append, Claim, Found, GameId, Key, Kind, Listed, Listing, NewGame, OpenError, Record, Scan,
+    Store, StoreError, Timed,
 };
 
 pub struct SqliteStore {
@@ -83,8 +83,8 @@ impl Store for SqliteStore {
         self.secret
     }
 
-    async fn create(&self, game: NewGame) -> Result<Tenure, StoreError> {
-        self.writes.write(Write::Create(game)).await?.map(Tenure::sole).ok_or(StoreError::Conflict)
+    async fn create(&self, game: NewGame) -> Result<Claim, StoreError> {
+        self.writes.write(Write::Create(game)).await?.map(Claim::sole).ok_or(StoreError::Conflict)
     }
 
     async fn append(&self, append: Append) -> Result<(), StoreError> {

@@ -7,7 +7,7 @@ use tokio::task::spawn_blocking;
 
 use super::queries;
 use super::recent::Recent;
-use crate::store::{Append, Key, NewGame, StoreError, Tenure, batches};
+use crate::store::{Append, Claim, Key, NewGame, StoreError, batches};
 
 pub enum Write {
     Create(NewGame),
@@ -121,7 +121,7 @@ fn create(
 fn append(
     db: &Connection,
     recent: &mut Recent,
-    Append { tenure: Tenure { key, .. }, record, time, header, checkpoint }: &Append,
+    Append { claim: Claim { key, .. }, record, time, header, checkpoint }: &Append,
 ) -> rusqlite::Result<Written> {
     let last = match recent.last_number(*key) {
         None => queries::last_filed(db, *key)?.map(|(number, _)| number),

@@ -5,9 +5,9 @@ use snakepit::internals::codec::record::{Caller, Checkpoint, Place, Record, Requ
 use snakepit::internals::codec::{ladders, snake, stored};
 use snakepit::internals::engine::{self, History};
 use snakepit::internals::rules::draws::Seed;
-use snakepit::internals::rules::faults::Faults;
 use snakepit::internals::rules::time::Time;
-use snakepit::internals::{floods, rules, store};
+use snakepit::internals::rules::violations::Violations;
+use snakepit::internals::{list_limits, rules, store};
 use snakepit::v1;
 
 fn seed() -> Seed {
@@ -18,12 +18,14 @@ fn seed() -> Seed {
 pub fn request(data: &[u8]) -> bool {
     let Some((which, message)) = data.split_first() else { return false };
     let lists = [
-        floods::CREATE_GAME,
-        floods::ANALYZE_BOARD,
-        floods::CREATE_SNAKE_GAME,
-        floods::PLAY_SNAKE_REPLAY,
+        list_limits::CREATE_GAME,
+        list_limits::ANALYZE_BOARD,
+        list_limits::CREATE_SNAKE_GAME,
+        list_limits::PLAY_SNAKE_REPLAY,
     ];
-    if lists.get(usize::from(which % 6)).is_some_and(|lists| floods::check(message, lists).is_err())
+    if lists
+        .get(usize::from(which % 6))
+        .is_some_and(|lists| list_limits::check(message, lists).is_err())
     {
         return false;
     }
@@ -48,9 +50,9 @@ pub fn request(data: &[u8]) -> bool {
 /// A game that is accepted must also play, and load again from what is stored of it.
 fn play_ladders(asked: v1::CreateGameRequest) -> Option<()> {
     use rules::ladders::{Command, Decision, Game};
-    let mut faults = Faults::default();
-    let setup = ladders::request::setup(asked, &mut faults);
-    let mut game = Game::new(setup, seed(), Time(0), faults).ok()?;
+    let mut violations = Violations::default();
+    let setup = ladders::request::setup(asked, &mut violations);
+    let mut game = Game::new(setup, seed(), Time(0), violations).ok()?;
     for turn in 0..20 {
         let Some(player) = game.players.get(turn % 2).map(|player| player.id) else { continue };
         for command in [
@@ -127,7 +129,7 @@ fn load<G: engine::Game>(mut data: &[u8], from_checkpoint: bool) -> Option<()> {
     }
     .ok()?;
     for (number, fact) in (2..).zip(facts) {
-        let request = Request::new("id", "call", &number, Caller::Host, &mut Faults::default());
+        let request = Request::new("id", "call", &number, Caller::Host, &mut Violations::default());
         history
             .replay(&store::Record {
                 number,
@@ -225,8 +227,9 @@ pub fn request_samples() -> Vec<Vec<u8>> {
 /// Inputs that `records` accepts.
 pub fn record_samples() -> Vec<Vec<u8>> {
     use rules::ladders::{Command, Decision};
-    let setup = ladders::request::setup(sample_game(), &mut Faults::default());
-    let mut game = rules::ladders::Game::new(setup, seed(), Time(5), Faults::default()).unwrap();
+    let setup = ladders::request::setup(sample_game(), &mut Violations::default());
+    let mut game =
+        rules::ladders::Game::new(setup, seed(), Time(5), Violations::default()).unwrap();
     let snapshot = ladders::show::game(&game, String::new(), false);
     let board_state =
         ladders::show::state(&game, snapshot.clone()).encode_length_delimited_to_vec();

@@ -106,7 +106,7 @@ impl Store for Faulty {
         self.inner.secret()
     }
 
-    async fn create(&self, game: NewGame) -> Result<Tenure, StoreError> {
+    async fn create(&self, game: NewGame) -> Result<Claim, StoreError> {
         self.write(None, self.inner.create(game)).await
     }
 

@@ -3,13 +3,13 @@
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
-/// A refusal lists this many faults at most.
+/// A refusal lists this many violations at most.
 const MAX_LISTED: usize = 20;
 /// As one line of text, it lists as many as fit in this.
 const MAX_LINE_BYTES: usize = 700;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Fault {
+pub struct FieldViolation {
     /// The field's path, such as `players[1].name`.
     pub field: String,
     /// What is wrong and what to change. It never quotes a secret.
@@ -17,31 +17,32 @@ pub struct Fault {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Faults {
-    listed: Vec<Fault>,
+pub struct Violations {
+    listed: Vec<FieldViolation>,
     unlisted: usize,
 }
 
-impl Faults {
+impl Violations {
     pub fn one(field: impl Display, problem: impl Display) -> Self {
-        let mut faults = Self::default();
-        faults.add(field, problem);
-        faults
+        let mut violations = Self::default();
+        violations.add(field, problem);
+        violations
     }
 
     pub fn add(&mut self, field: impl Display, problem: impl Display) {
         if self.listed.len() < MAX_LISTED {
-            self.listed.push(Fault { field: field.to_string(), problem: problem.to_string() });
+            self.listed
+                .push(FieldViolation { field: field.to_string(), problem: problem.to_string() });
         } else {
             self.unlisted += 1;
         }
     }
 
-    /// The first faults, as many as fit in `bytes` and at least one.
-    pub fn within(&self, bytes: usize) -> &[Fault] {
+    /// The first violations, as many as fit in `bytes` and at least one.
+    pub fn within(&self, bytes: usize) -> &[FieldViolation] {
         let mut total = 0;
-        let fit = self.listed.iter().take_while(|fault| {
-            total += fault.field.len() + fault.problem.len();
+        let fit = self.listed.iter().take_while(|violation| {
+            total += violation.field.len() + violation.problem.len();
             total <= bytes
         });
         self.listed.get(..fit.count().max(1)).unwrap_or_default()
@@ -56,13 +57,13 @@ impl Faults {
         if self.is_empty() { Ok(value) } else { Err(self) }
     }
 
-    /// The value of a check that ran on its own, whose faults join these.
-    pub fn take<T>(&mut self, checked: Result<T, Self>) -> Option<T> {
+    /// The value of a check that ran on its own, whose violations join these.
+    pub fn merge<T>(&mut self, checked: Result<T, Self>) -> Option<T> {
         checked
             .map_err(|other| {
                 self.unlisted += other.unlisted;
-                for fault in other.listed {
-                    self.add(fault.field, fault.problem);
+                for violation in other.listed {
+                    self.add(violation.field, violation.problem);
                 }
             })
             .ok()
@@ -112,12 +113,12 @@ impl Faults {
     }
 }
 
-impl Display for Faults {
+impl Display for Violations {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = self.within(MAX_LINE_BYTES);
-        for (i, fault) in shown.iter().enumerate() {
+        for (i, violation) in shown.iter().enumerate() {
             let separator = if i == 0 { "" } else { " | " };
-            write!(f, "{separator}{}: {}", fault.field, fault.problem)?;
+            write!(f, "{separator}{}: {}", violation.field, violation.problem)?;
         }
         match self.listed.len() - shown.len() + self.unlisted {
             0 => Ok(()),
@@ -126,7 +127,7 @@ impl Display for Faults {
     }
 }
 
-impl std::error::Error for Faults {}
+impl std::error::Error for Violations {}
 
 /// Stored facts that no game could have produced. The text says which.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]

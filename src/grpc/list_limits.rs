@@ -3,13 +3,13 @@
 
 use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
 
-use crate::rules::faults::Faults;
 use crate::rules::ladders::{MAX_CELLS, MAX_JUMPS, MAX_SEATS};
 use crate::rules::snake::{MAX_FOOD_KINDS, MAX_INPUTS, MAX_SPOTS};
+use crate::rules::violations::Violations;
 
 /// A repeated field or a map.
 #[derive(Debug)]
-pub struct Repeated {
+pub struct ListLimit {
     field: &'static str,
     /// The field numbers that lead to it.
     path: &'static [u32],
@@ -18,30 +18,30 @@ pub struct Repeated {
     packed: bool,
 }
 
-const fn list(field: &'static str, path: &'static [u32], max: usize) -> Repeated {
-    Repeated { field, path, max, packed: false }
+const fn list(field: &'static str, path: &'static [u32], max: usize) -> ListLimit {
+    ListLimit { field, path, max, packed: false }
 }
 
-pub const ANALYZE_BOARD: &[Repeated] =
+pub const ANALYZE_BOARD: &[ListLimit] =
     &[list("snakes", &[2], MAX_JUMPS), list("ladders", &[3], MAX_JUMPS)];
-pub const CREATE_GAME: &[Repeated] = &[
+pub const CREATE_GAME: &[ListLimit] = &[
     list("snakes", &[2], MAX_JUMPS),
     list("ladders", &[3], MAX_JUMPS),
-    Repeated { packed: true, ..list("player_ids", &[4], MAX_SEATS as usize) },
+    ListLimit { packed: true, ..list("player_ids", &[4], MAX_SEATS as usize) },
     list("players", &[6], MAX_SEATS as usize),
     list("cell_capacities", &[9], MAX_CELLS as usize),
 ];
-pub const CREATE_SNAKE_GAME: &[Repeated] = &[
+pub const CREATE_SNAKE_GAME: &[ListLimit] = &[
     list("settings.obstacles", &[1, 5], MAX_SPOTS),
     list("settings.food_kinds", &[1, 6], MAX_FOOD_KINDS),
 ];
-pub const PLAY_SNAKE_REPLAY: &[Repeated] = &[
+pub const PLAY_SNAKE_REPLAY: &[ListLimit] = &[
     list("replay.settings.obstacles", &[1, 1, 5], MAX_SPOTS),
     list("replay.settings.food_kinds", &[1, 1, 6], MAX_FOOD_KINDS),
     list("replay.inputs", &[1, 3], MAX_INPUTS as usize),
 ];
 
-pub fn check(message: &[u8], lists: &[Repeated]) -> Result<(), Faults> {
+pub fn check(message: &[u8], lists: &[ListLimit]) -> Result<(), Violations> {
     let mut counts = vec![0; lists.len()];
     count(message, &mut Vec::new(), lists, &mut counts)
 }
@@ -50,9 +50,9 @@ pub fn check(message: &[u8], lists: &[Repeated]) -> Result<(), Faults> {
 fn count(
     mut message: &[u8],
     path: &mut Vec<u32>,
-    lists: &[Repeated],
+    lists: &[ListLimit],
     counts: &mut [usize],
-) -> Result<(), Faults> {
+) -> Result<(), Violations> {
     while let Some((number, payload)) = next_field(&mut message) {
         path.push(number);
         if let Some((list, count)) =
@@ -63,7 +63,7 @@ fn count(
                 .map(|bytes| bytes.iter().filter(|&&byte| byte < 0x80).count());
             *count += numbers.unwrap_or(1);
             if *count > list.max {
-                return Err(Faults::one(
+                return Err(Violations::one(
                     list.field,
                     format_args!("too many; use at most {}", list.max),
                 ));

@@ -49,9 +49,9 @@ impl<U> Tail<U> {
     }
 }
 
-pub struct Feed<G: Game>(Arc<Mutex<Tail<G::Update>>>);
+pub struct Watchers<G: Game>(Arc<Mutex<Tail<G::Update>>>);
 
-impl<G: Game> Default for Feed<G> {
+impl<G: Game> Default for Watchers<G> {
     fn default() -> Self {
         Self(Arc::new(Mutex::new(Tail {
             position: 0,
@@ -64,7 +64,7 @@ impl<G: Game> Default for Feed<G> {
     }
 }
 
-impl<G: Game> Feed<G> {
+impl<G: Game> Watchers<G> {
     pub fn is_watched(&self) -> bool {
         !self.tail().cursors.is_empty()
     }
@@ -115,7 +115,7 @@ impl<G: Game> Feed<G> {
     pub fn cursor(&self, counted: Counted) -> Cursor<G> {
         let mut tail = self.tail();
         let (position, place) = (tail.position, tail.cursors.insert(None));
-        Cursor { position, place, feed: Self(Arc::clone(&self.0)), _counted: counted }
+        Cursor { position, place, watchers: Self(Arc::clone(&self.0)), _counted: counted }
     }
 
     fn tail(&self) -> MutexGuard<'_, Tail<G::Update>> {
@@ -160,14 +160,14 @@ pub struct Cursor<G: Game> {
     /// The last update that was read.
     pub position: u64,
     place: usize,
-    feed: Feed<G>,
+    watchers: Watchers<G>,
     _counted: Counted,
 }
 
 impl<G: Game> Cursor<G> {
     pub fn next(&mut self) -> impl Future<Output = Result<Next<G::Update>, Error>> {
         poll_fn(|context| {
-            let mut tail = self.feed.tail();
+            let mut tail = self.watchers.tail();
             if let Some(error) = &tail.ended {
                 return Poll::Ready(Err(Error::clone(error)));
             }
@@ -191,7 +191,7 @@ impl<G: Game> Cursor<G> {
 
 impl<G: Game> Drop for Cursor<G> {
     fn drop(&mut self) {
-        let mut tail = self.feed.tail();
+        let mut tail = self.watchers.tail();
         tail.cursors.remove(self.place);
         if tail.cursors.is_empty() {
             tail.cursors = Slab::new();
