@@ -5,7 +5,9 @@
 use std::error::Error;
 use std::time::Instant;
 
-use snakepit::internals::rules::ladders::{Board, BoardSetup, Cell, Movement, Overshoot, analyze};
+use snakepit::internals::games::ladders::rules::{
+    Board, BoardSetup, Cell, Movement, Overshoot, analyze,
+};
 
 type Jumps = Vec<(i32, i32)>;
 

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
 
-use snakepit::internals::rules::draws::Seed;
-use snakepit::internals::rules::snake::{
+use snakepit::internals::common::draws::Seed;
+use snakepit::internals::games::snake::rules::{
     Autopilot, End, Game, Progress, Settings, SettingsSetup, Status, World,
 };
 

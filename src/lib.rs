@@ -16,16 +16,13 @@
 //! ```
 
 mod cli;
-mod codec;
+mod common;
 mod contract;
 mod engine;
-mod grpc;
-mod metrics;
-mod rules;
+mod games;
 mod server;
 mod store;
-mod trust;
-mod unstoppable;
+mod transport;
 
 pub use cli::run_command_line;
 pub use contract::{pb, v1};
@@ -36,20 +33,20 @@ pub use server::{Config, Server, StartError, Storage};
 pub mod internals {
     pub use crate::cli::client::board_file::{BadBoardFile, read_board_file};
 
-    pub mod codec {
-        pub use crate::codec::*;
+    pub mod common {
+        pub use crate::common::*;
     }
     pub mod engine {
         pub use crate::engine::*;
     }
-    pub mod list_limits {
-        pub use crate::grpc::list_limits::*;
-    }
-    pub mod rules {
-        pub use crate::rules::*;
+    pub mod games {
+        pub use crate::games::*;
     }
     pub mod store {
         pub use crate::store::*;
+    }
+    pub mod transport {
+        pub use crate::transport::*;
     }
 
     /// Starts a server on a store and a clock of the caller's own.

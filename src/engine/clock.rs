@@ -4,7 +4,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use tokio::time::Instant;
 
-use crate::rules::time::Time;
+use crate::common::time::Time;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Clock {

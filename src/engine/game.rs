@@ -3,12 +3,11 @@
 use prost::Message;
 use tokio::time::Instant;
 
-use super::Error;
-use super::clock::Moment;
-use crate::codec::record::Secrets;
-use crate::rules::time::Time;
-use crate::rules::violations::Corrupt;
-use crate::store::{GameId, Kind};
+use super::{Error, Moment, Secrets};
+use crate::common::corrupt::Corrupt;
+use crate::common::ids::GameId;
+use crate::common::time::Time;
+use crate::store::Kind;
 
 /// What a game produced by acting.
 pub struct Outbox<G: Game> {
@@ -43,21 +42,20 @@ pub trait Game: Sized + Send + 'static {
     const TAIL_BYTES: usize;
 
     type Command: Send + 'static;
-    type Answer: Send + 'static;
+    /// What a command gives back to its caller.
+    type Output: Send + 'static;
+    type Error: From<Error> + Send + 'static;
     type Update: Clone + Send + Sync + 'static;
-    /// What record 1 holds.
-    type Creation: Message + Default + Clone + 'static;
+    /// What record 1 holds: the game as it was created.
+    type Opening: Message + Default + Clone + 'static;
     /// What each later record holds.
     type Fact: Message + Default + 'static;
     /// What a checkpoint holds.
     type State: Message + Default;
     type Summary: Message + Default + Clone + PartialEq + 'static;
 
-    fn from_creation(
-        id: GameId,
-        creation: Self::Creation,
-        secrets: &Secrets,
-    ) -> Result<Self, Corrupt>;
+    fn from_opening(id: GameId, opening: Self::Opening, secrets: &Secrets)
+    -> Result<Self, Corrupt>;
     fn from_state(id: GameId, state: Self::State, secrets: &Secrets) -> Result<Self, Corrupt>;
     /// Applies a stored fact, and decides nothing again.
     fn replay(&mut self, fact: Self::Fact) -> Result<(), Corrupt>;
@@ -66,15 +64,19 @@ pub trait Game: Sized + Send + 'static {
     fn state(&self) -> Self::State;
     fn header(&self) -> Header<Self::Summary>;
 
+    /// Whether the player with this id may still act.
+    fn is_playing(&self, _player: i32) -> bool {
+        true
+    }
     /// Obeys a caller. With an error, the game must be as it was.
     fn act(
         &mut self,
         command: Self::Command,
         moment: Moment,
         out: &mut Outbox<Self>,
-    ) -> Result<Self::Answer, Error>;
-    /// The answer to a retry of the command that made `fact`.
-    fn answer_again(&self, fact: Self::Fact) -> Self::Answer;
+    ) -> Result<Self::Output, Self::Error>;
+    /// The output for a retry of the command that made `fact`.
+    fn output_of(&self, fact: Self::Fact) -> Self::Output;
     /// Whether `command` could keep a thread busy for long enough to delay other games.
     fn is_long(&self, _command: &Self::Command) -> bool {
         false

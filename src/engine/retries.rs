@@ -1,35 +1,80 @@
 //! A game's memory of request ids, and of the record that each one made.
 
+use prost::Message;
+use sha2::{Digest, Sha256};
+
 use super::Error;
-use crate::codec::record::{Caller, Request};
+use crate::common::violations::Violations;
+
+const MAX_REQUEST_ID_BYTES: usize = 128;
+
+/// Whose recent calls a request counts among.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Requester {
+    /// One who creates or joins, and is remembered for good.
+    Newcomer,
+    Player(i32),
+    Host,
+}
+
+/// What tells a retry from a new call. A `request_id` is a secret, so only its hash is kept.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct IdempotencyKey {
+    pub id: [u8; 16],
+    pub fingerprint: [u8; 16],
+    pub requester: Requester,
+}
+
+impl IdempotencyKey {
+    /// `None` if `request_id` is empty. `fields` is the request less its own and its game's id.
+    pub fn new(
+        request_id: &str,
+        rpc: &str,
+        fields: &impl Message,
+        requester: Requester,
+        violations: &mut Violations,
+    ) -> Option<Self> {
+        let valid = violations.check_bytes("request_id", request_id, MAX_REQUEST_ID_BYTES);
+        (valid && !request_id.is_empty()).then(|| Self {
+            id: short_hash(&[request_id.as_bytes()]),
+            fingerprint: short_hash(&[rpc.as_bytes(), b"\0", &fields.encode_to_vec()]),
+            requester,
+        })
+    }
+}
+
+fn short_hash(parts: &[&[u8]]) -> [u8; 16] {
+    let hash = parts.iter().fold(Sha256::new(), Sha256::chain_update).finalize();
+    std::array::from_fn(|i| hash[i])
+}
 
 /// Oldest first.
 #[derive(Default)]
-pub struct Retries(pub Vec<(Request, u32)>);
+pub struct Retries(pub Vec<(IdempotencyKey, u32)>);
 
 impl Retries {
-    /// The record that an earlier sending of `request` made.
-    pub fn find(&self, request: &Request) -> Result<Option<u32>, Error> {
-        match self.0.iter().find(|(known, _)| known.id == request.id) {
+    /// The record that an earlier attempt with `key` made.
+    pub fn find(&self, key: &IdempotencyKey) -> Result<Option<u32>, Error> {
+        match self.0.iter().find(|(known, _)| known.id == key.id) {
             None => Ok(None),
-            Some((known, number)) if known.fingerprint == request.fingerprint => Ok(Some(*number)),
+            Some((known, number)) if known.fingerprint == key.fingerprint => Ok(Some(*number)),
             Some(_) => Err(Error::RequestIdReused),
         }
     }
 
-    /// Remembers `request`, and forgets all but the `recent` newest of its caller.
-    pub fn remember(&mut self, request: Request, number: u32, recent: usize) {
-        let same_caller = |(known, _): &(Request, u32)| known.caller == request.caller;
-        if request.caller != Caller::Newcomer
-            && self.0.iter().filter(|known| same_caller(known)).count() >= recent
-            && let Some(oldest) = self.0.iter().position(same_caller)
+    /// Remembers `key`, and forgets all but the `recent` newest of its requester.
+    pub fn remember(&mut self, key: IdempotencyKey, number: u32, recent: usize) {
+        let same = |(known, _): &(IdempotencyKey, u32)| known.requester == key.requester;
+        if key.requester != Requester::Newcomer
+            && self.0.iter().filter(|known| same(known)).count() >= recent
+            && let Some(oldest) = self.0.iter().position(same)
         {
             self.0.remove(oldest);
         }
-        self.0.push((request, number));
+        self.0.push((key, number));
     }
 
     pub fn bytes(&self) -> usize {
-        self.0.capacity() * size_of::<(Request, u32)>()
+        self.0.capacity() * size_of::<(IdempotencyKey, u32)>()
     }
 }

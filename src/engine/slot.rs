@@ -10,15 +10,16 @@ use tokio::time::Instant;
 use super::live::Live;
 use super::watchers::Watchers;
 use super::{Error, Game};
-use crate::rules::violations::Corrupt;
-use crate::store::{Claim, GameId};
+use crate::common::corrupt::Corrupt;
+use crate::common::ids::GameId;
+use crate::store::Claim;
 
 pub struct Slot<G: Game> {
     pub id: GameId,
     pub watchers: Watchers<G>,
     /// Tells the game's alarm that its time has come forward.
-    pub poke: Notify,
-    /// Tokio's mutex serves waiters in order of arrival: that is the buzzer.
+    pub reschedule: Notify,
+    /// Tokio's mutex serves waiters in order of arrival, so the first call to arrive is the first to act.
     inside: Arc<Mutex<Inside<G>>>,
 }
 
@@ -58,7 +59,7 @@ impl<G: Game> Slot<G> {
         Arc::new(Self {
             id,
             watchers: Watchers::default(),
-            poke: Notify::new(),
+            reschedule: Notify::new(),
             inside: Arc::new(Mutex::new(inside)),
         })
     }

@@ -8,7 +8,9 @@ use std::task::{Poll, Waker};
 use slab::Slab;
 
 use super::{Error, Game};
-use crate::metrics::Counted;
+use crate::common::ids::GameId;
+use crate::common::metrics::Counted;
+use crate::store::Key;
 
 /// A crowd is woken this many at a time, so that a player's call never queues behind all of it.
 const WAKE_AT_ONCE: usize = 32;
@@ -112,10 +114,10 @@ impl<G: Game> Watchers<G> {
         tail.cursors.iter_mut().filter_map(|(_, waiting)| waiting.take()).for_each(Waker::wake);
     }
 
-    pub fn cursor(&self, counted: Counted) -> Cursor<G> {
+    pub fn cursor(&self, game: (GameId, Key), counted: Counted) -> Cursor<G> {
         let mut tail = self.tail();
         let (position, place) = (tail.position, tail.cursors.insert(None));
-        Cursor { position, place, watchers: Self(Arc::clone(&self.0)), _counted: counted }
+        Cursor { position, game, place, watchers: Self(Arc::clone(&self.0)), _counted: counted }
     }
 
     fn tail(&self) -> MutexGuard<'_, Tail<G::Update>> {
@@ -159,6 +161,8 @@ pub enum Next<U> {
 pub struct Cursor<G: Game> {
     /// The last update that was read.
     pub position: u64,
+    /// Where the updates that have left memory are stored.
+    pub(super) game: (GameId, Key),
     place: usize,
     watchers: Watchers<G>,
     _counted: Counted,

@@ -28,22 +28,22 @@ impl Default for Workers {
 impl Workers {
     /// A place in the queue, or a refusal at once.
     pub fn admit(&self) -> Result<Ticket, Error> {
-        let place = Arc::clone(&self.admitted).try_acquire_owned();
-        let place =
-            place.map_err(|_| Error::LimitReached("too many long computations are under way"))?;
-        Ok(Ticket { running: Arc::clone(&self.running), _place: place })
+        let permit = Arc::clone(&self.admitted).try_acquire_owned();
+        let permit =
+            permit.map_err(|_| Error::LimitReached("too many long computations are under way"))?;
+        Ok(Ticket { running: Arc::clone(&self.running), _permit: permit })
     }
 }
 
 pub struct Ticket {
     running: Arc<Semaphore>,
-    _place: OwnedSemaphorePermit,
+    _permit: OwnedSemaphorePermit,
 }
 
 impl Ticket {
     /// Work that has begun keeps its turn until it ends, even if its caller has gone.
     pub async fn run<T: Send + 'static>(
-        &self,
+        self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Error> {
         let turn = Arc::clone(&self.running).acquire_owned().await;

@@ -120,7 +120,7 @@ impl Config {
         Ok(())
     }
 
-    pub(super) fn is_in_cluster(&self) -> bool {
+    fn is_in_cluster(&self) -> bool {
         matches!(self.storage, Storage::Postgres(_))
     }
 

@@ -1,12 +1,7 @@
 //! A running server: one port for gRPC, gRPC-Web, health, reflection and the page.
 
 mod config;
-mod connection;
-mod origins;
-mod page;
-mod router;
-mod scrape;
-mod tls;
+mod services;
 
 use std::io::ErrorKind;
 use std::net::SocketAddr;
@@ -16,13 +11,10 @@ use std::time::Duration;
 use tokio::net::{TcpListener, TcpSocket};
 
 pub use self::config::{Config, StartError, Storage};
-use self::connection::{Lifetime, Port};
-use self::origins::Origins;
-use self::router::Router;
+use crate::common::metrics::Metrics;
 use crate::engine::{self, Clock, Engine};
-use crate::grpc::{self, Access, Api};
-use crate::metrics::Metrics;
 use crate::store::{Contact, MemoryStore, PostgresStore, SqliteStore, Store};
+use crate::transport::{Api, Authenticator, Lifetime, Limits, Origins, Port, Router, tls};
 
 /// A store that hangs cannot keep the server from stopping. Nothing answered is at stake.
 const STOP_WITHIN: Duration = Duration::from_secs(4);
@@ -34,11 +26,9 @@ pub struct Server {
     address: SocketAddr,
     metrics_address: Option<SocketAddr>,
     scheme: &'static str,
-    engine: Arc<Engine>,
+    engine: Engine,
     #[cfg(feature = "internals")]
     port: Arc<Port<Router>>,
-    #[cfg(feature = "internals")]
-    metrics: Arc<Metrics>,
     lifetime: Lifetime,
 }
 
@@ -55,12 +45,14 @@ impl Server {
         clock: Clock,
     ) -> Result<Self, StartError> {
         config.check()?;
-        let origins = Origins::new(&config)?;
+        let origins = Origins::new(&config.allow_origins, config.is_open() && config.is_loopback())
+            .map_err(StartError::new)?;
         let (tls, certificate) = config
             .tls
             .as_ref()
             .map(|(certificate, key)| tls::acceptor(certificate, key))
-            .transpose()?
+            .transpose()
+            .map_err(StartError::new)?
             .unzip();
         let (listener, address) = bind("--listen", config.listen)?;
         let scrapes = config.metrics.map(|address| bind("--metrics", address)).transpose()?;
@@ -75,17 +67,14 @@ impl Server {
             retain: config.retain,
             clock,
         };
-        let engine = Arc::new(Engine::start(store, settings, Arc::clone(&metrics)));
+        let engine = Engine::start(store, settings, Arc::clone(&metrics));
 
         let lifetime = Lifetime::default();
-        let access = Access::new(&config.api_keys, config.guests);
-        let limits = grpc::Limits { calls: config.max_calls, streams: config.max_streams };
         let api = Api::new(
-            Arc::clone(&engine),
-            access,
-            limits,
-            config.is_in_cluster(),
-            Arc::clone(&metrics),
+            services::all(&engine),
+            &engine,
+            Authenticator::new(&config.api_keys, config.guests),
+            Limits { calls: config.max_calls, streams: config.max_streams },
             lifetime.stopping.clone(),
         );
         let router =
@@ -116,8 +105,6 @@ impl Server {
             engine,
             #[cfg(feature = "internals")]
             port,
-            #[cfg(feature = "internals")]
-            metrics,
             lifetime,
         })
     }
@@ -157,22 +144,22 @@ impl Server {
     }
 
     #[cfg(feature = "internals")]
-    pub fn engine(&self) -> &Arc<Engine> {
+    pub fn engine(&self) -> &Engine {
         &self.engine
     }
 
     #[cfg(feature = "internals")]
     pub fn metrics(&self) -> &Metrics {
-        &self.metrics
+        &self.engine.shared.metrics
     }
 
     /// Makes connections that use no socket, for tests on Tokio's paused clock.
     #[cfg(feature = "internals")]
     pub fn pipes(&self) -> impl Fn() -> tokio::io::DuplexStream + Clone + Send + use<> {
-        let (port, peer) = (Arc::clone(&self.port), self.address.ip());
+        let (port, address) = (Arc::clone(&self.port), self.address.ip());
         move || {
             let (ours, theirs) = tokio::io::duplex(64 << 10);
-            port.accept(ours, peer);
+            port.accept(ours, address);
             theirs
         }
     }

@@ -6,9 +6,9 @@ use tokio::task::JoinSet;
 use uuid::Uuid;
 
 use super::{
-    Append, Claim, GameId, Header, Key, Kind, Listing, NewGame, Record, Scan, Store, StoreError,
-    Timed,
+    Append, Claim, Header, Key, Kind, Listing, NewGame, Record, Scan, Store, StoreError, Timed,
 };
+use crate::common::ids::GameId;
 
 /// Declares a test for each check. `$open` gives an empty store and whatever must outlive it.
 #[macro_export]

@@ -7,9 +7,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use async_trait::async_trait;
 
 use super::{
-    Append, Claim, Found, GameId, Header, Key, Kind, Listed, Listing, NewGame, Record, Scan, Store,
+    Append, Claim, Found, Header, Key, Kind, Listed, Listing, NewGame, Record, Scan, Store,
     StoreError, Timed,
 };
+use crate::common::ids::GameId;
 
 pub struct MemoryStore {
     secret: [u8; 32],

@@ -6,7 +6,9 @@ use std::time::{Duration, Instant, SystemTime};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
-use super::Key;
+/// A store's own number for a game. A later game has a higher one, and none is used twice.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Key(pub i64);
 
 /// This server's right to answer for a game and to append to it.
 #[derive(Debug, Clone)]

@@ -1,6 +1,7 @@
 //! The PostgreSQL store by itself: the conformance suite, and who may write.
 
 use prometheus_client::metrics::histogram::Histogram;
+use snakepit::internals::common::ids::GameId;
 use snakepit::internals::store::*;
 use uuid::Uuid;
 

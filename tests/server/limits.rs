@@ -155,8 +155,9 @@ async fn replays_under_way_are_bounded_and_each_is_played_only_as_it_is_read() {
 async fn long_computations_are_bounded() {
     let server = Harness::new().await;
     let id = server.running_snake(with!(SnakeSettings { manual_clock: true })).await;
-    let taken: Vec<_> =
-        std::iter::from_fn(|| server.server.engine().workers().admit().ok()).take(1_000).collect();
+    let taken: Vec<_> = std::iter::from_fn(|| server.server.engine().shared.workers.admit().ok())
+        .take(1_000)
+        .collect();
     assert_eq!(taken.len(), 32);
     limited(server.games().analyze_board(AnalyzeBoardRequest::default()).await, "computations");
     limited(server.tick(&id, 10_000, Direction::Up).await, "computations");

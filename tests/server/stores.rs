@@ -18,6 +18,7 @@ mod filing {
 
     use prometheus_client::metrics::histogram::Histogram;
     use rusqlite::Connection;
+    use snakepit::internals::common::ids::GameId;
     use snakepit::internals::store::*;
     use tokio::task::JoinSet;
 

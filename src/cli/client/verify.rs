@@ -7,8 +7,8 @@ use super::follow::{self, AnyGame, SnakeUpdate, StreamItem};
 use super::output::{plural, print};
 use super::remote::{Remote, ServerFlags};
 use super::{json, text_file};
-use crate::rules::draws::Seed;
-use crate::rules::ladders::Die;
+use crate::common::draws::Seed;
+use crate::games::ladders::rules::Die;
 use crate::v1::{self, game_event::Kind};
 
 /// Room for a game's million events, in UTF-16.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout_at};
 
 use super::Registry;
+use super::commit::Change;
 use crate::engine::slot::{Alarm, Slot, SlotGuard};
 use crate::engine::{Error, Game};
 
@@ -21,7 +22,7 @@ impl<G: Game> Registry<G> {
             Some(alarm) if alarm.at <= at => {}
             Some(alarm) => {
                 alarm.at = at;
-                slot.poke.notify_one();
+                slot.reschedule.notify_one();
             }
             None => {
                 guard.alarm = Some(Alarm {
@@ -63,11 +64,12 @@ impl<G: Game> Registry<G> {
                 Some(_) if moment.up_since.is_none() => moment.instant + BACK_OFF,
                 Some(_) => {
                     guard.used = moment.instant;
-                    let step = self.change(guard, None, moment, |live, out| {
+                    let change = Change { guard, moment, key: None, worker: None };
+                    let commit = Arc::clone(&self).commit(change, move |live, out| {
                         live.history.game.step(moment, out);
                         Ok(())
                     });
-                    match step.await {
+                    match self.shared.to_the_end(commit).await {
                         Ok(()) => tokio::task::consume_budget().await,
                         Err(_) => tokio::time::sleep(BACK_OFF).await,
                     }
@@ -78,7 +80,7 @@ impl<G: Game> Registry<G> {
                 alarm.at = at;
             }
             drop(guard);
-            timeout_at(at, slot.poke.notified()).await.ok();
+            timeout_at(at, slot.reschedule.notified()).await.ok();
         }
     }
 }

@@ -6,193 +6,107 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::Registry;
-use crate::codec::record::{Request, Secrets};
-use crate::engine::clock::Moment;
-use crate::engine::game::Outbox;
+use crate::common::violations::Violations;
 use crate::engine::live::Live;
 use crate::engine::slot::SlotGuard;
-use crate::engine::{Error, Game};
-use crate::rules::time::Time;
-use crate::store::GameId;
-use crate::unstoppable::Unstoppable;
+use crate::engine::workers::Ticket;
+use crate::engine::{Authorizer, Call, Error, Game, Grant, IdempotencyKey, Moment, Outbox};
 
 /// A guest's game takes 200 events a second from its callers, and 1,000 in a burst.
 const PACE: Duration = Duration::from_millis(5);
 const PACE_BURST: Duration = Duration::from_secs(5);
 
-/// How far a caller's credentials take it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Grant {
-    Full,
-    /// Subject to the rate of events of a guest's game.
-    RateLimited,
-    /// A leaver, who may still learn how an earlier call ended.
-    RetryOnly,
-}
-
-pub struct Call<Command> {
-    pub grant: Grant,
-    pub command: Command,
-    pub request: Option<Request>,
-}
-
-/// A game out of its slot, which has acted but shown nothing yet.
-struct Pending<G: Game> {
-    live: Box<Live<G>>,
-    out: Outbox<G>,
-    request: Option<Request>,
-    time: Time,
+/// What a change needs beside the game and its rules.
+pub(super) struct Change<G: Game> {
+    pub guard: SlotGuard<G>,
+    pub moment: Moment,
+    pub key: Option<IdempotencyKey>,
+    /// Set if deciding takes long enough to need a thread of its own.
+    pub worker: Option<Ticket>,
 }
 
 impl<G: Game> Registry<G> {
-    /// Makes a call on a game. `admit` sees the game under its lock, and checks access and fields.
+    /// Makes a call on a game. `parse` reads the request's own fields, once access is settled.
     pub async fn act(
         self: &Arc<Self>,
-        id: GameId,
-        admit: impl FnOnce(&G, &Secrets) -> Result<Call<G::Command>, Error>,
-    ) -> Result<G::Answer, Error> {
-        let mut guard = self.lock_loaded(id).await?;
+        Call { game: id, authorizer, key, mut violations }: Call<impl Authorizer>,
+        parse: impl FnOnce(&G) -> Result<G::Command, Violations>,
+    ) -> Result<G::Output, G::Error> {
+        // 1. Take the game's lock. Waiters are served in order of arrival.
+        let (mut guard, grant) = self.lock_authorized(id, &authorizer).await?;
         let moment = self.moment(&guard);
         let live = guard.loaded()?;
-        let Call { grant, command, request } = admit(&live.history.game, &live.history.secrets)?;
+        let command = violations.merge(parse(&live.history.game));
+        let command = violations.or_some(command).map_err(Error::Invalid)?;
 
-        if let Some(request) = &request
-            && let Some(number) = live.history.retries.find(request)?
+        // 2. Answer a retry from the record that its first attempt made.
+        if let Some(key) = &key
+            && let Some(number) = live.history.retries.find(key)?
         {
-            let fact = Box::pin(self.fact(id, live.claim.key, number)).await?;
-            return Ok(live.history.game.answer_again(fact));
-        }
-        match grant {
-            Grant::RetryOnly => {
-                return Err(Error::NotAllowed("this token's player has left the game"));
-            }
-            Grant::RateLimited if live.paced_until > moment.instant + PACE_BURST => {
-                return Err(Error::LimitReached("this game is changing too fast"));
-            }
-            Grant::RateLimited | Grant::Full => {}
+            let fact = Box::pin(self.fact((live.history.id, live.claim.key), number)).await?;
+            return Ok(live.history.game.output_of(fact));
         }
 
+        check_grant(grant, live, moment)?;
         let long = live.history.game.is_long(&command);
-        let work = move |live: &mut Live<G>, out: &mut Outbox<G>| {
-            let answer = live.history.game.act(command, moment, out);
+        let worker = long.then(|| self.shared.workers.admit()).transpose()?;
+        let change = Change { guard, moment, key, worker };
+        let commit = Arc::clone(self).commit(change, move |live, out| {
+            let output = live.history.game.act(command, moment, out);
             if grant == Grant::RateLimited && out.fact.is_some() {
                 live.paced_until = live.paced_until.max(moment.instant) + PACE;
             }
-            answer
-        };
-        if long {
-            Box::pin(self.change_off_thread(guard, request, moment, work)).await
-        } else {
-            self.change(guard, request, moment, work).await
-        }
-    }
-
-    /// Lets `work` change the game. Only a change that made a fact waits for the store.
-    pub(super) fn change<T>(
-        self: &Arc<Self>,
-        mut guard: SlotGuard<G>,
-        request: Option<Request>,
-        moment: Moment,
-        work: impl FnOnce(&mut Live<G>, &mut Outbox<G>) -> Result<T, Error>,
-    ) -> impl Future<Output = Result<T, Error>> {
-        let (answer, commit) = match Pending::take(&mut guard, request, moment) {
-            Err(error) => (Err(error), None),
-            Ok(mut pending) => {
-                (work(&mut pending.live, &mut pending.out), self.conclude(guard, pending))
-            }
-        };
-        async {
-            if let Some(commit) = commit {
-                commit.await??;
-            }
-            answer
-        }
-    }
-
-    /// Shows a change at once if it made no fact. Otherwise the commit owns the lock, and goes on
-    /// to the end even if the caller hangs up.
-    fn conclude(
-        self: &Arc<Self>,
-        mut guard: SlotGuard<G>,
-        pending: Pending<G>,
-    ) -> Option<Unstoppable<impl Future<Output = Result<(), Error>> + use<G>>> {
-        if pending.out.fact.is_none() {
-            self.show(&mut guard, pending);
-            return None;
-        }
-        Some(Unstoppable::new(
-            self.shared.commits.track_future(Arc::clone(self).commit(guard, pending)),
-        ))
-    }
-
-    async fn change_off_thread(
-        self: &Arc<Self>,
-        mut guard: SlotGuard<G>,
-        request: Option<Request>,
-        moment: Moment,
-        work: impl FnOnce(&mut Live<G>, &mut Outbox<G>) -> Result<G::Answer, Error> + Send + 'static,
-    ) -> Result<G::Answer, Error> {
-        let ticket = self.shared.workers.admit()?;
-        let mut pending = Pending::take(&mut guard, request, moment)?;
-        let registry = Arc::clone(self);
-        let task = self.shared.commits.spawn(async move {
-            let (answer, pending) =
-                ticket.run(move || (work(&mut pending.live, &mut pending.out), pending)).await?;
-            drop(ticket);
-            registry.commit(guard, pending).await?;
-            answer
+            output
         });
-        task.await?
+        self.shared.to_the_end(commit).await
     }
 
-    #[expect(clippy::manual_async_fn, reason = "an async fn would hold its arguments twice")]
-    fn commit(
+    /// Bots, timers and clocks have no call to check, and join the path here.
+    pub(super) async fn commit<T: Send + 'static>(
         self: Arc<Self>,
-        mut guard: SlotGuard<G>,
-        mut pending: Pending<G>,
-    ) -> impl Future<Output = Result<(), Error>> {
-        async move {
-            if let Some(fact) = pending.out.fact.take() {
-                let began = Instant::now();
-                let appending = self.shared.store.append(pending.live.record(
-                    fact,
-                    pending.request,
-                    pending.time,
-                ));
-                let written = self.shared.wrote(appending.await);
-                self.shared.metrics.commit_duration.observe(began.elapsed().as_secs_f64());
-                if written.is_err() {
-                    // The write may have taken effect all the same. The alarm loads whatever is true,
-                    // so watchers learn of it even if nobody calls again.
-                    self.arm(&mut guard);
-                    return written;
-                }
-            }
-            self.show(&mut guard, pending);
-            Ok(())
-        }
-    }
+        Change { mut guard, moment, key, worker }: Change<G>,
+        decide: impl FnOnce(&mut Live<G>, &mut Outbox<G>) -> Result<T, G::Error> + Send + 'static,
+    ) -> Result<T, G::Error> {
+        // 3. Take the game out of its slot, and let the rules decide and apply. Should anything
+        //    fail from here on, the slot stays empty, and its next user loads what is stored.
+        let mut live = guard.live.take().ok_or(Error::Panicked)?;
+        let decide = move || {
+            let mut out = Outbox::default();
+            (decide(&mut live, &mut out), live, out)
+        };
+        let (output, mut live, Outbox { fact, updates }) = match worker {
+            None => decide(),
+            Some(worker) => Box::pin(worker.run(decide)).await?,
+        };
 
-    fn show(self: &Arc<Self>, guard: &mut SlotGuard<G>, Pending { mut live, out, .. }: Pending<G>) {
-        guard.slot.watchers.publish(out.updates);
+        // 4. Append its record, if it made one, and wait until that is on disk.
+        if let Some(fact) = fact {
+            let began = Instant::now();
+            let appending = self.shared.store.append(live.record(fact, key, moment.time));
+            let written = self.shared.health.wrote(appending.await);
+            self.shared.metrics.commit_duration.observe(began.elapsed().as_secs_f64());
+            // A write that failed may have taken effect. The alarm loads whatever is true, so
+            // watchers learn of it even if nobody calls again.
+            written.inspect_err(|_| self.arm(&mut guard))?;
+        }
+
+        // 5. Put the game back, publish to its watchers, and answer.
+        guard.slot.watchers.publish(updates);
         live.history.game.shown();
         guard.confirmed = live.history.number;
         guard.live = Some(live);
-        self.arm(guard);
+        self.arm(&mut guard);
+        output
     }
 }
 
-impl<G: Game> Pending<G> {
-    fn take(
-        guard: &mut SlotGuard<G>,
-        request: Option<Request>,
-        moment: Moment,
-    ) -> Result<Self, Error> {
-        Ok(Self {
-            live: guard.live.take().ok_or(Error::Panicked)?,
-            out: Outbox::default(),
-            request,
-            time: moment.time,
-        })
+/// Whether `grant` allows a call that is no retry.
+fn check_grant<G: Game>(grant: Grant, live: &Live<G>, moment: Moment) -> Result<(), Error> {
+    match grant {
+        Grant::RetryOnly => Err(Error::NotAllowed("this token's player has left the game")),
+        Grant::RateLimited if live.paced_until > moment.instant + PACE_BURST => {
+            Err(Error::LimitReached("this game is changing too fast"))
+        }
+        Grant::RateLimited | Grant::Full => Ok(()),
     }
 }

@@ -1,29 +1,30 @@
 //! Listing games from their headers, newest first. No game is loaded.
 
 use super::Registry;
-use crate::codec::record::Place;
+use crate::common::hmac::hmac;
+use crate::common::violations::Violations;
+use crate::engine::envelope::Location;
 use crate::engine::{Error, Game};
-use crate::rules::draws::hmac;
-use crate::rules::violations::Violations;
 use crate::store::{Key, Listing};
 
 const DEFAULT_PAGE_SIZE: u32 = 50;
 const MAX_PAGE_SIZE: u32 = 1_000;
 
-pub struct PageRequest<'a> {
+pub struct PageRequest {
     pub size: i32,
-    pub token: &'a str,
+    pub token: String,
     /// 0 for any.
     pub status: i32,
+    /// Those found so far in the same request.
+    pub violations: Violations,
 }
 
 impl<G: Game> Registry<G> {
     /// A page of games, each made by `item` from its id, status and summary, and the next page's
-    /// token. `violations` are those that the caller has already found in the same request.
+    /// token.
     pub async fn list<T>(
         &self,
-        PageRequest { size, token, status }: PageRequest<'_>,
-        mut violations: Violations,
+        PageRequest { size, token, status, mut violations }: PageRequest,
         item: impl Fn(String, i32, G::Summary) -> T,
     ) -> Result<(Vec<T>, String), Error> {
         self.shared.check_running()?;
@@ -36,7 +37,7 @@ impl<G: Game> Registry<G> {
                 0
             }
         };
-        let before = self.key_in(token, status);
+        let before = self.key_in(&token, status);
         if before.is_none() && !token.is_empty() {
             violations.add("page_token", "not a token of this list; use a next_page_token, with the status that it came with");
         }
@@ -48,7 +49,7 @@ impl<G: Game> Registry<G> {
             before,
             limit: limit + 1,
         };
-        let mut games = self.shared.read(self.shared.store.list(listing).await)?;
+        let mut games = self.shared.health.read(self.shared.store.list(listing).await)?;
         let more = u32::try_from(games.len()) == Ok(limit + 1) && games.pop().is_some();
         let next = games
             .last()
@@ -60,7 +61,7 @@ impl<G: Game> Registry<G> {
             item(
                 game.id.to_string(),
                 game.status,
-                Place::summary_of(game.id.0).unseal(&game.summary).unwrap_or_default(),
+                Location::summary_of(game.id).unseal(&game.summary).unwrap_or_default(),
             )
         });
         Ok((items.collect(), next))

@@ -6,13 +6,16 @@ use tokio::task::spawn_blocking;
 use tokio::time::Instant;
 
 use super::Registry;
+use crate::common::corrupt::Corrupt;
+use crate::common::ids::GameId;
+use crate::common::metrics::{Counted, KindLabel};
+use crate::engine::envelope::MISSING;
 use crate::engine::game::Header;
-use crate::engine::live::{CHECKPOINT_EVERY, History, Live, MISSING};
+use crate::engine::history::History;
+use crate::engine::live::{CHECKPOINT_EVERY, Live};
 use crate::engine::slot::SlotGuard;
 use crate::engine::{Error, Game};
-use crate::metrics::{Counted, KindLabel};
-use crate::rules::violations::Corrupt;
-use crate::store::{Claim, Found, GameId, StoreError};
+use crate::store::{Claim, Found, StoreError};
 
 impl<G: Game> Registry<G> {
     pub(super) async fn load(self: &Arc<Self>, guard: &mut SlotGuard<G>) -> Result<(), Error> {
@@ -32,7 +35,6 @@ impl<G: Game> Registry<G> {
                 self.install(guard, claim, history, None);
                 Ok(())
             }
-
             Err(error @ (Error::GameNotFound | Error::NotOwner(_))) => {
                 Err(self.retire(guard, error))
             }
@@ -42,7 +44,7 @@ impl<G: Game> Registry<G> {
                 guard.slot.watchers.end(cause.into());
                 Err(cause.into())
             }
-            Err(passing) => Err(passing),
+            Err(transient) => Err(transient),
         }
     }
 
@@ -73,7 +75,10 @@ impl<G: Game> Registry<G> {
     }
 
     pub(super) async fn find(&self, id: GameId) -> Result<Found, Error> {
-        self.shared.read(self.shared.store.find(id, G::KIND).await)?.ok_or(Error::GameNotFound)
+        self.shared
+            .health
+            .read(self.shared.store.find(id, G::KIND).await)?
+            .ok_or(Error::GameNotFound)
     }
 
     /// Makes a game this server's. Whoever loses a race for it looks again, to learn who won.
@@ -86,7 +91,7 @@ impl<G: Game> Registry<G> {
             self.make_room()?;
             match self.shared.store.claim(found.key).await {
                 Err(StoreError::Conflict) => {}
-                claimed => return Ok((self.shared.read(claimed)?, found)),
+                claimed => return Ok((self.shared.health.read(claimed)?, found)),
             }
         }
         Err(Error::OwnerChanged)
@@ -110,6 +115,7 @@ impl<G: Game> Registry<G> {
             let last = history.as_ref().map_or(1, |history| history.number);
             let page = self
                 .shared
+                .health
                 .read(store.read(key, last.saturating_sub(1), CHECKPOINT_EVERY + 1).await)?;
             let replay = move || -> Result<History<G>, Corrupt> {
                 let (first, later) =

@@ -1,4 +1,4 @@
-//! Keeping the right games in memory, and in the store: evicting, waking and deleting.
+//! Keeping the right games in memory: evicting some, and waking others.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,12 +7,13 @@ use futures_util::stream::{self, StreamExt, TryStreamExt};
 use tokio::time::Instant;
 
 use super::Registry;
+use crate::common::ids::GameId;
 use crate::engine::{Error, Game};
-use crate::store::{GameId, Scan, Timed};
+use crate::store::Scan;
 
 /// A game is loaded this long before it is due, so that its own alarm can be punctual.
 const WAKE_AHEAD: Duration = Duration::from_secs(3);
-/// A game due this soon stays in memory. It is longer than any tick of Snake.
+/// A game due this soon stays in memory. It is longer than any tick of a game's clock.
 const STAY_AHEAD: Duration = Duration::from_secs(15);
 /// When memory is short, games idle for this long go before the others.
 const BARELY_IDLE: Duration = Duration::from_secs(2);
@@ -20,12 +21,28 @@ const BARELY_IDLE: Duration = Duration::from_secs(2);
 const WAKE_AT_ONCE: usize = 6;
 const PAGE: u32 = 1_000;
 
-impl<G: Game> Registry<G> {
+/// A registry, whatever its kind of game.
+pub trait AnyRegistry: Send + Sync {
     /// Evicts every game that nobody has used for `idle`, nobody watches and is not soon due.
-    pub fn evict(&self, idle: Duration) {
+    fn evict(&self, idle: Duration);
+    /// Ends every stream and every alarm. New ones see that the server is stopping.
+    fn stop(&self);
+}
+
+impl<G: Game> AnyRegistry for Registry<G> {
+    fn evict(&self, idle: Duration) {
         self.evict_until(idle, || false);
     }
 
+    fn stop(&self) {
+        for slot in self.all_slots() {
+            slot.watchers.end(Error::ShuttingDown);
+            slot.reschedule.notify_one();
+        }
+    }
+}
+
+impl<G: Game> Registry<G> {
     fn evict_until(&self, idle: Duration, enough: impl Fn() -> bool) {
         let now = Instant::now();
         for slot in self.all_slots().iter().take_while(|_| !enough()) {
@@ -78,7 +95,7 @@ impl<G: Game> Registry<G> {
             after: None,
             limit: PAGE,
         };
-        while let page = self.shared.read(self.shared.store.due(scan).await)?
+        while let page = self.shared.health.read(self.shared.store.due(scan).await)?
             && let Some(&last) = page.last()
         {
             let games = stream::iter(page).map(Ok);
@@ -100,49 +117,5 @@ impl<G: Game> Registry<G> {
             Err(error @ (Error::StoreUnavailable | Error::LimitReached(_))) => Err(error),
             _ => Ok(()),
         }
-    }
-
-    /// Deletes the games that are not loaded and whose last record is older than `retain`.
-    pub(in crate::engine) async fn delete_old(
-        self: &Arc<Self>,
-        retain: Duration,
-    ) -> Result<(), Error> {
-        let mut scan = Scan {
-            kind: G::KIND,
-            until: self.shared.clock.now().minus(retain).0,
-            after: None,
-            limit: PAGE / 10,
-        };
-        while let page = self.shared.read(self.shared.store.quiet(scan).await)?
-            && let Some(&last) = page.last()
-        {
-            // Together, so that the deletions share a sync.
-            let mut deletions = tokio::task::JoinSet::new();
-            for game in page {
-                deletions.spawn(Arc::clone(self).delete(game, scan.until));
-            }
-            deletions.join_all().await.into_iter().collect::<Result<(), Error>>()?;
-            scan.after = Some(last);
-        }
-        Ok(())
-    }
-
-    async fn delete(
-        self: Arc<Self>,
-        Timed { id, key, .. }: Timed,
-        until: i64,
-    ) -> Result<(), Error> {
-        let mut guard = self.lock(id).await?;
-        if guard.live.is_some() || guard.slot.watchers.is_watched() {
-            return Ok(());
-        }
-        let deleted = self.shared.wrote(self.shared.store.delete_if_quiet(key, until).await);
-        self.retire(&mut guard, Error::GameNotFound);
-        match deleted {
-            Ok(true) => tracing::debug!(game = %id, "deleted an old game"),
-            Ok(false) | Err(Error::Corrupt(_)) => {}
-            Err(error) => return Err(error),
-        }
-        Ok(())
     }
 }

@@ -7,8 +7,9 @@ use deadpool_postgres::Transaction;
 use tokio_postgres::binary_copy::BinaryCopyInWriter;
 use tokio_postgres::types::Type;
 
+use super::errors::Failure;
 use super::pool::Dialer;
-use super::schema::{self, Failure};
+use super::schema;
 use crate::store::sqlite::{Snapshot, StoredGame};
 use crate::store::{OpenError, Record};
 

@@ -1,5 +1,6 @@
 //! The store that the servers of a cluster share. PostgreSQL alone decides who owns a game.
 
+mod errors;
 mod import;
 mod membership;
 mod pool;
@@ -18,17 +19,19 @@ use tokio::time::timeout;
 use tokio_postgres::Row;
 use tokio_util::sync::DropGuard;
 
+use self::errors::unusable;
 pub use self::import::import;
 use self::membership::{Membership, no_lease};
-use self::pool::{Dialer, Pool, unusable};
+use self::pool::{Dialer, Pool};
 pub use self::url::is_postgres_url;
 use self::writer::Writer;
 use super::batches::Batches;
 use super::ownership::Fence;
 use super::{
-    Append, Claim, Contact, Found, GameId, Key, Kind, Listed, Listing, NewGame, OpenError, Record,
-    Scan, Store, StoreError, Timed,
+    Append, Claim, Contact, Found, Key, Kind, Listed, Listing, NewGame, OpenError, Record, Scan,
+    Store, StoreError, Timed,
 };
+use crate::common::ids::GameId;
 
 /// Beside one for the lease and one for appends.
 const CONNECTIONS: usize = 8;

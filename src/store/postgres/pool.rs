@@ -1,6 +1,5 @@
 //! Connections to whichever host is the primary, and statements with a time limit.
 
-use std::error::Error;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
@@ -9,15 +8,14 @@ use deadpool::managed::{self, Manager, Metrics, Object, RecycleError, RecycleRes
 use deadpool_postgres::ClientWrapper;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
-use tokio_postgres::error::SqlState;
 use tokio_postgres::types::ToSql;
 use tokio_postgres::{Config, Row};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::schema::Failure;
+use super::errors::{Failure, describe, unusable};
 use super::url::{Url, place};
+use crate::common::tls;
 use crate::store::{OpenError, StoreError};
-use crate::trust;
 
 /// For each host, from dialling to being ready for statements.
 const CONNECT_WITHIN: Duration = Duration::from_secs(2);
@@ -56,7 +54,7 @@ impl Dialer {
     pub fn new(url: &str) -> Result<Self, OpenError> {
         let refuse = |problem| OpenError(format!("cannot use the PostgreSQL URL: {problem}"));
         let Url { hosts, proof, trusted } = url.parse().map_err(refuse)?;
-        let tls = trust::client(proof, trusted).map_err(|error| refuse(error.to_string()))?;
+        let tls = tls::client(proof, trusted).map_err(|error| refuse(error.to_string()))?;
         Ok(Self { hosts: hosts.into(), tls: MakeRustlsConnect::new(tls), first: Arc::default() })
     }
 
@@ -161,25 +159,4 @@ impl Pool {
     pub fn close(&self) {
         self.connections.close();
     }
-}
-
-impl From<tokio_postgres::Error> for StoreError {
-    fn from(error: tokio_postgres::Error) -> Self {
-        match error.code() {
-            Some(&SqlState::DATA_CORRUPTED | &SqlState::INDEX_CORRUPTED) => {
-                Self::Damaged(describe(&error))
-            }
-            _ => Self::Unavailable(describe(&error)),
-        }
-    }
-}
-
-pub fn unusable(error: &(dyn Error + 'static)) -> OpenError {
-    OpenError(format!("cannot use the PostgreSQL database: {}", describe(error)))
-}
-
-/// The innermost cause, in one line. A database's further lines may quote a row, secrets and all.
-pub fn describe(error: &(dyn Error + 'static)) -> String {
-    let cause = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
-    cause.to_string().lines().next().unwrap_or_default().into()
 }

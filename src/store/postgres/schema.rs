@@ -1,8 +1,8 @@
 //! Bringing a database to today's format, safely however many servers start at once.
 
-use std::error::Error;
-
 use deadpool_postgres::{ClientWrapper, Transaction};
+
+use super::errors::Failure;
 
 pub const FORMAT: i32 = 1;
 /// Element n takes a database from format n to n + 1. One that older servers cannot run beside
@@ -10,8 +10,6 @@ pub const FORMAT: i32 = 1;
 const MIGRATIONS: [&str; FORMAT as usize] = [include_str!("schema.sql")];
 /// Waiting for it may take as long as another's migration does. The number is "SNKP".
 const TAKE_TURN: &str = "SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(1397639504)";
-
-pub type Failure = Box<dyn Error + Send + Sync>;
 
 /// Gives a transaction in which the format is today's and nobody else is migrating, and the secret.
 pub async fn migrate(client: &mut ClientWrapper) -> Result<(Transaction<'_>, [u8; 32]), Failure> {

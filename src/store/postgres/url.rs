@@ -7,8 +7,8 @@ use tokio_postgres::Config;
 use tokio_postgres::config::{Host, SslMode, TargetSessionAttrs};
 use tokio_rustls::rustls::pki_types::CertificateDer;
 
-use super::pool::describe;
-use crate::trust::{self, Proof};
+use super::errors::describe;
+use crate::common::tls::{self, Proof};
 
 const SCHEMES: [&str; 2] = ["postgres://", "postgresql://"];
 
@@ -83,7 +83,7 @@ impl FromStr for Url {
             proof,
             trusted: match (proof, roots.as_deref()) {
                 (Proof::None, _) => Vec::new(),
-                (_, None | Some("system")) => trust::system_roots(),
+                (_, None | Some("system")) => tls::system_roots(),
                 (_, Some(file)) => certificates(file)?,
             },
         })
@@ -91,8 +91,9 @@ impl FromStr for Url {
 }
 
 fn certificates(file: &str) -> Result<Vec<CertificateDer<'static>>, String> {
-    let text = std::fs::read(file).map_err(|error| format!("sslrootcert {file:?}: {error}"))?;
-    trust::certificates(&text)
+    let text =
+        tls::read_pem(file.as_ref()).map_err(|error| format!("sslrootcert {file:?}: {error}"))?;
+    tls::certificates(text.as_bytes())
         .map_err(|_| format!("sslrootcert {file:?} holds no certificate in PEM format"))
 }
 

@@ -23,9 +23,10 @@ pub(super) use self::snapshot::{Snapshot, StoredGame};
 use self::writer::{Write, Writer};
 use super::batches::Batches;
 use super::{
-    Append, Claim, Found, GameId, Key, Kind, Listed, Listing, NewGame, OpenError, Record, Scan,
-    Store, StoreError, Timed,
+    Append, Claim, Found, Key, Kind, Listed, Listing, NewGame, OpenError, Record, Scan, Store,
+    StoreError, Timed,
 };
+use crate::common::ids::GameId;
 
 pub struct SqliteStore {
     secret: [u8; 32],

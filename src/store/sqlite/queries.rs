@@ -3,7 +3,8 @@
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 use uuid::Uuid;
 
-use crate::store::{Found, GameId, Key, Kind, Listed, Listing, Record, Scan, Timed};
+use crate::common::ids::GameId;
+use crate::store::{Found, Key, Kind, Listed, Listing, Record, Scan, Timed};
 
 const LIST: &str = "SELECT key, id, status, summary FROM games INDEXED BY games_by_kind
                     WHERE kind = ?1 AND key < ?2 ORDER BY key DESC LIMIT ?3";

@@ -7,7 +7,8 @@ use rusqlite::{Connection, Result, params};
 use super::folder::Folder;
 use super::queries;
 use super::recent::Recent;
-use crate::store::{GameId, Header, Key, Kind, OpenError, Record};
+use crate::common::ids::GameId;
+use crate::store::{Header, Key, Kind, OpenError, Record};
 
 pub struct Snapshot {
     db: Connection,

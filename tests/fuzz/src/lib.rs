@@ -1,13 +1,16 @@
 //! What the fuzzers feed their bytes to, and bytes to start from. None of it may panic.
 
 use prost::Message;
-use snakepit::internals::codec::record::{Caller, Checkpoint, Place, Record, Request, Secrets};
-use snakepit::internals::codec::{ladders, snake, stored};
-use snakepit::internals::engine::{self, History};
-use snakepit::internals::rules::draws::Seed;
-use snakepit::internals::rules::time::Time;
-use snakepit::internals::rules::violations::Violations;
-use snakepit::internals::{list_limits, rules, store};
+use snakepit::internals::common::draws::Seed;
+use snakepit::internals::common::ids::GameId;
+use snakepit::internals::common::time::Time;
+use snakepit::internals::common::violations::Violations;
+use snakepit::internals::engine::envelope::{Checkpoint, Envelope, Location, stored};
+use snakepit::internals::engine::{self, History, IdempotencyKey, Requester, Secrets};
+use snakepit::internals::games::ladders::codec as ladders;
+use snakepit::internals::games::snake::codec as snake;
+use snakepit::internals::transport::list_limits;
+use snakepit::internals::{games, store};
 use snakepit::v1;
 
 fn seed() -> Seed {
@@ -18,10 +21,10 @@ fn seed() -> Seed {
 pub fn request(data: &[u8]) -> bool {
     let Some((which, message)) = data.split_first() else { return false };
     let lists = [
-        list_limits::CREATE_GAME,
-        list_limits::ANALYZE_BOARD,
-        list_limits::CREATE_SNAKE_GAME,
-        list_limits::PLAY_SNAKE_REPLAY,
+        ladders::request::NEW_GAME_LISTS,
+        ladders::request::ANALYSIS_LISTS,
+        snake::request::NEW_GAME_LISTS,
+        snake::request::REPLAY_LISTS,
     ];
     if lists
         .get(usize::from(which % 6))
@@ -40,7 +43,7 @@ pub fn request(data: &[u8]) -> bool {
         4 => Message::decode(message).is_ok_and(|asked| ladders::request::join(asked).is_ok()),
         _ => {
             let board =
-                rules::ladders::Board::new(&Default::default(), Default::default()).unwrap();
+                games::ladders::rules::Board::new(&Default::default(), Default::default()).unwrap();
             Message::decode(message)
                 .is_ok_and(|asked| ladders::request::set_capacity(&asked, &board).is_ok())
         }
@@ -49,7 +52,7 @@ pub fn request(data: &[u8]) -> bool {
 
 /// A game that is accepted must also play, and load again from what is stored of it.
 fn play_ladders(asked: v1::CreateGameRequest) -> Option<()> {
-    use rules::ladders::{Command, Decision, Game};
+    use games::ladders::rules::{Command, Decision, Game};
     let mut violations = Violations::default();
     let setup = ladders::request::setup(asked, &mut violations);
     let mut game = Game::new(setup, seed(), Time(0), violations).ok()?;
@@ -74,7 +77,7 @@ fn play_ladders(asked: v1::CreateGameRequest) -> Option<()> {
 }
 
 fn play_snake(settings: v1::SnakeSettings) -> bool {
-    use rules::snake::{Game, Status, World};
+    use games::snake::rules::{Game, Status, World};
     let Ok(settings) = snake::request::settings("settings", settings) else { return false };
     let mut game =
         Game::new(World::new(settings.into(), seed()), Status::Running, Default::default());
@@ -89,17 +92,18 @@ fn play_snake(settings: v1::SnakeSettings) -> bool {
 pub fn records(data: &[u8]) -> bool {
     let Some((which, facts)) = data.split_first() else { return false };
     match which % 2 {
-        0 => load::<engine::ladders::Ladders>(facts, which % 4 >= 2).is_some(),
-        _ => load::<engine::snake::Snake>(facts, which % 4 >= 2).is_some(),
+        0 => load::<games::ladders::game::Ladders>(facts, which % 4 >= 2).is_some(),
+        _ => load::<games::snake::game::Snake>(facts, which % 4 >= 2).is_some(),
     }
 }
 
 fn load<G: engine::Game>(mut data: &[u8], from_checkpoint: bool) -> Option<()> {
-    let id = store::GameId(Default::default());
-    let place = |number| Place { game: id.0, number };
-    Record::unseal(place(1), data).ok();
-    stored::Record::decode(data)
-        .map(|envelope| Record::unseal(place(1), &place(1).seal(&envelope)))
+    let id = GameId(Default::default());
+    let place = |number| Location { game: id, number };
+    let first = |body| store::Record { number: 1, body };
+    Envelope::unseal(place(1), &first(data.into())).ok();
+    stored::Envelope::decode(data)
+        .map(|envelope| Envelope::unseal(place(1), &first(place(1).seal(&envelope))))
         .ok();
     stored::Checkpoint::decode(data)
         .map(|envelope| Checkpoint::unseal(place(1), &place(1).seal(&envelope)))
@@ -110,30 +114,27 @@ fn load<G: engine::Game>(mut data: &[u8], from_checkpoint: bool) -> Option<()> {
         data.split_off(..length).map(<[u8]>::to_vec)
     });
     let secrets = Secrets { seed: seed(), token_key: None, created_by_guest: false };
-    let first = |body| store::Record { number: 1, body };
     let mut history = if from_checkpoint {
         History::<G>::from_checkpoint(
             id,
-            &first(
-                Checkpoint { state: facts.next()?, secrets, requests: Vec::new() }.seal(place(1)),
-            ),
+            &first(Checkpoint { state: facts.next()?, secrets, keys: Vec::new() }.seal(place(1))),
         )
     } else {
         History::from_first(
             id,
             &first(
-                Record { fact: facts.next()?, request: None, secrets: Some(secrets) }
-                    .seal(place(1)),
+                Envelope { fact: facts.next()?, key: None, secrets: Some(secrets) }.seal(place(1)),
             ),
         )
     }
     .ok()?;
     for (number, fact) in (2..).zip(facts) {
-        let request = Request::new("id", "call", &number, Caller::Host, &mut Violations::default());
+        let key =
+            IdempotencyKey::new("id", "call", &number, Requester::Host, &mut Violations::default());
         history
             .replay(&store::Record {
                 number,
-                body: Record { fact, request, secrets: None }.seal(place(number)),
+                body: Envelope { fact, key, secrets: None }.seal(place(number)),
             })
             .ok()?;
     }
@@ -226,10 +227,10 @@ pub fn request_samples() -> Vec<Vec<u8>> {
 
 /// Inputs that `records` accepts.
 pub fn record_samples() -> Vec<Vec<u8>> {
-    use rules::ladders::{Command, Decision};
+    use games::ladders::rules::{Command, Decision};
     let setup = ladders::request::setup(sample_game(), &mut Violations::default());
     let mut game =
-        rules::ladders::Game::new(setup, seed(), Time(5), Violations::default()).unwrap();
+        games::ladders::rules::Game::new(setup, seed(), Time(5), Violations::default()).unwrap();
     let snapshot = ladders::show::game(&game, String::new(), false);
     let board_state =
         ladders::show::state(&game, snapshot.clone()).encode_length_delimited_to_vec();
@@ -246,12 +247,15 @@ pub fn record_samples() -> Vec<Vec<u8>> {
         events.extend(ladders::show::event(&event, &game.seed).encode_length_delimited_to_vec());
     }
 
-    let world = rules::snake::World::new(
+    let world = games::snake::rules::World::new(
         snake::request::settings("", sample_settings()).unwrap().into(),
         seed(),
     );
-    let mut game =
-        rules::snake::Game::new(world, rules::snake::Status::Running, Default::default());
+    let mut game = games::snake::rules::Game::new(
+        world,
+        games::snake::rules::Status::Running,
+        Default::default(),
+    );
     let snapshot = snake::show::game(&game, String::new(), false, Time(5));
     let snake_state = snake::show::state(&game, snapshot.clone()).encode_length_delimited_to_vec();
     let mut inputs = Vec::new();

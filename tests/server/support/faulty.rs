@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use snakepit::internals::common::ids::GameId;
 use snakepit::internals::store::*;
 use tokio::sync::{Semaphore, watch};
 

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use hyper_util::rt::TokioIo;
+use snakepit::internals::common::time::Time;
 use snakepit::internals::engine::Clock;
-use snakepit::internals::rules::time::Time;
 use snakepit::internals::store::{MemoryStore, Store};
 use snakepit::{Config, Server};
 use tokio::io::DuplexStream;
@@ -94,8 +94,7 @@ impl Harness {
 
     /// Evicts every game that may be evicted.
     pub fn evict(&self) {
-        self.server.engine().ladders.evict(Duration::ZERO);
-        self.server.engine().snakes.evict(Duration::ZERO);
+        self.server.engine().evict();
     }
 
     /// The sum of the metrics whose line starts with `snakepit_` and then `name`.

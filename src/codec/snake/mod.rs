@@ -1,5 +1,0 @@
-//! Snake to and from protobuf.
-
-pub mod load;
-pub mod request;
-pub mod show;

@@ -1,0 +1,10 @@
+//! The error of whatever reads stored bytes.
+
+/// Stored facts that no game could have produced. The text says which.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Corrupt(pub &'static str);
+
+impl Corrupt {
+    pub const IMPOSSIBLE: Self = Self("a record holds an impossible value");
+}

@@ -1,0 +1,12 @@
+//! What every layer may use. Nothing here knows of any game.
+
+pub mod corrupt;
+pub mod draws;
+pub mod hmac;
+pub mod ids;
+pub mod metrics;
+pub mod protobuf;
+pub mod time;
+pub mod tls;
+pub mod unstoppable;
+pub mod violations;

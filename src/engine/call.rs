@@ -1,0 +1,42 @@
+//! What the engine needs to know of a caller's request, whatever the game.
+
+use super::retries::IdempotencyKey;
+use super::{Error, Secrets};
+use crate::common::ids::GameId;
+use crate::common::violations::Violations;
+
+/// A request about one game, less the fields that are the game's own to read.
+pub struct Call<A> {
+    /// `None` if what was sent is the id of no game.
+    pub game: Option<GameId>,
+    pub authorizer: A,
+    pub key: Option<IdempotencyKey>,
+    /// Those found so far. They are reported with the game's own, once access is settled.
+    pub violations: Violations,
+}
+
+/// A request for a new game, likewise.
+pub struct Creation {
+    pub by_guest: bool,
+    pub key: Option<IdempotencyKey>,
+    pub violations: Violations,
+}
+
+/// Judges a caller's credentials, under the game's lock.
+pub trait Authorizer {
+    fn authorize(
+        &self,
+        secrets: &Secrets,
+        is_playing: impl FnOnce(i32) -> bool,
+    ) -> Result<Grant, Error>;
+}
+
+/// How far a caller's credentials take it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Grant {
+    Full,
+    /// Subject to the rate of events of a guest's game.
+    RateLimited,
+    /// A leaver, who may still learn how an earlier call ended.
+    RetryOnly,
+}

@@ -1,0 +1,176 @@
+//! The envelope around a stored fact: what watchers must not see, and a checksum.
+
+use prost::Message;
+
+use super::retries::{IdempotencyKey, Requester};
+use super::secrets::Secrets;
+use crate::common::corrupt::Corrupt;
+use crate::common::draws::Seed;
+use crate::common::ids::GameId;
+use crate::store::Record;
+
+/// The stored form, generated from `envelope.proto`.
+#[allow(clippy::all, clippy::pedantic)]
+pub mod stored {
+    include!(concat!(env!("OUT_DIR"), "/stored/snakepit.stored.envelope.rs"));
+}
+
+pub const MISSING: Corrupt = Corrupt("a record is missing");
+pub const NO_SECRETS: Corrupt = Corrupt("the first record has no secrets");
+
+pub struct Envelope {
+    pub fact: Vec<u8>,
+    pub key: Option<IdempotencyKey>,
+    /// In record 1 alone.
+    pub secrets: Option<Secrets>,
+}
+
+pub struct Checkpoint {
+    pub state: Vec<u8>,
+    pub secrets: Secrets,
+    /// Oldest first, each with the record that it made.
+    pub keys: Vec<(IdempotencyKey, u32)>,
+}
+
+/// Where some bytes belong. The checksum covers it, so bytes in the wrong place count as damaged.
+#[derive(Debug, Clone, Copy)]
+pub struct Location {
+    pub game: GameId,
+    pub number: u32,
+}
+
+impl Location {
+    pub fn summary_of(game: GameId) -> Self {
+        Self { game, number: 0 }
+    }
+
+    /// The encoded message, then its CRC-32.
+    pub fn seal(self, message: &impl Message) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(message.encoded_len() + 4);
+        message.encode_raw(&mut bytes);
+        let checksum = self.checksum(&bytes);
+        bytes.extend(checksum);
+        bytes
+    }
+
+    pub fn unseal<M: Message + Default>(self, bytes: &[u8]) -> Result<M, Corrupt> {
+        let intact =
+            bytes.split_last_chunk().filter(|(body, checksum)| self.checksum(body) == **checksum);
+        decode(intact.ok_or(Corrupt("a checksum does not match"))?.0)
+    }
+
+    fn checksum(self, body: &[u8]) -> [u8; 4] {
+        let mut crc = crc32fast::Hasher::new();
+        crc.update(self.game.0.as_bytes());
+        crc.update(&self.number.to_le_bytes());
+        crc.update(body);
+        crc.finalize().to_le_bytes()
+    }
+}
+
+pub fn decode<M: Message + Default>(bytes: &[u8]) -> Result<M, Corrupt> {
+    M::decode(bytes).map_err(|_| Corrupt("a record is not the message that it should be"))
+}
+
+impl Envelope {
+    pub fn seal(self, location: Location) -> Vec<u8> {
+        location.seal(&stored::Envelope {
+            fact: self.fact,
+            key: self.key.map(Into::into),
+            secrets: self.secrets.map(Into::into),
+        })
+    }
+
+    /// Opens what should be the record at `location`.
+    pub fn unseal(location: Location, record: &Record) -> Result<Self, Corrupt> {
+        if record.number != location.number {
+            return Err(MISSING);
+        }
+        let stored::Envelope { fact, key, secrets } = location.unseal(&record.body)?;
+        Ok(Self {
+            fact,
+            key: key.map(TryInto::try_into).transpose()?,
+            secrets: secrets.map(TryInto::try_into).transpose()?,
+        })
+    }
+}
+
+impl Checkpoint {
+    pub fn seal(self, location: Location) -> Vec<u8> {
+        let remembered = |(key, number): (IdempotencyKey, u32)| stored::RememberedKey {
+            key: Some(key.into()),
+            number,
+        };
+        location.seal(&stored::Checkpoint {
+            state: self.state,
+            secrets: Some(self.secrets.into()),
+            keys: self.keys.into_iter().map(remembered).collect(),
+        })
+    }
+
+    pub fn unseal(location: Location, bytes: &[u8]) -> Result<Self, Corrupt> {
+        let stored::Checkpoint { state, secrets, keys } = location.unseal(bytes)?;
+        let remembered = |entry: stored::RememberedKey| {
+            Ok((entry.key.unwrap_or_default().try_into()?, entry.number))
+        };
+        Ok(Self {
+            state,
+            secrets: secrets.ok_or(Corrupt("a checkpoint has no secrets"))?.try_into()?,
+            keys: keys.into_iter().map(remembered).collect::<Result<_, Corrupt>>()?,
+        })
+    }
+}
+
+impl From<IdempotencyKey> for stored::IdempotencyKey {
+    fn from(key: IdempotencyKey) -> Self {
+        let requester = match key.requester {
+            Requester::Newcomer => None,
+            Requester::Player(id) => Some(stored::idempotency_key::Requester::PlayerId(id)),
+            Requester::Host => Some(stored::idempotency_key::Requester::Host(true)),
+        };
+        Self { id: key.id.into(), fingerprint: key.fingerprint.into(), requester }
+    }
+}
+
+impl TryFrom<stored::IdempotencyKey> for IdempotencyKey {
+    type Error = Corrupt;
+
+    fn try_from(key: stored::IdempotencyKey) -> Result<Self, Corrupt> {
+        let requester = match key.requester {
+            None => Requester::Newcomer,
+            Some(stored::idempotency_key::Requester::PlayerId(id)) => Requester::Player(id),
+            Some(stored::idempotency_key::Requester::Host(_)) => Requester::Host,
+        };
+        Ok(Self { id: fixed(key.id)?, fingerprint: fixed(key.fingerprint)?, requester })
+    }
+}
+
+impl From<Secrets> for stored::Secrets {
+    fn from(secrets: Secrets) -> Self {
+        Self {
+            seed: secrets.seed.reveal().into(),
+            seed_chosen_by_creator: secrets.seed.chosen_by_creator(),
+            token_key: secrets.token_key.map(Vec::from).unwrap_or_default(),
+            created_by_guest: secrets.created_by_guest,
+        }
+    }
+}
+
+impl TryFrom<stored::Secrets> for Secrets {
+    type Error = Corrupt;
+
+    fn try_from(secrets: stored::Secrets) -> Result<Self, Corrupt> {
+        Ok(Self {
+            seed: Seed::new(secrets.seed, secrets.seed_chosen_by_creator),
+            token_key: Some(secrets.token_key)
+                .filter(|key| !key.is_empty())
+                .map(fixed)
+                .transpose()?,
+            created_by_guest: secrets.created_by_guest,
+        })
+    }
+}
+
+fn fixed<const N: usize>(bytes: Vec<u8>) -> Result<[u8; N], Corrupt> {
+    bytes.try_into().map_err(|_| Corrupt("a hash or key has the wrong length"))
+}

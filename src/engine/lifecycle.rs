@@ -1,0 +1,140 @@
+//! Starting and stopping the engine, and the rounds that it makes in between.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::sync::watch;
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+use super::registry::AnyRegistry;
+use super::{Clock, Game, Registry, Shared};
+use crate::common::metrics::Metrics;
+use crate::common::time::Time;
+use crate::store::Store;
+
+/// How often due games are woken.
+const SWEEP_EVERY: Duration = Duration::from_millis(500);
+/// The same in a cluster, where it leaves most of a second to load the games of a server that stops.
+const SWEEP_SHARED_EVERY: Duration = Duration::from_millis(200);
+/// How often idle games are evicted and a failing store probed.
+const UPKEEP_EVERY: Duration = Duration::from_secs(1);
+const EVICT_AFTER: Duration = Duration::from_secs(30);
+const DELETE_EVERY: Duration = Duration::from_mins(1);
+
+#[derive(Debug, Clone, Copy)]
+pub struct Settings {
+    /// For the loaded games of each kind.
+    pub max_game_bytes: usize,
+    pub retain: Option<Duration>,
+    pub clock: Clock,
+}
+
+pub struct Engine {
+    pub shared: Arc<Shared>,
+    settings: Settings,
+    registries: Mutex<Vec<Arc<dyn AnyRegistry>>>,
+    upkeep: CancellationToken,
+}
+
+impl Engine {
+    pub fn start(store: Arc<dyn Store>, settings: Settings, metrics: Arc<Metrics>) -> Self {
+        let shared = Arc::new(Shared::new(store, settings.clock, metrics));
+        let engine = Self {
+            shared: Arc::clone(&shared),
+            settings,
+            registries: Mutex::default(),
+            upkeep: CancellationToken::new(),
+        };
+        engine.repeat(UPKEEP_EVERY, shared, |shared| async move {
+            if !shared.health.is_up() {
+                shared.health.wrote(shared.store.probe().await).ok();
+            }
+        });
+        engine
+    }
+
+    /// Begins to run the games of a kind. Stored ones that are due start moving at once.
+    pub fn register<G: Game>(&self) -> Arc<Registry<G>> {
+        let games = Registry::new(Arc::clone(&self.shared), self.settings.max_game_bytes);
+        self.keep_up(&games);
+        self.registries().push(games.clone());
+        games
+    }
+
+    /// `Some` while the store takes writes.
+    pub fn health(&self) -> watch::Receiver<Option<Time>> {
+        self.shared.health.up_since.subscribe()
+    }
+
+    /// Evicts every game that may be evicted.
+    #[cfg(feature = "internals")]
+    pub fn evict(&self) {
+        self.registries().iter().for_each(|games| games.evict(Duration::ZERO));
+    }
+
+    /// Refuses new calls, and ends streams, timers, bots and clocks.
+    pub fn stop(&self) {
+        self.shared.stopping.store(true, Ordering::SeqCst);
+        self.upkeep.cancel();
+        self.registries().iter().for_each(|games| games.stop());
+    }
+
+    /// After `stop`: waits for the changes under way, and frees the games for other servers.
+    pub async fn release(&self) {
+        self.shared.commits.close();
+        self.shared.commits.wait().await;
+        self.shared.store.release().await;
+    }
+
+    /// After `release`, when no call is left.
+    pub async fn close(&self) {
+        self.shared.commits.wait().await;
+        self.shared.store.close().await;
+    }
+
+    fn registries(&self) -> MutexGuard<'_, Vec<Arc<dyn AnyRegistry>>> {
+        self.registries.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A round that fails has been logged, and the next one tries again.
+    fn keep_up<G: Game>(&self, games: &Arc<Registry<G>>) {
+        self.repeat(UPKEEP_EVERY, Arc::clone(games), |games| async move {
+            games.evict(EVICT_AFTER);
+            games.revive();
+        });
+        let sweep = if self.shared.store.is_shared() { SWEEP_SHARED_EVERY } else { SWEEP_EVERY };
+        self.repeat(sweep, Arc::clone(games), |games| async move { games.wake_due().await });
+        if let Some(retain) = self.settings.retain {
+            let every = retain.clamp(UPKEEP_EVERY, DELETE_EVERY);
+            self.repeat(every, Arc::clone(games), move |games| async move {
+                games.delete_old(retain).await
+            });
+        }
+    }
+
+    /// Each round is a task of its own, so that a panic in one does not end the rest.
+    fn repeat<T, Round>(
+        &self,
+        every: Duration,
+        with: Arc<T>,
+        round: impl Fn(Arc<T>) -> Round + Send + 'static,
+    ) where
+        T: Send + Sync + 'static,
+        Round: Future<Output: Send> + Send + 'static,
+    {
+        tokio::spawn(self.upkeep.clone().run_until_cancelled_owned(async move {
+            loop {
+                tokio::spawn(round(Arc::clone(&with))).await.ok();
+                sleep(every).await;
+            }
+        }));
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}

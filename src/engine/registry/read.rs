@@ -1,0 +1,99 @@
+//! Looking at a game, following it, and reading its past.
+
+use std::sync::Arc;
+
+use super::Registry;
+use crate::common::ids::GameId;
+use crate::common::metrics::Counted;
+use crate::engine::envelope::{Envelope, Location, MISSING, decode};
+use crate::engine::slot::SlotGuard;
+use crate::engine::{Authorizer, Call, Cursor, Error, Game};
+use crate::store::{Key, Record};
+
+impl<G: Game> Registry<G> {
+    /// Looks at a game as it stands.
+    pub async fn read<T>(
+        self: &Arc<Self>,
+        call: Call<impl Authorizer>,
+        look: impl FnOnce(&G) -> T,
+    ) -> Result<T, Error> {
+        let (mut guard, _) = self.lock_authorized(call.game, &call.authorizer).await?;
+        Ok(look(&guard.loaded()?.history.game))
+    }
+
+    /// Looks at a game and the number of its last record, and gives a cursor over all that
+    /// happens to it from that instant.
+    pub async fn follow<T>(
+        self: &Arc<Self>,
+        call: Call<impl Authorizer>,
+        look: impl FnOnce(&G, u32) -> Result<T, G::Error>,
+    ) -> Result<(T, Cursor<G>), G::Error> {
+        let (mut guard, _) = self.lock_authorized(call.game, &call.authorizer).await?;
+        let history = &guard.loaded()?.history;
+        Ok((look(&history.game, history.number)?, self.cursor(&mut guard)?))
+    }
+
+    /// Looks at a followed game afresh, and moves the cursor to that instant.
+    pub async fn skip_ahead<T>(
+        self: &Arc<Self>,
+        cursor: &mut Cursor<G>,
+        look: impl FnOnce(&G) -> T,
+    ) -> Result<T, Error> {
+        let mut guard = self.lock_loaded(cursor.game.0).await?;
+        *cursor = self.cursor(&mut guard)?;
+        Ok(look(&guard.loaded()?.history.game))
+    }
+
+    fn cursor(&self, guard: &mut SlotGuard<G>) -> Result<Cursor<G>, Error> {
+        let game = (guard.slot.id, guard.loaded()?.claim.key);
+        let cursor = guard.slot.watchers.cursor(game, Counted::new(&self.shared.metrics.watchers));
+        // Stopping ends the cursors that it finds, and this one may have come too late for that.
+        self.shared.check_running().and(Ok(cursor))
+    }
+
+    /// The facts of a followed game's `count` records after `after`, which are known to exist, or
+    /// of as many as reach `max_bytes`.
+    pub fn facts(
+        &self,
+        cursor: &Cursor<G>,
+        after: u32,
+        count: u32,
+        max_bytes: usize,
+    ) -> impl Future<Output = Result<impl Iterator<Item = Result<G::Fact, Error>> + use<G>, Error>>
+    + use<'_, G> {
+        self.page(cursor.game, after, count, max_bytes)
+    }
+
+    pub(super) async fn fact(&self, game: (GameId, Key), number: u32) -> Result<G::Fact, Error> {
+        self.page(game, number.saturating_sub(1), 1, usize::MAX).await?.next().ok_or(MISSING)?
+    }
+
+    /// Each fact is decoded when asked for, so a damaged one spoils none before it.
+    async fn page(
+        &self,
+        (game, key): (GameId, Key),
+        after: u32,
+        mut count: u32,
+        max_bytes: usize,
+    ) -> Result<impl Iterator<Item = Result<G::Fact, Error>> + use<G>, Error> {
+        let mut records =
+            self.shared.health.read(self.shared.store.read(key, after, count).await)?;
+        let mut bytes = 0;
+        let reaches_limit = |record: &Record| {
+            bytes += record.body.len();
+            bytes >= max_bytes
+        };
+        if let Some(last) = records.iter().position(reaches_limit) {
+            records.truncate(last + 1);
+            count = records.len().try_into().unwrap_or(count);
+        }
+        let mut records = records.into_iter();
+        Ok((1..=count).map(move |offset| {
+            let location = Location { game, number: after + offset };
+            let fact = (records.next().ok_or(MISSING))
+                .and_then(|record| decode(&Envelope::unseal(location, &record)?.fact));
+            Ok(fact
+                .inspect_err(|cause| tracing::error!(%game, %cause, "a record cannot be read"))?)
+        }))
+    }
+}

@@ -1,0 +1,100 @@
+//! Finding a game's slot, and taking its lock.
+
+use std::sync::Arc;
+
+use dashmap::DashMap;
+use tokio::time::Instant;
+
+use crate::common::ids::GameId;
+use crate::engine::memory::Memory;
+use crate::engine::slot::{Slot, SlotGuard};
+use crate::engine::{Authorizer, Error, Game, Grant, Moment, Shared};
+
+pub struct Registry<G: Game> {
+    pub shared: Arc<Shared>,
+    pub(super) slots: DashMap<GameId, Arc<Slot<G>>>,
+    pub(super) memory: Memory,
+}
+
+impl<G: Game> Registry<G> {
+    pub(in crate::engine) fn new(shared: Arc<Shared>, max_bytes: usize) -> Arc<Self> {
+        Arc::new(Self { shared, slots: DashMap::new(), memory: Memory::new(max_bytes) })
+    }
+
+    /// Takes a game's lock, whether or not the game is loaded or even exists.
+    pub(super) async fn lock(&self, id: GameId) -> Result<SlotGuard<G>, Error> {
+        loop {
+            self.shared.check_running()?;
+            let known = self.slots.get(&id).map(|slot| Arc::clone(&slot));
+            let slot = known.unwrap_or_else(|| {
+                Arc::clone(&self.slots.entry(id).or_insert_with(|| Slot::new(id)))
+            });
+            if let Some(guard) = slot.lock().await.and_then(|guard| self.unless_expired(guard)) {
+                return Ok(guard);
+            }
+        }
+    }
+
+    /// Nothing is answered or shown from a game that may have moved on at another server.
+    pub(super) fn unless_expired(&self, mut guard: SlotGuard<G>) -> Option<SlotGuard<G>> {
+        if guard.has_expired() {
+            self.retire(&mut guard, Error::OwnerChanged);
+            return None;
+        }
+        Some(guard)
+    }
+
+    /// Takes a game's lock, and loads the game if it is not in memory.
+    pub(super) async fn lock_loaded(self: &Arc<Self>, id: GameId) -> Result<SlotGuard<G>, Error> {
+        let mut guard = self.lock(id).await?;
+        if guard.live.is_none() {
+            // Loading is rare, and its state would make every call's future larger.
+            Box::pin(self.load(&mut guard)).await?;
+        }
+        guard.used = Instant::now();
+        Ok(guard)
+    }
+
+    /// The same for a caller, who must be allowed in.
+    pub(super) async fn lock_authorized(
+        self: &Arc<Self>,
+        id: Option<GameId>,
+        authorizer: &impl Authorizer,
+    ) -> Result<(SlotGuard<G>, Grant), Error> {
+        let mut guard = self.lock_loaded(id.ok_or(Error::GameNotFound)?).await?;
+        let history = &guard.loaded()?.history;
+        let grant = authorizer.authorize(&history.secrets, |id| history.game.is_playing(id))?;
+        Ok((guard, grant))
+    }
+
+    /// Takes a slot out of the registry for good. Any watchers get `error`.
+    pub(super) fn retire(&self, guard: &mut SlotGuard<G>, error: Error) -> Error {
+        guard.dead = true;
+        guard.live = None;
+        if let Some(alarm) = guard.alarm.take() {
+            alarm.task.abort();
+        }
+        guard.slot.watchers.end(error.clone());
+        self.slots.remove(&guard.slot.id);
+        error
+    }
+
+    pub(super) fn all_slots(&self) -> Vec<Arc<Slot<G>>> {
+        self.slots.iter().map(|slot| Arc::clone(&slot)).collect()
+    }
+
+    pub(super) fn moment(&self, guard: &SlotGuard<G>) -> Moment {
+        let claimed_at = guard.live.as_ref().and_then(|live| live.claimed_at);
+        Moment {
+            time: self.shared.clock.now(),
+            instant: Instant::now(),
+            up_since: self
+                .shared
+                .health
+                .up_since
+                .borrow()
+                .map(|up| claimed_at.map_or(up, |claimed_at| claimed_at.max(up))),
+            watched: guard.slot.watchers.is_watched(),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Stored games and events back into the rules' types. Their shape is checked, never today's limits.
+
+use super::house;
+use super::stored;
+use crate::common::corrupt::Corrupt;
+use crate::common::draws::Seed;
+use crate::common::protobuf::{stored_time, time};
+use crate::common::time::Time;
+use crate::games::ladders::rules::{
+    Board, Capacity, Cell, Change, Die, EndReason, Event, Game, Jump, Move, MoveResult, Outcome,
+    Player, PlayerId, Sequence, Status,
+};
+use crate::v1;
+use crate::v1::game_event::Kind;
+
+const IMPOSSIBLE: Corrupt = Corrupt::IMPOSSIBLE;
+
+/// A game from its event 1.
+pub fn created(event: v1::GameEvent, seed: Seed) -> Result<Game, Corrupt> {
+    match event.kind {
+        Some(Kind::Created(snapshot)) if snapshot.sequence == 1 => game(*snapshot, seed),
+        _ => Err(Corrupt("the first record is not the game's creation")),
+    }
+}
+
+pub fn state(state: stored::LaddersState, seed: Seed) -> Result<Game, Corrupt> {
+    let mut game = game(state.game.ok_or(IMPOSSIBLE)?, seed)?;
+    for (player, timeouts) in game.players.iter_mut().zip(state.timeouts) {
+        player.timeouts = timeouts;
+    }
+    Ok(Game {
+        former_players: state.former_player_ids.into_iter().map(PlayerId).collect(),
+        joins: state.joins,
+        buzzed: state.buzzed,
+        turn_began: Time(state.turn_began),
+        ..game
+    })
+}
+
+pub fn event(event: v1::GameEvent) -> Result<Event, Corrupt> {
+    let status = status(event.status())?;
+    let change = match event.kind.ok_or(IMPOSSIBLE)? {
+        Kind::Created(_) => return Err(Corrupt("the game is created twice")),
+        Kind::DiceHeld(held) => Change::DiceHeld(PlayerId(held.player_id)),
+        Kind::Moved(made) => Change::Moved(moved(made)?),
+        Kind::Joined(joined) => Change::Joined(player(joined)?),
+        Kind::StartedEarly(_) => Change::StartedEarly,
+        Kind::TimedOut(late) => {
+            Change::TimedOut { player: PlayerId(late.player_id), forfeited: late.forfeited }
+        }
+        Kind::TurnRestarted(_) => Change::TurnRestarted,
+        Kind::Left(left) => Change::Left(PlayerId(left.player_id)),
+        Kind::CapacityChanged(changed) => Change::CapacityChanged {
+            cell: cell(changed.cell)?,
+            capacity: changed.capacity.map(capacity).transpose()?,
+        },
+        Kind::Cancelled(_) => Change::Cancelled,
+    };
+    Ok(Event {
+        sequence: Sequence(event.sequence),
+        time: stored_time(event.time)?,
+        change,
+        status,
+        holder: event.holder_id.map(PlayerId),
+        deadline: event.turn_deadline.map(time),
+        outcome: event.outcome.as_ref().map(outcome).transpose()?,
+    })
+}
+
+fn game(snapshot: v1::Game, seed: Seed) -> Result<Game, Corrupt> {
+    let updated = stored_time(snapshot.update_time)?;
+    let capacities =
+        snapshot.cell_capacities.iter().map(|(&at, &players)| Ok((cell(at)?, capacity(players)?)));
+    let game = Game {
+        status: status(snapshot.status())?,
+        board: board(snapshot.board.as_ref().ok_or(IMPOSSIBLE)?)?,
+        rules: house::load(&snapshot.rules.ok_or(IMPOSSIBLE)?)?,
+        seed,
+        capacities: capacities.collect::<Result<_, Corrupt>>()?,
+        players: snapshot.players.into_iter().map(player).collect::<Result<_, _>>()?,
+        former_players: Vec::new(),
+        open_seats: snapshot.open_seats.try_into().map_err(|_| IMPOSSIBLE)?,
+        joins: 0,
+        holder: snapshot.holder_id.map(PlayerId),
+        buzzed: false,
+        turn_began: updated,
+        deadline: snapshot.turn_deadline.map(time),
+        sequence: Sequence(snapshot.sequence),
+        rolls: snapshot.rolls,
+        outcome: snapshot.outcome.as_ref().map(outcome).transpose()?,
+        created: stored_time(snapshot.create_time)?,
+        updated,
+    };
+    game.check_holder()?;
+    Ok(game)
+}
+
+fn board(board: &v1::Board) -> Result<Board, Corrupt> {
+    let jumps = board.snakes.iter().chain(&board.ladders).map(|(&from, &to)| jump(from, to));
+    Board::restore(cell(board.cell_count)?, jumps.collect::<Result<_, _>>()?)
+}
+
+fn player(player: v1::Player) -> Result<Player, Corrupt> {
+    let v1::Player { player_id, name, piece, bot, position, left } = player;
+    Ok(Player {
+        id: PlayerId(player_id),
+        name,
+        piece,
+        bot,
+        position: cell(position)?,
+        left,
+        timeouts: 0,
+    })
+}
+
+fn moved(moved: v1::Move) -> Result<Move, Corrupt> {
+    let result = match moved.result() {
+        v1::MoveResult::Unspecified => return Err(IMPOSSIBLE),
+        v1::MoveResult::Moved => MoveResult::Moved,
+        v1::MoveResult::Overshot => MoveResult::Overshot,
+        v1::MoveResult::Blocked => MoveResult::Blocked,
+        v1::MoveResult::Won => MoveResult::Won,
+    };
+    Ok(Move {
+        player: PlayerId(moved.player_id),
+        die: Die::new(moved.die).ok_or(IMPOSSIBLE)?,
+        from: cell(moved.from_cell)?,
+        landed: cell(moved.landed_cell)?,
+        jumps: moved
+            .jumps
+            .iter()
+            .map(|met| jump(met.from_cell, met.to_cell))
+            .collect::<Result<_, _>>()?,
+        to: cell(moved.to_cell)?,
+        result,
+        bumped: moved.bumped_player_ids.into_iter().map(PlayerId).collect(),
+    })
+}
+
+fn status(status: v1::GameStatus) -> Result<Status, Corrupt> {
+    match status {
+        v1::GameStatus::Unspecified => Err(IMPOSSIBLE),
+        v1::GameStatus::Waiting => Ok(Status::Waiting),
+        v1::GameStatus::Running => Ok(Status::Running),
+        v1::GameStatus::Over => Ok(Status::Over),
+    }
+}
+
+fn outcome(outcome: &v1::Outcome) -> Result<Outcome, Corrupt> {
+    let reason = match outcome.reason() {
+        v1::EndReason::Unspecified => return Err(IMPOSSIBLE),
+        v1::EndReason::Finished => EndReason::Finished,
+        v1::EndReason::LastPlayer => EndReason::LastPlayer,
+        v1::EndReason::Abandoned => EndReason::Abandoned,
+        v1::EndReason::Cancelled => EndReason::Cancelled,
+        v1::EndReason::EventLimit => EndReason::EventLimit,
+    };
+    Ok(Outcome { reason, winner: outcome.winner_id.map(PlayerId) })
+}
+
+fn jump(from: i32, to: i32) -> Result<Jump, Corrupt> {
+    Ok(Jump { from: cell(from)?, to: cell(to)? })
+}
+
+fn cell(number: i32) -> Result<Cell, Corrupt> {
+    number.try_into().map(Cell).map_err(|_| IMPOSSIBLE)
+}
+
+fn capacity(players: i32) -> Result<Capacity, Corrupt> {
+    Capacity::new(players).ok_or(IMPOSSIBLE)
+}

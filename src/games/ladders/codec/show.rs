@@ -1,0 +1,208 @@
+//! Games and events as the contract shows them.
+
+use super::{house, stored};
+use crate::common::draws::Seed;
+use crate::common::protobuf::{count, randomness, timestamp};
+use crate::games::ladders::rules::{
+    Analysis, Board, Capacity, Cell, Change, EndReason, Event, Game, Move, MoveResult, Outcome,
+    Player, Refusal, Status,
+};
+use crate::v1;
+use crate::v1::game_event::Kind;
+
+pub fn game(game: &Game, game_id: String, require_tokens: bool) -> v1::Game {
+    v1::Game {
+        game_id,
+        status: status(game.status).into(),
+        board: Some(board(&game.board)),
+        rules: Some(house::show(&game.rules)),
+        players: game.players.iter().map(player).collect(),
+        open_seats: game.open_seats.into(),
+        holder_id: game.holder.map(|holder| holder.0),
+        turn_deadline: game.deadline.map(timestamp),
+        cell_capacities: game
+            .capacities
+            .iter()
+            .map(|(&at, capacity)| (cell(at), capacity.players()))
+            .collect(),
+        sequence: game.sequence.0,
+        rolls: game.rolls,
+        randomness: Some(randomness(&game.seed, game.status == Status::Over)),
+        outcome: game.outcome.map(|ended| outcome(ended, &game.seed)),
+        require_tokens,
+        create_time: Some(timestamp(game.created)),
+        update_time: Some(timestamp(game.updated)),
+    }
+}
+
+/// Event 1, from the snapshot of a new game.
+pub fn created(game: v1::Game) -> v1::GameEvent {
+    v1::GameEvent {
+        sequence: game.sequence,
+        time: game.create_time,
+        status: game.status,
+        holder_id: game.holder_id,
+        turn_deadline: game.turn_deadline,
+        outcome: None,
+        kind: Some(Kind::Created(Box::new(game))),
+    }
+}
+
+pub fn event(event: &Event, seed: &Seed) -> v1::GameEvent {
+    let kind = match &event.change {
+        Change::DiceHeld(player) => Kind::DiceHeld(v1::DiceHeld { player_id: player.0 }),
+        Change::Moved(made) => Kind::Moved(moved(made)),
+        Change::Joined(joined) => Kind::Joined(player(joined)),
+        Change::StartedEarly => Kind::StartedEarly(v1::StartedEarly {}),
+        &Change::TimedOut { player, forfeited } => {
+            Kind::TimedOut(v1::TurnTimedOut { player_id: player.0, forfeited })
+        }
+        Change::TurnRestarted => Kind::TurnRestarted(v1::TurnRestarted {}),
+        Change::Left(player) => Kind::Left(v1::PlayerLeft { player_id: player.0 }),
+        &Change::CapacityChanged { cell: at, capacity } => {
+            Kind::CapacityChanged(v1::CapacityChanged {
+                cell: cell(at),
+                capacity: capacity.map(Capacity::players),
+            })
+        }
+        Change::Cancelled => Kind::Cancelled(v1::GameCancelled {}),
+    };
+    v1::GameEvent {
+        sequence: event.sequence.0,
+        time: Some(timestamp(event.time)),
+        status: status(event.status).into(),
+        holder_id: event.holder.map(|holder| holder.0),
+        turn_deadline: event.deadline.map(timestamp),
+        outcome: event.outcome.map(|ended| outcome(ended, seed)),
+        kind: Some(kind),
+    }
+}
+
+/// Less the game's id and status, which the store keeps beside it.
+pub fn summary(game: &Game) -> v1::GameSummary {
+    v1::GameSummary {
+        create_time: Some(timestamp(game.created)),
+        cell_count: cell(game.board.last()),
+        turn_order: house::turn_order(game.rules.turn_order).into(),
+        player_count: count(game.players.len()),
+        open_seats: game.open_seats.into(),
+        outcome: game.outcome.map(|ended| outcome(ended, &game.seed)),
+        end_time: game.outcome.map(|_| timestamp(game.updated)),
+        ..v1::GameSummary::default()
+    }
+}
+
+pub fn state(game: &Game, snapshot: v1::Game) -> stored::LaddersState {
+    stored::LaddersState {
+        game: Some(snapshot),
+        timeouts: game.players.iter().map(|player| player.timeouts).collect(),
+        former_player_ids: game.former_players.iter().map(|id| id.0).collect(),
+        joins: game.joins,
+        buzzed: game.buzzed,
+        turn_began: game.turn_began.0,
+    }
+}
+
+pub fn status(status: Status) -> v1::GameStatus {
+    match status {
+        Status::Waiting => v1::GameStatus::Waiting,
+        Status::Running => v1::GameStatus::Running,
+        Status::Over => v1::GameStatus::Over,
+    }
+}
+
+pub fn refusal(refusal: Refusal) -> v1::Refusal {
+    match refusal {
+        Refusal::GameEnded => v1::Refusal::GameEnded,
+        Refusal::PlayerNotInGame => v1::Refusal::PlayerNotInGame,
+        Refusal::GameNotStarted => v1::Refusal::GameNotStarted,
+        Refusal::DiceAlreadyHeld => v1::Refusal::DiceAlreadyHeld,
+        Refusal::DiceNotHeld => v1::Refusal::DiceNotHeld,
+        Refusal::NotTheHolder => v1::Refusal::NotTheHolder,
+        Refusal::Stale => v1::Refusal::Stale,
+    }
+}
+
+pub fn outcome(outcome: Outcome, seed: &Seed) -> v1::Outcome {
+    let reason = match outcome.reason {
+        EndReason::Finished => v1::EndReason::Finished,
+        EndReason::LastPlayer => v1::EndReason::LastPlayer,
+        EndReason::Abandoned => v1::EndReason::Abandoned,
+        EndReason::Cancelled => v1::EndReason::Cancelled,
+        EndReason::EventLimit => v1::EndReason::EventLimit,
+    };
+    v1::Outcome {
+        reason: reason.into(),
+        winner_id: outcome.winner.map(|winner| winner.0),
+        seed: seed.reveal().into(),
+    }
+}
+
+fn cell(cell: Cell) -> i32 {
+    cell.0.into()
+}
+
+fn board(board: &Board) -> v1::Board {
+    let jumps = |snakes: bool| {
+        let chosen = board.jumps().iter().filter(|jump| jump.is_snake() == snakes);
+        chosen.map(|jump| (cell(jump.from), cell(jump.to))).collect()
+    };
+    v1::Board {
+        board_size: board.side().unwrap_or(0).into(),
+        snakes: jumps(true),
+        ladders: jumps(false),
+        cell_count: cell(board.last()),
+    }
+}
+
+fn player(player: &Player) -> v1::Player {
+    v1::Player {
+        player_id: player.id.0,
+        name: player.name.clone(),
+        piece: player.piece.clone(),
+        bot: player.bot,
+        position: cell(player.position),
+        left: player.left,
+    }
+}
+
+fn moved(moved: &Move) -> v1::Move {
+    let result = match moved.result {
+        MoveResult::Moved => v1::MoveResult::Moved,
+        MoveResult::Overshot => v1::MoveResult::Overshot,
+        MoveResult::Blocked => v1::MoveResult::Blocked,
+        MoveResult::Won => v1::MoveResult::Won,
+    };
+    v1::Move {
+        player_id: moved.player.0,
+        die: moved.die.pips().into(),
+        from_cell: cell(moved.from),
+        landed_cell: cell(moved.landed),
+        jumps: moved
+            .jumps
+            .iter()
+            .map(|jump| v1::Jump { from_cell: cell(jump.from), to_cell: cell(jump.to) })
+            .collect(),
+        to_cell: cell(moved.to),
+        result: result.into(),
+        bumped_player_ids: moved.bumped.iter().map(|id| id.0).collect(),
+    }
+}
+
+pub fn analysis(analysis: Analysis) -> v1::AnalyzeBoardResponse {
+    v1::AnalyzeBoardResponse {
+        finish_probability: Some(analysis.finish_probability),
+        min_rolls: analysis.shortest_game.as_ref().map(|dice| count(dice.len())),
+        shortest_game: analysis
+            .shortest_game
+            .iter()
+            .flatten()
+            .map(|die| die.pips().into())
+            .collect(),
+        expected_rolls: analysis.expected_rolls,
+        finish_on_roll: analysis.finish_on_roll,
+        most_likely_rolls: analysis.most_likely_rolls,
+        median_rolls: analysis.median_rolls,
+        p95_rolls: analysis.p95_rolls,
+    }
+}

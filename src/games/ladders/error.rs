@@ -1,0 +1,61 @@
+//! How a call on this game can fail, and the status of each failure.
+
+use tonic::{Code, Status};
+
+use super::rules::{Rejection, SetupError};
+use crate::common::violations::Violations;
+use crate::engine;
+use crate::transport::status;
+use crate::v1::ErrorReason as Reason;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Engine(#[from] engine::Error),
+    #[error(transparent)]
+    Unwinnable(Violations),
+    #[error("player {0} is not in this game")]
+    PlayerNotInGame(i32),
+    #[error("{0}")]
+    WrongStatus(&'static str),
+    #[error("{0}")]
+    GameFull(&'static str),
+    #[error("after_sequence is past the game's newest event, {newest}")]
+    SequenceAhead { newest: u32 },
+}
+
+impl From<SetupError> for Error {
+    fn from(error: SetupError) -> Self {
+        match error {
+            SetupError::Invalid(violations) => engine::Error::Invalid(violations).into(),
+            SetupError::Unwinnable(violations) => Self::Unwinnable(violations),
+        }
+    }
+}
+
+impl From<Rejection> for Error {
+    fn from(rejection: Rejection) -> Self {
+        match rejection {
+            Rejection::Invalid(violations) => engine::Error::Invalid(violations).into(),
+            Rejection::WrongStatus(why) => Self::WrongStatus(why),
+            Rejection::GameFull(why) => Self::GameFull(why),
+            Rejection::PlayerNotInGame(player) => Self::PlayerNotInGame(player.0),
+        }
+    }
+}
+
+impl From<Error> for Status {
+    fn from(error: Error) -> Self {
+        let (code, reason, fields) = match error {
+            Error::Engine(error) => return error.into(),
+            Error::Unwinnable(ref fields) => {
+                (Code::InvalidArgument, Reason::BoardUnwinnable, Some(fields))
+            }
+            Error::PlayerNotInGame(_) => (Code::NotFound, Reason::PlayerNotInGame, None),
+            Error::WrongStatus(_) => (Code::FailedPrecondition, Reason::WrongStatus, None),
+            Error::GameFull(_) => (Code::FailedPrecondition, Reason::GameFull, None),
+            Error::SequenceAhead { .. } => (Code::OutOfRange, Reason::SequenceAhead, None),
+        };
+        status::new(code, reason, &error, fields)
+    }
+}

@@ -1,0 +1,133 @@
+//! A game's state, and how an event changes it. Nothing is decided here.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Board, Capacity, Cell, Change, Event, Outcome, Player, PlayerId, Rules, Sequence, Status,
+};
+use crate::common::corrupt::Corrupt;
+use crate::common::draws::Seed;
+use crate::common::time::Time;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Game {
+    pub board: Board,
+    pub rules: Rules,
+    pub seed: Seed,
+    pub status: Status,
+    /// In seat order.
+    pub players: Vec<Player>,
+    /// Those who left before the start. Their ids are never used again.
+    pub former_players: Vec<PlayerId>,
+    pub open_seats: u16,
+    pub joins: u32,
+    /// Only those that differ from the default.
+    pub capacities: BTreeMap<Cell, Capacity>,
+    pub holder: Option<PlayerId>,
+    /// The holder won the dice at the buzzer, and was not handed them.
+    pub buzzed: bool,
+    /// When the dice last changed hands, were rolled or came free. Bots count their delay from it.
+    pub turn_began: Time,
+    pub deadline: Option<Time>,
+    pub sequence: Sequence,
+    pub rolls: u32,
+    pub outcome: Option<Outcome>,
+    pub created: Time,
+    pub updated: Time,
+}
+
+impl Game {
+    /// The players who have not left, in seat order.
+    pub fn active(&self) -> impl Iterator<Item = &Player> {
+        self.players.iter().filter(|player| !player.left)
+    }
+
+    pub fn active_player(&self, id: PlayerId) -> Option<&Player> {
+        self.active().find(|player| player.id == id)
+    }
+
+    pub fn capacity(&self, cell: Cell) -> Capacity {
+        self.capacities.get(&cell).copied().unwrap_or(self.rules.default_capacity)
+    }
+
+    /// After an error the game is unfit for use.
+    pub fn apply(&mut self, event: &Event) -> Result<(), Corrupt> {
+        if event.sequence != self.sequence.next() || self.status == Status::Over {
+            return Err(Corrupt("an event out of sequence"));
+        }
+        self.apply_change(&event.change)?;
+        let same_turn = matches!(event.change, Change::Left(_) | Change::CapacityChanged { .. })
+            && event.holder == self.holder;
+        if !same_turn {
+            self.turn_began = event.time;
+            if event.change != Change::TurnRestarted {
+                self.buzzed = matches!(event.change, Change::DiceHeld(_));
+            }
+        }
+        self.sequence = event.sequence;
+        self.updated = event.time;
+        self.status = event.status;
+        self.holder = event.holder;
+        self.deadline = event.deadline;
+        self.outcome = event.outcome;
+        self.check_holder()
+    }
+
+    /// Whether the dice, if anybody has them, are with a player of a running game.
+    pub fn check_holder(&self) -> Result<(), Corrupt> {
+        let sound = match self.holder {
+            Some(holder) => self.status == Status::Running && self.active_player(holder).is_some(),
+            None => self.deadline.is_none(),
+        };
+        sound.then_some(()).ok_or(Corrupt("the dice are with nobody who could have them"))
+    }
+
+    pub(super) fn set_capacity(&mut self, cell: Cell, capacity: Option<Capacity>) {
+        match capacity.filter(|&capacity| capacity != self.rules.default_capacity) {
+            Some(capacity) => self.capacities.insert(cell, capacity),
+            None => self.capacities.remove(&cell),
+        };
+    }
+
+    fn apply_change(&mut self, change: &Change) -> Result<(), Corrupt> {
+        match change {
+            Change::Moved(moved) => {
+                let mover = self.player_mut(moved.player)?;
+                mover.position = moved.to;
+                mover.timeouts = 0;
+                for &bumped in &moved.bumped {
+                    self.player_mut(bumped)?.position = Cell::START;
+                }
+                self.rolls = self.rolls.saturating_add(1);
+            }
+            Change::Joined(player) => {
+                self.open_seats =
+                    self.open_seats.checked_sub(1).ok_or(Corrupt("a join with no open seat"))?;
+                self.joins = self.joins.saturating_add(1);
+                self.players.push(player.clone());
+            }
+            Change::StartedEarly => self.open_seats = 0,
+            &Change::TimedOut { player, forfeited } => {
+                let player = self.player_mut(player)?;
+                player.timeouts = player.timeouts.saturating_add(1);
+                player.left = forfeited;
+            }
+            &Change::Left(id) => {
+                self.player_mut(id)?.left = true;
+                if self.status == Status::Waiting {
+                    self.players.retain(|player| player.id != id);
+                    self.former_players.push(id);
+                    self.open_seats = self.open_seats.saturating_add(1);
+                }
+            }
+            &Change::CapacityChanged { cell, capacity } => self.set_capacity(cell, capacity),
+            Change::DiceHeld(_) | Change::TurnRestarted | Change::Cancelled => {}
+        }
+        Ok(())
+    }
+
+    fn player_mut(&mut self, id: PlayerId) -> Result<&mut Player, Corrupt> {
+        let found = self.players.iter_mut().find(|player| player.id == id && !player.left);
+        found.ok_or(Corrupt("an event names a player who is not in the game"))
+    }
+}

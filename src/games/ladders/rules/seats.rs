@@ -1,0 +1,94 @@
+//! Players, and the ids, names and pieces that newcomers get.
+
+use std::collections::BTreeSet;
+
+use super::{Cell, PlayerId};
+use crate::common::violations::Violations;
+
+pub const MAX_SEATS: u16 = 256;
+const MAX_NAME: usize = 64;
+const MAX_PIECE: usize = 16;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Player {
+    pub id: PlayerId,
+    pub name: String,
+    pub piece: String,
+    pub bot: bool,
+    pub position: Cell,
+    pub left: bool,
+    /// Turns run out of time since this player's last roll.
+    pub timeouts: u8,
+}
+
+/// A player as a caller wrote it. Empty text stands for the default.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct NewPlayer {
+    pub id: Option<PlayerId>,
+    pub name: String,
+    pub piece: String,
+    pub bot: bool,
+}
+
+impl NewPlayer {
+    /// The checks that need no game.
+    pub fn check(&self, field: &str, violations: &mut Violations) {
+        violations.check_text(format_args!("{field}.name"), &self.name, MAX_NAME);
+        violations.check_text(format_args!("{field}.piece"), &self.piece, MAX_PIECE);
+    }
+}
+
+/// The ids and pieces that a newcomer cannot have.
+#[derive(Default)]
+pub(super) struct InUse {
+    pub ids: BTreeSet<PlayerId>,
+    pub pieces: BTreeSet<String>,
+}
+
+impl InUse {
+    /// Reserves what `player` asks for. All of these come before any `seat`, so no default takes them.
+    pub fn reserve(&mut self, player: &NewPlayer, field: &str, violations: &mut Violations) {
+        if let Some(id) = player.id {
+            self.reserve_id(id, &format!("{field}.player_id"), violations);
+        }
+        let printable = player.piece.chars().nth(MAX_PIECE).is_none();
+        if printable && !player.piece.is_empty() && !self.pieces.insert(player.piece.clone()) {
+            violations.add(
+                format_args!("{field}.piece"),
+                format_args!("{:?} is taken; choose another piece", player.piece),
+            );
+        }
+    }
+
+    pub fn reserve_id(&mut self, id: PlayerId, field: &str, violations: &mut Violations) {
+        if !self.ids.insert(id) {
+            violations.add(
+                field,
+                format_args!("player {id} is in this game already, or has been; choose another id"),
+            );
+        }
+    }
+
+    pub fn seat(&mut self, player: NewPlayer) -> Player {
+        let id = player.id.unwrap_or_else(|| {
+            let mut id = PlayerId(1);
+            while !self.ids.insert(id) {
+                id.0 += 1;
+            }
+            id
+        });
+        let name = if player.name.is_empty() { format!("Player {id}") } else { player.name };
+        let piece = if player.piece.is_empty() { self.free_piece() } else { player.piece };
+        Player { id, name, piece, bot: player.bot, position: Cell::START, left: false, timeouts: 0 }
+    }
+
+    /// One or two letters give 702 pieces, more than any game has seats.
+    fn free_piece(&mut self) -> String {
+        let single = ('A'..='Z').map(String::from);
+        let double = ('A'..='Z').flat_map(|a| ('A'..='Z').map(move |b| String::from_iter([a, b])));
+        let piece =
+            single.chain(double).find(|piece| !self.pieces.contains(piece)).unwrap_or_default();
+        self.pieces.insert(piece.clone());
+        piece
+    }
+}

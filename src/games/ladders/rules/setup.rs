@@ -1,0 +1,157 @@
+//! From an unchecked request to a new game.
+
+use std::collections::BTreeMap;
+
+use super::seats::InUse;
+use super::{
+    Board, BoardSetup, Capacity, Cell, Game, MAX_SEATS, NewPlayer, Player, PlayerId, Rules,
+    RulesSetup, Sequence, Status, TurnOrder,
+};
+use crate::common::draws::Seed;
+use crate::common::time::Time;
+use crate::common::violations::Violations;
+
+/// A game as a caller asked for it, unchecked.
+#[derive(Debug, Clone, Default)]
+pub struct Setup {
+    pub board: BoardSetup,
+    pub rules: RulesSetup,
+    pub player_ids: Vec<PlayerId>,
+    pub players: Vec<NewPlayer>,
+    pub open_seats: i32,
+    pub capacities: BTreeMap<i32, i32>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum SetupError {
+    Invalid(Violations),
+    Unwinnable(Violations),
+}
+
+impl Game {
+    /// `violations` are those that the caller has already found in the same request.
+    pub fn new(
+        setup: Setup,
+        seed: Seed,
+        now: Time,
+        mut violations: Violations,
+    ) -> Result<Self, SetupError> {
+        let board = violations.merge(Board::new(&setup.board, setup.rules.movement));
+        let seats = violations.merge(count_seats(&setup));
+        let players =
+            seats.and_then(|_| violations.merge(seat_players(setup.player_ids, setup.players)));
+        let rules =
+            violations.merge(Rules::new(&setup.rules, seats.map_or(1, |seats| seats.total)));
+        let capacities =
+            board.as_ref().map(|board| check_capacities(board, &setup.capacities, &mut violations));
+        let (Some(board), Some(seats), Some(players), Some(rules), Some(capacities), true) =
+            (board, seats, players, rules, capacities, violations.is_empty())
+        else {
+            return Err(SetupError::Invalid(violations));
+        };
+        check_winnable(&board, &rules)?;
+
+        let status = if seats.open == 0 { Status::Running } else { Status::Waiting };
+        let handed = status == Status::Running && rules.turn_order == TurnOrder::Rotation;
+        let holder = players.first().filter(|_| handed).map(|player| player.id);
+        let mut game = Self {
+            board,
+            rules,
+            seed,
+            status,
+            players,
+            former_players: Vec::new(),
+            open_seats: seats.open,
+            joins: 0,
+            capacities: BTreeMap::new(),
+            holder,
+            buzzed: false,
+            turn_began: now,
+            deadline: holder.and(rules.turn_timeout).map(|timeout| now + timeout),
+            sequence: Sequence::FIRST,
+            rolls: 0,
+            outcome: None,
+            created: now,
+            updated: now,
+        };
+        for (cell, capacity) in capacities {
+            game.set_capacity(cell, Some(capacity));
+        }
+        Ok(game)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Seats {
+    total: u16,
+    open: u16,
+}
+
+fn count_seats(setup: &Setup) -> Result<Seats, Violations> {
+    let mut violations = Violations::default();
+    if !setup.player_ids.is_empty() && !setup.players.is_empty() {
+        violations.add("players", "player_ids is set too; give only one of them");
+    }
+    let open = violations.in_range("open_seats", setup.open_seats, 0..=MAX_SEATS).unwrap_or(0);
+    let seated = setup.player_ids.len() + setup.players.len();
+    let total = violations.or(seated + usize::from(open))?;
+    let field = match (seated > MAX_SEATS.into() || open == 0, setup.players.is_empty()) {
+        (false, _) => "open_seats",
+        (true, true) => "player_ids",
+        (true, false) => "players",
+    };
+    match u16::try_from(total) {
+        Ok(0) => Err(Violations::one(
+            field,
+            "a game needs at least one seat; set player_ids, players or open_seats",
+        )),
+        Ok(total @ ..=MAX_SEATS) => Ok(Seats { total, open }),
+        _ => Err(Violations::one(
+            field,
+            format_args!("{total} seats in all; use at most {MAX_SEATS}"),
+        )),
+    }
+}
+
+fn seat_players(ids: Vec<PlayerId>, players: Vec<NewPlayer>) -> Result<Vec<Player>, Violations> {
+    let mut violations = Violations::default();
+    let mut in_use = InUse::default();
+    for &id in &ids {
+        in_use.reserve_id(id, "player_ids", &mut violations);
+    }
+    for (seat, player) in players.iter().enumerate() {
+        let field = format!("players[{seat}]");
+        player.check(&field, &mut violations);
+        in_use.reserve(player, &field, &mut violations);
+    }
+    violations.or(())?;
+    let unnamed = ids.into_iter().map(|id| NewPlayer { id: Some(id), ..NewPlayer::default() });
+    Ok(unnamed.chain(players).map(|player| in_use.seat(player)).collect())
+}
+
+fn check_capacities(
+    board: &Board,
+    written: &BTreeMap<i32, i32>,
+    violations: &mut Violations,
+) -> Vec<(Cell, Capacity)> {
+    let check = |(&cell, &players)| {
+        Ok((
+            board.limited_cell("cell_capacities", cell)?,
+            Capacity::requested("cell_capacities", cell, players)?,
+        ))
+    };
+    written.iter().filter_map(|entry| violations.merge(check(entry))).collect()
+}
+
+fn check_winnable(board: &Board, rules: &Rules) -> Result<(), SetupError> {
+    let (furthest, last) = (board.furthest_reach(rules.movement), board.last());
+    if furthest == last {
+        return Ok(());
+    }
+    Err(SetupError::Unwinnable(Violations::one(
+        "snakes",
+        format_args!(
+            "no sequence of rolls gets past cell {furthest} to the last cell, {last}; remove a snake from the six cells after {furthest}"
+        ),
+    )))
+}

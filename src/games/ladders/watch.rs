@@ -1,0 +1,64 @@
+//! A watcher's stream: from memory while it keeps up, and from the store when it does not.
+
+use std::sync::Arc;
+
+use async_stream::try_stream;
+use futures_util::stream::{self, StreamExt};
+
+use super::error::Error;
+use super::game::Ladders;
+use super::rules::Status;
+use crate::engine::{self, Next, Registry};
+use crate::transport::{Call, Responses};
+use crate::v1::{self, watch_game_response::Update};
+
+/// How much a watcher who is behind holds at once.
+const PAGE: u32 = 48;
+const PAGE_BYTES: usize = 4 << 10;
+
+/// Every event after `after`, or else a snapshot and every event after that.
+pub async fn watch(
+    games: Arc<Registry<Ladders>>,
+    call: Call,
+    after: Option<u32>,
+) -> Result<Responses<v1::WatchGameResponse>, Error> {
+    let following = games.follow(call, |ladders, newest| {
+        if after.is_some_and(|after| after > newest) {
+            return Err(Error::SequenceAhead { newest });
+        }
+        let nothing_to_come =
+            ladders.game.status == Status::Over && after.is_none_or(|after| after == newest);
+        Ok((after.is_none().then(|| Box::new(ladders.snapshot())), nothing_to_come))
+    });
+    let ((snapshot, mut over), mut cursor) = following.await?;
+    cursor.position = after.map_or(cursor.position, u64::from);
+
+    let events = try_stream! {
+        while !over {
+            match cursor.next().await? {
+                Next::Update(event) => {
+                    over = event.outcome.is_some();
+                    yield event;
+                }
+                Next::Behind { newest } => {
+                    let [read, newest] = [cursor.position, newest].map(|n| u32::try_from(n).unwrap_or(u32::MAX));
+                    // Boxed, so that the watchers who keep up do not carry room for it.
+                    let page = games.facts(&cursor, read, PAGE.min(newest - read), PAGE_BYTES);
+                    for event in Box::pin(page).await? {
+                        let event = event?;
+                        cursor.position += 1;
+                        over = event.outcome.is_some();
+                        yield Arc::new(event);
+                    }
+                }
+            }
+        }
+    };
+    // The messages are large, so they are made last, and no waiting watcher holds room for one.
+    let response = |update| Ok(v1::WatchGameResponse { update: Some(update) });
+    let snapshot = stream::iter(snapshot).map(move |game| response(Update::Snapshot(*game)));
+    let events = events.map(move |event: Result<_, engine::Error>| {
+        response(Update::Event(Arc::unwrap_or_clone(event?)))
+    });
+    Ok(snapshot.chain(events).boxed())
+}

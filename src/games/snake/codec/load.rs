@@ -1,0 +1,128 @@
+//! Stored games of Snake back into the rules' types.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::request;
+use super::stored;
+use crate::common::corrupt::Corrupt;
+use crate::common::draws::Seed;
+use crate::common::protobuf::{duration_field, stored_time};
+use crate::common::time::Time;
+use crate::common::violations::Violations;
+use crate::games::snake::rules::{
+    Direction, End, Food, Game, Input, MAX_TICKS, Progress, Settings, Spot, Status, World,
+};
+use crate::v1;
+
+const IMPOSSIBLE: Corrupt = Corrupt::IMPOSSIBLE;
+
+/// A game, and when it was created, from its record 1.
+pub fn created(snapshot: v1::SnakeGame, seed: Seed) -> Result<(Game, Time), Corrupt> {
+    state(stored::SnakeState { game: Some(snapshot), foods_placed: 1, inputs_taken: 0 }, seed)
+}
+
+pub fn state(state: stored::SnakeState, seed: Seed) -> Result<(Game, Time), Corrupt> {
+    let mut snapshot = state.game.ok_or(IMPOSSIBLE)?;
+    let settings = request::settings("", snapshot.settings.take().ok_or(IMPOSSIBLE)?)
+        .map_err(|_| IMPOSSIBLE)?;
+    let interval = duration_field("", snapshot.tick_interval, &mut Violations::default());
+    let progress = Progress {
+        tick: snapshot.tick,
+        body: snapshot.body.iter().map(|&cell| spot(&settings, cell)).collect::<Result<_, _>>()?,
+        direction: direction(snapshot.direction)?,
+        food: snapshot.food.as_ref().map(|placed| food(&settings, placed)).transpose()?,
+        foods_placed: state.foods_placed,
+        inputs_taken: state.inputs_taken,
+        score: snapshot.score,
+        interval: interval
+            .filter(|&interval| interval <= settings.tick_interval)
+            .ok_or(IMPOSSIBLE)?,
+        end: end(snapshot.end()),
+    };
+    let status = status(snapshot.status(), progress.end)?;
+    let world = World::restore(Arc::new(settings), seed, progress)?;
+    Ok((Game::new(world, status, queued(&snapshot.queued)?), stored_time(snapshot.create_time)?))
+}
+
+/// Plays a record's ticks with its inputs, and checks that they lead where it says.
+pub fn apply(game: &mut Game, change: &stored::SnakeChange) -> Result<(), Corrupt> {
+    let since = game.world.progress().tick;
+    if game.status == Status::Over || change.tick > MAX_TICKS {
+        return Err(IMPOSSIBLE);
+    }
+    let mut inputs = inputs(change, since)?.into_iter().peekable();
+    for tick in (since..change.tick).map(|before| before + 1) {
+        game.world.tick(inputs.next_if(|input| input.tick == tick).map(|input| input.direction));
+    }
+    let ended = end(change.end());
+    if ended == Some(End::GaveUp) {
+        game.world.give_up();
+    }
+    let now = game.world.progress();
+    if inputs.next().is_some()
+        || (now.tick, now.score, now.end) != (change.tick, change.score, ended)
+    {
+        return Err(Corrupt("the inputs do not lead to the stored score and ending"));
+    }
+    game.status = status(change.status(), ended)?;
+    game.queued = queued(&change.queued)?;
+    Ok(())
+}
+
+/// The inputs of a record that follows one at tick `since`.
+pub fn inputs(change: &stored::SnakeChange, since: u32) -> Result<Vec<Input>, Corrupt> {
+    let mut tick = since;
+    let unpack = |&packed: &u32| {
+        tick = tick.checked_add(packed / 4).ok_or(IMPOSSIBLE)?;
+        Ok(Input { tick, direction: direction((packed % 4 + 1).cast_signed())? })
+    };
+    change.inputs.iter().map(unpack).collect()
+}
+
+fn status(status: v1::SnakeStatus, end: Option<End>) -> Result<Status, Corrupt> {
+    match (status, end) {
+        (v1::SnakeStatus::Ready, None) => Ok(Status::Ready),
+        (v1::SnakeStatus::Running, None) => Ok(Status::Running),
+        (v1::SnakeStatus::Paused, None) => Ok(Status::Paused),
+        (v1::SnakeStatus::Over, Some(_)) => Ok(Status::Over),
+        _ => Err(IMPOSSIBLE),
+    }
+}
+
+fn end(end: v1::SnakeEnd) -> Option<End> {
+    match end {
+        v1::SnakeEnd::Unspecified => None,
+        v1::SnakeEnd::HitWall => Some(End::HitWall),
+        v1::SnakeEnd::HitSelf => Some(End::HitSelf),
+        v1::SnakeEnd::HitObstacle => Some(End::HitObstacle),
+        v1::SnakeEnd::Poisoned => Some(End::Poisoned),
+        v1::SnakeEnd::BoardFull => Some(End::BoardFull),
+        v1::SnakeEnd::GaveUp => Some(End::GaveUp),
+        v1::SnakeEnd::Limit => Some(End::Limit),
+    }
+}
+
+fn direction(number: i32) -> Result<Direction, Corrupt> {
+    request::direction("", number).map_err(|_| IMPOSSIBLE)
+}
+
+fn queued(numbers: &[i32]) -> Result<VecDeque<Direction>, Corrupt> {
+    numbers.iter().copied().map(direction).collect()
+}
+
+fn spot(settings: &Settings, cell: v1::GridCell) -> Result<Spot, Corrupt> {
+    settings.grid.spot(cell.row, cell.column).ok_or(IMPOSSIBLE)
+}
+
+fn food(settings: &Settings, food: &v1::Food) -> Result<Food, Corrupt> {
+    Ok(Food {
+        spot: spot(settings, food.cell.ok_or(IMPOSSIBLE)?)?,
+        kind: settings
+            .food_kinds
+            .iter()
+            .position(|kind| kind.name == food.kind)
+            .ok_or(IMPOSSIBLE)?,
+        expires: Some(food.expires_tick).filter(|&tick| tick > 0),
+    })
+}

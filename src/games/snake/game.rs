@@ -1,0 +1,258 @@
+//! Snake on the engine. Calls, meals and changes of status are records; plain ticks are not.
+
+use std::sync::Arc;
+
+use prost::Message;
+use tokio::time::Instant;
+
+use super::codec::{load, show, stored};
+use super::error::Error;
+use super::metronome::Metronome;
+use super::rules::{self, Autopilot, Command, Input, Status, Step};
+use crate::common::corrupt::Corrupt;
+use crate::common::ids::GameId;
+use crate::common::time::Time;
+use crate::engine::{Game, Header, Moment, Outbox, Secrets};
+use crate::store::Kind;
+use crate::v1;
+
+/// An autopilot that never eats still has its turns written, so that they cannot pile up.
+const MAX_UNWRITTEN_INPUTS: usize = 1_000;
+/// More ticks than this in one call run off the async threads, as do any two of an autopilot.
+const FEW_TICKS: u16 = 100;
+/// An autopilot's plan, for each cell.
+const PILOT_BYTES: usize = 4;
+
+pub struct Snake {
+    id: GameId,
+    require_tokens: bool,
+    created: Time,
+    pub game: rules::Game,
+    /// The tick of the last record, and the inputs taken since.
+    written_tick: u32,
+    unwritten: Vec<Input>,
+    /// Set while the server's clock drives the game.
+    metronome: Option<Metronome>,
+    /// The game was loaded while the clock drove it, so it is paused, but no record says so yet.
+    interrupted: bool,
+}
+
+pub struct Output {
+    /// The game as it now stands. A steer, which must be quick however long the snake, has none.
+    pub game: Option<v1::SnakeGame>,
+    /// The tick that will take the newest input.
+    pub steered_tick: u32,
+}
+
+#[derive(Clone)]
+pub enum Update {
+    Step(Step),
+    Snapshot(Arc<v1::SnakeGame>),
+}
+
+impl Snake {
+    pub fn snapshot(&self) -> v1::SnakeGame {
+        show::game(&self.game, self.id.to_string(), self.require_tokens, self.created)
+    }
+
+    pub fn new(id: GameId, (game, created): (rules::Game, Time), secrets: &Secrets) -> Self {
+        Self {
+            id,
+            require_tokens: secrets.token_key.is_some(),
+            created,
+            written_tick: game.world.progress().tick,
+            game,
+            unwritten: Vec::new(),
+            metronome: None,
+            interrupted: false,
+        }
+    }
+
+    fn on_the_clock(&self) -> bool {
+        self.game.status == Status::Running && !self.game.world.settings().manual_clock
+    }
+
+    /// Whether anything changed.
+    fn obey(
+        &mut self,
+        command: Command,
+        moment: Moment,
+        out: &mut Outbox<Self>,
+    ) -> Result<bool, rules::Rejection> {
+        match command {
+            Command::Start => self.game.start(),
+            Command::Pause => self.game.pause(),
+            Command::End => Ok(self.game.give_up()),
+            Command::Steer(direction) => self.game.steer(direction).map(|()| true),
+            Command::Tick { count, direction } => {
+                self.game.check_manual_tick()?;
+                direction.map(|direction| self.game.steer(direction)).transpose()?;
+                let steps = (0..count).map_while(|_| self.game.tick(&mut self.unwritten));
+                out.updates.extend(steps.filter(|_| moment.watched).map(Update::Step));
+                Ok(true)
+            }
+        }
+    }
+
+    /// Plays one tick of the server's clock. Returns whether it must be written before it is shown.
+    fn beat(&mut self, moment: Moment, out: &mut Outbox<Self>) -> bool {
+        let Some(metronome) = &mut self.metronome else { return self.interrupted };
+        if moment.watched {
+            metronome.attend(moment.instant);
+        } else if metronome.is_unattended(moment.instant) {
+            return self.game.pause() == Ok(true);
+        }
+        metronome.tick(self.game.world.progress().interval);
+        let step = self.game.tick(&mut self.unwritten);
+        out.updates.extend(step.filter(|_| moment.watched).map(Update::Step));
+        step.is_none_or(|step| step.ate.is_some()) || self.unwritten.len() >= MAX_UNWRITTEN_INPUTS
+    }
+
+    /// Records all that has happened since the last record. `before` is the status until now.
+    fn write(
+        &mut self,
+        before: Status,
+        moment: Moment,
+        out: &mut Outbox<Self>,
+    ) -> stored::SnakeChange {
+        let change =
+            show::change(&self.game, self.written_tick, &std::mem::take(&mut self.unwritten));
+        out.fact = Some(change.encode_to_vec());
+        self.written_tick = self.game.world.progress().tick;
+        self.interrupted = false;
+        if self.game.status != before {
+            self.metronome = self.on_the_clock().then(|| Metronome::start(moment.instant));
+            out.updates.extend(moment.watched.then(|| Update::Snapshot(self.snapshot().into())));
+        }
+        change
+    }
+}
+
+fn steered_tick(change: &stored::SnakeChange) -> u32 {
+    change.tick.saturating_add(change.queued.len().try_into().unwrap_or(u32::MAX))
+}
+
+impl Game for Snake {
+    const KIND: Kind = Kind(2);
+    const NAME: &'static str = "snake";
+    const RECENT_REQUESTS: usize = 32;
+    const UPDATES_ARE_RECORDS: bool = false;
+    const TAIL_BYTES: usize = 8 << 10;
+
+    type Command = Command;
+    type Output = Output;
+    type Error = Error;
+    type Update = Update;
+    type Opening = v1::SnakeGame;
+    type Fact = stored::SnakeChange;
+    type State = stored::SnakeState;
+    type Summary = v1::SnakeGameSummary;
+
+    fn from_opening(
+        id: GameId,
+        snapshot: v1::SnakeGame,
+        secrets: &Secrets,
+    ) -> Result<Self, Corrupt> {
+        Ok(Self::new(id, load::created(snapshot, secrets.seed.clone())?, secrets))
+    }
+
+    fn from_state(
+        id: GameId,
+        state: stored::SnakeState,
+        secrets: &Secrets,
+    ) -> Result<Self, Corrupt> {
+        Ok(Self::new(id, load::state(state, secrets.seed.clone())?, secrets))
+    }
+
+    fn replay(&mut self, change: stored::SnakeChange) -> Result<(), Corrupt> {
+        self.written_tick = change.tick;
+        load::apply(&mut self.game, &change)
+    }
+
+    fn loaded(&mut self) {
+        self.interrupted = self.on_the_clock() && self.game.pause() == Ok(true);
+    }
+
+    fn state(&self) -> stored::SnakeState {
+        show::state(&self.game, self.snapshot())
+    }
+
+    /// A game on the clock is always due, so after a crash it is loaded, paused and listed as such.
+    fn header(&self) -> Header<v1::SnakeGameSummary> {
+        Header {
+            status: show::status(self.game.status).into(),
+            due: self.on_the_clock().then_some(self.created),
+            summary: show::summary(&self.game, self.created),
+        }
+    }
+
+    fn act(
+        &mut self,
+        command: Command,
+        moment: Moment,
+        out: &mut Outbox<Self>,
+    ) -> Result<Output, Error> {
+        let before = self.game.status;
+        let change = self.obey(command, moment, out)?.then(|| self.write(before, moment, out));
+        if let Some(metronome) = &mut self.metronome {
+            metronome.attend(moment.instant);
+        }
+        Ok(Output {
+            game: (!matches!(command, Command::Steer(_))).then(|| self.snapshot()),
+            steered_tick: change.as_ref().map_or(0, steered_tick),
+        })
+    }
+
+    fn output_of(&self, change: stored::SnakeChange) -> Output {
+        Output { game: Some(self.snapshot()), steered_tick: steered_tick(&change) }
+    }
+
+    fn is_long(&self, command: &Command) -> bool {
+        let few =
+            if self.game.world.settings().autopilot == Autopilot::None { FEW_TICKS } else { 1 };
+        matches!(command, &Command::Tick { count, .. } if count > few)
+            && self.game.check_manual_tick().is_ok()
+    }
+
+    fn wake(&self, now: impl FnOnce() -> Moment) -> Option<Instant> {
+        let next_tick = self
+            .metronome
+            .as_ref()
+            .map(|metronome| metronome.next_tick(self.game.world.progress().interval));
+        next_tick.or_else(|| self.interrupted.then(|| now().instant))
+    }
+
+    fn step(&mut self, moment: Moment, out: &mut Outbox<Self>) {
+        let before = self.game.status;
+        if self.beat(moment, out) {
+            self.write(before, moment, out);
+        }
+    }
+
+    fn shown(&mut self) {
+        if let Some(metronome) = &mut self.metronome {
+            metronome.shown(Instant::now(), self.game.world.progress().interval);
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        let settings = self.game.world.settings();
+        let area = settings.grid.area();
+        let pilot = if settings.autopilot == Autopilot::None { 0 } else { PILOT_BYTES * area };
+        let cells = settings.obstacles.len() + self.game.world.progress().body.capacity();
+        size_of_val(&**settings) + 128 * settings.food_kinds.len() + 2 * cells + area / 4 + pilot
+    }
+
+    fn update_bytes(update: &Update) -> usize {
+        size_of::<Update>()
+            + match update {
+                Update::Step(_) => 0,
+                Update::Snapshot(game) => {
+                    let obstacles =
+                        game.settings.as_ref().map_or(0, |settings| settings.obstacles.len());
+                    size_of::<v1::SnakeGame>()
+                        + size_of::<v1::GridCell>() * (game.body.len() + obstacles)
+                }
+            }
+    }
+}

@@ -1,0 +1,150 @@
+//! `ArcadeService`: each RPC's policy, and its handler.
+
+use std::sync::Arc;
+
+use super::codec::request::{self, NEW_GAME_LISTS, REPLAY_LISTS};
+use super::codec::show;
+use super::error::Error;
+use super::game::Snake;
+use super::replays::Replays;
+use super::rules::Command;
+use super::watch::watch;
+use crate::engine::{self, Creation, Engine, Registry, Requester};
+use crate::transport::{Call, Caller, Permission, Responses, Role, Service, service};
+use crate::v1::*;
+
+type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The one player, who is the host too.
+const ROLE: Role = Role::Player(1);
+const PLAYER: Caller = Caller { permission: Permission::Token(ROLE), requester: Requester::Host };
+
+service! {
+    impl arcade_service_server::ArcadeService for Handlers as ArcadeServiceServer;
+
+    steer_snake(SteerSnakeRequest) -> SteerSnakeResponse: Change(|_| PLAYER);
+    tick_snake_game(TickSnakeGameRequest) -> TickSnakeGameResponse: Change(|_| PLAYER);
+    create_snake_game(CreateSnakeGameRequest) -> CreateSnakeGameResponse: Create, lists NEW_GAME_LISTS;
+    start_snake_game(StartSnakeGameRequest) -> StartSnakeGameResponse: Idempotent(|_| PLAYER);
+    pause_snake_game(PauseSnakeGameRequest) -> PauseSnakeGameResponse: Idempotent(|_| PLAYER);
+    end_snake_game(EndSnakeGameRequest) -> EndSnakeGameResponse: Idempotent(|_| PLAYER);
+    get_snake_game(GetSnakeGameRequest) -> GetSnakeGameResponse: Read;
+    list_snake_games(ListSnakeGamesRequest) -> ListSnakeGamesResponse: List;
+    watch_snake_game(WatchSnakeGameRequest) -> Responses<WatchSnakeGameResponse> as WatchSnakeGameStream: Read;
+    get_snake_replay(GetSnakeReplayRequest) -> GetSnakeReplayResponse: Read;
+    play_snake_replay(PlaySnakeReplayRequest) -> Responses<PlaySnakeReplayResponse> as PlaySnakeReplayStream: Compute, lists REPLAY_LISTS;
+}
+
+pub fn service(engine: &Engine) -> Service {
+    let games = engine.register();
+    Handlers { replays: Replays::new(Arc::clone(&games)), games }.into()
+}
+
+struct Handlers {
+    games: Arc<Registry<Snake>>,
+    replays: Replays,
+}
+
+impl Handlers {
+    async fn steer_snake(
+        &self,
+        call: Call,
+        request: SteerSnakeRequest,
+    ) -> Result<SteerSnakeResponse> {
+        let output = self.games.act(call, |_| request::steer(&request)).await?;
+        Ok(SteerSnakeResponse { tick: output.steered_tick })
+    }
+
+    async fn tick_snake_game(
+        &self,
+        call: Call,
+        request: TickSnakeGameRequest,
+    ) -> Result<TickSnakeGameResponse> {
+        let output = self.games.act(call, |_| request::tick(&request)).await?;
+        Ok(TickSnakeGameResponse { game: output.game })
+    }
+
+    async fn create_snake_game(
+        &self,
+        creation: Creation,
+        request: CreateSnakeGameRequest,
+    ) -> Result<CreateSnakeGameResponse, engine::Error> {
+        let (key, now) = (creation.key, self.games.shared.clock.now());
+        let (game, secrets) = request::new_game(request, creation)?;
+        let opening = |id, secrets: &_| Snake::new(id, (game, now), secrets).snapshot();
+        let created = self.games.create(key, secrets, opening).await?;
+        Ok(CreateSnakeGameResponse {
+            game_id: created.id.to_string(),
+            game: Some(created.opening),
+            player_token: ROLE.token(created.secrets.token_key.as_ref()),
+        })
+    }
+
+    async fn start_snake_game(
+        &self,
+        call: Call,
+        _: StartSnakeGameRequest,
+    ) -> Result<StartSnakeGameResponse> {
+        let output = self.games.act(call, |_| Ok(Command::Start)).await?;
+        Ok(StartSnakeGameResponse { game: output.game })
+    }
+
+    async fn pause_snake_game(
+        &self,
+        call: Call,
+        _: PauseSnakeGameRequest,
+    ) -> Result<PauseSnakeGameResponse> {
+        let output = self.games.act(call, |_| Ok(Command::Pause)).await?;
+        Ok(PauseSnakeGameResponse { game: output.game })
+    }
+
+    async fn end_snake_game(
+        &self,
+        call: Call,
+        _: EndSnakeGameRequest,
+    ) -> Result<EndSnakeGameResponse> {
+        let output = self.games.act(call, |_| Ok(Command::End)).await?;
+        Ok(EndSnakeGameResponse { game: output.game })
+    }
+
+    async fn get_snake_game(
+        &self,
+        call: Call,
+        _: GetSnakeGameRequest,
+    ) -> Result<GetSnakeGameResponse> {
+        Ok(GetSnakeGameResponse { game: Some(self.games.read(call, Snake::snapshot).await?) })
+    }
+
+    async fn list_snake_games(
+        &self,
+        request: ListSnakeGamesRequest,
+    ) -> Result<ListSnakeGamesResponse> {
+        let item = |game_id, status, summary| SnakeGameSummary { game_id, status, ..summary };
+        let (games, next_page_token) = self.games.list(request::page(request), item).await?;
+        Ok(ListSnakeGamesResponse { games, next_page_token })
+    }
+
+    async fn watch_snake_game(
+        &self,
+        call: Call,
+        _: WatchSnakeGameRequest,
+    ) -> Result<Responses<WatchSnakeGameResponse>> {
+        watch(Arc::clone(&self.games), call).await
+    }
+
+    async fn get_snake_replay(
+        &self,
+        call: Call,
+        _: GetSnakeReplayRequest,
+    ) -> Result<GetSnakeReplayResponse> {
+        Ok(GetSnakeReplayResponse { replay: Some(show::replay(self.replays.read(call).await?)) })
+    }
+
+    async fn play_snake_replay(
+        &self,
+        request: PlaySnakeReplayRequest,
+    ) -> Result<Responses<PlaySnakeReplayResponse>, engine::Error> {
+        self.games.shared.check_running()?;
+        self.replays.play(request::playback(request)?.into())
+    }
+}

@@ -1,0 +1,186 @@
+//! Accepting connections, and the life of each: its handshake, its keepalive and its end.
+
+use std::convert::Infallible;
+use std::net::IpAddr;
+use std::pin::{Pin, pin};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use http::{Request, Response};
+use hyper::body::Incoming;
+use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
+use hyper_util::server::conn::auto::Builder;
+use prometheus_client::metrics::gauge::Gauge;
+use socket2::{SockRef, TcpKeepalive};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpListener;
+use tokio::time::{sleep, timeout};
+use tokio_rustls::TlsAcceptor;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
+use tonic::body::Body;
+
+use super::budget::{Budget, Permit};
+use crate::common::metrics::Counted;
+
+/// A connection has this long for its TLS handshake, and then for its first request.
+const FIRST_REQUEST_WITHIN: Duration = Duration::from_secs(10);
+/// A peer that has been silent for this long is pinged, and has as long again to answer.
+const KEEPALIVE: Duration = Duration::from_secs(20);
+/// How long a connection that is told to close has to finish its calls.
+const CLOSE_WITHIN: Duration = Duration::from_secs(3);
+/// Past the limit, this many more are let in for a moment, only to be told so.
+const TURNED_AWAY_AT_ONCE: usize = 64;
+const TURN_AWAY_WITHIN: Duration = Duration::from_secs(1);
+/// What waits in the server for a stream whose reader has stopped.
+const SEND_BUFFER_BYTES: usize = 4 << 10;
+const HTTP1_BUFFER_BYTES: usize = 32 << 10;
+
+/// The other end of a connection.
+#[derive(Debug, Clone, Copy)]
+pub struct Client {
+    pub address: IpAddr,
+    /// Whether the connection is within the limit.
+    pub admitted: bool,
+}
+
+/// Boxed, so that a stream does not keep the room that answering it took.
+pub type Responding = Pin<Box<dyn Future<Output = Response<Body>> + Send>>;
+
+/// What responds to the requests on a port.
+pub trait Endpoint: Send + Sync + 'static {
+    fn respond(self: Arc<Self>, client: Client, request: Request<Body>) -> Responding;
+}
+
+/// Tells connections to close, and waits for them.
+#[derive(Clone, Default)]
+pub struct Lifetime {
+    pub stopping: CancellationToken,
+    pub tasks: TaskTracker,
+}
+
+pub struct Port<E> {
+    endpoint: Arc<E>,
+    http: Builder<TokioExecutor>,
+    tls: Option<TlsAcceptor>,
+    connections: Budget,
+    overflow: Budget,
+    open: Gauge,
+    lifetime: Lifetime,
+}
+
+impl<E: Endpoint> Port<E> {
+    pub fn new(
+        endpoint: Arc<E>,
+        tls: Option<TlsAcceptor>,
+        max_connections: usize,
+        open: Gauge,
+        lifetime: Lifetime,
+    ) -> Arc<Self> {
+        let mut http = Builder::new(TokioExecutor::new());
+        http.http1()
+            .timer(TokioTimer::new())
+            .header_read_timeout(KEEPALIVE)
+            .max_buf_size(HTTP1_BUFFER_BYTES);
+        // A client that reaches HTTP/2's own limit of streams waits in silence. Ours refuse at once.
+        http.http2()
+            .timer(TokioTimer::new())
+            .keep_alive_interval(KEEPALIVE)
+            .keep_alive_timeout(KEEPALIVE)
+            .max_concurrent_streams(None)
+            .max_send_buf_size(SEND_BUFFER_BYTES)
+            .auto_date_header(false);
+        let (connections, overflow) =
+            (Budget::new(max_connections), Budget::new(TURNED_AWAY_AT_ONCE));
+        Arc::new(Self { endpoint, http, tls, connections, overflow, open, lifetime })
+    }
+
+    pub fn listen(self: &Arc<Self>, listener: TcpListener) {
+        let port = Arc::clone(self);
+        self.lifetime.tasks.spawn(async move {
+            while let Some(accepted) =
+                port.lifetime.stopping.run_until_cancelled(listener.accept()).await
+            {
+                match accepted {
+                    Ok((socket, address)) => {
+                        // HTTP/1.1, which browsers use without TLS, has no ping of its own.
+                        let keepalive = TcpKeepalive::new()
+                            .with_time(KEEPALIVE)
+                            .with_interval(KEEPALIVE / 4)
+                            .with_retries(4);
+                        SockRef::from(&socket)
+                            .set_tcp_keepalive(&keepalive)
+                            .and(socket.set_nodelay(true))
+                            .ok();
+                        port.accept(socket, address.ip());
+                    }
+                    Err(error) => {
+                        tracing::warn!(%error, "cannot accept a connection");
+                        sleep(Duration::from_millis(100)).await;
+                    }
+                }
+            }
+        });
+    }
+
+    pub fn accept(
+        self: &Arc<Self>,
+        io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+        address: IpAddr,
+    ) {
+        let permit = self.connections.take(1);
+        let client = Client { address, admitted: permit.is_some() };
+        let Some(permit) = permit.or_else(|| self.overflow.take(1)) else { return };
+        let port = Arc::clone(self);
+        match &self.tls {
+            None => self.lifetime.tasks.spawn(port.serve(io, client, permit)),
+            Some(tls) => {
+                let handshake = Box::pin(timeout(FIRST_REQUEST_WITHIN, tls.accept(io)));
+                self.lifetime.tasks.spawn(async move {
+                    if let Some(Ok(Ok(io))) =
+                        port.lifetime.stopping.run_until_cancelled(handshake).await
+                    {
+                        port.serve(io, client, permit).await;
+                    }
+                })
+            }
+        };
+    }
+
+    async fn serve(
+        self: Arc<Self>,
+        io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+        client: Client,
+        _permit: Permit,
+    ) {
+        let _counted = Counted::new(&self.open);
+        let used = Arc::new(AtomicBool::new(false));
+        let service = hyper::service::service_fn({
+            let (endpoint, used) = (Arc::clone(&self.endpoint), Arc::clone(&used));
+            move |request: Request<Incoming>| {
+                used.store(true, Relaxed);
+                let responding = Arc::clone(&endpoint).respond(client, request.map(Body::new));
+                async move { Ok::<_, Infallible>(responding.await) }
+            }
+        });
+        let mut connection = pin!(self.http.serve_connection(TokioIo::new(io), service));
+        let unwanted = async move {
+            sleep(if client.admitted { FIRST_REQUEST_WITHIN } else { TURN_AWAY_WITHIN }).await;
+            if client.admitted && used.load(Relaxed) {
+                std::future::pending::<()>().await;
+            }
+        };
+        // In a task of its own, which spares the connection a look at a timer and a lock whenever it is woken.
+        let closing = AbortOnDropHandle::new(tokio::spawn(
+            self.lifetime.stopping.child_token().run_until_cancelled_owned(unwanted),
+        ));
+        tokio::select! {
+            biased;
+            _ = connection.as_mut() => return,
+            _ = closing => {}
+        }
+        connection.as_mut().graceful_shutdown();
+        timeout(CLOSE_WITHIN, connection).await.ok();
+    }
+}

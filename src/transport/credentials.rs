@@ -1,0 +1,153 @@
+//! Who may do what. The whole access table is decided here.
+
+use std::net::IpAddr;
+
+use http::HeaderMap;
+use http::header::AUTHORIZATION;
+use sha2::{Digest, Sha256};
+use subtle::{Choice, ConstantTimeEq};
+
+use super::rates::GuestRates;
+use super::service::Scope;
+use super::tokens::Role;
+use crate::engine::{Error, Grant, Secrets};
+
+const KEY_NEEDED: Error = Error::CredentialsNeeded(
+    "this call needs the server's API key, sent as \"authorization: Bearer KEY\"",
+);
+const TOKEN_NEEDED: Error = Error::CredentialsNeeded(
+    "this call needs one of this game's tokens, sent as \"authorization: Bearer TOKEN\"",
+);
+const WRONG: Error = Error::CredentialsNeeded("the key or token that was sent is not valid here");
+
+/// What a call in a game takes.
+#[derive(Debug, Clone, Copy)]
+pub enum Permission {
+    /// Getting, watching or taking a seat.
+    View,
+    Token(Role),
+    /// Removing a player, who is unknown if the request fails to say.
+    PlayerOrHost(Option<i32>),
+}
+
+pub struct Authenticator {
+    /// Hashed, so that comparing them takes the same time whatever their lengths.
+    keys: Vec<[u8; 32]>,
+    guests: Option<GuestRates>,
+}
+
+#[derive(Clone)]
+enum Credential {
+    None,
+    Key,
+    /// Perhaps a token. One that is not even well formed is the empty text.
+    Other(String),
+}
+
+/// The sender of one request.
+#[derive(Clone)]
+pub struct Principal {
+    credential: Credential,
+    /// The server has neither a key nor guests.
+    open_to_all: bool,
+    server_has_key: bool,
+}
+
+impl Authenticator {
+    pub fn new(keys: &[String], guests: bool) -> Self {
+        Self {
+            keys: keys.iter().map(|key| Sha256::digest(key).into()).collect(),
+            guests: guests.then(GuestRates::default),
+        }
+    }
+
+    pub fn authenticate(&self, headers: &HeaderMap) -> Principal {
+        let credential = headers.get(AUTHORIZATION).map_or(Credential::None, |header| {
+            let bearer = header.to_str().ok().and_then(|text| text.split_once(' '));
+            let text = bearer
+                .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+                .map_or("", |(_, text)| text.trim());
+            if self.is_key(text) { Credential::Key } else { Credential::Other(text.into()) }
+        });
+        let server_has_key = !self.keys.is_empty();
+        Principal {
+            credential,
+            open_to_all: !server_has_key && self.guests.is_none(),
+            server_has_key,
+        }
+    }
+
+    /// The checks that need no game.
+    pub fn admit(&self, principal: &Principal, scope: Scope, from: IpAddr) -> Result<(), Error> {
+        match (scope, &self.guests) {
+            (Scope::Create | Scope::Compute, Some(rates)) if !principal.is_trusted() => {
+                principal.check_not_wrong()?;
+                rates.spend(from)
+            }
+            (Scope::Create | Scope::Compute | Scope::List, _) => principal.check_trusted(),
+            (Scope::Public | Scope::Read | Scope::Change | Scope::Idempotent, _) => Ok(()),
+        }
+    }
+
+    fn is_key(&self, text: &str) -> bool {
+        !self.keys.is_empty() && {
+            let hash: [u8; 32] = Sha256::digest(text).into();
+            self.keys.iter().fold(Choice::from(0), |found, key| found | key.ct_eq(&hash)).into()
+        }
+    }
+}
+
+impl Principal {
+    pub fn is_trusted(&self) -> bool {
+        self.open_to_all || matches!(self.credential, Credential::Key)
+    }
+
+    fn check_trusted(&self) -> Result<(), Error> {
+        if self.is_trusted() { Ok(()) } else { self.check_not_wrong().and(Err(KEY_NEEDED)) }
+    }
+
+    /// The checks of a call on the game with these secrets.
+    pub fn may(
+        &self,
+        permission: Permission,
+        secrets: &Secrets,
+        is_playing: impl FnOnce(i32) -> bool,
+    ) -> Result<Grant, Error> {
+        let Some(token_key) = &secrets.token_key else {
+            return self.check_trusted().map(|()| Grant::Full);
+        };
+        let role = match &self.credential {
+            Credential::Key => return Ok(Grant::Full),
+            Credential::Other(token) => Role::proved_by(token, token_key),
+            Credential::None => None,
+        };
+        let grant = if secrets.created_by_guest { Grant::RateLimited } else { Grant::Full };
+        match (permission, role) {
+            (Permission::View, Some(_)) => Ok(grant),
+            (Permission::View, None) => self.check_not_wrong().map(|()| grant),
+            (_, None) if matches!(self.credential, Credential::None) => Err(TOKEN_NEEDED),
+            (_, None) => Err(WRONG),
+            (Permission::Token(needed), Some(role)) if role != needed => Err(not_allowed(needed)),
+            (Permission::PlayerOrHost(Some(leaver)), Some(Role::Player(id))) if id != leaver => {
+                Err(not_allowed(Role::Host))
+            }
+            (_, Some(Role::Player(id))) if !is_playing(id) => Ok(Grant::RetryOnly),
+            (_, Some(_)) => Ok(grant),
+        }
+    }
+
+    /// For a credential that proved nothing. Only a server with no key overlooks one.
+    fn check_not_wrong(&self) -> Result<(), Error> {
+        match self.credential {
+            Credential::Other(_) if self.server_has_key => Err(WRONG),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn not_allowed(needed: Role) -> Error {
+    Error::NotAllowed(match needed {
+        Role::Host => "only the host's token allows this",
+        Role::Player(_) => "only that player's own token allows this",
+    })
+}

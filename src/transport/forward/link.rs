@@ -1,0 +1,168 @@
+//! One HTTP/2 connection to another server, made when first needed and again when it breaks.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use h2::client::SendRequest;
+use http::uri::Scheme;
+use http::{Request, Response, Uri};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpStream;
+use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep, timeout};
+use tokio_rustls::TlsConnector;
+use tokio_rustls::rustls::pki_types::ServerName;
+use tokio_util::sync::CancellationToken;
+use tonic::body::Body;
+
+use super::relay::{Relay, broken};
+use crate::common::tls::{self, Proof};
+use crate::common::unstoppable::Unstoppable;
+use crate::engine::Error;
+use crate::store::Peer;
+use crate::transport::budget::Permit;
+
+const CONNECT_WITHIN: Duration = Duration::from_secs(2);
+/// After a failure, calls are turned back for this long without another try.
+const REST: Duration = Duration::from_millis(100);
+/// An owner that keeps its lease may still be out of this server's reach.
+const PING_EVERY: Duration = Duration::from_secs(2);
+const PONG_WITHIN: Duration = Duration::from_secs(5);
+/// What waits in this server for a stream whose reader has stopped.
+const STREAM_WINDOW: u32 = 8 << 10;
+/// The most that HTTP/2 allows, so that such streams never hold up the others.
+const CONNECTION_WINDOW: u32 = (1 << 31) - 1;
+
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+
+pub struct Link {
+    peer: Arc<Peer>,
+    base: Uri,
+    stopping: CancellationToken,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    sender: Option<SendRequest<Bytes>>,
+    failed: Option<Instant>,
+}
+
+pub enum Unanswered {
+    NotSent,
+    /// The call may have taken effect.
+    Lost(Error),
+}
+
+impl Link {
+    /// The connection is cut when the peer is gone, or when `stopping` is cancelled.
+    pub fn new(peer: Arc<Peer>, stopping: CancellationToken) -> Self {
+        let base = peer.contact.url.parse().unwrap_or_default();
+        Self { peer, base, stopping, state: Mutex::default() }
+    }
+
+    pub fn uri(&self, path: &str) -> Option<Uri> {
+        let mut parts = self.base.clone().into_parts();
+        parts.path_and_query = path.parse().ok();
+        Uri::from_parts(parts).ok()
+    }
+
+    pub async fn send(
+        &self,
+        head: Request<()>,
+        message: Bytes,
+        room: Permit,
+    ) -> Result<Response<Body>, Unanswered> {
+        let (response, mut body) = {
+            let mut state = self.state.lock().await;
+            let sender = self.ready(&mut state).await.ok_or(Unanswered::NotSent)?;
+            sender.send_request(head, false).map_err(|_| Unanswered::NotSent)?
+        };
+        body.send_data(message, true).map_err(|_| Unanswered::NotSent)?;
+        // Waited for even if the caller hangs up. An HTTP/2 server takes many calls cancelled
+        // unseen for an attack, and would close the connection that all callers share.
+        let Ok(Ok(response)) = Unstoppable::new(async move { (response.await, room).0 }).await
+        else {
+            return Err(Unanswered::Lost(broken(&self.stopping)));
+        };
+        Ok(response.map(|body| match body.is_end_stream() {
+            true => Body::empty(),
+            false => Body::new(Relay::new(body, self.stopping.clone())),
+        }))
+    }
+
+    async fn ready<'a>(&self, state: &'a mut State) -> Option<&'a mut SendRequest<Bytes>> {
+        // A server that wakes from a freeze must not pass on the stale calls in its sockets.
+        if self.peer.may_be_gone() {
+            return None;
+        }
+        let usable = match &mut state.sender {
+            Some(sender) => {
+                std::future::poll_fn(|context| sender.poll_ready(context)).await.is_ok()
+            }
+            None => false,
+        };
+        if !usable {
+            state.sender = None;
+            if state.failed.is_some_and(|at| at.elapsed() < REST) {
+                return None;
+            }
+            match timeout(CONNECT_WITHIN, Box::pin(self.connect()))
+                .await
+                .unwrap_or_else(|late| Err(late.into()))
+            {
+                Ok(sender) => *state = State { sender: Some(sender), failed: None },
+                Err(cause) if state.failed.replace(Instant::now()).is_none() => {
+                    tracing::warn!(url = self.peer.contact.url, %cause, "cannot reach another server");
+                }
+                Err(_) => {}
+            }
+        }
+        state.sender.as_mut()
+    }
+
+    async fn connect(&self) -> Result<SendRequest<Bytes>, Failure> {
+        let secure = self.base.scheme() == Some(&Scheme::HTTPS);
+        let host = self.base.host().ok_or("its URL has no host")?.trim_matches(['[', ']']);
+        let port = self.base.port_u16().unwrap_or(if secure { 443 } else { 80 });
+        let socket = TcpStream::connect((host, port)).await?;
+        socket.set_nodelay(true)?;
+        if !secure {
+            return self.handshake(socket).await;
+        }
+        // The certificate that it put in the database vouches for it, whatever names that bears.
+        let mut trusted = tokio::task::spawn_blocking(tls::system_roots).await?;
+        trusted.extend(self.peer.contact.certificate.clone().map(Into::into));
+        let mut config = tls::client(Proof::SignedForName, trusted)?;
+        config.alpn_protocols = vec![b"h2".into()];
+        let name = ServerName::try_from(host.to_owned())?;
+        self.handshake(TlsConnector::from(Arc::new(config)).connect(name, socket).await?).await
+    }
+
+    async fn handshake(
+        &self,
+        io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    ) -> Result<SendRequest<Bytes>, Failure> {
+        let (sender, mut connection) = h2::client::Builder::new()
+            .initial_window_size(STREAM_WINDOW)
+            .initial_connection_window_size(CONNECTION_WINDOW)
+            .max_local_error_reset_streams(None)
+            .enable_push(false)
+            .handshake(io)
+            .await?;
+        let mut pings = connection.ping_pong().ok_or("the connection cannot be pinged")?;
+        let connection = tokio::spawn(connection).abort_handle();
+        let answering = async move {
+            while let Ok(Ok(_)) = timeout(PONG_WITHIN, pings.ping(h2::Ping::opaque())).await {
+                sleep(PING_EVERY).await;
+            }
+        };
+        let (gone, stopping) = (self.peer.gone.clone(), self.stopping.clone());
+        tokio::spawn(async move {
+            gone.run_until_cancelled(stopping.run_until_cancelled(answering)).await;
+            connection.abort();
+        });
+        Ok(sender)
+    }
+}

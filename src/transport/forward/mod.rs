@@ -1,0 +1,209 @@
+//! In a cluster: passing a call to the server that owns its game, and the answer back.
+
+mod link;
+mod relay;
+
+use std::error::Error as _;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use dashmap::DashMap;
+use http::header::{AUTHORIZATION, CONTENT_TYPE, TE};
+use http::{HeaderMap, HeaderName, HeaderValue, Request, Response};
+use prometheus_client::metrics::counter::Counter;
+use prost::Message;
+use tokio_util::sync::CancellationToken;
+use tonic::body::Body;
+use tonic::{Code, Status};
+use tonic_types::StatusExt;
+use uuid::Uuid;
+
+use self::link::{Link, Unanswered};
+use super::budget::Budget;
+use super::request::PREFIX;
+use super::status;
+use crate::common::ids::GameId;
+use crate::engine::Error;
+use crate::store::Peer;
+use crate::v1;
+
+/// It only keeps a call from being forwarded again, so a caller gains nothing by sending it.
+const FORWARDED: HeaderName = HeaderName::from_static("snakepit-forwarded");
+const TIMEOUT: HeaderName = HeaderName::from_static("grpc-timeout");
+const PASSED_ON: [HeaderName; 3] =
+    [AUTHORIZATION, TIMEOUT, HeaderName::from_static("grpc-encoding")];
+/// Headers too long for the owner would cost all callers their connection to it.
+const MAX_HEADER_BYTES: usize = 4 << 10;
+/// For requests that await the start of their answer, those whose callers have hung up included.
+const UNANSWERED_BYTES: usize = 48 << 20;
+const CALL_BYTES: usize = 4 << 10;
+/// Past this many games the memory of owners starts afresh, at one query for each game in play.
+const MAX_KNOWN_OWNERS: usize = 100_000;
+
+pub struct Forwarder {
+    owners: DashMap<GameId, Arc<Route>>,
+    routes: DashMap<Uuid, Arc<Route>>,
+    stopping: CancellationToken,
+    forwarded: Counter,
+    unanswered: Budget,
+}
+
+/// Streams have a connection of their own, which stopping cuts while calls finish.
+struct Route {
+    peer: Arc<Peer>,
+    calls: Link,
+    streams: Link,
+}
+
+impl Forwarder {
+    pub fn new(stopping: CancellationToken, forwarded: Counter) -> Self {
+        Self {
+            owners: DashMap::new(),
+            routes: DashMap::new(),
+            stopping,
+            forwarded,
+            unanswered: Budget::new(UNANSWERED_BYTES),
+        }
+    }
+
+    /// Answers a call on a game, by `here` if the game is this server's.
+    pub async fn answer<Answering: Future<Output = Response<Body>>>(
+        &self,
+        request: &mut Request<Body>,
+        message: Bytes,
+        streams: bool,
+        here: impl FnOnce(&mut Request<Body>, Bytes) -> Answering,
+    ) -> Response<Body> {
+        if request.headers().contains_key(FORWARDED) {
+            // The first server passes on no cancellation until the answer begins.
+            let allowed = time_allowed(request.headers()).unwrap_or(Duration::MAX);
+            let late = |_| Status::deadline_exceeded("the call's deadline has passed").into_http();
+            return tokio::time::timeout(allowed, here(request, message))
+                .await
+                .unwrap_or_else(late);
+        }
+        let Some(game) = game_in(&message) else { return here(request, message).await };
+        let (uri, headers) = (request.uri().clone(), passed_on(request.headers()));
+        let send = |route: Arc<Route>, headers| {
+            self.send(game, route, streams, uri.path(), headers, message.clone())
+        };
+        let known = self.owners.get(&game).map(|route| Arc::clone(&route));
+        if let Some(route) = known
+            && let Some(response) = send(route, headers.clone()).await
+        {
+            return response;
+        }
+        let response = here(request, message.clone()).await;
+        match owner_in(&response) {
+            Some(owner) => send(self.learn(game, owner), headers).await.unwrap_or(response),
+            None => response,
+        }
+    }
+
+    /// `None` if the call had no effect, because that server is out of reach or not the owner.
+    async fn send(
+        &self,
+        game: GameId,
+        route: Arc<Route>,
+        streams: bool,
+        path: &str,
+        headers: HeaderMap,
+        message: Bytes,
+    ) -> Option<Response<Body>> {
+        let link = if streams { &route.streams } else { &route.calls };
+        let mut request = Request::post(link.uri(path)?).body(()).ok()?;
+        *request.headers_mut() = headers;
+        let Some(room) = self.unanswered.take(CALL_BYTES + message.len()) else {
+            return Some(status::refusal("too many calls are waiting for other servers"));
+        };
+        let response = match link.send(request, message, room).await {
+            Ok(response) => match Status::from_header_map(response.headers()) {
+                Some(status) if owner_changed(&status) => None,
+                Some(status) if status.code() == Code::Unavailable => Some(response),
+                _ => {
+                    self.forwarded.inc();
+                    return Some(response);
+                }
+            },
+            Err(Unanswered::NotSent) => None,
+            Err(Unanswered::Lost(error)) => Some(Status::from(error).into_http()),
+        };
+        self.forwarded.inc_by(response.is_some().into());
+        self.owners.remove(&game);
+        response
+    }
+
+    fn learn(&self, game: GameId, owner: Arc<Peer>) -> Arc<Route> {
+        self.routes.retain(|_, route| !route.peer.may_be_gone());
+        let route = self.routes.entry(owner.id).or_insert_with(|| {
+            Arc::new(Route {
+                calls: Link::new(Arc::clone(&owner), CancellationToken::new()),
+                streams: Link::new(Arc::clone(&owner), self.stopping.clone()),
+                peer: owner,
+            })
+        });
+        let route = Arc::clone(route.value());
+        if self.owners.len() >= MAX_KNOWN_OWNERS {
+            self.owners.clear();
+        }
+        self.owners.insert(game, Arc::clone(&route));
+        route
+    }
+}
+
+/// Every request about one game has its id as field 1.
+#[derive(Message)]
+struct OnOneGame {
+    #[prost(string, tag = "1")]
+    game_id: String,
+}
+
+fn game_in(framed: &[u8]) -> Option<GameId> {
+    GameId::parse(&OnOneGame::decode(framed.get(PREFIX..)?).ok()?.game_id)
+}
+
+fn passed_on(received: &HeaderMap) -> HeaderMap {
+    let mut headers = HeaderMap::with_capacity(6);
+    headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
+    headers.insert(TE, HeaderValue::from_static("trailers"));
+    headers.insert(FORWARDED, HeaderValue::from_static("1"));
+    for name in PASSED_ON {
+        if let Some(value) = received.get(&name) {
+            let fits = value.len() <= MAX_HEADER_BYTES;
+            let mut value = if fits { value.clone() } else { HeaderValue::from_static("too-long") };
+            // Kept out of the compression table that all callers share on the way to the owner.
+            value.set_sensitive(true);
+            headers.insert(name, value);
+        }
+    }
+    headers
+}
+
+fn time_allowed(headers: &HeaderMap) -> Option<Duration> {
+    let text = headers.get(TIMEOUT)?.to_str().ok()?;
+    let (count, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
+    let unit = match unit {
+        "H" => Duration::from_hours(1),
+        "M" => Duration::from_mins(1),
+        "S" => Duration::from_secs(1),
+        "m" => Duration::from_millis(1),
+        "u" => Duration::from_micros(1),
+        "n" => Duration::from_nanos(1),
+        _ => return None,
+    };
+    unit.checked_mul(count.parse().ok()?)
+}
+
+fn owner_in(response: &Response<Body>) -> Option<Arc<Peer>> {
+    match response.extensions().get::<Status>()?.source()?.downcast_ref()? {
+        Error::NotOwner(owner) => Some(Arc::clone(owner)),
+        _ => None,
+    }
+}
+
+/// An owner gives this reason only for a call that it has not begun.
+fn owner_changed(status: &Status) -> bool {
+    let info = status.get_details_error_info();
+    info.is_some_and(|info| info.reason == status::name(v1::ErrorReason::OwnerChanged))
+}

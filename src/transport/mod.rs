@@ -1,0 +1,36 @@
+//! The one port: connections, TLS, protocols, credentials, limits, forwarding and the page.
+//!
+//! A service declares its RPCs with [`service!`], and the [`Api`] holds each call to that policy.
+
+mod api;
+mod budget;
+mod connection;
+mod credentials;
+mod forward;
+mod health;
+pub mod list_limits;
+mod origins;
+mod page;
+pub mod policy;
+mod rates;
+mod reflection;
+mod request;
+mod response;
+mod router;
+mod scrape;
+mod service;
+pub mod status;
+mod tally;
+pub mod tls;
+mod tokens;
+
+pub use self::api::{Api, Limits};
+pub use self::connection::{Lifetime, Port};
+pub use self::credentials::{Authenticator, Permission};
+pub use self::list_limits::ListLimit;
+pub use self::origins::Origins;
+pub use self::policy::{Call, Caller};
+pub use self::router::Router;
+pub(crate) use self::service::service;
+pub use self::service::{Method, Responses, Scope, Service};
+pub use self::tokens::Role;

@@ -1,0 +1,29 @@
+//! The metrics port.
+
+use std::sync::Arc;
+
+use http::{Request, StatusCode};
+use tonic::body::Body;
+
+use super::connection::{Client, Endpoint, Responding};
+use super::page;
+use crate::common::metrics::Metrics;
+
+const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+impl Endpoint for Metrics {
+    fn respond(self: Arc<Self>, _: Client, request: Request<Body>) -> Responding {
+        Box::pin(async move {
+            match (request.uri().path() == "/metrics").then(|| self.render()) {
+                Some(Ok(text)) => page::respond(StatusCode::OK, MEDIA_TYPE, text.into()),
+                Some(Err(_)) => page::plain(
+                    StatusCode::INTERNAL_SERVER_ERROR,
+                    "The metrics could not be written.",
+                ),
+                None => {
+                    page::plain(StatusCode::NOT_FOUND, "Not found. The metrics are at /metrics")
+                }
+            }
+        })
+    }
+}

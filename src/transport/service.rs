@@ -1,0 +1,166 @@
+//! A gRPC service, and the one declaration of its RPCs.
+
+use std::convert::Infallible;
+
+use futures_util::future::BoxFuture;
+use futures_util::stream::BoxStream;
+use http::{Request, Response};
+use tonic::Status;
+use tonic::body::Body;
+use tonic::server::NamedService;
+
+use super::ListLimit;
+
+/// What a handler gives for an RPC that streams.
+pub type Responses<T> = BoxStream<'static, Result<T, Status>>;
+
+type Handling = BoxFuture<'static, Result<Response<Body>, Infallible>>;
+
+/// Who may make a call, where it is answered and whether it is safe to repeat.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// Anybody.
+    Public,
+    /// A trusted caller.
+    List,
+    /// A trusted caller, or a guest within their rate. It changes nothing.
+    Compute,
+    /// The same callers. Its `request_id` makes it safe to repeat.
+    Create,
+    /// Whoever may see the game. Like the two below, it is forwarded to the game's owner.
+    Read,
+    /// The caller that the RPC names. Its `request_id` makes it safe to repeat.
+    Change,
+    /// The caller that the RPC names. Repeating it changes nothing more.
+    Idempotent,
+}
+
+impl Scope {
+    pub fn is_on_one_game(self) -> bool {
+        matches!(self, Self::Read | Self::Change | Self::Idempotent)
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Method {
+    /// It is part of stored fingerprints, and the label in metrics and logs.
+    pub name: &'static str,
+    pub scope: Scope,
+    pub streams_requests: bool,
+    pub streams_responses: bool,
+    pub lists: &'static [ListLimit],
+}
+
+impl Method {
+    pub const fn unary(name: &'static str, scope: Scope) -> Self {
+        Self { name, scope, streams_requests: false, streams_responses: false, lists: &[] }
+    }
+}
+
+pub struct Service {
+    pub name: &'static str,
+    pub methods: Vec<Method>,
+    server: Box<dyn Fn(Request<Body>) -> Handling + Send + Sync>,
+}
+
+impl Service {
+    /// `server` is one that tonic generated, and so always ready.
+    pub fn new<S>(server: S, methods: Vec<Method>) -> Self
+    where
+        S: tower::Service<Request<Body>, Future = Handling> + NamedService,
+        S: Clone + Send + Sync + 'static,
+    {
+        let server = Box::new(move |request| server.clone().call(request));
+        Self { name: S::NAME, methods, server }
+    }
+
+    /// Runs the request's handler, and leaves the request empty.
+    pub fn handle(
+        &self,
+        request: &mut Request<Body>,
+    ) -> impl Future<Output = Response<Body>> + use<> {
+        let handling = (self.server)(std::mem::take(request));
+        async {
+            let Ok(response) = handling.await;
+            response
+        }
+    }
+}
+
+/// Declares the RPCs of a service of the contract, a row for each:
+///
+/// ```text
+/// handler(Request) -> Response [as ItsStream]: Scope[(|request| caller)] [, lists LIMITS];
+/// ```
+///
+/// The rows are tonic's trait and the transport's policy at once, so a missing one fails the
+/// build. Each calls the method of that name, with what its [`Scope`] has established.
+macro_rules! service {
+    (
+        impl $module:ident::$service:ident for $handlers:ident as $server:ident;
+        $(
+            $handler:ident($request:ident) -> $response:ty $(as $stream:ident)?:
+                $scope:ident $(($caller:expr))? $(, lists $lists:expr)?;
+        )+
+    ) => {
+        #[tonic::async_trait]
+        impl $crate::v1::$module::$service for $handlers {$(
+            $(type $stream = $response;)?
+
+            async fn $handler(
+                &self,
+                request: tonic::Request<$crate::v1::$request>,
+            ) -> Result<tonic::Response<$response>, tonic::Status> {
+                let handling = service!(@$scope self.$handler(request: $request) $($caller)?);
+                Ok(tonic::Response::new(handling.await?))
+            }
+        )+}
+
+        impl From<$handlers> for $crate::transport::Service {
+            fn from(handlers: $handlers) -> Self {
+                use $crate::transport::{Method, Scope};
+                let methods = vec![$(Method {
+                    $(streams_responses: !stringify!($stream).is_empty(),)?
+                    $(lists: $lists,)?
+                    ..Method::unary(service!(@name $request), Scope::$scope)
+                }),+];
+                // The transport has already held the request to its limit.
+                let server = $crate::v1::$module::$server::new(handlers);
+                Self::new(server.max_decoding_message_size(usize::MAX), methods)
+            }
+        }
+    };
+    (@name $request:ident) => {
+        stringify!($request).trim_end_matches("Request")
+    };
+    (@List $on:ident.$handler:ident($sent:ident: $request:ident)) => {
+        Self::$handler($on, $sent.into_inner())
+    };
+    (@Compute $($row:tt)+) => {
+        service!(@List $($row)+)
+    };
+    (@Create $on:ident.$handler:ident($sent:ident: $request:ident)) => {{
+        let (principal, mut fields) = $crate::transport::policy::open($sent)?;
+        let request_id = std::mem::take(&mut fields.request_id);
+        let name = service!(@name $request);
+        let creation = $crate::transport::policy::creation(&principal, &request_id, name, &fields);
+        Self::$handler($on, creation, fields)
+    }};
+    (@Read $($row:tt)+) => {
+        service!(@Idempotent $($row)+ |_| $crate::transport::Caller::VIEWER)
+    };
+    (@Idempotent $on:ident.$handler:ident($sent:ident: $request:ident) $caller:expr) => {{
+        let (principal, fields) = $crate::transport::policy::open($sent)?;
+        let (ids, name) = ((fields.game_id.as_str(), ""), service!(@name $request));
+        let call = $crate::transport::policy::call(principal, ids, name, &fields, $caller);
+        Self::$handler($on, call, fields)
+    }};
+    (@Change $on:ident.$handler:ident($sent:ident: $request:ident) $caller:expr) => {{
+        let (principal, mut fields) = $crate::transport::policy::open($sent)?;
+        let ids = (std::mem::take(&mut fields.game_id), std::mem::take(&mut fields.request_id));
+        let (ids, name) = ((ids.0.as_str(), ids.1.as_str()), service!(@name $request));
+        let call = $crate::transport::policy::call(principal, ids, name, &fields, $caller);
+        Self::$handler($on, call, fields)
+    }};
+}
+pub(crate) use service;
