@@ -9,6 +9,7 @@ mod buzzer;
 mod crashes;
 mod faults;
 mod formats;
+mod frozen_contract;
 mod fuzzing;
 mod limits;
 mod lobby;
