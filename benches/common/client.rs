@@ -87,6 +87,16 @@ pub struct Answers {
 }
 
 impl Answers {
+    /// Waits for the first bytes of an answer, and makes no room for more.
+    pub async fn begun(mut self) -> Result<Self, Status> {
+        if let Some(data) = self.body.data().await {
+            self.buffer.extend_from_slice(&data?);
+            return Ok(self);
+        }
+        let trailers = self.body.trailers().await?.expect("trailers");
+        Err(Status::from_header_map(&trailers).expect("a status"))
+    }
+
     /// `None` when the call has ended, which it must do with OK.
     pub async fn next<T: Message + Default>(&mut self) -> Option<T> {
         loop {

@@ -37,9 +37,14 @@ pub fn pin_self() {
 
 impl Process {
     pub fn snakepit(store: &str, data: &Path) -> Self {
+        Self::snakepit_with(store, data, &[])
+    }
+
+    pub fn snakepit_with(store: &str, data: &Path, more_flags: &[&str]) -> Self {
+        let more_flags = Vec::from_iter(more_flags.iter().map(OsStr::new));
         let flags = ["--listen", "127.0.0.1:0", "--log-level", "warn", "--store", store, "--data"]
             .map(OsStr::new);
-        Self::start(SNAKEPIT.as_ref(), &[&flags[..], &[data.as_os_str()]].concat())
+        Self::start(SNAKEPIT.as_ref(), &[&flags[..], &[data.as_os_str()], &more_flags].concat())
     }
 
     /// Runs `program` on the first core, until it says where it listens.

@@ -1,5 +1,7 @@
-//! Each limit is passed on a server of its own: how soon it refuses, and how much memory it takes.
+//! Each limit is passed on a server of its own, which must refuse the excess and go on serving a
+//! game that was there before. It prints how soon the server refuses, and the memory that it takes.
 
+use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
@@ -7,8 +9,10 @@ use bytes::Bytes;
 use serde_json::json;
 use snakepit::v1::*;
 use tokio::task::JoinSet;
+use tonic::{Code, Status};
 
-use crate::common::client::{Connection, frame};
+use crate::common::client::{Answers, Connection, frame};
+use crate::common::is_brief;
 use crate::common::process::{Process, data_folder};
 use crate::common::workload::Table;
 use crate::size;
@@ -16,13 +20,132 @@ use crate::size;
 const CREATE: &str = "GameService/CreateGame";
 const WATCH: &str = "GameService/WatchGame";
 
-struct Flood {
+/// A code, and some words of the message, which tell one limit from another.
+type Refusal = (Code, &'static str);
+
+const LARGE_REQUESTS: Refusal = (Code::ResourceExhausted, "large requests");
+const LARGE_ANSWERS: Refusal = (Code::ResourceExhausted, "large answers");
+const GAMES: Refusal = (Code::ResourceExhausted, "too many games");
+
+struct Overload {
     name: &'static str,
+    /// Lower limits, which a brief run can reach.
+    brief_flags: &'static [&'static str],
     method: &'static str,
-    request: Bytes,
+    request: Request,
     connections: usize,
-    /// On each connection, one after another. No answer is read, and none is dropped.
+    /// On each connection, one after another. No answer is read to its end, and none is dropped.
     calls: usize,
+    /// The first must be met. The others may be, and nothing else.
+    refusals: &'static [Refusal],
+}
+
+enum Request {
+    Fixed(fn() -> Bytes),
+    /// To watch a game from its start, after it has had this many more events.
+    Watch(fn() -> CreateGameRequest, usize),
+}
+
+fn overloads() -> [Overload; 9] {
+    [
+        Overload {
+            name: "4 MB of empty players",
+            brief_flags: &[],
+            method: CREATE,
+            request: Request::Fixed(|| {
+                let players = vec![NewPlayer::default(); size(2_000_000, 5_000)];
+                frame(&CreateGameRequest { players, ..Default::default() })
+            }),
+            connections: size(200, 2),
+            calls: 3,
+            refusals: &[(Code::InvalidArgument, "players: too many"), LARGE_REQUESTS],
+        },
+        Overload {
+            name: "5 MB",
+            brief_flags: &[],
+            method: CREATE,
+            request: Request::Fixed(|| {
+                frame(&CreateGameRequest { seed: "x".repeat(5 << 20), ..Default::default() })
+            }),
+            connections: size(200, 2),
+            calls: 3,
+            refusals: &[(Code::OutOfRange, "4 MiB")],
+        },
+        Overload {
+            name: "connections, each watching",
+            brief_flags: &["--max-connections", "20"],
+            method: WATCH,
+            request: Request::Watch(small_game, 0),
+            connections: size(4_150, 30),
+            calls: 1,
+            refusals: &[(Code::ResourceExhausted, "connections")],
+        },
+        Overload {
+            name: "streams that are never read",
+            brief_flags: &["--max-streams", "20"],
+            method: WATCH,
+            request: Request::Watch(small_game, size(2_000, 5)),
+            connections: size(100, 2),
+            calls: size(130, 15),
+            refusals: &[(Code::ResourceExhausted, "streams")],
+        },
+        Overload {
+            name: "unread watchers of the largest game",
+            brief_flags: &[],
+            method: WATCH,
+            request: Request::Watch(largest_game, 0),
+            connections: size(100, 4),
+            calls: 130,
+            refusals: &[LARGE_ANSWERS],
+        },
+        Overload {
+            name: "the largest games, kept in memory by bots",
+            brief_flags: &["--max-game-memory", "1"],
+            method: CREATE,
+            request: Request::Fixed(|| frame(&largest_game())),
+            connections: size(10, 2),
+            calls: size(100, 6),
+            refusals: &[GAMES, LARGE_ANSWERS],
+        },
+        Overload {
+            name: "small games, kept in memory by bots",
+            brief_flags: &["--max-game-memory", "1"],
+            method: CREATE,
+            request: Request::Fixed(|| {
+                let bot_delay = Duration::from_secs(14).try_into().ok();
+                frame(&CreateGameRequest {
+                    players: vec![NewPlayer { bot: true, ..Default::default() }],
+                    rules: Some(Rules { bot_delay, ..Default::default() }),
+                    ..Default::default()
+                })
+            }),
+            connections: 50,
+            calls: size(900, 16),
+            refusals: &[GAMES],
+        },
+        Overload {
+            name: "the longest replays",
+            brief_flags: &[],
+            method: "ArcadeService/PlaySnakeReplay",
+            request: Request::Fixed(longest_replay),
+            connections: size(10, 4),
+            calls: 10,
+            refusals: &[(Code::ResourceExhausted, "replays")],
+        },
+        Overload {
+            name: "analyses of a large board",
+            brief_flags: &[],
+            method: "GameService/AnalyzeBoard",
+            request: Request::Fixed(large_analysis),
+            connections: 100,
+            calls: 1,
+            refusals: &[(Code::ResourceExhausted, "long computations")],
+        },
+    ]
+}
+
+fn small_game() -> CreateGameRequest {
+    CreateGameRequest { player_ids: vec![1, 2], ..Default::default() }
 }
 
 fn largest_game() -> CreateGameRequest {
@@ -35,144 +158,103 @@ fn largest_game() -> CreateGameRequest {
     }
 }
 
-async fn flood(case: usize, address: SocketAddr) -> Option<Flood> {
-    let connection = Connection::to(address).await;
-    let watch = |game_id, after_sequence| frame(&WatchGameRequest { game_id, after_sequence });
-    let (name, method, request, connections, calls) = match case {
-        0 => {
-            let players = vec![NewPlayer::default(); size(2_000_000, 5_000)];
-            (
-                "4 MB of empty players",
-                CREATE,
-                frame(&CreateGameRequest { players, ..Default::default() }),
-                200,
-                3,
-            )
-        }
-        1 => (
-            "5 MB",
-            CREATE,
-            frame(&CreateGameRequest { seed: "x".repeat(5 << 20), ..Default::default() }),
-            200,
-            3,
-        ),
-        2 => (
-            "connections, each watching",
-            WATCH,
-            watch(Table::lay(&connection, &[]).await.game_id, None),
-            4_150,
-            1,
-        ),
-        3 => {
-            let mut table = Table::lay(&connection, &[]).await;
-            for _ in 0..size(2_000, 5) {
-                let request = SetCellCapacityRequest {
-                    game_id: table.game_id.clone(),
-                    cell: 5,
-                    ..Default::default()
-                };
-                connection.call::<()>("GameService/SetCellCapacity", &request).await;
-            }
-            (
-                "streams that are never read",
-                WATCH,
-                watch(std::mem::take(&mut table.game_id), Some(0)),
-                100,
-                130,
-            )
-        }
-        4 => {
-            let created: CreateGameResponse = connection.call(CREATE, &largest_game()).await;
-            ("unread watchers of the largest game", WATCH, watch(created.game_id, None), 100, 130)
-        }
-        5 => ("the largest games, kept in memory by bots", CREATE, frame(&largest_game()), 10, 100),
-        6 => {
-            let small = CreateGameRequest {
-                players: vec![NewPlayer { bot: true, ..Default::default() }],
-                ..Default::default()
-            };
-            let rules = Some(Rules {
-                bot_delay: Duration::from_secs(14).try_into().ok(),
-                ..Default::default()
-            });
-            (
-                "small games, kept in memory by bots",
-                CREATE,
-                frame(&CreateGameRequest { rules, ..small }),
-                50,
-                900,
-            )
-        }
-        7 => {
-            let inputs = (1..=size(250_000, 100) as u32)
-                .map(|tick| SnakeInput { tick, direction: 4 })
-                .collect();
-            let settings = Some(SnakeSettings { wrap: true, ..Default::default() });
-            let replay =
-                Some(SnakeReplay { settings, seed: "snakepit".into(), inputs, ticks: 1_000_000 });
-            (
-                "the longest replays",
-                "ArcadeService/PlaySnakeReplay",
-                frame(&PlaySnakeReplayRequest { replay }),
-                10,
-                10,
-            )
-        }
-        8 => {
-            let cell_count = size(10_000, 100) as i32;
-            let snakes =
-                (1..cell_count / 10).map(|n| (10 * n + 3, 10 * n * 7_919 % (10 * n + 1))).collect();
-            let request = AnalyzeBoardRequest { cell_count, snakes, ..Default::default() };
-            ("analyses of a large board", "GameService/AnalyzeBoard", frame(&request), 100, 1)
-        }
-        _ => return None,
+fn longest_replay() -> Bytes {
+    let input = |tick| SnakeInput { tick, direction: Direction::Right.into() };
+    let replay = SnakeReplay {
+        settings: Some(SnakeSettings { wrap: true, ..Default::default() }),
+        seed: "snakepit".into(),
+        inputs: (1..=size(250_000, 100) as u32).map(input).collect(),
+        ticks: 1_000_000,
     };
-    Some(Flood { name, method, request, connections: size(connections, 2), calls: size(calls, 1) })
+    frame(&PlaySnakeReplayRequest { replay: Some(replay) })
 }
 
-pub async fn floods() {
-    for case in 0.. {
-        let data = data_folder();
-        let server = Process::snakepit("sqlite", data.path());
-        let Some(Flood { name, method, request, connections, calls }) =
-            flood(case, server.address).await
-        else {
-            return;
+fn large_analysis() -> Bytes {
+    let cell_count = size(10_000, 200) as i32;
+    let snakes = (1..cell_count / 10).map(|n| (10 * n + 3, 10 * n * 7_919 % (10 * n + 1)));
+    frame(&AnalyzeBoardRequest { cell_count, snakes: snakes.collect(), ..Default::default() })
+}
+
+impl Request {
+    async fn prepare(&self, connection: &Connection) -> Bytes {
+        let (game, events) = match *self {
+            Self::Fixed(request) => return request(),
+            Self::Watch(game, events) => (game(), events),
         };
-        let mut callers = JoinSet::new();
-        for _ in 0..connections {
-            let (connection, request) = (
-                Connection::with_window(server.address, 1_024).await.expect("a connection"),
-                request.clone(),
-            );
+        let CreateGameResponse { game_id, .. } = connection.call(CREATE, &game).await;
+        let change =
+            SetCellCapacityRequest { game_id: game_id.clone(), cell: 5, ..Default::default() };
+        for _ in 0..events {
+            connection.call::<()>("GameService/SetCellCapacity", &change).await;
+        }
+        let after_sequence = (events > 0).then_some(0);
+        frame(&WatchGameRequest { game_id, after_sequence })
+    }
+}
+
+/// An answer that has begun, or a refusal and how long it took.
+type Outcome = Result<Answers, (Status, Duration)>;
+
+impl Overload {
+    async fn send(&self, address: SocketAddr, request: Bytes) -> Vec<(Vec<Outcome>, Connection)> {
+        let (mut callers, method, calls) = (JoinSet::new(), self.method, self.calls);
+        for _ in 0..self.connections {
+            let connection = Connection::with_window(address, 1_024).await.expect("a connection");
+            let request = request.clone();
             callers.spawn(async move {
                 let mut outcomes = Vec::new();
                 for _ in 0..calls {
                     let began = Instant::now();
-                    outcomes.push(
-                        connection
-                            .try_open(method, request.clone())
-                            .await
-                            .map_err(|status| (began.elapsed(), status.code())),
-                    );
+                    let opened =
+                        async { connection.try_open(method, request.clone()).await?.begun().await };
+                    outcomes.push(opened.await.map_err(|status| (status, began.elapsed())));
                 }
                 (outcomes, connection)
             });
         }
-        let held = callers.join_all().await;
+        callers.join_all().await
+    }
+
+    fn check(&self, refused: &[&(Status, Duration)]) {
+        let Self { name, refusals, .. } = self;
+        let is = |status: &Status, (code, words): &Refusal| {
+            status.code() == *code && status.message().contains(words)
+        };
+        for (status, _) in refused {
+            assert!(refusals.iter().any(|refusal| is(status, refusal)), "{name}: {status}");
+        }
+        let limit = &refusals[0];
+        assert!(refused.iter().any(|(status, _)| is(status, limit)), "{name}: never {limit:?}");
+        // A bad request is always refused. A limit refuses only what is past it.
+        let some_are_served = refused.len() < self.connections * self.calls;
+        assert_eq!(some_are_served, limit.0 == Code::ResourceExhausted, "{name}");
+    }
+}
+
+pub async fn overload_each() {
+    for overload in overloads() {
+        let data = data_folder();
+        let flags = if is_brief() { overload.brief_flags } else { &[] };
+        let server = Process::snakepit_with("sqlite", data.path(), flags);
+        let bystander = [Connection::to(server.address).await];
+        let mut table = Table::lay(&bystander[0], &bystander).await;
+
+        let request = overload.request.prepare(&bystander[0]).await;
+        let held = overload.send(server.address, request).await;
         tokio::time::sleep(Duration::from_millis(size(2_000, 0) as u64)).await;
-        let refusals: Vec<_> = held
-            .iter()
-            .flat_map(|(outcomes, _)| outcomes)
-            .filter_map(|outcome| outcome.as_ref().err())
-            .collect();
+        let outcomes = held.iter().flat_map(|(outcomes, _)| outcomes);
+        let refused = Vec::from_iter(outcomes.filter_map(|outcome| outcome.as_ref().err()));
+        overload.check(&refused);
+        table.turn(&bystander).await;
+
+        let codes = refused.iter().map(|(status, _)| format!("{:?}", status.code()));
         let report = json!({
             "case": "limits",
-            "flood": name,
-            "calls": connections * calls,
-            "refused_outright": refusals.len(),
-            "codes": refusals.iter().map(|(_, code)| format!("{code:?}")).collect::<std::collections::BTreeSet<_>>(),
-            "slowest_refusal_ms": refusals.iter().map(|(time, _)| time.as_millis()).max(),
+            "flood": overload.name,
+            "calls": overload.connections * overload.calls,
+            "refused_outright": refused.len(),
+            "codes": BTreeSet::from_iter(codes),
+            "slowest_refusal_ms": refused.iter().map(|(_, time)| time.as_millis()).max(),
             "peak_rss_mb": (server.memory("VmHWM") / 1024.0).round(),
         });
         println!("{report}");

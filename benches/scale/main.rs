@@ -51,7 +51,7 @@ fn main() {
                 Case::Watchers => streams::watchers().await,
                 Case::Load => storage::load().await,
                 Case::Snakes => streams::snakes().await,
-                Case::Limits => limits::floods().await,
+                Case::Limits => limits::overload_each().await,
                 Case::Soak => memory::soak().await,
             }
         }
