@@ -7,12 +7,25 @@ use crate::rig::{Cluster, end_of, game_at};
 use crate::support::*;
 use crate::with;
 
+/// Asks the database, since a call on the game would have a server adopt it.
+async fn last_record(database: &Postgres, id: &str) -> u32 {
+    let last = format!("SELECT last_number FROM snakepit.games WHERE id = '{id}'");
+    database.sql(&last).await.parse().unwrap()
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn an_owner_is_killed_under_load_and_its_games_go_on_elsewhere() {
     let database = Postgres::new().await;
     let mut cluster = Cluster::on(&database).await;
     let mut load = cluster.load().await;
     let owner = cluster.owner(&database, &load.games[0]).await.unwrap();
+    // Nobody calls on this one, so only a sweep can find it.
+    let bots = CreateGameRequest { players: vec![bot(), bot()], ..endless(&[]) };
+    let mut orphans = vec![cluster.at(owner).create(bots).await];
+    for game in &load.games {
+        let is_owners = cluster.owner(&database, game).await == Some(owner);
+        orphans.extend(is_owners.then(|| game.clone()));
+    }
     cluster.end(owner, Signal::KILL).await;
     let outlasting = "SELECT count(*) FROM snakepit.servers WHERE expires > now() + '8 seconds'";
     assert_eq!(
@@ -21,7 +34,15 @@ async fn an_owner_is_killed_under_load_and_its_games_go_on_elsewhere() {
         "a lease leaves no time to adopt its games within 10 seconds"
     );
     load.advance(20).await;
-    assert!(cluster.owner(&database, &load.games[0]).await.is_some());
+    for game in &orphans {
+        // The dead server is no longer among those that can be named.
+        eventually("another server has adopted the game", || cluster.owner(&database, game)).await;
+        let at_adoption = last_record(&database, game).await;
+        eventually("the game goes on there", || async {
+            (last_record(&database, game).await > at_adoption).then_some(())
+        })
+        .await;
+    }
     cluster.replace(owner).await;
     cluster.check(load).await;
 }
@@ -76,13 +97,7 @@ async fn a_dead_servers_bots_and_timers_resume_with_no_call_and_its_snake_is_pau
     cluster.end(0, Signal::KILL).await;
     end_of(watcher).await.failed(Code::Unavailable, "OWNER_CHANGED");
 
-    let stored = async |id: &str| -> u32 {
-        database
-            .sql(&format!("SELECT last_number FROM snakepit.games WHERE id = '{id}'"))
-            .await
-            .parse()
-            .unwrap()
-    };
+    let stored = async |id: &str| last_record(&database, id).await;
     let at_death = stored(&bots).await;
     eventually("the bots, the timer and Snake have moved", || async {
         let paused = other.list_snakes(SnakeStatus::Paused).await.len() == 1;
