@@ -6,7 +6,7 @@ use std::time::Duration;
 use rand::prelude::*;
 use watch_snake_game_response::Update;
 
-use crate::support::load::Load;
+use crate::support::load::{Load, lobbies, snake};
 use crate::support::*;
 use crate::with;
 
@@ -18,6 +18,9 @@ async fn killed_under_load_again_and_again_nothing_is_lost_or_doubled() {
     let dial = Arc::clone(&current);
     let mut load =
         Load::start(Arc::new(move || dial.lock().unwrap().clone()), 6, Duration::ZERO).await;
+    load.add(6, lobbies::lobbies);
+    load.add(7, snake::manual_clock);
+    load.add(8, snake::server_clock);
     let mut rng = StdRng::seed_from_u64(9);
     for _ in 0..15 {
         load.advance(rng.random_range(1..12)).await;

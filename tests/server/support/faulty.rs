@@ -89,7 +89,8 @@ impl Faulty {
         let written = write.await;
         match fault {
             Fault::LoseAnswer => return Err(injected()),
-            Fault::Panic => panic!("an injected panic"),
+            // Without the panic hook, whose reports would bury those of a failing test.
+            Fault::Panic => std::panic::resume_unwind(Box::new("an injected panic")),
             Fault::Delay(delay) => tokio::time::sleep(delay / 2).await,
             _ => {}
         }

@@ -92,6 +92,11 @@ impl Harness {
         self.client = self.connect();
     }
 
+    /// The time by the server's clock.
+    pub fn now(&self) -> std::time::SystemTime {
+        std::time::UNIX_EPOCH + Duration::from_micros(self.clock.now().0.cast_unsigned())
+    }
+
     /// Evicts every game that may be evicted.
     pub fn evict(&self) {
         self.server.engine().evict();

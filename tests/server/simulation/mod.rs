@@ -1,0 +1,126 @@
+//! Seeded runs of players, watchers, evictions, store faults and restarts on Tokio's paused
+//! clock. All that anybody was told is then held against the guarantees.
+
+mod planted;
+mod relay;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use rand::prelude::*;
+
+use self::planted::Bug;
+use crate::support::load::{Load, Run, lobbies, race, snake, timers};
+use crate::support::model::Checked;
+use crate::support::*;
+
+const MS: Duration = Duration::from_millis(1);
+
+/// A scenario, and the cases that must come up in it if its checks are to mean anything.
+struct Scenario {
+    play: fn(Run) -> BoxFuture<'static, Checked>,
+    covers: &'static [&'static str],
+}
+
+const RACE: Scenario = Scenario {
+    play: |run| race::buzzer(run).boxed(),
+    covers: &["DiceAlreadyHeld", "STORE_UNAVAILABLE", "SHUTTING_DOWN", "an attempt timed out"],
+};
+const LOBBIES: Scenario = Scenario {
+    play: |run| lobbies::lobbies(run).boxed(),
+    covers: &["Joined", "Left", "StartedEarly", "Cancelled", "GameNotStarted", "GAME_FULL"],
+};
+const TIMERS: Scenario = Scenario {
+    play: |run| timers::slow_players(run).boxed(),
+    covers: &["TimedOut", "TurnRestarted"],
+};
+const BOTS: Scenario =
+    Scenario { play: |run| timers::bots_alone(run).boxed(), covers: &["Finished"] };
+const MANUAL_SNAKE: Scenario =
+    Scenario { play: |run| snake::manual_clock(run).boxed(), covers: &["Snake ate apple"] };
+const CLOCKED_SNAKE: Scenario =
+    Scenario { play: |run| snake::server_clock(run).boxed(), covers: &["Snake came back paused"] };
+const PILOTED_SNAKE: Scenario =
+    Scenario { play: |run| snake::autopilot(run).boxed(), covers: &["Snake ate poison"] };
+
+const ALL: &[Scenario] = &[RACE, LOBBIES, TIMERS, BOTS, MANUAL_SNAKE, CLOCKED_SNAKE, PILOTED_SNAKE];
+
+fn unreliable(seed: u64, lies: bool) -> impl FnMut() -> Fault + Send {
+    let mut rng = StdRng::seed_from_u64(seed);
+    move || match rng.random_range(0..200) {
+        0..8 => Fault::Refuse,
+        8..16 => Fault::LoseAnswer,
+        16..30 if lies => Fault::Lie,
+        30 => Fault::Panic,
+        // Longer than a caller waits, so the caller hangs up and retries meanwhile.
+        31 => Fault::Delay(3_000 * MS),
+        _ => Fault::Delay(rng.random_range(0..20) * MS),
+    }
+}
+
+/// Gives the cases that came up, and how many times a game was loaded.
+async fn simulate(
+    seed: u64,
+    scenarios: &[Scenario],
+    bug: Option<Bug>,
+) -> Checked<(BTreeSet<String>, usize)> {
+    let mut rng = StdRng::seed_from_u64(seed);
+    let mut server = Harness::paused().await;
+    let lies = matches!(bug, Some(Bug::LyingStore));
+    server.store.plan(unreliable(rng.random(), lies));
+    let client = match bug {
+        Some(Bug::OnTheWire(rewrite)) => rewrite.in_front_of(server.connect()),
+        _ => server.connect(),
+    };
+    let mut load = Load::new(Arc::new(move || client.clone()), 10 * MS);
+    scenarios.iter().for_each(|scenario| load.add(rng.random(), scenario.play));
+
+    let mut loads = 0;
+    for _ in 0..12 {
+        load.try_advance(rng.random_range(1..4)).await?;
+        for _ in 0..rng.random_range(0..10) {
+            tokio::time::sleep(rng.random_range(0..8) * MS).await;
+            server.evict();
+        }
+        if rng.random_bool(0.5) {
+            loads += server.store.loads.load(SeqCst);
+            let down = server.now();
+            server.crash(rng.random_range(0..800) * MS).await;
+            load.note_outage(down..server.now());
+            server.store.plan(unreliable(rng.random(), lies));
+        }
+    }
+    load.stop().await?;
+    // The audit must see what is stored, and not what a server remembers.
+    server.crash(Duration::ZERO).await;
+    Ok((load.audit().await?, loads))
+}
+
+/// `SNAKEPIT_SIMULATIONS` asks for more seeds: a count, or a range such as `100..200`.
+fn seeds() -> std::ops::Range<u64> {
+    let seeds = std::env::var("SNAKEPIT_SIMULATIONS").unwrap_or("3".into());
+    let (first, end) = seeds.split_once("..").unwrap_or(("0", &seeds));
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+/// Each run has a runtime of its own, which takes the run's tasks with it.
+fn on_the_paused_clock<T>(run: impl Future<Output = T>) -> T {
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    runtime.enable_all().start_paused(true).build().unwrap().block_on(run)
+}
+
+#[test]
+fn no_run_breaks_a_guarantee() {
+    let mut missed = BTreeSet::from_iter(ALL.iter().flat_map(|scenario| scenario.covers));
+    for seed in seeds() {
+        let (covered, loads) = on_the_paused_clock(simulate(seed, ALL, None))
+            .unwrap_or_else(|violation| panic!("with seed {seed}, {violation:?}"));
+        assert!(loads > 10, "with seed {seed}, games were hardly ever loaded again");
+        missed.retain(|&&case| !covered.contains(case));
+    }
+    assert!(missed.is_empty(), "these cases never came up: {missed:?}");
+}

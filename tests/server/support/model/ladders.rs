@@ -1,0 +1,126 @@
+//! What the events of a game of Snakes and Ladders say, and whether they could have happened.
+
+use std::time::SystemTime;
+
+use super::{Checked, commitment, draw, ensure, violation};
+use crate::support::*;
+
+pub fn time(stamp: Option<prost_types::Timestamp>) -> Option<SystemTime> {
+    stamp?.try_into().ok()
+}
+
+/// The player, unless they never had a seat or have left.
+pub fn playing(game: &Game, id: i32) -> Option<&Player> {
+    game.players.iter().find(|player| player.player_id == id && !player.left)
+}
+
+/// The game after each of these events, which start at event 1.
+pub fn states(events: &[GameEvent]) -> Checked<Vec<Game>> {
+    let mut game = match events.first() {
+        Some(GameEvent { sequence: 1, kind: Some(Kind::Created(game)), .. })
+            if game.sequence == 1 =>
+        {
+            (**game).clone()
+        }
+        first => return Err(violation!(OneHistory, "event 1 is {first:?}")),
+    };
+    let mut states = vec![game.clone()];
+    for event in &events[1..] {
+        follow(&mut game, event)?;
+        states.push(game.clone());
+    }
+    if let Some(Outcome { seed, .. }) = &game.outcome {
+        let committed = &game.randomness.as_ref().unwrap().commitment;
+        ensure!(FixedDice, commitment(seed) == *committed, "{seed:?} is not the seed committed to");
+        let dice = events.iter().filter_map(|event| match &event.kind {
+            Some(Kind::Moved(moved)) => Some(moved.die),
+            _ => None,
+        });
+        for (roll, die) in (1..).zip(dice) {
+            ensure!(FixedDice, die == 1 + draw(seed, roll, 6) as i32, "roll {roll} shows {die}");
+        }
+    }
+    Ok(states)
+}
+
+fn follow(game: &mut Game, event: &GameEvent) -> Checked {
+    ensure!(OneHistory, event.sequence == game.sequence + 1, "a gap or a repeat: {event:?}");
+    ensure!(OneHistory, game.status() != GameStatus::Over, "an event after the end: {event:?}");
+    ensure!(OneHistory, time(game.update_time) <= time(event.time), "time goes back: {event:?}");
+    ensure!(
+        OneHistory,
+        event.outcome.is_some() == (event.status() == GameStatus::Over),
+        "an outcome and the end come apart: {event:?}"
+    );
+    apply(game, event)?;
+    game.sequence = event.sequence;
+    game.update_time = event.time;
+    game.status = event.status;
+    game.holder_id = event.holder_id;
+    game.turn_deadline = event.turn_deadline;
+    game.outcome = event.outcome.clone();
+    game.randomness.as_mut().unwrap().seed = event.outcome.clone().unwrap_or_default().seed;
+    Ok(())
+}
+
+fn apply(game: &mut Game, event: &GameEvent) -> Checked {
+    let waiting = game.status() == GameStatus::Waiting;
+    match event.kind.clone() {
+        None | Some(Kind::Created(_)) => return Err(violation!(OneHistory, "{event:?}")),
+        Some(Kind::DiceHeld(_)) => {
+            ensure!(OneHolder, !waiting && game.holder_id.is_none(), "dice not free: {event:?}");
+        }
+        Some(Kind::Moved(moved)) => {
+            ensure!(OneHolder, game.holder_id == Some(moved.player_id), "no dice: {event:?}");
+            let mover = seat(game, moved.player_id)?;
+            ensure!(OneHolder, mover.position == moved.from_cell, "{mover:?} makes {event:?}");
+            mover.position = moved.to_cell;
+            for bumped in moved.bumped_player_ids {
+                let stood = std::mem::take(&mut seat(game, bumped)?.position);
+                ensure!(OneHistory, stood == moved.to_cell, "bumped from {stood}: {event:?}");
+            }
+            game.rolls += 1;
+        }
+        Some(Kind::Joined(player)) => {
+            ensure!(OneHistory, waiting && game.open_seats > 0, "no seat is open: {event:?}");
+            game.players.push(player);
+            game.open_seats -= 1;
+        }
+        Some(Kind::StartedEarly(_)) => {
+            ensure!(OneHistory, waiting, "a second start: {event:?}");
+            game.open_seats = 0;
+        }
+        Some(Kind::TimedOut(late)) => {
+            let due = time(game.turn_deadline).is_some_and(|due| Some(due) <= time(event.time));
+            let holds = game.holder_id == Some(late.player_id);
+            ensure!(FairTimers, due && holds, "a timeout that was not due: {event:?}");
+            seat(game, late.player_id)?.left = late.forfeited;
+        }
+        Some(Kind::Left(left)) => {
+            seat(game, left.player_id)?.left = true;
+            if waiting {
+                game.players.retain(|player| !player.left);
+                game.open_seats += 1;
+            }
+        }
+        Some(Kind::CapacityChanged(changed)) => {
+            game.cell_capacities.remove(&changed.cell);
+            let differs = changed
+                .capacity
+                .filter(|&capacity| capacity != game.rules.unwrap().default_capacity);
+            game.cell_capacities.extend(differs.map(|capacity| (changed.cell, capacity)));
+        }
+        Some(Kind::TurnRestarted(_)) => {
+            let kept = game.holder_id.is_some() && event.holder_id == game.holder_id;
+            ensure!(FairTimers, kept, "a restart changes the holder: {event:?}");
+        }
+        Some(Kind::Cancelled(_)) => {}
+    }
+    Ok(())
+}
+
+fn seat(game: &mut Game, id: i32) -> Checked<&mut Player> {
+    let next = game.sequence + 1;
+    let found = game.players.iter_mut().find(|player| player.player_id == id && !player.left);
+    found.ok_or_else(|| violation!(OneHistory, "event {next} names {id}, who is not in the game"))
+}
