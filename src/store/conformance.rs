@@ -27,6 +27,7 @@ macro_rules! store_conformance {
             listing_is_newest_first_and_follows_the_header
             due_games_come_in_order_and_in_pages
             only_a_quiet_game_is_deleted
+            a_game_that_waits_on_a_deadline_is_not_quiet
         );
     };
     ($open:expr; $($check:ident)+) => {$(
@@ -252,4 +253,22 @@ pub async fn only_a_quiet_game_is_deleted(store: &Arc<dyn Store>) {
     assert_eq!(store.due(scan(i64::MAX)).await, Ok(vec![]));
     assert_eq!(store.append(entry(&quiet, 3)).await, Err(StoreError::Conflict));
     assert!(store.create(game(2)).await.unwrap().key > quiet.key, "a key is never used twice");
+}
+
+pub async fn a_game_that_waits_on_a_deadline_is_not_quiet(store: &Arc<dyn Store>) {
+    let mut made = Vec::new();
+    for (n, due) in [(1, 1_000), (2, 100), (3, 101)] {
+        made.push(store.create(NewGame { header: header(1, Some(due)), ..game(n) }).await.unwrap());
+    }
+    assert_eq!(ids(&store.quiet(Scan { limit: 1, ..scan(100) }).await.unwrap()), [id(2)]);
+    for (game, is_quiet) in made.iter().zip([false, true, false]) {
+        assert_eq!(store.delete_if_quiet(game.key, 100).await, Ok(is_quiet));
+    }
+    assert_eq!(store.quiet(scan(100)).await, Ok(vec![]));
+    assert_eq!(store.read(made[0].key, 0, 10).await, Ok(vec![record(1)]));
+
+    // A deadline that was met keeps its game no longer.
+    store.append(Append { header: Some(header(2, None)), ..entry(&made[0], 2) }).await.unwrap();
+    assert_eq!(ids(&store.quiet(scan(100)).await.unwrap()), [id(1)]);
+    assert_eq!(store.delete_if_quiet(made[0].key, 100).await, Ok(true));
 }

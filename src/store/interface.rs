@@ -158,12 +158,18 @@ pub trait Store: Send + Sync {
     /// Games by their header's `due`. This and the next two leave out other servers' games.
     async fn due(&self, scan: Scan) -> Result<Vec<Timed>, StoreError>;
 
-    /// Every game whose last record is old enough, and perhaps some whose last record is not.
+    /// Every game that `delete_if_quiet` would delete, and perhaps some that it would not.
     async fn quiet(&self, scan: Scan) -> Result<Vec<Timed>, StoreError>;
 
-    /// Deletes a game if its last record's time is `until` or earlier, and says whether it did.
-    /// If not, `quiet` no longer gives the game for that time.
+    /// Deletes a game if neither its last record's time nor its `due` is after `until`, and says
+    /// whether it did. If not, `quiet` no longer gives the game for that time.
     async fn delete_if_quiet(&self, key: Key, until: i64) -> Result<bool, StoreError>;
+
+    /// Looks through a part of the store for records that an interrupted deletion left, and deletes
+    /// them. Each call takes the next part, and the first follows the last.
+    async fn finish_deletions(&self) -> Result<(), StoreError> {
+        Ok(())
+    }
 
     /// A write that changes no game, to learn whether writes work.
     async fn probe(&self) -> Result<(), StoreError>;

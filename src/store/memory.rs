@@ -37,6 +37,12 @@ struct Game {
     checkpoint: Option<Record>,
 }
 
+impl Game {
+    fn is_quiet(&self, until: i64) -> bool {
+        self.last_time <= until && self.header.due.is_none_or(|due| due <= until)
+    }
+}
+
 impl Default for MemoryStore {
     fn default() -> Self {
         Self { secret: rand::random(), tables: Mutex::default() }
@@ -180,7 +186,7 @@ impl Store for MemoryStore {
 
     async fn quiet(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
         let mut quiet: Vec<Timed> = (self.tables().games.iter())
-            .filter(|(_, game)| game.kind == scan.kind && game.last_time <= scan.until)
+            .filter(|(_, game)| game.kind == scan.kind && game.is_quiet(scan.until))
             .map(|(&key, game)| Timed { time: game.last_time, key, id: game.id })
             .filter(|game| (game.time, game.key) > scan.resume_after())
             .collect();
@@ -191,7 +197,7 @@ impl Store for MemoryStore {
 
     async fn delete_if_quiet(&self, key: Key, until: i64) -> Result<bool, StoreError> {
         let mut tables = self.tables();
-        let quiet = tables.games.get(&key).is_some_and(|game| game.last_time <= until);
+        let quiet = tables.games.get(&key).is_some_and(|game| game.is_quiet(until));
         Ok(quiet && tables.remove(key).is_some())
     }
 

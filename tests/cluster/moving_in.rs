@@ -8,7 +8,7 @@ use crate::starting::refused;
 use crate::support::*;
 use crate::with;
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn games_tokens_and_retry_memory_move_into_an_empty_cluster() {
     let (data, database) = (tempfile::tempdir().unwrap(), Postgres::new().await);
     let single = Process::on(data.path(), &[]).await;
@@ -36,7 +36,9 @@ async fn games_tokens_and_retry_memory_move_into_an_empty_cluster() {
     let early = server(&url, &[]).await;
     refused(&backup, "servers are using it").await;
     early.end(Signal::TERM).await;
-    let copied = String::from_utf8(run(backup).await.stdout).unwrap();
+    // A deletion was cut short here once.
+    database.sql("INSERT INTO snakepit.records VALUES (1, 4, '')").await;
+    let copied = String::from_utf8(confined(&[], run(backup)).stdout).unwrap();
     assert!(copied == "copied 3 games to PostgreSQL\n" && !copied.contains(PASSWORD), "{copied}");
     refused(&backup, "already holds games").await;
     assert_eq!(database.sql("SELECT count(*) FROM snakepit.checkpoints").await, "1");
@@ -57,6 +59,8 @@ async fn games_tokens_and_retry_memory_move_into_an_empty_cluster() {
 async fn retain_deletes_a_stopped_servers_game_and_not_one_that_another_has_loaded() {
     let database = Postgres::new().await;
     let mut cluster = Cluster::with([(); 3].map(|()| database.url()), &["--retain", "1s"]).await;
+    // A deletion was cut short here once.
+    database.sql("INSERT INTO snakepit.records VALUES (1000, 20001, '')").await;
     let watched = cluster.at(0).create(seeded(&[1])).await;
     let _watcher = cluster.at(0).watch(&watched, 0).await;
     let left = cluster.at(1).create(seeded(&[1])).await;
@@ -66,5 +70,9 @@ async fn retain_deletes_a_stopped_servers_game_and_not_one_that_another_has_load
         .await;
     cluster.at(2).try_get(&left).await.failed(Code::NotFound, "GAME_NOT_FOUND");
     cluster.at(2).turn(&watched, 1).await;
+    eventually("the rest of that game is deleted", || async {
+        (database.sql("SELECT max(game) FROM snakepit.records").await == "1").then_some(())
+    })
+    .await;
     assert_eq!(database.sql("SELECT count(*) FROM snakepit.records").await, "3");
 }

@@ -97,3 +97,50 @@ async fn a_game_too_long_for_one_statement_is_deleted_whole() {
     assert_eq!(store.delete_if_quiet(key, 100).await, Ok(true));
     assert_eq!(database.sql("SELECT count(*) FROM snakepit.records").await, "0");
 }
+
+#[tokio::test]
+async fn a_deletion_that_fails_partway_shows_no_half_history_and_another_server_finishes_it() {
+    let database = Postgres::new().await;
+    let (store, other) = (open(&database, "one").await, open(&database, "other").await);
+    let key = store.create(game()).await.unwrap().key;
+    store.create(NewGame { id: GameId(Uuid::from_u128(2)), ..game() }).await.unwrap();
+    let refuse_the_last = "
+        INSERT INTO snakepit.records SELECT 1, generate_series(2, 60001), '';
+        UPDATE snakepit.games SET last_number = 60001 WHERE key = 1;
+        CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''no''; END';
+        CREATE TRIGGER refuse BEFORE DELETE ON snakepit.records
+        FOR EACH ROW WHEN (old.number = 30000) EXECUTE FUNCTION refuse()";
+    database.sql(refuse_the_last).await;
+    assert!(store.delete_if_quiet(key, 100).await.is_err());
+    assert_eq!(store.find(ID, Kind(1)).await, Ok(None));
+    assert_eq!(store.claim(key).await.err(), Some(StoreError::Conflict));
+
+    database.sql("DROP TRIGGER refuse ON snakepit.records").await;
+    other.finish_deletions().await.unwrap();
+    assert_eq!(database.sql("SELECT array_agg(game) FROM snakepit.records").await, "{2}");
+}
+
+#[tokio::test]
+async fn orphaned_records_are_found_anywhere_among_many_games_and_no_others_are_deleted() {
+    let database = Postgres::new().await;
+    let store = open(&database, "one").await;
+    // Before the first game, side by side, just after a page of games, and after the last game.
+    let orphans = "1, 500, 501, 10004, 25000";
+    let fill = format!(
+        "INSERT INTO snakepit.records SELECT generate_series(1, 25000), 1, '';
+         INSERT INTO snakepit.games (key, id, kind, status, summary, last_number, last_time, touched)
+         SELECT game, gen_random_uuid(), 1, 1, '', 1, 1, 1 FROM snakepit.records
+         WHERE game NOT IN ({orphans})"
+    );
+    database.sql(&fill).await;
+    let search_all = async || {
+        for _ in 0..3 {
+            store.finish_deletions().await.unwrap();
+        }
+        let kept = "SELECT (count(*), count(key)) FROM snakepit.records LEFT JOIN snakepit.games ON game = key";
+        database.sql(kept).await
+    };
+    assert_eq!(search_all().await, "(24995,24995)");
+    database.sql("DELETE FROM snakepit.games WHERE key = 7").await;
+    assert_eq!(search_all().await, "(24994,24994)");
+}

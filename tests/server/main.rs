@@ -7,6 +7,7 @@ mod boards;
 mod browsers;
 mod buzzer;
 mod crashes;
+mod data_folder;
 mod faults;
 mod formats;
 mod frozen_contract;

@@ -16,7 +16,7 @@ use crate::support::load::Load;
 use crate::support::*;
 
 #[track_caller]
-fn assert_one_line(output: &Output, says: &str) {
+pub fn assert_one_line(output: &Output, says: &str) {
     let stderr = String::from_utf8_lossy(&output.stderr);
     assert_eq!(
         (output.status.code(), stderr.lines().count(), output.stdout.len()),
@@ -26,7 +26,7 @@ fn assert_one_line(output: &Output, says: &str) {
     assert!(stderr.starts_with("snakepit: ") && stderr.contains(says), "{stderr}");
 }
 
-async fn serve(data: &Path, flags: &[&str]) -> Output {
+pub async fn serve(data: &Path, flags: &[&str]) -> Output {
     run([&["serve", "--listen", "127.0.0.1:0", "--data", data.to_str().unwrap()], flags].concat())
         .await
 }
@@ -197,4 +197,23 @@ async fn retain_deletes_finished_and_abandoned_games_but_none_in_use() {
     );
     assert_eq!(server.list_snakes(SnakeStatus::Unspecified).await, []);
     server.try_get(&abandoned).await.failed(Code::NotFound, "GAME_NOT_FOUND");
+}
+
+#[tokio::test(start_paused = true)]
+async fn retain_spares_a_game_that_waits_on_a_deadline_even_through_an_outage() {
+    let mut server =
+        Harness::paused_with(|config| config.retain = Some(Duration::from_mins(1))).await;
+    let rules = Some(Rules { turn_timeout: millis(10 * 60_000), ..rotation() });
+    let id = server.create(CreateGameRequest { rules, ..endless(&[1, 2]) }).await;
+    tokio::time::sleep(Duration::from_mins(9)).await;
+    assert_eq!(server.metric("games_in_memory"), 0.0);
+    assert!(server.roll(&id, 1).await.success());
+
+    server.crash(Duration::from_mins(20)).await;
+    tokio::time::sleep(Duration::from_mins(3)).await;
+    assert!(server.roll(&id, 2).await.success());
+
+    server.cancel(&id).await.unwrap();
+    tokio::time::sleep(Duration::from_mins(3)).await;
+    server.try_get(&id).await.failed(Code::NotFound, "GAME_NOT_FOUND");
 }

@@ -10,11 +10,14 @@ use crate::store::{Scan, Timed};
 const PAGE: u32 = 100;
 
 impl<G: Game> Registry<G> {
-    /// Deletes the games that are not loaded and whose last record is older than `retain`.
+    /// Deletes the games that are not loaded, and whose last record and any deadline are older
+    /// than `retain`.
     pub(in crate::engine) async fn delete_old(
         self: &Arc<Self>,
         retain: Duration,
     ) -> Result<(), Error> {
+        // A deadline that an outage let pass is still waited on, however long ago that was.
+        self.wake_due().await.ok();
         let mut scan = Scan {
             kind: G::KIND,
             until: self.shared.clock.now().minus(retain).0,
@@ -32,7 +35,7 @@ impl<G: Game> Registry<G> {
             deletions.join_all().await.into_iter().collect::<Result<(), Error>>()?;
             scan.after = Some(last);
         }
-        Ok(())
+        self.shared.health.read(self.shared.store.finish_deletions().await)
     }
 
     async fn delete(

@@ -21,6 +21,8 @@ pub async fn import(data: &Path, url: &str) -> Result<u64, OpenError> {
     let importing = dialer.prepare(async |client| {
         let (db, _) = schema::migrate(client).await?;
         check_empty(&db).await?;
+        // What an interrupted deletion left would become part of the game that is given its key.
+        db.batch_execute("TRUNCATE records").await?;
         // The secret makes a retried creation lead to the same game, and signs page tokens.
         db.execute("UPDATE meta SET secret = $1", &[&&source.secret()?[..]]).await?;
         let (mut count, mut last) = (0, None);

@@ -11,6 +11,7 @@ mod writer;
 
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -38,12 +39,16 @@ const CONNECTIONS: usize = 8;
 const SLOW_START: Duration = Duration::from_secs(10);
 /// Deleting more records in one statement could outlast its time limit.
 const DELETE_AT_ONCE: i64 = 20_000;
+/// How many games one search for orphaned records passes.
+const SEARCH_AT_ONCE: i64 = 10_000;
 
 pub struct PostgresStore {
     secret: [u8; 32],
     pool: Pool,
     membership: Arc<Membership>,
     appends: Batches<Writer>,
+    /// The key after which the search for orphaned records goes on.
+    searched: AtomicI64,
     _stops_renewing: DropGuard,
 }
 
@@ -81,7 +86,7 @@ impl PostgresStore {
         let appends =
             Batches::start(Writer { connection, membership: Arc::clone(&membership) }, batch_size);
         let _stops_renewing = membership.leaving.clone().drop_guard();
-        Ok(Self { secret, pool, membership, appends, _stops_renewing })
+        Ok(Self { secret, pool, membership, appends, searched: AtomicI64::new(0), _stops_renewing })
     }
 
     async fn scan(&self, sql: &str, scan: Scan) -> Result<Vec<Timed>, StoreError> {
@@ -97,6 +102,16 @@ impl PostgresStore {
             })
         };
         rows.iter().map(timed).collect()
+    }
+
+    /// The game's row must be gone already, so that nobody can load half a history.
+    async fn delete_records(&self, key: i64, mut after: i64, last: i64) -> Result<(), StoreError> {
+        while after < last {
+            let until = after.saturating_add(DELETE_AT_ONCE);
+            self.pool.query(statements::DELETE_RECORDS, &[&key, &after, &until]).await?;
+            after = until;
+        }
+        Ok(())
     }
 }
 
@@ -223,13 +238,23 @@ impl Store for PostgresStore {
             .query(statements::DELETE_IF_QUIET, &[&lease.id, &key.0, &until, &DELETE_AT_ONCE])
             .await?;
         let Some(game) = deleted.first() else { return Ok(false) };
-        let (last, mut done): (i64, _) = (game.try_get(0)?, DELETE_AT_ONCE);
-        while done < last {
-            let after = done;
-            done += DELETE_AT_ONCE;
-            self.pool.query(statements::DELETE_RECORDS, &[&key.0, &after, &done]).await?;
-        }
+        self.delete_records(key.0, DELETE_AT_ONCE, game.try_get(0)?).await?;
         Ok(true)
+    }
+
+    async fn finish_deletions(&self) -> Result<(), StoreError> {
+        let after = self.searched.load(Relaxed);
+        while let [found] =
+            &*self.pool.query(statements::FIND_ORPHANS, &[&after, &SEARCH_AT_ONCE]).await?
+        {
+            let Some(key) = found.try_get(1)? else {
+                self.searched.store(found.try_get(0)?, Relaxed);
+                break;
+            };
+            let first: i64 = found.try_get(2)?;
+            self.delete_records(key, first.saturating_sub(1), found.try_get(3)?).await?;
+        }
+        Ok(())
     }
 
     async fn probe(&self) -> Result<(), StoreError> {

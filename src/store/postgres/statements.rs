@@ -54,7 +54,7 @@ pub const LIST_BY_STATUS: &str = "SELECT key, id, status, summary FROM games
                                   WHERE kind = $1 AND key < $2 AND status = $4 ORDER BY key DESC LIMIT $3";
 
 macro_rules! scan {
-    ($time:literal) => {
+    ($time:literal, $also:literal) => {
         concat!(
             "SELECT key, id, ",
             $time,
@@ -64,6 +64,7 @@ macro_rules! scan {
             $time,
             ", key) > ($4, $5) AND ",
             ours_to_take!(),
+            $also,
             " ORDER BY ",
             $time,
             ", key LIMIT $6"
@@ -71,12 +72,12 @@ macro_rules! scan {
     };
 }
 
-pub const DUE: &str = scan!("due");
-pub const QUIET: &str = scan!("touched");
+pub const DUE: &str = scan!("due", "");
+pub const QUIET: &str = scan!("touched", " AND (due IS NULL OR due <= $3)");
 
 /// Of the records it deletes those up to number `$4`. It gives the number of the last.
 pub const DELETE_IF_QUIET: &str = concat!(
-    "WITH deleted AS (DELETE FROM games WHERE last_time <= $3 AND ",
+    "WITH deleted AS (DELETE FROM games WHERE greatest(last_time, due) <= $3 AND ",
     take!(),
     " RETURNING key, last_number),
     kept AS (UPDATE games SET touched = last_time WHERE key = $2 AND last_time > $3),
@@ -87,6 +88,23 @@ pub const DELETE_IF_QUIET: &str = concat!(
 
 pub const DELETE_RECORDS: &str =
     "DELETE FROM records WHERE game = $1 AND number > $2 AND number <= $3";
+
+/// Looks in the gaps between the keys of the `$2` games after `$1`, and past the last game, for
+/// records that have no game. Gives the key at which the next page starts, and then the key and
+/// the first and last numbers of one such history, if there is one.
+pub const FIND_ORPHANS: &str = "
+    WITH page AS (
+        (SELECT key FROM games WHERE key > $1 ORDER BY key LIMIT $2)
+        UNION ALL SELECT 9223372036854775807 ORDER BY key LIMIT $2
+    ), gaps AS (SELECT lag(key, 1, $1) OVER (ORDER BY key) AS low, key AS high FROM page),
+    orphan AS MATERIALIZED (
+        SELECT min((SELECT min(game) FROM records WHERE game > low AND game < high)) AS key
+        FROM gaps WHERE low + 1 < high
+    )
+    SELECT (SELECT coalesce(nullif(max(key), 9223372036854775807), 0) FROM page), key,
+           (SELECT min(number) FROM records WHERE game = key),
+           (SELECT max(number) FROM records WHERE game = key)
+    FROM orphan";
 
 pub const PROBE: &str =
     concat!("UPDATE servers SET url = url WHERE id = $1 AND ", in_force!(), " RETURNING id");

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, OpenFlags};
 
+use super::sidecars;
 use crate::store::OpenError;
 
 const DATABASE: &str = "snakepit.db";
@@ -18,6 +19,21 @@ const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
 
 pub struct Folder(pub PathBuf);
 
+/// Keeps other servers out of a folder until it is dropped.
+pub struct Lock {
+    file: File,
+    database: PathBuf,
+}
+
+impl Drop for Lock {
+    /// A stamp is that of a log, and must not outlast it.
+    fn drop(&mut self) {
+        if !sidecars::has_log(&self.database) {
+            self.file.set_len(0).ok();
+        }
+    }
+}
+
 impl Folder {
     pub fn database(&self) -> PathBuf {
         self.0.join(DATABASE)
@@ -27,30 +43,32 @@ impl Folder {
         OpenError(format!("cannot use the data folder {:?}: {problem}", self.0))
     }
 
-    /// Makes the folder if need be, and keeps other servers out until the file is dropped.
-    pub fn lock(&self) -> Result<File, OpenError> {
+    /// Makes the folder if need be, and fails if it holds another database's files.
+    pub fn lock(&self) -> Result<Lock, OpenError> {
         let file = create_private_folder(&self.0)
             .and_then(|()| private_file(&self.0.join(LOCK)))
             .map_err(|error| {
             self.error(format_args!("{error}; choose one that can be written"))
         })?;
         match file.try_lock() {
-            Ok(()) => Ok(file),
+            Ok(()) => self.check_sidecars().map(|()| Lock { file, database: self.database() }),
             Err(TryLockError::WouldBlock) => Err(self
                 .error("another server is using it; stop that one or choose another with --data")),
             Err(TryLockError::Error(error)) => Err(self.error(error)),
         }
     }
 
-    /// Opens the database for its one writer, in today's format. The folder must be locked.
-    pub fn open_to_write(&self) -> Result<Connection, OpenError> {
+    /// Opens the database for its one writer, in today's format.
+    pub fn open_to_write(&self, Lock { file: lock, .. }: &Lock) -> Result<Connection, OpenError> {
         // SQLite gives its other files the permissions of this one.
         private_file(&self.database())
             .and_then(|_| self.sync())
             .map_err(|error| self.error(error))?;
         let mut connection = self.connect()?;
         let format = self.format(&connection)?;
+        lock.set_len(0).and_then(|()| lock.sync_all()).map_err(|error| self.error(error))?;
         prepare(&mut connection, format).map_err(|error| self.error(error))?;
+        sidecars::stamp(&connection, lock).map_err(|error| self.error(error))?;
         Ok(connection)
     }
 
@@ -59,10 +77,37 @@ impl Folder {
         if !self.database().is_file() {
             return Err(self.error(format_args!("it has no {DATABASE}")));
         }
-        let connection = self.connect()?;
+        self.for_reading(self.connect()?)
+    }
+
+    /// The same for another process than the server, which may be unable to write to the folder.
+    /// The file, if there is one, keeps servers out, and must be kept as long as the connection.
+    pub fn open_to_copy(&self) -> Result<(Connection, Option<File>), OpenError> {
+        self.check_sidecars()?;
+        let failure = match self.open_to_read() {
+            Ok(connection) => return Ok((connection, None)),
+            Err(failure) => failure,
+        };
+        // SQLite makes a log even to read, unless it is told that the database cannot change.
+        let lock = File::open(self.0.join(LOCK)).ok();
+        let is_free = lock.as_ref().is_none_or(|lock| lock.try_lock_shared().is_ok());
+        if !is_free || sidecars::has_log(&self.database()) {
+            return Err(failure);
+        }
+        let connection = sidecars::open_alone(&self.database()).map_err(|_| failure)?;
+        Ok((self.for_reading(connection)?, lock))
+    }
+
+    fn for_reading(&self, connection: Connection) -> Result<Connection, OpenError> {
         self.format(&connection)?;
-        connection.pragma_update(None, "query_only", true).map_err(|error| self.error(error))?;
+        connection
+            .execute_batch("PRAGMA query_only = ON; PRAGMA temp_store = MEMORY")
+            .map_err(|error| self.error(error))?;
         Ok(connection)
+    }
+
+    fn check_sidecars(&self) -> Result<(), OpenError> {
+        sidecars::check(&self.database(), &self.0.join(LOCK)).map_err(|error| self.error(error))
     }
 
     /// Makes the folder's entries, and its own entry in its parent, survive a power cut.
@@ -107,8 +152,11 @@ impl Folder {
 }
 
 fn prepare(connection: &mut Connection, format: usize) -> rusqlite::Result<()> {
+    // Temporary files would go outside the folder. They hold only the pages that one statement
+    // changes, and `recent` bounds those.
     connection.execute_batch(
-        "PRAGMA journal_mode = WAL;
+        "PRAGMA temp_store = MEMORY;
+         PRAGMA journal_mode = WAL;
          PRAGMA synchronous = FULL;
          PRAGMA fullfsync = ON;
          PRAGMA journal_size_limit = 67108864;",

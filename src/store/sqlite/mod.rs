@@ -4,6 +4,7 @@ mod backup;
 mod folder;
 mod queries;
 mod recent;
+mod sidecars;
 mod snapshot;
 mod writer;
 
@@ -40,7 +41,7 @@ impl SqliteStore {
     pub fn open(path: &Path, batch_size: Histogram) -> Result<Self, OpenError> {
         let folder = Folder(path.into());
         let lock = folder.lock()?;
-        let connection = folder.open_to_write()?;
+        let connection = folder.open_to_write(&lock)?;
         let secret = queries::secret(&connection).map_err(|error| folder.error(error))?;
         let reader =
             || folder.open_to_read().map(|connection| Arc::new(Mutex::new(Some(connection))));

@@ -14,7 +14,7 @@ pub const DUE: &str = "SELECT key, id, due FROM games INDEXED BY games_by_due
                        WHERE kind = ?1 AND due <= ?2 AND (due, key) > (?3, ?4) ORDER BY due, key LIMIT ?5";
 pub const QUIET: &str = "SELECT key, id, touched FROM games INDEXED BY games_by_touched
                          WHERE kind = ?1 AND touched <= ?2 AND (touched, key) > (?3, ?4)
-                         ORDER BY touched, key LIMIT ?5";
+                         AND (due IS NULL OR due <= ?2) ORDER BY touched, key LIMIT ?5";
 
 pub fn secret(db: &Connection) -> Result<[u8; 32]> {
     db.query_row("SELECT value FROM meta WHERE name = 'secret'", [], |row| row.get(0))

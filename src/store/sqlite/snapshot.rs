@@ -1,5 +1,6 @@
 //! All of a store as of one instant, whether or not a server is writing it.
 
+use std::fs::File;
 use std::path::Path;
 
 use rusqlite::{Connection, Result, params};
@@ -14,6 +15,7 @@ pub struct Snapshot {
     db: Connection,
     /// Known beforehand, so that the other games need not look through that table.
     recent: Recent,
+    _lock: Option<File>,
 }
 
 pub struct StoredGame {
@@ -28,9 +30,9 @@ pub struct StoredGame {
 impl Snapshot {
     pub fn of(data: &Path) -> Result<Self, OpenError> {
         let folder = Folder(data.into());
-        let db = folder.open_to_read()?;
+        let (db, _lock) = folder.open_to_copy()?;
         let recent = db.execute_batch("BEGIN").and_then(|()| Recent::read(&db));
-        Ok(Self { recent: recent.map_err(|error| folder.error(error))?, db })
+        Ok(Self { recent: recent.map_err(|error| folder.error(error))?, db, _lock })
     }
 
     pub fn secret(&self) -> Result<[u8; 32]> {

@@ -1,10 +1,9 @@
 //! The one connection that writes, a batch at a time and off the async threads.
 
-use std::fs::File;
-
 use rusqlite::{Connection, TransactionBehavior, params};
 use tokio::task::spawn_blocking;
 
+use super::folder::Lock;
 use super::queries;
 use super::recent::Recent;
 use crate::store::{Append, Claim, Key, NewGame, StoreError, batches};
@@ -26,12 +25,12 @@ struct Database {
     connection: Connection,
     /// `None` until it is first read, and after a failure.
     recent: Option<Recent>,
-    /// The folder's lock. It is dropped after the connection.
-    _lock: File,
+    /// It is dropped after the connection.
+    _lock: Lock,
 }
 
 impl Writer {
-    pub fn new(connection: Connection, lock: File) -> Self {
+    pub fn new(connection: Connection, lock: Lock) -> Self {
         Self(Some(Box::new(Database { connection, recent: None, _lock: lock })))
     }
 }
@@ -163,6 +162,12 @@ fn delete_if_quiet(
     if let Some(time) = last_time.filter(|&time| time > until) {
         db.prepare_cached("UPDATE games SET touched = ?2 WHERE key = ?1")?
             .execute([key.0, time])?;
+        return Ok(None);
+    }
+    if db
+        .prepare_cached("SELECT 1 FROM games WHERE key = ?1 AND due > ?2")?
+        .exists([key.0, until])?
+    {
         return Ok(None);
     }
     recent.remove(db, key)?;

@@ -1,6 +1,7 @@
 //! What the tests share: servers to start, a client, a store that misbehaves, and a model.
 
 mod client;
+mod confined;
 mod faulty;
 mod harness;
 pub mod load;
@@ -12,6 +13,7 @@ use std::future::Future;
 use std::time::Duration;
 
 pub use client::*;
+pub use confined::confined;
 pub use faulty::{Fault, Faulty};
 pub use harness::Harness;
 pub use process::{Process, run};
