@@ -1,20 +1,176 @@
-//! Bounds on what callers can make the server hold at once: calls, streams and large messages.
+//! What callers share, such as streams or memory, and how it is divided among them.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use tokio::sync::OwnedSemaphorePermit as Permit;
-use tokio::sync::Semaphore;
+/// Trusted callers always have one part in this many.
+const RESERVED_PART: usize = 4;
 
+/// Whose share of a limit something counts against.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Account {
+    Trusted,
+    Guest(GuestId),
+}
+
+/// Stands for all the callers at one address who are not trusted, and does not give it away.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct GuestId(pub u64);
+
+/// Something that the server can run out of. Its text is what a refused caller reads.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Limit {
+    /// Its label in metrics and logs.
+    pub name: &'static str,
+    pub message: &'static str,
+}
+
+/// Guests together leave a reserve to trusted callers, and no guest holds more of the rest than
+/// it leaves free. So one guest gets half, and a newcomer finds room beside any few others.
 #[derive(Clone)]
-pub struct Budget(Arc<Semaphore>);
+pub struct Budget(Arc<Ledger>);
+
+struct Ledger {
+    limit: &'static Limit,
+    total: usize,
+    reserve: usize,
+    held: Mutex<Held>,
+}
+
+#[derive(Default)]
+struct Held {
+    trusted: usize,
+    guests: usize,
+    by_guest: HashMap<GuestId, usize>,
+}
 
 impl Budget {
-    pub fn new(total: usize) -> Self {
-        Self(Semaphore::new(total.min(Semaphore::MAX_PERMITS)).into())
+    /// `reserve` says whether any caller can be trusted, and so whether to keep room for one.
+    pub fn new(limit: &'static Limit, total: usize, reserve: bool) -> Self {
+        let reserve = if reserve { total / RESERVED_PART } else { 0 };
+        Self(Arc::new(Ledger { limit, total, reserve, held: Mutex::default() }))
+    }
+
+    pub fn total(&self) -> usize {
+        self.0.total
+    }
+
+    pub fn has_room(&self, account: Account, amount: usize) -> bool {
+        amount <= self.0.room(&self.0.held(), account)
     }
 
     /// Never waits: past a limit the answer is no, at once.
-    pub fn take(&self, amount: usize) -> Option<Permit> {
-        Arc::clone(&self.0).try_acquire_many_owned(amount.try_into().ok()?).ok()
+    pub fn take(&self, account: Account, amount: usize) -> Result<Permit, &'static Limit> {
+        let mut held = self.0.held();
+        if amount > self.0.room(&held, account) {
+            return Err(self.0.limit);
+        }
+        held.change(account, 0, amount);
+        Ok(Permit { budget: self.clone(), account, amount })
+    }
+
+    /// For what is already there. Past the limit, it keeps others out until it is given back.
+    pub fn overdraw(&self, account: Account, amount: usize) -> Permit {
+        self.0.held().change(account, 0, amount);
+        Permit { budget: self.clone(), account, amount }
+    }
+}
+
+impl Ledger {
+    fn held(&self) -> MutexGuard<'_, Held> {
+        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn room(&self, held: &Held, account: Account) -> usize {
+        match account {
+            Account::Trusted => self
+                .total
+                .saturating_sub(held.guests)
+                .max(self.reserve)
+                .saturating_sub(held.trusted),
+            Account::Guest(guest) => {
+                let free = self.total.saturating_sub(held.guests + held.trusted.max(self.reserve));
+                free.saturating_sub(held.by_guest.get(&guest).copied().unwrap_or(0))
+            }
+        }
+    }
+}
+
+impl Held {
+    fn change(&mut self, account: Account, from: usize, to: usize) {
+        let Account::Guest(guest) = account else {
+            self.trusted = self.trusted - from + to;
+            return;
+        };
+        self.guests = self.guests - from + to;
+        let own = self.by_guest.entry(guest).or_default();
+        *own = *own - from + to;
+        if *own == 0 {
+            self.by_guest.remove(&guest);
+        }
+    }
+}
+
+/// A part of a budget, given back when dropped.
+pub struct Permit {
+    budget: Budget,
+    account: Account,
+    amount: usize,
+}
+
+impl Permit {
+    /// Like `overdraw`, it is never refused.
+    pub fn resize(&mut self, amount: usize) {
+        if amount != self.amount {
+            self.budget.0.held().change(self.account, self.amount, amount);
+            self.amount = amount;
+        }
+    }
+}
+
+impl Drop for Permit {
+    fn drop(&mut self) {
+        self.resize(0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LIMIT: Limit = Limit { name: "", message: "" };
+
+    fn guest(n: u64) -> Account {
+        Account::Guest(GuestId(n))
+    }
+
+    fn take_all(budget: &Budget, account: Account) -> Vec<Permit> {
+        std::iter::from_fn(|| budget.take(account, 1).ok()).collect()
+    }
+
+    #[test]
+    fn each_guest_leaves_as_much_as_it_takes_and_all_of_them_leave_the_reserve() {
+        let budget = Budget::new(&LIMIT, 64, true);
+        let guests: Vec<_> = (0..7).map(|n| take_all(&budget, guest(n))).collect();
+        assert_eq!(guests.iter().map(Vec::len).collect::<Vec<_>>(), [24, 12, 6, 3, 2, 1, 0]);
+        assert_eq!(take_all(&budget, Account::Trusted).len(), 16);
+        drop(guests);
+        assert_eq!(take_all(&budget, Account::Trusted).len(), 64);
+        assert!(budget.0.held().by_guest.is_empty());
+    }
+
+    #[test]
+    fn with_nobody_to_trust_nothing_is_reserved() {
+        assert_eq!(take_all(&Budget::new(&LIMIT, 64, false), guest(0)).len(), 32);
+    }
+
+    #[test]
+    fn a_guests_overdraft_keeps_guests_out_and_leaves_the_reserve() {
+        let budget = Budget::new(&LIMIT, 64, true);
+        let mut grown = budget.overdraw(guest(0), 1);
+        grown.resize(1_000);
+        assert!(!budget.has_room(guest(1), 1));
+        assert_eq!(take_all(&budget, Account::Trusted).len(), 16);
     }
 }

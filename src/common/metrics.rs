@@ -7,6 +7,8 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Registry, Unit};
 
+use super::refusals::Refusals;
+
 /// Labels are fixed names, never a caller's text, so their number is bounded.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
 pub struct CallLabels {
@@ -27,6 +29,7 @@ pub struct KindLabel {
 pub struct Metrics {
     pub calls: Family<CallLabels, Counter>,
     pub call_duration: Family<MethodLabel, Histogram>,
+    pub refusals: Refusals,
     pub forwarded: Counter,
     pub commit_duration: Histogram,
     pub commit_batch_size: Histogram,
@@ -46,6 +49,7 @@ impl Default for Metrics {
         Self {
             calls: Family::default(),
             call_duration: Family::new_with_constructor(durations),
+            refusals: Refusals::default(),
             forwarded: Counter::default(),
             commit_duration: durations(),
             commit_batch_size: Histogram::new(exponential_buckets(1.0, 2.0, 11)),
@@ -79,6 +83,7 @@ impl Metrics {
             "Writes that shared one transaction",
             self.commit_batch_size.clone(),
         );
+        all.register("refusals", "What each limit has turned away", self.refusals.counts.clone());
         all.register("games_in_memory", "Games that are loaded", self.games_in_memory.clone());
         all.register(
             "forwarded_calls",

@@ -1,11 +1,13 @@
 //! What every layer may use. Nothing here knows of any game.
 
+pub mod budget;
 pub mod corrupt;
 pub mod draws;
 pub mod hmac;
 pub mod ids;
 pub mod metrics;
 pub mod protobuf;
+pub mod refusals;
 pub mod time;
 pub mod tls;
 pub mod unstoppable;

@@ -2,6 +2,7 @@
 
 use super::retries::IdempotencyKey;
 use super::{Error, Secrets};
+use crate::common::budget::Account;
 use crate::common::ids::GameId;
 use crate::common::violations::Violations;
 
@@ -10,6 +11,7 @@ pub struct Call<A> {
     /// `None` if what was sent is the id of no game.
     pub game: Option<GameId>,
     pub authorizer: A,
+    pub account: Account,
     pub key: Option<IdempotencyKey>,
     /// Those found so far. They are reported with the game's own, once access is settled.
     pub violations: Violations,
@@ -17,7 +19,7 @@ pub struct Call<A> {
 
 /// A request for a new game, likewise.
 pub struct Creation {
-    pub by_guest: bool,
+    pub creator: Account,
     pub key: Option<IdempotencyKey>,
     pub violations: Violations,
 }
@@ -35,7 +37,7 @@ pub trait Authorizer {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Grant {
     Full,
-    /// Subject to the rate of events of a guest's game.
+    /// Subject to a guest's game's rates, of events and of stored bytes.
     RateLimited,
     /// A leaver, who may still learn how an earlier call ended.
     RetryOnly,

@@ -4,9 +4,11 @@ use prost::Message;
 
 use super::retries::{IdempotencyKey, Requester};
 use super::secrets::Secrets;
+use crate::common::budget::{Account, GuestId};
 use crate::common::corrupt::Corrupt;
 use crate::common::draws::Seed;
 use crate::common::ids::GameId;
+use crate::common::time::Time;
 use crate::store::Record;
 
 /// The stored form, generated from `envelope.proto`.
@@ -23,6 +25,8 @@ pub struct Envelope {
     pub key: Option<IdempotencyKey>,
     /// In record 1 alone.
     pub secrets: Option<Secrets>,
+    /// In a game that may rest: when somebody last looked at it.
+    pub attended: Option<Time>,
 }
 
 pub struct Checkpoint {
@@ -78,6 +82,7 @@ impl Envelope {
             fact: self.fact,
             key: self.key.map(Into::into),
             secrets: self.secrets.map(Into::into),
+            attended: self.attended.map(|time| time.0),
         })
     }
 
@@ -86,11 +91,12 @@ impl Envelope {
         if record.number != location.number {
             return Err(MISSING);
         }
-        let stored::Envelope { fact, key, secrets } = location.unseal(&record.body)?;
+        let stored::Envelope { fact, key, secrets, attended } = location.unseal(&record.body)?;
         Ok(Self {
             fact,
             key: key.map(TryInto::try_into).transpose()?,
             secrets: secrets.map(TryInto::try_into).transpose()?,
+            attended: attended.map(Time),
         })
     }
 }
@@ -147,11 +153,13 @@ impl TryFrom<stored::IdempotencyKey> for IdempotencyKey {
 
 impl From<Secrets> for stored::Secrets {
     fn from(secrets: Secrets) -> Self {
+        let guest = if let Account::Guest(guest) = secrets.creator { Some(guest.0) } else { None };
         Self {
             seed: secrets.seed.reveal().into(),
             seed_chosen_by_creator: secrets.seed.chosen_by_creator(),
             token_key: secrets.token_key.map(Vec::from).unwrap_or_default(),
-            created_by_guest: secrets.created_by_guest,
+            created_by_guest: guest.is_some(),
+            guest,
         }
     }
 }
@@ -160,13 +168,19 @@ impl TryFrom<stored::Secrets> for Secrets {
     type Error = Corrupt;
 
     fn try_from(secrets: stored::Secrets) -> Result<Self, Corrupt> {
+        let of_its_own = secrets.token_key.first_chunk().copied().map(u64::from_le_bytes);
+        let guest = GuestId(secrets.guest.or(of_its_own).unwrap_or_default());
         Ok(Self {
             seed: Seed::new(secrets.seed, secrets.seed_chosen_by_creator),
             token_key: Some(secrets.token_key)
                 .filter(|key| !key.is_empty())
                 .map(fixed)
                 .transpose()?,
-            created_by_guest: secrets.created_by_guest,
+            creator: if secrets.created_by_guest {
+                Account::Guest(guest)
+            } else {
+                Account::Trusted
+            },
         })
     }
 }

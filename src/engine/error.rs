@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::common::budget::Limit;
 use crate::common::corrupt::Corrupt;
 use crate::common::unstoppable::Panicked;
 use crate::common::violations::Violations;
@@ -20,7 +21,7 @@ pub enum Error {
     #[error("{0}")]
     NotAllowed(&'static str),
     #[error("{0}; retry later")]
-    LimitReached(&'static str),
+    LimitReached(#[from] &'static Limit),
     #[error(
         "the store did not confirm, so the call may or may not have taken effect; send it again with the same request_id"
     )]
@@ -36,7 +37,9 @@ pub enum Error {
     NotOwner(Arc<Peer>),
     #[error("this game's stored history cannot be read: {0}")]
     Corrupt(#[from] Corrupt),
-    #[error("the server met a fault of its own; send the call again with the same request_id")]
+    #[error(
+        "the server met a fault of its own; get the game to learn whether the call took effect"
+    )]
     Panicked,
 }
 

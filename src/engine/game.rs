@@ -89,6 +89,17 @@ pub trait Game: Sized + Send + 'static {
     /// Called when what the game last did has been shown, which a slow disk makes later.
     fn shown(&mut self) {}
 
+    /// Whether bots could keep the game going with no person taking part.
+    fn plays_itself(&self) -> bool {
+        false
+    }
+    /// Whether nothing more can happen in it.
+    fn is_over(&self) -> bool;
+    /// Whether it would be the same game if it were loaded again now.
+    fn can_unload(&self) -> bool {
+        true
+    }
+
     /// Roughly the memory that the game takes.
     fn bytes(&self) -> usize;
     fn update_bytes(update: &Self::Update) -> usize;

@@ -7,6 +7,7 @@ use super::retries::{IdempotencyKey, Retries};
 use super::{Game, Secrets};
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
+use crate::common::time::Time;
 use crate::store::Record;
 
 /// A game and all that is stored about it, as of record `number`.
@@ -16,6 +17,8 @@ pub struct History<G: Game> {
     pub secrets: Secrets,
     pub retries: Retries,
     pub number: u32,
+    /// When somebody last looked at the game, if that is known.
+    pub attended: Option<Time>,
 }
 
 impl<G: Game> History<G> {
@@ -32,11 +35,12 @@ impl<G: Game> History<G> {
             secrets,
             retries: Retries(key.map(|key| (key, 1)).into_iter().collect()),
             number: 1,
+            attended: None,
         })
     }
 
     pub fn from_first(id: GameId, first: &Record) -> Result<Self, Corrupt> {
-        let Envelope { fact, key, secrets } =
+        let Envelope { fact, key, secrets, .. } =
             Envelope::unseal(Location { game: id, number: 1 }, first)?;
         Self::begin(id, decode(&fact)?, secrets.ok_or(NO_SECRETS)?, key)
     }
@@ -48,13 +52,14 @@ impl<G: Game> History<G> {
         let Checkpoint { state, secrets, keys } =
             Checkpoint::unseal(Location { game: id, number }, body)?;
         let game = G::from_state(id, decode(&state)?, &secrets)?;
-        Ok(Self { id, game, secrets, retries: Retries(keys), number })
+        Ok(Self { id, game, secrets, retries: Retries(keys), number, attended: None })
     }
 
     pub fn replay(&mut self, stored: &Record) -> Result<(), Corrupt> {
         let next = Location { game: self.id, number: self.number.saturating_add(1) };
-        let Envelope { fact, key, .. } = Envelope::unseal(next, stored)?;
+        let Envelope { fact, key, attended, .. } = Envelope::unseal(next, stored)?;
         self.game.replay(decode(&fact)?)?;
+        self.attended = attended;
         self.advance(key);
         Ok(())
     }

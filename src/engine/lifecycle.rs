@@ -28,6 +28,8 @@ pub struct Settings {
     /// For the loaded games of each kind.
     pub max_game_bytes: usize,
     pub retain: Option<Duration>,
+    /// Whether any caller can be trusted, so that each limit keeps a reserve.
+    pub reserve: bool,
     pub clock: Clock,
 }
 
@@ -40,7 +42,7 @@ pub struct Engine {
 
 impl Engine {
     pub fn start(store: Arc<dyn Store>, settings: Settings, metrics: Arc<Metrics>) -> Self {
-        let shared = Arc::new(Shared::new(store, settings.clock, metrics));
+        let shared = Arc::new(Shared::new(store, settings.clock, settings.reserve, metrics));
         let engine = Self {
             shared: Arc::clone(&shared),
             settings,
@@ -48,7 +50,8 @@ impl Engine {
             upkeep: CancellationToken::new(),
         };
         engine.repeat(UPKEEP_EVERY, shared, |shared| async move {
-            if !shared.health.is_up() {
+            shared.storage_rate.forget_the_idle();
+            if shared.health.needs_probe() {
                 shared.health.wrote(shared.store.probe().await).ok();
             }
         });

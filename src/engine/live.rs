@@ -1,13 +1,16 @@
 //! A game in memory, and the record that each change to it makes.
 
+use std::time::Duration;
+
 use prost::Message;
 use tokio::time::Instant;
 
+use super::clock::Moment;
 use super::envelope::{Envelope, Location};
 use super::game::{Game, Header};
 use super::history::History;
-use super::memory::Share;
 use super::retries::IdempotencyKey;
+use crate::common::budget::{Account, Permit};
 use crate::common::ids::GameId;
 use crate::common::metrics::Counted;
 use crate::common::time::Time;
@@ -17,6 +20,8 @@ use crate::store::{self, Append, Claim};
 pub const CHECKPOINT_EVERY: u32 = 1_000;
 /// The slot, its lock, its watchers and its place in the registry.
 const OVERHEAD_BYTES: usize = 1_024;
+/// A guest's game that plays itself rests when nobody has looked at it for this long.
+const REST_AFTER: Duration = Duration::from_mins(10);
 
 pub fn seal_header<S: Message>(id: GameId, header: &Header<S>) -> store::Header {
     store::Header {
@@ -35,25 +40,30 @@ pub struct Live<G: Game> {
     pub stored_header: Option<Header<G::Summary>>,
     /// How far ahead of the clock callers have spent a guest's game's rate of events.
     pub paced_until: Instant,
-    pub memory: Share,
+    /// Its bots wait until somebody looks.
+    pub resting: bool,
+    pub memory: Permit,
     pub _counted: Counted,
 }
 
 impl<G: Game> Live<G> {
     /// The next record, for a fact that the game has already taken in. Should the store not
     /// confirm it, this `Live` is ahead of the truth and must be dropped.
-    pub fn record(&mut self, fact: Vec<u8>, key: Option<IdempotencyKey>, time: Time) -> Append {
+    pub fn record(&mut self, fact: Vec<u8>, key: Option<IdempotencyKey>, moment: Moment) -> Append {
         let location = self.history.advance(key);
-        let body = Envelope { fact, key, secrets: None }.seal(location);
-        let header = self.history.game.header();
+        let attended = self.attended_if_it_may_rest(moment);
+        self.resting = attended.is_some_and(|attended| moment.time.since(attended) >= REST_AFTER);
+        let body = Envelope { fact, key, secrets: None, attended }.seal(location);
+        let mut header = self.history.game.header();
+        header.due = header.due.filter(|_| !self.resting);
         let changed = (self.stored_header.as_ref() != Some(&header))
             .then(|| seal_header(self.history.id, &header));
         self.stored_header = Some(header);
-        self.weigh();
+        self.memory.resize(Self::bytes(&self.history));
         Append {
             claim: self.claim.clone(),
             record: store::Record { number: location.number, body },
-            time: time.0,
+            time: moment.time.0,
             header: changed,
             checkpoint: location
                 .number
@@ -62,8 +72,22 @@ impl<G: Game> Live<G> {
         }
     }
 
-    pub fn weigh(&mut self) {
-        let History { game, retries, .. } = &self.history;
-        self.memory.set(OVERHEAD_BYTES + size_of::<Self>() + game.bytes() + retries.bytes());
+    /// When the game next has something to do by itself.
+    pub fn wake(&self, now: impl FnOnce() -> Moment) -> Option<Instant> {
+        if self.resting { None } else { self.history.game.wake(now) }
+    }
+
+    /// Roughly the memory that a game takes once it is loaded.
+    pub fn bytes(History { game, retries, .. }: &History<G>) -> usize {
+        OVERHEAD_BYTES + size_of::<Self>() + game.bytes() + retries.bytes()
+    }
+
+    fn attended_if_it_may_rest(&mut self, moment: Moment) -> Option<Time> {
+        let History { game, secrets, attended, .. } = &mut self.history;
+        if moment.watched {
+            *attended = Some(moment.time);
+        }
+        let may_rest = secrets.creator != Account::Trusted && game.plays_itself();
+        may_rest.then(|| *attended.get_or_insert(moment.time))
     }
 }

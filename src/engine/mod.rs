@@ -11,12 +11,12 @@ mod health;
 mod history;
 mod lifecycle;
 mod live;
-mod memory;
 mod registry;
 mod retries;
 mod secrets;
 mod shared;
 mod slot;
+mod storage_rate;
 mod watchers;
 mod workers;
 

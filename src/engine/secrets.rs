@@ -1,5 +1,6 @@
 //! What only the server knows of a game.
 
+use crate::common::budget::Account;
 use crate::common::draws::Seed;
 
 /// What signs a game's tokens.
@@ -10,13 +11,14 @@ pub struct Secrets {
     pub seed: Seed,
     /// Set if the game requires tokens.
     pub token_key: Option<TokenKey>,
-    pub created_by_guest: bool,
+    /// Whose share the game's memory and stored bytes count against.
+    pub creator: Account,
 }
 
 impl Secrets {
     /// A guest's game always requires tokens.
-    pub fn new(seed: Seed, require_tokens: bool, created_by_guest: bool) -> Self {
-        let token_key = (require_tokens || created_by_guest).then(rand::random);
-        Self { seed, token_key, created_by_guest }
+    pub fn new(seed: Seed, require_tokens: bool, creator: Account) -> Self {
+        let token_key = (require_tokens || creator != Account::Trusted).then(rand::random);
+        Self { seed, token_key, creator }
     }
 }

@@ -6,8 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use tokio_util::task::TaskTracker;
 
 use super::health::StoreHealth;
+use super::storage_rate::StorageRate;
 use super::workers::Workers;
 use super::{Clock, Error};
+use crate::common::budget::{Budget, Limit};
 use crate::common::metrics::Metrics;
 use crate::common::unstoppable::Unstoppable;
 use crate::store::Store;
@@ -17,23 +19,37 @@ pub struct Shared {
     pub workers: Workers,
     pub store: Arc<dyn Store>,
     pub(super) health: StoreHealth,
+    pub(super) storage_rate: StorageRate,
     pub metrics: Arc<Metrics>,
     /// Changes on their way to the store, which stopping waits for.
     pub(super) commits: TaskTracker,
     pub(super) stopping: AtomicBool,
+    /// Whether any caller can be trusted, so that each limit keeps a reserve.
+    reserve: bool,
 }
 
 impl Shared {
-    pub(super) fn new(store: Arc<dyn Store>, clock: Clock, metrics: Arc<Metrics>) -> Self {
+    pub(super) fn new(
+        store: Arc<dyn Store>,
+        clock: Clock,
+        reserve: bool,
+        metrics: Arc<Metrics>,
+    ) -> Self {
         Self {
             clock,
-            workers: Workers::default(),
+            workers: Workers::new(reserve),
             store,
             health: StoreHealth::new(clock, metrics.store_up.clone()),
             metrics,
             commits: TaskTracker::new(),
             stopping: AtomicBool::new(false),
+            storage_rate: StorageRate::default(),
+            reserve,
         }
+    }
+
+    pub fn budget(&self, limit: &'static Limit, total: usize) -> Budget {
+        Budget::new(limit, total, self.reserve)
     }
 
     pub fn check_running(&self) -> Result<(), Error> {

@@ -10,6 +10,7 @@ use tokio::time::Instant;
 use super::live::Live;
 use super::watchers::Watchers;
 use super::{Error, Game};
+use crate::common::budget::Account;
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
 use crate::store::Claim;
@@ -35,7 +36,12 @@ pub struct Inside<G: Game> {
     pub corrupt: Option<Corrupt>,
     /// The slot has left the registry. Whoever was waiting for it looks the game up again.
     pub dead: bool,
+    /// Whose game it is, if it was left out of memory for want of room.
+    pub crowded_out: Option<Account>,
+    /// When it was last needed, by anybody or anything.
     pub used: Instant,
+    /// When a caller last acted in it.
+    pub played: Option<Instant>,
     pub alarm: Option<Alarm>,
 }
 
@@ -53,7 +59,9 @@ impl<G: Game> Slot<G> {
             confirmed: 0,
             corrupt: None,
             dead: false,
+            crowded_out: None,
             used: Instant::now(),
+            played: None,
             alarm: None,
         };
         Arc::new(Self {

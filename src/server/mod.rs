@@ -14,7 +14,9 @@ pub use self::config::{Config, StartError, Storage};
 use crate::common::metrics::Metrics;
 use crate::engine::{self, Clock, Engine};
 use crate::store::{Contact, MemoryStore, PostgresStore, SqliteStore, Store};
-use crate::transport::{Api, Authenticator, Lifetime, Limits, Origins, Port, Router, tls};
+use crate::transport::{
+    Admission, Api, Authenticator, Lifetime, Limits, Origins, Port, Router, tls,
+};
 
 /// A store that hangs cannot keep the server from stopping. Nothing answered is at stake.
 const STOP_WITHIN: Duration = Duration::from_secs(4);
@@ -65,6 +67,7 @@ impl Server {
         let settings = engine::Settings {
             max_game_bytes: config.max_game_memory,
             retain: config.retain,
+            reserve: !config.api_keys.is_empty(),
             clock,
         };
         let engine = Engine::start(store, settings, Arc::clone(&metrics));
@@ -73,16 +76,15 @@ impl Server {
         let api = Api::new(
             services::all(&engine),
             &engine,
-            Authenticator::new(&config.api_keys, config.guests),
+            Authenticator::new(&config.api_keys, config.guests, engine.shared.store.secret()),
             Limits { calls: config.max_calls, streams: config.max_streams },
             lifetime.stopping.clone(),
         );
-        let router =
-            Router::new(api.await.map_err(StartError::new)?, origins, config.is_loopback());
+        let router = Router::new(api.map_err(StartError::new)?, origins, config.is_loopback());
         let port = Port::new(
             Arc::new(router),
             tls,
-            config.max_connections,
+            Admission::new(&engine.shared, config.max_connections),
             metrics.connections.clone(),
             lifetime.clone(),
         );
@@ -91,7 +93,7 @@ impl Server {
             Port::new(
                 Arc::clone(&metrics),
                 None,
-                MAX_SCRAPERS,
+                Admission::new(&engine.shared, MAX_SCRAPERS),
                 Default::default(),
                 lifetime.clone(),
             )
@@ -153,10 +155,25 @@ impl Server {
         &self.engine.shared.metrics
     }
 
+    /// Serves a connection that uses no socket.
+    #[cfg(feature = "internals")]
+    pub fn accept(&self, pipe: tokio::io::DuplexStream) {
+        self.port.accept(pipe, self.address.ip());
+    }
+
     /// Makes connections that use no socket, for tests on Tokio's paused clock.
     #[cfg(feature = "internals")]
     pub fn pipes(&self) -> impl Fn() -> tokio::io::DuplexStream + Clone + Send + use<> {
-        let (port, address) = (Arc::clone(&self.port), self.address.ip());
+        self.pipes_from(self.address.ip())
+    }
+
+    /// The same, as if they came from `address`.
+    #[cfg(feature = "internals")]
+    pub fn pipes_from(
+        &self,
+        address: std::net::IpAddr,
+    ) -> impl Fn() -> tokio::io::DuplexStream + Clone + Send + use<> {
+        let port = Arc::clone(&self.port);
         move || {
             let (ours, theirs) = tokio::io::duplex(64 << 10);
             port.accept(ours, address);

@@ -48,6 +48,13 @@ pub struct Append {
     pub checkpoint: Option<Vec<u8>>,
 }
 
+impl Append {
+    pub fn bytes(&self) -> usize {
+        let summary = self.header.as_ref().map_or(0, |header| header.summary.len());
+        self.record.body.len() + summary + self.checkpoint.as_ref().map_or(0, Vec::len)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Found {
     pub key: Key,

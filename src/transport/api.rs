@@ -1,24 +1,37 @@
 //! What every call must pass on its way to its handler.
 
-use std::net::IpAddr;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Instant;
 
 use http::{Request, Response};
 use http_body_util::Full;
+use tokio::time::{sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 use tonic::body::Body;
 
-use super::budget::Budget;
+use super::admission::Client;
+use super::credentials::Principal;
 use super::forward::Forwarder;
+use super::guests::VOUCHER;
 use super::response::ResponseBody;
-use super::status::refusal;
 use super::tally::Tally;
-use super::{Authenticator, Method, Service, health, reflection, request};
+use super::{Authenticator, Method, Scope, Service, deadline, health, reflection, request, status};
+use crate::common::budget::{Account, Budget, Limit, Permit};
 use crate::common::metrics::{MethodLabel, Metrics};
-use crate::engine::Engine;
+use crate::engine::{Engine, Error};
 
+const CALLS: Limit = Limit { name: "calls", message: "too many calls are under way" };
+const STREAMS: Limit = Limit { name: "streams", message: "too many streams are open" };
+const PROBES: Limit =
+    Limit { name: "health_checks", message: "too many health checks are under way" };
+const LARGE_REQUESTS: Limit =
+    Limit { name: "large_requests", message: "too many large requests are under way" };
+const LARGE_ANSWERS: Limit =
+    Limit { name: "large_answers", message: "too many large answers are under way" };
+
+const MAX_PROBES: usize = 1_024;
 /// The room for large requests, and for large answers. Each is copied a few times on its way.
 const LARGE_REQUESTS_BYTES: usize = 24 << 20;
 const LARGE_ANSWERS_BYTES: usize = 48 << 20;
@@ -31,9 +44,10 @@ pub struct Limits {
 
 pub struct Api {
     services: Vec<Service>,
-    authenticator: Authenticator,
+    pub(super) authenticator: Authenticator,
     calls: Budget,
     streams: Budget,
+    probes: Budget,
     large_requests: Budget,
     large_answers: Budget,
     forwarder: Option<Forwarder>,
@@ -42,61 +56,79 @@ pub struct Api {
 
 impl Api {
     /// Serves `services`, and health and reflection beside them.
-    pub async fn new(
+    pub fn new(
         mut services: Vec<Service>,
         engine: &Engine,
         authenticator: Authenticator,
         limits: Limits,
         stopping: CancellationToken,
     ) -> Result<Self, tonic_reflection::server::Error> {
-        services.push(health::service(&services, engine.health(), stopping.clone()).await);
+        services.push(health::service(&services, engine.health(), stopping.clone()));
         services.extend(reflection::services()?);
-        let metrics = Arc::clone(&engine.shared.metrics);
-        let in_cluster = engine.shared.store.is_shared();
+        let shared = &engine.shared;
         Ok(Self {
             services,
             authenticator,
-            calls: Budget::new(limits.calls),
-            streams: Budget::new(limits.streams),
-            large_requests: Budget::new(LARGE_REQUESTS_BYTES),
-            large_answers: Budget::new(LARGE_ANSWERS_BYTES),
-            forwarder: in_cluster.then(|| Forwarder::new(stopping, metrics.forwarded.clone())),
-            metrics,
+            calls: shared.budget(&CALLS, limits.calls),
+            streams: shared.budget(&STREAMS, limits.streams),
+            probes: shared.budget(&PROBES, MAX_PROBES),
+            large_requests: shared.budget(&LARGE_REQUESTS, LARGE_REQUESTS_BYTES),
+            large_answers: shared.budget(&LARGE_ANSWERS, LARGE_ANSWERS_BYTES),
+            forwarder: shared.store.is_shared().then(|| Forwarder::new(stopping, shared)),
+            metrics: Arc::clone(&shared.metrics),
         })
     }
 
-    /// Answers one gRPC request that came `from` an address, and leaves it empty. It is lent, not
-    /// given, since each async fn on the way would otherwise keep room for two of it.
-    pub async fn call(&self, from: IpAddr, request: &mut Request<Body>) -> Response<Body> {
+    /// Answers one gRPC request, and leaves it empty. It is lent, not given, since each async fn
+    /// on the way would otherwise keep room for two of it.
+    pub async fn call(&self, client: &Client, request: &mut Request<Body>) -> Response<Body> {
         let Some((service, method)) = self.find(request.uri().path()) else {
             return Status::unimplemented("this server has no such method").into_http();
         };
-        let began = Instant::now();
+        let (began, deadline) = (Instant::now(), deadline::of(request.headers()));
         let mut tally = Tally::new(Arc::clone(&self.metrics), method.name);
-        let (budget, too_many) = if method.streams_responses {
-            (&self.streams, "too many streams are open")
-        } else {
-            (&self.calls, "too many calls are under way")
+        let principal = self.authenticator.authenticate(request.headers(), client.account);
+        let account = principal.account;
+
+        let permit = self.admit(client, &principal, method);
+        let answered = match permit {
+            Err(limit) => Err(Error::from(limit).into()),
+            Ok(_) => {
+                let dispatching = pin!(self.dispatch(service, method, principal, request));
+                match deadline {
+                    None => dispatching.await,
+                    Some(at) => timeout_at(at, dispatching)
+                        .await
+                        .unwrap_or_else(|_| Err(deadline::exceeded())),
+                }
+            }
         };
-        let permit = budget.take(1);
-        let response = match permit {
-            Some(_) => self
-                .dispatch(service, method, from, request)
-                .await
-                .unwrap_or_else(Status::into_http),
-            None => refusal(too_many),
-        };
+        let response = answered.unwrap_or_else(Status::into_http);
         self.metrics
             .call_duration
             .get_or_create(&MethodLabel { method: method.name })
             .observe(began.elapsed().as_secs_f64());
+
         let ended = tally.see(response.headers());
-        match permit.filter(|_| !ended) {
-            Some(permit) => response.map(|body| {
-                Body::new(ResponseBody::new(body, tally, permit, self.large_answers.clone()))
-            }),
-            None => response,
-        }
+        let Some(_permit) = permit.ok().filter(|_| !ended) else {
+            if let Some(Error::LimitReached(limit)) = status::cause(&response) {
+                tally.refused(limit, client.address);
+            }
+            return response;
+        };
+        let deadline = deadline.filter(|_| method.streams_responses);
+        response.map(|body| {
+            Body::new(ResponseBody {
+                body,
+                tally,
+                _permit,
+                large_answers: self.large_answers.clone(),
+                account,
+                address: client.address,
+                owed: method.scope.changes_a_game(),
+                deadline: deadline.map(|at| Box::pin(sleep_until(at))),
+            })
+        })
     }
 
     fn find(&self, path: &str) -> Option<(&Service, &Method)> {
@@ -105,31 +137,64 @@ impl Api {
         Some((service, service.methods.iter().find(|known| known.name == method)?))
     }
 
+    /// The call's place, on a connection that has one too. A probe needs neither.
+    fn admit(
+        &self,
+        client: &Client,
+        principal: &Principal,
+        method: &Method,
+    ) -> Result<Permit, &'static Limit> {
+        if method.scope == Scope::Probe {
+            return self.probes.take(principal.account, 1);
+        }
+        client.admit(if principal.vouched { Account::Trusted } else { principal.account })?;
+        let budget = if method.streams_responses { &self.streams } else { &self.calls };
+        budget.take(principal.account, 1)
+    }
+
     async fn dispatch(
         &self,
         service: &Service,
         method: &Method,
-        from: IpAddr,
+        principal: Principal,
         request: &mut Request<Body>,
     ) -> Result<Response<Body>, Status> {
         if method.streams_requests {
             return Ok(service.handle(request).await);
         }
-        let (message, _room) =
-            request::read(request.body_mut(), method.lists, &self.large_requests).await?;
-        let principal = self.authenticator.authenticate(request.headers());
-        self.authenticator.admit(&principal, method.scope, from)?;
+        let account = principal.account;
+        let (message, _request_room) =
+            request::read(request.body_mut(), method.lists, &self.large_requests, account).await?;
+        self.authenticator.admit(&principal, method.scope)?;
+        let _answer_room = self.room_for_answer(method, account, message.len())?;
         let here = |request: &mut Request<Body>, message| {
             request.extensions_mut().insert(principal);
             *request.body_mut() = Body::new(Full::new(message));
             service.handle(request)
         };
-        Ok(match self.forwarder.as_ref().filter(|_| method.scope.is_on_one_game()) {
-            // Boxed, so that a server on its own does not carry its state in every call.
-            Some(forwarder) => {
-                Box::pin(forwarder.answer(request, message, method.streams_responses, here)).await
-            }
-            None => here(request, message).await,
-        })
+        let Some(forwarder) = self.forwarder.as_ref().filter(|_| method.scope.is_on_one_game())
+        else {
+            return Ok(here(request, message).await);
+        };
+        if let Account::Guest(guest) = account
+            && let Some(voucher) = self.authenticator.guests.voucher(guest)
+        {
+            request.headers_mut().insert(VOUCHER, voucher);
+        }
+        // Boxed, so that a server on its own does not carry its state in every call.
+        Ok(Box::pin(forwarder.answer(request, message, method.streams_responses, account, here))
+            .await)
+    }
+
+    /// A change that may have a large answer is refused now or never. A guest sets aside room for
+    /// the worst. A trusted caller only needs there to be some, so that it can make many at once.
+    fn room_for_answer(
+        &self,
+        method: &Method,
+        account: Account,
+        request_bytes: usize,
+    ) -> Result<Option<Permit>, Error> {
+        let bytes = if account == Account::Trusted { 1 } else { request_bytes + method.adds };
+        Ok((method.adds > 0).then(|| self.large_answers.take(account, bytes)).transpose()?)
     }
 }

@@ -21,7 +21,8 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use tonic::body::Body;
 
-use super::budget::{Budget, Permit};
+use super::admission::{Admission, Client};
+use crate::common::budget::Account;
 use crate::common::metrics::Counted;
 
 /// A connection has this long for its TLS handshake, and then for its first request.
@@ -30,27 +31,26 @@ const FIRST_REQUEST_WITHIN: Duration = Duration::from_secs(10);
 const KEEPALIVE: Duration = Duration::from_secs(20);
 /// How long a connection that is told to close has to finish its calls.
 const CLOSE_WITHIN: Duration = Duration::from_secs(3);
-/// Past the limit, this many more are let in for a moment, only to be told so.
-const TURNED_AWAY_AT_ONCE: usize = 64;
-const TURN_AWAY_WITHIN: Duration = Duration::from_secs(1);
+/// A connection that finds no room is closed after this long, unless it has found some.
+const TURN_AWAY_AFTER: Duration = Duration::from_secs(1);
+/// Calls that are cancelled before the server has looked at them. After a stall, a caller's every
+/// call may be one. More than a full server's worth is an attack, and ends the connection.
+const MAX_UNSEEN_RESETS: usize = 16_384;
 /// What waits in the server for a stream whose reader has stopped.
 const SEND_BUFFER_BYTES: usize = 4 << 10;
 const HTTP1_BUFFER_BYTES: usize = 32 << 10;
-
-/// The other end of a connection.
-#[derive(Debug, Clone, Copy)]
-pub struct Client {
-    pub address: IpAddr,
-    /// Whether the connection is within the limit.
-    pub admitted: bool,
-}
 
 /// Boxed, so that a stream does not keep the room that answering it took.
 pub type Responding = Pin<Box<dyn Future<Output = Response<Body>> + Send>>;
 
 /// What responds to the requests on a port.
 pub trait Endpoint: Send + Sync + 'static {
-    fn respond(self: Arc<Self>, client: Client, request: Request<Body>) -> Responding;
+    /// Whose share a connection from `address` counts against, until it shows a key.
+    fn account_at(&self, _address: IpAddr) -> Account {
+        Account::Trusted
+    }
+
+    fn respond(self: Arc<Self>, client: Arc<Client>, request: Request<Body>) -> Responding;
 }
 
 /// Tells connections to close, and waits for them.
@@ -64,8 +64,7 @@ pub struct Port<E> {
     endpoint: Arc<E>,
     http: Builder<TokioExecutor>,
     tls: Option<TlsAcceptor>,
-    connections: Budget,
-    overflow: Budget,
+    admission: Admission,
     open: Gauge,
     lifetime: Lifetime,
 }
@@ -74,7 +73,7 @@ impl<E: Endpoint> Port<E> {
     pub fn new(
         endpoint: Arc<E>,
         tls: Option<TlsAcceptor>,
-        max_connections: usize,
+        admission: Admission,
         open: Gauge,
         lifetime: Lifetime,
     ) -> Arc<Self> {
@@ -89,11 +88,10 @@ impl<E: Endpoint> Port<E> {
             .keep_alive_interval(KEEPALIVE)
             .keep_alive_timeout(KEEPALIVE)
             .max_concurrent_streams(None)
+            .max_pending_accept_reset_streams(MAX_UNSEEN_RESETS)
             .max_send_buf_size(SEND_BUFFER_BYTES)
             .auto_date_header(false);
-        let (connections, overflow) =
-            (Budget::new(max_connections), Budget::new(TURNED_AWAY_AT_ONCE));
-        Arc::new(Self { endpoint, http, tls, connections, overflow, open, lifetime })
+        Arc::new(Self { endpoint, http, tls, admission, open, lifetime })
     }
 
     pub fn listen(self: &Arc<Self>, listener: TcpListener) {
@@ -129,45 +127,46 @@ impl<E: Endpoint> Port<E> {
         io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
         address: IpAddr,
     ) {
-        let permit = self.connections.take(1);
-        let client = Client { address, admitted: permit.is_some() };
-        let Some(permit) = permit.or_else(|| self.overflow.take(1)) else { return };
-        let port = Arc::clone(self);
-        match &self.tls {
-            None => self.lifetime.tasks.spawn(port.serve(io, client, permit)),
-            Some(tls) => {
-                let handshake = Box::pin(timeout(FIRST_REQUEST_WITHIN, tls.accept(io)));
-                self.lifetime.tasks.spawn(async move {
-                    if let Some(Ok(Ok(io))) =
-                        port.lifetime.stopping.run_until_cancelled(handshake).await
-                    {
-                        port.serve(io, client, permit).await;
-                    }
-                })
+        let (port, tasks) = (Arc::clone(self), &self.lifetime.tasks);
+        self.admission.arrive(address, self.endpoint.account_at(address), |client| {
+            match &self.tls {
+                None => tasks.spawn(port.serve(io, client)).abort_handle(),
+                Some(tls) => {
+                    let handshake = Box::pin(timeout(FIRST_REQUEST_WITHIN, tls.accept(io)));
+                    let serving = async move {
+                        if let Some(Ok(Ok(io))) =
+                            port.lifetime.stopping.run_until_cancelled(handshake).await
+                        {
+                            port.serve(io, client).await;
+                        }
+                    };
+                    tasks.spawn(serving).abort_handle()
+                }
             }
-        };
+        });
     }
 
     async fn serve(
         self: Arc<Self>,
         io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-        client: Client,
-        _permit: Permit,
+        client: Arc<Client>,
     ) {
         let _counted = Counted::new(&self.open);
         let used = Arc::new(AtomicBool::new(false));
         let service = hyper::service::service_fn({
-            let (endpoint, used) = (Arc::clone(&self.endpoint), Arc::clone(&used));
+            let (endpoint, used, client) =
+                (Arc::clone(&self.endpoint), Arc::clone(&used), Arc::clone(&client));
             move |request: Request<Incoming>| {
                 used.store(true, Relaxed);
-                let responding = Arc::clone(&endpoint).respond(client, request.map(Body::new));
+                let responding =
+                    Arc::clone(&endpoint).respond(Arc::clone(&client), request.map(Body::new));
                 async move { Ok::<_, Infallible>(responding.await) }
             }
         });
         let mut connection = pin!(self.http.serve_connection(TokioIo::new(io), service));
         let unwanted = async move {
-            sleep(if client.admitted { FIRST_REQUEST_WITHIN } else { TURN_AWAY_WITHIN }).await;
-            if client.admitted && used.load(Relaxed) {
+            sleep(if client.is_admitted() { FIRST_REQUEST_WITHIN } else { TURN_AWAY_AFTER }).await;
+            if client.is_admitted() && used.load(Relaxed) {
                 std::future::pending::<()>().await;
             }
         };

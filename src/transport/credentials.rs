@@ -7,9 +7,10 @@ use http::header::AUTHORIZATION;
 use sha2::{Digest, Sha256};
 use subtle::{Choice, ConstantTimeEq};
 
-use super::rates::GuestRates;
+use super::guests::Guests;
 use super::service::Scope;
 use super::tokens::Role;
+use crate::common::budget::Account;
 use crate::engine::{Error, Grant, Secrets};
 
 const KEY_NEEDED: Error = Error::CredentialsNeeded(
@@ -33,7 +34,8 @@ pub enum Permission {
 pub struct Authenticator {
     /// Hashed, so that comparing them takes the same time whatever their lengths.
     keys: Vec<[u8; 32]>,
-    guests: Option<GuestRates>,
+    guests_may_create: bool,
+    pub(super) guests: Guests,
 }
 
 #[derive(Clone)]
@@ -48,20 +50,30 @@ enum Credential {
 #[derive(Clone)]
 pub struct Principal {
     credential: Credential,
-    /// The server has neither a key nor guests.
-    open_to_all: bool,
+    pub account: Account,
+    /// Another server of the cluster passed the call on for a guest.
+    pub vouched: bool,
     server_has_key: bool,
 }
 
 impl Authenticator {
-    pub fn new(keys: &[String], guests: bool) -> Self {
+    pub fn new(keys: &[String], guests_may_create: bool, secret: [u8; 32]) -> Self {
         Self {
             keys: keys.iter().map(|key| Sha256::digest(key).into()).collect(),
-            guests: guests.then(GuestRates::default),
+            guests_may_create,
+            guests: Guests::new(secret),
         }
     }
 
-    pub fn authenticate(&self, headers: &HeaderMap) -> Principal {
+    /// The account of a caller at `address` who shows no key. A server with neither a key nor
+    /// guests trusts everybody.
+    pub fn account_at(&self, address: IpAddr) -> Account {
+        let open_to_all = self.keys.is_empty() && !self.guests_may_create;
+        if open_to_all { Account::Trusted } else { Account::Guest(self.guests.at(address)) }
+    }
+
+    /// `unproven` is the account of the request's address.
+    pub fn authenticate(&self, headers: &HeaderMap, unproven: Account) -> Principal {
         let credential = headers.get(AUTHORIZATION).map_or(Credential::None, |header| {
             let bearer = header.to_str().ok().and_then(|text| text.split_once(' '));
             let text = bearer
@@ -69,23 +81,32 @@ impl Authenticator {
                 .map_or("", |(_, text)| text.trim());
             if self.is_key(text) { Credential::Key } else { Credential::Other(text.into()) }
         });
-        let server_has_key = !self.keys.is_empty();
+        let (account, vouched) = match (&credential, unproven) {
+            (Credential::Key, _) | (_, Account::Trusted) => (Account::Trusted, None),
+            _ => {
+                let vouched = self.guests.vouched_for(headers);
+                (vouched.map_or(unproven, Account::Guest), vouched)
+            }
+        };
         Principal {
             credential,
-            open_to_all: !server_has_key && self.guests.is_none(),
-            server_has_key,
+            account,
+            vouched: vouched.is_some(),
+            server_has_key: !self.keys.is_empty(),
         }
     }
 
     /// The checks that need no game.
-    pub fn admit(&self, principal: &Principal, scope: Scope, from: IpAddr) -> Result<(), Error> {
-        match (scope, &self.guests) {
-            (Scope::Create | Scope::Compute, Some(rates)) if !principal.is_trusted() => {
+    pub fn admit(&self, principal: &Principal, scope: Scope) -> Result<(), Error> {
+        match (scope, principal.account) {
+            (Scope::Create | Scope::Compute, Account::Guest(guest)) if self.guests_may_create => {
                 principal.check_not_wrong()?;
-                rates.spend(from)
+                Ok(self.guests.spend(guest)?)
             }
             (Scope::Create | Scope::Compute | Scope::List, _) => principal.check_trusted(),
-            (Scope::Public | Scope::Read | Scope::Change | Scope::Idempotent, _) => Ok(()),
+            (Scope::Probe | Scope::Public | Scope::Read | Scope::Change | Scope::Idempotent, _) => {
+                Ok(())
+            }
         }
     }
 
@@ -98,12 +119,12 @@ impl Authenticator {
 }
 
 impl Principal {
-    pub fn is_trusted(&self) -> bool {
-        self.open_to_all || matches!(self.credential, Credential::Key)
-    }
-
     fn check_trusted(&self) -> Result<(), Error> {
-        if self.is_trusted() { Ok(()) } else { self.check_not_wrong().and(Err(KEY_NEEDED)) }
+        if self.account == Account::Trusted {
+            Ok(())
+        } else {
+            self.check_not_wrong().and(Err(KEY_NEEDED))
+        }
     }
 
     /// The checks of a call on the game with these secrets.
@@ -121,7 +142,8 @@ impl Principal {
             Credential::Other(token) => Role::proved_by(token, token_key),
             Credential::None => None,
         };
-        let grant = if secrets.created_by_guest { Grant::RateLimited } else { Grant::Full };
+        let grant =
+            if secrets.creator == Account::Trusted { Grant::Full } else { Grant::RateLimited };
         match (permission, role) {
             (Permission::View, Some(_)) => Ok(grant),
             (Permission::View, None) => self.check_not_wrong().map(|()| grant),

@@ -1,46 +1,84 @@
 //! The standard health service, following the store.
 
+use async_stream::stream;
+use futures_util::StreamExt;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
-use tonic_health::ServingStatus;
-use tonic_health::pb::health_server::HealthServer;
-use tonic_health::server::{HealthReporter, HealthService};
+use tonic::{Request, Response, Status};
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::health_server::{self, HealthServer};
+use tonic_health::pb::{HealthCheckRequest, HealthCheckResponse};
 
 use super::request::SMALL_REQUEST_BYTES;
-use super::{Method, Scope, Service};
+use super::{Method, Responses, Scope, Service};
 use crate::common::time::Time;
 
-/// Reports on `services`, and on the whole server under the empty name, until the server stops.
-pub async fn service(
+/// Reports on `services`, and on the whole server under the empty name.
+pub fn service(
     services: &[Service],
-    mut up: watch::Receiver<Option<Time>>,
+    up_since: watch::Receiver<Option<Time>>,
     stopping: CancellationToken,
 ) -> Service {
-    let names: Vec<_> = services.iter().map(|service| service.name).chain([""]).collect();
-    let mut reporter = HealthReporter::new();
-    let server = HealthServer::new(HealthService::from_health_reporter(reporter.clone()));
-    let serving = up.borrow_and_update().is_some();
-    report(&reporter, &names, serving).await;
-    tokio::spawn(async move {
-        while let Some(Ok(())) = stopping.run_until_cancelled(up.changed()).await {
-            let serving = up.borrow_and_update().is_some();
-            report(&reporter, &names, serving).await;
-        }
-        report(&reporter, &names, false).await;
-        // Clearing a name ends its watchers, who would otherwise hold up stopping.
-        for name in &names {
-            reporter.clear_service_status(name).await;
-        }
-        report(&reporter, &names, false).await;
-    });
+    let names = services.iter().map(|service| service.name).chain([""]).collect();
+    let server = HealthServer::new(Health { names, up_since, stopping });
     let watch = Method { streams_responses: true, ..Method::unary("Watch", Scope::Public) };
-    let methods = vec![Method::unary("Check", Scope::Public), watch];
+    let methods = vec![Method::unary("Check", Scope::Probe), watch];
     Service::new(server.max_decoding_message_size(SMALL_REQUEST_BYTES), methods)
 }
 
-async fn report(reporter: &HealthReporter, names: &[&str], serving: bool) {
-    let status = if serving { ServingStatus::Serving } else { ServingStatus::NotServing };
-    for name in names {
-        reporter.set_service_status(name, status).await;
+#[derive(Clone)]
+struct Health {
+    names: Vec<&'static str>,
+    up_since: watch::Receiver<Option<Time>>,
+    stopping: CancellationToken,
+}
+
+impl Health {
+    fn status(&self, name: &str) -> ServingStatus {
+        if !self.names.contains(&name) {
+            ServingStatus::ServiceUnknown
+        } else if self.up_since.borrow().is_some() && !self.stopping.is_cancelled() {
+            ServingStatus::Serving
+        } else {
+            ServingStatus::NotServing
+        }
+    }
+}
+
+#[tonic::async_trait]
+impl health_server::Health for Health {
+    type WatchStream = Responses<HealthCheckResponse>;
+
+    async fn check(
+        &self,
+        request: Request<HealthCheckRequest>,
+    ) -> Result<Response<HealthCheckResponse>, Status> {
+        match self.status(&request.get_ref().service) {
+            ServingStatus::ServiceUnknown => Err(Status::not_found("service not registered")),
+            status => Ok(Response::new(HealthCheckResponse { status: status.into() })),
+        }
+    }
+
+    /// It ends when the server stops, which it would otherwise hold up.
+    async fn watch(
+        &self,
+        request: Request<HealthCheckRequest>,
+    ) -> Result<Response<Self::WatchStream>, Status> {
+        let (mut health, name) = (self.clone(), request.into_inner().service);
+        let changes = stream! {
+            let (mut last, mut open) = (None, true);
+            loop {
+                let status = health.status(&name);
+                if last.replace(status) != Some(status) {
+                    yield Ok(HealthCheckResponse { status: status.into() });
+                }
+                if !open {
+                    break;
+                }
+                let changed = health.stopping.run_until_cancelled(health.up_since.changed());
+                open = matches!(changed.await, Some(Ok(())));
+            }
+        };
+        Ok(Response::new(changes.boxed()))
     }
 }

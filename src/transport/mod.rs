@@ -2,17 +2,18 @@
 //!
 //! A service declares its RPCs with [`service!`], and the [`Api`] holds each call to that policy.
 
+mod admission;
 mod api;
-mod budget;
 mod connection;
 mod credentials;
+mod deadline;
 mod forward;
+mod guests;
 mod health;
 pub mod list_limits;
 mod origins;
 mod page;
 pub mod policy;
-mod rates;
 mod reflection;
 mod request;
 mod response;
@@ -20,10 +21,12 @@ mod router;
 mod scrape;
 mod service;
 pub mod status;
+pub mod streaming;
 mod tally;
 pub mod tls;
 mod tokens;
 
+pub use self::admission::Admission;
 pub use self::api::{Api, Limits};
 pub use self::connection::{Lifetime, Port};
 pub use self::credentials::{Authenticator, Permission};
@@ -32,5 +35,6 @@ pub use self::origins::Origins;
 pub use self::policy::{Call, Caller};
 pub use self::router::Router;
 pub(crate) use self::service::service;
-pub use self::service::{Method, Responses, Scope, Service};
+pub use self::service::{Method, Scope, Service};
+pub use self::streaming::Responses;
 pub use self::tokens::Role;

@@ -56,7 +56,7 @@ pub fn creation(
 ) -> Creation {
     let mut violations = Violations::default();
     let key = IdempotencyKey::new(request_id, rpc, fields, Requester::Newcomer, &mut violations);
-    Creation { by_guest: !principal.is_trusted(), key, violations }
+    Creation { creator: principal.account, key, violations }
 }
 
 /// With a `request_id`, `fields` has had both ids taken out.
@@ -72,6 +72,7 @@ pub fn call<R: Message>(
     let key = IdempotencyKey::new(request_id, rpc, fields, requester, &mut violations);
     Call {
         game: GameId::parse(game_id),
+        account: principal.account,
         authorizer: Access(principal, permission),
         key,
         violations,

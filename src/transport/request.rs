@@ -7,8 +7,8 @@ use http_body_util::BodyExt;
 use tonic::Status;
 use tonic::body::Body;
 
-use super::budget::{Budget, Permit};
 use super::list_limits::{self, ListLimit};
+use crate::common::budget::{Account, Budget, Permit};
 use crate::engine::Error;
 
 const MAX_REQUEST_BYTES: usize = 4 << 20;
@@ -29,17 +29,23 @@ pub async fn read(
     body: &mut Body,
     lists: &[ListLimit],
     room: &Budget,
+    account: Account,
 ) -> Result<(Bytes, Option<Permit>), Status> {
-    let (framed, permit) = tokio::time::timeout(READ_WITHIN, collect(body, room))
-        .await
-        .map_err(|_| Status::deadline_exceeded("the request did not arrive within 30 seconds"))??;
+    let (framed, permit) =
+        tokio::time::timeout(READ_WITHIN, collect(body, room, account)).await.map_err(|_| {
+            Status::deadline_exceeded("the request did not arrive within 30 seconds")
+        })??;
     if let Some(message) = framed.get(PREFIX..).filter(|_| permit.is_some()) {
         list_limits::check(message, lists).map_err(Error::Invalid)?;
     }
     Ok((framed, permit))
 }
 
-async fn collect(body: &mut Body, room: &Budget) -> Result<(Bytes, Option<Permit>), Status> {
+async fn collect(
+    body: &mut Body,
+    room: &Budget,
+    account: Account,
+) -> Result<(Bytes, Option<Permit>), Status> {
     let (mut framed, mut permit) = (BytesMut::new(), None);
     while let Some(frame) = body.frame().await {
         // Copied, since a slice would pin the whole of the connection's read buffer.
@@ -54,10 +60,7 @@ async fn collect(body: &mut Body, room: &Budget) -> Result<(Bytes, Option<Permit
         let missing = missing
             .ok_or_else(|| Status::internal("this call takes one message, and more were sent"))?;
         if length > SMALL_REQUEST_BYTES && permit.is_none() {
-            permit = Some(
-                room.take(length)
-                    .ok_or(Error::LimitReached("too many large requests are under way"))?,
-            );
+            permit = Some(room.take(account, length).map_err(Error::from)?);
             framed.reserve(missing);
         }
     }

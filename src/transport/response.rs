@@ -1,35 +1,41 @@
-//! A response's body on its way out: it keeps the call's permit, and bounds large messages.
+//! A response's body on its way out, held to the call's limits until the end.
 
+use std::net::IpAddr;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
-use http::HeaderMap;
 use http_body::Frame;
+use tokio::time::Sleep;
 use tonic::Status;
 use tonic::body::Body;
 
-use super::budget::{Budget, Permit};
 use super::tally::Tally;
+use super::{deadline, status};
+use crate::common::budget::{Account, Budget, Permit};
 use crate::engine::Error;
 
 /// Less than this at a time is covered by the limits on calls and streams.
 const LARGE_BYTES: usize = 8 << 10;
 
 pub struct ResponseBody {
-    body: Body,
-    tally: Tally,
-    _permit: Permit,
-    room: Budget,
-    /// The encoder keeps a buffer the size of the largest message for as long as the call lasts.
-    largest: Option<Arc<Permit>>,
+    pub body: Body,
+    pub tally: Tally,
+    /// The call's place among the calls or the streams.
+    pub _permit: Permit,
+    pub large_answers: Budget,
+    pub account: Account,
+    pub address: IpAddr,
+    /// The call may have changed a game, so its answer is never refused.
+    pub owed: bool,
+    pub deadline: Option<Pin<Box<Sleep>>>,
 }
 
 /// Bytes that hold their room until the connection has sent them, which may outlast the call.
 struct Charged {
     bytes: Bytes,
-    _room: Arc<Permit>,
+    _room: Permit,
 }
 
 impl AsRef<[u8]> for Charged {
@@ -39,26 +45,35 @@ impl AsRef<[u8]> for Charged {
 }
 
 impl ResponseBody {
-    pub fn new(body: Body, tally: Tally, permit: Permit, room: Budget) -> Self {
-        Self { body, tally, _permit: permit, room, largest: None }
+    /// Each frame of data is whole messages, so the body can end after any.
+    fn poll_next(
+        &mut self,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
+        if self.deadline.as_mut().is_some_and(|sleep| sleep.as_mut().poll(context).is_ready()) {
+            return Poll::Ready(Some(Err(deadline::exceeded())));
+        }
+        let poll = || http_body::Body::poll_frame(Pin::new(&mut self.body), context);
+        let Ok(polled) = catch_unwind(AssertUnwindSafe(poll)) else {
+            return Poll::Ready(Some(Err(Error::Panicked.into())));
+        };
+        polled.map(|frame| {
+            frame.map(|frame| {
+                frame?.into_data().map_or_else(Ok, |bytes| self.charge(bytes).map(Frame::data))
+            })
+        })
     }
 
-    fn charge(&mut self, bytes: Bytes) -> Result<Frame<Bytes>, Status> {
-        if bytes.len() <= LARGE_BYTES {
-            return Ok(Frame::data(bytes));
-        }
-        let enough = self.largest.take().filter(|permit| permit.num_permits() >= bytes.len());
-        self.largest = enough.or_else(|| self.room.take(bytes.len()).map(Arc::new));
-        if let Some(room) = self.largest.clone() {
-            return Ok(Frame::data(Bytes::from_owner(Charged { bytes, _room: room })));
-        }
-        self.body = Body::empty();
-        let mut trailers = HeaderMap::new();
-        let refusal = Error::LimitReached(
-            "too many large answers are under way, and a change that this call made stands",
-        );
-        Status::from(refusal).add_header(&mut trailers)?;
-        Ok(Frame::trailers(trailers))
+    fn charge(&self, bytes: Bytes) -> Result<Bytes, Status> {
+        let room = match bytes.len() {
+            ..=LARGE_BYTES => return Ok(bytes),
+            length if self.owed => self.large_answers.overdraw(self.account, length),
+            length => self.large_answers.take(self.account, length).map_err(|limit| {
+                self.tally.refused(limit, self.address);
+                Error::from(limit)
+            })?,
+        };
+        Ok(Bytes::from_owner(Charged { bytes, _room: room }))
     }
 }
 
@@ -70,12 +85,11 @@ impl http_body::Body for ResponseBody {
         mut self: Pin<&mut Self>,
         context: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
-        let Some(frame) = ready!(Pin::new(&mut self.body).poll_frame(context)) else {
-            return Poll::Ready(None);
-        };
-        let frame = frame?.into_data().map_or_else(Ok, |bytes| self.charge(bytes))?;
+        let Some(frame) = ready!(self.poll_next(context)) else { return Poll::Ready(None) };
+        let frame = frame.or_else(status::trailers)?;
         if let Some(trailers) = frame.trailers_ref() {
             self.tally.see(trailers);
+            (self.body, self.deadline) = (Body::empty(), None);
         }
         Poll::Ready(Some(Ok(frame)))
     }

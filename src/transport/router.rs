@@ -11,10 +11,12 @@ use tonic_web::GrpcWebLayer;
 use tower::{Layer, ServiceExt, service_fn};
 use tower_http::cors::CorsLayer;
 
-use super::connection::{Client, Endpoint, Responding};
+use super::Api;
+use super::admission::Client;
+use super::connection::{Endpoint, Responding};
 use super::origins::Origins;
 use super::page;
-use super::{Api, status};
+use crate::common::budget::Account;
 
 pub struct Router {
     api: Api,
@@ -28,22 +30,9 @@ impl Router {
         Self { api, cors: origins.cors(), origins, loopback }
     }
 
-    async fn call(
-        &self,
-        address: IpAddr,
-        admitted: bool,
-        request: &mut Request<Body>,
-    ) -> Response<Body> {
-        if admitted {
-            self.api.call(address, request).await
-        } else {
-            status::refusal("too many connections are open")
-        }
-    }
-
     async fn answer_browser(
         self: Arc<Self>,
-        Client { address, admitted }: Client,
+        client: Arc<Client>,
         request: Request<Body>,
     ) -> Response<Body> {
         if let Err(sentence) = self.origins.check(&request) {
@@ -51,7 +40,7 @@ impl Router {
         }
         let cors = self.cors.clone();
         let route = service_fn(move |request: Request<Body>| {
-            let router = Arc::clone(&self);
+            let (router, client) = (Arc::clone(&self), Arc::clone(&client));
             async move {
                 if !content_type(&request).starts_with(b"application/grpc-web") {
                     return Ok(page::serve(
@@ -61,10 +50,8 @@ impl Router {
                     ));
                 }
                 let api = service_fn(move |mut request| {
-                    let router = Arc::clone(&router);
-                    async move {
-                        Ok::<_, Infallible>(router.call(address, admitted, &mut request).await)
-                    }
+                    let (router, client) = (Arc::clone(&router), Arc::clone(&client));
+                    async move { Ok::<_, Infallible>(router.api.call(&client, &mut request).await) }
                 });
                 GrpcWebLayer::new().layer(api).oneshot(request).await
             }
@@ -75,7 +62,11 @@ impl Router {
 }
 
 impl Endpoint for Router {
-    fn respond(self: Arc<Self>, client: Client, mut request: Request<Body>) -> Responding {
+    fn account_at(&self, address: IpAddr) -> Account {
+        self.api.authenticator.account_at(address)
+    }
+
+    fn respond(self: Arc<Self>, client: Arc<Client>, mut request: Request<Body>) -> Responding {
         // A browser sends Origin with every POST, so it cannot pass for a gRPC client.
         let native = request.version() == Version::HTTP_2
             && matches!(
@@ -84,7 +75,7 @@ impl Endpoint for Router {
             )
             && !request.headers().contains_key(ORIGIN);
         if native {
-            Box::pin(async move { self.call(client.address, client.admitted, &mut request).await })
+            Box::pin(async move { self.api.call(&client, &mut request).await })
         } else {
             Box::pin(self.answer_browser(client, request))
         }

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use http::{Request, StatusCode};
 use tonic::body::Body;
 
-use super::connection::{Client, Endpoint, Responding};
+use super::admission::Client;
+use super::connection::{Endpoint, Responding};
 use super::page;
 use crate::common::metrics::Metrics;
 
 const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 impl Endpoint for Metrics {
-    fn respond(self: Arc<Self>, _: Client, request: Request<Body>) -> Responding {
+    fn respond(self: Arc<Self>, _: Arc<Client>, request: Request<Body>) -> Responding {
         Box::pin(async move {
             match (request.uri().path() == "/metrics").then(|| self.render()) {
                 Some(Ok(text)) => page::respond(StatusCode::OK, MEDIA_TYPE, text.into()),

@@ -1,24 +1,25 @@
 //! A gRPC service, and the one declaration of its RPCs.
 
 use std::convert::Infallible;
+use std::panic::AssertUnwindSafe;
 
+use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use futures_util::stream::BoxStream;
 use http::{Request, Response};
 use tonic::Status;
 use tonic::body::Body;
 use tonic::server::NamedService;
 
-use super::ListLimit;
-
-/// What a handler gives for an RPC that streams.
-pub type Responses<T> = BoxStream<'static, Result<T, Status>>;
+use super::{ListLimit, streaming};
+use crate::engine::Error;
 
 type Handling = BoxFuture<'static, Result<Response<Body>, Infallible>>;
 
 /// Who may make a call, where it is answered and whether it is safe to repeat.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
+    /// Anybody, even when the server is full.
+    Probe,
     /// Anybody.
     Public,
     /// A trusted caller.
@@ -36,6 +37,10 @@ pub enum Scope {
 }
 
 impl Scope {
+    pub fn changes_a_game(self) -> bool {
+        matches!(self, Self::Create | Self::Change | Self::Idempotent)
+    }
+
     pub fn is_on_one_game(self) -> bool {
         matches!(self, Self::Read | Self::Change | Self::Idempotent)
     }
@@ -49,11 +54,13 @@ pub struct Method {
     pub streams_requests: bool,
     pub streams_responses: bool,
     pub lists: &'static [ListLimit],
+    /// For a change: how many bytes longer than its request its answer can be, if that is many.
+    pub adds: usize,
 }
 
 impl Method {
     pub const fn unary(name: &'static str, scope: Scope) -> Self {
-        Self { name, scope, streams_requests: false, streams_responses: false, lists: &[] }
+        Self { name, scope, streams_requests: false, streams_responses: false, lists: &[], adds: 0 }
     }
 }
 
@@ -80,17 +87,17 @@ impl Service {
         request: &mut Request<Body>,
     ) -> impl Future<Output = Response<Body>> + use<> {
         let handling = (self.server)(std::mem::take(request));
-        async {
-            let Ok(response) = handling.await;
-            response
-        }
+        AssertUnwindSafe(handling).catch_unwind().map(|handled| match handled {
+            Ok(Ok(response)) => streaming::attach(response),
+            Err(_) => Status::from(Error::Panicked).into_http(),
+        })
     }
 }
 
 /// Declares the RPCs of a service of the contract, a row for each:
 ///
 /// ```text
-/// handler(Request) -> Response [as ItsStream]: Scope[(|request| caller)] [, lists LIMITS];
+/// handler(Request) -> Response [as ItsStream]: Scope[(|request| caller)] [, lists LIMITS] [, adds BYTES];
 /// ```
 ///
 /// The rows are tonic's trait and the transport's policy at once, so a missing one fails the
@@ -100,7 +107,7 @@ macro_rules! service {
         impl $module:ident::$service:ident for $handlers:ident as $server:ident;
         $(
             $handler:ident($request:ident) -> $response:ty $(as $stream:ident)?:
-                $scope:ident $(($caller:expr))? $(, lists $lists:expr)?;
+                $scope:ident $(($caller:expr))? $(, lists $lists:ident)? $(, adds $adds:ident)?;
         )+
     ) => {
         #[tonic::async_trait]
@@ -112,7 +119,7 @@ macro_rules! service {
                 request: tonic::Request<$crate::v1::$request>,
             ) -> Result<tonic::Response<$response>, tonic::Status> {
                 let handling = service!(@$scope self.$handler(request: $request) $($caller)?);
-                Ok(tonic::Response::new(handling.await?))
+                Ok(service!(@respond handling.await? $(, $stream)?))
             }
         )+}
 
@@ -122,6 +129,7 @@ macro_rules! service {
                 let methods = vec![$(Method {
                     $(streams_responses: !stringify!($stream).is_empty(),)?
                     $(lists: $lists,)?
+                    $(adds: $adds,)?
                     ..Method::unary(service!(@name $request), Scope::$scope)
                 }),+];
                 // The transport has already held the request to its limit.
@@ -130,15 +138,22 @@ macro_rules! service {
             }
         }
     };
+    (@respond $message:expr) => {
+        tonic::Response::new($message)
+    };
+    (@respond $messages:expr, $stream:ident) => {
+        $crate::transport::streaming::respond($messages)
+    };
     (@name $request:ident) => {
         stringify!($request).trim_end_matches("Request")
     };
     (@List $on:ident.$handler:ident($sent:ident: $request:ident)) => {
         Self::$handler($on, $sent.into_inner())
     };
-    (@Compute $($row:tt)+) => {
-        service!(@List $($row)+)
-    };
+    (@Compute $on:ident.$handler:ident($sent:ident: $request:ident)) => {{
+        let (principal, fields) = $crate::transport::policy::open($sent)?;
+        Self::$handler($on, principal.account, fields)
+    }};
     (@Create $on:ident.$handler:ident($sent:ident: $request:ident)) => {{
         let (principal, mut fields) = $crate::transport::policy::open($sent)?;
         let request_id = std::mem::take(&mut fields.request_id);

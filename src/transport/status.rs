@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use http::Response;
+use bytes::Bytes;
+use http::{HeaderMap, Response};
+use http_body::Frame;
 use tonic::body::Body;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
@@ -45,9 +47,8 @@ impl From<Error> for Status {
             Error::CredentialsNeeded(_) => (Code::Unauthenticated, Reason::CredentialsNeeded),
             Error::NotAllowed(_) => (Code::PermissionDenied, Reason::NotAllowed),
             Error::LimitReached(_) => (Code::ResourceExhausted, Reason::LimitReached),
-            Error::StoreUnavailable | Error::Panicked => {
-                (Code::Unavailable, Reason::StoreUnavailable)
-            }
+            Error::StoreUnavailable => (Code::Unavailable, Reason::StoreUnavailable),
+            Error::Panicked => (Code::Internal, Reason::ServerFault),
             Error::ShuttingDown => (Code::Unavailable, Reason::ShuttingDown),
             Error::OwnerChanged | Error::NotOwner(_) => (Code::Unavailable, Reason::OwnerChanged),
             Error::Corrupt(_) => (Code::DataLoss, Reason::GameCorrupt),
@@ -60,13 +61,20 @@ impl From<Error> for Status {
             _ => None,
         };
         let mut status = new(code, reason, &error, fields);
-        // It stays in this server, where forwarding reads the owner from it.
+        // It stays in this server, where `cause` reads it.
         status.set_source(Arc::new(error));
         status
     }
 }
 
-/// The answer to a call that a limit turns away.
-pub fn refusal(limit: &'static str) -> Response<Body> {
-    Status::from(Error::LimitReached(limit)).into_http()
+/// The error that ended a call at this server before its answer began.
+pub fn cause(response: &Response<Body>) -> Option<&Error> {
+    std::error::Error::source(response.extensions().get::<Status>()?)?.downcast_ref()
+}
+
+/// The frame that ends a body with `status`.
+pub fn trailers(status: Status) -> Result<Frame<Bytes>, Status> {
+    let mut trailers = HeaderMap::new();
+    status.add_header(&mut trailers)?;
+    Ok(Frame::trailers(trailers))
 }

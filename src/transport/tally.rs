@@ -1,10 +1,12 @@
 //! Counting calls by how they ended.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use http::HeaderMap;
 use tonic::{Code, Status};
 
+use crate::common::budget::Limit;
 use crate::common::metrics::{CallLabels, Metrics};
 
 /// Counts a call when it is dropped: as cancelled, unless it was seen to end.
@@ -17,6 +19,10 @@ pub struct Tally {
 impl Tally {
     pub fn new(metrics: Arc<Metrics>, method: &'static str) -> Self {
         Self { metrics, method, code: Code::Cancelled }
+    }
+
+    pub fn refused(&self, limit: &Limit, address: IpAddr) {
+        self.metrics.refusals.count(limit, Some(address));
     }
 
     /// Whether these headers or trailers end the call.

@@ -86,10 +86,14 @@ async fn a_write_that_took_effect_but_failed_is_shown_once_and_its_retry_gets_it
     let id = server.create(create).await;
     assert_eq!(server.list().await.len(), 1);
 
-    for (roll, fault) in (1..).zip([Fault::LoseAnswer, Fault::Panic]) {
+    let faults = [
+        (Fault::LoseAnswer, Code::Unavailable, "STORE_UNAVAILABLE"),
+        (Fault::Panic, Code::Internal, "SERVER_FAULT"),
+    ];
+    for (roll, (fault, code, reason)) in (1..).zip(faults) {
         let mut watcher = server.watch(&id, server.hold(&id, 1).await.sequence).await;
         server.store.once(fault);
-        unavailable(server.try_roll(&id, 1, &format!("roll {roll}")).await);
+        server.try_roll(&id, 1, &format!("roll {roll}")).await.failed(code, reason);
         let shown = tokio::time::timeout(Duration::from_secs(10), watcher.next())
             .await
             .expect("with no further call");
@@ -99,6 +103,35 @@ async fn a_write_that_took_effect_but_failed_is_shown_once_and_its_retry_gets_it
         );
         assert_eq!(server.get(&id).await.rolls, roll);
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_read_that_fails_or_panics_fails_its_own_call_and_stops_no_clock() {
+    let server = Harness::paused().await;
+    let id = server.create(seeded(&[1])).await;
+    let settings = with!(SnakeSettings { wrap: true, tick_interval: millis(20) });
+    let mut watcher = server.watch_snake(&server.running_snake(settings).await).await;
+    watcher.snapshot().await;
+    for (fault, code, reason) in [
+        (Fault::Refuse, Code::Unavailable, "STORE_UNAVAILABLE"),
+        (Fault::Panic, Code::Internal, "SERVER_FAULT"),
+    ] {
+        server.evict();
+        *server.store.next_find.lock().unwrap() = fault;
+        server.try_get(&id).await.failed(code, reason);
+        assert!(server.is_serving().await);
+        for _ in 0..5 {
+            tokio::time::timeout(Duration::from_millis(25), watcher.step()).await.expect("a tick");
+        }
+        server.get(&id).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_store_that_fails_is_found_out_though_nobody_writes() {
+    let server = Harness::paused().await;
+    server.store.cut_off.store(true, std::sync::atomic::Ordering::SeqCst);
+    until_health(&server, false).await;
 }
 
 #[tokio::test]

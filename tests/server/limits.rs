@@ -1,18 +1,15 @@
 //! Past each of the server's limits, a caller is refused and everybody else goes on.
 
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use prost::Message;
+use snakepit::internals::common::budget::Account;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::{Instant, sleep};
 
 use crate::support::*;
 use crate::with;
-
-fn limited<T>(result: Result<T, Status>, says: &str) {
-    let status = result.failed(Code::ResourceExhausted, "LIMIT_REACHED");
-    assert!(status.message().contains(says), "{status}");
-}
 
 /// `bytes` as field `number` of a message.
 fn field(number: u32, bytes: &[u8]) -> Vec<u8> {
@@ -155,34 +152,130 @@ async fn replays_under_way_are_bounded_and_each_is_played_only_as_it_is_read() {
 async fn long_computations_are_bounded() {
     let server = Harness::new().await;
     let id = server.running_snake(with!(SnakeSettings { manual_clock: true })).await;
-    let taken: Vec<_> = std::iter::from_fn(|| server.server.engine().shared.workers.admit().ok())
-        .take(1_000)
-        .collect();
+    let taken: Vec<_> =
+        std::iter::from_fn(|| server.server.engine().shared.workers.admit(Account::Trusted).ok())
+            .take(1_000)
+            .collect();
     assert_eq!(taken.len(), 32);
     limited(server.games().analyze_board(AnalyzeBoardRequest::default()).await, "computations");
     limited(server.tick(&id, 10_000, Direction::Up).await, "computations");
     assert_eq!(server.tick(&id, 1, Direction::Up).await.unwrap().tick, 1);
 }
 
-#[tokio::test]
-async fn watchers_of_a_very_large_game_are_bounded_by_their_size() {
-    let server = Harness::new().await;
-    let players = vec![with!(NewPlayer { name: "🐍".repeat(64) }); 256];
-    let id = server.create(with!(CreateGameRequest { players })).await;
-    let size = server.get(&id).await.encoded_len();
+fn very_large_game() -> CreateGameRequest {
+    with!(CreateGameRequest { players: vec![with!(NewPlayer { name: "🐍".repeat(64) }); 256] })
+}
+
+/// Watchers who read nothing, until there is no room for another's snapshot.
+async fn use_up_large_answers(server: &Harness, slow: &Client, id: &str) -> Vec<Watcher> {
+    let size = server.get(id).await.encoded_len();
     let mut watchers = Vec::new();
-    let refusal = loop {
-        let mut watcher = server.try_watch(&id, None).await.unwrap();
-        match watcher.0.message().await {
-            Ok(_) => watchers.push(watcher),
-            refused => break refused,
-        }
+    while server.refusals("large_answers") == 0.0 {
         assert!(watchers.len() * size <= 48 << 20);
-    };
-    limited(refusal, "large answers");
+        watchers.push(slow.try_watch(id, None).await.unwrap());
+    }
+    limited(watchers.pop().unwrap().0.message().await, "large answers");
+    watchers
+}
+
+#[tokio::test]
+async fn watchers_of_a_very_large_game_are_bounded_by_what_they_have_not_read() {
+    let server = Harness::new().await;
+    let id = server.create(very_large_game()).await;
+    let mut watchers = use_up_large_answers(&server, &server.connect_narrowly(1), &id).await;
     server.turn(&id, 1).await;
-    drop(watchers);
+    limited(server.try_get(&id).await, "large answers");
+    watchers.pop();
     eventually("there is room again", || async { server.try_get(&id).await.ok() }).await;
+
+    // With room for only one snapshot, any number of watchers who read it.
+    for _ in 0..10 {
+        let mut watcher = server.try_watch(&id, None).await.unwrap();
+        watcher.0.message().await.unwrap();
+        watchers.push(watcher);
+    }
+}
+
+#[tokio::test]
+async fn a_change_is_refused_before_it_is_made_or_not_at_all() {
+    let server = Harness::new().await;
+    let obstacles = (0..9_000).map(|n| GridCell { row: n / 100, column: n % 100 }).collect();
+    let start = Some(GridCell { row: 99, column: 0 });
+    let settings =
+        with!(SnakeSettings { rows: 100, columns: 100, start, obstacles, manual_clock: true });
+    let snake = server.running_snake(settings).await;
+    let (id, slow) = (server.create(very_large_game()).await, server.connect_narrowly(1));
+    let _watchers = use_up_large_answers(&server, &slow, &id).await;
+
+    // What little room is left is less than this answer, which stays unread.
+    let larger = CreateGameRequest {
+        board_size: 100,
+        cell_capacities: (1..9_000).map(|cell| (cell, 2)).collect(),
+        ..very_large_game()
+    };
+    let framed =
+        [&[0][..], &(larger.encoded_len() as u32).to_be_bytes(), &larger.encode_to_vec()].concat();
+    let request = http::Request::post("http://localhost/snakepit.v1.GameService/CreateGame")
+        .header("content-type", "application/grpc")
+        .body(tonic::body::Body::new(http_body_util::Full::new(bytes::Bytes::from(framed))));
+    let unread = tower::ServiceExt::oneshot(slow.channel.clone(), request.unwrap()).await.unwrap();
+
+    let writes = *server.store.writes_begun.borrow();
+    limited(server.games().create_game(very_large_game()).await, "large answers");
+    limited(server.tick(&snake, 1, Direction::Right).await, "large answers");
+    limited(server.pause_snake(&snake).await, "large answers");
+    limited(server.end_snake(&snake).await, "large answers");
+    assert_eq!(*server.store.writes_begun.borrow(), writes);
+    server.turn(&id, 1).await;
+
+    let answer = http_body_util::BodyExt::collect(unread.into_body()).await.unwrap();
+    assert_eq!(answer.trailers().unwrap()["grpc-status"], "0");
+    let created = CreateGameResponse::decode(&answer.to_bytes()[5..]).unwrap();
+    assert_eq!(server.list().await[0].game_id, created.game_id);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_game_in_play_is_never_evicted_for_one_that_waits_and_evicts_one_to_come_back() {
+    let server = Harness::paused_with(|config| config.max_game_memory = 40_000).await;
+    let id = server.create(endless(&[1])).await;
+    server.turn(&id, 1).await;
+    let rules = Some(with!(Rules { bot_delay: millis(10_000) }));
+    let waiting = CreateGameRequest { players: vec![bot()], rules, ..endless(&[]) };
+    let fill = async || {
+        for _ in 0..100 {
+            if server.games().create_game(waiting.clone()).await.is_err() {
+                return limited(server.games().create_game(waiting.clone()).await, "games");
+            }
+        }
+        panic!("no game was refused");
+    };
+    fill().await;
+    let loads = server.store.loads.load(SeqCst);
+    server.turn(&id, 1).await;
+    assert_eq!(server.store.loads.load(SeqCst), loads);
+
+    sleep(Duration::from_mins(1)).await;
+    fill().await;
+    let loads = server.store.loads.load(SeqCst);
+    server.turn(&id, 1).await;
+    assert!(server.store.loads.load(SeqCst) > loads, "it had not left memory");
+}
+
+#[tokio::test]
+async fn a_limit_does_not_hide_the_game_that_an_earlier_attempt_created() {
+    let server = Harness::with(|config| config.max_game_memory = 1).await;
+    let request = CreateGameRequest { request_id: "first".into(), ..seeded(&[1]) };
+    let id = server.create(request.clone()).await;
+    let other = server.create(seeded(&[1])).await;
+    let _watcher = server.watch(&other, 1).await;
+    limited(
+        server
+            .games()
+            .create_game(CreateGameRequest { request_id: "new".into(), ..seeded(&[1]) })
+            .await,
+        "games",
+    );
+    assert_eq!(server.create(request).await, id);
 }
 
 #[tokio::test]

@@ -47,6 +47,23 @@ async fn metrics_count_calls_commits_games_and_watchers() {
 }
 
 #[tokio::test]
+async fn refusals_are_logged_by_limit_but_not_one_by_one() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Process::on(data.path(), &["--max-streams", "1", "--log-format", "json"]).await;
+    let client = server.client();
+    let id = client.create(seeded(&[1])).await;
+    let _watcher = client.watch(&id, 0).await;
+    for _ in 0..100 {
+        limited(client.try_watch(&id, None).await, "streams");
+    }
+    let (_, log) = server.end(Signal::TERM).await;
+    let lines = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let refusals: Vec<_> = lines.filter(|line| line["limit"] == "streams").collect();
+    assert!((1..10).contains(&refusals.len()), "{log}");
+    assert_eq!([&refusals[0]["level"], &refusals[0]["address"]], ["WARN", "127.0.0.1"]);
+}
+
+#[tokio::test]
 async fn no_seed_key_token_or_request_id_reaches_a_log_an_event_or_an_error() {
     let data = tempfile::tempdir().unwrap();
     let server = Process::on(

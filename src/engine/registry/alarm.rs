@@ -7,10 +7,13 @@ use tokio::time::{Instant, timeout_at};
 
 use super::Registry;
 use super::commit::Change;
+use super::slots::Purpose;
 use crate::engine::slot::{Alarm, Slot, SlotGuard};
+use crate::engine::storage_rate::Writer;
 use crate::engine::{Error, Game};
 
-/// How long timers, bots and the clock hold off while the store is failing.
+/// How long timers, bots and the clock hold off while the store is failing, or their
+/// guest is over its rate.
 const BACK_OFF: Duration = Duration::from_millis(500);
 
 impl<G: Game> Registry<G> {
@@ -35,9 +38,16 @@ impl<G: Game> Registry<G> {
 
     pub(super) fn next_wake(&self, guard: &SlotGuard<G>) -> Option<Instant> {
         match &guard.live {
-            Some(live) => live.history.game.wake(|| self.moment(guard)),
+            Some(live) => live.wake(|| self.moment(guard)),
             None => Some(Instant::now()),
         }
+    }
+
+    fn is_held_back(&self, guard: &SlotGuard<G>) -> bool {
+        let Some(live) = &guard.live else { return false };
+        let checked =
+            self.shared.storage_rate.check(live.history.secrets.creator, Writer::Background);
+        checked.inspect_err(|limit| self.shared.metrics.refusals.count(limit, None)).is_err()
     }
 
     /// Each step takes the lock afresh, behind any callers who are waiting.
@@ -46,11 +56,14 @@ impl<G: Game> Registry<G> {
             && let Some(mut guard) =
                 Arc::clone(&slot).lock().await.and_then(|guard| self.unless_expired(guard))
         {
-            let loaded =
-                if guard.live.is_none() { Box::pin(self.load(&mut guard)).await } else { Ok(()) };
+            let loaded = if guard.live.is_none() {
+                Box::pin(self.load(&mut guard, Purpose::Play)).await
+            } else {
+                Ok(())
+            };
             let moment = self.moment(&guard);
             let wake = match loaded {
-                Ok(()) => guard.live.as_ref().and_then(|live| live.history.game.wake(|| moment)),
+                Ok(()) => guard.live.as_ref().and_then(|live| live.wake(|| moment)),
                 Err(Error::Corrupt(_)) => None,
                 Err(_) if guard.dead => None,
                 Err(_) => Some(moment.instant + BACK_OFF),
@@ -61,7 +74,9 @@ impl<G: Game> Registry<G> {
                     return;
                 }
                 Some(at) if at > moment.instant => at,
-                Some(_) if moment.up_since.is_none() => moment.instant + BACK_OFF,
+                Some(_) if moment.up_since.is_none() || self.is_held_back(&guard) => {
+                    moment.instant + BACK_OFF
+                }
                 Some(_) => {
                     guard.used = moment.instant;
                     let change = Change { guard, moment, key: None, worker: None };

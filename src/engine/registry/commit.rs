@@ -6,15 +6,18 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::Registry;
+use crate::common::budget::Limit;
 use crate::common::violations::Violations;
 use crate::engine::live::Live;
 use crate::engine::slot::SlotGuard;
+use crate::engine::storage_rate::Writer;
 use crate::engine::workers::Ticket;
 use crate::engine::{Authorizer, Call, Error, Game, Grant, IdempotencyKey, Moment, Outbox};
 
 /// A guest's game takes 200 events a second from its callers, and 1,000 in a burst.
 const PACE: Duration = Duration::from_millis(5);
 const PACE_BURST: Duration = Duration::from_secs(5);
+const GAME_RATE: Limit = Limit { name: "game_rate", message: "this game is changing too fast" };
 
 /// What a change needs beside the game and its rules.
 pub(super) struct Change<G: Game> {
@@ -29,12 +32,13 @@ impl<G: Game> Registry<G> {
     /// Makes a call on a game. `parse` reads the request's own fields, once access is settled.
     pub async fn act(
         self: &Arc<Self>,
-        Call { game: id, authorizer, key, mut violations }: Call<impl Authorizer>,
+        Call { game: id, authorizer, account, key, mut violations }: Call<impl Authorizer>,
         parse: impl FnOnce(&G) -> Result<G::Command, Violations>,
     ) -> Result<G::Output, G::Error> {
         // 1. Take the game's lock. Waiters are served in order of arrival.
         let (mut guard, grant) = self.lock_authorized(id, &authorizer).await?;
         let moment = self.moment(&guard);
+        guard.played = Some(moment.instant);
         let live = guard.loaded()?;
         let command = violations.merge(parse(&live.history.game));
         let command = violations.or_some(command).map_err(Error::Invalid)?;
@@ -47,9 +51,9 @@ impl<G: Game> Registry<G> {
             return Ok(live.history.game.output_of(fact));
         }
 
-        check_grant(grant, live, moment)?;
+        self.check_grant(grant, live, moment)?;
         let long = live.history.game.is_long(&command);
-        let worker = long.then(|| self.shared.workers.admit()).transpose()?;
+        let worker = long.then(|| self.shared.workers.admit(account)).transpose()?;
         let change = Change { guard, moment, key, worker };
         let commit = Arc::clone(self).commit(change, move |live, out| {
             let output = live.history.game.act(command, moment, out);
@@ -82,7 +86,11 @@ impl<G: Game> Registry<G> {
         // 4. Append its record, if it made one, and wait until that is on disk.
         if let Some(fact) = fact {
             let began = Instant::now();
-            let appending = self.shared.store.append(live.record(fact, key, moment.time));
+            let appending = {
+                let append = live.record(fact, key, moment);
+                self.shared.storage_rate.spend(live.history.secrets.creator, append.bytes());
+                self.shared.store.append(append)
+            };
             let written = self.shared.health.wrote(appending.await);
             self.shared.metrics.commit_duration.observe(began.elapsed().as_secs_f64());
             // A write that failed may have taken effect. The alarm loads whatever is true, so
@@ -98,15 +106,18 @@ impl<G: Game> Registry<G> {
         self.arm(&mut guard);
         output
     }
-}
 
-/// Whether `grant` allows a call that is no retry.
-fn check_grant<G: Game>(grant: Grant, live: &Live<G>, moment: Moment) -> Result<(), Error> {
-    match grant {
-        Grant::RetryOnly => Err(Error::NotAllowed("this token's player has left the game")),
-        Grant::RateLimited if live.paced_until > moment.instant + PACE_BURST => {
-            Err(Error::LimitReached("this game is changing too fast"))
+    /// Whether `grant` allows a call that is no retry.
+    fn check_grant(&self, grant: Grant, live: &Live<G>, moment: Moment) -> Result<(), Error> {
+        match grant {
+            Grant::Full => Ok(()),
+            Grant::RetryOnly => Err(Error::NotAllowed("this token's player has left the game")),
+            Grant::RateLimited if live.paced_until > moment.instant + PACE_BURST => {
+                Err(Error::LimitReached(&GAME_RATE))
+            }
+            Grant::RateLimited => {
+                Ok(self.shared.storage_rate.check(live.history.secrets.creator, Writer::Player)?)
+            }
         }
-        Grant::RateLimited | Grant::Full => Ok(()),
     }
 }

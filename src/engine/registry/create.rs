@@ -6,12 +6,14 @@ use prost::Message;
 use uuid::{Builder, Uuid};
 
 use super::Registry;
+use super::slots::Purpose;
 use crate::common::hmac::hmac;
 use crate::common::ids::GameId;
 use crate::engine::envelope::{Envelope, Location, MISSING, NO_SECRETS, decode};
 use crate::engine::history::History;
-use crate::engine::live::seal_header;
+use crate::engine::live::{Live, seal_header};
 use crate::engine::slot::SlotGuard;
+use crate::engine::storage_rate::Writer;
 use crate::engine::{Error, Game, IdempotencyKey, Secrets};
 use crate::store::{NewGame, StoreError};
 
@@ -34,13 +36,20 @@ impl<G: Game> Registry<G> {
         let mut guard = self.lock(id).await?;
         let registry = Arc::clone(self);
         let commit = async move {
-            if guard.live.is_none()
-                && guard.corrupt.is_none()
-                && registry.store_first(&mut guard, &game, key).await?
-            {
-                return Ok(game);
+            let known = guard.live.is_some() || guard.corrupt.is_some();
+            let stored =
+                if known { Ok(false) } else { registry.store_first(&mut guard, &game, key).await };
+            match stored {
+                Ok(true) => Ok(game),
+                Ok(false) => registry.created_before(id, key).await,
+                // A limit must not hide the game that an earlier attempt made.
+                Err(limit @ Error::LimitReached(_)) if key.is_some() => {
+                    let earlier = registry.created_before(id, key).await;
+                    earlier
+                        .map_err(|error| if error == Error::GameNotFound { limit } else { error })
+                }
+                Err(error) => Err(error),
             }
-            registry.created_before(id, key).await
         };
         self.shared.to_the_end(commit).await
     }
@@ -60,10 +69,16 @@ impl<G: Game> Registry<G> {
         &Created { id, ref opening, ref secrets }: &Created<G>,
         key: Option<IdempotencyKey>,
     ) -> Result<bool, Error> {
-        self.make_room()?;
+        self.shared.storage_rate.check(secrets.creator, Writer::Background)?;
+        self.make_room(secrets.creator, Purpose::Wait)?;
         let history = History::<G>::begin(id, opening.clone(), secrets.clone(), key)?;
-        let envelope =
-            Envelope { fact: opening.encode_to_vec(), key, secrets: Some(secrets.clone()) };
+        let memory = self.memory.overdraw(secrets.creator, Live::bytes(&history));
+        let envelope = Envelope {
+            fact: opening.encode_to_vec(),
+            key,
+            secrets: Some(secrets.clone()),
+            attended: None,
+        };
         let header = history.game.header();
         let first = NewGame {
             id,
@@ -72,11 +87,14 @@ impl<G: Game> Registry<G> {
             header: seal_header(id, &header),
             body: envelope.seal(Location { game: id, number: 1 }),
         };
+        self.shared
+            .storage_rate
+            .spend(secrets.creator, first.body.len() + first.header.summary.len());
         match self.shared.store.create(first).await {
             Err(StoreError::Conflict) => Ok(false),
             written => {
                 let claim = self.shared.health.wrote(written)?;
-                self.install(guard, claim, history, Some(header));
+                self.install(guard, claim, history, memory, Some(header));
                 Ok(true)
             }
         }
@@ -90,7 +108,7 @@ impl<G: Game> Registry<G> {
     ) -> Result<Created<G>, Error> {
         let found = self.find(id).await?;
         let first = self.shared.health.read(self.shared.store.read(found.key, 0, 1).await)?;
-        let Envelope { fact, key: made_by, secrets } =
+        let Envelope { fact, key: made_by, secrets, .. } =
             Envelope::unseal(Location { game: id, number: 1 }, first.first().ok_or(MISSING)?)?;
         if key.is_none() || made_by != key {
             return Err(Error::RequestIdReused);

@@ -6,6 +6,8 @@ use tokio::task::spawn_blocking;
 use tokio::time::Instant;
 
 use super::Registry;
+use super::slots::Purpose;
+use crate::common::budget::Permit;
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
 use crate::common::metrics::{Counted, KindLabel};
@@ -18,9 +20,16 @@ use crate::engine::{Error, Game};
 use crate::store::{Claim, Found, StoreError};
 
 impl<G: Game> Registry<G> {
-    pub(super) async fn load(self: &Arc<Self>, guard: &mut SlotGuard<G>) -> Result<(), Error> {
+    pub(super) async fn load(
+        self: &Arc<Self>,
+        guard: &mut SlotGuard<G>,
+        purpose: Purpose,
+    ) -> Result<(), Error> {
         if let Some(cause) = guard.corrupt {
             return Err(cause.into());
+        }
+        if let Some(creator) = guard.crowded_out {
+            self.make_room(creator, purpose)?;
         }
         let id = guard.slot.id;
         match self.fetch(id).await {
@@ -31,8 +40,12 @@ impl<G: Game> Registry<G> {
                 Err(self.retire(guard, Error::StoreUnavailable))
             }
             Ok((claim, mut history)) => {
+                // Only now is it known whose share the game takes.
+                let creator = *guard.crowded_out.insert(history.secrets.creator);
+                self.make_room(creator, purpose)?;
                 history.game.loaded();
-                self.install(guard, claim, history, None);
+                let memory = self.memory.overdraw(creator, Live::bytes(&history));
+                self.install(guard, claim, history, memory, None);
                 Ok(())
             }
             Err(error @ (Error::GameNotFound | Error::NotOwner(_))) => {
@@ -53,23 +66,25 @@ impl<G: Game> Registry<G> {
         guard: &mut SlotGuard<G>,
         claim: Claim,
         history: History<G>,
+        memory: Permit,
         stored_header: Option<Header<G::Summary>>,
     ) {
         guard.slot.watchers.restart(history.number);
         guard.confirmed = history.number;
         guard.claim = Some(claim.clone());
-        let mut live = Box::new(Live {
+        let live = Box::new(Live {
             history,
             claimed_at: claim.is_shared().then(|| self.shared.clock.now()),
             claim,
             stored_header,
             paced_until: Instant::now(),
-            memory: self.memory.share(),
+            resting: false,
+            memory,
             _counted: Counted::new(
                 &self.shared.metrics.games_in_memory.get_or_create(&KindLabel { kind: G::NAME }),
             ),
         });
-        live.weigh();
+        guard.crowded_out = None;
         guard.live = Some(live);
         self.arm(guard);
     }
@@ -88,7 +103,6 @@ impl<G: Game> Registry<G> {
             if let Some(owner) = found.owner {
                 return Err(Error::NotOwner(owner));
             }
-            self.make_room()?;
             match self.shared.store.claim(found.key).await {
                 Err(StoreError::Conflict) => {}
                 claimed => return Ok((self.shared.health.read(claimed)?, found)),

@@ -9,6 +9,7 @@ mod list;
 mod load;
 mod read;
 mod retention;
+mod room;
 mod slots;
 mod upkeep;
 

@@ -1,24 +1,41 @@
 //! Finding a game's slot, and taking its lock.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use dashmap::DashMap;
 use tokio::time::Instant;
 
+use crate::common::budget::{Account, Budget, Limit};
 use crate::common::ids::GameId;
-use crate::engine::memory::Memory;
+use crate::engine::live::Live;
 use crate::engine::slot::{Slot, SlotGuard};
 use crate::engine::{Authorizer, Error, Game, Grant, Moment, Shared};
+
+pub(super) const GAME_MEMORY: Limit =
+    Limit { name: "game_memory", message: "too many games are in play" };
+
+/// Why a game is coming into memory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// Somebody is calling it.
+    Play,
+    /// It is new, or a bot or a timer is due.
+    Wait,
+}
 
 pub struct Registry<G: Game> {
     pub shared: Arc<Shared>,
     pub(super) slots: DashMap<GameId, Arc<Slot<G>>>,
-    pub(super) memory: Memory,
+    pub(super) memory: Budget,
+    /// When room may next be searched for, by a guest or a trusted caller and for each purpose.
+    pub(super) next_searches: [Mutex<Instant>; 4],
 }
 
 impl<G: Game> Registry<G> {
     pub(in crate::engine) fn new(shared: Arc<Shared>, max_bytes: usize) -> Arc<Self> {
-        Arc::new(Self { shared, slots: DashMap::new(), memory: Memory::new(max_bytes) })
+        let memory = shared.budget(&GAME_MEMORY, max_bytes);
+        let next_searches = std::array::from_fn(|_| Instant::now().into());
+        Arc::new(Self { shared, slots: DashMap::new(), memory, next_searches })
     }
 
     /// Takes a game's lock, whether or not the game is loaded or even exists.
@@ -49,21 +66,27 @@ impl<G: Game> Registry<G> {
         let mut guard = self.lock(id).await?;
         if guard.live.is_none() {
             // Loading is rare, and its state would make every call's future larger.
-            Box::pin(self.load(&mut guard)).await?;
+            Box::pin(self.load(&mut guard, Purpose::Play)).await?;
         }
         guard.used = Instant::now();
         Ok(guard)
     }
 
-    /// The same for a caller, who must be allowed in.
+    /// The same for a caller, who must be allowed in. A game that was resting goes on.
     pub(super) async fn lock_authorized(
         self: &Arc<Self>,
         id: Option<GameId>,
         authorizer: &impl Authorizer,
     ) -> Result<(SlotGuard<G>, Grant), Error> {
         let mut guard = self.lock_loaded(id.ok_or(Error::GameNotFound)?).await?;
-        let history = &guard.loaded()?.history;
+        let Live { history, resting, .. } = guard.loaded()?;
         let grant = authorizer.authorize(&history.secrets, |id| history.game.is_playing(id))?;
+        if history.secrets.creator != Account::Trusted {
+            history.attended = Some(self.shared.clock.now());
+            if std::mem::take(resting) {
+                self.arm(&mut guard);
+            }
+        }
         Ok((guard, grant))
     }
 

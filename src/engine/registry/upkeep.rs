@@ -1,22 +1,19 @@
-//! Keeping the right games in memory: evicting some, and waking others.
+//! The rounds that keep games moving when nobody calls.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::stream::{self, StreamExt, TryStreamExt};
-use tokio::time::Instant;
 
 use super::Registry;
+use super::slots::Purpose;
+use crate::common::budget::Account;
 use crate::common::ids::GameId;
 use crate::engine::{Error, Game};
 use crate::store::Scan;
 
 /// A game is loaded this long before it is due, so that its own alarm can be punctual.
 const WAKE_AHEAD: Duration = Duration::from_secs(3);
-/// A game due this soon stays in memory. It is longer than any tick of a game's clock.
-const STAY_AHEAD: Duration = Duration::from_secs(15);
-/// When memory is short, games idle for this long go before the others.
-const BARELY_IDLE: Duration = Duration::from_secs(2);
 /// Loading waits for the store, and a dead server can leave thousands of games due.
 const WAKE_AT_ONCE: usize = 6;
 const PAGE: u32 = 1_000;
@@ -31,7 +28,7 @@ pub trait AnyRegistry: Send + Sync {
 
 impl<G: Game> AnyRegistry for Registry<G> {
     fn evict(&self, idle: Duration) {
-        self.evict_until(idle, || false);
+        self.evict_unused(idle);
     }
 
     fn stop(&self) {
@@ -43,24 +40,6 @@ impl<G: Game> AnyRegistry for Registry<G> {
 }
 
 impl<G: Game> Registry<G> {
-    fn evict_until(&self, idle: Duration, enough: impl Fn() -> bool) {
-        let now = Instant::now();
-        for slot in self.all_slots().iter().take_while(|_| !enough()) {
-            let Some(mut guard) = slot.try_lock().filter(|guard| !guard.slot.watchers.is_watched())
-            else {
-                continue;
-            };
-            let unused = now.saturating_duration_since(guard.used) >= idle;
-            let evict = match guard.live {
-                Some(_) => unused && self.next_wake(&guard).is_none_or(|at| at > now + STAY_AHEAD),
-                None => unused || guard.corrupt.is_none(),
-            };
-            if evict {
-                self.retire(&mut guard, Error::ShuttingDown);
-            }
-        }
-    }
-
     /// Brings back the watched games that a panic left out of their slots, and tells the watchers
     /// of those that may have moved to another server.
     pub(in crate::engine) fn revive(self: &Arc<Self>) {
@@ -71,19 +50,6 @@ impl<G: Game> Registry<G> {
             {
                 self.arm(&mut guard);
             }
-        }
-    }
-
-    /// Whether one more game may come into memory, after evicting others if need be.
-    pub(super) fn make_room(&self) -> Result<(), Error> {
-        self.memory.search_if_full(|| {
-            self.evict_until(BARELY_IDLE, || false);
-            self.evict_until(Duration::ZERO, || self.memory.is_roomy());
-        });
-        if self.memory.is_full() {
-            Err(Error::LimitReached("too many games are in play"))
-        } else {
-            Ok(())
         }
     }
 
@@ -113,9 +79,23 @@ impl<G: Game> Registry<G> {
             None => Some(self.lock(id).await?),
         };
         let Some(mut guard) = guard.filter(|guard| guard.live.is_none()) else { return Ok(()) };
-        match self.load(&mut guard).await {
-            Err(error @ (Error::StoreUnavailable | Error::LimitReached(_))) => Err(error),
-            _ => Ok(()),
+        let known = guard.crowded_out.is_some();
+        if !known {
+            self.make_room(Account::Trusted, Purpose::Wait)
+                .inspect_err(|error| self.count(error))?;
+        }
+        match self.load(&mut guard, Purpose::Wait).await {
+            Err(error @ Error::StoreUnavailable) => return Err(error),
+            Err(error) if !known => self.count(&error),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// No caller hears that a due game found no room, so the operator must.
+    fn count(&self, error: &Error) {
+        if let Error::LimitReached(limit) = error {
+            self.shared.metrics.refusals.count(limit, None);
         }
     }
 }

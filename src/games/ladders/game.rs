@@ -151,6 +151,14 @@ impl Game for Ladders {
         }
     }
 
+    fn plays_itself(&self) -> bool {
+        self.game.needs_no_person()
+    }
+
+    fn is_over(&self) -> bool {
+        self.game.status == rules::Status::Over
+    }
+
     fn bytes(&self) -> usize {
         let rules::Game { board, players, former_players, capacities, seed, .. } = &self.game;
         let text: usize =

@@ -8,6 +8,7 @@ use super::error::Error;
 use super::game::{Ladders, Output};
 use super::rules::{Command, analyze};
 use super::watch::watch;
+use crate::common::budget::Account;
 use crate::engine::{self, Creation, Engine, Registry, Requester};
 use crate::transport::{Call, Caller, Permission, Responses, Role, Service, service};
 use crate::v1::game_event::Kind;
@@ -15,12 +16,15 @@ use crate::v1::*;
 
 type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// What a new game's answer can add to its request: the defaults and tokens of every seat.
+const SEATS_BYTES: usize = 32 << 10;
+
 service! {
     impl game_service_server::GameService for Handlers as GameServiceServer;
 
     hold_dice(HoldDiceRequest) -> HoldDiceResponse: Change(|r| Caller::player(r.player_id));
     roll_dice_and_move(RollDiceAndMoveRequest) -> RollDiceAndMoveResponse: Change(|r| Caller::player(r.player_id));
-    create_game(CreateGameRequest) -> CreateGameResponse: Create, lists NEW_GAME_LISTS;
+    create_game(CreateGameRequest) -> CreateGameResponse: Create, lists NEW_GAME_LISTS, adds SEATS_BYTES;
     watch_game(WatchGameRequest) -> Responses<WatchGameResponse> as WatchGameStream: Read;
     get_game(GetGameRequest) -> GetGameResponse: Read;
     list_games(ListGamesRequest) -> ListGamesResponse: List;
@@ -148,11 +152,12 @@ impl Handlers {
 
     async fn analyze_board(
         &self,
+        account: Account,
         request: AnalyzeBoardRequest,
     ) -> Result<AnalyzeBoardResponse, engine::Error> {
         self.games.shared.check_running()?;
         let (board, movement, start) = request::analysis(request)?;
-        let worker = self.games.shared.workers.admit()?;
+        let worker = self.games.shared.workers.admit(account)?;
         worker.run(move || show::analysis(analyze(&board, movement, start))).await
     }
 }

@@ -3,9 +3,13 @@
 use tonic::{Code, Status};
 
 use super::rules::Rejection;
+use crate::common::budget::Limit;
 use crate::engine;
 use crate::transport::status;
 use crate::v1::ErrorReason as Reason;
+
+const QUEUE: Limit =
+    Limit { name: "queued_directions", message: "256 directions are already waiting" };
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -24,9 +28,7 @@ impl From<Rejection> for Error {
         match rejection {
             Rejection::WrongStatus(why) => Self::WrongStatus(why),
             Rejection::ClockNotManual => Self::ClockNotManual,
-            Rejection::QueueFull => {
-                engine::Error::LimitReached("256 directions are already waiting").into()
-            }
+            Rejection::QueueFull => engine::Error::LimitReached(&QUEUE).into(),
         }
     }
 }

@@ -235,6 +235,14 @@ impl Game for Snake {
         }
     }
 
+    fn is_over(&self) -> bool {
+        self.game.status == Status::Over
+    }
+
+    fn can_unload(&self) -> bool {
+        !self.on_the_clock()
+    }
+
     fn bytes(&self) -> usize {
         let settings = self.game.world.settings();
         let area = settings.grid.area();

@@ -4,32 +4,34 @@ use std::sync::Arc;
 
 use async_stream::try_stream;
 use futures_util::StreamExt;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::codec::{load, show};
 use super::error::Error;
 use super::game::Snake;
 use super::rules::{Game, Playback, Replay, Status, Step};
+use crate::common::budget::{Account, Budget, Limit};
 use crate::engine::{self, Registry};
 use crate::transport::{Call, Responses};
 use crate::v1::{self, play_snake_replay_response::Update};
 
 /// The inputs of one replay can take 2 MB.
 const MAX_UNDER_WAY: usize = 32;
+const REPLAYS: Limit = Limit { name: "replays", message: "too many replays are under way" };
 /// How many records are read, or steps worked out, at once.
 const BATCH: u16 = 1_024;
 
 pub struct Replays {
     games: Arc<Registry<Snake>>,
-    under_way: Arc<Semaphore>,
+    under_way: Budget,
 }
 
 impl Replays {
     pub fn new(games: Arc<Registry<Snake>>) -> Self {
-        Self { games, under_way: Semaphore::new(MAX_UNDER_WAY).into() }
+        Self { under_way: games.shared.budget(&REPLAYS, MAX_UNDER_WAY), games }
     }
 
     pub async fn read(&self, call: Call) -> Result<Replay, Error> {
+        let account = call.account;
         let following = self.games.follow(call, |snake, last| {
             let Game { world, status, .. } = &snake.game;
             if *status != Status::Over {
@@ -40,7 +42,7 @@ impl Replays {
         });
         // The cursor keeps the game loaded, and so safe from deletion, while its records are read.
         let ((last, mut replay), cursor) = following.await?;
-        let _permit = self.admit()?;
+        let _permit = self.under_way.take(account, 1).map_err(engine::Error::from)?;
 
         let (mut read, mut tick) = (1, 0);
         while read < last {
@@ -56,9 +58,10 @@ impl Replays {
 
     pub fn play(
         &self,
+        account: Account,
         mut playback: Box<Playback>,
     ) -> Result<Responses<v1::PlaySnakeReplayResponse>, engine::Error> {
-        let (permit, shared) = (self.admit()?, Arc::clone(&self.games.shared));
+        let (permit, shared) = (self.under_way.take(account, 1)?, Arc::clone(&self.games.shared));
         let updates = try_stream! {
             let _permit = permit;
             let settings = Arc::clone(playback.world.settings());
@@ -82,10 +85,5 @@ impl Replays {
             Ok(v1::PlaySnakeReplayResponse { update: Some(update?) })
         };
         Ok(updates.map(response).boxed())
-    }
-
-    fn admit(&self) -> Result<OwnedSemaphorePermit, engine::Error> {
-        let permit = Arc::clone(&self.under_way).try_acquire_owned();
-        permit.map_err(|_| engine::Error::LimitReached("too many replays are under way"))
     }
 }

@@ -9,6 +9,7 @@ use super::game::Snake;
 use super::replays::Replays;
 use super::rules::Command;
 use super::watch::watch;
+use crate::common::budget::Account;
 use crate::engine::{self, Creation, Engine, Registry, Requester};
 use crate::transport::{Call, Caller, Permission, Responses, Role, Service, service};
 use crate::v1::*;
@@ -18,16 +19,18 @@ type Result<T, E = Error> = std::result::Result<T, E>;
 /// The one player, who is the host too.
 const ROLE: Role = Role::Player(1);
 const PLAYER: Caller = Caller { permission: Permission::Token(ROLE), requester: Requester::Host };
+/// The snapshot of the largest board, with every cell taken.
+const SNAPSHOT_BYTES: usize = 80 << 10;
 
 service! {
     impl arcade_service_server::ArcadeService for Handlers as ArcadeServiceServer;
 
     steer_snake(SteerSnakeRequest) -> SteerSnakeResponse: Change(|_| PLAYER);
-    tick_snake_game(TickSnakeGameRequest) -> TickSnakeGameResponse: Change(|_| PLAYER);
-    create_snake_game(CreateSnakeGameRequest) -> CreateSnakeGameResponse: Create, lists NEW_GAME_LISTS;
-    start_snake_game(StartSnakeGameRequest) -> StartSnakeGameResponse: Idempotent(|_| PLAYER);
-    pause_snake_game(PauseSnakeGameRequest) -> PauseSnakeGameResponse: Idempotent(|_| PLAYER);
-    end_snake_game(EndSnakeGameRequest) -> EndSnakeGameResponse: Idempotent(|_| PLAYER);
+    tick_snake_game(TickSnakeGameRequest) -> TickSnakeGameResponse: Change(|_| PLAYER), adds SNAPSHOT_BYTES;
+    create_snake_game(CreateSnakeGameRequest) -> CreateSnakeGameResponse: Create, lists NEW_GAME_LISTS, adds SNAPSHOT_BYTES;
+    start_snake_game(StartSnakeGameRequest) -> StartSnakeGameResponse: Idempotent(|_| PLAYER), adds SNAPSHOT_BYTES;
+    pause_snake_game(PauseSnakeGameRequest) -> PauseSnakeGameResponse: Idempotent(|_| PLAYER), adds SNAPSHOT_BYTES;
+    end_snake_game(EndSnakeGameRequest) -> EndSnakeGameResponse: Idempotent(|_| PLAYER), adds SNAPSHOT_BYTES;
     get_snake_game(GetSnakeGameRequest) -> GetSnakeGameResponse: Read;
     list_snake_games(ListSnakeGamesRequest) -> ListSnakeGamesResponse: List;
     watch_snake_game(WatchSnakeGameRequest) -> Responses<WatchSnakeGameResponse> as WatchSnakeGameStream: Read;
@@ -142,9 +145,10 @@ impl Handlers {
 
     async fn play_snake_replay(
         &self,
+        account: Account,
         request: PlaySnakeReplayRequest,
     ) -> Result<Responses<PlaySnakeReplayResponse>, engine::Error> {
         self.games.shared.check_running()?;
-        self.replays.play(request::playback(request)?.into())
+        self.replays.play(account, request::playback(request)?.into())
     }
 }

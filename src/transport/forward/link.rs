@@ -17,11 +17,11 @@ use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
 
 use super::relay::{Relay, broken};
+use crate::common::budget::Permit;
 use crate::common::tls::{self, Proof};
 use crate::common::unstoppable::Unstoppable;
 use crate::engine::Error;
 use crate::store::Peer;
-use crate::transport::budget::Permit;
 
 const CONNECT_WITHIN: Duration = Duration::from_secs(2);
 /// After a failure, calls are turned back for this long without another try.

@@ -3,14 +3,12 @@
 mod link;
 mod relay;
 
-use std::error::Error as _;
 use std::sync::Arc;
-use std::time::Duration;
 
 use bytes::Bytes;
 use dashmap::DashMap;
 use http::header::{AUTHORIZATION, CONTENT_TYPE, TE};
-use http::{HeaderMap, HeaderName, HeaderValue, Request, Response};
+use http::{HeaderMap, HeaderName, HeaderValue, Request, Response, Uri};
 use prometheus_client::metrics::counter::Counter;
 use prost::Message;
 use tokio_util::sync::CancellationToken;
@@ -20,23 +18,27 @@ use tonic_types::StatusExt;
 use uuid::Uuid;
 
 use self::link::{Link, Unanswered};
-use super::budget::Budget;
+use super::deadline::TIMEOUT;
+use super::guests::VOUCHER;
 use super::request::PREFIX;
 use super::status;
+use crate::common::budget::{Account, Budget, Limit};
 use crate::common::ids::GameId;
-use crate::engine::Error;
+use crate::engine::{Error, Shared};
 use crate::store::Peer;
 use crate::v1;
 
 /// It only keeps a call from being forwarded again, so a caller gains nothing by sending it.
 const FORWARDED: HeaderName = HeaderName::from_static("snakepit-forwarded");
-const TIMEOUT: HeaderName = HeaderName::from_static("grpc-timeout");
-const PASSED_ON: [HeaderName; 3] =
-    [AUTHORIZATION, TIMEOUT, HeaderName::from_static("grpc-encoding")];
+/// No cancellation is passed on until the answer begins, so the owner needs the deadline too.
+const PASSED_ON: [HeaderName; 4] =
+    [AUTHORIZATION, TIMEOUT, VOUCHER, HeaderName::from_static("grpc-encoding")];
 /// Headers too long for the owner would cost all callers their connection to it.
 const MAX_HEADER_BYTES: usize = 4 << 10;
 /// For requests that await the start of their answer, those whose callers have hung up included.
 const UNANSWERED_BYTES: usize = 48 << 20;
+const FORWARDED_CALLS: Limit =
+    Limit { name: "forwarded_calls", message: "too many calls are waiting for other servers" };
 const CALL_BYTES: usize = 4 << 10;
 /// Past this many games the memory of owners starts afresh, at one query for each game in play.
 const MAX_KNOWN_OWNERS: usize = 100_000;
@@ -56,68 +58,62 @@ struct Route {
     streams: Link,
 }
 
+struct Outgoing {
+    game: GameId,
+    account: Account,
+    streams: bool,
+    uri: Uri,
+    headers: HeaderMap,
+    message: Bytes,
+}
+
 impl Forwarder {
-    pub fn new(stopping: CancellationToken, forwarded: Counter) -> Self {
+    pub fn new(stopping: CancellationToken, shared: &Shared) -> Self {
         Self {
             owners: DashMap::new(),
             routes: DashMap::new(),
             stopping,
-            forwarded,
-            unanswered: Budget::new(UNANSWERED_BYTES),
+            forwarded: shared.metrics.forwarded.clone(),
+            unanswered: shared.budget(&FORWARDED_CALLS, UNANSWERED_BYTES),
         }
     }
 
     /// Answers a call on a game, by `here` if the game is this server's.
-    pub async fn answer<Answering: Future<Output = Response<Body>>>(
+    pub async fn answer<Handling: Future<Output = Response<Body>>>(
         &self,
         request: &mut Request<Body>,
         message: Bytes,
         streams: bool,
-        here: impl FnOnce(&mut Request<Body>, Bytes) -> Answering,
+        account: Account,
+        here: impl FnOnce(&mut Request<Body>, Bytes) -> Handling,
     ) -> Response<Body> {
-        if request.headers().contains_key(FORWARDED) {
-            // The first server passes on no cancellation until the answer begins.
-            let allowed = time_allowed(request.headers()).unwrap_or(Duration::MAX);
-            let late = |_| Status::deadline_exceeded("the call's deadline has passed").into_http();
-            return tokio::time::timeout(allowed, here(request, message))
-                .await
-                .unwrap_or_else(late);
-        }
-        let Some(game) = game_in(&message) else { return here(request, message).await };
-        let (uri, headers) = (request.uri().clone(), passed_on(request.headers()));
-        let send = |route: Arc<Route>, headers| {
-            self.send(game, route, streams, uri.path(), headers, message.clone())
-        };
+        let game = game_in(&message).filter(|_| !request.headers().contains_key(FORWARDED));
+        let Some(game) = game else { return here(request, message).await };
+        let headers = passed_on(request.headers());
+        let call =
+            Outgoing { game, account, streams, uri: request.uri().clone(), headers, message };
         let known = self.owners.get(&game).map(|route| Arc::clone(&route));
         if let Some(route) = known
-            && let Some(response) = send(route, headers.clone()).await
+            && let Some(response) = self.send(&call, &route).await
         {
             return response;
         }
-        let response = here(request, message.clone()).await;
-        match owner_in(&response) {
-            Some(owner) => send(self.learn(game, owner), headers).await.unwrap_or(response),
-            None => response,
-        }
+        let response = here(request, call.message.clone()).await;
+        let Some(Error::NotOwner(owner)) = status::cause(&response) else { return response };
+        let route = self.learn(game, Arc::clone(owner));
+        self.send(&call, &route).await.unwrap_or(response)
     }
 
     /// `None` if the call had no effect, because that server is out of reach or not the owner.
-    async fn send(
-        &self,
-        game: GameId,
-        route: Arc<Route>,
-        streams: bool,
-        path: &str,
-        headers: HeaderMap,
-        message: Bytes,
-    ) -> Option<Response<Body>> {
-        let link = if streams { &route.streams } else { &route.calls };
-        let mut request = Request::post(link.uri(path)?).body(()).ok()?;
-        *request.headers_mut() = headers;
-        let Some(room) = self.unanswered.take(CALL_BYTES + message.len()) else {
-            return Some(status::refusal("too many calls are waiting for other servers"));
+    async fn send(&self, call: &Outgoing, route: &Route) -> Option<Response<Body>> {
+        let link = if call.streams { &route.streams } else { &route.calls };
+        let mut request = Request::post(link.uri(call.uri.path())?).body(()).ok()?;
+        *request.headers_mut() = call.headers.clone();
+        let room = match self.unanswered.take(call.account, CALL_BYTES + call.message.len()) {
+            Ok(room) => room,
+            Err(limit) => return Some(Status::from(Error::from(limit)).into_http()),
         };
-        let response = match link.send(request, message, room).await {
+        let response = match link.send(request, call.message.clone(), room).await {
             Ok(response) => match Status::from_header_map(response.headers()) {
                 Some(status) if owner_changed(&status) => None,
                 Some(status) if status.code() == Code::Unavailable => Some(response),
@@ -130,7 +126,7 @@ impl Forwarder {
             Err(Unanswered::Lost(error)) => Some(Status::from(error).into_http()),
         };
         self.forwarded.inc_by(response.is_some().into());
-        self.owners.remove(&game);
+        self.owners.remove(&call.game);
         response
     }
 
@@ -178,28 +174,6 @@ fn passed_on(received: &HeaderMap) -> HeaderMap {
         }
     }
     headers
-}
-
-fn time_allowed(headers: &HeaderMap) -> Option<Duration> {
-    let text = headers.get(TIMEOUT)?.to_str().ok()?;
-    let (count, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
-    let unit = match unit {
-        "H" => Duration::from_hours(1),
-        "M" => Duration::from_mins(1),
-        "S" => Duration::from_secs(1),
-        "m" => Duration::from_millis(1),
-        "u" => Duration::from_micros(1),
-        "n" => Duration::from_nanos(1),
-        _ => return None,
-    };
-    unit.checked_mul(count.parse().ok()?)
-}
-
-fn owner_in(response: &Response<Body>) -> Option<Arc<Peer>> {
-    match response.extensions().get::<Status>()?.source()?.downcast_ref()? {
-        Error::NotOwner(owner) => Some(Arc::clone(owner)),
-        _ => None,
-    }
 }
 
 /// An owner gives this reason only for a call that it has not begun.

@@ -13,6 +13,7 @@ use tonic::Status;
 
 use crate::engine::Error;
 use crate::transport::request::{PREFIX, message_length};
+use crate::transport::status;
 
 pub struct Relay {
     /// `None` once the trailers have passed.
@@ -29,12 +30,10 @@ impl Relay {
 
     fn end(&mut self, trailers: Option<HeaderMap>) -> Result<Frame<Bytes>, Status> {
         self.source = None;
-        if let Some(trailers) = trailers {
-            return Ok(Frame::trailers(trailers));
+        match trailers {
+            Some(trailers) => Ok(Frame::trailers(trailers)),
+            None => status::trailers(broken(&self.stopping).into()),
         }
-        let mut trailers = HeaderMap::new();
-        Status::from(broken(&self.stopping)).add_header(&mut trailers)?;
-        Ok(Frame::trailers(trailers))
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the fuzzers feed their bytes to, and bytes to start from. None of it may panic.
 
 use prost::Message;
+use snakepit::internals::common::budget::Account;
 use snakepit::internals::common::draws::Seed;
 use snakepit::internals::common::ids::GameId;
 use snakepit::internals::common::time::Time;
@@ -113,7 +114,7 @@ fn load<G: engine::Game>(mut data: &[u8], from_checkpoint: bool) -> Option<()> {
         let length = prost::decode_length_delimiter(&mut data).ok()?;
         data.split_off(..length).map(<[u8]>::to_vec)
     });
-    let secrets = Secrets { seed: seed(), token_key: None, created_by_guest: false };
+    let secrets = Secrets { seed: seed(), token_key: None, creator: Account::Trusted };
     let mut history = if from_checkpoint {
         History::<G>::from_checkpoint(
             id,
@@ -123,7 +124,8 @@ fn load<G: engine::Game>(mut data: &[u8], from_checkpoint: bool) -> Option<()> {
         History::from_first(
             id,
             &first(
-                Envelope { fact: facts.next()?, key: None, secrets: Some(secrets) }.seal(place(1)),
+                Envelope { fact: facts.next()?, key: None, secrets: Some(secrets), attended: None }
+                    .seal(place(1)),
             ),
         )
     }
@@ -134,7 +136,7 @@ fn load<G: engine::Game>(mut data: &[u8], from_checkpoint: bool) -> Option<()> {
         history
             .replay(&store::Record {
                 number,
-                body: Envelope { fact, key, secrets: None }.seal(place(number)),
+                body: Envelope { fact, key, secrets: None, attended: None }.seal(place(number)),
             })
             .ok()?;
     }

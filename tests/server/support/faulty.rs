@@ -33,6 +33,8 @@ pub struct Faulty {
     /// Nothing more reaches the store, as when its server has been killed.
     pub cut_off: AtomicBool,
     pub writes_begun: watch::Sender<usize>,
+    /// What happens to the next search for a game: `Refuse` or `Panic`.
+    pub next_find: Mutex<Fault>,
     pub loads: AtomicUsize,
     pub records_read: AtomicUsize,
 }
@@ -48,6 +50,7 @@ impl Faulty {
             plan: Mutex::new(Box::new(Fault::default)),
             cut_off: false.into(),
             writes_begun: watch::Sender::new(0),
+            next_find: Mutex::default(),
             loads: 0.into(),
             records_read: 0.into(),
         })
@@ -118,7 +121,12 @@ impl Store for Faulty {
 
     async fn find(&self, id: GameId, kind: Kind) -> Result<Option<Found>, StoreError> {
         self.loads.fetch_add(1, SeqCst);
-        self.connected()?.find(id, kind).await
+        let fault = std::mem::take(&mut *self.next_find.lock().unwrap());
+        match fault {
+            Fault::Refuse => Err(injected()),
+            Fault::Panic => panic!("an injected panic"),
+            _ => self.connected()?.find(id, kind).await,
+        }
     }
 
     async fn read(&self, key: Key, after: u32, limit: u32) -> Result<Vec<Record>, StoreError> {

@@ -21,7 +21,8 @@ type Pipes = Arc<Mutex<Box<dyn Fn() -> DuplexStream + Send>>>;
 pub struct Harness {
     pub server: Server,
     pub store: Arc<Faulty>,
-    config: Config,
+    /// That of the next server, after a crash.
+    pub config: Config,
     clock: Clock,
     /// Set on the paused clock, which would run on while a socket was waited for.
     pipes: Option<Pipes>,
@@ -74,6 +75,30 @@ impl Harness {
     /// A client on a connection of its own.
     pub fn connect(&self) -> Client {
         connect(&self.server, self.pipes.clone())
+    }
+
+    /// The same from the address 192.0.2.`host`, which exists only in this process. It does not
+    /// follow the server across restarts.
+    pub fn connect_from(&self, host: u8) -> Client {
+        self.connect_through(host, Endpoint::from_static("http://localhost"))
+    }
+
+    /// The same for a caller who takes in little until it reads.
+    pub fn connect_narrowly(&self, host: u8) -> Client {
+        let endpoint = Endpoint::from_static("http://localhost").initial_stream_window_size(256);
+        self.connect_through(host, endpoint)
+    }
+
+    fn connect_through(&self, host: u8, endpoint: Endpoint) -> Client {
+        let pipes = self.server.pipes_from([192, 0, 2, host].into());
+        let connector = tower::service_fn(move |_| {
+            std::future::ready(std::io::Result::Ok(TokioIo::new(pipes())))
+        });
+        Client::over(endpoint.connect_with_connector_lazy(connector))
+    }
+
+    pub fn refusals(&self, limit: &str) -> f64 {
+        self.metric(&format!("refusals_total{{limit=\"{limit}\"}}"))
     }
 
     /// Cuts the server off from its store, and after `outage` starts another on that store.

@@ -53,6 +53,13 @@ pub async fn http(address: std::net::SocketAddr, head: &[&str], body: &[u8]) -> 
     String::from_utf8_lossy(&response).into()
 }
 
+/// The call must have been turned away by the limit whose message `says` this.
+#[track_caller]
+pub fn limited<T>(result: Result<T, Status>, says: &str) {
+    let status = result.failed(Code::ResourceExhausted, "LIMIT_REACHED");
+    assert!(status.message().contains(says), "{status}");
+}
+
 pub fn millis(millis: u64) -> Option<prost_types::Duration> {
     Duration::from_millis(millis).try_into().ok()
 }

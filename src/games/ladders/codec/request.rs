@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::house;
+use crate::common::budget::Account;
 use crate::common::draws::Seed;
 use crate::common::protobuf::enum_field;
 use crate::common::time::Time;
@@ -30,13 +31,13 @@ pub const NEW_GAME_LISTS: &[ListLimit] = &[
 
 pub fn new_game(
     request: v1::CreateGameRequest,
-    Creation { by_guest, mut violations, .. }: Creation,
+    Creation { creator, mut violations, .. }: Creation,
     now: Time,
 ) -> Result<(Game, Secrets), SetupError> {
     let seed = Seed::requested(&request.seed, rand::random(), &mut violations);
-    let secrets = Secrets::new(seed.clone(), request.require_tokens, by_guest);
+    let secrets = Secrets::new(seed.clone(), request.require_tokens, creator);
     let mut setup = setup(request, &mut violations);
-    if by_guest {
+    if creator != Account::Trusted {
         setup.rules.bot_delay = setup.rules.bot_delay.map(|delay| delay.max(MIN_GUEST_BOT_DELAY));
     }
     Ok((Game::new(setup, seed, now, violations)?, secrets))

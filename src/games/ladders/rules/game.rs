@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     Board, Capacity, Cell, Change, Event, Outcome, Player, PlayerId, Rules, Sequence, Status,
+    TurnOrder,
 };
 use crate::common::corrupt::Corrupt;
 use crate::common::draws::Seed;
@@ -44,6 +45,17 @@ impl Game {
 
     pub fn active_player(&self, id: PlayerId) -> Option<&Player> {
         self.active().find(|player| player.id == id)
+    }
+
+    /// Whether bots can go on for ever with no person taking part. In turns they wait for every
+    /// person, but at the buzzer only for one who holds the dice.
+    pub fn needs_no_person(&self) -> bool {
+        let is_awaited = |player: &Player| {
+            self.rules.turn_order == TurnOrder::Rotation || self.holder == Some(player.id)
+        };
+        self.status == Status::Running
+            && self.active().any(|player| player.bot)
+            && !self.active().any(|player| !player.bot && is_awaited(player))
     }
 
     pub fn capacity(&self, cell: Cell) -> Capacity {

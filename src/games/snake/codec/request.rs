@@ -29,12 +29,12 @@ pub const REPLAY_LISTS: &[ListLimit] = &[
 
 pub fn new_game(
     request: v1::CreateSnakeGameRequest,
-    Creation { by_guest, mut violations, .. }: Creation,
+    Creation { creator, mut violations, .. }: Creation,
 ) -> Result<(Game, Secrets), Violations> {
     let seed = Seed::requested(&request.seed, rand::random(), &mut violations);
     let settings = violations.merge(settings("settings", request.settings.unwrap_or_default()));
     let world = World::new(violations.or_some(settings)?.into(), seed.clone());
-    let secrets = Secrets::new(seed, request.require_tokens, by_guest);
+    let secrets = Secrets::new(seed, request.require_tokens, creator);
     Ok((Game::new(world, Status::Ready, VecDeque::new()), secrets))
 }
 

@@ -1,0 +1,55 @@
+//! How fast the games of one guest may fill the store.
+
+use std::time::Duration;
+
+use dashmap::DashMap;
+use tokio::time::Instant;
+
+use crate::common::budget::{Account, GuestId, Limit};
+
+const BYTES_A_SECOND: u32 = 64 << 10;
+/// What a store adds to each record, in keys and indexes.
+const BYTES_A_WRITE: usize = 64;
+/// 16 MiB.
+const BURST: Duration = Duration::from_secs(256);
+
+const STORED_BYTES: Limit =
+    Limit { name: "stored_bytes", message: "the games made from one address store too much" };
+
+/// Why something is to be written. New games, bots and timers stop at half the burst, so they
+/// never leave people without room for their moves.
+#[derive(Clone, Copy)]
+pub enum Writer {
+    Player,
+    Background,
+}
+
+/// For each guest, until when what it has stored uses up its rate.
+#[derive(Default)]
+pub struct StorageRate(DashMap<GuestId, Instant>);
+
+impl StorageRate {
+    /// Asked before a change, since its size is known only once it cannot be refused.
+    pub fn check(&self, creator: Account, writer: Writer) -> Result<(), &'static Limit> {
+        let Account::Guest(guest) = creator else { return Ok(()) };
+        let burst = match writer {
+            Writer::Player => BURST,
+            Writer::Background => BURST / 2,
+        };
+        let over = self.0.get(&guest).is_some_and(|until| *until > Instant::now() + burst);
+        if over { Err(&STORED_BYTES) } else { Ok(()) }
+    }
+
+    pub fn spend(&self, creator: Account, bytes: usize) {
+        let Account::Guest(guest) = creator else { return };
+        let bytes = u64::try_from(bytes + BYTES_A_WRITE).unwrap_or(0);
+        let now = Instant::now();
+        let mut until = self.0.entry(guest).or_insert(now);
+        *until = now.max(*until) + Duration::from_secs(bytes) / BYTES_A_SECOND;
+    }
+
+    pub fn forget_the_idle(&self) {
+        let now = Instant::now();
+        self.0.retain(|_, until| *until > now);
+    }
+}

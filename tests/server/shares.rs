@@ -1,0 +1,280 @@
+//! A guest takes all that it can of each limit, and the key holder and other guests go on.
+
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use snakepit::Config;
+use snakepit::internals::common::budget::{Account, GuestId};
+use tokio::io::AsyncWriteExt;
+use tokio::time::{Instant, sleep};
+
+use crate::support::*;
+use crate::with;
+
+const KEY: &str = "key";
+/// The hosts that callers come from. The key holder shares the greedy one's.
+const GREEDY: u8 = 1;
+const OTHER: u8 = 2;
+
+async fn public_server(configure: impl FnOnce(&mut Config)) -> Harness {
+    Harness::paused_with(|config| {
+        (config.guests, config.api_keys) = (true, vec![KEY.into()]);
+        configure(config);
+    })
+    .await
+}
+
+/// Creates a game, watches it and takes a turn.
+async fn play(client: &Client) -> Watcher {
+    let request = CreateGameRequest { require_tokens: true, ..seeded(&[1]) };
+    let created = client.games().create_game(request).await.ok_reply();
+    let mut watcher = client.watch(&created.game_id, 1).await;
+    client.bearing(&created.player_tokens[&1]).turn(&created.game_id, 1).await;
+    watcher.take(2).await;
+    watcher
+}
+
+async fn the_others_are_served(server: &Harness) {
+    for client in [server.connect_from(GREEDY).bearing(KEY), server.connect_from(OTHER)] {
+        client.games().analyze_board(with!(AnalyzeBoardRequest { board_size: 2 })).await.unwrap();
+        play(&client).await;
+    }
+    assert!(server.connect_from(GREEDY).is_serving().await);
+}
+
+/// All that `take` gives before it is refused.
+async fn until_refused<T>(says: &str, take: impl AsyncFn() -> Result<T, Status>) -> Vec<T> {
+    let mut taken = Vec::new();
+    while taken.len() < 10_000 {
+        match take().await {
+            Ok(one) => taken.push(one),
+            refused => {
+                limited(refused, says);
+                return taken;
+            }
+        }
+    }
+    panic!("no limit on {says}");
+}
+
+fn heavy_bots() -> CreateGameRequest {
+    with!(CreateGameRequest {
+        board_size: 100,
+        cell_capacities: (1..10_000).map(|cell| (cell, i32::from(cell > 6) * 2)).collect(),
+        players: vec![bot(); 256],
+        rules: Some(with!(Rules { bot_delay: millis(10_000) }))
+    })
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_guests_heavy_games_leave_memory_for_the_others_even_after_a_restart() {
+    let mut server = public_server(|config| config.max_game_memory = 4 << 20).await;
+    let keyed = server.bearing(KEY);
+    let id = keyed.create(endless(&[1])).await;
+    keyed.turn(&id, 1).await;
+    let greedy = server.connect_from(GREEDY);
+    let made =
+        until_refused("games", async || greedy.games().create_game(heavy_bots()).await).await;
+    assert!((4..10).contains(&made.len()), "{} games", made.len());
+    assert_eq!(server.refusals("game_memory"), 1.0);
+    let loads = server.store.loads.load(SeqCst);
+    keyed.turn(&id, 1).await;
+    assert_eq!(server.store.loads.load(SeqCst), loads, "the game in play was evicted");
+    the_others_are_served(&server).await;
+
+    server.crash(Duration::from_secs(20)).await;
+    sleep(Duration::from_secs(5)).await;
+    limited(server.connect_from(GREEDY).games().create_game(heavy_bots()).await, "games");
+    keyed.turn(&id, 1).await;
+    the_others_are_served(&server).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_guests_due_games_that_find_no_room_hold_up_nobody_elses_timer() {
+    let mut server = public_server(|_| {}).await;
+    for _ in 0..12 {
+        server.connect_from(GREEDY).create(heavy_bots()).await;
+    }
+    let rules = Some(Rules { turn_timeout: millis(60_000), ..rotation() });
+    let timed = server.bearing(KEY).create(CreateGameRequest { rules, ..seeded(&[1, 2]) }).await;
+    server.config.max_game_memory = 1 << 20;
+    server.crash(Duration::ZERO).await;
+
+    sleep(Duration::from_secs(61)).await;
+    let history = server.bearing(KEY).history(&timed).await;
+    assert!(matches!(history[1].kind, Some(Kind::TimedOut(_))), "{history:?}");
+    assert!(server.refusals("game_memory") > 0.0);
+    assert!(server.metric("games_in_memory") < 6.0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_guest_gets_a_share_of_the_streams_and_all_guests_leave_a_reserve() {
+    let server = public_server(|config| config.max_streams = 32).await;
+    let id = server.create(seeded(&[1])).await;
+    let take_all = async |host| {
+        let guest = server.connect_from(host);
+        until_refused("streams", async || guest.try_watch(&id, Some(1)).await).await
+    };
+    let mut watchers = take_all(GREEDY).await;
+    assert_eq!((watchers.len(), server.refusals("streams")), (12, 1.0));
+    the_others_are_served(&server).await;
+    server.until_metric("watchers", 12).await;
+
+    for host in 10..20 {
+        watchers.extend(take_all(host).await);
+    }
+    let keyed = server.bearing(KEY);
+    let reserved = until_refused("streams", async || keyed.try_watch(&id, Some(1)).await).await;
+    assert_eq!((watchers.len(), reserved.len()), (24, 8));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_guest_gets_a_share_of_the_calls() {
+    let server = public_server(|config| config.max_calls = 16).await;
+    let head = "POST /snakepit.v1.GameService/GetGame HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/grpc-web\r\ncontent-length: 9\r\n\r\n";
+    let mut unfinished = Vec::new();
+    for _ in 0..16 {
+        let mut pipe = server.server.pipes_from([192, 0, 2, GREEDY].into())();
+        pipe.write_all(head.as_bytes()).await.unwrap();
+        unfinished.push(pipe);
+    }
+    server.until_metric(r#"refusals_total{limit="calls"}"#, 10).await;
+    the_others_are_served(&server).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_guest_gets_a_share_of_the_connections_and_a_flood_of_them_keeps_nobody_out() {
+    let server = public_server(|config| config.max_connections = 32).await;
+    let id = server.create(seeded(&[1])).await;
+    let connections = until_refused("connections", async || {
+        let client = server.connect_from(GREEDY);
+        client.try_get(&id).await.map(|_| client)
+    });
+    let connections = connections.await;
+    assert_eq!(connections.len(), 12);
+
+    let pipes = server.server.pipes_from([192, 0, 2, GREEDY].into());
+    let _flood: Vec<_> = (0..1_000).map(|_| pipes()).collect();
+    assert!(server.refusals("connections") > 700.0);
+    the_others_are_served(&server).await;
+
+    // A connection that showed the key stays, when those that found no room have been closed.
+    let keyed = server.connect_from(GREEDY).bearing(KEY);
+    let mut watcher = keyed.watch(&id, 1).await;
+    sleep(Duration::from_mins(1)).await;
+    keyed.turn(&id, 1).await;
+    assert_eq!(watcher.next().await.sequence, 2);
+}
+
+#[tokio::test(start_paused = true)]
+async fn health_is_answered_with_no_room_for_a_connection_or_a_call() {
+    let server =
+        Harness::paused_with(|config| (config.max_calls, config.max_connections) = (1, 1)).await;
+    let id = server.create(seeded(&[1])).await;
+    let (gate, arrived) = server.store.gate_next_write();
+    tokio::join!(server.hold(&id, 1), async {
+        arrived.await;
+        limited(server.try_get(&id).await, "calls");
+        limited(server.connect().try_get(&id).await, "connections");
+        assert!(server.is_serving().await && server.connect().is_serving().await);
+        gate.add_permits(1);
+    });
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_guest_gets_a_share_of_the_replays_and_of_the_computations() {
+    let server = public_server(|_| {}).await;
+    let settings = Some(with!(SnakeSettings { wrap: true }));
+    let replay = Some(with!(SnakeReplay { settings, seed: "snakepit".into(), ticks: 1_000_000 }));
+    let request = PlaySnakeReplayRequest { replay };
+    let greedy = server.connect_narrowly(GREEDY);
+    let play = async |client: &Client| client.arcade().play_snake_replay(request.clone()).await;
+    let unread = until_refused("replays", async || play(&greedy).await).await;
+    play(&server.connect_narrowly(OTHER)).await.unwrap();
+    play(&greedy.bearing(KEY)).await.unwrap();
+
+    let workers = &server.server.engine().shared.workers;
+    let queued: Vec<_> =
+        (0..32).map_while(|_| workers.admit(Account::Guest(GuestId(1))).ok()).collect();
+    assert_eq!((unread.len(), queued.len()), (12, 12));
+    the_others_are_served(&server).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_guest_has_a_rate_of_stored_bytes_that_spares_its_moves() {
+    let server = public_server(|_| {}).await;
+    let greedy = server.connect_from(GREEDY);
+    let game = greedy.games().create_game(seeded(&[1])).await.ok_reply();
+    let large = with!(CreateGameRequest {
+        players: vec![with!(NewPlayer { name: "🐍".repeat(64) }); 256]
+    });
+    let create = async || greedy.games().create_game(large.clone()).await;
+    let size = prost::Message::encoded_len(&large);
+
+    let burst = until_refused("store too much", create).await.len();
+    assert!((7 << 20..9 << 20).contains(&(burst * size)), "{burst} games");
+    assert_eq!(server.refusals("stored_bytes"), 1.0);
+    greedy.bearing(&game.player_tokens[&1]).turn(&game.game_id, 1).await;
+    the_others_are_served(&server).await;
+
+    sleep(Duration::from_secs(20)).await;
+    let later = until_refused("store too much", create).await.len();
+    assert!((1_100_000..1_400_000).contains(&(later * size)), "{later} games");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_guests_bots_keep_to_its_rate_of_stored_bytes() {
+    let server = public_server(|_| {}).await;
+    let greedy = server.connect_from(GREEDY);
+    let rules = Some(with!(Rules { bot_delay: millis(0) }));
+    for _ in 0..150 {
+        greedy.create(CreateGameRequest { players: vec![bot(); 2], rules, ..endless(&[]) }).await;
+    }
+    let large = with!(CreateGameRequest {
+        players: vec![with!(NewPlayer { name: "🐍".repeat(64) }); 256]
+    });
+    while server.refusals("stored_bytes") == 0.0 {
+        greedy.games().create_game(large.clone()).await.ok();
+        sleep(Duration::from_millis(1)).await;
+    }
+    let writes = *server.store.writes_begun.borrow();
+    sleep(Duration::from_secs(10)).await;
+    // Left alone, they would make 15,000.
+    let made = *server.store.writes_begun.borrow() - writes;
+    assert!((2_000..6_000).contains(&made), "{made} writes");
+}
+
+#[tokio::test(start_paused = true)]
+async fn sixty_phones_at_one_address_fit_beside_a_guest_who_has_taken_its_whole_share() {
+    let server = public_server(|_| {}).await;
+    let (greedy, id) = (server.connect_from(GREEDY), server.create(seeded(&[1])).await);
+    let _streams = until_refused("streams", async || greedy.try_watch(&id, Some(1)).await).await;
+    let pipes = server.server.pipes_from([192, 0, 2, GREEDY].into());
+    let _connections: Vec<_> = (0..4_096).map(|_| pipes()).collect();
+
+    let began = Instant::now();
+    let phone = async |_| {
+        // As many connections as a browser opens, and a second of Snake with a turn at every tick.
+        let clients: Vec<_> = (0..6).map(|_| server.connect_from(OTHER)).collect();
+        let watcher = play(&clients[0]).await;
+        let settings = Some(with!(SnakeSettings { wrap: true }));
+        let snake = clients[1]
+            .arcade()
+            .create_snake_game(with!(CreateSnakeGameRequest { settings }))
+            .await
+            .ok_reply();
+        let (id, token) = (&snake.game_id, &snake.player_token);
+        clients[1].bearing(token).start_snake(id).await.unwrap();
+        for client in clients.iter().cycle().take(12) {
+            client.bearing(token).steer(id, Direction::Up).await.unwrap();
+            sleep(Duration::from_millis(100)).await;
+        }
+        (clients, watcher)
+    };
+    assert_eq!(join_all((0..60).map(phone)).await.len(), 60);
+    assert!(
+        began.elapsed() < Duration::from_secs(10),
+        "the greedy guest's connections have timed out"
+    );
+}
