@@ -255,3 +255,24 @@ async fn servers_with_tls_reach_each_other_whatever_name_their_certificates_bear
     database.sql("UPDATE snakepit.servers SET certificate = NULL").await;
     clients[0].try_get(&other).await.failed(Code::Unavailable, "OWNER_CHANGED");
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_forwarded_guest_uses_its_own_share_at_the_owner_and_not_the_first_servers() {
+    let database = Postgres::new().await;
+    let urls = [database.url(), database.url(), database.url()];
+    let cluster = Cluster::with(urls, &["--guests", "--max-streams", "16"]).await;
+    let id = cluster.at(0).create(seeded(&[1])).await;
+    let guest = |host: u8, at: usize| {
+        let endpoint = Endpoint::from_shared(cluster.server(at).url.clone()).unwrap();
+        Client::over(endpoint.local_address(Some([127, 0, 0, host].into())).connect_lazy())
+    };
+    let mut watchers = Vec::new();
+    for _ in 0..8 {
+        watchers.push(guest(2, 1).watch(&id, 1).await);
+    }
+    for at in 0..3 {
+        limited(guest(2, at).try_watch(&id, None).await, "streams");
+    }
+    guest(3, 1).watch(&id, 1).await;
+}
