@@ -26,19 +26,21 @@ async fn public_server(configure: impl FnOnce(&mut Config)) -> Harness {
 }
 
 /// Creates a game, watches it and takes a turn.
-async fn play(client: &Client) -> Watcher {
-    let request = CreateGameRequest { require_tokens: true, ..seeded(&[1]) };
-    let created = client.games().create_game(request).await.ok_reply();
+async fn play(client: &Client, key: Option<&str>) -> Watcher {
+    let created = client.games().create_game(seeded(&[1])).await.ok_reply();
     let mut watcher = client.watch(&created.game_id, 1).await;
-    client.bearing(&created.player_tokens[&1]).turn(&created.game_id, 1).await;
+    let secret = key.unwrap_or_else(|| &created.player_tokens[&1]);
+    client.bearing(secret).turn(&created.game_id, 1).await;
     watcher.take(2).await;
     watcher
 }
 
 async fn the_others_are_served(server: &Harness) {
-    for client in [server.connect_from(GREEDY).bearing(KEY), server.connect_from(OTHER)] {
+    for (client, key) in
+        [(server.connect_from(GREEDY).bearing(KEY), Some(KEY)), (server.connect_from(OTHER), None)]
+    {
         client.games().analyze_board(with!(AnalyzeBoardRequest { board_size: 2 })).await.unwrap();
-        play(&client).await;
+        play(&client, key).await;
     }
     assert!(server.connect_from(GREEDY).is_serving().await);
 }
@@ -257,7 +259,7 @@ async fn sixty_phones_at_one_address_fit_beside_a_guest_who_has_taken_its_whole_
     let phone = async |_| {
         // As many connections as a browser opens, and a second of Snake with a turn at every tick.
         let clients: Vec<_> = (0..6).map(|_| server.connect_from(OTHER)).collect();
-        let watcher = play(&clients[0]).await;
+        let watcher = play(&clients[0], None).await;
         let settings = Some(with!(SnakeSettings { wrap: true }));
         let snake = clients[1]
             .arcade()

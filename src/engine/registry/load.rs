@@ -41,8 +41,12 @@ impl<G: Game> Registry<G> {
             }
             Ok((claim, mut history)) => {
                 // Only now is it known whose share the game takes.
-                let creator = *guard.crowded_out.insert(history.secrets.creator);
-                self.make_room(creator, purpose)?;
+                let creator = history.secrets.creator;
+                // A watched game has had its room all along, and is back after a failure.
+                if !guard.slot.watchers.is_watched() {
+                    guard.crowded_out = Some(creator);
+                    self.make_room(creator, purpose)?;
+                }
                 history.game.loaded();
                 let memory = self.memory.overdraw(creator, Live::bytes(&history));
                 self.install(guard, claim, history, memory, None);

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::stream::{self, StreamExt, TryStreamExt};
+use tokio::time::Instant;
 
 use super::Registry;
 use super::slots::Purpose;
@@ -79,6 +80,8 @@ impl<G: Game> Registry<G> {
             None => Some(self.lock(id).await?),
         };
         let Some(mut guard) = guard.filter(|guard| guard.live.is_none()) else { return Ok(()) };
+        // While a crowded-out game is due its slot stays, which spares reading it at every sweep.
+        guard.used = Instant::now();
         let known = guard.crowded_out.is_some();
         if !known {
             self.make_room(Account::Trusted, Purpose::Wait)

@@ -187,7 +187,7 @@ impl Run {
         let reason = status.get_details_error_info().map(|info| info.reason).unwrap_or_default();
         self.cover(&reason);
         match (status.code(), &*reason) {
-            (Code::Unavailable, _) => Ok(None),
+            (Code::Unavailable, _) | (Code::Internal, "SERVER_FAULT") => Ok(None),
             // A broken connection.
             _ if std::error::Error::source(status).is_some() => Ok(None),
             (Code::FailedPrecondition, _) | (_, "PLAYER_NOT_IN_GAME") => Ok(Some(reason)),
