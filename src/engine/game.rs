@@ -86,6 +86,8 @@ pub trait Game: Sized + Send + 'static {
     fn wake(&self, now: impl FnOnce() -> Moment) -> Option<Instant>;
     /// Does what timers, bots or the clock are due to do.
     fn step(&mut self, moment: Moment, out: &mut Outbox<Self>);
+    /// Called as the server stops cleanly: the last chance to record what only memory holds.
+    fn suspend(&mut self, _moment: Moment, _out: &mut Outbox<Self>) {}
     /// Called when what the game last did has been shown, which a slow disk makes later.
     fn shown(&mut self) {}
 

@@ -84,8 +84,9 @@ impl Engine {
         self.registries().iter().for_each(|games| games.stop());
     }
 
-    /// After `stop`: waits for the changes under way, and frees the games for other servers.
+    /// After `stop`: suspends the games, waits for every change, and frees them for other servers.
     pub async fn release(&self) {
+        self.registries().iter().cloned().for_each(AnyRegistry::suspend);
         self.shared.commits.close();
         self.shared.commits.wait().await;
         self.shared.store.release().await;

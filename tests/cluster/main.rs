@@ -6,6 +6,7 @@ mod database_faults;
 mod failover;
 mod formats;
 mod forwarding;
+mod handover;
 mod moving_in;
 #[allow(dead_code, reason = "the benchmark uses the rest")]
 mod postgres;

@@ -126,18 +126,20 @@ async fn a_game_with_no_input_and_no_watcher_is_paused_after_ten_minutes() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn after_a_crash_only_a_game_on_the_clock_is_paused_as_of_its_last_input() {
+async fn after_a_crash_only_a_game_on_the_clock_is_paused_as_of_the_last_turn_taken() {
     let mut server = Harness::paused().await;
     let clocked = server.running_snake(circling()).await;
     let manual = server.running_snake(with!(SnakeSettings { manual_clock: true })).await;
     sleep(1_100 * MS).await;
-    server.steer(&clocked, Direction::Right).await.unwrap();
-    let at_last_input = server.snake(&clocked).await;
+    server.steer(&clocked, Direction::Down).await.unwrap();
+    sleep(200 * MS).await;
+    let at_last_turn = server.snake(&clocked).await;
+    assert_eq!((at_last_turn.direction(), at_last_turn.queued.len()), (Direction::Down, 0));
     sleep(1_000 * MS).await;
     server.crash(Duration::ZERO).await;
     assert_eq!(
         server.snake(&clocked).await,
-        SnakeGame { status: SnakeStatus::Paused.into(), ..at_last_input }
+        SnakeGame { status: SnakeStatus::Paused.into(), ..at_last_turn }
     );
     assert_eq!(server.snake(&manual).await.status(), SnakeStatus::Running);
 }
@@ -154,4 +156,71 @@ async fn a_meal_that_the_store_refuses_is_never_shown() {
         }
     };
     assert_eq!((paused.status(), paused.score), (SnakeStatus::Paused, 0));
+}
+
+#[tokio::test(start_paused = true)]
+async fn after_a_crash_the_queue_holds_exactly_the_turns_that_nobody_saw_taken() {
+    let turns = [Direction::Down, Direction::Up, Direction::Left];
+    for taken in 0..=turns.len() {
+        let mut server = Harness::paused().await;
+        let (id, mut watcher) = started(&server, circling()).await;
+        for turn in turns {
+            server.steer(&id, turn).await.unwrap();
+        }
+        for _ in 0..taken {
+            watcher.step().await;
+        }
+        server.crash(Duration::ZERO).await;
+        let back = server.snake(&id).await;
+        assert_eq!(
+            (back.tick as usize, &Vec::from_iter(back.queued())[..]),
+            (taken, &turns[taken..])
+        );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_turn_that_the_store_refuses_is_never_shown_and_stays_queued() {
+    let server = Harness::paused().await;
+    let (id, mut watcher) = started(&server, circling()).await;
+    server.steer(&id, Direction::Down).await.unwrap();
+    server.store.once(Fault::Refuse);
+    let back = watcher.snapshot().await;
+    assert_eq!(
+        (back.status(), back.tick, back.queued().next()),
+        (SnakeStatus::Paused, 0, Some(Direction::Down))
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_clean_stop_pauses_every_game_on_the_clock_where_it_was_with_one_wait_for_the_disk() {
+    let mut server = Harness::paused().await;
+    let manual = server.running_snake(with!(SnakeSettings { manual_clock: true })).await;
+    let slow = SnakeSettings { tick_interval: millis(10_000), ..circling() };
+    let mut ids =
+        vec![server.running_snake(SnakeSettings { rows: 20, columns: 20, ..piloted() }).await];
+    for _ in 0..2_000 {
+        ids.push(server.running_snake(slow.clone()).await);
+    }
+    sleep(20_001 * MS).await;
+    server.steer(&ids[1], Direction::Up).await.unwrap();
+    let mut games = Vec::new();
+    for id in &ids {
+        games.push(server.snake(id).await);
+    }
+    server.store.plan(|| Fault::Delay(1_000 * MS));
+    let began = Instant::now();
+    server.server.engine().stop();
+    server.server.engine().release().await;
+    assert_eq!(began.elapsed(), 1_000 * MS);
+
+    server.crash(Duration::ZERO).await;
+    for game in games {
+        assert!(game.tick >= 2);
+        assert_eq!(
+            server.snake(&game.game_id).await,
+            SnakeGame { status: SnakeStatus::Paused.into(), ..game }
+        );
+    }
+    assert_eq!(server.snake(&manual).await.status(), SnakeStatus::Running);
 }

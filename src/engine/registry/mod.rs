@@ -11,6 +11,7 @@ mod read;
 mod retention;
 mod room;
 mod slots;
+mod suspend;
 mod upkeep;
 
 pub use self::create::Created;

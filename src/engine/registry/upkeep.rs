@@ -25,6 +25,8 @@ pub trait AnyRegistry: Send + Sync {
     fn evict(&self, idle: Duration);
     /// Ends every stream and every alarm. New ones see that the server is stopping.
     fn stop(&self);
+    /// After `stop`: begins each loaded game's last change.
+    fn suspend(self: Arc<Self>);
 }
 
 impl<G: Game> AnyRegistry for Registry<G> {
@@ -37,6 +39,10 @@ impl<G: Game> AnyRegistry for Registry<G> {
             slot.watchers.end(Error::ShuttingDown);
             slot.reschedule.notify_one();
         }
+    }
+
+    fn suspend(self: Arc<Self>) {
+        self.suspend_all();
     }
 }
 

@@ -1,4 +1,5 @@
-//! Snake on the engine. Calls, meals and changes of status are records; plain ticks are not.
+//! Snake on the engine. Calls, changes of status, and ticks that eat or take a queued direction
+//! are records. Plain ticks are not.
 
 use std::sync::Arc;
 
@@ -103,9 +104,13 @@ impl Snake {
             return self.game.pause() == Ok(true);
         }
         metronome.tick(self.game.world.progress().interval);
+        // Unless this tick is written, a crash would put its direction back in the queue.
+        let steered = !self.game.queued.is_empty();
         let step = self.game.tick(&mut self.unwritten);
         out.updates.extend(step.filter(|_| moment.watched).map(Update::Step));
-        step.is_none_or(|step| step.ate.is_some()) || self.unwritten.len() >= MAX_UNWRITTEN_INPUTS
+        steered
+            || step.is_none_or(|step| step.ate.is_some())
+            || self.unwritten.len() >= MAX_UNWRITTEN_INPUTS
     }
 
     /// Records all that has happened since the last record. `before` is the status until now.
@@ -226,6 +231,12 @@ impl Game for Snake {
         let before = self.game.status;
         if self.beat(moment, out) {
             self.write(before, moment, out);
+        }
+    }
+
+    fn suspend(&mut self, moment: Moment, out: &mut Outbox<Self>) {
+        if self.on_the_clock() && self.game.pause() == Ok(true) {
+            self.write(Status::Running, moment, out);
         }
     }
 
