@@ -9,6 +9,7 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use super::registry::AnyRegistry;
+use super::tenure::SURVEY_EVERY;
 use super::{Clock, Game, Registry, Shared};
 use crate::common::metrics::Metrics;
 use crate::common::time::Time;
@@ -110,6 +111,11 @@ impl Engine {
         });
         let sweep = if self.shared.store.is_shared() { SWEEP_SHARED_EVERY } else { SWEEP_EVERY };
         self.repeat(sweep, Arc::clone(games), |games| async move { games.wake_due().await });
+        if self.shared.store.is_shared() {
+            self.repeat(SURVEY_EVERY, Arc::clone(games), |games| async move {
+                games.tenures.survey(&*games.shared.store, G::KIND, games.shared.clock).await
+            });
+        }
         if let Some(retain) = self.settings.retain {
             let every = retain.clamp(UPKEEP_EVERY, DELETE_EVERY);
             self.repeat(every, Arc::clone(games), move |games| async move {

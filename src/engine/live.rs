@@ -34,7 +34,7 @@ pub fn seal_header<S: Message>(id: GameId, header: &Header<S>) -> store::Header 
 pub struct Live<G: Game> {
     pub history: History<G>,
     pub claim: Claim,
-    /// In a cluster, when this server took the game. Until then it may have had no server.
+    /// In a cluster, since when the game has had this server. Until then it may have had none.
     pub claimed_at: Option<Time>,
     /// The header in the store, if this server wrote it.
     pub stored_header: Option<Header<G::Summary>>,

@@ -17,6 +17,7 @@ mod secrets;
 mod shared;
 mod slot;
 mod storage_rate;
+mod tenure;
 mod watchers;
 mod workers;
 

@@ -81,6 +81,46 @@ async fn a_restart_costs_nobody_a_turn_and_timers_go_on_without_a_call() {
     }
 }
 
+const RESTARTED: Option<Kind> = Some(Kind::TurnRestarted(TurnRestarted {}));
+
+#[tokio::test(start_paused = true)]
+async fn a_holder_whom_a_restart_leaves_little_time_gets_a_new_turn() {
+    for (outage, expected) in [(29, RESTARTED), (16, RESTARTED), (14, timed_out(1, false))] {
+        let mut server = Harness::paused().await;
+        let id = server.create(timed(rotation(), 30_000, &[1, 2])).await;
+        server.crash(outage * SECOND).await;
+        let [created, next] = server.watch(&id, 0).await.take(2).await.try_into().unwrap();
+        assert_eq!((next.kind, next.time), (expected, created.turn_deadline), "{outage}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_holder_whom_a_failing_store_leaves_little_time_gets_one_new_turn() {
+    let server = Harness::paused().await;
+    let id = server.create(timed(rotation(), 30_000, &[1, 2])).await;
+    server.store.plan(|| Fault::Refuse);
+    server.try_roll(&id, 1, "").await.failed(Code::Unavailable, "STORE_UNAVAILABLE");
+    sleep(27 * SECOND).await;
+    server.store.plan(Fault::default);
+    let [first, second] = server.watch(&id, 1).await.take(2).await.try_into().unwrap();
+    assert_eq!([first.kind, second.kind], [RESTARTED, timed_out(1, false)]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_server_that_keeps_restarting_restarts_each_turn_three_times_at_most() {
+    let mut server = Harness::paused().await;
+    let id = server.create(timed(rotation(), 30_000, &[1, 2])).await;
+    let mut kinds = Vec::new();
+    for round in 0..5 {
+        // The count has to come through a checkpoint, and to outlast events of the same turn.
+        while round == 2 && server.set_capacity(&id, 50, None).await.unwrap().sequence < 1_000 {}
+        let sequence = server.get(&id).await.sequence;
+        server.crash(29 * SECOND).await;
+        kinds.push(server.watch(&id, sequence).await.next().await.kind);
+    }
+    assert_eq!(kinds, [RESTARTED, RESTARTED, RESTARTED, timed_out(1, false), RESTARTED]);
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_thirty_day_timer_pins_no_memory_and_still_rings_on_time() {
     let server = Harness::paused().await;

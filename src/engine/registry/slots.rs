@@ -9,6 +9,7 @@ use crate::common::budget::{Account, Budget, Limit};
 use crate::common::ids::GameId;
 use crate::engine::live::Live;
 use crate::engine::slot::{Slot, SlotGuard};
+use crate::engine::tenure::Tenures;
 use crate::engine::{Authorizer, Error, Game, Grant, Moment, Shared};
 
 pub(super) const GAME_MEMORY: Limit =
@@ -29,13 +30,20 @@ pub struct Registry<G: Game> {
     pub(super) memory: Budget,
     /// When room may next be searched for, by a guest or a trusted caller and for each purpose.
     pub(super) next_searches: [Mutex<Instant>; 4],
+    pub(in crate::engine) tenures: Tenures,
 }
 
 impl<G: Game> Registry<G> {
     pub(in crate::engine) fn new(shared: Arc<Shared>, max_bytes: usize) -> Arc<Self> {
         let memory = shared.budget(&GAME_MEMORY, max_bytes);
         let next_searches = std::array::from_fn(|_| Instant::now().into());
-        Arc::new(Self { shared, slots: DashMap::new(), memory, next_searches })
+        Arc::new(Self {
+            shared,
+            slots: DashMap::new(),
+            memory,
+            next_searches,
+            tenures: Tenures::default(),
+        })
     }
 
     /// Takes a game's lock, whether or not the game is loaded or even exists.

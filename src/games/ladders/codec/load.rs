@@ -33,6 +33,7 @@ pub fn state(state: stored::LaddersState, seed: Seed) -> Result<Game, Corrupt> {
         joins: state.joins,
         buzzed: state.buzzed,
         turn_began: Time(state.turn_began),
+        restarts: state.restarts.try_into().map_err(|_| IMPOSSIBLE)?,
         ..game
     })
 }
@@ -85,6 +86,7 @@ fn game(snapshot: v1::Game, seed: Seed) -> Result<Game, Corrupt> {
         buzzed: false,
         turn_began: updated,
         deadline: snapshot.turn_deadline.map(time),
+        restarts: 0,
         sequence: Sequence(snapshot.sequence),
         rolls: snapshot.rolls,
         outcome: snapshot.outcome.as_ref().map(outcome).transpose()?,

@@ -100,6 +100,7 @@ pub fn state(game: &Game, snapshot: v1::Game) -> stored::LaddersState {
         joins: game.joins,
         buzzed: game.buzzed,
         turn_began: game.turn_began.0,
+        restarts: game.restarts.into(),
     }
 }
 

@@ -15,6 +15,10 @@ const MAX_JOINS: u32 = 1_000;
 const TIMEOUTS_TO_FORFEIT: u8 = 3;
 /// A deadline found further past than this was missed by the server, not by the player.
 const OUTAGE: Duration = Duration::from_secs(5);
+/// After an outage a holder is owed half a turn, or this if it is less.
+const TIME_TO_RETURN: Duration = Duration::from_mins(1);
+/// A turn restarted this often is owed nothing more, so that a server that keeps failing ends it.
+const MAX_RESTARTS: u8 = 3;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Command {
@@ -221,12 +225,18 @@ impl Game {
     }
 
     fn run_out_of_time(&self, holder: &Player, deadline: Time, wakeup: Wakeup) -> Event {
-        if deadline <= wakeup.up_since || wakeup.now.since(deadline) > OUTAGE {
+        if self.outage_cost_the_turn(deadline, wakeup) {
             return self.event(Change::TurnRestarted, Then::NewTurn(Some(holder.id)), wakeup.now);
         }
         let forfeited = holder.timeouts.saturating_add(1) >= TIMEOUTS_TO_FORFEIT;
         let then = if forfeited { self.without(holder.id) } else { self.turn_after(holder.id) };
         self.event(Change::TimedOut { player: holder.id, forfeited }, then, wakeup.now)
+    }
+
+    fn outage_cost_the_turn(&self, deadline: Time, Wakeup { now, up_since, .. }: Wakeup) -> bool {
+        let missed = deadline <= up_since || now.since(deadline) > OUTAGE;
+        let owed = (self.rules.turn_timeout.unwrap_or_default() / 2).min(TIME_TO_RETURN);
+        missed || (deadline.since(up_since) < owed && self.restarts < MAX_RESTARTS)
     }
 
     /// How a running game goes on when `gone` drops out of it.

@@ -30,6 +30,8 @@ pub struct Game {
     /// When the dice last changed hands, were rolled or came free. Bots count their delay from it.
     pub turn_began: Time,
     pub deadline: Option<Time>,
+    /// How often this turn has been restarted.
+    pub restarts: u8,
     pub sequence: Sequence,
     pub rolls: u32,
     pub outcome: Option<Outcome>,
@@ -72,7 +74,10 @@ impl Game {
             && event.holder == self.holder;
         if !same_turn {
             self.turn_began = event.time;
-            if event.change != Change::TurnRestarted {
+            if event.change == Change::TurnRestarted {
+                self.restarts = self.restarts.saturating_add(1);
+            } else {
+                self.restarts = 0;
                 self.buzzed = matches!(event.change, Change::DiceHeld(_));
             }
         }

@@ -68,6 +68,7 @@ impl Game {
             buzzed: false,
             turn_began: now,
             deadline: holder.and(rules.turn_timeout).map(|timeout| now + timeout),
+            restarts: 0,
             sequence: Sequence::FIRST,
             rolls: 0,
             outcome: None,

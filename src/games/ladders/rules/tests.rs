@@ -183,6 +183,22 @@ fn a_deadline_that_the_server_missed_costs_no_turn() {
     assert_eq!(at(1_200_000, 1_100_000), Some(Change::TurnRestarted));
 }
 
+#[test]
+fn after_an_outage_a_holder_is_owed_half_a_turn_or_a_minute() {
+    let second = Duration::from_secs(1);
+    for (timeout, owed) in [(30, 15), (120, 60), (86_400, 60)] {
+        let rules = RulesSetup { turn_timeout: Some(timeout * second), ..RulesSetup::default() };
+        let mut game = small(rules, [0; 3]);
+        let now = play(&mut game, hold(1)).deadline.unwrap();
+        let restarts = |left| {
+            let wakeup = Wakeup { now, up_since: now.minus(left), chance: 0 };
+            game.decide_due(wakeup).unwrap().change == Change::TurnRestarted
+        };
+        let lefts = [owed * second - Duration::from_micros(1), owed * second];
+        assert_eq!(lefts.map(restarts), [true, false], "{timeout}");
+    }
+}
+
 fn random_setup(rng: &mut StdRng) -> Setup {
     let cells = rng.random_range(2..40);
     let mut board = BoardSetup { cell_count: cells, ..BoardSetup::default() };

@@ -1,0 +1,87 @@
+//! In a cluster, since when a game that is not in memory has had this server to run it.
+//!
+//! Every load takes a new claim, whether the game was only evicted or its owner has just died. The
+//! store's list of due games tells the two apart, since it leaves out those of other live servers.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use super::Clock;
+use crate::common::ids::GameId;
+use crate::common::time::Time;
+use crate::store::{Kind, Scan, Store, StoreError};
+
+pub const SURVEY_EVERY: Duration = Duration::from_secs(2);
+/// No game asks how long it has had a server, once that is a minute before it is due.
+const SURVEY_AHEAD: Duration = Duration::from_secs(70);
+/// In a longer gap between surveys, this server may have lost its lease.
+const STALE_AFTER: Duration = Duration::from_secs(4);
+const PAGE: u32 = 1_000;
+
+/// The games soon due that are this server's or nobody's, and when each was first seen so.
+#[derive(Default)]
+pub struct Tenures(Mutex<Survey>);
+
+#[derive(Default)]
+struct Survey {
+    taken: Time,
+    first_seen: HashMap<GameId, Time>,
+}
+
+impl Tenures {
+    pub fn since(&self, id: GameId, now: Time) -> Time {
+        let survey = self.last();
+        let fresh = now.since(survey.taken) < STALE_AFTER;
+        survey.first_seen.get(&id).copied().filter(|_| fresh).unwrap_or(now)
+    }
+
+    pub async fn survey(
+        &self,
+        store: &dyn Store,
+        kind: Kind,
+        clock: Clock,
+    ) -> Result<(), StoreError> {
+        let mut scan =
+            Scan { kind, until: (clock.now() + SURVEY_AHEAD).0, after: None, limit: PAGE };
+        let mut games = Vec::new();
+        while let page = store.due(scan).await?
+            && let Some(&last) = page.last()
+        {
+            games.extend(page.iter().map(|game| game.id));
+            scan.after = Some(last);
+        }
+        self.record(games, clock.now());
+        Ok(())
+    }
+
+    fn record(&self, games: impl IntoIterator<Item = GameId>, now: Time) {
+        let first_seen = games.into_iter().map(|id| (id, self.since(id, now))).collect();
+        *self.last() = Survey { taken: now, first_seen };
+    }
+
+    fn last(&self) -> MutexGuard<'_, Survey> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use uuid::Uuid;
+
+    use super::*;
+
+    #[test]
+    fn a_tenure_lasts_until_a_survey_misses_the_game_or_comes_late() {
+        let [kept, lost, new] = [1, 2, 3].map(|n| GameId(Uuid::from_u128(n)));
+        let at = |seconds| Time(0) + Duration::from_secs(seconds);
+        let tenures = Tenures::default();
+        tenures.record([kept, lost], at(10));
+        tenures.record([kept], at(12));
+        tenures.record([kept, lost], at(14));
+        assert_eq!([kept, lost, new].map(|id| tenures.since(id, at(15))), [10, 14, 15].map(at));
+        assert_eq!(tenures.since(kept, at(20)), at(20));
+        tenures.record([kept], at(21));
+        assert_eq!(tenures.since(kept, at(22)), at(21));
+    }
+}
