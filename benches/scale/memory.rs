@@ -86,7 +86,7 @@ async fn visit(address: std::net::SocketAddr, kind: usize) {
         player[0]
             .call::<()>(
                 "ArcadeService/StartSnakeGame",
-                &StartSnakeGameRequest { game_id: game_id.clone() },
+                &StartSnakeGameRequest { game_id: game_id.clone(), ..Default::default() },
             )
             .await;
         let _watcher = player[0]

@@ -119,7 +119,8 @@ async fn watch_snake(
     let mut answers = connection
         .open("ArcadeService/WatchSnakeGame", &WatchSnakeGameRequest { game_id: game_id.clone() })
         .await;
-    connection.call::<()>("ArcadeService/StartSnakeGame", &StartSnakeGameRequest { game_id }).await;
+    let start = StartSnakeGameRequest { game_id, ..Default::default() };
+    connection.call::<()>("ArcadeService/StartSnakeGame", &start).await;
 
     let mut beats = Vec::new();
     while beats.is_empty() || Instant::now() < until {

@@ -87,6 +87,28 @@ func TestEndingSnakeIsRepeatedWhenItsAnswerIsLost(t *testing.T) {
 	equal(t, answer.Game.End, pb.SnakeEnd_SNAKE_END_GAVE_UP)
 }
 
+func TestAPauseWhoseAnswerIsLostUndoesNoLaterStart(t *testing.T) {
+	server := serve(t)
+	relay := relayTo(server)
+	client, far := connect(t, server.url, Config{}), connect(t, relay.url, Config{})
+	id := manualSnake(t, far)
+	answer := loseAnswer(t, relay,
+		func() (*pb.PauseSnakeGameResponse, error) {
+			return far.Arcade.PauseSnakeGame(t.Context(), &pb.PauseSnakeGameRequest{GameId: id})
+		},
+		func() bool {
+			got, err := client.Arcade.GetSnakeGame(t.Context(), &pb.GetSnakeGameRequest{GameId: id})
+			ok(t, err)
+			if got.Game.Status != pb.SnakeStatus_SNAKE_STATUS_PAUSED {
+				return false
+			}
+			_, err = client.Arcade.StartSnakeGame(t.Context(), &pb.StartSnakeGameRequest{GameId: id})
+			ok(t, err)
+			return true
+		})
+	equal(t, answer.Game.Status, pb.SnakeStatus_SNAKE_STATUS_RUNNING)
+}
+
 func TestTheDefaultTimeoutOutlastsAFailover(t *testing.T) {
 	// A cluster may take 10 seconds to move a game.
 	const outage = 11 * time.Second

@@ -20,8 +20,6 @@ var repeatable = map[string]bool{
 	pb.ArcadeService_GetSnakeGame_FullMethodName:   true,
 	pb.ArcadeService_GetSnakeReplay_FullMethodName: true,
 	pb.ArcadeService_ListSnakeGames_FullMethodName: true,
-	pb.ArcadeService_PauseSnakeGame_FullMethodName: true,
-	pb.ArcadeService_StartSnakeGame_FullMethodName: true,
 }
 
 const (

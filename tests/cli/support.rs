@@ -178,7 +178,10 @@ impl Server {
     pub async fn tick_snake(&self, game_id: &str, count: i32) {
         let (mut arcade, game_id) = (self.arcade().await, game_id.to_owned());
         arcade
-            .start_snake_game(v1::StartSnakeGameRequest { game_id: game_id.clone() })
+            .start_snake_game(v1::StartSnakeGameRequest {
+                game_id: game_id.clone(),
+                ..Default::default()
+            })
             .await
             .unwrap();
         let request = v1::TickSnakeGameRequest { game_id, count, ..Default::default() };

@@ -180,6 +180,29 @@ async fn a_retry_neither_steers_nor_ticks_twice() {
 }
 
 #[tokio::test]
+async fn a_retried_start_or_pause_undoes_no_later_call() {
+    let server = Harness::new().await;
+    let id = server.create_snake(manual()).await;
+    let start = async |request_id: &str| {
+        let request = StartSnakeGameRequest { game_id: id.clone(), request_id: request_id.into() };
+        server.arcade().start_snake_game(request).await.map(|got| got.into_inner().game.unwrap())
+    };
+    let pause = async || {
+        let request = PauseSnakeGameRequest { game_id: id.clone(), request_id: "pause".into() };
+        server.arcade().pause_snake_game(request).await.ok_reply().game.unwrap()
+    };
+    start("start").await.unwrap();
+    let paused = pause().await;
+    assert_eq!(start("start").await.unwrap(), paused);
+    let running = start("resume").await.unwrap();
+    server.evict();
+    assert_eq!((running.status(), pause().await), (SnakeStatus::Running, running));
+    start("pause").await.failed(Code::InvalidArgument, "REQUEST_ID_REUSED");
+    let over = server.end_snake(&id).await.unwrap();
+    assert_eq!(start("resume").await.unwrap(), over);
+}
+
+#[tokio::test]
 async fn bad_settings_name_their_field_and_create_nothing() {
     type Spoil = fn(&mut SnakeSettings);
     fn food(settings: &mut SnakeSettings) -> &mut FoodKind {

@@ -56,6 +56,21 @@ def test_ending_snake_is_repeated_when_its_answer_is_lost(
         assert answer.result().game.end == arcade.SNAKE_END_GAVE_UP
 
 
+def test_a_pause_whose_answer_is_lost_undoes_no_later_start(
+    server: Server, client: snakepit.Client, threads: ThreadPoolExecutor
+) -> None:
+    with closing(Relay(server)) as relay, snakepit.Client(relay.url, timeout=PATIENCE) as far:
+        get = arcade_service.GetSnakeGameRequest(game_id=manual_snake(far))
+        relay.mute = True
+        pause = arcade_service.PauseSnakeGameRequest(game_id=get.game_id)
+        answer = threads.submit(far.arcade.PauseSnakeGame, pause)
+        paused = arcade.SNAKE_STATUS_PAUSED
+        wait_until(lambda: client.arcade.GetSnakeGame(get).game.status == paused)
+        client.arcade.StartSnakeGame(arcade_service.StartSnakeGameRequest(game_id=get.game_id))
+        relay.cut()
+        assert answer.result().game.status == arcade.SNAKE_STATUS_RUNNING
+
+
 def test_the_default_timeout_outlasts_a_failover(
     server: Server, threads: ThreadPoolExecutor
 ) -> None:

@@ -28,8 +28,8 @@ service! {
     steer_snake(SteerSnakeRequest) -> SteerSnakeResponse: Change(|_| PLAYER);
     tick_snake_game(TickSnakeGameRequest) -> TickSnakeGameResponse: Change(|_| PLAYER), adds SNAPSHOT_BYTES;
     create_snake_game(CreateSnakeGameRequest) -> CreateSnakeGameResponse: Create, lists NEW_GAME_LISTS, adds SNAPSHOT_BYTES;
-    start_snake_game(StartSnakeGameRequest) -> StartSnakeGameResponse: Idempotent(|_| PLAYER), adds SNAPSHOT_BYTES;
-    pause_snake_game(PauseSnakeGameRequest) -> PauseSnakeGameResponse: Idempotent(|_| PLAYER), adds SNAPSHOT_BYTES;
+    start_snake_game(StartSnakeGameRequest) -> StartSnakeGameResponse: Change(|_| PLAYER), adds SNAPSHOT_BYTES;
+    pause_snake_game(PauseSnakeGameRequest) -> PauseSnakeGameResponse: Change(|_| PLAYER), adds SNAPSHOT_BYTES;
     end_snake_game(EndSnakeGameRequest) -> EndSnakeGameResponse: Idempotent(|_| PLAYER), adds SNAPSHOT_BYTES;
     get_snake_game(GetSnakeGameRequest) -> GetSnakeGameResponse: Read;
     list_snake_games(ListSnakeGamesRequest) -> ListSnakeGamesResponse: List;

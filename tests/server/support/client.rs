@@ -218,7 +218,7 @@ impl Client {
     pub async fn start_snake(&self, id: &str) -> Result<SnakeGame, Status> {
         Ok(self
             .arcade()
-            .start_snake_game(StartSnakeGameRequest { game_id: id.into() })
+            .start_snake_game(with!(StartSnakeGameRequest { game_id: id.into() }))
             .await?
             .into_inner()
             .game
@@ -228,7 +228,7 @@ impl Client {
     pub async fn pause_snake(&self, id: &str) -> Result<SnakeGame, Status> {
         Ok(self
             .arcade()
-            .pause_snake_game(PauseSnakeGameRequest { game_id: id.into() })
+            .pause_snake_game(with!(PauseSnakeGameRequest { game_id: id.into() }))
             .await?
             .into_inner()
             .game

@@ -17,8 +17,6 @@ REPEATABLE = frozenset(
         "/snakepit.v1.ArcadeService/GetSnakeGame",
         "/snakepit.v1.ArcadeService/GetSnakeReplay",
         "/snakepit.v1.ArcadeService/ListSnakeGames",
-        "/snakepit.v1.ArcadeService/PauseSnakeGame",
-        "/snakepit.v1.ArcadeService/StartSnakeGame",
     }
 )
 

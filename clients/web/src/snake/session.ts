@@ -7,7 +7,7 @@ import {
   type SnakeSettings,
   SnakeStatus,
 } from "../gen/snakepit/v1/arcade_pb";
-import { arcade, call } from "../net/client";
+import { arcade, call, newRequestId } from "../net/client";
 import { Feed, oncePerFrame } from "../net/feed";
 import { go, paths } from "../route";
 import { loadSeat, saveSeat } from "../storage";
@@ -25,8 +25,9 @@ export async function openSnakeGame(settings: SnakeSettings, requestId: string):
     arcade.createSnakeGame(request, options),
   );
   saveSeat(gameId, { token });
+  const start = { gameId, requestId: newRequestId() };
   if (isPiloted(settings))
-    await call((options) => arcade.startSnakeGame({ gameId }, options), { token });
+    await call((options) => arcade.startSnakeGame(start, options), { token });
   go(paths.snake(gameId));
 }
 

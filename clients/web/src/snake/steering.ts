@@ -48,11 +48,15 @@ export class Steering {
     if (this.waiting.length === 0) this.turn = undefined;
   }
 
-  readonly resume = (): void =>
-    this.send((options) => arcade.startSnakeGame({ gameId: this.gameId }, options));
+  readonly resume = (): void => {
+    const request = { gameId: this.gameId, requestId: newRequestId() };
+    this.send((options) => arcade.startSnakeGame(request, options));
+  };
 
-  readonly pause = (): void =>
-    this.send((options) => arcade.pauseSnakeGame({ gameId: this.gameId }, options));
+  readonly pause = (): void => {
+    const request = { gameId: this.gameId, requestId: newRequestId() };
+    this.send((options) => arcade.pauseSnakeGame(request, options));
+  };
 
   readonly giveUp = (): void =>
     this.send((options) => arcade.endSnakeGame({ gameId: this.gameId }, options));

@@ -31,11 +31,11 @@ impl Call for SnakeCall {
         let Self { player, game_id, action } = self;
         let outcome = match action {
             Action::Start => {
-                let request = v1::StartSnakeGameRequest { game_id };
+                let request = v1::StartSnakeGameRequest { game_id, request_id: request_id() };
                 player.arcade(request, async |c, r| c.start_snake_game(r).await).await.map(drop)
             }
             Action::Pause => {
-                let request = v1::PauseSnakeGameRequest { game_id };
+                let request = v1::PauseSnakeGameRequest { game_id, request_id: request_id() };
                 player.arcade(request, async |c, r| c.pause_snake_game(r).await).await.map(drop)
             }
             Action::Steer(turn) => {

@@ -20,9 +20,7 @@ final class Retry {
           "snakepit.v1.ArcadeService/EndSnakeGame",
           "snakepit.v1.ArcadeService/GetSnakeGame",
           "snakepit.v1.ArcadeService/GetSnakeReplay",
-          "snakepit.v1.ArcadeService/ListSnakeGames",
-          "snakepit.v1.ArcadeService/PauseSnakeGame",
-          "snakepit.v1.ArcadeService/StartSnakeGame");
+          "snakepit.v1.ArcadeService/ListSnakeGames");
 
   private static final long FIRST_MILLIS = 50;
   private static final long LONGEST_MILLIS = 1000;

@@ -23,7 +23,10 @@ import snakepit.v1.GameServiceGrpc;
 import snakepit.v1.GameServiceProto;
 import snakepit.v1.GetGameRequest;
 import snakepit.v1.GetSnakeGameRequest;
+import snakepit.v1.PauseSnakeGameRequest;
 import snakepit.v1.SnakeEnd;
+import snakepit.v1.SnakeStatus;
+import snakepit.v1.StartSnakeGameRequest;
 
 /** Deadlines, request ids, retries and errors. */
 final class CallsTest extends ServerFixture {
@@ -67,6 +70,23 @@ final class CallsTest extends ServerFixture {
               () -> far.arcade().endSnakeGame(end),
               () -> client.arcade().getSnakeGame(get).getGame().getEndValue() != 0);
       assertEquals(SnakeEnd.SNAKE_END_GAVE_UP, answer.getGame().getEnd());
+    }
+  }
+
+  @Test
+  void aPauseWhoseAnswerIsLostUndoesNoLaterStart() throws Exception {
+    try (var relay = new Relay(server);
+        var far = connect(relay.url, Server.PATIENCE)) {
+      var pause = PauseSnakeGameRequest.newBuilder().setGameId(manualSnake(far)).build();
+      var get = GetSnakeGameRequest.newBuilder().setGameId(pause.getGameId()).build();
+      var start = StartSnakeGameRequest.newBuilder().setGameId(pause.getGameId()).build();
+      BooleanSupplier resumed =
+          () ->
+              client.arcade().getSnakeGame(get).getGame().getStatus()
+                      == SnakeStatus.SNAKE_STATUS_PAUSED
+                  && client.arcade().startSnakeGame(start).hasGame();
+      var answer = loseAnswer(relay, () -> far.arcade().pauseSnakeGame(pause), resumed);
+      assertEquals(SnakeStatus.SNAKE_STATUS_RUNNING, answer.getGame().getStatus());
     }
   }
 
