@@ -165,6 +165,7 @@ fn longest_replay() -> Bytes {
         seed: "snakepit".into(),
         inputs: (1..=size(250_000, 100) as u32).map(input).collect(),
         ticks: 1_000_000,
+        rules_version: 1,
     };
     frame(&PlaySnakeReplayRequest { replay: Some(replay) })
 }

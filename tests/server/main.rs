@@ -25,4 +25,5 @@ mod snake_clock;
 mod stores;
 mod support;
 mod timers;
+mod versions;
 mod watching;

@@ -382,6 +382,7 @@ async fn a_replay_runs_no_autopilot_and_a_malformed_one_is_refused_by_field() {
         seed: "snakepit".into(),
         inputs: inputs.iter().map(|&(tick, direction)| SnakeInput { tick, direction }).collect(),
         ticks,
+        rules_version: 1,
     };
     let (steps, last) = play(&server, replay(500, &[])).await.unwrap();
     assert_eq!((steps, last.tick, last.end()), (9, 10, SnakeEnd::HitWall));
@@ -392,6 +393,7 @@ async fn a_replay_runs_no_autopilot_and_a_malformed_one_is_refused_by_field() {
         ("replay.inputs[1].tick", replay(5, &[(2, 1), (2, 3)])),
         ("replay.inputs[0].tick", replay(5, &[(6, 1)])),
         ("replay.inputs[0].direction", replay(5, &[(1, 0)])),
+        ("replay.rules_version", SnakeReplay { rules_version: u32::MAX, ..replay(5, &[]) }),
         ("replay.seed", SnakeReplay { seed: String::new(), ..replay(5, &[]) }),
         (
             "replay.settings.rows",

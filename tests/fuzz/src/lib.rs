@@ -79,7 +79,7 @@ fn play_ladders(asked: v1::CreateGameRequest) -> Option<()> {
 
 fn play_snake(settings: v1::SnakeSettings) -> bool {
     use games::snake::rules::{Game, Status, World};
-    let Ok(settings) = snake::request::settings("settings", settings) else { return false };
+    let Ok(settings) = snake::request::new_settings(settings) else { return false };
     let mut game =
         Game::new(World::new(settings.into(), seed()), Status::Running, Default::default());
     (0..10).map_while(|_| game.tick(&mut Vec::new())).count();
@@ -203,6 +203,7 @@ pub fn request_samples() -> Vec<Vec<u8>> {
         seed: "s".into(),
         inputs,
         ticks: 30,
+        rules_version: 1,
     });
     let messages = [
         sample_game().encode_to_vec(),
@@ -250,7 +251,7 @@ pub fn record_samples() -> Vec<Vec<u8>> {
     }
 
     let world = games::snake::rules::World::new(
-        snake::request::settings("", sample_settings()).unwrap().into(),
+        snake::request::new_settings(sample_settings()).unwrap().into(),
         seed(),
     );
     let mut game = games::snake::rules::Game::new(

@@ -81,7 +81,7 @@ impl Exchange {
 }
 
 /// Whether `now` says all that `then` did. Only fields may have been added.
-fn agrees(then: &Value, now: &Value) -> bool {
+pub fn agrees(then: &Value, now: &Value) -> bool {
     match (then, now) {
         (Value::Object(then), Value::Object(_)) => {
             then.iter().all(|(name, then)| agrees(then, &now[name]))

@@ -1,4 +1,4 @@
-//! Stored games of Snake back into the rules' types.
+//! Stored games of Snake back into the rules' types. Their shape is checked, never today's limits.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -11,11 +11,14 @@ use crate::common::protobuf::{duration_field, stored_time};
 use crate::common::time::Time;
 use crate::common::violations::Violations;
 use crate::games::snake::rules::{
-    Direction, End, Food, Game, Input, MAX_TICKS, Progress, Settings, Spot, Status, World,
+    Direction, End, Food, FoodKind, FoodKindSetup, Game, Grid, Input, Progress, Settings, Spot,
+    Status, Version, World,
 };
 use crate::v1;
 
 const IMPOSSIBLE: Corrupt = Corrupt::IMPOSSIBLE;
+const TOO_NEW: Corrupt =
+    Corrupt("it was played under newer rules than this server knows; upgrade the server");
 
 /// A game, and when it was created, from its record 1.
 pub fn created(snapshot: v1::SnakeGame, seed: Seed) -> Result<(Game, Time), Corrupt> {
@@ -24,8 +27,10 @@ pub fn created(snapshot: v1::SnakeGame, seed: Seed) -> Result<(Game, Time), Corr
 
 pub fn state(state: stored::SnakeState, seed: Seed) -> Result<(Game, Time), Corrupt> {
     let mut snapshot = state.game.ok_or(IMPOSSIBLE)?;
-    let settings = request::settings("", snapshot.settings.take().ok_or(IMPOSSIBLE)?)
-        .map_err(|_| IMPOSSIBLE)?;
+    let version = Version::numbered(snapshot.rules_version).ok_or(TOO_NEW)?;
+    let written = snapshot.settings.take();
+    let settings =
+        written.and_then(|written| settings(version, written)).ok_or(IMPOSSIBLE)?.restore()?;
     let interval = duration_field("", snapshot.tick_interval, &mut Violations::default());
     let progress = Progress {
         tick: snapshot.tick,
@@ -48,7 +53,7 @@ pub fn state(state: stored::SnakeState, seed: Seed) -> Result<(Game, Time), Corr
 /// Plays a record's ticks with its inputs, and checks that they lead where it says.
 pub fn apply(game: &mut Game, change: &stored::SnakeChange) -> Result<(), Corrupt> {
     let since = game.world.progress().tick;
-    if game.status == Status::Over || change.tick > MAX_TICKS {
+    if game.status == Status::Over || change.tick > game.world.settings().version.limits().ticks {
         return Err(IMPOSSIBLE);
     }
     let mut inputs = inputs(change, since)?.into_iter().peekable();
@@ -78,6 +83,36 @@ pub fn inputs(change: &stored::SnakeChange, since: u32) -> Result<Vec<Input>, Co
         Ok(Input { tick, direction: direction((packed % 4 + 1).cast_signed())? })
     };
     change.inputs.iter().map(unpack).collect()
+}
+
+/// They were stored with every default filled in, so today's defaults play no part.
+fn settings(version: Version, written: v1::SnakeSettings) -> Option<Settings> {
+    let mut violations = Violations::default();
+    let setup = request::setup("", version, written, &mut violations);
+    violations.or(()).ok()?;
+    let grid = Grid::new(setup.rows, setup.columns, setup.wrap)?;
+    let spot = |(row, column)| grid.spot(row, column);
+    Some(Settings {
+        version,
+        grid,
+        start: spot(setup.start?)?,
+        obstacles: setup.obstacles.into_iter().map(spot).collect::<Option<_>>()?,
+        food_kinds: setup.food_kinds.into_iter().map(food_kind).collect::<Option<_>>()?,
+        manual_clock: setup.manual_clock,
+        tick_interval: setup.tick_interval?,
+        min_tick_interval: setup.min_tick_interval?,
+        autopilot: setup.autopilot,
+    })
+}
+
+fn food_kind(kind: FoodKindSetup) -> Option<FoodKind> {
+    Some(FoodKind {
+        name: kind.name,
+        points: kind.points?,
+        effect: kind.effect,
+        weight: kind.weight.try_into().ok()?,
+        lifetime: Some(kind.lifetime_ticks.try_into().ok()?).filter(|&ticks| ticks > 0),
+    })
 }
 
 fn status(status: v1::SnakeStatus, end: Option<End>) -> Result<Status, Corrupt> {

@@ -9,22 +9,25 @@ use crate::common::protobuf::{duration_field, enum_field};
 use crate::common::violations::Violations;
 use crate::engine::{Creation, PageRequest, Secrets};
 use crate::games::snake::rules::{
-    Autopilot, Command, Direction, Effect, FoodKindSetup, Game, Input, MAX_FOOD_KINDS, MAX_INPUTS,
-    MAX_SPOTS, Playback, Replay, Settings, SettingsSetup, Status, World,
+    Autopilot, Command, Direction, Effect, FoodKindSetup, Game, Input, Limits, Playback, Replay,
+    Settings, SettingsSetup, Status, Version, World,
 };
 use crate::transport::ListLimit;
 use crate::v1;
 
 const MAX_TICKS_A_CALL: u16 = 10_000;
+/// Lists are counted before a request's version is known, so these are the widest of any version.
+const WIDEST: &Limits = Version::V1.limits();
+const MAX_SPOTS: usize = (*WIDEST.sides.end() as usize).pow(2);
 
 pub const NEW_GAME_LISTS: &[ListLimit] = &[
     ListLimit::new("settings.obstacles", &[1, 5], MAX_SPOTS),
-    ListLimit::new("settings.food_kinds", &[1, 6], MAX_FOOD_KINDS),
+    ListLimit::new("settings.food_kinds", &[1, 6], WIDEST.food_kinds),
 ];
 pub const REPLAY_LISTS: &[ListLimit] = &[
     ListLimit::new("replay.settings.obstacles", &[1, 1, 5], MAX_SPOTS),
-    ListLimit::new("replay.settings.food_kinds", &[1, 1, 6], MAX_FOOD_KINDS),
-    ListLimit::new("replay.inputs", &[1, 3], MAX_INPUTS as usize),
+    ListLimit::new("replay.settings.food_kinds", &[1, 1, 6], WIDEST.food_kinds),
+    ListLimit::new("replay.inputs", &[1, 3], WIDEST.inputs as usize),
 ];
 
 pub fn new_game(
@@ -32,7 +35,7 @@ pub fn new_game(
     Creation { creator, mut violations, .. }: Creation,
 ) -> Result<(Game, Secrets), Violations> {
     let seed = Seed::requested(&request.seed, rand::random(), &mut violations);
-    let settings = violations.merge(settings("settings", request.settings.unwrap_or_default()));
+    let settings = violations.merge(new_settings(request.settings.unwrap_or_default()));
     let world = World::new(violations.or_some(settings)?.into(), seed.clone());
     let secrets = Secrets::new(seed, request.require_tokens, creator);
     Ok((Game::new(world, Status::Ready, VecDeque::new()), secrets))
@@ -57,15 +60,35 @@ pub fn page(request: v1::ListSnakeGamesRequest) -> PageRequest {
     PageRequest { size: request.page_size, token: request.page_token, status, violations }
 }
 
+pub fn new_settings(written: v1::SnakeSettings) -> Result<Settings, Violations> {
+    settings("settings", Version::default(), written)
+}
+
 /// `field` is the path of the settings in their request.
-pub fn settings(field: &str, settings: v1::SnakeSettings) -> Result<Settings, Violations> {
+fn settings(
+    field: &str,
+    version: Version,
+    written: v1::SnakeSettings,
+) -> Result<Settings, Violations> {
     let mut violations = Violations::default();
+    let setup = setup(field, version, written, &mut violations);
+    let settings = violations.merge(Settings::new(field, setup));
+    violations.or_some(settings)
+}
+
+/// The settings in the rules' types, with no default filled in and no limit checked.
+pub(super) fn setup(
+    field: &str,
+    version: Version,
+    settings: v1::SnakeSettings,
+    violations: &mut Violations,
+) -> SettingsSetup {
     let cell = |cell: v1::GridCell| (cell.row, cell.column);
     let food_kind = |(i, kind): (usize, v1::FoodKind)| FoodKindSetup {
         effect: match enum_field(
             format_args!("{field}.food_kinds[{i}].effect"),
             kind.effect,
-            &mut violations,
+            violations,
         ) {
             v1::FoodEffect::Unspecified | v1::FoodEffect::Grow => Effect::Grow,
             v1::FoodEffect::KeepLength => Effect::KeepLength,
@@ -76,7 +99,8 @@ pub fn settings(field: &str, settings: v1::SnakeSettings) -> Result<Settings, Vi
         weight: kind.weight,
         lifetime_ticks: kind.lifetime_ticks,
     };
-    let setup = SettingsSetup {
+    SettingsSetup {
+        version,
         rows: settings.rows,
         columns: settings.columns,
         start: settings.start.map(cell),
@@ -87,25 +111,23 @@ pub fn settings(field: &str, settings: v1::SnakeSettings) -> Result<Settings, Vi
         tick_interval: duration_field(
             format_args!("{field}.tick_interval"),
             settings.tick_interval,
-            &mut violations,
+            violations,
         ),
         min_tick_interval: duration_field(
             format_args!("{field}.min_tick_interval"),
             settings.min_tick_interval,
-            &mut violations,
+            violations,
         ),
         autopilot: match enum_field(
             format_args!("{field}.autopilot"),
             settings.autopilot,
-            &mut violations,
+            violations,
         ) {
             v1::Autopilot::Unspecified | v1::Autopilot::None => Autopilot::None,
             v1::Autopilot::ShortestPath => Autopilot::ShortestPath,
             v1::Autopilot::FillBoard => Autopilot::FillBoard,
         },
-    };
-    let settings = violations.merge(Settings::new(field, setup));
-    violations.or_some(settings)
+    }
 }
 
 /// `None` if the field is unset.
@@ -134,9 +156,16 @@ pub fn playback(request: v1::PlaySnakeReplayRequest) -> Result<Playback, Violati
     let replay = request
         .replay
         .ok_or_else(|| Violations::one("replay", "missing; send what GetSnakeReplay returned"))?;
+    let version = Version::numbered(replay.rules_version).ok_or_else(|| {
+        let (number, newest) = (replay.rules_version, Version::default().number());
+        Violations::one(
+            "replay.rules_version",
+            format_args!("{number} is newer than this server's rules, version {newest}; play it on a newer server"),
+        )
+    })?;
     let mut violations = Violations::default();
     let settings =
-        violations.merge(settings("replay.settings", replay.settings.unwrap_or_default()));
+        violations.merge(settings("replay.settings", version, replay.settings.unwrap_or_default()));
     let inputs = (replay.inputs.iter().enumerate())
         .filter_map(|(i, input)| {
             let direction = violations

@@ -33,6 +33,7 @@ pub fn world(world: &World, shown_as: Status) -> v1::SnakeGame {
         tick_interval: Some(duration(now.interval)),
         end: end(now.end).into(),
         randomness: Some(randomness(world.seed(), shown_as == Status::Over)),
+        rules_version: rules.version.number(),
         ..v1::SnakeGame::default()
     }
 }
@@ -60,6 +61,7 @@ pub fn replay(replay: Replay) -> v1::SnakeReplay {
         seed: replay.seed,
         inputs: replay.inputs.iter().map(input).collect(),
         ticks: replay.ticks,
+        rules_version: replay.settings.version.number(),
     }
 }
 

@@ -1,11 +1,9 @@
 //! Food as data: its kinds, their checks, and where the next one appears.
 
-use super::{Grid, Spot, SpotSet};
+use super::{Grid, Limits, Spot, SpotSet};
 use crate::common::draws::Seed;
 use crate::common::violations::Violations;
 
-pub const MAX_FOOD_KINDS: usize = 16;
-const MAX_NAME: usize = 32;
 const DEFAULT_POINTS: i32 = 10;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -78,18 +76,20 @@ impl Food {
 pub(super) fn checked_kinds(
     field: &str,
     written: Vec<FoodKindSetup>,
+    limits: &Limits,
     violations: &mut Violations,
 ) -> Vec<FoodKind> {
     if written.is_empty() {
         return checked_kinds(
             field,
             vec![FoodKindSetup { name: "apple".into(), ..FoodKindSetup::default() }],
+            limits,
             violations,
         );
     }
-    if written.len() > MAX_FOOD_KINDS {
+    if written.len() > limits.food_kinds {
         violations
-            .add(field, format_args!("{} kinds; use at most {MAX_FOOD_KINDS}", written.len()));
+            .add(field, format_args!("{} kinds; use at most {}", written.len(), limits.food_kinds));
         return Vec::new();
     }
     let mut kinds: Vec<FoodKind> = Vec::new();
@@ -99,7 +99,7 @@ pub(super) fn checked_kinds(
         let path = |leaf: &str| format!("{field}[{i}].{leaf}");
         if name.is_empty() {
             violations.add(path("name"), "missing; give each kind of food a name");
-        } else if violations.check_text(path("name"), &name, MAX_NAME)
+        } else if violations.check_text(path("name"), &name, limits.food_name)
             && kinds.iter().any(|kind| kind.name == name)
         {
             violations.add(
@@ -107,10 +107,16 @@ pub(super) fn checked_kinds(
                 format_args!("{name:?} is used twice; give each kind its own name"),
             );
         }
-        let points =
-            violations.in_range(path("points"), points.unwrap_or(DEFAULT_POINTS), -1_000..=1_000);
-        let weight =
-            violations.in_range(path("weight"), if weight == 0 { 1 } else { weight }, 1..=1_000);
+        let points = violations.in_range(
+            path("points"),
+            points.unwrap_or(DEFAULT_POINTS),
+            limits.points.clone(),
+        );
+        let weight = violations.in_range(
+            path("weight"),
+            if weight == 0 { 1 } else { weight },
+            limits.weights.clone(),
+        );
         let lifetime = violations.in_range(
             path("lifetime_ticks"),
             lifetime_ticks,

@@ -1,9 +1,5 @@
 //! The board's geometry: cells, directions, and sets of cells.
 
-const MAX_SIDE: u16 = 100;
-pub const MAX_SPOTS: usize = 10_000;
-pub(super) const SIDES: std::ops::RangeInclusive<u16> = 2..=MAX_SIDE;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
     Up,
@@ -43,6 +39,12 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// `None` if 16 bits could not hold its cells, and the autopilots' counts of them.
+    pub fn new(rows: i32, columns: i32, wrap: bool) -> Option<Self> {
+        let grid = Self { rows: rows.try_into().ok()?, columns: columns.try_into().ok()?, wrap };
+        i16::try_from(grid.area()).is_ok().then_some(grid)
+    }
+
     pub fn area(self) -> usize {
         usize::from(self.rows) * usize::from(self.columns)
     }

@@ -1,4 +1,5 @@
-//! Snake, the arcade game. A [`World`] follows from its settings, its seed and its inputs alone.
+//! Snake, the arcade game. A [`World`] follows from its settings, its seed and its inputs alone,
+//! under the [`Version`] of the rules that its settings name.
 
 mod autopilot;
 mod food;
@@ -8,12 +9,14 @@ mod replay;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod version;
 mod world;
 
 pub use autopilot::Pilot;
-pub use food::{Effect, Food, FoodKind, FoodKindSetup, MAX_FOOD_KINDS};
+pub use food::{Effect, Food, FoodKind, FoodKindSetup};
 pub use game::{Command, Game, Rejection, Status};
-pub use grid::{Direction, Grid, MAX_SPOTS, Spot, SpotSet};
+pub use grid::{Direction, Grid, Spot, SpotSet};
 pub use replay::{Input, Playback, Replay};
 pub use settings::{Autopilot, Settings, SettingsSetup};
-pub use world::{End, MAX_INPUTS, MAX_TICKS, Progress, Step, World};
+pub use version::{Limits, Version};
+pub use world::{End, Progress, Step, World};

@@ -4,7 +4,7 @@ use std::iter::Peekable;
 use std::sync::Arc;
 use std::vec;
 
-use super::{Direction, MAX_INPUTS, MAX_TICKS, Settings, Step, World};
+use super::{Direction, Settings, Step, World};
 use crate::common::draws::{MAX_SEED_BYTES, Seed};
 use crate::common::violations::Violations;
 
@@ -26,17 +26,17 @@ pub struct Replay {
 impl Replay {
     /// Checks a caller's replay, whose path in its request is `field`, and readies it to play.
     pub fn play(self, field: &str) -> Result<Playback, Violations> {
-        let mut violations = Violations::default();
+        let (mut violations, limits) = (Violations::default(), self.settings.version.limits());
         if self.seed.is_empty() {
             violations
                 .add(format_args!("{field}.seed"), "missing; a replay needs the seed of its game");
         }
         violations.check_bytes(format_args!("{field}.seed"), &self.seed, MAX_SEED_BYTES);
-        violations.in_range(format_args!("{field}.ticks"), self.ticks, 0..=MAX_TICKS);
-        if !u32::try_from(self.inputs.len()).is_ok_and(|count| count <= MAX_INPUTS) {
+        violations.in_range(format_args!("{field}.ticks"), self.ticks, 0..=limits.ticks);
+        if !u32::try_from(self.inputs.len()).is_ok_and(|count| count <= limits.inputs) {
             violations.add(
                 format_args!("{field}.inputs"),
-                format_args!("{} inputs; use at most {MAX_INPUTS}", self.inputs.len()),
+                format_args!("{} inputs; use at most {}", self.inputs.len(), limits.inputs),
             );
         }
         let mut previous = 0;

@@ -4,16 +4,13 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::food::checked_kinds;
-use super::grid::SIDES;
-use super::{Effect, FoodKind, FoodKindSetup, Grid, Spot, SpotSet};
+use super::{Effect, FoodKind, FoodKindSetup, Grid, Limits, Spot, SpotSet, Version};
+use crate::common::corrupt::Corrupt;
 use crate::common::violations::Violations;
 
 const DEFAULT_SIDE: u16 = 20;
-const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
-const LONGEST_INTERVAL: Duration = Duration::from_secs(10);
 const DEFAULT_INTERVAL: Duration = Duration::from_millis(200);
 const DEFAULT_MIN_INTERVAL: Duration = Duration::from_millis(40);
-const MAX_FILL_BOARD_AREA: usize = 1_600;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Autopilot {
@@ -26,6 +23,7 @@ pub enum Autopilot {
 /// Settings as a caller wrote them, unchecked. A 0 stands for the default; a cell is (row, column).
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct SettingsSetup {
+    pub version: Version,
     pub rows: i32,
     pub columns: i32,
     pub start: Option<(i32, i32)>,
@@ -40,6 +38,7 @@ pub struct SettingsSetup {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Settings {
+    pub version: Version,
     pub grid: Grid,
     pub start: Spot,
     /// In the order given.
@@ -55,19 +54,24 @@ pub struct Settings {
 impl Settings {
     /// `field` is the path of the settings in their request.
     pub fn new(field: &str, setup: SettingsSetup) -> Result<Self, Violations> {
-        let mut check = Check { field, violations: Violations::default() };
+        let limits = setup.version.limits();
+        let mut check = Check { field, limits, violations: Violations::default() };
         let rows = check.side("rows", setup.rows);
         let columns = check.side("columns", setup.columns);
-        let food_kinds =
-            checked_kinds(&check.path("food_kinds"), setup.food_kinds, &mut check.violations);
+        let food_kinds = checked_kinds(
+            &check.path("food_kinds"),
+            setup.food_kinds,
+            limits,
+            &mut check.violations,
+        );
         let tick_interval = check
-            .interval("tick_interval", setup.tick_interval, SHORTEST_INTERVAL..=LONGEST_INTERVAL)
+            .interval("tick_interval", setup.tick_interval, limits.intervals.clone())
             .unwrap_or(DEFAULT_INTERVAL);
         let min_tick_interval = check
             .interval(
                 "min_tick_interval",
                 setup.min_tick_interval,
-                SHORTEST_INTERVAL..=tick_interval,
+                *limits.intervals.start()..=tick_interval,
             )
             .unwrap_or(DEFAULT_MIN_INTERVAL.min(tick_interval));
         let (Some(rows), Some(columns)) = (rows, columns) else {
@@ -77,6 +81,7 @@ impl Settings {
         let obstacles = check.obstacles(grid, &setup.obstacles);
         let start = check.start(grid, setup.start, &obstacles);
         let settings = Self {
+            version: setup.version,
             grid,
             start,
             obstacles,
@@ -91,10 +96,35 @@ impl Settings {
         }
         check.violations.or(settings)
     }
+
+    /// Settings read back from the store. Only their shape is checked, never a limit.
+    pub fn restore(self) -> Result<Self, Corrupt> {
+        let sound = self.grid.rows.min(self.grid.columns) >= 2
+            && !self.obstacles.contains(&self.start)
+            && self.food_kinds.iter().any(|kind| kind.weight > 0)
+            && !self.min_tick_interval.is_zero()
+            && self.min_tick_interval <= self.tick_interval
+            && u32::try_from(self.tick_interval.as_millis()).is_ok()
+            && (self.autopilot != Autopilot::FillBoard || self.bars_to_filling().next().is_none());
+        sound.then_some(self).ok_or(Corrupt("impossible settings"))
+    }
+
+    /// What `FillBoard` needs, and these settings lack.
+    fn bars_to_filling(&self) -> impl Iterator<Item = &'static str> {
+        let Grid { rows, columns, .. } = self.grid;
+        let plain = |kind: &FoodKind| kind.effect == Effect::Grow && kind.lifetime.is_none();
+        let needs = [
+            (rows % 2 == 0 && columns % 2 == 0, "even rows and columns"),
+            (self.obstacles.is_empty(), "a board without obstacles"),
+            (self.food_kinds.iter().all(plain), "food that makes it GROW and stays until eaten"),
+        ];
+        needs.into_iter().filter(|(met, _)| !met).map(|(_, need)| need)
+    }
 }
 
 struct Check<'a> {
     field: &'a str,
+    limits: &'a Limits,
     violations: Violations,
 }
 
@@ -107,7 +137,7 @@ impl Check<'_> {
         if given == 0 {
             Some(DEFAULT_SIDE)
         } else {
-            self.violations.in_range(self.path(leaf), given, SIDES)
+            self.violations.in_range(self.path(leaf), given, self.limits.sides.clone())
         }
     }
 
@@ -193,18 +223,9 @@ impl Check<'_> {
     }
 
     fn fillable(&mut self, settings: &Settings) {
-        let Grid { rows, columns, .. } = settings.grid;
-        let plain = |kind: &FoodKind| kind.effect == Effect::Grow && kind.lifetime.is_none();
-        let needs = [
-            (rows % 2 == 0 && columns % 2 == 0, "even rows and columns"),
-            (settings.grid.area() <= MAX_FILL_BOARD_AREA, "at most 1,600 cells"),
-            (settings.obstacles.is_empty(), "a board without obstacles"),
-            (
-                settings.food_kinds.iter().all(plain),
-                "food that makes it GROW and stays until eaten",
-            ),
-        ];
-        for (_, need) in needs.into_iter().filter(|(met, _)| !met) {
+        let (most, words) = self.limits.fill_board_area;
+        let too_large = (settings.grid.area() > most).then_some(words);
+        for need in settings.bars_to_filling().chain(too_large) {
             self.violations.add(
                 self.path("autopilot"),
                 format_args!("FILL_BOARD needs {need}; change that or use SHORTEST_PATH"),

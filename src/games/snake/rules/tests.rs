@@ -138,7 +138,11 @@ fn each_meal_shortens_the_interval_down_to_its_floor() {
 
 #[test]
 fn a_game_ends_at_its_limits_of_ticks_and_inputs() {
-    let world = drawn("0.. ..*", Right, SettingsSetup { wrap: true, ..SettingsSetup::default() });
+    let world = drawn(
+        "0.. ..*",
+        Right,
+        SettingsSetup { version: Version::V1, wrap: true, ..SettingsSetup::default() },
+    );
     let at = |tick, inputs_taken| {
         let progress = Progress { tick, inputs_taken, ..world.progress().clone() };
         let mut world =

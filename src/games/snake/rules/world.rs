@@ -8,9 +8,6 @@ use super::{Direction, Effect, Food, FoodKind, Settings, Spot, SpotSet};
 use crate::common::corrupt::Corrupt;
 use crate::common::draws::Seed;
 
-pub const MAX_TICKS: u32 = 1_000_000;
-pub const MAX_INPUTS: u32 = 250_000;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum End {
     HitWall,
@@ -171,7 +168,8 @@ impl World {
         } else {
             None
         };
-        if self.now.tick >= MAX_TICKS || self.now.inputs_taken >= MAX_INPUTS {
+        let limits = self.settings.version.limits();
+        if self.now.tick >= limits.ticks || self.now.inputs_taken >= limits.inputs {
             return Err(End::Limit);
         }
         Ok(Step {
