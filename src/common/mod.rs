@@ -8,6 +8,7 @@ pub mod ids;
 pub mod metrics;
 pub mod protobuf;
 pub mod refusals;
+pub mod text;
 pub mod time;
 pub mod tls;
 pub mod unstoppable;

@@ -139,7 +139,7 @@ async fn a_refusal_lists_twenty_faults_and_fits_in_a_clients_headers() {
     assert!(server.games().create_game(many).await.invalid(&["snakes"; 20]).ends_with(" more"));
 
     let wordy = with!(CreateGameRequest {
-        players: vec![with!(NewPlayer { piece: "\u{e0001}".repeat(16) }); 30]
+        players: vec![with!(NewPlayer { piece: "\u{10fffd}".repeat(16) }); 30]
     });
     let status = server.games().create_game(wordy).await.unwrap_err();
     assert!(status.get_details_bad_request().unwrap().field_violations.len() > 10);

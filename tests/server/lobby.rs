@@ -194,3 +194,38 @@ async fn listing_filters_by_status_and_refuses_a_foreign_token() {
     list(GameStatus::Over.into(), 1, &token).await.invalid(&["page_token"]);
     list(9, -1, "nonsense").await.invalid(&["status", "page_size", "page_token"]);
 }
+
+#[tokio::test]
+async fn a_name_or_piece_with_nothing_visible_is_unset_and_any_other_is_kept_as_written() {
+    #[rustfmt::skip]
+    let blank = [
+        " ", "\u{200B}", "\u{A0}\u{3000}\u{2028}", "\u{202E}\u{2066}", "\u{FEFF}\u{AD}", "\u{200D}\u{FE0F}",
+        "\u{3164}\u{FFA0}\u{115F}\u{1160}", "\u{2800}", "\u{E0067}\u{E007F}", " \u{301}", "\u{FFFC}",
+    ];
+    #[rustfmt::skip]
+    let visible = [
+        " a ", "Zoe\u{308}", "李", "\u{1112}\u{1161}\u{11AB}", "می\u{200C}رود", "שרה", "क्षि", "น้ำ", "⠁", ".",
+        "👩\u{200D}👩\u{200D}👧", "👍🏽", "🇳🇿", "1\u{FE0F}\u{20E3}", "❤\u{FE0F}",
+    ];
+    let server = Harness::new().await;
+    let cases = blank.map(|text| (text, false)).into_iter().chain(visible.map(|text| (text, true)));
+    for (text, kept) in cases {
+        let player = with!(NewPlayer { name: text.into(), piece: text.into() });
+        let created =
+            server.create(with!(CreateGameRequest { players: vec![player.clone()] })).await;
+        let joined = server.create(lobby(1, Rules::default())).await;
+        server.join(&joined, player).await.unwrap();
+        for id in [created, joined] {
+            let seated = server.get(&id).await.players.remove(0);
+            let expected = if kept { [text, text] } else { ["Player 1", "A"] };
+            assert_eq!([seated.name, seated.piece], expected, "{text:?}");
+        }
+    }
+
+    let id = server.create(lobby(3, Rules::default())).await;
+    for expected in ["A", "B"] {
+        let joined = server.join(&id, with!(NewPlayer { piece: " ".into() })).await;
+        assert_eq!(joined.unwrap().player.unwrap().piece, expected);
+    }
+    server.join(&id, with!(NewPlayer { name: "\n".into() })).await.invalid(&["player.name"]);
+}

@@ -222,6 +222,7 @@ async fn bad_settings_name_their_field_and_create_nothing() {
         ("obstacles", "no room", |s| (s.rows, s.columns, s.obstacles) = (2, 2, vec![cell(0, 0), cell(0, 1), cell(1, 0)])),
         ("food_kinds", "at most 16", |s| s.food_kinds = vec![FoodKind::default(); 17]),
         ("food_kinds[1].name", "missing", |s| food(s).name.clear()),
+        ("food_kinds[1].name", "missing", |s| food(s).name = " \u{200B}".into()),
         ("food_kinds[1].name", "used twice", |s| food(s).name = "apple".into()),
         ("food_kinds[1].name", "at most 32", |s| food(s).name = "x".repeat(33)),
         ("food_kinds[1].points", "-1000 to 1000", |s| food(s).points = Some(1_001)),

@@ -6,6 +6,7 @@ use super::house;
 use crate::common::budget::Account;
 use crate::common::draws::Seed;
 use crate::common::protobuf::enum_field;
+use crate::common::text::unless_blank;
 use crate::common::time::Time;
 use crate::common::violations::Violations;
 use crate::engine::{Creation, PageRequest, Secrets};
@@ -117,8 +118,8 @@ pub fn analysis(request: v1::AnalyzeBoardRequest) -> Result<(Board, Movement, Ce
 fn new_player(player: v1::NewPlayer) -> NewPlayer {
     NewPlayer {
         id: player.player_id.map(PlayerId),
-        name: player.name,
-        piece: player.piece,
+        name: unless_blank(player.name),
+        piece: unless_blank(player.piece),
         bot: player.bot,
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::common::draws::Seed;
 use crate::common::protobuf::{duration_field, enum_field};
+use crate::common::text::unless_blank;
 use crate::common::violations::Violations;
 use crate::engine::{Creation, PageRequest, Secrets};
 use crate::games::snake::rules::{
@@ -60,7 +61,11 @@ pub fn page(request: v1::ListSnakeGamesRequest) -> PageRequest {
     PageRequest { size: request.page_size, token: request.page_token, status, violations }
 }
 
-pub fn new_settings(written: v1::SnakeSettings) -> Result<Settings, Violations> {
+/// A blank name counts as unset only here: a replay has the names that its game had.
+pub fn new_settings(mut written: v1::SnakeSettings) -> Result<Settings, Violations> {
+    for kind in &mut written.food_kinds {
+        kind.name = unless_blank(std::mem::take(&mut kind.name));
+    }
     settings("settings", Version::default(), written)
 }
 
