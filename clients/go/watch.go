@@ -101,7 +101,7 @@ func passing(err error) bool {
 	switch status.Code(err) {
 	// A proxy that resets a long stream shows as one of the last three.
 	case codes.Unavailable, codes.Unknown, codes.Internal, codes.Canceled:
-		return true
+		return Reason(err) != pb.ErrorReason_ERROR_REASON_SERVER_FAULT
 	default:
 		return Reason(err) == pb.ErrorReason_ERROR_REASON_LIMIT_REACHED
 	}

@@ -12,7 +12,7 @@ import grpc
 from snakepit._dice import DiceError, DiceProof, verify_dice
 from snakepit._errors import reason
 from snakepit._interceptor import SafeCalls
-from snakepit._retry import BROKEN, Backoff
+from snakepit._retry import Backoff, is_broken
 from snakepit.v1.arcade_service_pb2 import (
     GetSnakeGameRequest,
     WatchSnakeGameRequest,
@@ -161,7 +161,7 @@ def _resume(method: Any, request: Any, backoff: Backoff) -> Generator[Any, None,
                 yield update
             return
         except grpc.RpcError as error:
-            passing = error.code() in BROKEN or reason(error) == ERROR_REASON_LIMIT_REACHED
+            passing = is_broken(error) or reason(error) == ERROR_REASON_LIMIT_REACHED
             if not (passing and backoff.pause()):
                 raise
         finally:

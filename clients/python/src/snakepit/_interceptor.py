@@ -10,7 +10,7 @@ from typing import Any
 
 import grpc
 
-from snakepit._retry import BROKEN, REPEATABLE, Backoff
+from snakepit._retry import REPEATABLE, Backoff, is_broken
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,10 +52,11 @@ class SafeCalls(grpc.UnaryUnaryClientInterceptor, grpc.UnaryStreamClientIntercep
         while True:
             outcome = continuation(replace(details, timeout=backoff.time_left()), request)
             error = outcome.exception()
-            code = error.code() if isinstance(error, grpc.RpcError) else None
-            if earlier is not None and code == grpc.StatusCode.DEADLINE_EXCEEDED:
+            if not isinstance(error, grpc.RpcError):
+                return outcome
+            if earlier is not None and error.code() == grpc.StatusCode.DEADLINE_EXCEEDED:
                 return earlier  # It says why the time ran out.
-            if not (code in BROKEN and repeatable and backoff.pause()):
+            if not (is_broken(error) and repeatable and backoff.pause()):
                 return outcome
             earlier = outcome
 

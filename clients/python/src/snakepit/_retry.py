@@ -6,6 +6,9 @@ import time
 
 import grpc
 
+from snakepit._errors import reason
+from snakepit.v1.common_pb2 import ERROR_REASON_SERVER_FAULT
+
 # Calls with no request_id that are safe to repeat: they read, or they ask for a status that a
 # second asking leaves as it is. Any other call without one is sent once.
 REPEATABLE = frozenset(
@@ -21,7 +24,7 @@ REPEATABLE = frozenset(
 )
 
 # gRPC reports a connection that breaks mid-call as any of these, by when and how it broke.
-BROKEN = frozenset(
+_BROKEN = frozenset(
     {
         grpc.StatusCode.UNAVAILABLE,
         grpc.StatusCode.UNKNOWN,
@@ -32,6 +35,11 @@ BROKEN = frozenset(
 
 _FIRST_DELAY = 0.05
 _LONGEST_DELAY = 1.0
+
+
+def is_broken(error: grpc.RpcError) -> bool:
+    """Whether another attempt may fare better. A fault in the server would only come again."""
+    return error.code() in _BROKEN and reason(error) != ERROR_REASON_SERVER_FAULT
 
 
 class Backoff:

@@ -1,8 +1,9 @@
 package snakepit;
 
-import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import snakepit.v1.ErrorReason;
 
 /**
  * Decides which calls may be sent again and after which failures, and paces one call's attempts.
@@ -28,9 +29,10 @@ final class Retry {
   private long millis = FIRST_MILLIS;
 
   /** gRPC reports a connection that breaks mid-call as any of these, by when and how it broke. */
-  static boolean isBroken(Status status) {
-    return switch (status.getCode()) {
-      case UNAVAILABLE, UNKNOWN, INTERNAL, CANCELLED -> true;
+  static boolean isBroken(StatusRuntimeException failure) {
+    return switch (failure.getStatus().getCode()) {
+      case UNAVAILABLE, UNKNOWN, CANCELLED -> true;
+      case INTERNAL -> Errors.reason(failure) != ErrorReason.ERROR_REASON_SERVER_FAULT;
       default -> false;
     };
   }

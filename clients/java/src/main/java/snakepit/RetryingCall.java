@@ -117,7 +117,7 @@ final class RetryingCall<Q, A> extends ClientCall<Q, A> {
 
   private synchronized boolean scheduleRetry(Status status, Metadata trailers) {
     boolean stopped = cancellation != null || context.isCancelled() || connection.isShutdown();
-    if (!repeatable || !Retry.isBroken(status) || stopped) {
+    if (!repeatable || !Retry.isBroken(status.asRuntimeException(trailers)) || stopped) {
       return false;
     }
     attempt = null;
