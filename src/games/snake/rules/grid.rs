@@ -1,5 +1,7 @@
 //! The board's geometry: cells, directions, and sets of cells.
 
+use fixedbitset::{Block, FixedBitSet};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
     Up,
@@ -81,13 +83,13 @@ impl Grid {
 /// A set of a grid's cells, a bit for each.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SpotSet {
-    words: Box<[u64]>,
+    bits: FixedBitSet,
     len: usize,
 }
 
 impl SpotSet {
     pub fn empty(grid: Grid) -> Self {
-        Self { words: vec![0; grid.area().div_ceil(64)].into(), len: 0 }
+        Self { bits: FixedBitSet::with_capacity(grid.area()), len: 0 }
     }
 
     pub fn count(&self) -> usize {
@@ -95,33 +97,26 @@ impl SpotSet {
     }
 
     pub fn contains(&self, spot: Spot) -> bool {
-        self.words.get(spot.index() / 64).is_some_and(|word| word & bit(spot) != 0)
+        self.bits.contains(spot.index())
     }
 
-    /// Whether `spot` was new.
+    /// Whether `spot` was new, and on the grid.
     pub fn insert(&mut self, spot: Spot) -> bool {
-        let Some(word) =
-            self.words.get_mut(spot.index() / 64).filter(|word| **word & bit(spot) == 0)
-        else {
-            return false;
-        };
-        *word |= bit(spot);
-        self.len += 1;
-        true
+        let new = spot.index() < self.bits.len() && !self.bits.put(spot.index());
+        self.len += usize::from(new);
+        new
     }
 
     pub fn remove(&mut self, spot: Spot) {
-        if let Some(word) =
-            self.words.get_mut(spot.index() / 64).filter(|word| **word & bit(spot) != 0)
-        {
-            *word &= !bit(spot);
+        if self.contains(spot) {
+            self.bits.remove(spot.index());
             self.len -= 1;
         }
     }
 
     /// Cell number `n`, from 0, of those not in the set. `n` must be less than their count.
     pub fn nth_absent(&self, mut n: u32) -> Option<Spot> {
-        for (first, word) in (0_u32..).step_by(64).zip(&self.words) {
+        for (place, word) in (0..).zip(self.bits.as_slice()) {
             let mut absent = !word;
             if let Some(rest) = n.checked_sub(absent.count_ones()) {
                 n = rest;
@@ -130,12 +125,8 @@ impl SpotSet {
             for _ in 0..n {
                 absent &= absent - 1;
             }
-            return u16::try_from(first + absent.trailing_zeros()).ok().map(Spot);
+            return u16::try_from(place * Block::BITS + absent.trailing_zeros()).ok().map(Spot);
         }
         None
     }
-}
-
-fn bit(spot: Spot) -> u64 {
-    1 << (spot.0 % 64)
 }
