@@ -335,6 +335,10 @@ type SnakeGame struct {
 	Randomness    *Randomness            `protobuf:"bytes,12,opt,name=randomness,proto3" json:"randomness,omitempty"`
 	RequireTokens bool                   `protobuf:"varint,13,opt,name=require_tokens,json=requireTokens,proto3" json:"require_tokens,omitempty"`
 	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	// The version of the rules, defaults and limits that the game keeps for good. New games
+	// get the newest, 1, which this file describes. Unset, 1. A server that does not know a
+	// stored game's version answers GAME_CORRUPT, and leaves the game as it is.
+	RulesVersion  uint32 `protobuf:"varint,21,opt,name=rules_version,json=rulesVersion,proto3" json:"rules_version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -465,6 +469,13 @@ func (x *SnakeGame) GetCreateTime() *timestamppb.Timestamp {
 		return x.CreateTime
 	}
 	return nil
+}
+
+func (x *SnakeGame) GetRulesVersion() uint32 {
+	if x != nil {
+		return x.RulesVersion
+	}
+	return 0
 }
 
 // Every field is optional.
@@ -649,7 +660,8 @@ func (x *GridCell) GetColumn() int32 {
 
 type FoodKind struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Unique in the game: 1 to 32 code points, none a control character.
+	// Unique in the game: 1 to 32 code points, none a control character. In a new game, at
+	// least one must be visible.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// -1,000 to 1,000. Unset, 10.
 	Points *int32 `protobuf:"varint,2,opt,name=points,proto3,oneof" json:"points,omitempty"`
@@ -907,7 +919,10 @@ type SnakeReplay struct {
 	Inputs []*SnakeInput `protobuf:"bytes,3,rep,name=inputs,proto3" json:"inputs,omitempty"`
 	// The game's last tick, at most 1,000,000. If nothing has ended the game by then, the
 	// player gave up. Playing stops at the game's end, even if that comes earlier.
-	Ticks         uint32 `protobuf:"varint,4,opt,name=ticks,proto3" json:"ticks,omitempty"`
+	Ticks uint32 `protobuf:"varint,4,opt,name=ticks,proto3" json:"ticks,omitempty"`
+	// As in SnakeGame. The replay is checked and played under this version. One that the
+	// server does not know is an INVALID_FIELD.
+	RulesVersion  uint32 `protobuf:"varint,5,opt,name=rules_version,json=rulesVersion,proto3" json:"rules_version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -970,6 +985,13 @@ func (x *SnakeReplay) GetTicks() uint32 {
 	return 0
 }
 
+func (x *SnakeReplay) GetRulesVersion() uint32 {
+	if x != nil {
+		return x.RulesVersion
+	}
+	return 0
+}
+
 type SnakeInput struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The tick that took this input.
@@ -1027,7 +1049,7 @@ var File_snakepit_v1_arcade_proto protoreflect.FileDescriptor
 
 const file_snakepit_v1_arcade_proto_rawDesc = "" +
 	"\n" +
-	"\x18snakepit/v1/arcade.proto\x12\vsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/common.proto\"\xf6\x04\n" +
+	"\x18snakepit/v1/arcade.proto\x12\vsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/common.proto\"\x9b\x05\n" +
 	"\tSnakeGame\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x120\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x18.snakepit.v1.SnakeStatusR\x06status\x126\n" +
@@ -1046,7 +1068,8 @@ const file_snakepit_v1_arcade_proto_rawDesc = "" +
 	"randomness\x12%\n" +
 	"\x0erequire_tokens\x18\r \x01(\bR\rrequireTokens\x12;\n" +
 	"\vcreate_time\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"createTime\"\xc9\x03\n" +
+	"createTime\x12#\n" +
+	"\rrules_version\x18\x15 \x01(\rR\frulesVersion\"\xc9\x03\n" +
 	"\rSnakeSettings\x12\x12\n" +
 	"\x04rows\x18\x01 \x01(\x05R\x04rows\x12\x18\n" +
 	"\acolumns\x18\x02 \x01(\x05R\acolumns\x12+\n" +
@@ -1082,12 +1105,13 @@ const file_snakepit_v1_arcade_proto_rawDesc = "" +
 	"\x05score\x18\x05 \x01(\x05R\x05score\x12\x10\n" +
 	"\x03ate\x18\x06 \x01(\tR\x03ate\x12%\n" +
 	"\x04food\x18\a \x01(\v2\x11.snakepit.v1.FoodR\x04food\x12>\n" +
-	"\rtick_interval\x18\b \x01(\v2\x19.google.protobuf.DurationR\ftickInterval\"\xa0\x01\n" +
+	"\rtick_interval\x18\b \x01(\v2\x19.google.protobuf.DurationR\ftickInterval\"\xc5\x01\n" +
 	"\vSnakeReplay\x126\n" +
 	"\bsettings\x18\x01 \x01(\v2\x1a.snakepit.v1.SnakeSettingsR\bsettings\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\tR\x04seed\x12/\n" +
 	"\x06inputs\x18\x03 \x03(\v2\x17.snakepit.v1.SnakeInputR\x06inputs\x12\x14\n" +
-	"\x05ticks\x18\x04 \x01(\rR\x05ticks\"V\n" +
+	"\x05ticks\x18\x04 \x01(\rR\x05ticks\x12#\n" +
+	"\rrules_version\x18\x05 \x01(\rR\frulesVersion\"V\n" +
 	"\n" +
 	"SnakeInput\x12\x12\n" +
 	"\x04tick\x18\x01 \x01(\rR\x04tick\x124\n" +

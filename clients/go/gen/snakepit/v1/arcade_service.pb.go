@@ -155,8 +155,10 @@ func (x *CreateSnakeGameResponse) GetPlayerToken() string {
 }
 
 type StartSnakeGameRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	GameId        string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	GameId string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	// If the first attempt changed the status, a retry leaves the game as it now stands.
+	RequestId     string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -194,6 +196,13 @@ func (*StartSnakeGameRequest) Descriptor() ([]byte, []int) {
 func (x *StartSnakeGameRequest) GetGameId() string {
 	if x != nil {
 		return x.GameId
+	}
+	return ""
+}
+
+func (x *StartSnakeGameRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
 	}
 	return ""
 }
@@ -243,8 +252,10 @@ func (x *StartSnakeGameResponse) GetGame() *SnakeGame {
 }
 
 type PauseSnakeGameRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	GameId        string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	GameId string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	// As in StartSnakeGameRequest.
+	RequestId     string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -282,6 +293,13 @@ func (*PauseSnakeGameRequest) Descriptor() ([]byte, []int) {
 func (x *PauseSnakeGameRequest) GetGameId() string {
 	if x != nil {
 		return x.GameId
+	}
+	return ""
+}
+
+func (x *PauseSnakeGameRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
 	}
 	return ""
 }
@@ -1262,13 +1280,17 @@ const file_snakepit_v1_arcade_service_proto_rawDesc = "" +
 	"\x17CreateSnakeGameResponse\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12*\n" +
 	"\x04game\x18\x02 \x01(\v2\x16.snakepit.v1.SnakeGameR\x04game\x12!\n" +
-	"\fplayer_token\x18\x03 \x01(\tR\vplayerToken\"0\n" +
+	"\fplayer_token\x18\x03 \x01(\tR\vplayerToken\"O\n" +
 	"\x15StartSnakeGameRequest\x12\x17\n" +
-	"\agame_id\x18\x01 \x01(\tR\x06gameId\"D\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\"D\n" +
 	"\x16StartSnakeGameResponse\x12*\n" +
-	"\x04game\x18\x01 \x01(\v2\x16.snakepit.v1.SnakeGameR\x04game\"0\n" +
+	"\x04game\x18\x01 \x01(\v2\x16.snakepit.v1.SnakeGameR\x04game\"O\n" +
 	"\x15PauseSnakeGameRequest\x12\x17\n" +
-	"\agame_id\x18\x01 \x01(\tR\x06gameId\"D\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\"D\n" +
 	"\x16PauseSnakeGameResponse\x12*\n" +
 	"\x04game\x18\x01 \x01(\v2\x16.snakepit.v1.SnakeGameR\x04game\"\x81\x01\n" +
 	"\x11SteerSnakeRequest\x12\x17\n" +

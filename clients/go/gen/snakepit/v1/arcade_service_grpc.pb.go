@@ -40,8 +40,10 @@ const (
 //
 // A game follows from its settings, its seed and its inputs, and only those are stored.
 // Every answered change survives a crash, and so does every score and ending that anyone
-// has seen. A game that the server's clock was driving comes back PAUSED, as it was at its
-// last input or meal.
+// has seen. A game that the server's clock was driving comes back PAUSED. After a clean
+// stop it is exactly where it was. After a crash it is at its last answered change, meal or
+// tick that took a queued direction, since each is stored before it is shown. So `queued`
+// then holds every answered input that no tick has taken, and no other.
 //
 // request_id, and additions in later versions, work as in GameService. A game remembers
 // the id that created it and the last 32.
@@ -219,8 +221,10 @@ type ArcadeService_PlaySnakeReplayClient = grpc.ServerStreamingClient[PlaySnakeR
 //
 // A game follows from its settings, its seed and its inputs, and only those are stored.
 // Every answered change survives a crash, and so does every score and ending that anyone
-// has seen. A game that the server's clock was driving comes back PAUSED, as it was at its
-// last input or meal.
+// has seen. A game that the server's clock was driving comes back PAUSED. After a clean
+// stop it is exactly where it was. After a crash it is at its last answered change, meal or
+// tick that took a queued direction, since each is stored before it is shown. So `queued`
+// then holds every answered input that no tick has taken, and no other.
 //
 // request_id, and additions in later versions, work as in GameService. A game remembers
 // the id that created it and the last 32.

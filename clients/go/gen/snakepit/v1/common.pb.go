@@ -62,6 +62,8 @@ const (
 	ErrorReason_ERROR_REASON_GAME_CORRUPT ErrorReason = 15
 	// UNAVAILABLE: the game is moving to another server of the cluster. Retry or resume.
 	ErrorReason_ERROR_REASON_OWNER_CHANGED ErrorReason = 16
+	// INTERNAL: a fault in the server. Sending the call again is unlikely to help.
+	ErrorReason_ERROR_REASON_SERVER_FAULT ErrorReason = 18
 )
 
 // Enum value maps for ErrorReason.
@@ -84,6 +86,7 @@ var (
 		14: "ERROR_REASON_SHUTTING_DOWN",
 		15: "ERROR_REASON_GAME_CORRUPT",
 		16: "ERROR_REASON_OWNER_CHANGED",
+		18: "ERROR_REASON_SERVER_FAULT",
 	}
 	ErrorReason_value = map[string]int32{
 		"ERROR_REASON_UNSPECIFIED":        0,
@@ -103,6 +106,7 @@ var (
 		"ERROR_REASON_SHUTTING_DOWN":      14,
 		"ERROR_REASON_GAME_CORRUPT":       15,
 		"ERROR_REASON_OWNER_CHANGED":      16,
+		"ERROR_REASON_SERVER_FAULT":       18,
 	}
 )
 
@@ -211,7 +215,7 @@ const file_snakepit_v1_common_proto_rawDesc = "" +
 	"commitment\x18\x01 \x01(\tR\n" +
 	"commitment\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\tR\x04seed\x12*\n" +
-	"\x11chosen_by_creator\x18\x03 \x01(\bR\x0fchosenByCreator*\xbd\x04\n" +
+	"\x11chosen_by_creator\x18\x03 \x01(\bR\x0fchosenByCreator*\xdc\x04\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x1e\n" +
 	"\x1aERROR_REASON_INVALID_FIELD\x10\x01\x12!\n" +
@@ -230,7 +234,8 @@ const file_snakepit_v1_common_proto_rawDesc = "" +
 	"\x1eERROR_REASON_STORE_UNAVAILABLE\x10\r\x12\x1e\n" +
 	"\x1aERROR_REASON_SHUTTING_DOWN\x10\x0e\x12\x1d\n" +
 	"\x19ERROR_REASON_GAME_CORRUPT\x10\x0f\x12\x1e\n" +
-	"\x1aERROR_REASON_OWNER_CHANGED\x10\x10BA\n" +
+	"\x1aERROR_REASON_OWNER_CHANGED\x10\x10\x12\x1d\n" +
+	"\x19ERROR_REASON_SERVER_FAULT\x10\x12BA\n" +
 	"\vsnakepit.v1B\vCommonProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3"
 
 var (

@@ -1462,8 +1462,13 @@ func (x *TurnTimedOut) GetForfeited() bool {
 	return false
 }
 
-// The deadline passed during an outage, or the server found it more than 5 seconds past,
-// and gave the holder a new one.
+// In place of a timeout, the holder got a whole new turn_timeout. An outage is a restart, a
+// store that takes no writes, or a change of the game's server in a cluster. The event
+// comes when the deadline has passed with no roll, if either of these holds:
+//
+//   - It passed during an outage, or the server found it more than 5 seconds past.
+//   - The last outage left the holder less than half of turn_timeout and less than 1 minute,
+//     and this turn has been restarted fewer than 3 times.
 type TurnRestarted struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields

@@ -256,7 +256,8 @@ type NewPlayer struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Never one that this game has had before. Unset, the lowest such number from 1.
 	PlayerId *int32 `protobuf:"varint,1,opt,name=player_id,json=playerId,proto3,oneof" json:"player_id,omitempty"`
-	// At most 64 code points, none a control character. Unset, "Player ID".
+	// At most 64 code points, none a control character. Unset, "Player ID". Text
+	// with nothing visible in it, such as only spaces or zero-width characters, is unset.
 	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	// Unique in the game, such as an emoji: at most 16 code points, as for name.
 	// Unset, the first of A, B, ... Z, AA, AB, ... that no other player has.

@@ -80,7 +80,7 @@ FOOD_EFFECT_KEEP_LENGTH: FoodEffect
 FOOD_EFFECT_SHRINK: FoodEffect
 
 class SnakeGame(_message.Message):
-    __slots__ = ("game_id", "status", "settings", "tick", "body", "direction", "queued", "food", "score", "tick_interval", "end", "randomness", "require_tokens", "create_time")
+    __slots__ = ("game_id", "status", "settings", "tick", "body", "direction", "queued", "food", "score", "tick_interval", "end", "randomness", "require_tokens", "create_time", "rules_version")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
@@ -95,6 +95,7 @@ class SnakeGame(_message.Message):
     RANDOMNESS_FIELD_NUMBER: _ClassVar[int]
     REQUIRE_TOKENS_FIELD_NUMBER: _ClassVar[int]
     CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    RULES_VERSION_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     status: SnakeStatus
     settings: SnakeSettings
@@ -109,7 +110,8 @@ class SnakeGame(_message.Message):
     randomness: _common_pb2.Randomness
     require_tokens: bool
     create_time: _timestamp_pb2.Timestamp
-    def __init__(self, game_id: _Optional[str] = ..., status: _Optional[_Union[SnakeStatus, str]] = ..., settings: _Optional[_Union[SnakeSettings, _Mapping]] = ..., tick: _Optional[int] = ..., body: _Optional[_Iterable[_Union[GridCell, _Mapping]]] = ..., direction: _Optional[_Union[Direction, str]] = ..., queued: _Optional[_Iterable[_Union[Direction, str]]] = ..., food: _Optional[_Union[Food, _Mapping]] = ..., score: _Optional[int] = ..., tick_interval: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., end: _Optional[_Union[SnakeEnd, str]] = ..., randomness: _Optional[_Union[_common_pb2.Randomness, _Mapping]] = ..., require_tokens: _Optional[bool] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    rules_version: int
+    def __init__(self, game_id: _Optional[str] = ..., status: _Optional[_Union[SnakeStatus, str]] = ..., settings: _Optional[_Union[SnakeSettings, _Mapping]] = ..., tick: _Optional[int] = ..., body: _Optional[_Iterable[_Union[GridCell, _Mapping]]] = ..., direction: _Optional[_Union[Direction, str]] = ..., queued: _Optional[_Iterable[_Union[Direction, str]]] = ..., food: _Optional[_Union[Food, _Mapping]] = ..., score: _Optional[int] = ..., tick_interval: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., end: _Optional[_Union[SnakeEnd, str]] = ..., randomness: _Optional[_Union[_common_pb2.Randomness, _Mapping]] = ..., require_tokens: _Optional[bool] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., rules_version: _Optional[int] = ...) -> None: ...
 
 class SnakeSettings(_message.Message):
     __slots__ = ("rows", "columns", "start", "wrap", "obstacles", "food_kinds", "manual_clock", "tick_interval", "min_tick_interval", "autopilot")
@@ -188,16 +190,18 @@ class SnakeStep(_message.Message):
     def __init__(self, tick: _Optional[int] = ..., head: _Optional[_Union[GridCell, _Mapping]] = ..., length: _Optional[int] = ..., direction: _Optional[_Union[Direction, str]] = ..., score: _Optional[int] = ..., ate: _Optional[str] = ..., food: _Optional[_Union[Food, _Mapping]] = ..., tick_interval: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class SnakeReplay(_message.Message):
-    __slots__ = ("settings", "seed", "inputs", "ticks")
+    __slots__ = ("settings", "seed", "inputs", "ticks", "rules_version")
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
     INPUTS_FIELD_NUMBER: _ClassVar[int]
     TICKS_FIELD_NUMBER: _ClassVar[int]
+    RULES_VERSION_FIELD_NUMBER: _ClassVar[int]
     settings: SnakeSettings
     seed: str
     inputs: _containers.RepeatedCompositeFieldContainer[SnakeInput]
     ticks: int
-    def __init__(self, settings: _Optional[_Union[SnakeSettings, _Mapping]] = ..., seed: _Optional[str] = ..., inputs: _Optional[_Iterable[_Union[SnakeInput, _Mapping]]] = ..., ticks: _Optional[int] = ...) -> None: ...
+    rules_version: int
+    def __init__(self, settings: _Optional[_Union[SnakeSettings, _Mapping]] = ..., seed: _Optional[str] = ..., inputs: _Optional[_Iterable[_Union[SnakeInput, _Mapping]]] = ..., ticks: _Optional[int] = ..., rules_version: _Optional[int] = ...) -> None: ...
 
 class SnakeInput(_message.Message):
     __slots__ = ("tick", "direction")

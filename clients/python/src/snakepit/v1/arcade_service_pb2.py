@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from snakepit.v1 import arcade_pb2 as snakepit_dot_v1_dot_arcade__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n snakepit/v1/arcade_service.proto\x12\x0bsnakepit.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/arcade.proto\"\x80\x01\n\x16\x43reateSnakeGameRequest\x12,\n\x08settings\x18\x01 \x01(\x0b\x32\x1a.snakepit.v1.SnakeSettings\x12\x0c\n\x04seed\x18\x02 \x01(\t\x12\x16\n\x0erequire_tokens\x18\x03 \x01(\x08\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"f\n\x17\x43reateSnakeGameResponse\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12$\n\x04game\x18\x02 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\x12\x14\n\x0cplayer_token\x18\x03 \x01(\t\"(\n\x15StartSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\">\n\x16StartSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"(\n\x15PauseSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\">\n\x16PauseSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"c\n\x11SteerSnakeRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12)\n\tdirection\x18\x02 \x01(\x0e\x32\x16.snakepit.v1.Direction\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\"\n\x12SteerSnakeResponse\x12\x0c\n\x04tick\x18\x01 \x01(\r\"u\n\x14TickSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\x12)\n\tdirection\x18\x03 \x01(\x0e\x32\x16.snakepit.v1.Direction\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"=\n\x15TickSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"&\n\x13\x45ndSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"<\n\x14\x45ndSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"&\n\x13GetSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"<\n\x14GetSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"h\n\x15ListSnakeGamesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12(\n\x06status\x18\x03 \x01(\x0e\x32\x18.snakepit.v1.SnakeStatus\"_\n\x16ListSnakeGamesResponse\x12,\n\x05games\x18\x01 \x03(\x0b\x32\x1d.snakepit.v1.SnakeGameSummary\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x8d\x01\n\x10SnakeGameSummary\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12(\n\x06status\x18\x02 \x01(\x0e\x32\x18.snakepit.v1.SnakeStatus\x12/\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05score\x18\x04 \x01(\x05\"(\n\x15WatchSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"v\n\x16WatchSnakeGameResponse\x12*\n\x08snapshot\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGameH\x00\x12&\n\x04step\x18\x02 \x01(\x0b\x32\x16.snakepit.v1.SnakeStepH\x00\x42\x08\n\x06update\"(\n\x15GetSnakeReplayRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"B\n\x16GetSnakeReplayResponse\x12(\n\x06replay\x18\x01 \x01(\x0b\x32\x18.snakepit.v1.SnakeReplay\"B\n\x16PlaySnakeReplayRequest\x12(\n\x06replay\x18\x01 \x01(\x0b\x32\x18.snakepit.v1.SnakeReplay\"w\n\x17PlaySnakeReplayResponse\x12*\n\x08snapshot\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGameH\x00\x12&\n\x04step\x18\x02 \x01(\x0b\x32\x16.snakepit.v1.SnakeStepH\x00\x42\x08\n\x06update2\xe7\x07\n\rArcadeService\x12\\\n\x0f\x43reateSnakeGame\x12#.snakepit.v1.CreateSnakeGameRequest\x1a$.snakepit.v1.CreateSnakeGameResponse\x12Y\n\x0eStartSnakeGame\x12\".snakepit.v1.StartSnakeGameRequest\x1a#.snakepit.v1.StartSnakeGameResponse\x12Y\n\x0ePauseSnakeGame\x12\".snakepit.v1.PauseSnakeGameRequest\x1a#.snakepit.v1.PauseSnakeGameResponse\x12M\n\nSteerSnake\x12\x1e.snakepit.v1.SteerSnakeRequest\x1a\x1f.snakepit.v1.SteerSnakeResponse\x12V\n\rTickSnakeGame\x12!.snakepit.v1.TickSnakeGameRequest\x1a\".snakepit.v1.TickSnakeGameResponse\x12S\n\x0c\x45ndSnakeGame\x12 .snakepit.v1.EndSnakeGameRequest\x1a!.snakepit.v1.EndSnakeGameResponse\x12S\n\x0cGetSnakeGame\x12 .snakepit.v1.GetSnakeGameRequest\x1a!.snakepit.v1.GetSnakeGameResponse\x12Y\n\x0eListSnakeGames\x12\".snakepit.v1.ListSnakeGamesRequest\x1a#.snakepit.v1.ListSnakeGamesResponse\x12[\n\x0eWatchSnakeGame\x12\".snakepit.v1.WatchSnakeGameRequest\x1a#.snakepit.v1.WatchSnakeGameResponse0\x01\x12Y\n\x0eGetSnakeReplay\x12\".snakepit.v1.GetSnakeReplayRequest\x1a#.snakepit.v1.GetSnakeReplayResponse\x12^\n\x0fPlaySnakeReplay\x12#.snakepit.v1.PlaySnakeReplayRequest\x1a$.snakepit.v1.PlaySnakeReplayResponse0\x01\x42H\n\x0bsnakepit.v1B\x12\x41rcadeServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n snakepit/v1/arcade_service.proto\x12\x0bsnakepit.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/arcade.proto\"\x80\x01\n\x16\x43reateSnakeGameRequest\x12,\n\x08settings\x18\x01 \x01(\x0b\x32\x1a.snakepit.v1.SnakeSettings\x12\x0c\n\x04seed\x18\x02 \x01(\t\x12\x16\n\x0erequire_tokens\x18\x03 \x01(\x08\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"f\n\x17\x43reateSnakeGameResponse\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12$\n\x04game\x18\x02 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\x12\x14\n\x0cplayer_token\x18\x03 \x01(\t\"<\n\x15StartSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\">\n\x16StartSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"<\n\x15PauseSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\">\n\x16PauseSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"c\n\x11SteerSnakeRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12)\n\tdirection\x18\x02 \x01(\x0e\x32\x16.snakepit.v1.Direction\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\"\n\x12SteerSnakeResponse\x12\x0c\n\x04tick\x18\x01 \x01(\r\"u\n\x14TickSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\x12)\n\tdirection\x18\x03 \x01(\x0e\x32\x16.snakepit.v1.Direction\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"=\n\x15TickSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"&\n\x13\x45ndSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"<\n\x14\x45ndSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"&\n\x13GetSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"<\n\x14GetSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"h\n\x15ListSnakeGamesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12(\n\x06status\x18\x03 \x01(\x0e\x32\x18.snakepit.v1.SnakeStatus\"_\n\x16ListSnakeGamesResponse\x12,\n\x05games\x18\x01 \x03(\x0b\x32\x1d.snakepit.v1.SnakeGameSummary\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x8d\x01\n\x10SnakeGameSummary\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12(\n\x06status\x18\x02 \x01(\x0e\x32\x18.snakepit.v1.SnakeStatus\x12/\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05score\x18\x04 \x01(\x05\"(\n\x15WatchSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"v\n\x16WatchSnakeGameResponse\x12*\n\x08snapshot\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGameH\x00\x12&\n\x04step\x18\x02 \x01(\x0b\x32\x16.snakepit.v1.SnakeStepH\x00\x42\x08\n\x06update\"(\n\x15GetSnakeReplayRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"B\n\x16GetSnakeReplayResponse\x12(\n\x06replay\x18\x01 \x01(\x0b\x32\x18.snakepit.v1.SnakeReplay\"B\n\x16PlaySnakeReplayRequest\x12(\n\x06replay\x18\x01 \x01(\x0b\x32\x18.snakepit.v1.SnakeReplay\"w\n\x17PlaySnakeReplayResponse\x12*\n\x08snapshot\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGameH\x00\x12&\n\x04step\x18\x02 \x01(\x0b\x32\x16.snakepit.v1.SnakeStepH\x00\x42\x08\n\x06update2\xe7\x07\n\rArcadeService\x12\\\n\x0f\x43reateSnakeGame\x12#.snakepit.v1.CreateSnakeGameRequest\x1a$.snakepit.v1.CreateSnakeGameResponse\x12Y\n\x0eStartSnakeGame\x12\".snakepit.v1.StartSnakeGameRequest\x1a#.snakepit.v1.StartSnakeGameResponse\x12Y\n\x0ePauseSnakeGame\x12\".snakepit.v1.PauseSnakeGameRequest\x1a#.snakepit.v1.PauseSnakeGameResponse\x12M\n\nSteerSnake\x12\x1e.snakepit.v1.SteerSnakeRequest\x1a\x1f.snakepit.v1.SteerSnakeResponse\x12V\n\rTickSnakeGame\x12!.snakepit.v1.TickSnakeGameRequest\x1a\".snakepit.v1.TickSnakeGameResponse\x12S\n\x0c\x45ndSnakeGame\x12 .snakepit.v1.EndSnakeGameRequest\x1a!.snakepit.v1.EndSnakeGameResponse\x12S\n\x0cGetSnakeGame\x12 .snakepit.v1.GetSnakeGameRequest\x1a!.snakepit.v1.GetSnakeGameResponse\x12Y\n\x0eListSnakeGames\x12\".snakepit.v1.ListSnakeGamesRequest\x1a#.snakepit.v1.ListSnakeGamesResponse\x12[\n\x0eWatchSnakeGame\x12\".snakepit.v1.WatchSnakeGameRequest\x1a#.snakepit.v1.WatchSnakeGameResponse0\x01\x12Y\n\x0eGetSnakeReplay\x12\".snakepit.v1.GetSnakeReplayRequest\x1a#.snakepit.v1.GetSnakeReplayResponse\x12^\n\x0fPlaySnakeReplay\x12#.snakepit.v1.PlaySnakeReplayRequest\x1a$.snakepit.v1.PlaySnakeReplayResponse0\x01\x42H\n\x0bsnakepit.v1B\x12\x41rcadeServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,47 +39,47 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CREATESNAKEGAMERESPONSE']._serialized_start=239
   _globals['_CREATESNAKEGAMERESPONSE']._serialized_end=341
   _globals['_STARTSNAKEGAMEREQUEST']._serialized_start=343
-  _globals['_STARTSNAKEGAMEREQUEST']._serialized_end=383
-  _globals['_STARTSNAKEGAMERESPONSE']._serialized_start=385
-  _globals['_STARTSNAKEGAMERESPONSE']._serialized_end=447
-  _globals['_PAUSESNAKEGAMEREQUEST']._serialized_start=449
-  _globals['_PAUSESNAKEGAMEREQUEST']._serialized_end=489
-  _globals['_PAUSESNAKEGAMERESPONSE']._serialized_start=491
-  _globals['_PAUSESNAKEGAMERESPONSE']._serialized_end=553
-  _globals['_STEERSNAKEREQUEST']._serialized_start=555
-  _globals['_STEERSNAKEREQUEST']._serialized_end=654
-  _globals['_STEERSNAKERESPONSE']._serialized_start=656
-  _globals['_STEERSNAKERESPONSE']._serialized_end=690
-  _globals['_TICKSNAKEGAMEREQUEST']._serialized_start=692
-  _globals['_TICKSNAKEGAMEREQUEST']._serialized_end=809
-  _globals['_TICKSNAKEGAMERESPONSE']._serialized_start=811
-  _globals['_TICKSNAKEGAMERESPONSE']._serialized_end=872
-  _globals['_ENDSNAKEGAMEREQUEST']._serialized_start=874
-  _globals['_ENDSNAKEGAMEREQUEST']._serialized_end=912
-  _globals['_ENDSNAKEGAMERESPONSE']._serialized_start=914
-  _globals['_ENDSNAKEGAMERESPONSE']._serialized_end=974
-  _globals['_GETSNAKEGAMEREQUEST']._serialized_start=976
-  _globals['_GETSNAKEGAMEREQUEST']._serialized_end=1014
-  _globals['_GETSNAKEGAMERESPONSE']._serialized_start=1016
-  _globals['_GETSNAKEGAMERESPONSE']._serialized_end=1076
-  _globals['_LISTSNAKEGAMESREQUEST']._serialized_start=1078
-  _globals['_LISTSNAKEGAMESREQUEST']._serialized_end=1182
-  _globals['_LISTSNAKEGAMESRESPONSE']._serialized_start=1184
-  _globals['_LISTSNAKEGAMESRESPONSE']._serialized_end=1279
-  _globals['_SNAKEGAMESUMMARY']._serialized_start=1282
-  _globals['_SNAKEGAMESUMMARY']._serialized_end=1423
-  _globals['_WATCHSNAKEGAMEREQUEST']._serialized_start=1425
-  _globals['_WATCHSNAKEGAMEREQUEST']._serialized_end=1465
-  _globals['_WATCHSNAKEGAMERESPONSE']._serialized_start=1467
-  _globals['_WATCHSNAKEGAMERESPONSE']._serialized_end=1585
-  _globals['_GETSNAKEREPLAYREQUEST']._serialized_start=1587
-  _globals['_GETSNAKEREPLAYREQUEST']._serialized_end=1627
-  _globals['_GETSNAKEREPLAYRESPONSE']._serialized_start=1629
-  _globals['_GETSNAKEREPLAYRESPONSE']._serialized_end=1695
-  _globals['_PLAYSNAKEREPLAYREQUEST']._serialized_start=1697
-  _globals['_PLAYSNAKEREPLAYREQUEST']._serialized_end=1763
-  _globals['_PLAYSNAKEREPLAYRESPONSE']._serialized_start=1765
-  _globals['_PLAYSNAKEREPLAYRESPONSE']._serialized_end=1884
-  _globals['_ARCADESERVICE']._serialized_start=1887
-  _globals['_ARCADESERVICE']._serialized_end=2886
+  _globals['_STARTSNAKEGAMEREQUEST']._serialized_end=403
+  _globals['_STARTSNAKEGAMERESPONSE']._serialized_start=405
+  _globals['_STARTSNAKEGAMERESPONSE']._serialized_end=467
+  _globals['_PAUSESNAKEGAMEREQUEST']._serialized_start=469
+  _globals['_PAUSESNAKEGAMEREQUEST']._serialized_end=529
+  _globals['_PAUSESNAKEGAMERESPONSE']._serialized_start=531
+  _globals['_PAUSESNAKEGAMERESPONSE']._serialized_end=593
+  _globals['_STEERSNAKEREQUEST']._serialized_start=595
+  _globals['_STEERSNAKEREQUEST']._serialized_end=694
+  _globals['_STEERSNAKERESPONSE']._serialized_start=696
+  _globals['_STEERSNAKERESPONSE']._serialized_end=730
+  _globals['_TICKSNAKEGAMEREQUEST']._serialized_start=732
+  _globals['_TICKSNAKEGAMEREQUEST']._serialized_end=849
+  _globals['_TICKSNAKEGAMERESPONSE']._serialized_start=851
+  _globals['_TICKSNAKEGAMERESPONSE']._serialized_end=912
+  _globals['_ENDSNAKEGAMEREQUEST']._serialized_start=914
+  _globals['_ENDSNAKEGAMEREQUEST']._serialized_end=952
+  _globals['_ENDSNAKEGAMERESPONSE']._serialized_start=954
+  _globals['_ENDSNAKEGAMERESPONSE']._serialized_end=1014
+  _globals['_GETSNAKEGAMEREQUEST']._serialized_start=1016
+  _globals['_GETSNAKEGAMEREQUEST']._serialized_end=1054
+  _globals['_GETSNAKEGAMERESPONSE']._serialized_start=1056
+  _globals['_GETSNAKEGAMERESPONSE']._serialized_end=1116
+  _globals['_LISTSNAKEGAMESREQUEST']._serialized_start=1118
+  _globals['_LISTSNAKEGAMESREQUEST']._serialized_end=1222
+  _globals['_LISTSNAKEGAMESRESPONSE']._serialized_start=1224
+  _globals['_LISTSNAKEGAMESRESPONSE']._serialized_end=1319
+  _globals['_SNAKEGAMESUMMARY']._serialized_start=1322
+  _globals['_SNAKEGAMESUMMARY']._serialized_end=1463
+  _globals['_WATCHSNAKEGAMEREQUEST']._serialized_start=1465
+  _globals['_WATCHSNAKEGAMEREQUEST']._serialized_end=1505
+  _globals['_WATCHSNAKEGAMERESPONSE']._serialized_start=1507
+  _globals['_WATCHSNAKEGAMERESPONSE']._serialized_end=1625
+  _globals['_GETSNAKEREPLAYREQUEST']._serialized_start=1627
+  _globals['_GETSNAKEREPLAYREQUEST']._serialized_end=1667
+  _globals['_GETSNAKEREPLAYRESPONSE']._serialized_start=1669
+  _globals['_GETSNAKEREPLAYRESPONSE']._serialized_end=1735
+  _globals['_PLAYSNAKEREPLAYREQUEST']._serialized_start=1737
+  _globals['_PLAYSNAKEREPLAYREQUEST']._serialized_end=1803
+  _globals['_PLAYSNAKEREPLAYRESPONSE']._serialized_start=1805
+  _globals['_PLAYSNAKEREPLAYRESPONSE']._serialized_end=1924
+  _globals['_ARCADESERVICE']._serialized_start=1927
+  _globals['_ARCADESERVICE']._serialized_end=2926
 # @@protoc_insertion_point(module_scope)

@@ -33,10 +33,12 @@ class CreateSnakeGameResponse(_message.Message):
     def __init__(self, game_id: _Optional[str] = ..., game: _Optional[_Union[_arcade_pb2.SnakeGame, _Mapping]] = ..., player_token: _Optional[str] = ...) -> None: ...
 
 class StartSnakeGameRequest(_message.Message):
-    __slots__ = ("game_id",)
+    __slots__ = ("game_id", "request_id")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     game_id: str
-    def __init__(self, game_id: _Optional[str] = ...) -> None: ...
+    request_id: str
+    def __init__(self, game_id: _Optional[str] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class StartSnakeGameResponse(_message.Message):
     __slots__ = ("game",)
@@ -45,10 +47,12 @@ class StartSnakeGameResponse(_message.Message):
     def __init__(self, game: _Optional[_Union[_arcade_pb2.SnakeGame, _Mapping]] = ...) -> None: ...
 
 class PauseSnakeGameRequest(_message.Message):
-    __slots__ = ("game_id",)
+    __slots__ = ("game_id", "request_id")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     game_id: str
-    def __init__(self, game_id: _Optional[str] = ...) -> None: ...
+    request_id: str
+    def __init__(self, game_id: _Optional[str] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class PauseSnakeGameResponse(_message.Message):
     __slots__ = ("game",)

@@ -130,7 +130,8 @@ export type NewPlayer = Message<"snakepit.v1.NewPlayer"> & {
   playerId?: number | undefined;
 
   /**
-   * At most 64 code points, none a control character. Unset, "Player ID".
+   * At most 64 code points, none a control character. Unset, "Player ID". Text
+   * with nothing visible in it, such as only spaces or zero-width characters, is unset.
    *
    * @generated from field: string name = 2;
    */
