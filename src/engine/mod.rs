@@ -28,7 +28,7 @@ pub use self::game::{Game, Header, Outbox};
 #[cfg(feature = "internals")]
 pub use self::history::History;
 pub use self::lifecycle::{Engine, Settings};
-pub use self::registry::{Created, PageRequest, Registry};
+pub use self::registry::{PageRequest, Registry};
 pub use self::retries::{IdempotencyKey, Requester};
 pub use self::secrets::{Secrets, TokenKey};
 pub use self::shared::Shared;

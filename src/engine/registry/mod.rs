@@ -14,7 +14,6 @@ mod slots;
 mod suspend;
 mod upkeep;
 
-pub use self::create::Created;
 pub use self::list::PageRequest;
 pub use self::slots::Registry;
 pub use self::upkeep::AnyRegistry;
