@@ -87,9 +87,9 @@ export function printDesign({ track, rules, capacities }: Design): string {
   return `${toJsonString(CreateGameRequestSchema, request, { prettySpaces: 2, useProtoFieldName: true })}\n`;
 }
 
-/** UTF-8, or the UTF-16 with a byte-order mark that Notepad and PowerShell write. */
+/** TextDecoder must be told the encoding. In UTF-16, an ASCII character has a zero byte. */
 export function textOf(bytes: Uint8Array): string {
-  const mark = `${bytes[0]} ${bytes[1]}`;
-  const encoding = { "255 254": "utf-16le", "254 255": "utf-16be" }[mark];
-  return new TextDecoder(encoding).decode(bytes);
+  const big = bytes[0] === 0 || bytes[0] === 0xfe;
+  const little = bytes[1] === 0 || bytes[0] === 0xff;
+  return new TextDecoder(big ? "utf-16be" : little ? "utf-16le" : "utf-8").decode(bytes);
 }

@@ -72,14 +72,18 @@ export function Buzzer({ table, game, playerId, action }: BuzzerProps): VNode {
   const behind = game.sequence < answered;
   useEffect(() => {
     if (!behind) return;
-    const timer = setTimeout(table.feed.reopen, STREAM_LAG_MS);
+    const timer = setTimeout(table.subscription.reopen, STREAM_LAG_MS);
     return () => clearTimeout(timer);
   }, [behind, table]);
 
   const free = game.holderId === undefined && game.rules?.turnOrder !== TurnOrder.ROTATION;
   const mode = game.holderId === playerId ? "roll" : free ? "buzz" : "wait";
   const ready =
-    mode !== "wait" && !resting && !behind && !action.busy && !table.feed.reconnecting.value;
+    mode !== "wait" &&
+    !resting &&
+    !behind &&
+    !action.busy &&
+    !table.subscription.reconnecting.value;
 
   const press = (): void => {
     if (!ready) return;

@@ -11,11 +11,12 @@ import { Table } from "./table";
 export function GamePage({ id }: { id: string }): VNode {
   const table = useRunning(() => new Table(id));
   const view = table.view.value;
-  if (!view || table.feed.failure.value) return <Unopened feed={table.feed} />;
+  if (!view || table.subscription.failure.value)
+    return <Unopened subscription={table.subscription} />;
   const { game, spoken } = view;
   return (
     <>
-      <Reconnecting feed={table.feed} />
+      <Reconnecting subscription={table.subscription} />
       {game.outcome ? (
         <Finish table={table} view={view} outcome={game.outcome} />
       ) : game.status === GameStatus.WAITING ? (

@@ -11,7 +11,7 @@ import {
 } from "../gen/snakepit/v1/game_pb";
 import { games } from "../net/client";
 import { failureOf } from "../net/failure";
-import { Feed, oncePerFrame } from "../net/feed";
+import { oncePerFrame, Subscription } from "../net/subscription";
 import { currentGame, loadSeat, type Seat, saveSeat } from "../storage";
 import { afterEvent, movedBy } from "./state";
 import { eventWords, nameIn, outcomeWords } from "./words";
@@ -41,7 +41,7 @@ export interface View {
 export class Table {
   readonly view = signal<View | undefined>(undefined);
   readonly seat = signal<Seat>({});
-  readonly feed = new Feed((options, heard) => this.read(options, heard));
+  readonly subscription = new Subscription((options, heard) => this.read(options, heard));
   private latest?: View;
   /** The last event read. It starts behind the snapshot, to fill the log. */
   private cursor = 0;
@@ -54,11 +54,11 @@ export class Table {
   }
 
   start(): void {
-    this.feed.start();
+    this.subscription.start();
   }
 
   stop(): void {
-    this.feed.stop();
+    this.subscription.stop();
   }
 
   /** The visitor's player, even after leaving a game that had started. */

@@ -71,7 +71,7 @@ async function persist<T>(once: () => Promise<T>, abort?: AbortSignal): Promise<
       try {
         return await once();
       } catch (thrown) {
-        if (!failureOf(thrown).passing || abort?.aborted) throw thrown;
+        if (!failureOf(thrown).transient || abort?.aborted) throw thrown;
         if (giveUpAt === undefined) {
           giveUpAt = performance.now() + PATIENCE_MS;
           stalledCalls.value++;

@@ -8,7 +8,7 @@ export class Failure extends Error {
     sentence: string,
     readonly reason = ErrorReason.UNSPECIFIED,
     /** The same call may well work in a moment. */
-    readonly passing = false,
+    readonly transient = false,
   ) {
     super(sentence);
   }
@@ -58,10 +58,10 @@ export function failureOf(thrown: unknown): Failure {
   if (thrown instanceof Failure) return thrown;
   const error = ConnectError.from(thrown);
   const reason = reasonOf(error);
-  const passing = UNREACHABLE.includes(error.code);
-  if (reason === ErrorReason.UNSPECIFIED && passing) {
+  const transient = UNREACHABLE.includes(error.code);
+  if (reason === ErrorReason.UNSPECIFIED && transient) {
     return new Failure("The server does not answer. Check that it is running.", reason, true);
   }
   const said = error.rawMessage.replace(/\.$/, "") || Code[error.code];
-  return new Failure(SENTENCES[reason] ?? `The server refused: ${said}.`, reason, passing);
+  return new Failure(SENTENCES[reason] ?? `The server refused: ${said}.`, reason, transient);
 }

@@ -8,7 +8,7 @@ import {
   SnakeStatus,
 } from "../gen/snakepit/v1/arcade_pb";
 import { arcade, call, newRequestId } from "../net/client";
-import { Feed, oncePerFrame } from "../net/feed";
+import { oncePerFrame, Subscription } from "../net/subscription";
 import { go, paths } from "../route";
 import { loadSeat, saveSeat } from "../storage";
 import { afterStep } from "./scene";
@@ -33,7 +33,7 @@ export async function openSnakeGame(settings: SnakeSettings, requestId: string):
 
 export class Session {
   readonly game = signal<SnakeGame | undefined>(undefined);
-  readonly feed = new Feed((options, heard) => this.read(options, heard));
+  readonly subscription = new Subscription((options, heard) => this.read(options, heard));
   /** Unset for a spectator. */
   readonly steering?: Steering;
   private latest?: SnakeGame;
@@ -48,12 +48,12 @@ export class Session {
 
   start(): void {
     addEventListener("visibilitychange", this.onVisibility);
-    this.feed.start();
+    this.subscription.start();
   }
 
   stop(): void {
     removeEventListener("visibilitychange", this.onVisibility);
-    this.feed.stop();
+    this.subscription.stop();
     this.pauseUnattended();
   }
 

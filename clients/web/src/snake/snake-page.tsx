@@ -19,11 +19,12 @@ export function SnakePage({ id }: { id: string }): VNode {
   useTitle("Snake");
   const session = useRunning(() => new Session(id));
   const game = session.game.value;
-  if (!game?.settings || session.feed.failure.value) return <Unopened feed={session.feed} />;
+  if (!game?.settings || session.subscription.failure.value)
+    return <Unopened subscription={session.subscription} />;
   const Phase = game.status === SnakeStatus.OVER ? Ending : Live;
   return (
     <>
-      <Reconnecting feed={session.feed} />
+      <Reconnecting subscription={session.subscription} />
       <Phase session={session} game={game} settings={game.settings} />
       <p class="unseen" role="status">
         {announcement(game)}

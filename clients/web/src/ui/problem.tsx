@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { ErrorReason } from "../gen/snakepit/v1/common_pb";
 import { stalledCalls } from "../net/client";
 import type { Failure } from "../net/failure";
-import type { Feed } from "../net/feed";
+import type { Subscription } from "../net/subscription";
 import { paths } from "../route";
 import { apiKey } from "../storage";
 import { Button, Form, TextField } from "./controls";
@@ -70,13 +70,13 @@ export function DeadEnd(props: { title: string; way?: VNode; children: Component
 }
 
 /** Stands in for a game that is still on its way, or that cannot be shown. */
-export function Unopened({ feed }: { feed: Feed }): VNode {
-  const failure = feed.failure.value;
+export function Unopened({ subscription }: { subscription: Subscription }): VNode {
+  const failure = subscription.failure.value;
   if (failure) {
     return (
       <DeadEnd
         title="This game will not open"
-        way={<WayOn failure={failure} retry={feed.reopen} />}
+        way={<WayOn failure={failure} retry={subscription.reopen} />}
       >
         {failure.message}
       </DeadEnd>
@@ -84,14 +84,16 @@ export function Unopened({ feed }: { feed: Feed }): VNode {
   }
   return (
     <p class="loading" role="status">
-      {feed.reconnecting.value ? "The server does not answer. Reconnecting…" : "Opening the game…"}
+      {subscription.reconnecting.value
+        ? "The server does not answer. Reconnecting…"
+        : "Opening the game…"}
     </p>
   );
 }
 
 /** Shows while any call, or the stream of the game on show, is being tried again. */
-export function Reconnecting({ feed }: { feed?: Feed }): VNode {
-  const lost = feed?.reconnecting.value || stalledCalls.value > 0;
+export function Reconnecting({ subscription }: { subscription?: Subscription }): VNode {
+  const lost = subscription?.reconnecting.value || stalledCalls.value > 0;
   return (
     <div class="connection" role="status">
       {lost && <p>Reconnecting…</p>}

@@ -14,7 +14,7 @@ const WAKERS = ["visibilitychange", "online", "offline", "pageshow"];
 /** Reads from where it left off, calls `heard` for each message, and returns at the game's end. */
 export type Reader = (options: CallOptions, heard: () => void) => Promise<void>;
 
-export class Feed {
+export class Subscription {
   readonly reconnecting = signal(false);
   /** Set when trying again by itself would not help. */
   readonly failure = signal<Failure | undefined>(undefined);
@@ -77,7 +77,7 @@ export class Feed {
   }
 
   private failed(failure: Failure): void {
-    const retry = failure.passing || failure.reason === ErrorReason.LIMIT_REACHED;
+    const retry = failure.transient || failure.reason === ErrorReason.LIMIT_REACHED;
     this.reconnecting.value = retry;
     this.close();
     if (retry) {
