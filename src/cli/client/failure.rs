@@ -35,12 +35,9 @@ impl Failure {
 }
 
 fn explain(status: &Status) -> String {
-    match (status.code(), status.message()) {
-        (Code::Unauthenticated, _) => {
-            "the server needs a valid key or token for this; give one with --token".to_owned()
-        }
-        (code, "") => format!("the server answered {code:?}"),
-        (_, message) => message.to_owned(),
+    match status.message() {
+        "" => format!("the server answered {:?}", status.code()),
+        message => message.to_owned(),
     }
 }
 

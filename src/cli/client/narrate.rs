@@ -1,6 +1,6 @@
 //! What happens in either game, in words.
 
-use super::output::plural;
+use super::output::{isolate, plural};
 use super::replica::Replica;
 use crate::v1::{self, EndReason, MoveResult, SnakeEnd, game_event::Kind};
 
@@ -22,7 +22,7 @@ fn change(replica: &Replica, kind: &Kind) -> Option<String> {
         Kind::Created(game) => opening(&Replica { game: v1::Game::clone(game) }),
         Kind::DiceHeld(held) => format!("{} buzzes first", replica.name(held.player_id)),
         Kind::Moved(roll) => movement(replica, roll),
-        Kind::Joined(player) => format!("{} joins", player.name),
+        Kind::Joined(player) => format!("{} joins", isolate(&player.name)),
         Kind::TimedOut(out) if out.forfeited => {
             format!("{} runs out of time again and forfeits", replica.name(out.player_id))
         }
@@ -39,7 +39,7 @@ fn change(replica: &Replica, kind: &Kind) -> Option<String> {
 }
 
 fn opening(replica: &Replica) -> String {
-    let mut seats: Vec<String> = replica.game.players.iter().map(|p| p.name.clone()).collect();
+    let mut seats: Vec<String> = replica.game.players.iter().map(|p| isolate(&p.name)).collect();
     seats.extend(
         (replica.game.open_seats > 0).then(|| plural(replica.game.open_seats, "open seat")),
     );
@@ -106,5 +106,6 @@ pub fn snake_state(game: &v1::SnakeGame) -> String {
 
 pub fn snake_meal(step: &v1::SnakeStep) -> Option<String> {
     let v1::SnakeStep { ate, tick, score, length, .. } = step;
+    let ate = isolate(ate);
     (!ate.is_empty()).then(|| format!("Eats {ate} at tick {tick}: score {score}, length {length}"))
 }

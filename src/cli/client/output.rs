@@ -1,15 +1,35 @@
 //! Lines of output. Every one passes through here, so none carries a control code.
+//!
+//! Only the marks of `isolate` get through, so a user's text needs `isolate` or `escape` first.
 
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use unicode_bidi::{BidiClass, bidi_class};
+
 use super::failure::{Failure, Result};
+
+/// Unicode's "first strong isolate" and "pop directional isolate". Neither takes up room.
+const ISOLATE: [char; 2] = ['\u{2068}', '\u{2069}'];
 
 /// `text` with whatever could command a terminal or reorder a line spelled as in JSON: `\u001b`.
 pub fn escape(text: impl Display) -> String {
+    escape_except(text, &[])
+}
+
+/// A user's text, escaped, and marked so that right-to-left letters in it move nothing around it.
+pub fn isolate(text: &str) -> String {
+    let (text, [open, close]) = (escape(text), ISOLATE);
+    let reorders = |c| matches!(bidi_class(c), BidiClass::R | BidiClass::AL | BidiClass::AN);
+    if text.contains(reorders) { format!("{open}{text}{close}") } else { text }
+}
+
+fn escape_except(text: impl Display, kept: &[char]) -> String {
     let mut safe = String::new();
     for c in text.to_string().chars() {
-        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+        let commands =
+            c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if commands && !kept.contains(&c) {
             safe.push_str(&format!("\\u{:04x}", u32::from(c)));
         } else {
             safe.push(c);
@@ -20,15 +40,17 @@ pub fn escape(text: impl Display) -> String {
 
 /// Prints a line to standard output.
 pub fn print(line: impl Display) -> Result {
-    writeln!(io::stdout(), "{}", escape(line)).map_err(|error| match error.kind() {
-        io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
-        _ => Failure::new(format_args!("cannot write the output: {error}")),
+    writeln!(io::stdout(), "{}", escape_except(line, &ISOLATE)).map_err(|error| {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+            _ => Failure::new(format_args!("cannot write the output: {error}")),
+        }
     })
 }
 
 /// Prints a line to standard error. Should that fail, there is nowhere left to say so.
 pub fn eprint(line: impl Display) {
-    let _ = writeln!(io::stderr(), "{}", escape(line));
+    let _ = writeln!(io::stderr(), "{}", escape_except(line, &ISOLATE));
 }
 
 /// "1 roll", "2 rolls".

@@ -19,6 +19,8 @@ use crate::v1::arcade_service_client::ArcadeServiceClient;
 use crate::v1::game_service_client::GameServiceClient;
 
 const LOCAL_SERVER: &str = "http://127.0.0.1:50051";
+/// The server's own variable, which may hold several keys.
+const KEY_VARIABLE: &str = "SNAKEPIT_API_KEY";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const CALL_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long a call is retried: enough for a server to restart.
@@ -32,7 +34,7 @@ pub struct ServerFlags {
     /// The server, such as https://games.example.com or localhost:50051
     #[arg(long, env = "SNAKEPIT_SERVER", value_name = "URL")]
     server: Option<String>,
-    /// An API key, or a player's token
+    /// An API key, or a player's token [default: the first key in SNAKEPIT_API_KEY]
     #[arg(long, env = "SNAKEPIT_TOKEN", hide_env_values = true)]
     token: Option<String>,
     /// Trust the certificates in this PEM file, instead of the system's
@@ -54,7 +56,12 @@ impl ServerFlags {
         let url = self.url().unwrap_or(LOCAL_SERVER);
         let ca = self.tls_ca.as_deref().map(|path| text_file::read(path, 4 * text_file::MIB));
         let remote = Remote::connect(url, ca.transpose()?).await?;
-        remote.with_token(self.token.as_deref().unwrap_or_default())
+        let keys = std::env::var(KEY_VARIABLE).unwrap_or_default();
+        let first_key = keys.split_whitespace().next().unwrap_or_default();
+        match self.token.as_deref().filter(|token| !token.trim().is_empty()) {
+            Some(token) => remote.with_credential(token, "--token or SNAKEPIT_TOKEN"),
+            None => remote.with_credential(first_key, KEY_VARIABLE),
+        }
     }
 
     /// Does `work` on the server that was named, or else on one in memory.
@@ -109,6 +116,8 @@ pub struct Remote {
     url: String,
     channel: Channel,
     bearer: Bearer,
+    /// Where the bearer's key or token came from, for error messages.
+    source: Option<&'static str>,
 }
 
 impl Remote {
@@ -126,20 +135,30 @@ impl Remote {
                 Err(Failure::new(format_args!("no answer from {url} in {CONNECT_TIMEOUT:?}")))
             }
             Ok(Err(status)) if status.source().is_some() => Err(unreachable(&url, &status)),
-            Ok(_) => Ok(Self { url, channel, bearer: Bearer::default() }),
+            Ok(_) => Ok(Self { url, channel, bearer: Bearer::default(), source: None }),
         }
     }
 
-    /// The same server, called with `token`. An empty one leaves the credentials as they are.
+    /// The same server, called with a token that it gave out.
     pub fn with_token(&self, token: &str) -> Result<Self> {
-        let mut remote = self.clone();
-        if !token.trim().is_empty() {
-            let mut value = AsciiMetadataValue::try_from(format!("Bearer {}", token.trim()))
-                .map_err(|_| Failure::new("the token has a character that no token has"))?;
-            value.set_sensitive(true);
-            remote.bearer = Bearer(Some(value));
+        self.with_credential(token, "its own answer")
+    }
+
+    /// The same server, called with a key or a token. An empty one changes nothing.
+    pub fn with_credential(&self, credential: &str, source: &'static str) -> Result<Self> {
+        let credential = credential.trim();
+        if credential.is_empty() {
+            return Ok(self.clone());
         }
-        Ok(remote)
+        if let Some(bad) = credential.chars().find(|c| !c.is_ascii_graphic()) {
+            return Err(Failure::new(format_args!(
+                "the key or token in {source} has the character {bad:?}, which no key or token has"
+            )));
+        }
+        let mut value =
+            AsciiMetadataValue::try_from(format!("Bearer {credential}")).map_err(Failure::new)?;
+        value.set_sensitive(true);
+        Ok(Self { bearer: Bearer(Some(value)), source: Some(source), ..self.clone() })
     }
 
     /// Calls `GameService`. The request must be safe to repeat, by nature or by its `request_id`.
@@ -179,11 +198,23 @@ impl Remote {
                 Err(_) => Status::deadline_exceeded(format!("no answer from {}", self.url)),
             };
             if !is_transient(&status) || Instant::now() >= give_up {
-                let lost = status.source().is_some();
-                return Err(if lost { unreachable(&self.url, &status) } else { status.into() });
+                return Err(self.failure(status));
             }
             sleep(backoff.mul_f64(rand::random_range(0.5..1.0))).await;
             backoff = MAX_BACKOFF.min(backoff * 2);
+        }
+    }
+
+    fn failure(&self, status: Status) -> Failure {
+        match (status.code(), self.source) {
+            _ if status.source().is_some() => unreachable(&self.url, &status),
+            (Code::Unauthenticated, None) => {
+                Failure::new("the server needs a key or a token for this; give one with --token")
+            }
+            (Code::Unauthenticated, Some(source)) => Failure::new(format_args!(
+                "the server rejected the key or token in {source}; check that it is whole, and for this server or game"
+            )),
+            _ => status.into(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A watcher's copy of a game of Snakes and Ladders, kept up to date from its events.
 
-use super::output::escape;
+use super::output::isolate;
 use crate::v1::{self, game_event::Kind};
 
 #[derive(Default)]
@@ -14,7 +14,7 @@ impl Replica {
     }
 
     pub fn name(&self, id: i32) -> String {
-        self.player(id).map_or_else(|| format!("Player {id}"), |player| escape(&player.name))
+        self.player(id).map_or_else(|| format!("Player {id}"), |player| isolate(&player.name))
     }
 
     pub fn cell_count(&self) -> i32 {

@@ -2,9 +2,10 @@
 
 use std::io::{self, IsTerminal};
 
+use ratatui::buffer::CellWidth;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
-use ratatui::layout::Rect;
-use ratatui::style::Stylize;
+use ratatui::layout::{Alignment, Rect};
+use ratatui::style::{Style, Stylize};
 use ratatui::text::Line;
 use ratatui::widgets::{Paragraph, Wrap};
 use ratatui::{DefaultTerminal, Frame};
@@ -113,6 +114,33 @@ pub fn has_room(frame: &mut Frame, width: u16, height: u16) -> bool {
         frame.render_widget(Paragraph::new(message).wrap(Wrap { trim: true }), area);
     }
     fits
+}
+
+/// Draws a line that has users' text in it, at the left or centred. Ratatui would drop a mark of
+/// `isolate` that follows a wide character or lies past the edge, and so leave the isolate open.
+pub fn draw_line(frame: &mut Frame, area: Rect, line: &Line) {
+    let centred = line.alignment == Some(Alignment::Center);
+    let spare = if centred { area.width.saturating_sub(to_u16(line.width())) } else { 0 };
+    let mut x = area.x + spare / 2;
+    let mut cells: Vec<(u16, String, Style)> = Vec::new();
+    let mut leading = String::new();
+    for grapheme in line.styled_graphemes(Style::new()) {
+        let end = x.saturating_add(grapheme.symbol.cell_width());
+        if end == x {
+            cells
+                .last_mut()
+                .map_or(&mut leading, |(_, symbol, _)| symbol)
+                .push_str(grapheme.symbol);
+        } else if end <= area.right() && !area.is_empty() {
+            cells.push((x, std::mem::take(&mut leading) + grapheme.symbol, grapheme.style));
+        }
+        x = end;
+    }
+    for (x, symbol, style) in cells {
+        if let Some(cell) = frame.buffer_mut().cell_mut((x, area.y)) {
+            cell.set_symbol(&symbol).set_style(style);
+        }
+    }
 }
 
 /// Each key and what it does, as many from the end as fit in `area`.

@@ -10,8 +10,8 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::canvas::{self, Canvas};
 
 use super::session::Session;
-use crate::cli::client::output::escape;
-use crate::cli::client::screen::{scroll_offset, to_u16};
+use crate::cli::client::output::isolate;
+use crate::cli::client::screen::{draw_line, scroll_offset, to_u16};
 use crate::v1;
 
 const SQUARES: [Color; 2] = [Color::Indexed(235), Color::Indexed(237)];
@@ -26,7 +26,7 @@ const MAX_DRAWN_JUMPS: usize = 30;
 
 pub fn piece(seat: usize, player: &v1::Player) -> Span<'static> {
     let colour = SEATS.get(seat % SEATS.len()).map_or(Color::White, |&index| Color::Indexed(index));
-    escape(&player.piece).fg(Color::Indexed(16)).bg(colour).bold()
+    isolate(&player.piece).fg(Color::Indexed(16)).bg(colour).bold()
 }
 
 /// Where the cells go. Row 0 is the bottom one.
@@ -149,7 +149,7 @@ fn draw_cell(frame: &mut Frame, rect: Rect, cell: i32, board: &v1::Board, sessio
     if pieces.is_empty() || rect.height > 2 {
         frame.render_widget(Line::from(sign).centered(), row(rect.height / 2));
     }
-    frame.render_widget(Line::from(pieces).centered(), row(rect.height - 1));
+    draw_line(frame, row(rect.height - 1), &Line::from(pieces).centered());
 }
 
 /// Ladders as two rails and snakes as a wave, in braille dots, from centre to centre.

@@ -12,7 +12,7 @@ use ratatui::Frame;
 use ratatui::crossterm::event::KeyCode;
 
 use self::new_game::NewGame;
-use self::seating::Seating;
+use self::seating::{Host, Seating};
 use self::session::{LaddersCall, Session};
 use super::failure::{Failure, Result};
 use super::follow::{self, StreamItem};
@@ -47,6 +47,10 @@ pub struct Args {
     #[arg(long, env = "SNAKEPIT_PLAYER", value_name = "ID", requires = "game")]
     #[arg(allow_negative_numbers = true)]
     player: Option<i32>,
+    /// With --game: return as the host; without --player or --name, this takes no seat
+    #[arg(long, env = "SNAKEPIT_HOST_TOKEN", value_name = "TOKEN", requires = "game")]
+    #[arg(hide_env_values = true)]
+    host_token: Option<String>,
     #[command(flatten)]
     new: NewGame,
     #[command(flatten)]
@@ -57,7 +61,10 @@ pub async fn run(args: Args) -> Result {
     if let Some(game_id) = &args.game {
         Screen::check()?;
         let remote = args.server.connect().await?;
-        let seating = Seating::join(&remote, game_id.trim(), &args.names, args.player).await?;
+        let host_token = args.host_token.filter(|token| !token.trim().is_empty());
+        let host = host_token.map(|token| Host::returning(&remote, &token)).transpose()?;
+        let seating =
+            Seating::join(&remote, game_id.trim(), &args.names, args.player, host).await?;
         return play(&remote, seating, Some(args.server.as_arguments())).await;
     }
     let request = args.new.request(&args.names)?;

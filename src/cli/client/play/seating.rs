@@ -2,7 +2,7 @@
 
 use crate::cli::client::failure::{Failure, Result, required};
 use crate::cli::client::follow::{self, AnyGame};
-use crate::cli::client::output::plural;
+use crate::cli::client::output::{isolate, plural};
 use crate::cli::client::remote::{Remote, request_id};
 use crate::v1;
 
@@ -17,11 +17,22 @@ pub struct Seat {
     pub remote: Remote,
 }
 
+pub struct Host {
+    pub token: String,
+    pub remote: Remote,
+}
+
+impl Host {
+    pub fn returning(remote: &Remote, token: &str) -> Result<Self> {
+        let remote = remote.with_credential(token, "--host-token")?;
+        Ok(Self { token: token.trim().to_owned(), remote })
+    }
+}
+
 pub struct Seating {
     pub game: v1::Game,
     pub seats: Vec<Seat>,
-    /// Set for the game's creator.
-    pub host: Option<Remote>,
+    pub host: Option<Host>,
 }
 
 /// With no names, one player whom the server names.
@@ -55,15 +66,18 @@ impl Seating {
             game.players.iter().filter(|player| !player.bot).map(|player| player.player_id);
         let tokens = people.map(|id| (id, created.player_tokens.remove(&id).unwrap_or_default()));
         let seats = seats(remote, tokens.collect())?;
-        Ok(Self { game, seats, host: Some(remote.with_token(&created.host_token)?) })
+        let host =
+            Host { remote: remote.with_token(&created.host_token)?, token: created.host_token };
+        Ok(Self { game, seats, host: Some(host) })
     }
 
-    /// Takes up the seat of `player`, or else an open one for each of `names`.
+    /// Takes up the seat of `player`, or else an open one for each of `names`. A host needs none.
     pub async fn join(
         remote: &Remote,
         game_id: &str,
         names: &[String],
         player: Option<i32>,
+        host: Option<Host>,
     ) -> Result<Self> {
         let AnyGame::Ladders(game) = follow::find(remote, game_id).await? else {
             return Err(Failure::new("that is a game of Snake; follow it with `snakepit watch`"));
@@ -73,7 +87,8 @@ impl Seating {
         }
         let seated = || game.players.iter().filter(|player| !player.bot && !player.left);
         let no_seat = |problem: String| {
-            let seats: Vec<_> = seated().map(|p| format!("{} ({})", p.player_id, p.name)).collect();
+            let seats: Vec<_> =
+                seated().map(|p| format!("{} ({})", p.player_id, isolate(&p.name))).collect();
             Failure::new(match seats.as_slice() {
                 [] => format!("{problem}; follow it with `snakepit watch`"),
                 _ => format!("{problem}; --player takes up one of {}", seats.join(", ")),
@@ -93,7 +108,7 @@ impl Seating {
             };
             remote.ladders(trial, async |c, r| c.hold_dice(r).await).await?;
             tokens.push((id, String::new()));
-        } else {
+        } else if host.is_none() || !names.is_empty() {
             let people = people(names);
             check_keys(people.len())?;
             if usize::try_from(game.open_seats).unwrap_or(0) < people.len() {
@@ -109,6 +124,6 @@ impl Seating {
                 tokens.push((required(joined.player, "player")?.player_id, joined.player_token));
             }
         }
-        Ok(Self { game: *game, seats: seats(remote, tokens)?, host: None })
+        Ok(Self { game: *game, seats: seats(remote, tokens)?, host })
     }
 }

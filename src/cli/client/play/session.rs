@@ -6,12 +6,11 @@ use std::time::{Duration, Instant};
 use ratatui::crossterm::event::KeyCode;
 use tonic::Code;
 
-use super::seating::{Seat, Seating};
+use super::seating::{Host, Seat, Seating};
 use crate::cli::client::failure::{Failure, Result};
 use crate::cli::client::follow::StreamItem;
 use crate::cli::client::game_loop::Call;
 use crate::cli::client::narrate;
-use crate::cli::client::output::escape;
 use crate::cli::client::press::Press;
 use crate::cli::client::remote::{Remote, request_id};
 use crate::cli::client::replica::Replica;
@@ -50,7 +49,7 @@ impl Call for LaddersCall {
 pub struct Session {
     pub replica: Replica,
     seats: Vec<Seat>,
-    host: Option<Remote>,
+    host: Option<Host>,
     /// The flags that lead to the server, unless the game is in memory.
     pub server_flags: Option<String>,
     /// The newest line is last.
@@ -106,7 +105,7 @@ impl Session {
     pub fn apply(&mut self, item: StreamItem<v1::GameEvent>) {
         self.disconnected = matches!(item, StreamItem::Disconnected);
         let StreamItem::Update(event) = item else { return };
-        self.log.extend(narrate::event(&mut self.replica, &event).into_iter().map(escape));
+        self.log.extend(narrate::event(&mut self.replica, &event));
         if event.outcome.is_some() {
             // The outcome has a line of its own on the screen.
             self.log.pop_back();
@@ -138,9 +137,8 @@ impl Session {
             _ if confirms => {}
             KeyCode::Char('s') if self.can_start() => {
                 let request = v1::StartGameRequest { game_id, request_id: request_id() };
-                return Vec::from_iter(
-                    self.host.clone().map(|host| LaddersCall::Start(host, request)),
-                );
+                let host = self.host.as_ref().map(|host| host.remote.clone());
+                return Vec::from_iter(host.map(|host| LaddersCall::Start(host, request)));
             }
             _ => {
                 let press = |seat: &Seat| {
@@ -190,21 +188,28 @@ impl Session {
             .map_or(player.position, |(_, cell)| cell)
     }
 
-    /// For each seat kept in a server's game, the command that takes it up again.
+    /// For each seat kept in a server's game, the command that returns to it. The first is also
+    /// the host's, and the others can be handed on.
     pub fn rejoin_commands(&self) -> Vec<String> {
         let Some(flags) = &self.server_flags else { return Vec::new() };
-        let rejoin_command = |seat: &Seat| {
-            let Seat { player_id, token, .. } = seat;
-            let (name, game_id) = (self.replica.name(*player_id), &self.replica.game.game_id);
+        let command = format!("  snakepit play --game {}", self.replica.game.game_id);
+        let mut host = self.host.as_ref().map(|host| format!(" --host-token={}", host.token));
+        let mut lines = Vec::new();
+        for Seat { player_id, token, .. } in self.seats() {
             let (again, token) = match token.as_str() {
                 "" => (", with the same --token if there was one", String::new()),
                 _ => ("", format!(" --token={token}")),
             };
-            [
-                format!("{name} keeps the seat. To come back{again}:"),
-                format!("  snakepit play --game {game_id} --player {player_id}{flags}{token}"),
-            ]
-        };
-        self.seats().flat_map(rejoin_command).collect()
+            let (name, host) = (self.replica.name(*player_id), host.take().unwrap_or_default());
+            lines.push(format!("{name} keeps the seat. To come back{again}:"));
+            lines.push(format!("{command} --player {player_id}{flags}{token}{host}"));
+        }
+        if let Some(host) = host {
+            lines.extend([
+                "To come back as the host:".to_owned(),
+                format!("{command}{flags}{host}"),
+            ]);
+        }
+        lines
     }
 }

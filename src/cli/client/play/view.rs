@@ -12,8 +12,8 @@ use ratatui::widgets::{Paragraph, Wrap};
 use super::board::{self, piece};
 use super::session::Session;
 use crate::cli::client::narrate;
-use crate::cli::client::output::{escape, plural};
-use crate::cli::client::screen::{draw_keys, has_room, scroll_offset, to_u16};
+use crate::cli::client::output::{escape, isolate, plural};
+use crate::cli::client::screen::{draw_keys, draw_line, has_room, scroll_offset, to_u16};
 use crate::v1::{self, GameStatus};
 
 pub fn draw(frame: &mut Frame, session: &mut Session) {
@@ -38,10 +38,10 @@ pub fn draw(frame: &mut Frame, session: &mut Session) {
     };
 
     let newest = session.log.iter().rev().take(log_height.into()).enumerate().rev();
-    let lines =
-        newest.map(|(age, line)| if age == 0 { Line::raw(line) } else { Line::raw(line).dim() });
-    frame.render_widget(Paragraph::new(Vec::from_iter(lines)), log);
-    frame.render_widget(Line::from(prompt_text(session)), prompt);
+    for ((age, line), row) in newest.zip(log.rows()) {
+        draw_line(frame, row, &if age == 0 { Line::raw(line) } else { Line::raw(line).dim() });
+    }
+    draw_line(frame, prompt, &prompt_text(session).into());
 
     let offered = [
         (scrolls, ("↑↓", "scroll")),
@@ -74,7 +74,7 @@ fn draw_players(frame: &mut Frame, area: Rect, session: &Session) {
         let key =
             session.seats().find(|it| it.player_id == player.player_id && session.has_own_keys());
         let key = key.map_or(String::new(), |it| format!("[{}] ", it.key));
-        let name = Span::raw(format!(" {key}{}", escape(&player.name)));
+        let name = Span::raw(format!(" {key}{}", isolate(&player.name)));
         let name = if holds { name.bold() } else { name };
         let place =
             if player.left { " out".to_owned() } else { format!(" {}", session.shown_on(player)) };
@@ -90,7 +90,7 @@ fn draw_players(frame: &mut Frame, area: Rect, session: &Session) {
     let players = game.players.iter().enumerate().skip(to_u16(first).into());
     for ((who, place), row) in players.map(line).zip(area.rows()) {
         let [left, right] = Layout::horizontal([Fill(1), Length(to_u16(place.len()))]).areas(row);
-        frame.render_widget(who, left);
+        draw_line(frame, left, &who);
         frame.render_widget(place, right);
     }
 
