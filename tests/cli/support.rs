@@ -26,6 +26,8 @@ pub trait Outcome {
     fn succeeds(&mut self) -> String;
     /// The one line of a command that must fail.
     fn fails(&mut self) -> String;
+    /// What a command says of flags that it must refuse.
+    fn is_misused(&mut self) -> String;
 }
 
 impl Outcome for Command {
@@ -43,6 +45,13 @@ impl Outcome for Command {
         let said = String::from_utf8(output.stderr).unwrap();
         assert_eq!(said.lines().count(), 1, "{said}");
         said
+    }
+
+    #[track_caller]
+    fn is_misused(&mut self) -> String {
+        let output = self.output().unwrap();
+        assert_eq!(output.status.code(), Some(2), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
     }
 }
 

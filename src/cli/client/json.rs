@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use prost::Message;
 use prost_reflect::{DescriptorPool, DeserializeOptions, DynamicMessage, MessageDescriptor};
+use serde_json::Value;
 
 use super::failure::{Failure, Result};
+use super::output::escape;
 use crate::v1;
 
 /// A generated message, by its name in the contract.
@@ -28,13 +30,45 @@ macro_rules! named {
         }
     )*};
 }
-named!(AnalyzeBoardResponse, CreateGameRequest, GameEvent, WatchSnakeGameResponse);
+named!(AnalyzeBoardResponse, CreateGameRequest, Game, GameEvent, WatchSnakeGameResponse);
 
 /// One line, with its keys sorted so that equal messages give equal lines.
 pub fn write<M: Named>(message: &M) -> Result<String> {
+    value(message).map(escape)
+}
+
+fn value<M: Named>(message: &M) -> Result<Value> {
     let mut dynamic = DynamicMessage::new(M::descriptor());
     dynamic.transcode_from(message).map_err(Failure::new)?;
-    Ok(serde_json::to_value(&dynamic).map_err(Failure::new)?.to_string())
+    serde_json::to_value(&dynamic).map_err(Failure::new)
+}
+
+/// The first field in which `found` is not as `expected`, in words.
+pub fn difference<M: Named + PartialEq>(found: &M, expected: &M) -> Option<String> {
+    (found != expected).then(|| match (value(found), value(expected)) {
+        (Ok(found), Ok(expected)) => escape(describe("", &found, &expected)),
+        (Err(failure), _) | (_, Err(failure)) => failure.to_string(),
+    })
+}
+
+fn describe(path: &str, found: &Value, expected: &Value) -> String {
+    let inner = match (found, expected) {
+        (Value::Object(a), Value::Object(b)) => {
+            let key = a.keys().chain(b.keys()).find(|&key| a.get(key) != b.get(key));
+            key.map(|key| (format!("{path}.{key}"), a.get(key), b.get(key)))
+        }
+        (Value::Array(a), Value::Array(b)) => {
+            let index = (0..a.len().max(b.len())).find(|&i| a.get(i) != b.get(i));
+            index.map(|i| (format!("{path}[{i}]"), a.get(i), b.get(i)))
+        }
+        _ => None,
+    };
+    let Some((path, found, expected)) = inner else {
+        let [found, expected] = [found, expected]
+            .map(|it| if it.is_null() { "unset".to_owned() } else { it.to_string() });
+        return format!("{} is {found}, and should be {expected}", path.trim_start_matches('.'));
+    };
+    describe(&path, found.unwrap_or(&Value::Null), expected.unwrap_or(&Value::Null))
 }
 
 /// Skips the fields that a later version added.
