@@ -3,13 +3,17 @@
 use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
+use tonic::Code;
 
-use super::failure::Result;
-use super::output::{plural, print};
+use super::board_file::BoardFile;
+use super::failure::{Failure, Result};
+use super::json;
+use super::output::{eprint, plural, print};
 use super::remote::ServerFlags;
-use super::{board_file, json};
+use crate::games::ladders::rules::{Board, BoardSetup, MAX_CELLS, Movement};
 use crate::v1;
 
+const MAX_LISTED_LINES: usize = 10;
 const MAX_BARS: usize = 16;
 const BAR_WIDTH: u32 = 48;
 /// The chart leaves off this share of the listed games at each end.
@@ -18,8 +22,12 @@ const TAIL: f64 = 0.005;
 #[derive(clap::Args)]
 #[command(after_help = "Without --server, the board is analysed here and no file is written.")]
 pub struct Args {
-    /// A board file, or - for standard input [default: the classic board]
+    /// A board file (a "from to" pair on each line, or JSON), or - for standard input [default: the classic board]
     file: Option<PathBuf>,
+    /// The number of cells on the board [default: as the file says, or 100]
+    #[arg(long, env = "SNAKEPIT_CELLS", value_name = "N", requires = "file")]
+    #[arg(value_parser = clap::value_parser!(i32).range(1..=MAX_CELLS.into()))]
+    cells: Option<i32>,
     /// The cell that the piece starts on
     #[arg(long, env = "SNAKEPIT_START", value_name = "CELL", default_value_t = 0)]
     start: i32,
@@ -31,8 +39,9 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result {
+    let file = BoardFile::load(args.file.as_deref(), args.cells)?;
     let v1::CreateGameRequest { board_size, snakes, ladders, cell_count, rules, .. } =
-        board_file::load(args.file.as_deref())?;
+        file.request.clone();
     let start_cell = args.start;
     let request =
         v1::AnalyzeBoardRequest { board_size, snakes, ladders, cell_count, rules, start_cell };
@@ -41,11 +50,46 @@ pub async fn run(args: Args) -> Result {
         .connect_or_start(async |remote| {
             remote.ladders(request, async |c, r| c.analyze_board(r).await).await
         })
-        .await?;
+        .await;
+    let found = found.map_err(|failure| match (failure, file.size_hint()) {
+        (Failure::Status(status), Some(hint)) if status.code() == Code::InvalidArgument => {
+            Failure::new(format_args!("{}. {hint}", Failure::from(status)))
+        }
+        (failure, _) => failure,
+    })?;
+    let read = [summary(&file)?].into_iter().chain(skipped(&file)).chain(file.size_hint());
+    let read: Vec<_> = read.map(|sentence| sentence + ".").collect();
     if args.json {
+        // Standard output is the JSON alone, and a file that needs no remark gets none.
+        read.iter().filter(|_| read.len() > 1).for_each(eprint);
         return print(json::write(&found)?);
     }
-    figures(&found).into_iter().chain(chart(&found.finish_on_roll)).try_for_each(print)
+    let lines = read.into_iter().chain([String::new()]).chain(figures(&found));
+    lines.chain(chart(&found.finish_on_roll)).try_for_each(print)
+}
+
+fn summary(file: &BoardFile) -> Result<String> {
+    let v1::CreateGameRequest { board_size, cell_count, snakes, ladders, .. } =
+        file.request.clone();
+    let setup = BoardSetup { board_size, cell_count, snakes, ladders };
+    let board = Board::new(&setup, Movement::default()).map_err(Failure::new)?;
+    let snakes = board.jumps().iter().filter(|jump| jump.is_snake()).count();
+    Ok(format!(
+        "{} {}{}, {} and {}",
+        if setup == BoardSetup::default() { "The classic board has" } else { "Read" },
+        plural(board.last(), "cell"),
+        if file.has_default_size { " (the default of --cells)" } else { "" },
+        plural(snakes, "snake"),
+        plural(board.jumps().len() - snakes, "ladder"),
+    ))
+}
+
+fn skipped(file: &BoardFile) -> Option<String> {
+    let lines = &file.skipped_lines;
+    let mut listed: Vec<_> = lines.iter().take(MAX_LISTED_LINES).map(usize::to_string).collect();
+    listed.extend((lines.len() > listed.len()).then(|| "and more".to_owned()));
+    let count = plural(lines.len(), "line");
+    (!lines.is_empty()).then(|| format!("Skipped {count} with no jump: {}", listed.join(", ")))
 }
 
 fn figures(found: &v1::AnalyzeBoardResponse) -> Vec<String> {

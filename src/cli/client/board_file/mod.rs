@@ -1,161 +1,114 @@
-//! Board files: the JSON that `CreateGame` takes, read by the contract's own descriptors.
-//!
-//! Protobuf's JSON readers keep the last of two equal keys. This one names the repeat instead.
+//! Board files: a table of jumps, or the JSON that `CreateGame` takes.
 
+mod message;
+mod table;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod values;
 
-use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use prost_reflect::{
-    DynamicMessage, EnumDescriptor, FieldDescriptor, Kind, MapKey, MessageDescriptor, Value,
-};
-use serde_json::Value as Scalar;
-
-use self::tree::{Json, quoted};
 use super::failure::{self, Failure};
-use super::json::Named;
 use super::text_file;
 use crate::v1::CreateGameRequest;
 
 /// Several times the largest request that is legal, even indented and in UTF-16.
 const MAX_BYTES: usize = 4 * text_file::MIB;
+/// The size of a board that is written as pairs, and gives none.
+const DEFAULT_CELLS: i32 = 100;
+const EXAMPLE: &str = r#"Write a pair on each line, such as "27 1", or JSON such as {"cell_count": 30, "snakes": [[27, 1]], "ladders": [[3, 22]]}"#;
 
 /// What is wrong with a board file, and where.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct BadBoardFile(String);
 
-type Result<T> = std::result::Result<T, BadBoardFile>;
+#[derive(Debug, Default)]
+pub struct BoardFile {
+    pub request: CreateGameRequest,
+    /// The numbers of a table's lines that hold something other than a jump.
+    pub skipped_lines: Vec<usize>,
+    /// Neither the file nor `--cells` gave a size.
+    pub has_default_size: bool,
+}
 
 /// Checks the file's form. Whether its board is legal is for the server to say.
-pub fn read_board_file(bytes: &[u8]) -> Result<CreateGameRequest> {
-    text_file::check_size(bytes, MAX_BYTES).map_err(BadBoardFile)?;
-    let text = match text_file::decode(bytes) {
-        (text, None) => text,
-        (_, Some(problem)) => return Err(BadBoardFile(problem)),
-    };
-    let text = text.trim_start_matches('\u{feff}');
-    if text.trim().is_empty() {
-        return Err(fault("", "the file is empty; the classic board is {}"));
+pub fn read_board_file(bytes: &[u8]) -> Result<CreateGameRequest, BadBoardFile> {
+    BoardFile::parse(bytes, None).map(|file| file.request)
+}
+
+impl BoardFile {
+    /// Without a file, the classic board. `cells` replaces the size that the file gives.
+    pub fn load(path: Option<&Path>, cells: Option<i32>) -> failure::Result<Self> {
+        path.map_or(Ok(Self::default()), |path| {
+            Self::parse(&text_file::read(path, MAX_BYTES)?, cells)
+                .map_err(|problem| Failure::in_file(path, problem))
+        })
     }
-    let json = serde_json::from_str(text).map_err(|error| not_json(text, &error))?;
-    let request = message(&CreateGameRequest::descriptor(), &json, "")?;
-    request.transcode_to().map_err(|error| fault("", &error.to_string()))
-}
 
-/// Without a file, the classic board.
-pub(super) fn load(path: Option<&Path>) -> failure::Result<CreateGameRequest> {
-    path.map_or(Ok(CreateGameRequest::default()), |path| {
-        read_board_file(&text_file::read(path, MAX_BYTES)?)
-            .map_err(|problem| Failure::in_file(path, problem))
-    })
-}
-
-fn fault(path: &str, problem: &str) -> BadBoardFile {
-    BadBoardFile(if path.is_empty() { problem.to_owned() } else { format!("{path}: {problem}") })
-}
-
-/// Quotes the place, which shows up a comment, a NaN or a curly quote better than its number does.
-fn not_json(text: &str, error: &serde_json::Error) -> BadBoardFile {
-    let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
-    let (_, rest) = line.split_at(line.floor_char_boundary(error.column().saturating_sub(1)));
-    let place = if error.is_eof() { String::new() } else { format!(", at {}", quoted(rest)) };
-    fault("", &format!("not JSON: {error}{place}"))
-}
-
-fn expected(path: &str, wanted: &str, found: &Json) -> BadBoardFile {
-    fault(path, &format!("expected {wanted}, found {found}"))
-}
-
-fn message(descriptor: &MessageDescriptor, json: &Json, path: &str) -> Result<DynamicMessage> {
-    let Json::Object(entries) = json else {
-        return Err(expected(path, "an object in { }", json));
-    };
-    let mut message = DynamicMessage::new(descriptor.clone());
-    let mut seen = HashSet::new();
-    for (key, json) in entries {
-        let field =
-            descriptor.get_field_by_name(key).or_else(|| descriptor.get_field_by_json_name(key));
-        let Some(field) = field else {
-            let known: Vec<_> = descriptor.fields().map(|field| field.name().to_owned()).collect();
-            let problem = format!("unknown key {}; the keys are {}", quoted(key), known.join(", "));
-            return Err(fault(path, &problem));
-        };
-        let path = format!("{path}{}{}", if path.is_empty() { "" } else { "." }, field.name());
-        if !seen.insert(field.number()) {
-            return Err(fault(&path, "given twice; keep one"));
+    fn parse(bytes: &[u8], cells: Option<i32>) -> Result<Self, BadBoardFile> {
+        text_file::check_size(bytes, MAX_BYTES).map_err(BadBoardFile)?;
+        let mut file = Self::of_either_form(bytes)
+            .map_err(|cause| BadBoardFile(format!("{cause}. {EXAMPLE}")))?;
+        file.has_default_size &= cells.is_none();
+        if let Some(cells) = cells.or(file.has_default_size.then_some(DEFAULT_CELLS)) {
+            (file.request.board_size, file.request.cell_count) = (0, cells);
         }
-        if !matches!(json, Json::Scalar(Scalar::Null)) {
-            let value = field_value(&field, json, &path)?;
-            message.try_set_field(&field, value).map_err(|e| fault(&path, &e.to_string()))?;
+        match file.highest_cell() {
+            Some(cell) if file.has_default_size && cell > DEFAULT_CELLS => {
+                Err(BadBoardFile(format!(
+                    "cell {cell} is off a board of {DEFAULT_CELLS} cells; give the size with --cells"
+                )))
+            }
+            _ => Ok(file),
         }
     }
-    Ok(message)
-}
 
-fn field_value(field: &FieldDescriptor, json: &Json, path: &str) -> Result<Value> {
-    match json {
-        Json::Object(entries) if field.is_map() => cells(entries, path),
-        _ if field.is_map() => Err(expected(path, r#"an object such as {"16": 6}"#, json)),
-        Json::Array(items) if field.is_list() => {
-            let items = items.iter().enumerate();
-            let values =
-                items.map(|(i, item)| single(&field.kind(), item, &format!("{path}[{i}]")));
-            values.collect::<Result<_>>().map(Value::List)
+    fn of_either_form(bytes: &[u8]) -> Result<Self, String> {
+        let (text, undecoded) = text_file::decode(bytes);
+        let text = without_code_fence(text.trim_start_matches('\u{feff}'));
+        if text.contains('\0') {
+            return Err(
+                "the file is not text in UTF-8 or UTF-16; save it as CSV or JSON".to_owned()
+            );
+        } else if text.trim().is_empty() {
+            return Err("the file is empty".to_owned());
+        } else if !is_json(text) {
+            // What could not be decoded is in a title or a name, or makes its own line an error.
+            let (request, skipped_lines) = table::read(text)?;
+            return Ok(Self { request, skipped_lines, has_default_size: true });
         }
-        _ if field.is_list() => Err(expected(path, "a list in [ ]", json)),
-        _ => single(&field.kind(), json, path),
+        let (request, has_pairs) = undecoded.map_or_else(|| message::read(text), Err)?;
+        let has_default_size = has_pairs && request.board_size == 0 && request.cell_count == 0;
+        Ok(Self { request, skipped_lines: Vec::new(), has_default_size })
+    }
+
+    fn highest_cell(&self) -> Option<i32> {
+        let jumps = self.request.snakes.iter().chain(&self.request.ladders);
+        jumps.map(|(&from, &to)| from.max(to)).max()
+    }
+
+    /// Advice, if `board_size` seems to be meant as the number of cells.
+    pub fn size_hint(&self) -> Option<String> {
+        let CreateGameRequest { board_size: side, cell_count, .. } = self.request;
+        let fits = self.highest_cell().unwrap_or(DEFAULT_CELLS) <= side;
+        (fits && side > 1 && cell_count == 0).then(|| {
+            format!(
+                r#""board_size": {side} means {side} x {side} cells. For {side} cells, write "cell_count": {side}"#
+            )
+        })
     }
 }
 
-/// Each of the request's maps is from a cell to a number.
-fn cells(entries: &[(String, Json)], path: &str) -> Result<Value> {
-    let mut map = HashMap::new();
-    for (key, json) in entries {
-        let cell = whole_number(key)
-            .ok_or_else(|| fault(path, &format!("{} is not a cell's number", quoted(key))))?;
-        let value = single(&Kind::Int32, json, &format!("{path}[{cell}]"))?;
-        if map.insert(MapKey::I32(cell), value).is_some() {
-            return Err(fault(path, &format!("cell {cell} is given twice; keep one")));
-        }
-    }
-    Ok(Value::Map(map))
+/// The fence comes along when a board is copied from a chat or a README. Line numbers stay true.
+fn without_code_fence(text: &str) -> &str {
+    let Some(fenced) = text.strip_prefix("```") else { return text };
+    fenced.trim_start_matches(char::is_alphanumeric).trim_end().trim_end_matches('`')
 }
 
-fn single(kind: &Kind, json: &Json, path: &str) -> Result<Value> {
-    let scalar = if let Json::Scalar(scalar) = json { scalar } else { &Scalar::Null };
-    let text = scalar.as_str().map_or_else(|| scalar.to_string(), str::to_owned);
-    let (value, wanted) = match kind {
-        Kind::Message(duration) if duration.full_name() == "google.protobuf.Duration" => (
-            DynamicMessage::deserialize(duration.clone(), scalar).ok().map(Value::Message),
-            r#"seconds such as "1.5s""#.to_owned(),
-        ),
-        Kind::Message(descriptor) => return message(descriptor, json, path).map(Value::Message),
-        Kind::Enum(choices) => (choice(choices, &text), one_of(choices)),
-        Kind::Bool => (text.parse().ok().map(Value::Bool), "true or false".to_owned()),
-        Kind::String => {
-            (scalar.is_string().then_some(Value::String(text)), "text in quotes".to_owned())
-        }
-        _ => (whole_number(&text).map(Value::I32), "a whole number of 32 bits".to_owned()),
-    };
-    value.ok_or_else(|| expected(path, &wanted, json))
-}
-
-/// Spreadsheets and scripts write 16 as "16.0". "1.000" could be a thousand, so it is no number.
-fn whole_number(text: &str) -> Option<i32> {
-    let text = text.trim();
-    text.strip_suffix(".0").or_else(|| text.strip_suffix(".00")).unwrap_or(text).parse().ok()
-}
-
-fn choice(choices: &EnumDescriptor, text: &str) -> Option<Value> {
-    let choice = choices.get_value_by_name(text).or_else(|| choices.get_value(text.parse().ok()?));
-    choice.map(|choice| Value::EnumNumber(choice.number()))
-}
-
-fn one_of(choices: &EnumDescriptor) -> String {
-    let names: Vec<_> = choices.values().skip(1).map(|choice| choice.name().to_owned()).collect();
-    format!("one of {}", names.join(", "))
+/// A title such as `[snakes]` is no list.
+fn is_json(text: &str) -> bool {
+    let list = text.trim_start().strip_prefix('[');
+    text.contains('{') || list.is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
 }

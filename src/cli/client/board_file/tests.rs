@@ -3,8 +3,9 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
+use serde_json::{Value, json};
 
-use super::{MAX_BYTES, read_board_file};
+use super::{BoardFile, MAX_BYTES, read_board_file};
 use crate::cli::client::json;
 use crate::v1;
 
@@ -51,12 +52,12 @@ fn a_mistake_is_named_and_never_settled_silently() {
         (br#"{"players": [{}, {"nom": "A"}]}"#, r#"players[1]: unknown key "nom""#),
         (br#"{"snakes": {"x": 1}}"#, r#"snakes: "x" is not a cell's number"#),
         (br#"{"snakes": {"9": null}}"#, "snakes[9]: expected a whole number"),
-        (br#"{"snakes": [[9, 2]]}"#, "snakes: expected an object such as"),
+        (br#"{"snakes": 9}"#, "snakes: expected an object such as"),
         (br#"{"board_size": 2.5}"#, "board_size: expected a whole number"),
         (br#"{"cell_count": "1.000"}"#, "cell_count: expected a whole number"),
         (br#"{"cell_count": 4294967396}"#, "cell_count: expected a whole number"),
         (
-            br#"{"rules": {"overshoot": "bounce"}}"#,
+            br#"{"rules": {"overshoot": "bonce"}}"#,
             "rules.overshoot: expected one of OVERSHOOT_STAY,",
         ),
         (br#"{"rules": {"bot_delay": 2}}"#, "rules.bot_delay: expected seconds"),
@@ -74,6 +75,37 @@ fn a_mistake_is_named_and_never_settled_silently() {
     }
 }
 
+/// The page's tests walk the same cases. Each good file has one snake and one ladder.
+#[test]
+fn tables_and_lists_of_pairs_are_read_or_refused_with_the_cause_and_an_example() {
+    let cases: Vec<Value> =
+        serde_json::from_str(include_str!("../../../../tests/data/board-files.json")).unwrap();
+    for case in cases {
+        let text = case["file"].as_str().unwrap();
+        let read = BoardFile::parse(text.as_bytes(), None);
+        if let Some(cause) = case["error"].as_str() {
+            let said = read.unwrap_err().to_string();
+            assert!(said.contains(cause), "{text:?}: {said}");
+            assert!(said.contains(r#"such as "27 1""#) || said.contains("--cells"), "{said}");
+            continue;
+        }
+        let BoardFile { request, skipped_lines, .. } = read.expect(text);
+        assert_eq!(request.snakes, [(30, 7)].into(), "{text:?}");
+        assert_eq!(request.ladders, [(3, 22)].into(), "{text:?}");
+        let cells = request.cell_count.max(request.board_size.pow(2));
+        assert_eq!(cells, case.get("cells").map_or(100, |it| it.as_i64().unwrap() as i32));
+        assert_eq!(&json!(skipped_lines), case.get("skipped").unwrap_or(&json!([])), "{text:?}");
+        let written: Value = json::write(&request).unwrap().parse().unwrap();
+        assert_eq!(written["rules"], case["rules"], "{text:?}");
+    }
+}
+
+#[test]
+fn a_title_in_another_encoding_does_not_spoil_a_table() {
+    assert_eq!(read_board_file(b"\xc9chelles\n3 22").unwrap().ladders, [(3, 22)].into());
+    assert!(read_board_file(b"30 7\n3\xa022").unwrap_err().to_string().starts_with("line 2"));
+}
+
 #[test]
 fn a_file_too_large_or_too_deep_is_refused() {
     let said = |file: Vec<u8>| read_board_file(&file).unwrap_err().to_string();
@@ -89,8 +121,9 @@ fn no_mangled_file_panics_or_puts_control_codes_in_its_error() {
         .collect();
     let mut random = Xoshiro256PlusPlus::seed_from_u64(5);
     let (mut read, mut refused) = (0, 0);
-    for _ in 0..20_000 {
-        let mut file = FULL.as_bytes().to_vec();
+    let table = "Snakes\n2\n30,7\n41;20 # long\nLadders\n3 22\nladder 5 -> 9\nZoë\n";
+    for sound in [[FULL; 20_000].as_slice(), &[table; 5_000]].concat() {
+        let mut file = sound.as_bytes().to_vec();
         for _ in 0..random.random_range(1..4) {
             let at = random.random_range(0..file.len());
             let end = file.len().min(at + random.random_range(0..4));

@@ -5,6 +5,8 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
+use super::values::quoted;
+
 pub enum Json {
     Object(Vec<(String, Json)>),
     Array(Vec<Json>),
@@ -21,11 +23,6 @@ impl fmt::Display for Json {
             Self::Scalar(value) => value.fmt(f),
         }
     }
-}
-
-pub fn quoted(text: &str) -> String {
-    let cut = if text.chars().nth(40).is_some() { "..." } else { "" };
-    format!("{:?}{cut}", text.chars().take(40).collect::<String>())
 }
 
 impl<'de> Deserialize<'de> for Json {

@@ -6,17 +6,23 @@ use std::time::Duration;
 use clap::builder::BoolishValueParser;
 
 use super::seating::{check_keys, people};
-use crate::cli::client::board_file;
+use crate::cli::client::board_file::BoardFile;
 use crate::cli::client::failure::{Failure, Result};
+use crate::cli::client::output::eprint;
 use crate::cli::client::remote::request_id;
+use crate::games::ladders::rules::MAX_CELLS;
 use crate::v1;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "A new game")]
 pub struct NewGame {
-    /// A board file: the JSON that CreateGame takes [default: the classic board]
+    /// A board file: a "from to" pair on each line, or JSON [default: the classic board]
     #[arg(long, env = "SNAKEPIT_BOARD", value_name = "FILE")]
     board: Option<PathBuf>,
+    /// The number of cells on the board [default: as the file says, or 100]
+    #[arg(long, env = "SNAKEPIT_CELLS", value_name = "N", requires = "board")]
+    #[arg(value_parser = clap::value_parser!(i32).range(1..=MAX_CELLS.into()))]
+    cells: Option<i32>,
     /// How many bots play [default: 1, if you would be alone]
     #[arg(long, env = "SNAKEPIT_BOTS", value_name = "N")]
     bots: Option<u8>,
@@ -37,7 +43,9 @@ pub struct NewGame {
 impl NewGame {
     /// The board file's request, with the flags laid over it.
     pub fn request(&self, names: &[String]) -> Result<v1::CreateGameRequest> {
-        let mut request = board_file::load(self.board.as_deref())?;
+        let file = BoardFile::load(self.board.as_deref(), self.cells)?;
+        file.size_hint().into_iter().for_each(eprint);
+        let mut request = file.request;
         if request.players.is_empty() {
             let ids = request.player_ids.drain(..);
             request.players =
