@@ -12,7 +12,7 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use super::values::{address, folder, positive};
+use super::values::{address, folder, positive, retention};
 use crate::store::is_postgres_url;
 use crate::{Config, Server, Storage};
 
@@ -34,7 +34,7 @@ pub struct Flags {
     #[arg(long, env = "SNAKEPIT_ADVERTISE", value_name = "URL")]
     advertise: Option<String>,
     /// Delete a game this long after its last change, such as 30d [default: never]
-    #[arg(long, env = "SNAKEPIT_RETAIN", value_name = "DURATION", value_parser = humantime::parse_duration)]
+    #[arg(long, env = "SNAKEPIT_RETAIN", value_name = "DURATION", value_parser = retention)]
     retain: Option<Duration>,
     /// A key that allows every call; for several keys, repeat the flag or separate them with spaces
     #[arg(

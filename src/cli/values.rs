@@ -3,6 +3,9 @@
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
+
+use humantime::DurationError;
 
 pub fn address(text: &str) -> Result<SocketAddr, String> {
     let found =
@@ -12,6 +15,16 @@ pub fn address(text: &str) -> Result<SocketAddr, String> {
 
 pub fn positive(text: &str) -> Result<usize, String> {
     text.parse().map(NonZeroUsize::get).map_err(|_| "give a whole number from 1".into())
+}
+
+/// The library's own advice for a bare number is seconds or milliseconds, which would delete
+/// games almost at once.
+pub fn retention(text: &str) -> Result<Duration, String> {
+    humantime::parse_duration(text).map_err(|error| match text.trim().parse::<u32>() {
+        Ok(number) => format!("give a unit, such as {number}d for days or {number}h for hours"),
+        Err(_) if matches!(error, DurationError::NumberOverflow) => error.to_string(),
+        Err(_) => "give a number and a unit, such as 30d, 12h or 2w".to_owned(),
+    })
 }
 
 /// A mistyped URL would otherwise become a folder's name, password and all.

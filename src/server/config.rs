@@ -98,15 +98,7 @@ impl Config {
                 self.listen
             )));
         }
-        if self
-            .api_keys
-            .iter()
-            .any(|key| key.is_empty() || !key.bytes().all(|byte| byte.is_ascii_graphic()))
-        {
-            return Err(StartError::new(
-                "an --api-key is empty or cannot travel in a header; use ASCII letters, digits and punctuation",
-            ));
-        }
+        self.api_keys.iter().try_for_each(|key| check_key(key))?;
         if self.retain.is_some_and(|retain| retain < Duration::from_secs(1)) {
             return Err(StartError::new(
                 "--retain must be a second or more; leave it out to keep games for ever",
@@ -161,6 +153,21 @@ impl Config {
         }
         Ok(format!("{given}://{authority}"))
     }
+}
+
+/// A key travels in a header. The error names the character at fault, and never the key.
+fn check_key(key: &str) -> Result<(), StartError> {
+    let problem = match key.chars().find(|c| !c.is_ascii_graphic()) {
+        None if key.is_empty() => "is empty; look for a space too many".to_owned(),
+        None => return Ok(()),
+        Some('\n' | '\r') if !key.trim_end().contains(['\n', '\r']) => {
+            "ends with a newline; remove it".to_owned()
+        }
+        Some(other) => {
+            format!("has the character {other:?}; use ASCII letters, digits and punctuation")
+        }
+    };
+    Err(StartError::new(format_args!("an --api-key {problem}")))
 }
 
 /// Why a server did not start, as one line for its operator.

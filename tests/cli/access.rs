@@ -19,6 +19,25 @@ fn a_key_is_asked_for_used_and_never_shown() {
 }
 
 #[test]
+fn the_servers_own_variable_gives_the_key_and_a_wrong_one_is_traced_to_its_source() {
+    let server = Server::start(&format!("--api-key {KEY}"));
+    let with_keys = |words, keys: &str| {
+        let mut command = server.command(words);
+        command.env("SNAKEPIT_API_KEY", keys);
+        command
+    };
+    with_keys("analyze", &format!("{KEY} another\n")).succeeds();
+    let said = with_keys("analyze", "wrong-key").fails();
+    assert!(said.contains("rejected the key or token in SNAKEPIT_API_KEY"), "{said}");
+    let said = with_keys("analyze --token wrong-key", KEY).fails();
+    assert!(
+        said.contains("rejected the key or token in --token") && !said.contains("give one"),
+        "{said}"
+    );
+    assert!(with_keys("analyze", "“key”").fails().contains("the character '“'"));
+}
+
+#[test]
 fn a_guest_plays_with_the_tokens_that_it_is_given() {
     let server = Server::start("--guests");
     assert_eq!(server.command("demo").succeeds().matches(" wins").count(), 2);

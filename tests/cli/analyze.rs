@@ -48,10 +48,65 @@ fn a_bad_file_or_board_gets_one_line_that_names_the_fault() {
         (r#"{"board_size": 5, "snakes": {"9": 2, "9": 3}}"#, "snakes: cell 9 is given twice"),
         (r#"{"\u001b[2J": 5}"#, r#"unknown key "\u{1b}[2J""#),
         (r#"{"board_size": 5, "snakes": {"9": 12}}"#, "9 leads up to 12"),
+        (r#"{"board_size": 6, "ladders": {"2": 40}}"#, "end it on a cell from 3 to 36"),
+        (r#"{"board_size": 6, "snakes": {"9": -1}}"#, "end it on a cell from 0 to 8"),
     ] {
         let said = analyze("", board.as_bytes(), Outcome::fails);
         assert!(said.contains(fault), "{said}");
     }
     assert!(snakepit("analyze no-such.json").fails().contains("no-such.json: No such file"));
     assert!(snakepit("analyze /dev/zero").fails().contains("4 MiB"));
+}
+
+#[test]
+fn what_was_read_comes_first() {
+    let start = |flags, board: &str| {
+        let output = analyze(flags, board.as_bytes(), Outcome::succeeds);
+        output.split_once("\n\n").unwrap().0.to_owned()
+    };
+    assert_eq!(
+        start("", "1\n30 7\n1\n3 22"),
+        "Read 100 cells (the default of --cells), 1 snake and 1 ladder.\nSkipped 2 lines with no jump: 1, 3."
+    );
+    assert_eq!(start("--cells 144", "3,120\n4,9"), "Read 144 cells, 0 snakes and 2 ladders.");
+    assert_eq!(
+        start("--cells 30", r#"{"board_size": 30}"#),
+        "Read 30 cells, 0 snakes and 0 ladders."
+    );
+    assert_eq!(start("", "{}"), "The classic board has 100 cells, 10 snakes and 9 ladders.");
+    assert!(snakepit("analyze --cells 30").is_misused().contains("<FILE>"));
+}
+
+#[test]
+fn a_size_that_seems_to_count_cells_points_to_cell_count() {
+    let hint = r#"For 100 cells, write "cell_count": 100"#;
+    let meant = br#"{"board_size": 100, "snakes": {"99": 2}, "ladders": {"80": 100}}"#;
+    assert!(analyze("", meant, Outcome::succeeds).contains(hint));
+    let output = analyze("--json", meant, |command| command.output().unwrap());
+    assert!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["minRolls"].is_number());
+    assert!(String::from_utf8(output.stderr).unwrap().contains(hint));
+
+    let large = br#"{"board_size": 100, "ladders": {"80": 101}}"#;
+    assert!(!analyze("", large, Outcome::succeeds).contains("cell_count"));
+    let said = analyze("", br#"{"board_size": 144, "snakes": [[143, 2]]}"#, Outcome::fails);
+    assert!(said.contains(r#"write "cell_count": 144"#), "{said}");
+}
+
+#[test]
+fn published_boards_written_as_tables_give_their_published_figures() {
+    let boards: Vec<Value> = serde_json::from_str(include_str!("../data/published.json")).unwrap();
+    let plain = boards.iter().filter(|board| board["overshoot"] == "stay");
+    for (board, separator) in plain.zip([",", ";", "\t", " "].iter().cycle()) {
+        let jumps = ["snakes", "ladders"].iter().flat_map(|kind| board[kind].as_object().unwrap());
+        let table = String::from_iter(jumps.map(|(from, to)| format!("{from}{separator}{to}\n")));
+        let flags = format!("--json --cells {} --start {}", board["cells"], board["start"]);
+        let found: Value = analyze(&flags, table.as_bytes(), Outcome::succeeds).parse().unwrap();
+        if let Some(rolls) = board["published"].get("min_rolls") {
+            assert_eq!(&found["minRolls"], rolls, "{table}");
+        }
+        if let Some(rolls) = board["published"]["expected_rolls"].as_f64() {
+            let error = (found["expectedRolls"].as_f64().unwrap() - rolls).abs();
+            assert!(error <= board["tolerance"].as_f64().unwrap(), "{table}");
+        }
+    }
 }

@@ -5,7 +5,9 @@
 mod access;
 mod analyze;
 mod demo;
+mod names;
 mod play;
+mod serve;
 mod snake;
 mod support;
 mod terminal;

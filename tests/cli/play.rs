@@ -69,6 +69,43 @@ fn the_host_starts_without_the_missing_players() {
 }
 
 #[test]
+fn a_host_who_quits_and_comes_back_is_still_the_host() {
+    let server = Server::start("--guests");
+    server.write("bots.json", r#"{"players": [{"bot": true}]}"#);
+    let wide = |command| Terminal::sized(command, 240, 30);
+    for (flags, started) in [("--turns", "Space rolls"), ("--board bots.json", "The game starts")] {
+        let mut host = wide(server.command(&format!("play --open-seats 2 {flags}")));
+        let farewell = host.sees("s start now").press("q").exits_with(0);
+        let command = command_shown(&farewell);
+
+        let mut forger = wide(snakepit(&command.replace("=host.", "=host.0")));
+        let said = forger.sees("s start now").press("s").exits_with(1);
+        assert!(said.contains("rejected the key or token in --host-token"), "{said}");
+        wide(snakepit(command)).sees("Waiting for 2 more players").press("s").sees(started);
+    }
+}
+
+#[test]
+fn a_table_of_jumps_is_played_on_the_cells_asked_for() {
+    let server = Server::start("");
+    server.write("short.csv", "from,to\n6,12\n");
+    let play =
+        server.command("play --board short.csv --cells 12 --turns --name Ada --seed snakepit");
+    Terminal::run(play).sees("Space rolls for Ada").press(" ").sees("Ada wins");
+}
+
+#[test]
+fn an_id_given_twice_is_not_blamed_on_a_former_player() {
+    let server = Server::start("");
+    server.write("twice.json", r#"{"player_ids": [1, 1]}"#);
+    let said = Terminal::sized(server.command("play --board twice.json"), 240, 30).exits_with(1);
+    assert!(
+        said.contains("player 1 is in this game already; give each player a different id"),
+        "{said}"
+    );
+}
+
+#[test]
 fn both_screens_give_the_terminal_back_on_every_signal() {
     for words in ["play --turns", "snake"] {
         for signal in [Signal::HUP, Signal::INT, Signal::QUIT, Signal::TERM] {

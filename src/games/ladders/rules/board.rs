@@ -250,7 +250,11 @@ fn checked_jump(field: &str, from: i32, to: i32, last: Cell) -> Result<Jump, Str
             "{from} is the last cell, where the game ends; start it on an earlier cell"
         )),
         (_, None) => {
-            Err(format!("{from} leads to {to}, off the board; end it on a cell from 0 to {last}"))
+            let (low, high) =
+                if field == "snakes" { (0, from - 1) } else { (from + 1, last.0.into()) };
+            Err(format!(
+                "{from} leads to {to}, off the board; end it on a cell from {low} to {high}"
+            ))
         }
         (Some(from), Some(to)) => Ok(Jump { from, to }),
     }?;

@@ -62,9 +62,13 @@ impl InUse {
 
     pub fn reserve_id(&mut self, id: PlayerId, field: &str, violations: &mut Violations) {
         if !self.ids.insert(id) {
+            // Only a join, whose field is `player`, can come after somebody has left.
+            let or_left = if field.starts_with("player.") { ", or has left it" } else { "" };
             violations.add(
                 field,
-                format_args!("player {id} is in this game already, or has been; choose another id"),
+                format_args!(
+                    "player {id} is in this game already{or_left}; give each player a different id"
+                ),
             );
         }
     }
