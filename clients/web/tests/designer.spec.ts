@@ -87,6 +87,32 @@ test("pasted JSON is read, or refused with its fault and nothing lost", async ({
   ).toBeVisible();
 });
 
+test("a table of jumps is opened at the size under Cells, and what was read is said", async ({
+  visit,
+}) => {
+  const page = await visit("/#/design");
+  const open = (text: string) =>
+    page
+      .getByLabel("Open a file")
+      .setInputFiles({ name: "board.csv", mimeType: "text/csv", buffer: Buffer.from(text) });
+  await open("1\n30 7\n1\n3 22");
+  await expect(
+    page.getByText("Read 100 cells, 1 snake and 1 ladder. Skipped 2 lines with no jump: 1, 3."),
+  ).toBeVisible();
+
+  await open("from;to\r\n3;120\r\n");
+  await expect(page.getByRole("alert")).toContainText("cell 120 is off a board of 100 cells");
+  await page.getByLabel("Cells", { exact: true }).fill("144");
+  await page.keyboard.press("Tab");
+  await open("from;to\r\n3;120\r\n");
+  await expect(
+    page.getByRole("img", { name: "Board of 144 cells. 0 snakes. 1 ladder" }),
+  ).toBeVisible();
+
+  await page.getByLabel("Board JSON").fill('{"board_size": 100, "snakes": [[99, 2]]}');
+  await expect(page.getByText('For 100 cells, write "cell_count": 100')).toBeVisible();
+});
+
 test("a length past the range of a double is put in words", async ({ visit }) => {
   const page = await visit("/#/design");
   // A six gains one cell and a one loses four, all the way up.

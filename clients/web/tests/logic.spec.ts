@@ -1,13 +1,15 @@
 // The page's own reasoning, which needs no browser.
-import { create } from "@bufbuild/protobuf";
+import { readFileSync } from "node:fs";
+import { create, type JsonValue, toJson } from "@bufbuild/protobuf";
 import { expect, test } from "@playwright/test";
 import { journeyOf, stepsOf } from "../src/board/journey";
 import { cellAt, centreOf, distance, layoutOf } from "../src/board/layout";
 import { CLASSIC } from "../src/board/track";
-import { parseDesign, printDesign } from "../src/designer/board-file";
-import { GameSchema, MoveResult, MoveSchema } from "../src/gen/snakepit/v1/game_pb";
+import { parseDesign, printDesign, readBoardFile, textOf } from "../src/designer/board-file";
+import { GameSchema, MoveResult, MoveSchema, RulesSchema } from "../src/gen/snakepit/v1/game_pb";
 import { checkDice } from "../src/ladders/dice-proof";
-import { isolated, moveWords } from "../src/ladders/words";
+import { moveWords } from "../src/ladders/words";
+import { isolated } from "../src/ui/text";
 import { DICE, SEED } from "./fixtures";
 
 /** `printf snakepit | sha256sum` */
@@ -60,6 +62,38 @@ test("a faulty board is refused in words that name the fault", () => {
     expect(() => parseDesign(text)).toThrow(fault);
 });
 
+/** The command line's tests walk the same cases. */
+const FILES: {
+  file: string;
+  cells?: number;
+  rules?: JsonValue;
+  skipped?: number[];
+  error?: string;
+}[] = JSON.parse(
+  readFileSync(new URL("../../../tests/data/board-files.json", import.meta.url), "utf8"),
+);
+
+test("each board file is read or refused as the command line does", () => {
+  for (const { file, cells = 100, rules = {}, skipped = [], error } of FILES) {
+    if (error) {
+      expect(() => readBoardFile(file), file).toThrow(error);
+      continue;
+    }
+    const { design, skippedLines } = readBoardFile(file);
+    expect(design.track, file).toEqual({ cellCount: cells, snakes: { 30: 7 }, ladders: { 3: 22 } });
+    expect(toJson(RulesSchema, design.rules), file).toEqual(rules);
+    expect(skippedLines, file).toEqual(skipped);
+  }
+});
+
+test("a file is UTF-8, or UTF-16 of either byte order, with or without a mark", () => {
+  for (const text of ["30 7 Zoë", "\ufeff30 7 Zoë"]) {
+    const little = Buffer.from(text, "utf16le");
+    for (const bytes of [Buffer.from(text), little, Buffer.from(little).swap16()])
+      expect(textOf(bytes)).toBe("30 7 Zoë");
+  }
+});
+
 test("on a board of any size, each cell lies beside the last and is found by a click", () => {
   for (const cellCount of [1, 2, 7, 30, 97, 100, 9973, 10_000]) {
     const layout = layoutOf(cellCount);
@@ -97,4 +131,5 @@ test("a bounce turns round at the last cell, then takes the snake and bumps", ()
 test("a name cannot turn the sentence around it backwards", () => {
   expect(isolated("Ann\u202e\u2069")).toBe("Ann");
   expect(isolated("דנה")).toBe("\u2068דנה\u2069");
+  expect(isolated("\u{1e900}\u2029\u{1e901}")).toBe("\u2068\u{1e900} \u{1e901}\u2069");
 });

@@ -1,5 +1,5 @@
-// A design as text: the JSON that CreateGame takes.
-import { create, fromJsonString, toJsonString } from "@bufbuild/protobuf";
+// A design as text: a table of jumps, or the JSON that CreateGame takes.
+import { create, toJsonString } from "@bufbuild/protobuf";
 import { type Design, jumpFault, MAX_CELLS, MAX_JUMPS } from "../board/design";
 import { CLASSIC, pairs, type Track } from "../board/track";
 import { RulesSchema } from "../gen/snakepit/v1/game_pb";
@@ -7,6 +7,8 @@ import {
   type CreateGameRequest,
   CreateGameRequestSchema,
 } from "../gen/snakepit/v1/game_service_pb";
+import { readJson } from "./board-json";
+import { readTable } from "./board-table";
 
 export const MAX_FILE_BYTES = 1 << 20;
 export const TOO_LARGE = "it is over 1 MiB, which is more than any board needs";
@@ -18,30 +20,46 @@ function unwrapped(text: string): string {
   return text.trimEnd().replace(/^\s*(```\w*)?|```$/g, blanks);
 }
 
-function decode(text: string): CreateGameRequest {
-  if (text.length > MAX_FILE_BYTES) throw new Error(TOO_LARGE);
-  try {
-    return fromJsonString(CreateGameRequestSchema, unwrapped(text));
-  } catch (thrown) {
-    const said = thrown instanceof Error ? thrown.message : String(thrown);
-    // Keeps the field's name and the fault, and drops the decoder's preamble.
-    throw new Error(
-      said
-        .replace(/^cannot decode field [\w.]+\.(\w+) from JSON/, "$1")
-        .replace(/^cannot decode \w+ [\w.]+ from JSON: /, "")
-        .replace(/duplicate (object|map) key (".*")/, "$2 is given twice")
-        .slice(0, 300),
-    );
-  }
+/** A title such as `[snakes]` is no list. */
+const isJson = (text: string): boolean => /\{|^\s*\[(?!\p{Alphabetic})/u.test(text);
+
+/** `hasPairs` is true of a table too. */
+function decode(text: string): {
+  request: CreateGameRequest;
+  hasPairs: boolean;
+  skippedLines?: number[];
+} {
+  if (text.includes("\0"))
+    throw new Error("it is not text in UTF-8 or UTF-16; save it as CSV or JSON");
+  if (isJson(text)) return readJson(text);
+  const { skippedLines, ...jumps } = readTable(text);
+  return { request: create(CreateGameRequestSchema, jumps), hasPairs: true, skippedLines };
 }
 
-function trackOf({ boardSize, cellCount, snakes, ladders }: CreateGameRequest): Track {
+function highestCell({ snakes, ladders }: CreateGameRequest): number | undefined {
+  const cells = [...pairs(snakes), ...pairs(ladders)].flat();
+  return cells.length > 0 ? cells.reduce((a, b) => Math.max(a, b)) : undefined;
+}
+
+/** Advice, if board_size seems to be meant as the number of cells. */
+function sizeHint(request: CreateGameRequest): string | undefined {
+  const side = request.boardSize;
+  const fits = (highestCell(request) ?? CLASSIC.cellCount) <= side;
+  return fits && side > 1 && !request.cellCount
+    ? `"board_size": ${side} means ${side} x ${side} cells. For ${side} cells, write "cell_count": ${side}`
+    : undefined;
+}
+
+function trackOf(request: CreateGameRequest): Track {
+  const { boardSize, cellCount, snakes, ladders } = request;
   const jumps = pairs(snakes).length + pairs(ladders).length;
   if (!boardSize && !cellCount) {
     if (jumps === 0) return CLASSIC;
     throw new Error("a board with snakes or ladders needs a board_size or a cell_count");
   }
-  if (boardSize < 0 || boardSize ** 2 > MAX_CELLS) throw new Error("board_size must be 1 to 100");
+  if (boardSize < 0 || boardSize ** 2 > MAX_CELLS) {
+    throw new Error(["board_size must be 1 to 100", sizeHint(request)].filter(Boolean).join(". "));
+  }
   if (cellCount < 0 || cellCount > MAX_CELLS) throw new Error("cell_count must be 1 to 10,000");
   if (boardSize && cellCount && boardSize ** 2 !== cellCount) {
     throw new Error(`board_size ${boardSize} does not give cell_count ${cellCount}`);
@@ -64,16 +82,39 @@ function checkJumps(track: Track): void {
   }
 }
 
+export interface BoardFile {
+  design: Design;
+  /** The numbers of a table's lines that hold something other than a jump. */
+  skippedLines: number[];
+  sizeHint: string | undefined;
+}
+
 /**
  * Throws an Error that names the fault. Players, seats and the seed are read and left out.
- * Whether the board can be won is the server's to say.
+ * Whether the board can be won is the server's to say. Pairs that come with no size get `cells`.
  */
-export function parseDesign(text: string): Design {
-  const request = decode(text);
+export function readBoardFile(text: string, cells = CLASSIC.cellCount): BoardFile {
+  if (text.length > MAX_FILE_BYTES) throw new Error(TOO_LARGE);
+  const { request, hasPairs, skippedLines = [] } = decode(unwrapped(text));
+  if (hasPairs && !request.boardSize && !request.cellCount) {
+    const highest = highestCell(request) ?? 0;
+    if (highest > cells)
+      throw new Error(
+        `cell ${highest} is off a board of ${cells} cells; give the size under Cells first`,
+      );
+    request.cellCount = cells;
+  }
   const track = trackOf(request);
   checkJumps(track);
-  return { track, rules: request.rules ?? create(RulesSchema), capacities: request.cellCapacities };
+  const rules = request.rules ?? create(RulesSchema);
+  return {
+    design: { track, rules, capacities: request.cellCapacities },
+    skippedLines,
+    sizeHint: sizeHint(request),
+  };
 }
+
+export const parseDesign = (text: string): Design => readBoardFile(text).design;
 
 export function printDesign({ track, rules, capacities }: Design): string {
   const side = Math.sqrt(track.cellCount);

@@ -1,14 +1,39 @@
-// The design as JSON: to read, to paste over, or to open from a file.
+// The design as JSON, which a pasted or opened board file replaces.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Design } from "../board/design";
-import { MAX_FILE_BYTES, parseDesign, printDesign, TOO_LARGE, textOf } from "./board-file";
+import { pairs } from "../board/track";
+import { count } from "../ui/text";
+import {
+  type BoardFile,
+  MAX_FILE_BYTES,
+  printDesign,
+  readBoardFile,
+  TOO_LARGE,
+  textOf,
+} from "./board-file";
 
 interface Typed {
   text: string;
   /** The design that was showing. Once another shows, its own JSON replaces the text. */
   over: Design;
   fault?: string;
+  summary?: string;
+}
+
+const LISTED_LINES = 10;
+
+function summaryOf({ design: { track }, skippedLines, sizeHint }: BoardFile): string {
+  const [snakes, ladders] = [pairs(track.snakes).length, pairs(track.ladders).length];
+  const listed =
+    skippedLines.slice(0, LISTED_LINES).join(", ") +
+    (skippedLines.length > LISTED_LINES ? ", and more" : "");
+  const sentences = [
+    `Read ${count(track.cellCount, "cell")}, ${count(snakes, "snake")} and ${count(ladders, "ladder")}`,
+    listed && `Skipped ${count(skippedLines.length, "line")} with no jump: ${listed}`,
+    sizeHint,
+  ];
+  return `${sentences.filter(Boolean).join(". ")}.`;
 }
 
 export function JsonEditor({
@@ -23,9 +48,9 @@ export function JsonEditor({
 
   function read(text: string): void {
     try {
-      const parsed = parseDesign(text);
-      setTyped({ text, over: parsed });
-      onChange(parsed);
+      const file = readBoardFile(text, design.track.cellCount);
+      setTyped({ text, over: file.design, summary: summaryOf(file) });
+      onChange(file.design);
     } catch (thrown) {
       const fault = text.trim() && thrown instanceof Error ? thrown.message : undefined;
       setTyped({ text, over: design, fault });
@@ -53,7 +78,7 @@ export function JsonEditor({
   return (
     <section class="card">
       <label class="field">
-        <span>Board JSON</span>
+        <span>Board JSON, or a table</span>
         <textarea
           rows={8}
           spellcheck={false}
@@ -68,13 +93,22 @@ export function JsonEditor({
           That is not a board yet: {typed.fault}. The last good one stays.
         </p>
       )}
-      <p class="hint">Paste what CreateGame takes. Players and the seed are left out.</p>
+      {typed?.summary && (
+        <p class="note" aria-live="polite">
+          {typed.summary}
+        </p>
+      )}
+      <p class="hint">
+        Paste a pair of cells on each line, such as <code>27 1</code>, or JSON such as{" "}
+        <code>{'{"cell_count": 30, "snakes": [[27, 1]]}'}</code>. Pairs with no size take the one
+        under Cells. Players and the seed are left out.
+      </p>
       <label class="button file">
         Open a file
         <input
           class="unseen"
           type="file"
-          accept=".json,application/json"
+          accept=".json,.csv,.tsv,.txt,application/json,text/*"
           onChange={(event) => open(event.currentTarget)}
         />
       </label>

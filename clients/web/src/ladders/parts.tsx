@@ -6,10 +6,11 @@ import { Badge } from "../board/token";
 import type { Game, Move, Player } from "../gen/snakepit/v1/game_pb";
 import { playerName } from "../storage";
 import { TextField } from "../ui/controls";
+import { isolated } from "../ui/text";
 import { Die } from "./die";
 import { MAX_NAME, myName } from "./seating";
 import type { Line } from "./table";
-import { isolated, rulesWords } from "./words";
+import { rulesWords } from "./words";
 
 export function NameField(): VNode {
   const change = (typed: string): void => {

@@ -8,11 +8,12 @@ import { Button } from "../ui/controls";
 import { useAction, useTitle } from "../ui/hooks";
 import { Invite } from "../ui/invite";
 import { Problem } from "../ui/problem";
+import { isolated } from "../ui/text";
 import { Buzzer, Countdown } from "./buzzer";
 import { Exits } from "./exits";
 import { GameBoard, MoveLog, News, PlayerList, RuleList } from "./parts";
 import type { Table, View } from "./table";
-import { isolated, nameIn } from "./words";
+import { nameIn } from "./words";
 
 function headline(game: Game, myId: number | undefined): string {
   if (game.holderId === undefined)

@@ -13,13 +13,7 @@ import {
   TurnOrder,
   WhenFull,
 } from "../gen/snakepit/v1/game_pb";
-import { count, span } from "../ui/text";
-
-/** Keeps a name's writing direction from spilling into the sentence around it. */
-export function isolated(name: string): string {
-  const plain = name.replace(/[\u202a-\u202e\u2066-\u2069]/g, "");
-  return /[\u0590-\u08ff\ufb1d-\ufefc\u200f]/.test(plain) ? `\u2068${plain}\u2069` : plain;
-}
+import { count, isolated, span } from "../ui/text";
 
 export function nameIn(game: Game, playerId: number | undefined): string {
   return isolated(game.players.find((player) => player.playerId === playerId)?.name ?? "A player");

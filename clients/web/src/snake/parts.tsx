@@ -3,6 +3,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { FoodEffect, type SnakeSettings } from "../gen/snakepit/v1/arcade_pb";
 import { paths } from "../route";
 import { Invite } from "../ui/invite";
+import { isolated } from "../ui/text";
 import { FoodArt } from "./field";
 import type { Scene } from "./scene";
 
@@ -29,7 +30,7 @@ export function Menu({ settings }: { settings: SnakeSettings }): VNode {
           <svg viewBox="-20 -20 40 40" aria-hidden="true">
             <FoodArt kind={kind} />
           </svg>
-          <bdi class="name">{kind.name}</bdi>
+          <span class="name">{isolated(kind.name)}</span>
           <span class="hint">
             {kind.points} points{kind.effect === FoodEffect.SHRINK && ", shrinks you"}
           </span>

@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { type SnakeGame, SnakeStatus } from "../gen/snakepit/v1/arcade_pb";
 import { useRunning, useTitle } from "../ui/hooks";
 import { Reconnecting, Unopened } from "../ui/problem";
+import { isolated } from "../ui/text";
 import { Ending, endWords } from "./ending";
 import { Live } from "./live";
 import { isPiloted, Session } from "./session";
@@ -12,7 +13,7 @@ function announcement({ status, score, end, food, settings }: SnakeGame): string
   if (status === SnakeStatus.OVER) return `${endWords(end)} Score ${score}.`;
   if (status === SnakeStatus.PAUSED) return `Paused. Score ${score}.`;
   if (isPiloted(settings) || !food?.cell) return "";
-  return `Score ${score}. Next: ${food.kind}, row ${food.cell.row + 1}, column ${food.cell.column + 1}.`;
+  return `Score ${score}. Next: ${isolated(food.kind)}, row ${food.cell.row + 1}, column ${food.cell.column + 1}.`;
 }
 
 export function SnakePage({ id }: { id: string }): VNode {

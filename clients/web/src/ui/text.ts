@@ -1,4 +1,15 @@
-// Numbers and spans of time as people write them.
+// Names, numbers and spans of time as people write them.
+
+/** Unicode's blocks for right-to-left scripts, and its right-to-left mark. */
+const RIGHT_TO_LEFT =
+  /[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
+/** Keeps a name from reordering the text around it. */
+export function isolated(name: string): string {
+  // These controls, and a paragraph's end, could close the isolate early.
+  const plain = name.replace(/[\u202a-\u202e\u2066-\u2069]/g, "").replace(/[\u2028\u2029]/g, " ");
+  return RIGHT_TO_LEFT.test(plain) ? `\u2068${plain}\u2069` : plain;
+}
 
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
