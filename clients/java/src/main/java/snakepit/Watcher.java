@@ -74,8 +74,7 @@ final class Watcher<U, T> implements Spliterator<T> {
 
   private void pauseOrThrow(StatusRuntimeException failure) {
     boolean passing =
-        Retry.isBroken(failure)
-            || Errors.reason(failure) == ErrorReason.ERROR_REASON_LIMIT_REACHED;
+        Retry.isBroken(failure) || Errors.reason(failure) == ErrorReason.ERROR_REASON_LIMIT_REACHED;
     if (!passing || context.isCancelled() || connection.isShutdown()) {
       if (closed.getCount() == 0) {
         return;
