@@ -28,7 +28,13 @@ struct Scenario {
 
 const RACE: Scenario = Scenario {
     play: |run| race::buzzer(run).boxed(),
-    covers: &["DiceAlreadyHeld", "STORE_UNAVAILABLE", "SHUTTING_DOWN", "an attempt timed out"],
+    covers: &[
+        "DiceAlreadyHeld",
+        "STORE_UNAVAILABLE",
+        "SERVER_FAULT",
+        "SHUTTING_DOWN",
+        "an attempt timed out",
+    ],
 };
 const LOBBIES: Scenario = Scenario {
     play: |run| lobbies::lobbies(run).boxed(),
@@ -38,26 +44,32 @@ const TIMERS: Scenario = Scenario {
     play: |run| timers::slow_players(run).boxed(),
     covers: &["TimedOut", "TurnRestarted"],
 };
+const ABSENT: Scenario =
+    Scenario { play: |run| timers::absent_player(run).boxed(), covers: &["Abandoned"] };
 const BOTS: Scenario =
     Scenario { play: |run| timers::bots_alone(run).boxed(), covers: &["Finished"] };
-const MANUAL_SNAKE: Scenario =
-    Scenario { play: |run| snake::manual_clock(run).boxed(), covers: &["Snake ate apple"] };
+const MANUAL_SNAKE: Scenario = Scenario {
+    play: |run| snake::manual_clock(run).boxed(),
+    covers: &["Snake ate apple", "a late retry"],
+};
 const CLOCKED_SNAKE: Scenario =
     Scenario { play: |run| snake::server_clock(run).boxed(), covers: &["Snake came back paused"] };
 const PILOTED_SNAKE: Scenario =
     Scenario { play: |run| snake::autopilot(run).boxed(), covers: &["Snake ate poison"] };
 
-const ALL: &[Scenario] = &[RACE, LOBBIES, TIMERS, BOTS, MANUAL_SNAKE, CLOCKED_SNAKE, PILOTED_SNAKE];
+const ALL: &[Scenario] =
+    &[RACE, LOBBIES, TIMERS, ABSENT, BOTS, MANUAL_SNAKE, CLOCKED_SNAKE, PILOTED_SNAKE];
 
-fn unreliable(seed: u64, lies: bool) -> impl FnMut() -> Fault + Send {
+fn unreliable(seed: u64, lies: bool, panics: bool) -> impl FnMut() -> Fault + Send {
     let mut rng = StdRng::seed_from_u64(seed);
     move || match rng.random_range(0..200) {
         0..8 => Fault::Refuse,
         8..16 => Fault::LoseAnswer,
-        16..30 if lies => Fault::Lie,
-        30 => Fault::Panic,
+        16..18 if panics => Fault::Panic,
         // Longer than a caller waits, so the caller hangs up and retries meanwhile.
-        31 => Fault::Delay(3_000 * MS),
+        18 => Fault::Delay(3_000 * MS),
+        // Often, so that a watcher sees one. A lost event that only its caller saw looks like a false answer.
+        100.. if lies => Fault::Lie,
         _ => Fault::Delay(rng.random_range(0..20) * MS),
     }
 }
@@ -70,13 +82,19 @@ async fn simulate(
 ) -> Checked<(BTreeSet<String>, usize)> {
     let mut rng = StdRng::seed_from_u64(seed);
     let mut server = Harness::paused().await;
+    // Injected panics would hide the server's own, so only some runs have them.
+    let expects_panics = bug.is_none() && seed % 2 == 1;
+    let panics = expects_panics || matches!(bug, Some(Bug::Panic));
     let lies = matches!(bug, Some(Bug::LyingStore));
-    server.store.plan(unreliable(rng.random(), lies));
+    server.store.plan(unreliable(rng.random(), lies, panics));
     let client = match bug {
         Some(Bug::OnTheWire(rewrite)) => rewrite.in_front_of(server.connect()),
         _ => server.connect(),
     };
     let mut load = Load::new(Arc::new(move || client.clone()), 10 * MS);
+    if expects_panics {
+        load.expect_panics();
+    }
     scenarios.iter().for_each(|scenario| load.add(rng.random(), scenario.play));
 
     let mut loads = 0;
@@ -88,10 +106,14 @@ async fn simulate(
         }
         if rng.random_bool(0.5) {
             loads += server.store.loads.load(SeqCst);
-            let down = server.now();
-            server.crash(rng.random_range(0..800) * MS).await;
+            let (down, outage) = (server.now(), rng.random_range(0..800) * MS);
+            if rng.random_bool(0.3) {
+                server.restart(outage).await
+            } else {
+                server.crash(outage).await
+            }
             load.note_outage(down..server.now());
-            server.store.plan(unreliable(rng.random(), lies));
+            server.store.plan(unreliable(rng.random(), lies, panics));
         }
     }
     load.stop().await?;
@@ -122,5 +144,6 @@ fn no_run_breaks_a_guarantee() {
         assert!(loads > 10, "with seed {seed}, games were hardly ever loaded again");
         missed.retain(|&&case| !covered.contains(case));
     }
-    assert!(missed.is_empty(), "these cases never came up: {missed:?}");
+    // One seed, as when a failure is being repeated, does not reach every case.
+    assert!(missed.is_empty() || seeds().count() < 3, "these cases never came up: {missed:?}");
 }

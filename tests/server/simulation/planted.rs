@@ -13,6 +13,8 @@ use crate::support::model::Guarantee::{self, *};
 pub enum Bug {
     /// The store confirms some appends that it never makes.
     LyingStore,
+    /// Some writes panic, in a run that expects none to.
+    Panic,
     OnTheWire(Rewrite),
 }
 
@@ -131,6 +133,11 @@ fn a_wrong_move_refusal_seat_or_tick_in_an_answer_breaks_true_answers() {
 }
 
 #[test]
+fn a_panic_in_the_server_is_no_true_answer() {
+    caught(TrueAnswers, "Internal", RACE, Bug::Panic);
+}
+
+#[test]
 fn an_answer_from_a_cache_breaks_the_order() {
     let cached = Mutex::new(None);
     let bug = answers::<GetGameRequest, GetGameResponse>("/GetGame", move |answer| {
@@ -172,7 +179,14 @@ fn forgetting_request_ids_breaks_once() {
     let bug = requests::<SteerSnakeRequest, SteerSnakeResponse>("/SteerSnake", |request| {
         request.request_id.clear();
     });
-    caught(Once, "a retry of the steer", CLOCKED_SNAKE, bug);
+    caught(Once, "a retry of the steer", CLOCKED_SNAKE, bug.clone());
+    caught(Once, "were given", MANUAL_SNAKE, bug);
+
+    let bug =
+        requests::<PauseSnakeGameRequest, PauseSnakeGameResponse>("/PauseSnakeGame", |request| {
+            request.request_id.clear();
+        });
+    caught(Once, "Pause with id 0", MANUAL_SNAKE, bug);
 }
 
 #[test]
@@ -220,7 +234,7 @@ fn a_loaded_die_or_another_seed_breaks_fixed_luck() {
 }
 
 #[test]
-fn a_short_turn_a_hasty_bot_or_a_turn_lost_to_an_outage_breaks_fair_timers() {
+fn a_short_turn_a_hasty_bot_or_a_wrong_timeout_breaks_fair_timers() {
     let bug = requests::<CreateGameRequest, CreateGameResponse>("/CreateGame", |request| {
         request.rules.as_mut().unwrap().turn_timeout = millis(300);
     });
@@ -237,6 +251,13 @@ fn a_short_turn_a_hasty_bot_or_a_turn_lost_to_an_outage_breaks_fair_timers() {
         }
     });
     caught(FairTimers, "cost a turn", TIMERS, bug);
+
+    let bug = events(|event| {
+        if matches!(event.kind, Some(Kind::TimedOut(late)) if !late.forfeited) {
+            event.kind = Some(Kind::TurnRestarted(TurnRestarted::default()));
+        }
+    });
+    caught(FairTimers, "timeout 1", ABSENT, bug);
 }
 
 #[test]
@@ -244,7 +265,7 @@ fn bots_that_stand_still_break_recovery() {
     let bug = requests::<CreateGameRequest, CreateGameResponse>("/CreateGame", |request| {
         request.rules = Some(crate::with!(Rules { bot_delay: millis(60_000) }));
     });
-    caught(Recovery, "bots have stopped", BOTS, bug);
+    caught(Recovery, "have stopped", BOTS, bug);
 }
 
 #[test]

@@ -117,6 +117,13 @@ impl Harness {
         self.client = self.connect();
     }
 
+    /// The same after a clean stop, in which the server finishes its writes.
+    pub async fn restart(&mut self, outage: Duration) {
+        self.server.engine().stop();
+        self.server.engine().release().await;
+        self.crash(outage).await;
+    }
+
     /// The time by the server's clock.
     pub fn now(&self) -> std::time::SystemTime {
         std::time::UNIX_EPOCH + Duration::from_micros(self.clock.now().0.cast_unsigned())

@@ -73,6 +73,11 @@ impl Load {
         Run::new(Arc::clone(&self.shared), progress, seed)
     }
 
+    /// Has callers retry after `SERVER_FAULT`, which is otherwise a violation.
+    pub fn expect_panics(&self) {
+        self.shared.expects_panics.store(true, SeqCst);
+    }
+
     /// Tells the audits that there was no server for this time, by the server's clock.
     pub fn note_outage(&self, outage: Range<SystemTime>) {
         self.shared.outages.lock().unwrap().push(outage);

@@ -28,6 +28,7 @@ pub struct Shared {
     dial: Dial,
     pause: Duration,
     pub stopping: AtomicBool,
+    pub expects_panics: AtomicBool,
     pub outages: Mutex<Vec<Range<SystemTime>>>,
     pub audits: Mutex<Vec<BoxFuture<'static, Checked>>>,
     pub covered: Mutex<BTreeSet<String>>,
@@ -35,8 +36,8 @@ pub struct Shared {
 
 impl Shared {
     pub fn new(dial: Dial, pause: Duration) -> Self {
-        let (stopping, outages, audits, covered) = Default::default();
-        Self { dial, pause, stopping, outages, audits, covered }
+        let (stopping, expects_panics, outages, audits, covered) = Default::default();
+        Self { dial, pause, stopping, expects_panics, outages, audits, covered }
     }
 }
 
@@ -187,7 +188,8 @@ impl Run {
         let reason = status.get_details_error_info().map(|info| info.reason).unwrap_or_default();
         self.cover(&reason);
         match (status.code(), &*reason) {
-            (Code::Unavailable, _) | (Code::Internal, "SERVER_FAULT") => Ok(None),
+            (Code::Unavailable, _) => Ok(None),
+            (Code::Internal, "SERVER_FAULT") if self.shared.expects_panics.load(SeqCst) => Ok(None),
             // A broken connection.
             _ if std::error::Error::source(status).is_some() => Ok(None),
             (Code::FailedPrecondition, _) | (_, "PLAYER_NOT_IN_GAME") => Ok(Some(reason)),

@@ -70,6 +70,8 @@ struct Log {
     endings: Vec<SnakeGame>,
     /// Each direction that was given, with the tick that is to take it.
     inputs: Vec<SnakeInput>,
+    /// The last tick that was seen to have taken one of those.
+    turned: u32,
     last_steer: Option<(SteerSnakeRequest, u32)>,
 }
 
@@ -84,7 +86,8 @@ impl Snake {
 
     /// The game may never go back before this tick.
     fn kept_tick(&self) -> u32 {
-        self.log.lock().unwrap().kept.iter().map(|position| position.tick).max().unwrap_or(0)
+        let log = self.log.lock().unwrap();
+        log.kept.iter().map(|position| position.tick).fold(log.turned, u32::max)
     }
 
     fn note(&self, position: Position, is_plain_tick: bool) {
@@ -104,6 +107,19 @@ impl Snake {
             self.log.lock().unwrap().endings.push(game.clone());
         }
         Ok(())
+    }
+
+    /// Every input has been answered by now, so each is either taken for good or still queued.
+    fn note_queue(&self, game: &SnakeGame) -> Checked {
+        let mut log = self.log.lock().unwrap();
+        let (taken, given): (Vec<SnakeInput>, _) =
+            log.inputs.iter().partition(|input| input.tick <= game.tick);
+        log.turned = taken.last().map_or(0, |input| input.tick);
+        let queued = (game.tick + 1..).zip(game.queued.clone());
+        same_inputs(
+            &given,
+            &Vec::from_iter(queued.map(|(tick, direction)| with!(SnakeInput { tick, direction }))),
+        )
     }
 
     /// Makes one of the calls whose response holds just the game, and so is the same on the wire.
@@ -144,6 +160,7 @@ impl Snake {
                 }
                 (Err(reason), _) => return Err(violation!(TrueAnswers, "{reason} in {game:?}")),
             }
+            self.note_queue(&game)?;
             if !run.goes_on() {
                 break;
             }
@@ -156,19 +173,44 @@ impl Snake {
 
     /// Makes a call that `game` allows, and gives the status that it leaves.
     async fn act(&self, game: &SnakeGame) -> Checked<Answer<SnakeStatus>> {
-        let (run, game_id) = (&self.run, self.id());
+        let (run, game_id, request_id) = (&self.run, self.id(), self.run.request_id());
         let answer = if self.settings().autopilot() == Autopilot::None && run.one_in(3) {
             return Ok(self.steer().await?.map(|()| game.status()));
         } else if game.status() != SnakeStatus::Running {
-            self.call("Start", with!(StartSnakeGameRequest { game_id })).await?
+            self.call("Start", with!(StartSnakeGameRequest { game_id, request_id })).await?
         } else if run.one_in(8) {
-            self.call("Pause", with!(PauseSnakeGameRequest { game_id })).await?
+            self.call("Pause", with!(PauseSnakeGameRequest { game_id, request_id })).await?
+        } else if self.settings().manual_clock && run.one_in(10) {
+            self.retry_late().await?
         } else if self.settings().manual_clock {
             self.tick(game).await?
         } else {
             Ok(game.clone())
         };
         Ok(answer.map(|game| game.status()))
+    }
+
+    /// Sends a pause again after a start, and that start again after another pause. Only on the
+    /// manual clock is each first attempt sure to change the status, and so to be remembered.
+    async fn retry_late(&self) -> Checked<Answer<SnakeGame>> {
+        let ids = [(); 3].map(|()| self.run.request_id());
+        let [running, paused] = [SnakeStatus::Running, SnakeStatus::Paused];
+        let calls = [
+            ("Pause", 0, paused),
+            ("Start", 1, running),
+            ("Pause", 0, running),
+            ("Pause", 2, paused),
+            ("Start", 1, paused),
+        ];
+        for (method, id, status) in calls {
+            // The two requests are the same on the wire.
+            let request =
+                with!(StartSnakeGameRequest { game_id: self.id(), request_id: ids[id].clone() });
+            let left = self.call(method, request).await?.map(|game| game.status());
+            ensure!(Once, left == Ok(status), "{method} with id {id} leaves the game {left:?}");
+        }
+        self.run.cover("a late retry");
+        self.get().await.map(Ok)
     }
 
     async fn steer(&self) -> Checked<Answer<()>> {
@@ -279,10 +321,14 @@ impl Snake {
         if self.settings().autopilot() == Autopilot::None {
             let given =
                 Vec::from_iter(log.inputs.into_iter().filter(|input| input.tick <= game.tick));
-            let taken = &replay.inputs;
-            ensure!(Once, taken.len() <= given.len(), "{given:?} were given, {taken:?} taken");
-            ensure!(TrueAnswers, *taken == given, "{given:?} were given, {taken:?} taken");
+            same_inputs(&given, &replay.inputs)?;
         }
         Ok(())
     }
+}
+
+fn same_inputs(given: &[SnakeInput], found: &[SnakeInput]) -> Checked {
+    ensure!(Once, found.len() <= given.len(), "{given:?} were given, and the game has {found:?}");
+    ensure!(TrueAnswers, found == given, "{given:?} were given, and the game has {found:?}");
+    Ok(())
 }

@@ -185,6 +185,8 @@ impl Table {
         }
         for (known, snapshot) in &snapshots {
             let (_, game) = history.at(snapshot.sequence)?;
+            let is_same_event = snapshot.update_time == game.update_time;
+            ensure!(Durable, is_same_event, "the event before {snapshot:?} was replaced");
             ensure!(SnapshotsAgree, snapshot == game, "{snapshot:?} is not {game:?}");
             ensure!(InOrder, game.sequence >= *known, "after event {known} comes {game:?}");
         }

@@ -20,37 +20,54 @@ const BOT_MS: u64 = 150;
 /// A bot plays against two people, who often run out of time.
 pub async fn slow_players(run: Run) -> Checked {
     while run.goes_on() {
-        let table = create(&run, vec![NewPlayer::default(), NewPlayer::default(), bot()]).await?;
+        let players = vec![NewPlayer::default(), NewPlayer::default(), bot()];
+        let table = create(&run, players, either_order(&run)).await?;
         table.play(async { tokio::try_join!(person(&table, 1), person(&table, 2)) }).await?;
     }
     Ok(())
 }
 
-/// Bots play to the end with no call on their game, which would load it.
+/// Bots play to the end.
 pub async fn bots_alone(run: Run) -> Checked {
     while run.goes_on() {
-        let (table, began) = (create(&run, vec![bot(), bot()]).await?, Instant::now());
-        let running = with!(ListGamesRequest { status: GameStatus::Running.into() });
-        loop {
-            let listed: ListGamesResponse =
-                run.call("GameService/ListGames", running.clone()).await?;
-            if listed.games.iter().all(|game| game.game_id != table.id) {
-                break;
-            }
-            ensure!(Recovery, began.elapsed() < Duration::from_mins(1), "bots have stopped");
-            run.advance(1);
-            sleep(TURN / 2).await;
-        }
+        leave_alone(&*create(&run, vec![bot(), bot()], either_order(&run)).await?).await?;
     }
     Ok(())
 }
 
-async fn create(run: &Run, players: Vec<NewPlayer>) -> Checked<Arc<Table>> {
+/// The only player never rolls, and so forfeits.
+pub async fn absent_player(run: Run) -> Checked {
+    while run.goes_on() {
+        leave_alone(&*create(&run, vec![NewPlayer::default()], rotation()).await?).await?;
+    }
+    Ok(())
+}
+
+/// Waits for the game's end with no call on it, which would load it.
+async fn leave_alone(table: &Table) -> Checked {
+    let (run, began) = (&table.run, Instant::now());
+    let running = with!(ListGamesRequest { status: GameStatus::Running.into() });
+    loop {
+        let listed: ListGamesResponse = run.call("GameService/ListGames", running.clone()).await?;
+        if listed.games.iter().all(|game| game.game_id != table.id) {
+            return Ok(());
+        }
+        ensure!(Recovery, began.elapsed() < Duration::from_mins(1), "bots or timers have stopped");
+        run.advance(1);
+        sleep(TURN / 2).await;
+    }
+}
+
+fn either_order(run: &Run) -> Rules {
+    if run.one_in(3) { Rules::default() } else { rotation() }
+}
+
+async fn create(run: &Run, players: Vec<NewPlayer>, order: Rules) -> Checked<Arc<Table>> {
     let rules = Rules {
         turn_timeout: millis(TURN_MS),
         bot_delay: millis(BOT_MS),
         overshoot: Overshoot::Win.into(),
-        ..if run.one_in(3) { Rules::default() } else { rotation() }
+        ..order
     };
     let request = with!(CreateGameRequest { cell_count: 16, players, rules: Some(rules) });
     let table = Table::create(run, request).await?;
@@ -77,7 +94,7 @@ async fn person(table: &Table, id: i32) -> Checked {
 /// In these games every event begins a turn, frees the dice or ends the game.
 async fn audit(table: Arc<Table>) -> Checked {
     let (history, outages) = (table.history().await?, table.run.outages());
-    let mut timeouts = HashMap::new();
+    let (mut timeouts, mut restarts) = (HashMap::new(), 0);
     for (event, before) in history.events[1..].iter().zip(&history.states) {
         let [began, now] = [before.update_time, event.time].map(|stamp| time(stamp).unwrap());
         let deadline = event.holder_id.map(|_| now + TURN);
@@ -85,7 +102,10 @@ async fn audit(table: Arc<Table>) -> Checked {
         match &event.kind {
             Some(Kind::TimedOut(late)) => {
                 let due = began + TURN;
-                let outage = outages.iter().find(|outage| outage.start < due && due < outage.end);
+                // An outage that leaves under half of the turn counts too, but only three times.
+                let grace = if restarts < 3 { TURN / 2 } else { Duration::ZERO };
+                let outage =
+                    outages.iter().find(|outage| outage.start < due && due < outage.end + grace);
                 ensure!(FairTimers, outage.is_none(), "{outage:?} cost a turn: {event:?}");
                 let count = timeouts.entry(late.player_id).and_modify(|n| *n += 1).or_insert(1);
                 ensure!(FairTimers, late.forfeited == (*count == 3), "timeout {count}: {event:?}");
@@ -102,6 +122,8 @@ async fn audit(table: Arc<Table>) -> Checked {
             }
             _ => {}
         }
+        restarts =
+            if matches!(event.kind, Some(Kind::TurnRestarted(_))) { restarts + 1 } else { 0 };
     }
     Ok(())
 }
