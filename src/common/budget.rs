@@ -35,11 +35,11 @@ struct Ledger {
     limit: &'static Limit,
     total: usize,
     reserve: usize,
-    held: Mutex<Held>,
+    usage: Mutex<Usage>,
 }
 
 #[derive(Default)]
-struct Held {
+struct Usage {
     trusted: usize,
     guests: usize,
     by_guest: HashMap<GuestId, usize>,
@@ -49,7 +49,7 @@ impl Budget {
     /// `reserve` says whether any caller can be trusted, and so whether to keep room for one.
     pub fn new(limit: &'static Limit, total: usize, reserve: bool) -> Self {
         let reserve = if reserve { total / RESERVED_PART } else { 0 };
-        Self(Arc::new(Ledger { limit, total, reserve, held: Mutex::default() }))
+        Self(Arc::new(Ledger { limit, total, reserve, usage: Mutex::default() }))
     }
 
     pub fn total(&self) -> usize {
@@ -57,47 +57,48 @@ impl Budget {
     }
 
     pub fn has_room(&self, account: Account, amount: usize) -> bool {
-        amount <= self.0.room(&self.0.held(), account)
+        amount <= self.0.room(&self.0.usage(), account)
     }
 
     /// Never waits: past a limit the answer is no, at once.
     pub fn take(&self, account: Account, amount: usize) -> Result<Permit, &'static Limit> {
-        let mut held = self.0.held();
-        if amount > self.0.room(&held, account) {
+        let mut usage = self.0.usage();
+        if amount > self.0.room(&usage, account) {
             return Err(self.0.limit);
         }
-        held.change(account, 0, amount);
+        usage.change(account, 0, amount);
         Ok(Permit { budget: self.clone(), account, amount })
     }
 
     /// For what is already there. Past the limit, it keeps others out until it is given back.
     pub fn overdraw(&self, account: Account, amount: usize) -> Permit {
-        self.0.held().change(account, 0, amount);
+        self.0.usage().change(account, 0, amount);
         Permit { budget: self.clone(), account, amount }
     }
 }
 
 impl Ledger {
-    fn held(&self) -> MutexGuard<'_, Held> {
-        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+    fn usage(&self) -> MutexGuard<'_, Usage> {
+        self.usage.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn room(&self, held: &Held, account: Account) -> usize {
+    fn room(&self, usage: &Usage, account: Account) -> usize {
         match account {
             Account::Trusted => self
                 .total
-                .saturating_sub(held.guests)
+                .saturating_sub(usage.guests)
                 .max(self.reserve)
-                .saturating_sub(held.trusted),
+                .saturating_sub(usage.trusted),
             Account::Guest(guest) => {
-                let free = self.total.saturating_sub(held.guests + held.trusted.max(self.reserve));
-                free.saturating_sub(held.by_guest.get(&guest).copied().unwrap_or(0))
+                let free =
+                    self.total.saturating_sub(usage.guests + usage.trusted.max(self.reserve));
+                free.saturating_sub(usage.by_guest.get(&guest).copied().unwrap_or(0))
             }
         }
     }
 }
 
-impl Held {
+impl Usage {
     fn change(&mut self, account: Account, from: usize, to: usize) {
         let Account::Guest(guest) = account else {
             self.trusted = self.trusted - from + to;
@@ -123,7 +124,7 @@ impl Permit {
     /// Like `overdraw`, it is never refused.
     pub fn resize(&mut self, amount: usize) {
         if amount != self.amount {
-            self.budget.0.held().change(self.account, self.amount, amount);
+            self.budget.0.usage().change(self.account, self.amount, amount);
             self.amount = amount;
         }
     }
@@ -157,7 +158,7 @@ mod tests {
         assert_eq!(take_all(&budget, Account::Trusted).len(), 16);
         drop(guests);
         assert_eq!(take_all(&budget, Account::Trusted).len(), 64);
-        assert!(budget.0.held().by_guest.is_empty());
+        assert!(budget.0.usage().by_guest.is_empty());
     }
 
     #[test]

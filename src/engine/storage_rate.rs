@@ -19,8 +19,8 @@ const STORED_BYTES: Limit =
 /// Why something is to be written. New games, bots and timers stop at half the burst, so they
 /// never leave people without room for their moves.
 #[derive(Clone, Copy)]
-pub enum Writer {
-    Player,
+pub enum Priority {
+    Move,
     Background,
 }
 
@@ -30,11 +30,11 @@ pub struct StorageRate(DashMap<GuestId, Instant>);
 
 impl StorageRate {
     /// Asked before a change, since its size is known only once it cannot be refused.
-    pub fn check(&self, creator: Account, writer: Writer) -> Result<(), &'static Limit> {
+    pub fn check(&self, creator: Account, priority: Priority) -> Result<(), &'static Limit> {
         let Account::Guest(guest) = creator else { return Ok(()) };
-        let burst = match writer {
-            Writer::Player => BURST,
-            Writer::Background => BURST / 2,
+        let burst = match priority {
+            Priority::Move => BURST,
+            Priority::Background => BURST / 2,
         };
         let over = self.0.get(&guest).is_some_and(|until| *until > Instant::now() + burst);
         if over { Err(&STORED_BYTES) } else { Ok(()) }

@@ -6,10 +6,10 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout_at};
 
 use super::Registry;
-use super::commit::Change;
+use super::commit::Pending;
 use super::slots::Purpose;
 use crate::engine::slot::{Alarm, Slot, SlotGuard};
-use crate::engine::storage_rate::Writer;
+use crate::engine::storage_rate::Priority;
 use crate::engine::{Error, Game};
 
 /// How long timers, bots and the clock hold off while the store is failing, or their
@@ -46,7 +46,7 @@ impl<G: Game> Registry<G> {
     fn is_held_back(&self, guard: &SlotGuard<G>) -> bool {
         let Some(live) = &guard.live else { return false };
         let checked =
-            self.shared.storage_rate.check(live.history.secrets.creator, Writer::Background);
+            self.shared.storage_rate.check(live.history.secrets.creator, Priority::Background);
         checked.inspect_err(|limit| self.shared.metrics.refusals.count(limit, None)).is_err()
     }
 
@@ -79,7 +79,7 @@ impl<G: Game> Registry<G> {
                 }
                 Some(_) => {
                     guard.used = moment.instant;
-                    let change = Change { guard, moment, key: None, worker: None };
+                    let change = Pending { guard, moment, key: None, worker: None };
                     let commit = Arc::clone(&self).commit(change, move |live, out| {
                         live.history.game.step(moment, out);
                         Ok(())

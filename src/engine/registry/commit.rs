@@ -10,7 +10,7 @@ use crate::common::budget::Limit;
 use crate::common::violations::Violations;
 use crate::engine::live::Live;
 use crate::engine::slot::SlotGuard;
-use crate::engine::storage_rate::Writer;
+use crate::engine::storage_rate::Priority;
 use crate::engine::workers::Ticket;
 use crate::engine::{Authorizer, Call, Error, Game, Grant, IdempotencyKey, Moment, Outbox};
 
@@ -20,7 +20,7 @@ const PACE_BURST: Duration = Duration::from_secs(5);
 const GAME_RATE: Limit = Limit { name: "game_rate", message: "this game is changing too fast" };
 
 /// What a change needs beside the game and its rules.
-pub(super) struct Change<G: Game> {
+pub(super) struct Pending<G: Game> {
     pub guard: SlotGuard<G>,
     pub moment: Moment,
     pub key: Option<IdempotencyKey>,
@@ -54,7 +54,7 @@ impl<G: Game> Registry<G> {
         self.check_grant(grant, live, moment)?;
         let long = live.history.game.is_long(&command);
         let worker = long.then(|| self.shared.workers.admit(account)).transpose()?;
-        let change = Change { guard, moment, key, worker };
+        let change = Pending { guard, moment, key, worker };
         let commit = Arc::clone(self).commit(change, move |live, out| {
             let output = live.history.game.act(command, moment, out);
             if grant == Grant::RateLimited && out.fact.is_some() {
@@ -68,7 +68,7 @@ impl<G: Game> Registry<G> {
     /// Bots, timers and clocks have no call to check, and join the path here.
     pub(super) async fn commit<T: Send + 'static>(
         self: Arc<Self>,
-        Change { mut guard, moment, key, worker }: Change<G>,
+        Pending { mut guard, moment, key, worker }: Pending<G>,
         decide: impl FnOnce(&mut Live<G>, &mut Outbox<G>) -> Result<T, G::Error> + Send + 'static,
     ) -> Result<T, G::Error> {
         // 3. Take the game out of its slot, and let the rules decide and apply. Should anything
@@ -116,7 +116,7 @@ impl<G: Game> Registry<G> {
                 Err(Error::LimitReached(&GAME_RATE))
             }
             Grant::RateLimited => {
-                Ok(self.shared.storage_rate.check(live.history.secrets.creator, Writer::Player)?)
+                Ok(self.shared.storage_rate.check(live.history.secrets.creator, Priority::Move)?)
             }
         }
     }

@@ -13,7 +13,7 @@ use crate::engine::envelope::{Envelope, Location, MISSING, NO_SECRETS, decode};
 use crate::engine::history::History;
 use crate::engine::live::{Live, seal_header};
 use crate::engine::slot::SlotGuard;
-use crate::engine::storage_rate::Writer;
+use crate::engine::storage_rate::Priority;
 use crate::engine::{Error, Game, IdempotencyKey, Secrets};
 use crate::store::{NewGame, StoreError};
 
@@ -69,7 +69,7 @@ impl<G: Game> Registry<G> {
         &Created { id, ref opening, ref secrets }: &Created<G>,
         key: Option<IdempotencyKey>,
     ) -> Result<bool, Error> {
-        self.shared.storage_rate.check(secrets.creator, Writer::Background)?;
+        self.shared.storage_rate.check(secrets.creator, Priority::Background)?;
         self.make_room(secrets.creator, Purpose::Wait)?;
         let history = History::<G>::begin(id, opening.clone(), secrets.clone(), key)?;
         let memory = self.memory.overdraw(secrets.creator, Live::bytes(&history));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Registry;
-use super::commit::Change;
+use super::commit::Pending;
 use crate::engine::Game;
 use crate::engine::slot::Slot;
 
@@ -19,7 +19,7 @@ impl<G: Game> Registry<G> {
     async fn suspend(self: Arc<Self>, slot: Arc<Slot<G>>) -> Option<()> {
         let guard = self.unless_expired(slot.lock().await?).filter(|guard| guard.live.is_some())?;
         let moment = self.moment(&guard);
-        let change = Change { guard, moment, key: None, worker: None };
+        let change = Pending { guard, moment, key: None, worker: None };
         let commit = self.commit(change, move |live, out| {
             live.history.game.suspend(moment, out);
             Ok(())
