@@ -60,6 +60,11 @@ impl Budget {
         amount <= self.0.room(&self.0.usage(), account)
     }
 
+    /// Whether what trusted callers give back would be room for a guest.
+    pub fn is_past_reserve(&self) -> bool {
+        self.0.usage().trusted > self.0.reserve
+    }
+
     /// Never waits: past a limit the answer is no, at once.
     pub fn take(&self, account: Account, amount: usize) -> Result<Permit, &'static Limit> {
         let mut usage = self.0.usage();
@@ -121,6 +126,10 @@ pub struct Permit {
 }
 
 impl Permit {
+    pub fn amount(&self) -> usize {
+        self.amount
+    }
+
     /// Like `overdraw`, it is never refused.
     pub fn resize(&mut self, amount: usize) {
         if amount != self.amount {

@@ -97,9 +97,13 @@ pub trait Game: Sized + Send + 'static {
     }
     /// Whether nothing more can happen in it.
     fn is_over(&self) -> bool;
-    /// Whether it would be the same game if it were loaded again now.
-    fn can_unload(&self) -> bool {
-        true
+    /// Whether the server's clock drives it, with steps that are not all stored.
+    fn is_on_the_clock(&self) -> bool {
+        false
+    }
+    /// If `command` would put it on the clock: what that costs, in plain steps a second.
+    fn clock_cost(&self, _command: &Self::Command) -> Option<usize> {
+        None
     }
 
     /// Roughly the memory that the game takes.

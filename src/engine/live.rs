@@ -43,6 +43,10 @@ pub struct Live<G: Game> {
     /// Its bots wait until somebody looks.
     pub resting: bool,
     pub memory: Permit,
+    /// Its size when room was last found for it.
+    pub admitted_bytes: usize,
+    /// Its share of the guests' clocks, while it is on one.
+    pub clock: Option<Permit>,
     pub _counted: Counted,
 }
 

@@ -14,12 +14,18 @@ use crate::common::metrics::Metrics;
 use crate::common::unstoppable::Unstoppable;
 use crate::store::Store;
 
+/// In a second. They take a little under half of the core.
+const STEPS_A_CORE: usize = 100_000;
+const CLOCKS: Limit = Limit { name: "clocks", message: "too many games are on the server's clock" };
+
 pub struct Shared {
     pub clock: Clock,
     pub workers: Workers,
     pub store: Arc<dyn Store>,
     pub(super) health: StoreHealth,
     pub(super) storage_rate: StorageRate,
+    /// For guests' games alone.
+    pub clocks: Budget,
     pub metrics: Arc<Metrics>,
     /// Changes on their way to the store, which stopping waits for.
     pub(super) commits: TaskTracker,
@@ -35,6 +41,7 @@ impl Shared {
         reserve: bool,
         metrics: Arc<Metrics>,
     ) -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
             clock,
             workers: Workers::new(reserve),
@@ -43,6 +50,7 @@ impl Shared {
             metrics,
             commits: TaskTracker::new(),
             stopping: AtomicBool::new(false),
+            clocks: Budget::new(&CLOCKS, STEPS_A_CORE * cores, false),
             storage_rate: StorageRate::default(),
             reserve,
         }

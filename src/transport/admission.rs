@@ -84,6 +84,11 @@ impl Admission {
         }
     }
 
+    /// For a connection that is closed for want of room, with no call to refuse.
+    pub(super) fn count_refusal(&self, address: IpAddr) {
+        self.metrics.refusals.count(&CONNECTIONS, Some(address));
+    }
+
     /// Past the limit, the address with most waiting loses its oldest. So a flood cannot keep a
     /// newcomer from its moment.
     fn wait(&self, entry: (Weak<Client>, AbortHandle)) {
@@ -104,7 +109,7 @@ impl Admission {
                 .max_by_key(|(_, (account, _))| counts.get(account));
             if let Some((oldest, &(_, address))) = busiest {
                 waiting.remove(oldest).1.abort();
-                self.metrics.refusals.count(&CONNECTIONS, Some(address));
+                self.count_refusal(address);
             }
         }
     }

@@ -4,8 +4,9 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Instant;
 
-use http::{Request, Response};
-use http_body_util::Full;
+use bytes::Bytes;
+use http::{Request, Response, StatusCode};
+use http_body_util::{BodyExt, Full};
 use tokio::time::{sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
@@ -15,7 +16,7 @@ use super::admission::Client;
 use super::credentials::Principal;
 use super::forward::Forwarder;
 use super::guests::VOUCHER;
-use super::response::ResponseBody;
+use super::response::{ResponseBody, until_sent};
 use super::tally::Tally;
 use super::{Authenticator, Method, Scope, Service, deadline, health, reflection, request, status};
 use crate::common::budget::{Account, Budget, Limit, Permit};
@@ -24,14 +25,16 @@ use crate::engine::{Engine, Error};
 
 const CALLS: Limit = Limit { name: "calls", message: "too many calls are under way" };
 const STREAMS: Limit = Limit { name: "streams", message: "too many streams are open" };
-const PROBES: Limit =
+const HEALTH_CHECKS: Limit =
     Limit { name: "health_checks", message: "too many health checks are under way" };
 const LARGE_REQUESTS: Limit =
     Limit { name: "large_requests", message: "too many large requests are under way" };
 const LARGE_ANSWERS: Limit =
     Limit { name: "large_answers", message: "too many large answers are under way" };
 
-const MAX_PROBES: usize = 1_024;
+/// What HTTP/2 keeps for a response that waits to be sent, beside its bytes.
+const UNSENT_BYTES: usize = 2 << 10;
+const MAX_HEALTH_CHECKS: usize = 1_024;
 /// The room for large requests, and for large answers. Each is copied a few times on its way.
 const LARGE_REQUESTS_BYTES: usize = 24 << 20;
 const LARGE_ANSWERS_BYTES: usize = 48 << 20;
@@ -47,7 +50,7 @@ pub struct Api {
     pub(super) authenticator: Authenticator,
     calls: Budget,
     streams: Budget,
-    probes: Budget,
+    health_checks: Budget,
     large_requests: Budget,
     large_answers: Budget,
     forwarder: Option<Forwarder>,
@@ -71,7 +74,7 @@ impl Api {
             authenticator,
             calls: shared.budget(&CALLS, limits.calls),
             streams: shared.budget(&STREAMS, limits.streams),
-            probes: shared.budget(&PROBES, MAX_PROBES),
+            health_checks: shared.budget(&HEALTH_CHECKS, MAX_HEALTH_CHECKS),
             large_requests: shared.budget(&LARGE_REQUESTS, LARGE_REQUESTS_BYTES),
             large_answers: shared.budget(&LARGE_ANSWERS, LARGE_ANSWERS_BYTES),
             forwarder: shared.store.is_shared().then(|| Forwarder::new(stopping, shared)),
@@ -110,7 +113,7 @@ impl Api {
             .observe(began.elapsed().as_secs_f64());
 
         let ended = tally.see(response.headers());
-        let Some(_permit) = permit.ok().filter(|_| !ended) else {
+        let Some(permit) = permit.ok().filter(|_| !ended) else {
             if let Some(Error::LimitReached(limit)) = status::cause(&response) {
                 tally.refused(limit, client.address);
             }
@@ -121,7 +124,7 @@ impl Api {
             Body::new(ResponseBody {
                 body,
                 tally,
-                _permit,
+                permit: Arc::new(permit),
                 large_answers: self.large_answers.clone(),
                 account,
                 address: client.address,
@@ -131,21 +134,44 @@ impl Api {
         })
     }
 
+    /// Bounds the responses that carry no call's permit: the page's, and those that are `copied` on
+    /// their way. HTTP/2 lets a client ask for any number, and read none.
+    pub async fn meter(
+        &self,
+        client: &Client,
+        copied: bool,
+        responding: impl Future<Output = Response<Body>>,
+    ) -> Response<Body> {
+        let (budget, account) = (self.large_answers.clone(), client.account);
+        if !budget.has_room(account, UNSENT_BYTES) {
+            self.metrics.refusals.count(&LARGE_ANSWERS, Some(client.address));
+            let mut refusal = Response::new(Body::empty());
+            *refusal.status_mut() = StatusCode::TOO_MANY_REQUESTS;
+            return refusal;
+        }
+        let charge = move |bytes: Bytes| {
+            let room =
+                budget.overdraw(account, UNSENT_BYTES + if copied { bytes.len() } else { 0 });
+            until_sent(bytes, room)
+        };
+        responding.await.map(|body| Body::new(body.map_frame(move |frame| frame.map_data(&charge))))
+    }
+
     fn find(&self, path: &str) -> Option<(&Service, &Method)> {
         let (service, method) = path.strip_prefix('/')?.split_once('/')?;
         let service = self.services.iter().find(|known| known.name == service)?;
         Some((service, service.methods.iter().find(|known| known.name == method)?))
     }
 
-    /// The call's place, on a connection that has one too. A probe needs neither.
+    /// The call's place, on a connection that has one too. A health check needs neither.
     fn admit(
         &self,
         client: &Client,
         principal: &Principal,
         method: &Method,
     ) -> Result<Permit, &'static Limit> {
-        if method.scope == Scope::Probe {
-            return self.probes.take(principal.account, 1);
+        if method.scope == Scope::HealthCheck {
+            return self.health_checks.take(principal.account, 1);
         }
         client.admit(if principal.vouched { Account::Trusted } else { principal.account })?;
         let budget = if method.streams_responses { &self.streams } else { &self.calls };
@@ -165,7 +191,7 @@ impl Api {
         let account = principal.account;
         let (message, _request_room) =
             request::read(request.body_mut(), method.lists, &self.large_requests, account).await?;
-        self.authenticator.admit(&principal, method.scope)?;
+        self.authenticator.authorize(&principal, method.scope)?;
         let _answer_room = self.room_for_answer(method, account, message.len())?;
         let here = |request: &mut Request<Body>, message| {
             request.extensions_mut().insert(principal);

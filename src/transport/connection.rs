@@ -27,7 +27,7 @@ use crate::common::metrics::Counted;
 
 /// A connection has this long for its TLS handshake, and then for its first request.
 const FIRST_REQUEST_WITHIN: Duration = Duration::from_secs(10);
-/// A peer that has been silent for this long is pinged, and has as long again to answer.
+/// A client that has been silent for this long is pinged, and has as long again to answer.
 const KEEPALIVE: Duration = Duration::from_secs(20);
 /// How long a connection that is told to close has to finish its calls.
 const CLOSE_WITHIN: Duration = Duration::from_secs(3);
@@ -164,10 +164,13 @@ impl<E: Endpoint> Port<E> {
             }
         });
         let mut connection = pin!(self.http.serve_connection(TokioIo::new(io), service));
+        let port = Arc::clone(&self);
         let unwanted = async move {
             sleep(if client.is_admitted() { FIRST_REQUEST_WITHIN } else { TURN_AWAY_AFTER }).await;
-            if client.is_admitted() && used.load(Relaxed) {
-                std::future::pending::<()>().await;
+            match (client.is_admitted(), used.load(Relaxed)) {
+                (true, true) => std::future::pending().await,
+                (false, false) => port.admission.count_refusal(client.address),
+                _ => {}
             }
         };
         // In a task of its own, which spares the connection a look at a timer and a lock whenever it is woken.

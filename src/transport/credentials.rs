@@ -97,16 +97,21 @@ impl Authenticator {
     }
 
     /// The checks that need no game.
-    pub fn admit(&self, principal: &Principal, scope: Scope) -> Result<(), Error> {
+    pub fn authorize(&self, principal: &Principal, scope: Scope) -> Result<(), Error> {
         match (scope, principal.account) {
             (Scope::Create | Scope::Compute, Account::Guest(guest)) if self.guests_may_create => {
                 principal.check_not_wrong()?;
                 Ok(self.guests.spend(guest)?)
             }
             (Scope::Create | Scope::Compute | Scope::List, _) => principal.check_trusted(),
-            (Scope::Probe | Scope::Public | Scope::Read | Scope::Change | Scope::Idempotent, _) => {
-                Ok(())
-            }
+            (
+                Scope::HealthCheck
+                | Scope::Public
+                | Scope::Read
+                | Scope::Change
+                | Scope::Idempotent,
+                _,
+            ) => Ok(()),
         }
     }
 

@@ -22,7 +22,7 @@ pub fn service(
     let names = services.iter().map(|service| service.name).chain([""]).collect();
     let server = HealthServer::new(Health { names, up_since, stopping });
     let watch = Method { streams_responses: true, ..Method::unary("Watch", Scope::Public) };
-    let methods = vec![Method::unary("Check", Scope::Probe), watch];
+    let methods = vec![Method::unary("Check", Scope::HealthCheck), watch];
     Service::new(server.max_decoding_message_size(SMALL_REQUEST_BYTES), methods)
 }
 

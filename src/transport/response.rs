@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
+use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
@@ -23,7 +24,7 @@ pub struct ResponseBody {
     pub body: Body,
     pub tally: Tally,
     /// The call's place among the calls or the streams.
-    pub _permit: Permit,
+    pub permit: Arc<Permit>,
     pub large_answers: Budget,
     pub account: Account,
     pub address: IpAddr,
@@ -32,16 +33,17 @@ pub struct ResponseBody {
     pub deadline: Option<Pin<Box<Sleep>>>,
 }
 
-/// Bytes that hold their room until the connection has sent them, which may outlast the call.
-struct Charged {
-    bytes: Bytes,
-    _room: Permit,
-}
+/// Bytes that keep `permits` until the connection has sent them, which may outlast the call.
+pub fn until_sent(bytes: Bytes, permits: impl Send + 'static) -> Bytes {
+    struct Charged<P>(Bytes, P);
 
-impl AsRef<[u8]> for Charged {
-    fn as_ref(&self) -> &[u8] {
-        &self.bytes
+    impl<P> AsRef<[u8]> for Charged<P> {
+        fn as_ref(&self) -> &[u8] {
+            &self.0
+        }
     }
+
+    Bytes::from_owner(Charged(bytes, permits))
 }
 
 impl ResponseBody {
@@ -66,14 +68,14 @@ impl ResponseBody {
 
     fn charge(&self, bytes: Bytes) -> Result<Bytes, Status> {
         let room = match bytes.len() {
-            ..=LARGE_BYTES => return Ok(bytes),
+            ..=LARGE_BYTES => return Ok(until_sent(bytes, Arc::clone(&self.permit))),
             length if self.owed => self.large_answers.overdraw(self.account, length),
             length => self.large_answers.take(self.account, length).map_err(|limit| {
                 self.tally.refused(limit, self.address);
                 Error::from(limit)
             })?,
         };
-        Ok(Bytes::from_owner(Charged { bytes, _room: room }))
+        Ok(until_sent(bytes, (Arc::clone(&self.permit), room)))
     }
 }
 

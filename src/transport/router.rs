@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use http::header::{CONTENT_TYPE, ORIGIN};
+use http::header::{ACCEPT, CONTENT_TYPE, ORIGIN};
 use http::{Request, Response, StatusCode, Version};
 use tonic::body::Body;
 use tonic_web::GrpcWebLayer;
@@ -75,10 +75,22 @@ impl Endpoint for Router {
             )
             && !request.headers().contains_key(ORIGIN);
         if native {
-            Box::pin(async move { self.api.call(&client, &mut request).await })
-        } else {
-            Box::pin(self.answer_browser(client, request))
+            return Box::pin(async move { self.api.call(&client, &mut request).await });
         }
+        // gRPC-Web passes a call's bytes on as they are, unless it puts them in base 64.
+        let copied = request
+            .headers()
+            .get(ACCEPT)
+            .is_some_and(|accept| accept.as_bytes().starts_with(b"application/grpc-web-text"));
+        let is_call = content_type(&request).starts_with(b"application/grpc-web")
+            && self.origins.check(&request).is_ok();
+        if request.version() != Version::HTTP_2 || (is_call && !copied) {
+            return Box::pin(self.answer_browser(client, request));
+        }
+        Box::pin(async move {
+            let responding = Arc::clone(&self).answer_browser(Arc::clone(&client), request);
+            self.api.meter(&client, copied, responding).await
+        })
     }
 }
 

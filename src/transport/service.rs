@@ -19,7 +19,7 @@ type Handling = BoxFuture<'static, Result<Response<Body>, Infallible>>;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
     /// Anybody, even when the server is full.
-    Probe,
+    HealthCheck,
     /// Anybody.
     Public,
     /// A trusted caller.

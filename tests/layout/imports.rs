@@ -113,6 +113,15 @@ impl Visit<'_> for Module {
         visit::visit_path(self, path);
     }
 
+    /// The paths inside a macro that start from the crate's root or from a parent.
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        let text = call.tokens.to_string().replace(" :: ", "::");
+        let words = text.split(|c: char| !c.is_alphanumeric() && !"_:".contains(c));
+        let paths = words.filter(|word| word.starts_with("crate::") || word.starts_with("super::"));
+        self.paths.extend(paths.map(|path| path.split("::").map(String::from).collect()));
+        visit::visit_macro(self, call);
+    }
+
     /// A module inside a file is its tests, or generated.
     fn visit_item_mod(&mut self, _: &ItemMod) {}
     fn visit_attribute(&mut self, _: &Attribute) {}

@@ -107,6 +107,7 @@ fn planted_mistakes_are_found_through_re_exports() {
         ("store/mod", "pub use self::a::A; pub struct Key(A);"),
         ("store/a", "use super::Key; pub struct A(crate::Config);"),
         ("engine/mod", "fn status() -> tonic::Status {}"),
+        ("common/mod", "fn name() { format!(\"{}\", crate::store::A); }"),
         ("games/mod", ""),
         ("games/chess/mod", "use super::go::rules;"),
         ("games/go/mod", ""),
@@ -115,6 +116,7 @@ fn planted_mistakes_are_found_through_re_exports() {
     assert_eq!(
         forbidden_imports(&sources),
         [
+            "common uses store::a",
             "engine uses tonic::Status",
             "games::chess uses games::go::rules",
             "games::go::rules uses std::time::Instant",

@@ -242,23 +242,40 @@ async fn a_game_in_play_is_never_evicted_for_one_that_waits_and_evicts_one_to_co
     let rules = Some(with!(Rules { bot_delay: millis(10_000) }));
     let waiting = CreateGameRequest { players: vec![bot()], rules, ..endless(&[]) };
     let fill = async || {
-        for _ in 0..100 {
-            if server.games().create_game(waiting.clone()).await.is_err() {
-                return limited(server.games().create_game(waiting.clone()).await, "games");
-            }
+        let mut made = 0;
+        while made < 50 && server.games().create_game(waiting.clone()).await.is_ok() {
+            made += 1;
         }
-        panic!("no game was refused");
+        assert!(server.metric("games_in_memory") < 30.0);
     };
+    let over = server.create(seeded(&[1])).await;
+    server.cancel(&over).await.unwrap();
     fill().await;
+    server.get(&over).await;
     let loads = server.store.loads.load(SeqCst);
     server.turn(&id, 1).await;
     assert_eq!(server.store.loads.load(SeqCst), loads);
 
     sleep(Duration::from_mins(1)).await;
     fill().await;
+    limited(server.games().create_game(waiting.clone()).await, "games");
     let loads = server.store.loads.load(SeqCst);
     server.turn(&id, 1).await;
     assert!(server.store.loads.load(SeqCst) > loads, "it had not left memory");
+}
+
+#[tokio::test]
+async fn more_games_than_fit_in_memory_are_created_and_played_in_turn() {
+    let server = Harness::with(|config| config.max_game_memory = 20_000).await;
+    let mut ids = Vec::new();
+    for _ in 0..50 {
+        ids.push(server.create(seeded(&[1])).await);
+        server.turn(ids.last().unwrap(), 1).await;
+    }
+    for id in &ids {
+        assert_eq!(server.turn(id, 1).await.sequence, 5);
+    }
+    assert!(server.metric("games_in_memory") < 20.0);
 }
 
 #[tokio::test]

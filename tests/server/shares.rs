@@ -93,6 +93,98 @@ async fn a_guests_heavy_games_leave_memory_for_the_others_even_after_a_restart()
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_guest_cannot_grow_its_games_past_its_share_or_flush_others_out_by_asking() {
+    let server = public_server(|config| config.max_game_memory = 400_000).await;
+    for _ in 0..20 {
+        server.bearing(KEY).create(seeded(&[1])).await;
+    }
+    sleep(Duration::from_secs(3)).await;
+    let (greedy, mut lobbies) = (server.connect_from(GREEDY), Vec::new());
+    for _ in 0..8 {
+        let id = greedy.create(with!(CreateGameRequest { open_seats: 256 })).await;
+        lobbies.push((greedy.watch(&id, 1).await, id));
+    }
+    for (_, id) in &lobbies {
+        let player = with!(NewPlayer { name: "🐍".repeat(64) });
+        while greedy.join(id, player.clone()).await.is_ok() {}
+    }
+    limited(greedy.join(&lobbies[7].1, NewPlayer::default()).await, "games");
+    assert_eq!(server.metric("games_in_memory"), 28.0);
+    the_others_are_served(&server).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_guest_gets_a_share_of_the_clocks_and_a_pause_gives_some_back() {
+    let server = public_server(|_| {}).await;
+    let settings = Some(with!(SnakeSettings {
+        tick_interval: millis(10_000),
+        min_tick_interval: millis(10),
+        autopilot: Autopilot::FillBoard.into()
+    }));
+    let start = async |client: &Client| {
+        let request = with!(CreateSnakeGameRequest { settings: settings.clone() });
+        let created = client.arcade().create_snake_game(request).await.ok_reply();
+        let player = client.bearing(&created.player_token);
+        player.start_snake(&created.game_id).await.map(|_| (player, created.game_id))
+    };
+    let clocks = &server.server.engine().shared.clocks;
+    let _nearly_all = clocks.overdraw(Account::Guest(GuestId(0)), clocks.total() - 10_000);
+    let greedy = server.connect_from(GREEDY);
+    let running = until_refused("server's clock", async || start(&greedy).await).await;
+    assert_eq!(running.len(), 10);
+    running[0].0.pause_snake(&running[0].1).await.unwrap();
+    start(&greedy).await.unwrap();
+    start(&server.connect_from(OTHER)).await.unwrap();
+}
+
+/// Sends requests on a connection that takes one byte of each answer, until one is `refused`.
+async fn unread_until(
+    server: &Harness,
+    head: impl Fn() -> http::request::Builder,
+    body: &[u8],
+    limit: &str,
+) -> usize {
+    let pipe = server.server.pipes_from([192, 0, 2, GREEDY].into())();
+    let (mut sender, connection) =
+        h2::client::Builder::new().initial_window_size(1).handshake(pipe).await.unwrap();
+    let connection = tokio::spawn(connection);
+    let (before, mut unread) = (server.refusals(limit), Vec::new());
+    while server.refusals(limit) == before {
+        assert!(unread.len() < 1_000, "no limit on {limit}");
+        let (response, mut stream) = sender.send_request(head().body(()).unwrap(), false).unwrap();
+        stream.send_data(bytes::Bytes::copy_from_slice(body), true).unwrap();
+        unread.push(response.await.unwrap());
+    }
+    the_others_are_served(server).await;
+    connection.abort();
+    unread.len() - 1
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_answer_that_a_guest_never_reads_stays_in_its_share() {
+    let server = public_server(|config| config.max_calls = 16).await;
+    let players = vec![with!(NewPlayer { name: "🐍".repeat(64) }); 256];
+    let ids = [
+        server.create(seeded(&[1])).await,
+        server.create(with!(CreateGameRequest { players })).await,
+    ];
+    let [small, large] = ids.map(|game_id| {
+        let message = prost::Message::encode_to_vec(&GetGameRequest { game_id });
+        [&[0, 0, 0, 0, message.len() as u8][..], &message].concat()
+    });
+    let get = |content_type| {
+        http::Request::post("http://localhost/snakepit.v1.GameService/GetGame")
+            .header("content-type", content_type)
+    };
+    for content_type in ["application/grpc", "application/grpc-web"] {
+        assert_eq!(unread_until(&server, || get(content_type), &small, "calls").await, 6);
+        server.until_metric("connections", 1).await;
+    }
+    let as_text = || get("application/grpc-web").header("accept", "application/grpc-web-text");
+    assert!(unread_until(&server, as_text, &large, "large_answers").await > 100);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_guests_due_games_that_find_no_room_hold_up_nobody_elses_timer() {
     let mut server = public_server(|_| {}).await;
     for _ in 0..12 {
@@ -256,27 +348,47 @@ async fn sixty_phones_at_one_address_fit_beside_a_guest_who_has_taken_its_whole_
     let _connections: Vec<_> = (0..4_096).map(|_| pipes()).collect();
 
     let began = Instant::now();
-    let phone = async |_| {
-        // As many connections as a browser opens, and a second of Snake with a turn at every tick.
+    let join = async |_| {
+        // As many connections as a browser opens.
         let clients: Vec<_> = (0..6).map(|_| server.connect_from(OTHER)).collect();
         let watcher = play(&clients[0], None).await;
-        let settings = Some(with!(SnakeSettings { wrap: true }));
-        let snake = clients[1]
-            .arcade()
-            .create_snake_game(with!(CreateSnakeGameRequest { settings }))
-            .await
-            .ok_reply();
-        let (id, token) = (&snake.game_id, &snake.player_token);
-        clients[1].bearing(token).start_snake(id).await.unwrap();
-        for client in clients.iter().cycle().take(12) {
-            client.bearing(token).steer(id, Direction::Up).await.unwrap();
-            sleep(Duration::from_millis(100)).await;
+        let request =
+            with!(CreateSnakeGameRequest { settings: Some(with!(SnakeSettings { wrap: true })) });
+        let snake = clients[1].arcade().create_snake_game(request).await.ok_reply();
+        for client in &clients {
+            client.snake(&snake.game_id).await;
         }
-        (clients, watcher)
+        (clients, watcher, snake)
     };
-    assert_eq!(join_all((0..60).map(phone)).await.len(), 60);
+    let phones = join_all((0..60).map(join)).await;
     assert!(
         began.elapsed() < Duration::from_secs(10),
         "the greedy guest's connections have timed out"
     );
+
+    // With its burst of stored bytes spent, they all play Snake at four turns a second.
+    let large = with!(CreateGameRequest {
+        players: vec![with!(NewPlayer { name: "🐍".repeat(64) }); 256]
+    });
+    until_refused("store too much", async || {
+        phones[0].0[0].games().create_game(large.clone()).await
+    })
+    .await;
+    sleep(Duration::from_secs(2)).await;
+    join_all(phones.iter().map(async |(clients, _, snake)| {
+        let player = clients[0].bearing(&snake.player_token);
+        player.start_snake(&snake.game_id).await.unwrap();
+        for n in 0..40 {
+            let request_id = n.to_string();
+            let turn = with!(SteerSnakeRequest {
+                game_id: snake.game_id.clone(),
+                direction: Direction::Up.into(),
+                request_id
+            });
+            player.arcade().steer_snake(turn).await.unwrap();
+            sleep(Duration::from_millis(250)).await;
+        }
+    }))
+    .await;
+    assert_eq!(server.refusals("stored_bytes"), 1.0);
 }

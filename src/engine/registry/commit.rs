@@ -1,23 +1,17 @@
 //! The one path by which any game changes, whether for a caller, a bot, a timer or the clock.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use tokio::time::Instant;
 
 use super::Registry;
-use crate::common::budget::Limit;
+use super::grants::PACE;
+use super::slots::Purpose;
 use crate::common::violations::Violations;
 use crate::engine::live::Live;
 use crate::engine::slot::SlotGuard;
-use crate::engine::storage_rate::Priority;
 use crate::engine::workers::Ticket;
 use crate::engine::{Authorizer, Call, Error, Game, Grant, IdempotencyKey, Moment, Outbox};
-
-/// A guest's game takes 200 events a second from its callers, and 1,000 in a burst.
-const PACE: Duration = Duration::from_millis(5);
-const PACE_BURST: Duration = Duration::from_secs(5);
-const GAME_RATE: Limit = Limit { name: "game_rate", message: "this game is changing too fast" };
 
 /// What a change needs beside the game and its rules.
 pub(super) struct Pending<G: Game> {
@@ -36,7 +30,7 @@ impl<G: Game> Registry<G> {
         parse: impl FnOnce(&G) -> Result<G::Command, Violations>,
     ) -> Result<G::Output, G::Error> {
         // 1. Take the game's lock. Waiters are served in order of arrival.
-        let (mut guard, grant) = self.lock_authorized(id, &authorizer).await?;
+        let (mut guard, grant) = self.lock_authorized(id, &authorizer, Purpose::Play).await?;
         let moment = self.moment(&guard);
         guard.played = Some(moment.instant);
         let live = guard.loaded()?;
@@ -51,7 +45,7 @@ impl<G: Game> Registry<G> {
             return Ok(live.history.game.output_of(fact));
         }
 
-        self.check_grant(grant, live, moment)?;
+        self.check_grant(grant, live, &command, moment)?;
         let long = live.history.game.is_long(&command);
         let worker = long.then(|| self.shared.workers.admit(account)).transpose()?;
         let change = Pending { guard, moment, key, worker };
@@ -101,23 +95,10 @@ impl<G: Game> Registry<G> {
         // 5. Put the game back, publish to its watchers, and answer.
         guard.slot.watchers.publish(updates);
         live.history.game.shown();
+        live.clock.take_if(|_| !live.history.game.is_on_the_clock());
         guard.confirmed = live.history.number;
         guard.live = Some(live);
         self.arm(&mut guard);
         output
-    }
-
-    /// Whether `grant` allows a call that is no retry.
-    fn check_grant(&self, grant: Grant, live: &Live<G>, moment: Moment) -> Result<(), Error> {
-        match grant {
-            Grant::Full => Ok(()),
-            Grant::RetryOnly => Err(Error::NotAllowed("this token's player has left the game")),
-            Grant::RateLimited if live.paced_until > moment.instant + PACE_BURST => {
-                Err(Error::LimitReached(&GAME_RATE))
-            }
-            Grant::RateLimited => {
-                Ok(self.shared.storage_rate.check(live.history.secrets.creator, Priority::Move)?)
-            }
-        }
     }
 }

@@ -7,6 +7,7 @@ use uuid::{Builder, Uuid};
 
 use super::Registry;
 use super::slots::Purpose;
+use crate::common::budget::Account;
 use crate::common::hmac::hmac;
 use crate::common::ids::GameId;
 use crate::engine::envelope::{Envelope, Location, MISSING, NO_SECRETS, decode};
@@ -70,16 +71,20 @@ impl<G: Game> Registry<G> {
         key: Option<IdempotencyKey>,
     ) -> Result<bool, Error> {
         self.shared.storage_rate.check(secrets.creator, Priority::Background)?;
-        self.make_room(secrets.creator, Purpose::Wait)?;
         let history = History::<G>::begin(id, opening.clone(), secrets.clone(), key)?;
-        let memory = self.memory.overdraw(secrets.creator, Live::bytes(&history));
+        let header = history.game.header();
+        let memory = match self.make_room(secrets.creator, Purpose::Wait) {
+            Ok(()) => Some(self.memory.overdraw(secrets.creator, Live::bytes(&history))),
+            // It can wait in the store until somebody plays it.
+            Err(_) if secrets.creator == Account::Trusted && self.has_games_in_play() => None,
+            Err(full) => return Err(full),
+        };
         let envelope = Envelope {
             fact: opening.encode_to_vec(),
             key,
             secrets: Some(secrets.clone()),
             attended: None,
         };
-        let header = history.game.header();
         let first = NewGame {
             id,
             kind: G::KIND,
@@ -94,7 +99,9 @@ impl<G: Game> Registry<G> {
             Err(StoreError::Conflict) => Ok(false),
             written => {
                 let claim = self.shared.health.wrote(written)?;
-                self.install(guard, claim, history, memory, Some(header));
+                if let Some(memory) = memory {
+                    self.install(guard, claim, history, memory, Some(header));
+                }
                 Ok(true)
             }
         }

@@ -84,7 +84,9 @@ impl<G: Game> Registry<G> {
             stored_header,
             paced_until: Instant::now(),
             resting: false,
+            admitted_bytes: memory.amount(),
             memory,
+            clock: None,
             _counted: Counted::new(
                 &self.shared.metrics.games_in_memory.get_or_create(&KindLabel { kind: G::NAME }),
             ),

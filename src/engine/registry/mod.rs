@@ -5,6 +5,7 @@
 mod alarm;
 mod commit;
 mod create;
+mod grants;
 mod list;
 mod load;
 mod read;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Registry;
+use super::slots::Purpose;
 use crate::common::ids::GameId;
 use crate::common::metrics::Counted;
 use crate::engine::envelope::{Envelope, Location, MISSING, decode};
@@ -17,7 +18,8 @@ impl<G: Game> Registry<G> {
         call: Call<impl Authorizer>,
         look: impl FnOnce(&G) -> T,
     ) -> Result<T, Error> {
-        let (mut guard, _) = self.lock_authorized(call.game, &call.authorizer).await?;
+        let (mut guard, _) =
+            self.lock_authorized(call.game, &call.authorizer, Purpose::Look).await?;
         Ok(look(&guard.loaded()?.history.game))
     }
 
@@ -28,7 +30,8 @@ impl<G: Game> Registry<G> {
         call: Call<impl Authorizer>,
         look: impl FnOnce(&G, u32) -> Result<T, G::Error>,
     ) -> Result<(T, Cursor<G>), G::Error> {
-        let (mut guard, _) = self.lock_authorized(call.game, &call.authorizer).await?;
+        let (mut guard, _) =
+            self.lock_authorized(call.game, &call.authorizer, Purpose::Look).await?;
         let history = &guard.loaded()?.history;
         Ok((look(&history.game, history.number)?, self.cursor(&mut guard)?))
     }
@@ -39,7 +42,7 @@ impl<G: Game> Registry<G> {
         cursor: &mut Cursor<G>,
         look: impl FnOnce(&G) -> T,
     ) -> Result<T, Error> {
-        let mut guard = self.lock_loaded(cursor.game.0).await?;
+        let mut guard = self.lock_loaded(cursor.game.0, Purpose::Look).await?;
         *cursor = self.cursor(&mut guard)?;
         Ok(look(&guard.loaded()?.history.game))
     }

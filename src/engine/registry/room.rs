@@ -13,6 +13,10 @@ use crate::engine::{Error, Game};
 
 /// A game due this soon stays in memory while there is room.
 const STAY_AHEAD: Duration = Duration::from_secs(15);
+/// A guest displaces nobody else's game that was used more recently than this.
+const BARELY_IDLE: Duration = Duration::from_secs(2);
+/// How many games are looked at, to learn what memory is full of.
+const SAMPLE: usize = 256;
 /// A game is in play for this long after a caller has acted in it.
 const IN_PLAY_FOR: Duration = Duration::from_secs(30);
 
@@ -31,9 +35,11 @@ impl Standing {
         let trusted = account == Account::Trusted;
         match (self, purpose) {
             (Self::Idle, _) => true,
-            (Self::Due | Self::InPlay, Purpose::Play) => trusted || owner == account,
+            (Self::Due, Purpose::Play | Purpose::Look) | (Self::InPlay, Purpose::Play) => {
+                trusted || owner == account
+            }
             (Self::Due, Purpose::Wait) => trusted && owner != account,
-            (Self::InPlay, Purpose::Wait) => false,
+            (Self::InPlay, Purpose::Look | Purpose::Wait) => false,
         }
     }
 }
@@ -45,11 +51,10 @@ impl<G: Game> Registry<G> {
         if has_room() {
             return Ok(());
         }
-        // A search visits every game. One that fails is followed by a rest ten times as long, so
+        // A search visits every game. One that fails is followed by a pause ten times as long, so
         // that a flood of callers is refused at once. It holds up no search that may evict more.
-        let kind =
-            2 * usize::from(account == Account::Trusted) + usize::from(purpose == Purpose::Play);
-        let mut next = self.next_searches[kind].lock().unwrap_or_else(PoisonError::into_inner);
+        let next = &self.next_searches[usize::from(account == Account::Trusted)][purpose as usize];
+        let mut next = next.lock().unwrap_or_else(PoisonError::into_inner);
         let began = Instant::now();
         if began >= *next && !has_room() {
             self.evict_for(account, purpose);
@@ -60,11 +65,26 @@ impl<G: Game> Registry<G> {
         if has_room() { Ok(()) } else { Err(Error::LimitReached(&GAME_MEMORY)) }
     }
 
+    /// Whether a game that a caller acts in would find room, by taking turns with others in play.
+    pub(super) fn has_games_in_play(&self) -> bool {
+        let sample: Vec<_> =
+            self.slots.iter().take(SAMPLE).filter_map(|slot| slot.try_lock()).collect();
+        sample.iter().any(|guard| {
+            !guard.slot.watchers.is_watched() && self.standing(guard) == Some(Standing::InPlay)
+        })
+    }
+
     fn evict_for(&self, account: Account, purpose: Purpose) {
         let candidate = |guard: SlotGuard<G>| {
             let owner = guard.live.as_ref()?.history.secrets.creator;
             let standing = self.standing(&guard)?;
-            standing.yields(owner, account, purpose).then_some((standing, guard))
+            // A guest whose own share is full gains little from others' games, and must not be
+            // able to keep them out of memory by asking.
+            let spared = account != Account::Trusted
+                && owner != account
+                && (guard.used.elapsed() < BARELY_IDLE
+                    || (owner == Account::Trusted && !self.memory.is_past_reserve()));
+            (!spared && standing.yields(owner, account, purpose)).then_some((standing, guard))
         };
         let mut candidates: Vec<_> = self.unwatched().filter_map(candidate).collect();
         candidates.sort_by_key(|(standing, guard)| (*standing, guard.used));
@@ -97,7 +117,7 @@ impl<G: Game> Registry<G> {
     fn standing(&self, guard: &SlotGuard<G>) -> Option<Standing> {
         let game = &guard.live.as_ref()?.history.game;
         let played = guard.played.is_some_and(|played| played.elapsed() < IN_PLAY_FOR);
-        game.can_unload().then(|| match played && !game.is_over() {
+        (!game.is_on_the_clock()).then(|| match played && !game.is_over() {
             true => Standing::InPlay,
             false if self.is_soon_due(guard) => Standing::Due,
             false => Standing::Idle,

@@ -18,8 +18,10 @@ pub(super) const GAME_MEMORY: Limit =
 /// Why a game is coming into memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
-    /// Somebody is calling it.
+    /// Somebody acts in it.
     Play,
+    /// Somebody reads it or begins to watch it.
+    Look,
     /// It is new, or a bot or a timer is due.
     Wait,
 }
@@ -29,14 +31,14 @@ pub struct Registry<G: Game> {
     pub(super) slots: DashMap<GameId, Arc<Slot<G>>>,
     pub(super) memory: Budget,
     /// When room may next be searched for, by a guest or a trusted caller and for each purpose.
-    pub(super) next_searches: [Mutex<Instant>; 4],
+    pub(super) next_searches: [[Mutex<Instant>; 3]; 2],
     pub(in crate::engine) tenures: Tenures,
 }
 
 impl<G: Game> Registry<G> {
     pub(in crate::engine) fn new(shared: Arc<Shared>, max_bytes: usize) -> Arc<Self> {
         let memory = shared.budget(&GAME_MEMORY, max_bytes);
-        let next_searches = std::array::from_fn(|_| Instant::now().into());
+        let next_searches = [(); 2].map(|()| [(); 3].map(|()| Instant::now().into()));
         Arc::new(Self {
             shared,
             slots: DashMap::new(),
@@ -70,11 +72,15 @@ impl<G: Game> Registry<G> {
     }
 
     /// Takes a game's lock, and loads the game if it is not in memory.
-    pub(super) async fn lock_loaded(self: &Arc<Self>, id: GameId) -> Result<SlotGuard<G>, Error> {
+    pub(super) async fn lock_loaded(
+        self: &Arc<Self>,
+        id: GameId,
+        purpose: Purpose,
+    ) -> Result<SlotGuard<G>, Error> {
         let mut guard = self.lock(id).await?;
         if guard.live.is_none() {
             // Loading is rare, and its state would make every call's future larger.
-            Box::pin(self.load(&mut guard, Purpose::Play)).await?;
+            Box::pin(self.load(&mut guard, purpose)).await?;
         }
         guard.used = Instant::now();
         Ok(guard)
@@ -85,8 +91,9 @@ impl<G: Game> Registry<G> {
         self: &Arc<Self>,
         id: Option<GameId>,
         authorizer: &impl Authorizer,
+        purpose: Purpose,
     ) -> Result<(SlotGuard<G>, Grant), Error> {
-        let mut guard = self.lock_loaded(id.ok_or(Error::GameNotFound)?).await?;
+        let mut guard = self.lock_loaded(id.ok_or(Error::GameNotFound)?, purpose).await?;
         let Live { history, resting, .. } = guard.loaded()?;
         let grant = authorizer.authorize(&history.secrets, |id| history.game.is_playing(id))?;
         if history.secrets.creator != Account::Trusted {

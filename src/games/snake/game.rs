@@ -21,6 +21,8 @@ use crate::v1;
 const MAX_UNWRITTEN_INPUTS: usize = 1_000;
 /// More ticks than this in one call run off the async threads, as do any two of an autopilot.
 const FEW_TICKS: u16 = 100;
+/// An autopilot's tick takes about as long as this many plain ones.
+const PILOT_TICKS: u128 = 5;
 /// An autopilot's plan, for each cell.
 const PILOT_BYTES: usize = 4;
 
@@ -67,10 +69,6 @@ impl Snake {
             metronome: None,
             interrupted: false,
         }
-    }
-
-    fn on_the_clock(&self) -> bool {
-        self.game.status == Status::Running && !self.game.world.settings().manual_clock
     }
 
     /// Whether anything changed.
@@ -126,7 +124,7 @@ impl Snake {
         self.written_tick = self.game.world.progress().tick;
         self.interrupted = false;
         if self.game.status != before {
-            self.metronome = self.on_the_clock().then(|| Metronome::start(moment.instant));
+            self.metronome = self.is_on_the_clock().then(|| Metronome::start(moment.instant));
             out.updates.extend(moment.watched.then(|| Update::Snapshot(self.snapshot().into())));
         }
         change
@@ -175,7 +173,7 @@ impl Game for Snake {
     }
 
     fn loaded(&mut self) {
-        self.interrupted = self.on_the_clock() && self.game.pause() == Ok(true);
+        self.interrupted = self.is_on_the_clock() && self.game.pause() == Ok(true);
     }
 
     fn state(&self) -> stored::SnakeState {
@@ -186,7 +184,7 @@ impl Game for Snake {
     fn header(&self) -> Header<v1::SnakeGameSummary> {
         Header {
             status: show::status(self.game.status).into(),
-            due: self.on_the_clock().then_some(self.created),
+            due: self.is_on_the_clock().then_some(self.created),
             summary: show::summary(&self.game, self.created),
         }
     }
@@ -235,7 +233,7 @@ impl Game for Snake {
     }
 
     fn suspend(&mut self, moment: Moment, out: &mut Outbox<Self>) {
-        if self.on_the_clock() && self.game.pause() == Ok(true) {
+        if self.is_on_the_clock() && self.game.pause() == Ok(true) {
             self.write(Status::Running, moment, out);
         }
     }
@@ -250,8 +248,17 @@ impl Game for Snake {
         self.game.status == Status::Over
     }
 
-    fn can_unload(&self) -> bool {
-        !self.on_the_clock()
+    fn is_on_the_clock(&self) -> bool {
+        self.game.status == Status::Running && !self.game.world.settings().manual_clock
+    }
+
+    fn clock_cost(&self, command: &Command) -> Option<usize> {
+        let settings = self.game.world.settings();
+        let starts =
+            *command == Command::Start && !settings.manual_clock && !self.is_on_the_clock();
+        let each = if settings.autopilot == Autopilot::None { 1 } else { PILOT_TICKS };
+        let ticks = 1_000_u128.div_ceil(settings.min_tick_interval.as_millis().max(1));
+        usize::try_from(each * ticks).ok().filter(|_| starts && !self.is_over())
     }
 
     fn bytes(&self) -> usize {

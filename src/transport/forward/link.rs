@@ -25,7 +25,7 @@ use crate::store::Peer;
 
 const CONNECT_WITHIN: Duration = Duration::from_secs(2);
 /// After a failure, calls are turned back for this long without another try.
-const REST: Duration = Duration::from_millis(100);
+const BACK_OFF: Duration = Duration::from_millis(100);
 /// An owner that keeps its lease may still be out of this server's reach.
 const PING_EVERY: Duration = Duration::from_secs(2);
 const PONG_WITHIN: Duration = Duration::from_secs(5);
@@ -105,7 +105,7 @@ impl Link {
         };
         if !usable {
             state.sender = None;
-            if state.failed.is_some_and(|at| at.elapsed() < REST) {
+            if state.failed.is_some_and(|at| at.elapsed() < BACK_OFF) {
                 return None;
             }
             match timeout(CONNECT_WITHIN, Box::pin(self.connect()))

@@ -1,0 +1,54 @@
+//! What a caller's grant allows, and the limits on a guest's game.
+
+use std::time::Duration;
+
+use super::Registry;
+use super::slots::Purpose;
+use crate::common::budget::Limit;
+use crate::engine::live::Live;
+use crate::engine::storage_rate::Priority;
+use crate::engine::{Error, Game, Grant, Moment};
+
+/// A guest's game takes 200 events a second from its callers, and 1,000 in a burst.
+pub(super) const PACE: Duration = Duration::from_millis(5);
+const PACE_BURST: Duration = Duration::from_secs(5);
+const GAME_RATE: Limit = Limit { name: "game_rate", message: "this game is changing too fast" };
+
+impl<G: Game> Registry<G> {
+    /// Whether `grant` allows a command that is no retry.
+    pub(super) fn check_grant(
+        &self,
+        grant: Grant,
+        live: &mut Live<G>,
+        command: &G::Command,
+        moment: Moment,
+    ) -> Result<(), Error> {
+        match grant {
+            Grant::Full => Ok(()),
+            Grant::RetryOnly => Err(Error::NotAllowed("this token's player has left the game")),
+            Grant::RateLimited => self.check_guests_limits(live, command, moment),
+        }
+    }
+
+    fn check_guests_limits(
+        &self,
+        live: &mut Live<G>,
+        command: &G::Command,
+        moment: Moment,
+    ) -> Result<(), Error> {
+        let creator = live.history.secrets.creator;
+        if live.paced_until > moment.instant + PACE_BURST {
+            return Err(Error::LimitReached(&GAME_RATE));
+        }
+        self.shared.storage_rate.check(creator, Priority::Move)?;
+        // Or a guest could fill its share with small games, and then grow them all.
+        if live.memory.amount() > live.admitted_bytes + live.admitted_bytes / 4 {
+            self.make_room(creator, Purpose::Play)?;
+            live.admitted_bytes = live.memory.amount();
+        }
+        if let Some(cost) = live.history.game.clock_cost(command) {
+            live.clock = Some(self.shared.clocks.take(creator, cost)?);
+        }
+        Ok(())
+    }
+}
