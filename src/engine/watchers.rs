@@ -169,7 +169,7 @@ pub struct Cursor<G: Game> {
 }
 
 impl<G: Game> Cursor<G> {
-    pub fn next(&mut self) -> impl Future<Output = Result<Next<G::Update>, Error>> {
+    pub fn advance(&mut self) -> impl Future<Output = Result<Next<G::Update>, Error>> {
         poll_fn(|context| {
             let mut tail = self.watchers.tail();
             if let Some(error) = &tail.ended {

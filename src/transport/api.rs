@@ -27,13 +27,15 @@ const CALLS: Limit = Limit { name: "calls", message: "too many calls are under w
 const STREAMS: Limit = Limit { name: "streams", message: "too many streams are open" };
 const HEALTH_CHECKS: Limit =
     Limit { name: "health_checks", message: "too many health checks are under way" };
+const BROWSER_REQUESTS: Limit =
+    Limit { name: "browser_requests", message: "too many requests from browsers are under way" };
 const LARGE_REQUESTS: Limit =
     Limit { name: "large_requests", message: "too many large requests are under way" };
 const LARGE_ANSWERS: Limit =
     Limit { name: "large_answers", message: "too many large answers are under way" };
 
-/// What HTTP/2 keeps for a response that waits to be sent, beside its bytes.
-const UNSENT_BYTES: usize = 2 << 10;
+/// Requests for the page, beside the calls and streams that browsers make.
+const MAX_PAGE_REQUESTS: usize = 1_024;
 const MAX_HEALTH_CHECKS: usize = 1_024;
 /// The room for large requests, and for large answers. Each is copied a few times on its way.
 const LARGE_REQUESTS_BYTES: usize = 24 << 20;
@@ -51,6 +53,7 @@ pub struct Api {
     calls: Budget,
     streams: Budget,
     health_checks: Budget,
+    browser_requests: Budget,
     large_requests: Budget,
     large_answers: Budget,
     forwarder: Option<Forwarder>,
@@ -75,6 +78,10 @@ impl Api {
             calls: shared.budget(&CALLS, limits.calls),
             streams: shared.budget(&STREAMS, limits.streams),
             health_checks: shared.budget(&HEALTH_CHECKS, MAX_HEALTH_CHECKS),
+            browser_requests: shared.budget(
+                &BROWSER_REQUESTS,
+                limits.calls.saturating_add(limits.streams).saturating_add(MAX_PAGE_REQUESTS),
+            ),
             large_requests: shared.budget(&LARGE_REQUESTS, LARGE_REQUESTS_BYTES),
             large_answers: shared.budget(&LARGE_ANSWERS, LARGE_ANSWERS_BYTES),
             forwarder: shared.store.is_shared().then(|| Forwarder::new(stopping, shared)),
@@ -134,25 +141,25 @@ impl Api {
         })
     }
 
-    /// Bounds the responses that carry no call's permit: the page's, and those that are `copied` on
-    /// their way. HTTP/2 lets a client ask for any number, and read none.
+    /// Holds a browser's request to a place until all of its response is sent, since over HTTP/2
+    /// a client can ask for any number and read none. A response that is `copied` on its way has
+    /// left its room behind, and takes it again.
     pub async fn meter(
         &self,
         client: &Client,
         copied: bool,
         responding: impl Future<Output = Response<Body>>,
     ) -> Response<Body> {
-        let (budget, account) = (self.large_answers.clone(), client.account);
-        if !budget.has_room(account, UNSENT_BYTES) {
-            self.metrics.refusals.count(&LARGE_ANSWERS, Some(client.address));
+        let (large_answers, account) = (self.large_answers.clone(), client.account);
+        let Ok(permit) = self.browser_requests.take(account, 1).map(Arc::new) else {
+            self.metrics.refusals.count(&BROWSER_REQUESTS, Some(client.address));
             let mut refusal = Response::new(Body::empty());
             *refusal.status_mut() = StatusCode::TOO_MANY_REQUESTS;
             return refusal;
-        }
+        };
         let charge = move |bytes: Bytes| {
-            let room =
-                budget.overdraw(account, UNSENT_BYTES + if copied { bytes.len() } else { 0 });
-            until_sent(bytes, room)
+            let room = copied.then(|| large_answers.overdraw(account, bytes.len()));
+            until_sent(bytes, (Arc::clone(&permit), room))
         };
         responding.await.map(|body| Body::new(body.map_frame(move |frame| frame.map_data(&charge))))
     }

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use subtle::{Choice, ConstantTimeEq};
 
 use super::guests::Guests;
-use super::service::Scope;
+use super::method::Scope;
 use super::tokens::Role;
 use crate::common::budget::Account;
 use crate::engine::{Error, Grant, Secrets};

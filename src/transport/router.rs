@@ -82,9 +82,7 @@ impl Endpoint for Router {
             .headers()
             .get(ACCEPT)
             .is_some_and(|accept| accept.as_bytes().starts_with(b"application/grpc-web-text"));
-        let is_call = content_type(&request).starts_with(b"application/grpc-web")
-            && self.origins.check(&request).is_ok();
-        if request.version() != Version::HTTP_2 || (is_call && !copied) {
+        if request.version() != Version::HTTP_2 {
             return Box::pin(self.answer_browser(client, request));
         }
         Box::pin(async move {

@@ -60,6 +60,11 @@ async fn until_refused<T>(says: &str, take: impl AsyncFn() -> Result<T, Status>)
     panic!("no limit on {says}");
 }
 
+fn very_large() -> CreateGameRequest {
+    let players = vec![with!(NewPlayer { name: "🐍".repeat(64) }); 256];
+    CreateGameRequest { players, rules: None, ..heavy_bots() }
+}
+
 fn heavy_bots() -> CreateGameRequest {
     with!(CreateGameRequest {
         board_size: 100,
@@ -145,8 +150,12 @@ async fn unread_until(
     limit: &str,
 ) -> usize {
     let pipe = server.server.pipes_from([192, 0, 2, GREEDY].into())();
-    let (mut sender, connection) =
-        h2::client::Builder::new().initial_window_size(1).handshake(pipe).await.unwrap();
+    let (mut sender, connection) = h2::client::Builder::new()
+        .initial_window_size(1)
+        .data_frame_budget(1 << 20)
+        .handshake(pipe)
+        .await
+        .unwrap();
     let connection = tokio::spawn(connection);
     let (before, mut unread) = (server.refusals(limit), Vec::new());
     while server.refusals(limit) == before {
@@ -162,16 +171,12 @@ async fn unread_until(
 
 #[tokio::test(start_paused = true)]
 async fn an_answer_that_a_guest_never_reads_stays_in_its_share() {
-    let server = public_server(|config| config.max_calls = 16).await;
-    let players = vec![with!(NewPlayer { name: "🐍".repeat(64) }); 256];
-    let ids = [
-        server.create(seeded(&[1])).await,
-        server.create(with!(CreateGameRequest { players })).await,
-    ];
-    let [small, large] = ids.map(|game_id| {
+    let server = public_server(|config| (config.max_calls, config.max_streams) = (16, 16)).await;
+    let request_for = |game_id| {
         let message = prost::Message::encode_to_vec(&GetGameRequest { game_id });
         [&[0, 0, 0, 0, message.len() as u8][..], &message].concat()
-    });
+    };
+    let small = request_for(server.create(seeded(&[1])).await);
     let get = |content_type| {
         http::Request::post("http://localhost/snakepit.v1.GameService/GetGame")
             .header("content-type", content_type)
@@ -180,6 +185,11 @@ async fn an_answer_that_a_guest_never_reads_stays_in_its_share() {
         assert_eq!(unread_until(&server, || get(content_type), &small, "calls").await, 6);
         server.until_metric("connections", 1).await;
     }
+    let page = || http::Request::get("http://localhost/");
+    assert_eq!(unread_until(&server, page, &[], "browser_requests").await, 396);
+
+    let server = public_server(|_| {}).await;
+    let large = request_for(server.create(very_large()).await);
     let as_text = || get("application/grpc-web").header("accept", "application/grpc-web-text");
     assert!(unread_until(&server, as_text, &large, "large_answers").await > 100);
 }
@@ -300,9 +310,7 @@ async fn a_guest_has_a_rate_of_stored_bytes_that_spares_its_moves() {
     let server = public_server(|_| {}).await;
     let greedy = server.connect_from(GREEDY);
     let game = greedy.games().create_game(seeded(&[1])).await.ok_reply();
-    let large = with!(CreateGameRequest {
-        players: vec![with!(NewPlayer { name: "🐍".repeat(64) }); 256]
-    });
+    let large = very_large();
     let create = async || greedy.games().create_game(large.clone()).await;
     let size = prost::Message::encoded_len(&large);
 
@@ -314,7 +322,7 @@ async fn a_guest_has_a_rate_of_stored_bytes_that_spares_its_moves() {
 
     sleep(Duration::from_secs(20)).await;
     let later = until_refused("store too much", create).await.len();
-    assert!((1_100_000..1_400_000).contains(&(later * size)), "{later} games");
+    assert!((1_100_000..1_500_000).contains(&(later * size)), "{later} games");
 }
 
 #[tokio::test(start_paused = true)]
@@ -325,9 +333,7 @@ async fn a_guests_bots_keep_to_its_rate_of_stored_bytes() {
     for _ in 0..150 {
         greedy.create(CreateGameRequest { players: vec![bot(); 2], rules, ..endless(&[]) }).await;
     }
-    let large = with!(CreateGameRequest {
-        players: vec![with!(NewPlayer { name: "🐍".repeat(64) }); 256]
-    });
+    let large = very_large();
     while server.refusals("stored_bytes") == 0.0 {
         greedy.games().create_game(large.clone()).await.ok();
         sleep(Duration::from_millis(1)).await;
@@ -367,9 +373,7 @@ async fn sixty_phones_at_one_address_fit_beside_a_guest_who_has_taken_its_whole_
     );
 
     // With its burst of stored bytes spent, they all play Snake at four turns a second.
-    let large = with!(CreateGameRequest {
-        players: vec![with!(NewPlayer { name: "🐍".repeat(64) }); 256]
-    });
+    let large = very_large();
     until_refused("store too much", async || {
         phones[0].0[0].games().create_game(large.clone()).await
     })

@@ -35,7 +35,7 @@ pub async fn watch(
 
     let events = try_stream! {
         while !over {
-            match cursor.next().await? {
+            match cursor.advance().await? {
                 Next::Update(event) => {
                     over = event.outcome.is_some();
                     yield event;

@@ -28,7 +28,7 @@ pub async fn watch(
             if over {
                 break;
             }
-            update = match cursor.next().await? {
+            update = match cursor.advance().await? {
                 Next::Update(update) => update,
                 Next::Behind { .. } => Box::pin(games.skip_ahead(&mut cursor, snapshot)).await?,
             };

@@ -1,0 +1,52 @@
+//! An RPC's policy: all that the transport needs to know of it.
+
+use super::ListLimit;
+
+/// Who may make a call, where it is answered and whether it is safe to repeat.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// Anybody, even when the server is full.
+    HealthCheck,
+    /// Anybody.
+    Public,
+    /// A trusted caller.
+    List,
+    /// A trusted caller, or a guest within their rate. It changes nothing.
+    Compute,
+    /// The same callers. Its `request_id` makes it safe to repeat.
+    Create,
+    /// Whoever may see the game. Like the two below, it is forwarded to the game's owner.
+    Read,
+    /// The caller that the RPC names. Its `request_id` makes it safe to repeat.
+    Change,
+    /// The caller that the RPC names. Repeating it changes nothing more.
+    Idempotent,
+}
+
+impl Scope {
+    pub fn changes_a_game(self) -> bool {
+        matches!(self, Self::Create | Self::Change | Self::Idempotent)
+    }
+
+    pub fn is_on_one_game(self) -> bool {
+        matches!(self, Self::Read | Self::Change | Self::Idempotent)
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Method {
+    /// It is part of stored fingerprints, and the label in metrics and logs.
+    pub name: &'static str,
+    pub scope: Scope,
+    pub streams_requests: bool,
+    pub streams_responses: bool,
+    pub lists: &'static [ListLimit],
+    /// For a change: how many bytes longer than its request its answer can be, if that is many.
+    pub adds: usize,
+}
+
+impl Method {
+    pub const fn unary(name: &'static str, scope: Scope) -> Self {
+        Self { name, scope, streams_requests: false, streams_responses: false, lists: &[], adds: 0 }
+    }
+}
