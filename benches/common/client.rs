@@ -88,6 +88,7 @@ pub struct Answers {
 
 impl Answers {
     /// Waits for the first bytes of an answer, and makes no room for more.
+    #[allow(dead_code, reason = "only the benchmark of limits leaves answers unread")]
     pub async fn begun(mut self) -> Result<Self, Status> {
         if let Some(data) = self.body.data().await {
             self.buffer.extend_from_slice(&data?);
