@@ -6,7 +6,7 @@ FUZZ := tests/fuzz/.crate
 export SNAKEPIT_BIN ?= $(TARGET)/debug/snakepit
 
 .NOTPARALLEL:
-.PHONY: check check-rust check-lints check-benches check-readme binary
+.PHONY: check check-rust check-lints check-benches check-readme binary tools
 
 check: check-rust check-lints check-benches check-readme check-proto check-go check-java check-python check-web
 
@@ -32,5 +32,8 @@ check-readme: binary
 # Building the tests builds the program too, with no second build of the dependencies.
 binary:
 	cargo test --locked --no-run
+
+# What the files in make/ install for their checks.
+tools:
 
 include $(wildcard make/*.mk)

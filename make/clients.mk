@@ -12,6 +12,8 @@ PROTO_BASELINE := proto/baseline.binpb
 GO_STUBS := clients/go/gen
 PYTHON_STUBS := clients/python/src/snakepit/v1
 
+tools: $(CLIENT_TOOLS)/python.stamp $(CLIENT_TOOLS)/go.stamp
+
 $(CLIENT_TOOLS)/python.stamp: clients/tools.txt clients/python/pyproject.toml
 	python3 -m venv "$(CLIENT_TOOLS)"
 	"$(CLIENT_BIN)/pip" install --quiet -r clients/tools.txt --editable clients/python

@@ -5,6 +5,8 @@ WEB_MODULES := $(WEB)/node_modules/.package-lock.json
 
 .PHONY: web check-web check-web-sources
 
+tools: $(WEB_MODULES)
+
 $(WEB_MODULES): $(WEB)/package-lock.json
 	cd $(WEB) && npm ci --ignore-scripts
 
