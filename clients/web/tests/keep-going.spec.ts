@@ -35,23 +35,40 @@ function openStreams(page: Page): () => number {
   return () => open.size;
 }
 
-/** Answers as a cluster does while a game moves: a google.rpc.Status with an ErrorInfo. */
-function ownerChanged(route: Route): Promise<void> {
+/** Answers as the server does when a call fails: a google.rpc.Status with an ErrorInfo. */
+function fail(route: Route, code: Code, reason: string): Promise<void> {
   const { LengthDelimited } = WireType;
-  const info = new BinaryWriter().tag(1, LengthDelimited).string("OWNER_CHANGED");
+  const info = new BinaryWriter().tag(1, LengthDelimited).string(reason);
   const detail = new BinaryWriter();
   detail.tag(1, LengthDelimited).string("type.googleapis.com/google.rpc.ErrorInfo");
   detail.tag(2, LengthDelimited).bytes(info.finish());
-  const status = new BinaryWriter().tag(1, WireType.Varint).int32(Code.Unavailable);
+  const status = new BinaryWriter().tag(1, WireType.Varint).int32(code);
   status.tag(3, LengthDelimited).bytes(detail.finish());
   return route.fulfill({
     contentType: "application/grpc-web+proto",
     headers: {
-      "grpc-status": String(Code.Unavailable),
+      "grpc-status": String(code),
       "grpc-status-details-bin": Buffer.from(status.finish()).toString("base64"),
     },
   });
 }
+
+test("a fault in the server is told at once, and the call is not sent again", async ({
+  server,
+  visit,
+}) => {
+  const address = await seededGame(server);
+  const ann = await join(await visit(address), "Ann");
+  await join(await visit(address), "Bo");
+  let attempts = 0;
+  await ann.route("**/HoldDice", (route) => {
+    attempts += 1;
+    return fail(route, Code.Internal, "SERVER_FAULT");
+  });
+  await button(ann, "Buzz").click();
+  await expect(ann.getByText("The server met a fault of its own")).toBeVisible();
+  expect(attempts).toBe(1);
+});
 
 test("a refresh and a server restart keep the seat, the dice and every move", async ({
   server,
@@ -162,7 +179,7 @@ test("a roll and a watcher ride through a failover of over 10 seconds", async ({
   let backAt = Number.POSITIVE_INFINITY;
   const bodies = new Set<string | undefined>();
   const failover = (route: Route): Promise<void> =>
-    Date.now() < backAt ? ownerChanged(route) : route.continue();
+    Date.now() < backAt ? fail(route, Code.Unavailable, "OWNER_CHANGED") : route.continue();
   await watcher.route("**/WatchGame", failover);
   await setHidden(watcher, false);
   await page.route("**/RollDiceAndMove", async (route) => {

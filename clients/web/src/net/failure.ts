@@ -26,6 +26,7 @@ const SENTENCES: Partial<Record<ErrorReason, string>> = {
   [ErrorReason.STORE_UNAVAILABLE]: "The server cannot save anything just now.",
   [ErrorReason.SHUTTING_DOWN]: "The server is stopping.",
   [ErrorReason.OWNER_CHANGED]: "The game is moving to another server.",
+  [ErrorReason.SERVER_FAULT]: "The server met a fault of its own. Tell whoever runs it.",
   [ErrorReason.GAME_CORRUPT]: "The server cannot read this game's history. Other games still work.",
 };
 
@@ -58,7 +59,7 @@ export function failureOf(thrown: unknown): Failure {
   if (thrown instanceof Failure) return thrown;
   const error = ConnectError.from(thrown);
   const reason = reasonOf(error);
-  const transient = UNREACHABLE.includes(error.code);
+  const transient = UNREACHABLE.includes(error.code) && reason !== ErrorReason.SERVER_FAULT;
   if (reason === ErrorReason.UNSPECIFIED && transient) {
     return new Failure("The server does not answer. Check that it is running.", reason, true);
   }
