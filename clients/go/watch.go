@@ -90,14 +90,14 @@ func resume[Request, Update any](
 		if ctx.Err() != nil {
 			return status.FromContextError(ctx.Err()).Err()
 		}
-		if !passing(err) || conn.GetState() == connectivity.Shutdown {
+		if !isTransient(err) || conn.GetState() == connectivity.Shutdown {
 			return err
 		}
 		pauses.wait(ctx)
 	}
 }
 
-func passing(err error) bool {
+func isTransient(err error) bool {
 	switch status.Code(err) {
 	// A proxy that resets a long stream shows as one of the last three.
 	case codes.Unavailable, codes.Unknown, codes.Internal, codes.Canceled:

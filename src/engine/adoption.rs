@@ -21,7 +21,7 @@ const PAGE: u32 = 1_000;
 
 /// The games soon due that are this server's or nobody's, and when each was first seen so.
 #[derive(Default)]
-pub struct Tenures(Mutex<Survey>);
+pub struct Adoptions(Mutex<Survey>);
 
 #[derive(Default)]
 struct Survey {
@@ -29,7 +29,7 @@ struct Survey {
     first_seen: HashMap<GameId, Time>,
 }
 
-impl Tenures {
+impl Adoptions {
     pub fn since(&self, id: GameId, now: Time) -> Time {
         let survey = self.last();
         let fresh = now.since(survey.taken) < STALE_AFTER;
@@ -51,11 +51,11 @@ impl Tenures {
             games.extend(page.iter().map(|game| game.id));
             scan.after = Some(last);
         }
-        self.record(games, clock.now());
+        self.note(games, clock.now());
         Ok(())
     }
 
-    fn record(&self, games: impl IntoIterator<Item = GameId>, now: Time) {
+    fn note(&self, games: impl IntoIterator<Item = GameId>, now: Time) {
         let first_seen = games.into_iter().map(|id| (id, self.since(id, now))).collect();
         *self.last() = Survey { taken: now, first_seen };
     }
@@ -72,16 +72,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_tenure_lasts_until_a_survey_misses_the_game_or_comes_late() {
+    fn an_adoption_lasts_until_a_survey_misses_the_game_or_comes_late() {
         let [kept, lost, new] = [1, 2, 3].map(|n| GameId(Uuid::from_u128(n)));
         let at = |seconds| Time(0) + Duration::from_secs(seconds);
-        let tenures = Tenures::default();
-        tenures.record([kept, lost], at(10));
-        tenures.record([kept], at(12));
-        tenures.record([kept, lost], at(14));
-        assert_eq!([kept, lost, new].map(|id| tenures.since(id, at(15))), [10, 14, 15].map(at));
-        assert_eq!(tenures.since(kept, at(20)), at(20));
-        tenures.record([kept], at(21));
-        assert_eq!(tenures.since(kept, at(22)), at(21));
+        let adoptions = Adoptions::default();
+        adoptions.note([kept, lost], at(10));
+        adoptions.note([kept], at(12));
+        adoptions.note([kept, lost], at(14));
+        assert_eq!([kept, lost, new].map(|id| adoptions.since(id, at(15))), [10, 14, 15].map(at));
+        assert_eq!(adoptions.since(kept, at(20)), at(20));
+        adoptions.note([kept], at(21));
+        assert_eq!(adoptions.since(kept, at(22)), at(21));
     }
 }

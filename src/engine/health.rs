@@ -73,6 +73,7 @@ impl StoreHealth {
 fn for_caller(error: StoreError) -> Error {
     match error {
         StoreError::Unavailable(_) | StoreError::Busy => Error::StoreUnavailable,
+        StoreError::Panicked => Error::Panicked,
         StoreError::Conflict => {
             tracing::warn!(
                 "a game in memory was out of step with the store, and will be loaded again"

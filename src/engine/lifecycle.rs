@@ -8,8 +8,8 @@ use tokio::sync::watch;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
+use super::adoption::SURVEY_EVERY;
 use super::registry::AnyRegistry;
-use super::tenure::SURVEY_EVERY;
 use super::{Clock, Game, Registry, Shared};
 use crate::common::metrics::Metrics;
 use crate::common::time::Time;
@@ -113,7 +113,7 @@ impl Engine {
         self.repeat(sweep, Arc::clone(games), |games| async move { games.wake_due().await });
         if self.shared.store.is_shared() {
             self.repeat(SURVEY_EVERY, Arc::clone(games), |games| async move {
-                games.tenures.survey(&*games.shared.store, G::KIND, games.shared.clock).await
+                games.adoptions.survey(&*games.shared.store, G::KIND, games.shared.clock).await
             });
         }
         if let Some(retain) = self.settings.retain {

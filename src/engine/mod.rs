@@ -2,6 +2,7 @@
 //!
 //! A kind of game implements [`Game`], and gets a [`Registry`] from the [`Engine`].
 
+mod adoption;
 mod call;
 mod clock;
 pub mod envelope;
@@ -17,7 +18,6 @@ mod secrets;
 mod shared;
 mod slot;
 mod storage_rate;
-mod tenure;
 mod watchers;
 mod workers;
 

@@ -1,7 +1,9 @@
 //! Group commit: the writes that are waiting share a transaction, and so a sync.
 
+use std::panic::AssertUnwindSafe;
 use std::time::{Duration, Instant};
 
+use futures_util::FutureExt;
 use prometheus_client::metrics::histogram::Histogram;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::yield_now;
@@ -86,7 +88,7 @@ async fn run<W: Writer>(
         }
         let busy = writes.len() >= BUSY_BATCH;
         sizes.observe(u32::try_from(writes.len()).map_or(f64::MAX, f64::from));
-        match writer.commit(&mut writes).await {
+        match commit(&mut writer, &mut writes).await {
             Ok(written) => callers
                 .into_iter()
                 .zip(written)
@@ -94,7 +96,7 @@ async fn run<W: Writer>(
             // One game's damaged page must not fail the games that shared its transaction.
             Err(StoreError::Damaged(_)) => {
                 for (write, caller) in writes.into_iter().zip(callers) {
-                    let alone = writer.commit(&mut vec![write]).await;
+                    let alone = commit(&mut writer, &mut vec![write]).await;
                     caller
                         .send(
                             alone.and_then(|mut written| {
@@ -115,10 +117,41 @@ async fn run<W: Writer>(
     writer.finish().await;
 }
 
+/// A panic fails its own batch, and not every later one.
+async fn commit<W: Writer>(
+    writer: &mut W,
+    batch: &mut Vec<W::Write>,
+) -> Result<Vec<W::Written>, StoreError> {
+    AssertUnwindSafe(writer.commit(batch)).catch_unwind().await.unwrap_or(Err(StoreError::Panicked))
+}
+
 async fn next<T>(queue: &mut mpsc::UnboundedReceiver<T>, closing: &CancellationToken) -> Option<T> {
     tokio::select! {
         biased;
         job = queue.recv() => job,
         () = closing.cancelled() => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Divider;
+
+    impl Writer for Divider {
+        type Write = u8;
+        type Written = u8;
+
+        async fn commit(&mut self, batch: &mut Vec<u8>) -> Result<Vec<u8>, StoreError> {
+            Ok(batch.iter().map(|divisor| 6 / divisor).collect())
+        }
+    }
+
+    #[tokio::test]
+    async fn a_batch_that_panics_says_so_and_the_next_is_written() {
+        let batches = Batches::start(Divider, Histogram::new([1.0]));
+        assert_eq!(batches.write(0).await, Err(StoreError::Panicked));
+        assert_eq!(batches.write(2).await, Ok(3));
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use tokio::task::JoinError;
 
 use super::{Claim, Key, Peer};
 use crate::common::ids::GameId;
@@ -120,6 +121,15 @@ pub enum StoreError {
     /// The store works, but what was asked for cannot be read.
     #[error("{0}")]
     Damaged(String),
+    /// The store's own code panicked. A write may or may not have taken effect.
+    #[error("the store panicked")]
+    Panicked,
+}
+
+impl From<JoinError> for StoreError {
+    fn from(error: JoinError) -> Self {
+        if error.is_panic() { Self::Panicked } else { Self::closed() }
+    }
 }
 
 impl StoreError {

@@ -76,10 +76,10 @@ impl<G: Game> Registry<G> {
         guard.slot.watchers.restart(history.number);
         guard.confirmed = history.number;
         guard.claim = Some(claim.clone());
-        let tenure = || self.tenures.since(guard.slot.id, self.shared.clock.now());
+        let adopted = || self.adoptions.since(guard.slot.id, self.shared.clock.now());
         let live = Box::new(Live {
             history,
-            claimed_at: claim.is_shared().then(tenure),
+            claimed_at: claim.is_shared().then(adopted),
             claim,
             stored_header,
             paced_until: Instant::now(),

@@ -7,9 +7,9 @@ use tokio::time::Instant;
 
 use crate::common::budget::{Account, Budget, Limit};
 use crate::common::ids::GameId;
+use crate::engine::adoption::Adoptions;
 use crate::engine::live::Live;
 use crate::engine::slot::{Slot, SlotGuard};
-use crate::engine::tenure::Tenures;
 use crate::engine::{Authorizer, Error, Game, Grant, Moment, Shared};
 
 pub(super) const GAME_MEMORY: Limit =
@@ -32,7 +32,7 @@ pub struct Registry<G: Game> {
     pub(super) memory: Budget,
     /// When room may next be searched for, by a guest or a trusted caller and for each purpose.
     pub(super) next_searches: [[Mutex<Instant>; 3]; 2],
-    pub(in crate::engine) tenures: Tenures,
+    pub(in crate::engine) adoptions: Adoptions,
 }
 
 impl<G: Game> Registry<G> {
@@ -44,7 +44,7 @@ impl<G: Game> Registry<G> {
             slots: DashMap::new(),
             memory,
             next_searches,
-            tenures: Tenures::default(),
+            adoptions: Adoptions::default(),
         })
     }
 

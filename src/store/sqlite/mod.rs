@@ -56,9 +56,7 @@ impl SqliteStore {
     ) -> Result<T, StoreError> {
         let turn = self.reads.fetch_add(1, Ordering::Relaxed) % self.readers.len();
         let reader = Arc::clone(&self.readers[turn]).lock_owned().await;
-        spawn_blocking(move || Ok(query(reader.as_ref().ok_or_else(StoreError::closed)?)?))
-            .await
-            .map_err(|_| StoreError::closed())?
+        spawn_blocking(move || Ok(query(reader.as_ref().ok_or_else(StoreError::closed)?)?)).await?
     }
 }
 

@@ -1,5 +1,7 @@
 //! The one connection that writes, a batch at a time and off the async threads.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use rusqlite::{Connection, TransactionBehavior, params};
 use tokio::task::spawn_blocking;
 
@@ -18,7 +20,7 @@ pub enum Write {
 /// The game that was written, or `None` if the write's condition did not hold.
 pub type Written = Option<Key>;
 
-/// Empty only while a batch is being written, or after one has panicked.
+/// Empty only while a batch is being written.
 pub struct Writer(Option<Box<Database>>);
 
 struct Database {
@@ -42,9 +44,13 @@ impl batches::Writer for Writer {
     async fn commit(&mut self, batch: &mut Vec<Write>) -> Result<Vec<Written>, StoreError> {
         let (mut database, writes) =
             (self.0.take().ok_or_else(StoreError::closed)?, std::mem::take(batch));
-        let committing = spawn_blocking(move || (database.commit(&writes), Some(database), writes));
+        let committing = spawn_blocking(move || {
+            // A panic rolls its transaction back, and must not take the one connection with it.
+            let written = catch_unwind(AssertUnwindSafe(|| database.commit(&writes)));
+            (written.unwrap_or(Err(StoreError::Panicked)), Some(database), writes)
+        });
         let written;
-        (written, self.0, *batch) = committing.await.map_err(|_| StoreError::closed())?;
+        (written, self.0, *batch) = committing.await?;
         written
     }
 

@@ -161,8 +161,8 @@ def _resume(method: Any, request: Any, backoff: Backoff) -> Generator[Any, None,
                 yield update
             return
         except grpc.RpcError as error:
-            passing = is_broken(error) or reason(error) == ERROR_REASON_LIMIT_REACHED
-            if not (passing and backoff.pause()):
+            transient = is_broken(error) or reason(error) == ERROR_REASON_LIMIT_REACHED
+            if not (transient and backoff.pause()):
                 raise
         finally:
             stream.cancel()

@@ -73,9 +73,9 @@ final class Watcher<U, T> implements Spliterator<T> {
   }
 
   private void pauseOrThrow(StatusRuntimeException failure) {
-    boolean passing =
+    boolean isTransient =
         Retry.isBroken(failure) || Errors.reason(failure) == ErrorReason.ERROR_REASON_LIMIT_REACHED;
-    if (!passing || context.isCancelled() || connection.isShutdown()) {
+    if (!isTransient || context.isCancelled() || connection.isShutdown()) {
       if (closed.getCount() == 0) {
         return;
       }
