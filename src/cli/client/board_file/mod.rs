@@ -34,6 +34,7 @@ pub struct BoardFile {
 }
 
 /// Checks the file's form. Whether its board is legal is for the server to say.
+#[cfg(any(test, feature = "internals"))]
 pub fn read_board_file(bytes: &[u8]) -> Result<CreateGameRequest, BadBoardFile> {
     BoardFile::parse(bytes, None).map(|file| file.request)
 }
