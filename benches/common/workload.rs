@@ -79,6 +79,11 @@ impl Workload {
                 ));
             }
             sleep(self.warm_up).await;
+            while log.borrow().last_turn.iter().any(|&last| last <= start) {
+                assert!(games.try_join_next().is_none(), "a game went wrong");
+                assert!(start.elapsed() < Duration::from_mins(1), "a game never began");
+                sleep(Duration::from_millis(10)).await;
+            }
             log.borrow_mut().turns.clear();
             let before = sample();
             sleep(self.measure).await;
