@@ -165,3 +165,30 @@ async fn a_crowd_that_is_woken_in_slices_misses_no_event_however_it_comes_and_go
         seen.expect("a watcher was never woken").iter().all(|seen| history[1..].starts_with(seen))
     );
 }
+
+/// Each is left in the middle of catching up, some of them in the queue for a store's reader.
+#[tokio::test(flavor = "multi_thread")]
+async fn watchers_who_stop_reading_while_they_catch_up_hold_up_no_read_of_the_store() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Process::on(data.path(), &[]).await;
+    let client = server.client();
+    let id = client.create(endless(&[1])).await;
+    for _ in 0..150 {
+        client.turn(&id, 1).await;
+    }
+    let endpoint = tonic::transport::Endpoint::from_shared(server.url.clone()).unwrap();
+    let slow = Client::over(endpoint.initial_stream_window_size(256).connect_lazy());
+    let watch = async |_| {
+        let mut watcher = slow.watch(&id, 0).await;
+        watcher.next().await;
+        watcher
+    };
+    let others_go_on = async {
+        let _stopped = futures_util::future::join_all((0..200).map(watch)).await;
+        client.history(&id).await.len()
+    };
+    assert_eq!(
+        tokio::time::timeout(std::time::Duration::from_secs(30), others_go_on).await,
+        Ok(301)
+    );
+}
