@@ -1,4 +1,7 @@
 //! Looking at a game, following it, and reading its past.
+//!
+//! A stream whose reader has stopped is not polled, and may be left at any await. So what a stream
+//! asks of a lock or of the store runs in a task of its own, or it could keep its turn for ever.
 
 use std::sync::Arc;
 
@@ -37,14 +40,19 @@ impl<G: Game> Registry<G> {
     }
 
     /// Looks at a followed game afresh, and moves the cursor to that instant.
-    pub async fn skip_ahead<T>(
+    pub async fn skip_ahead<T: Send + 'static>(
         self: &Arc<Self>,
         cursor: &mut Cursor<G>,
-        look: impl FnOnce(&G) -> T,
+        look: impl FnOnce(&G) -> T + Send + 'static,
     ) -> Result<T, Error> {
-        let mut guard = self.lock_loaded(cursor.game.0, Purpose::Look).await?;
-        *cursor = self.cursor(&mut guard)?;
-        Ok(look(&guard.loaded()?.history.game))
+        let (registry, id) = (Arc::clone(self), cursor.game.0);
+        let looking = tokio::spawn(async move {
+            let mut guard = registry.lock_loaded(id, Purpose::Look).await?;
+            Ok::<_, Error>((look(&guard.loaded()?.history.game), registry.cursor(&mut guard)?))
+        });
+        let seen;
+        (seen, *cursor) = looking.await??;
+        Ok(seen)
     }
 
     fn cursor(&self, guard: &mut SlotGuard<G>) -> Result<Cursor<G>, Error> {
@@ -57,14 +65,17 @@ impl<G: Game> Registry<G> {
     /// The facts of a followed game's `count` records after `after`, which are known to exist, or
     /// of as many as reach `max_bytes`.
     pub fn facts(
-        &self,
+        self: &Arc<Self>,
         cursor: &Cursor<G>,
         after: u32,
         count: u32,
         max_bytes: usize,
     ) -> impl Future<Output = Result<impl Iterator<Item = Result<G::Fact, Error>> + use<G>, Error>>
-    + use<'_, G> {
-        self.page(cursor.game, after, count, max_bytes)
+    + use<G> {
+        let (registry, game) = (Arc::clone(self), cursor.game);
+        let reading =
+            tokio::spawn(async move { registry.page(game, after, count, max_bytes).await });
+        async { reading.await? }
     }
 
     pub(super) async fn fact(&self, game: (GameId, Key), number: u32) -> Result<G::Fact, Error> {

@@ -42,9 +42,8 @@ pub async fn watch(
                 }
                 Next::Behind { newest } => {
                     let [read, newest] = [cursor.position, newest].map(|n| u32::try_from(n).unwrap_or(u32::MAX));
-                    // Boxed, so that the watchers who keep up do not carry room for it.
                     let page = games.facts(&cursor, read, PAGE.min(newest - read), PAGE_BYTES);
-                    for event in Box::pin(page).await? {
+                    for event in page.await? {
                         let event = event?;
                         cursor.position += 1;
                         over = event.outcome.is_some();
