@@ -1,7 +1,9 @@
 //! What callers share, such as streams or memory, and how it is divided among them.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use crate::common::lock::lock;
 
 /// Trusted callers always have one part in this many.
 const RESERVED_PART: usize = 4;
@@ -84,7 +86,7 @@ impl Budget {
 
 impl Ledger {
     fn usage(&self) -> MutexGuard<'_, Usage> {
-        self.usage.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.usage)
     }
 
     fn room(&self, usage: &Usage, account: Account) -> usize {

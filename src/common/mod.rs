@@ -5,6 +5,7 @@ pub mod corrupt;
 pub mod draws;
 pub mod hmac;
 pub mod ids;
+pub mod lock;
 pub mod metrics;
 pub mod protobuf;
 pub mod refusals;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::net::IpAddr;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use prometheus_client::encoding::EncodeLabelSet;
@@ -11,6 +11,7 @@ use prometheus_client::metrics::family::Family;
 use tokio::time::Instant;
 
 use super::budget::Limit;
+use crate::common::lock::lock;
 
 /// Each limit gets one line in this long, however many it refuses.
 const LOG_EVERY: Duration = Duration::from_secs(10);
@@ -31,7 +32,7 @@ impl Refusals {
     pub fn count(&self, limit: &Limit, address: Option<IpAddr>) {
         let total = self.counts.get_or_create(&LimitLabel { limit: limit.name }).inc() + 1;
         let now = Instant::now();
-        let mut next_line = self.next_line.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut next_line = lock(&self.next_line);
         if next_line.get(limit.name).is_none_or(|&next| next <= now) {
             next_line.insert(limit.name, now + LOG_EVERY);
             drop(next_line);

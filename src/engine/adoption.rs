@@ -4,11 +4,12 @@
 //! store's list of due games tells the two apart, since it leaves out those of other live servers.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::Clock;
 use crate::common::ids::GameId;
+use crate::common::lock::lock;
 use crate::common::time::Time;
 use crate::store::{Kind, Scan, Store, StoreError};
 
@@ -61,7 +62,7 @@ impl Adoptions {
     }
 
     fn last(&self) -> MutexGuard<'_, Survey> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

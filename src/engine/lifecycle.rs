@@ -1,7 +1,7 @@
 //! Starting and stopping the engine, and the rounds that it makes in between.
 
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use tokio::sync::watch;
@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::adoption::SURVEY_EVERY;
 use super::registry::AnyRegistry;
 use super::{Clock, Game, Registry, Shared};
+use crate::common::lock::lock;
 use crate::common::metrics::Metrics;
 use crate::common::time::Time;
 use crate::store::Store;
@@ -100,7 +101,7 @@ impl Engine {
     }
 
     fn registries(&self) -> MutexGuard<'_, Vec<Arc<dyn AnyRegistry>>> {
-        self.registries.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.registries)
     }
 
     /// A round that fails has been logged, and the next one tries again.

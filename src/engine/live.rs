@@ -24,11 +24,7 @@ const OVERHEAD_BYTES: usize = 1_024;
 const REST_AFTER: Duration = Duration::from_mins(10);
 
 pub fn seal_header<S: Message>(id: GameId, header: &Header<S>) -> store::Header {
-    store::Header {
-        status: header.status,
-        due: header.due.map(|due| due.0),
-        summary: Location::summary_of(id).seal(&header.summary),
-    }
+    store::Header { status: header.status, summary: Location::summary_of(id).seal(&header.summary) }
 }
 
 pub struct Live<G: Game> {
@@ -62,11 +58,15 @@ impl<G: Game> Live<G> {
         header.due = header.due.filter(|_| !self.resting);
         let changed = (self.stored_header.as_ref() != Some(&header))
             .then(|| seal_header(self.history.id, &header));
+        let due = changed.as_ref().map(|_| header.due.map(|due| due.0));
         self.stored_header = Some(header);
         self.memory.resize(Self::bytes(&self.history));
         Append {
             claim: self.claim.clone(),
-            record: store::Record { number: location.number, body },
+            first: location.number,
+            records: vec![body],
+            due,
+            effects: store::Effects::default(),
             time: moment.time.0,
             header: changed,
             checkpoint: location

@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 use std::future::poll_fn;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Poll, Waker};
 
 use slab::Slab;
 
 use super::{Error, Game};
 use crate::common::ids::GameId;
+use crate::common::lock::lock;
 use crate::common::metrics::Counted;
 use crate::store::Key;
 
@@ -121,7 +122,7 @@ impl<G: Game> Watchers<G> {
     }
 
     fn tail(&self) -> MutexGuard<'_, Tail<G::Update>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 
     fn wake(&self, mut tail: MutexGuard<'_, Tail<G::Update>>) {

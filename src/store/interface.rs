@@ -5,19 +5,17 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use tokio::task::JoinError;
 
-use super::{Claim, Key, Peer};
+use super::{Aliased, Claim, Effects, Entry, FeedRow, Key, Mark, Name, Peer, Place, Standing};
 use crate::common::ids::GameId;
 
 /// Which game is played. The engine gives the numbers their meaning.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Kind(pub u8);
 
-/// What listing and timers need to know of a game without loading it.
+/// What a list shows of a game, without loading it. A turn does not change it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Header {
     pub status: i32,
-    /// When the game next needs the server without being called. Times are in Unix microseconds.
-    pub due: Option<i64>,
     pub summary: Vec<u8>,
 }
 
@@ -32,27 +30,51 @@ pub struct Record {
 pub struct NewGame {
     pub id: GameId,
     pub kind: Kind,
+    /// Times are in Unix microseconds.
     pub time: i64,
     pub header: Header,
-    /// Record 1.
-    pub body: Vec<u8>,
+    /// When the game next needs the server without being called.
+    pub due: Option<i64>,
+    /// The bodies of record 1 and of any that follow it.
+    pub records: Vec<Vec<u8>>,
+    pub effects: Effects,
 }
 
-/// One record and what changes with it. All of it is stored, or none.
+/// One record or more, and what changes with them. All of it is stored, or none.
 #[derive(Debug, Clone)]
 pub struct Append {
     pub claim: Claim,
-    pub record: Record,
+    /// The number of the first of `records`.
+    pub first: u32,
+    pub records: Vec<Vec<u8>>,
     pub time: i64,
+    /// This and `due` are `None` if they stay as they are.
     pub header: Option<Header>,
-    /// The game as of this record. It replaces the one before.
+    pub due: Option<Option<i64>>,
+    /// The game as of the last of `records`. It replaces the one before.
     pub checkpoint: Option<Vec<u8>>,
+    pub effects: Effects,
+}
+
+impl NewGame {
+    pub fn bytes(&self) -> usize {
+        let records: usize = self.records.iter().map(Vec::len).sum();
+        records + self.header.summary.len() + self.effects.bytes()
+    }
 }
 
 impl Append {
+    /// The number of the last of `records`.
+    pub fn last(&self) -> u32 {
+        let later = self.records.len().saturating_sub(1);
+        self.first.saturating_add(later.try_into().unwrap_or(u32::MAX))
+    }
+
     pub fn bytes(&self) -> usize {
-        let summary = self.header.as_ref().map_or(0, |header| header.summary.len());
-        self.record.body.len() + summary + self.checkpoint.as_ref().map_or(0, Vec::len)
+        let records: usize = self.records.iter().chain(&self.checkpoint).map(Vec::len).sum();
+        records
+            + self.header.as_ref().map_or(0, |header| header.summary.len())
+            + self.effects.bytes()
     }
 }
 
@@ -66,13 +88,24 @@ pub struct Found {
     pub owner: Option<Arc<Peer>>,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Listing {
     pub kind: Kind,
     pub status: Option<i32>,
-    /// Only games older than this one.
-    pub before: Option<Key>,
+    /// Only games that have all of these.
+    pub tags: Vec<Name>,
+    pub order: Order,
+    /// Only games that come after this one in that order.
+    pub after: Option<Key>,
     pub limit: u32,
+    /// The page also ends with the game whose summary brings the sum of them to this.
+    pub max_bytes: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    NewestFirst,
+    OldestFirst,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -107,11 +140,50 @@ impl Scan {
     }
 }
 
+/// The first items, up to the one that brings the sum of their `bytes` to `max`.
+pub(super) fn within<T>(
+    max: usize,
+    items: impl Iterator<Item = T>,
+    bytes: impl Fn(&T) -> usize,
+) -> impl Iterator<Item = T> {
+    let mut sum = 0;
+    items.take_while(move |item| {
+        let before = sum;
+        sum += bytes(item);
+        before < max
+    })
+}
+
+/// A game of format 1, which had no effects and a shorter summary.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Unindexed {
+    pub key: Key,
+    pub id: GameId,
+    pub kind: Kind,
+    /// That of its last record.
+    pub time: i64,
+}
+
+/// What such a game would have stored in today's format.
+#[derive(Debug, Clone)]
+pub struct Backfill {
+    pub key: Key,
+    /// `None` if its history is damaged, and the old summary stays.
+    pub summary: Option<Vec<u8>>,
+    /// It leads to record 1, and outlives deletion.
+    pub alias: Option<Name>,
+    /// In order, and with times that never fall.
+    pub entries: Vec<Entry>,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum StoreError {
     /// The id or the game is taken, or the record does not follow the last. Nothing was written.
     #[error("the write does not follow what is stored")]
     Conflict,
+    /// One of the write's aliases is in use. Nothing was written.
+    #[error("an alias is in use")]
+    AliasTaken,
     /// A write may or may not have taken effect.
     #[error("{0}")]
     Unavailable(String),
@@ -156,7 +228,7 @@ pub trait Store: Send + Sync {
 
     async fn create(&self, game: NewGame) -> Result<Claim, StoreError>;
 
-    /// Stores record n, only if the game's last record is n - 1 and the claim is its newest.
+    /// Stores records from n on, only if the game's last is n - 1 and the claim is its newest.
     async fn append(&self, append: Append) -> Result<(), StoreError>;
 
     async fn find(&self, id: GameId, kind: Kind) -> Result<Option<Found>, StoreError>;
@@ -169,18 +241,102 @@ pub trait Store: Send + Sync {
     /// Up to `limit` records after number `after`, in order.
     async fn read(&self, key: Key, after: u32, limit: u32) -> Result<Vec<Record>, StoreError>;
 
-    /// Newest first.
     async fn list(&self, listing: Listing) -> Result<Vec<Listed>, StoreError>;
 
-    /// Games by their header's `due`. This and the next two leave out other servers' games.
+    /// Games by their `due`. This and the next two leave out other servers' games.
     async fn due(&self, scan: Scan) -> Result<Vec<Timed>, StoreError>;
 
     /// Every game that `delete_if_quiet` would delete, and perhaps some that it would not.
     async fn quiet(&self, scan: Scan) -> Result<Vec<Timed>, StoreError>;
 
     /// Deletes a game if neither its last record's time nor its `due` is after `until`, and says
-    /// whether it did. If not, `quiet` no longer gives the game for that time.
+    /// whether it did. If not, `quiet` no longer gives the game for that time. Its tags and all its
+    /// aliases go too, and its entries stay in the feed.
     async fn delete_if_quiet(&self, key: Key, until: i64) -> Result<bool, StoreError>;
+
+    /// Erases a game with its tags, its aliases and the bodies of its entries, and adds `entry`,
+    /// which is no game's, to the feed. `Conflict` if the game is gone or the claim is not its newest.
+    #[allow(unused_variables)]
+    async fn delete(&self, claim: Claim, entry: Entry) -> Result<(), StoreError> {
+        Err(StoreError::closed())
+    }
+
+    /// Forgets the deleted games' aliases, and the longest run of entries from the feed's start,
+    /// whose times are `until` or earlier.
+    #[allow(unused_variables)]
+    async fn expire(&self, until: i64) -> Result<(), StoreError> {
+        Err(StoreError::closed())
+    }
+
+    /// Where each name leads, if it is an alias in use.
+    #[allow(unused_variables)]
+    async fn resolve(&self, aliases: &[Name]) -> Result<Vec<Option<Aliased>>, StoreError> {
+        Err(StoreError::closed())
+    }
+
+    /// The feed's rows from position `from` on: `limit` at most, ending with the one whose body
+    /// brings the sum of them to `max_bytes`. The first row does not count towards that sum. No row
+    /// ever appears before one that has been read.
+    #[allow(unused_variables)]
+    async fn feed(
+        &self,
+        from: i64,
+        limit: u32,
+        max_bytes: usize,
+    ) -> Result<Vec<FeedRow>, StoreError> {
+        Err(StoreError::closed())
+    }
+
+    /// The feed's last row. Every write that ended before this call has its entries there or earlier,
+    /// and in a shared store `feed` may lack them until some server has called this.
+    #[allow(unused_variables)]
+    async fn feed_end(&self) -> Result<Mark, StoreError> {
+        Err(StoreError::closed())
+    }
+
+    /// Up to `limit` members of a board that come after `after`, in order.
+    #[allow(unused_variables)]
+    async fn standings(
+        &self,
+        board: &str,
+        after: Option<Place>,
+        limit: u32,
+    ) -> Result<Vec<Standing>, StoreError> {
+        Err(StoreError::closed())
+    }
+
+    /// A member's standing, and their rank from 1 unless that is past `max_rank`.
+    #[allow(unused_variables)]
+    async fn standing(
+        &self,
+        board: &str,
+        member: &str,
+        max_rank: u32,
+    ) -> Result<Option<(Standing, Option<u32>)>, StoreError> {
+        Err(StoreError::closed())
+    }
+
+    /// Erases the standings of a board, of a member or of both. A failure may leave some.
+    #[allow(unused_variables)]
+    async fn delete_standings(
+        &self,
+        board: Option<&str>,
+        member: Option<&str>,
+    ) -> Result<(), StoreError> {
+        Err(StoreError::closed())
+    }
+
+    /// How many games await `backfill`, and up to `limit` of them. Once none does, this first puts
+    /// their entries in the feed, by time, then key, then their own order. Until it has given 0, a
+    /// server makes no other write. Several may be doing the same, and any may be killed.
+    async fn unindexed(&self, _limit: u32) -> Result<(u64, Vec<Unindexed>), StoreError> {
+        Ok((0, Vec::new()))
+    }
+
+    /// Passes over any game that no longer awaits it.
+    async fn backfill(&self, _games: Vec<Backfill>) -> Result<(), StoreError> {
+        Ok(())
+    }
 
     /// Looks through a part of the store for records that an interrupted deletion left, and deletes
     /// them. Each call takes the next part, and the first follows the last.

@@ -3,15 +3,19 @@
 mod batches;
 #[cfg(feature = "internals")]
 pub mod conformance;
+mod effects;
 mod interface;
 mod memory;
 mod ownership;
 mod postgres;
 mod sqlite;
 
+pub use effects::{
+    Alias, Aliased, Effects, Entry, FeedRow, Mark, Name, Place, Points, Score, Standing,
+};
 pub use interface::{
-    Append, Found, Header, Kind, Listed, Listing, NewGame, OpenError, Record, Scan, Store,
-    StoreError, Timed,
+    Append, Backfill, Found, Header, Kind, Listed, Listing, NewGame, OpenError, Order, Record,
+    Scan, Store, StoreError, Timed, Unindexed,
 };
 pub use memory::MemoryStore;
 pub use ownership::{Claim, Contact, Key, Peer};

@@ -1,10 +1,12 @@
 //! Which server may act for a game, when several share a store.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant, SystemTime};
 
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
+
+use crate::common::lock::lock;
 
 /// A store's own number for a game. A later game has a higher one, and none is used twice.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -85,7 +87,7 @@ impl Lease {
     }
 
     fn until(&self) -> MutexGuard<'_, Option<Deadline>> {
-        let mut until = self.until.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut until = lock(&self.until);
         until.take_if(|until| until.has_passed());
         until
     }

@@ -4,11 +4,12 @@
 use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use tokio::task::AbortHandle;
 
 use crate::common::budget::{Account, Budget, Limit, Permit};
+use crate::common::lock::lock;
 use crate::common::metrics::Metrics;
 use crate::engine::Shared;
 
@@ -113,8 +114,4 @@ impl Admission {
             }
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -31,17 +31,25 @@ mod filing {
     }
 
     async fn create(store: &SqliteStore, n: u128) -> Claim {
-        let (id, header) =
-            (GameId(uuid::Uuid::from_u128(n)), Header { status: 1, due: None, summary: vec![] });
-        store
-            .create(NewGame { id, kind: Kind(1), time: 1, header, body: record(1).body })
-            .await
-            .unwrap()
+        let id = GameId(uuid::Uuid::from_u128(n));
+        let (header, effects) = (Header { status: 1, summary: vec![] }, Effects::default());
+        let records = vec![record(1).body];
+        let game = NewGame { id, kind: Kind(1), time: 1, header, due: None, records, effects };
+        store.create(game).await.unwrap()
     }
 
     async fn append(store: &SqliteStore, claim: &Claim, number: u32) -> Result<(), StoreError> {
-        let (claim, record) = (claim.clone(), record(number));
-        store.append(Append { claim, record, time: 1, header: None, checkpoint: None }).await
+        let append = Append {
+            claim: claim.clone(),
+            first: number,
+            records: vec![record(number).body],
+            time: 1,
+            header: None,
+            due: None,
+            checkpoint: None,
+            effects: Effects::default(),
+        };
+        store.append(append).await
     }
 
     fn number(folder: &Path, query: &str) -> u32 {

@@ -90,11 +90,11 @@ impl<G: Game> Registry<G> {
             kind: G::KIND,
             time: self.shared.clock.now().0,
             header: seal_header(id, &header),
-            body: envelope.seal(Location { game: id, number: 1 }),
+            due: header.due.map(|due| due.0),
+            records: vec![envelope.seal(Location { game: id, number: 1 })],
+            effects: Default::default(),
         };
-        self.shared
-            .storage_rate
-            .spend(secrets.creator, first.body.len() + first.header.summary.len());
+        self.shared.storage_rate.spend(secrets.creator, first.bytes());
         match self.shared.store.create(first).await {
             Err(StoreError::Conflict) => Ok(false),
             written => {

@@ -46,7 +46,10 @@ impl<G: Game> Registry<G> {
         let listing = Listing {
             kind: G::KIND,
             status: Some(status).filter(|&status| status != 0),
-            before,
+            tags: Vec::new(),
+            order: crate::store::Order::NewestFirst,
+            after: before,
+            max_bytes: usize::MAX,
             limit: limit + 1,
         };
         let mut games = self.shared.health.read(self.shared.store.list(listing).await)?;

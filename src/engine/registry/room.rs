@@ -1,6 +1,5 @@
 //! Which games stay in memory, and which give way when it is full.
 
-use std::sync::PoisonError;
 use std::time::Duration;
 
 use tokio::time::Instant;
@@ -8,6 +7,7 @@ use tokio::time::Instant;
 use super::Registry;
 use super::slots::{GAME_MEMORY, Purpose};
 use crate::common::budget::Account;
+use crate::common::lock::lock;
 use crate::engine::slot::SlotGuard;
 use crate::engine::{Error, Game};
 
@@ -54,7 +54,7 @@ impl<G: Game> Registry<G> {
         // A search visits every game. One that fails is followed by a pause ten times as long, so
         // that a flood of callers is refused at once. It holds up no search that may evict more.
         let next = &self.next_searches[usize::from(account == Account::Trusted)][purpose as usize];
-        let mut next = next.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut next = lock(next);
         let began = Instant::now();
         if began >= *next && !has_room() {
             self.evict_for(account, purpose);

@@ -70,7 +70,7 @@ async fn copy_games(db: &Transaction<'_>, games: &[StoredGame]) -> Result<u64, F
     let types =
         [&big, &Type::UUID, &int, &int, &big, &Type::BYTEA, &big, &big, &big].map(Type::clone);
     let mut rows = pin!(BinaryCopyInWriter::new(sink, &types));
-    for StoredGame { key, id, kind, header, last_number, last_time } in games {
+    for StoredGame { key, id, kind, header, due, last_number, last_time } in games {
         let (kind, number) = (i32::from(kind.0), i64::from(*last_number));
         rows.as_mut()
             .write(&[
@@ -78,7 +78,7 @@ async fn copy_games(db: &Transaction<'_>, games: &[StoredGame]) -> Result<u64, F
                 &id.0,
                 &kind,
                 &header.status,
-                &header.due,
+                due,
                 &header.summary,
                 &number,
                 last_time,

@@ -1,7 +1,7 @@
 //! This server's lease, renewed on a connection of its own, and its view of the others' leases.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
@@ -9,6 +9,7 @@ use uuid::Uuid;
 
 use super::pool::Pool;
 use super::schema::FORMAT;
+use crate::common::lock::lock;
 use crate::store::ownership::{Deadline, Lease};
 use crate::store::{Contact, Peer, StoreError};
 
@@ -55,10 +56,6 @@ pub struct Membership {
     next_id: Mutex<Uuid>,
     peers: Mutex<HashMap<Uuid, Arc<Peer>>>,
     pub leaving: CancellationToken,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Membership {

@@ -131,7 +131,7 @@ impl Store for PostgresStore {
 
     async fn create(
         &self,
-        NewGame { id, kind, time, header, body }: NewGame,
+        NewGame { id, kind, time, header, due, records, .. }: NewGame,
     ) -> Result<Claim, StoreError> {
         let (lease, kind) = (self.membership.lease()?, i32::from(kind.0));
         let rows = self
@@ -143,10 +143,10 @@ impl Store for PostgresStore {
                     &id.0,
                     &kind,
                     &header.status,
-                    &header.due,
+                    &due,
                     &header.summary,
                     &time,
-                    &body,
+                    &records.first(),
                 ],
             )
             .await?;
@@ -200,7 +200,7 @@ impl Store for PostgresStore {
 
     async fn list(
         &self,
-        Listing { kind, status, before, limit }: Listing,
+        Listing { kind, status, after: before, limit, .. }: Listing,
     ) -> Result<Vec<Listed>, StoreError> {
         let (kind, limit) = (i32::from(kind.0), i64::from(limit));
         let before = before.map_or(i64::MAX, |key| key.0);

@@ -84,7 +84,7 @@ pub fn last_recent(db: &Connection, key: Key) -> Result<Option<(u32, i64)>> {
 
 pub fn list(
     db: &Connection,
-    Listing { kind, status, before, limit }: Listing,
+    Listing { kind, status, after: before, limit, .. }: Listing,
 ) -> Result<Vec<Listed>> {
     let listed = |row: &Row| {
         Ok(Listed {

@@ -23,6 +23,7 @@ pub struct StoredGame {
     pub id: GameId,
     pub kind: Kind,
     pub header: Header,
+    pub due: Option<i64>,
     pub last_number: u32,
     pub last_time: i64,
 }
@@ -54,7 +55,8 @@ impl Snapshot {
                 key,
                 id: queries::game_id(row)?,
                 kind: Kind(row.get(2)?),
-                header: Header { status: row.get(3)?, due: row.get(4)?, summary: row.get(5)? },
+                header: Header { status: row.get(3)?, summary: row.get(5)? },
+                due: row.get(4)?,
                 last_number,
                 last_time,
             })

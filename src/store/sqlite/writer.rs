@@ -106,28 +106,32 @@ fn perform(db: &Connection, recent: &mut Recent, write: &Write) -> rusqlite::Res
 
 fn create(
     db: &Connection,
-    NewGame { id, kind, time, header, body }: &NewGame,
+    NewGame { id, kind, time, header, due, records, .. }: &NewGame,
 ) -> rusqlite::Result<Written> {
     let inserted = db
         .prepare_cached(
             "INSERT INTO games (id, kind, status, due, summary, number, touched) VALUES (?1, ?2, ?3, ?4, ?5, 1, ?6)
              ON CONFLICT DO NOTHING",
         )?
-        .execute(params![id.0.as_bytes(), kind.0, header.status, header.due, header.summary, time])?;
+        .execute(params![id.0.as_bytes(), kind.0, header.status, due, header.summary, time])?;
     if inserted == 0 {
         return Ok(None);
     }
     let key = db.last_insert_rowid();
-    db.prepare_cached("INSERT INTO records VALUES (?1, 1, ?2, ?3)")?
-        .execute(params![key, time, body])?;
+    db.prepare_cached("INSERT INTO records VALUES (?1, 1, ?2, ?3)")?.execute(params![
+        key,
+        time,
+        records.first()
+    ])?;
     Ok(Some(Key(key)))
 }
 
 fn append(
     db: &Connection,
     recent: &mut Recent,
-    Append { claim: Claim { key, .. }, record, time, header, checkpoint }: &Append,
+    Append { claim: Claim { key, .. }, first, records, time, header, due, checkpoint, .. }: &Append,
 ) -> rusqlite::Result<Written> {
+    let record = &crate::store::Record { number: *first, body: records.concat() };
     let last = match recent.last_number(*key) {
         None => queries::last_filed(db, *key)?.map(|(number, _)| number),
         known => known,
@@ -143,7 +147,7 @@ fn append(
         .execute(params![
             key.0,
             header.status,
-            header.due,
+            due.flatten(),
             header.summary,
             record.number
         ])?;

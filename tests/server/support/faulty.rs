@@ -151,6 +151,59 @@ impl Store for Faulty {
         self.write(None, self.inner.delete_if_quiet(key, until)).await
     }
 
+    async fn delete(&self, claim: Claim, entry: Entry) -> Result<(), StoreError> {
+        self.write(Some(()), self.inner.delete(claim, entry)).await
+    }
+
+    async fn expire(&self, until: i64) -> Result<(), StoreError> {
+        self.connected()?.expire(until).await
+    }
+
+    async fn resolve(&self, aliases: &[Name]) -> Result<Vec<Option<Aliased>>, StoreError> {
+        self.connected()?.resolve(aliases).await
+    }
+
+    async fn feed(
+        &self,
+        from: i64,
+        limit: u32,
+        max_bytes: usize,
+    ) -> Result<Vec<FeedRow>, StoreError> {
+        let rows = self.connected()?.feed(from, limit, max_bytes).await?;
+        self.records_read.fetch_add(rows.len(), SeqCst);
+        Ok(rows)
+    }
+
+    async fn feed_end(&self) -> Result<Mark, StoreError> {
+        self.connected()?.feed_end().await
+    }
+
+    async fn standings(
+        &self,
+        board: &str,
+        after: Option<Place>,
+        limit: u32,
+    ) -> Result<Vec<Standing>, StoreError> {
+        self.connected()?.standings(board, after, limit).await
+    }
+
+    async fn standing(
+        &self,
+        board: &str,
+        member: &str,
+        max_rank: u32,
+    ) -> Result<Option<(Standing, Option<u32>)>, StoreError> {
+        self.connected()?.standing(board, member, max_rank).await
+    }
+
+    async fn delete_standings(
+        &self,
+        board: Option<&str>,
+        member: Option<&str>,
+    ) -> Result<(), StoreError> {
+        self.write(None, self.inner.delete_standings(board, member)).await
+    }
+
     async fn probe(&self) -> Result<(), StoreError> {
         self.write(None, self.inner.probe()).await
     }

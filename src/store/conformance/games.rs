@@ -1,82 +1,11 @@
-//! What every store must do, as checks that run against any of them.
+//! Games and their records.
 
 use std::sync::Arc;
 
 use tokio::task::JoinSet;
-use uuid::Uuid;
 
-use super::{
-    Append, Claim, Header, Key, Kind, Listing, NewGame, Record, Scan, Store, StoreError, Timed,
-};
-use crate::common::ids::GameId;
-
-/// Declares a test for each check. `$open` gives an empty store and whatever must outlive it.
-#[macro_export]
-#[doc(hidden)]
-macro_rules! store_conformance {
-    ($open:expr) => {
-        $crate::store_conformance!($open;
-            a_created_game_is_found_by_its_id_and_kind
-            an_id_is_taken_once
-            records_are_read_back_in_pages
-            an_append_must_follow_the_last_record
-            a_game_goes_on_under_a_new_claim
-            one_of_many_racing_appends_wins
-            concurrent_games_all_keep_their_records
-            the_newest_checkpoint_is_kept
-            listing_is_newest_first_and_follows_the_header
-            due_games_come_in_order_and_in_pages
-            only_a_quiet_game_is_deleted
-            a_game_that_waits_on_a_deadline_is_not_quiet
-        );
-    };
-    ($open:expr; $($check:ident)+) => {$(
-        #[tokio::test]
-        async fn $check() {
-            let (store, _keep) = $open;
-            let store: std::sync::Arc<dyn $crate::internals::store::Store> = std::sync::Arc::new(store);
-            $crate::internals::store::conformance::$check(&store).await;
-            store.close().await;
-        }
-    )+};
-}
-
-const KIND: Kind = Kind(1);
-const OTHER_KIND: Kind = Kind(2);
-
-fn id(n: u128) -> GameId {
-    GameId(Uuid::from_u128(n))
-}
-
-fn header(status: i32, due: Option<i64>) -> Header {
-    Header { status, due, summary: format!("status {status}").into() }
-}
-
-fn record(number: u32) -> Record {
-    Record { number, body: [&number.to_le_bytes()[..], b"\0\xff"].concat() }
-}
-
-fn game(n: u128) -> NewGame {
-    NewGame { id: id(n), kind: KIND, time: 10, header: header(1, None), body: record(1).body }
-}
-
-fn entry(claim: &Claim, number: u32) -> Append {
-    Append {
-        claim: claim.clone(),
-        record: record(number),
-        time: 10 * i64::from(number),
-        header: None,
-        checkpoint: None,
-    }
-}
-
-fn scan(until: i64) -> Scan {
-    Scan { kind: KIND, until, after: None, limit: 100 }
-}
-
-fn ids(games: &[Timed]) -> Vec<GameId> {
-    games.iter().map(|game| game.id).collect()
-}
+use super::samples::*;
+use crate::store::*;
 
 pub async fn a_created_game_is_found_by_its_id_and_kind(store: &Arc<dyn Store>) {
     store.probe().await.unwrap();
@@ -94,7 +23,7 @@ pub async fn a_created_game_is_found_by_its_id_and_kind(store: &Arc<dyn Store>) 
 pub async fn an_id_is_taken_once(store: &Arc<dyn Store>) {
     let ours = store.create(game(1)).await.unwrap();
     assert_eq!(
-        store.create(NewGame { body: b"other".into(), ..game(1) }).await.err(),
+        store.create(NewGame { records: vec![b"other".into()], ..game(1) }).await.err(),
         Some(StoreError::Conflict)
     );
     assert_eq!(store.read(ours.key, 0, 10).await, Ok(vec![record(1)]));
@@ -104,7 +33,7 @@ pub async fn records_are_read_back_in_pages(store: &Arc<dyn Store>) {
     let ours = store.create(game(1)).await.unwrap();
     store.create(game(2)).await.unwrap();
     for number in 2..=5 {
-        store.append(entry(&ours, number)).await.unwrap();
+        store.append(append(&ours, number)).await.unwrap();
     }
     assert_eq!(store.read(ours.key, 0, 2).await, Ok(vec![record(1), record(2)]));
     assert_eq!(store.read(ours.key, 3, 10).await, Ok(vec![record(4), record(5)]));
@@ -114,13 +43,14 @@ pub async fn records_are_read_back_in_pages(store: &Arc<dyn Store>) {
 
 pub async fn an_append_must_follow_the_last_record(store: &Arc<dyn Store>) {
     let ours = store.create(game(1)).await.unwrap();
-    store.append(entry(&ours, 2)).await.unwrap();
+    store.append(append(&ours, 2)).await.unwrap();
     let absent = Claim { key: Key(ours.key.0 + 1), ..ours.clone() };
     for (claim, number) in [(&ours, 1), (&ours, 2), (&ours, 4), (&absent, 1), (&absent, 2)] {
         let refused = Append {
-            header: Some(header(3, Some(1))),
+            header: Some(header(3)),
+            due: Some(Some(1)),
             checkpoint: Some(b"no".into()),
-            ..entry(claim, number)
+            ..append(claim, number)
         };
         assert_eq!(
             store.append(refused).await,
@@ -135,11 +65,11 @@ pub async fn an_append_must_follow_the_last_record(store: &Arc<dyn Store>) {
 
 pub async fn a_game_goes_on_under_a_new_claim(store: &Arc<dyn Store>) {
     let first = store.create(game(1)).await.unwrap();
-    store.append(entry(&first, 2)).await.unwrap();
+    store.append(append(&first, 2)).await.unwrap();
     let second = store.claim(first.key).await.unwrap();
     assert!(!second.has_expired());
-    assert_eq!(store.append(entry(&second, 2)).await, Err(StoreError::Conflict));
-    store.append(entry(&second, 3)).await.unwrap();
+    assert_eq!(store.append(append(&second, 2)).await, Err(StoreError::Conflict));
+    store.append(append(&second, 3)).await.unwrap();
     assert_eq!(store.read(first.key, 0, 10).await, Ok((1..=3).map(record).collect()));
 }
 
@@ -151,7 +81,7 @@ pub async fn one_of_many_racing_appends_wins(store: &Arc<dyn Store>) {
         let record = Record { number: 2, body: vec![racer] };
         racers.spawn(async move {
             store
-                .append(Append { record: record.clone(), ..entry(&ours, 2) })
+                .append(Append { records: vec![record.body.clone()], ..append(&ours, 2) })
                 .await
                 .map(|()| record)
         });
@@ -168,8 +98,11 @@ pub async fn concurrent_games_all_keep_their_records(store: &Arc<dyn Store>) {
         games.spawn(async move {
             let ours = store.create(game(n)).await.unwrap();
             for number in 2..=10 {
-                assert_eq!(store.append(entry(&ours, number + 1)).await, Err(StoreError::Conflict));
-                store.append(entry(&ours, number)).await.unwrap();
+                assert_eq!(
+                    store.append(append(&ours, number + 1)).await,
+                    Err(StoreError::Conflict)
+                );
+                store.append(append(&ours, number)).await.unwrap();
             }
             assert_eq!(store.read(ours.key, 0, 100).await, Ok((1..=10).map(record).collect()));
         });
@@ -179,9 +112,9 @@ pub async fn concurrent_games_all_keep_their_records(store: &Arc<dyn Store>) {
 
 pub async fn the_newest_checkpoint_is_kept(store: &Arc<dyn Store>) {
     let ours = store.create(game(1)).await.unwrap();
-    store.append(Append { checkpoint: Some(b"old".into()), ..entry(&ours, 2) }).await.unwrap();
-    store.append(Append { checkpoint: Some(b"new".into()), ..entry(&ours, 3) }).await.unwrap();
-    store.append(Append { header: Some(header(2, None)), ..entry(&ours, 4) }).await.unwrap();
+    store.append(Append { checkpoint: Some(b"old".into()), ..append(&ours, 2) }).await.unwrap();
+    store.append(Append { checkpoint: Some(b"new".into()), ..append(&ours, 3) }).await.unwrap();
+    store.append(Append { header: Some(header(2)), ..append(&ours, 4) }).await.unwrap();
     let found = store.find(id(1), KIND).await.unwrap().unwrap();
     assert_eq!(
         (found.known_number, found.checkpoint),
@@ -195,9 +128,9 @@ pub async fn listing_is_newest_first_and_follows_the_header(store: &Arc<dyn Stor
         made.push(store.create(game(n)).await.unwrap());
     }
     store.create(NewGame { kind: OTHER_KIND, ..game(50) }).await.unwrap();
-    store.append(Append { header: Some(header(2, None)), ..entry(&made[1], 2) }).await.unwrap();
+    store.append(Append { header: Some(header(2)), ..append(&made[1], 2) }).await.unwrap();
     let list = async |status, before, limit| {
-        store.list(Listing { kind: KIND, status, before, limit }).await.unwrap()
+        store.list(Listing { status, after: before, limit, ..listing() }).await.unwrap()
     };
     for (status, before, limit, expected) in [
         (None, None, 10, vec![20, 40, 10, 30]),
@@ -212,36 +145,30 @@ pub async fn listing_is_newest_first_and_follows_the_header(store: &Arc<dyn Stor
         assert_eq!(listed, expected, "status {status:?} before {before:?}");
     }
     let changed = list(Some(2), None, 10).await.remove(0);
-    assert_eq!(
-        (changed.key, changed.status, changed.summary),
-        (made[1].key, 2, header(2, None).summary)
-    );
+    assert_eq!((changed.key, changed.status, changed.summary), (made[1].key, 2, header(2).summary));
 }
 
 pub async fn due_games_come_in_order_and_in_pages(store: &Arc<dyn Store>) {
     let mut made = Vec::new();
     for (n, due) in [(1, Some(300)), (2, Some(100)), (3, None), (4, Some(100)), (5, Some(301))] {
-        made.push(store.create(NewGame { header: header(1, due), ..game(n) }).await.unwrap());
+        made.push(store.create(NewGame { due, ..game(n) }).await.unwrap());
     }
-    store
-        .create(NewGame { kind: OTHER_KIND, header: header(1, Some(1)), ..game(6) })
-        .await
-        .unwrap();
+    store.create(NewGame { kind: OTHER_KIND, due: Some(1), ..game(6) }).await.unwrap();
     let first = store.due(Scan { limit: 1, ..scan(300) }).await.unwrap();
     assert_eq!(ids(&first), [id(2)]);
     assert_eq!(
         ids(&store.due(Scan { after: Some(first[0]), ..scan(300) }).await.unwrap()),
         [id(4), id(1)]
     );
-    store.append(Append { header: Some(header(1, None)), ..entry(&made[1], 2) }).await.unwrap();
+    store.append(Append { due: Some(None), ..append(&made[1], 2) }).await.unwrap();
     assert_eq!(ids(&store.due(scan(300)).await.unwrap()), [id(4), id(1)]);
 }
 
 pub async fn only_a_quiet_game_is_deleted(store: &Arc<dyn Store>) {
     let busy = store.create(game(1)).await.unwrap();
-    let quiet = store.create(NewGame { header: header(1, Some(5)), ..game(2) }).await.unwrap();
-    store.append(Append { checkpoint: Some(b"state".into()), ..entry(&quiet, 2) }).await.unwrap();
-    store.append(Append { time: 21, ..entry(&busy, 2) }).await.unwrap();
+    let quiet = store.create(NewGame { due: Some(5), ..game(2) }).await.unwrap();
+    store.append(Append { checkpoint: Some(b"state".into()), ..append(&quiet, 2) }).await.unwrap();
+    store.append(Append { time: 21, ..append(&busy, 2) }).await.unwrap();
     assert!(ids(&store.quiet(scan(20)).await.unwrap()).contains(&id(2)));
     assert_eq!(store.delete_if_quiet(busy.key, 20).await, Ok(false));
     assert_eq!(store.delete_if_quiet(quiet.key, 20).await, Ok(true));
@@ -251,14 +178,14 @@ pub async fn only_a_quiet_game_is_deleted(store: &Arc<dyn Store>) {
     assert_eq!(store.find(id(2), KIND).await, Ok(None));
     assert_eq!(store.read(quiet.key, 0, 10).await, Ok(vec![]));
     assert_eq!(store.due(scan(i64::MAX)).await, Ok(vec![]));
-    assert_eq!(store.append(entry(&quiet, 3)).await, Err(StoreError::Conflict));
+    assert_eq!(store.append(append(&quiet, 3)).await, Err(StoreError::Conflict));
     assert!(store.create(game(2)).await.unwrap().key > quiet.key, "a key is never used twice");
 }
 
 pub async fn a_game_that_waits_on_a_deadline_is_not_quiet(store: &Arc<dyn Store>) {
     let mut made = Vec::new();
     for (n, due) in [(1, 1_000), (2, 100), (3, 101)] {
-        made.push(store.create(NewGame { header: header(1, Some(due)), ..game(n) }).await.unwrap());
+        made.push(store.create(NewGame { due: Some(due), ..game(n) }).await.unwrap());
     }
     assert_eq!(ids(&store.quiet(Scan { limit: 1, ..scan(100) }).await.unwrap()), [id(2)]);
     for (game, is_quiet) in made.iter().zip([false, true, false]) {
@@ -268,7 +195,35 @@ pub async fn a_game_that_waits_on_a_deadline_is_not_quiet(store: &Arc<dyn Store>
     assert_eq!(store.read(made[0].key, 0, 10).await, Ok(vec![record(1)]));
 
     // A deadline that was met keeps its game no longer.
-    store.append(Append { header: Some(header(2, None)), ..entry(&made[0], 2) }).await.unwrap();
+    store
+        .append(Append { header: Some(header(2)), due: Some(None), ..append(&made[0], 2) })
+        .await
+        .unwrap();
     assert_eq!(ids(&store.quiet(scan(100)).await.unwrap()), [id(1)]);
     assert_eq!(store.delete_if_quiet(made[0].key, 100).await, Ok(true));
+}
+
+pub async fn a_write_may_hold_several_records(store: &Arc<dyn Store>) {
+    let bodies = |numbers: [u32; 3]| numbers.map(|number| record(number).body).into();
+    let ours = store.create(NewGame { records: bodies([1, 2, 3]), ..game(1) }).await.unwrap();
+    assert_eq!(store.append(append(&ours, 2)).await, Err(StoreError::Conflict));
+    let several =
+        Append { records: bodies([4, 5, 6]), checkpoint: Some(b"six".into()), ..append(&ours, 4) };
+    store.append(several).await.unwrap();
+    assert_eq!(store.append(append(&ours, 5)).await, Err(StoreError::Conflict));
+    store.append(append(&ours, 7)).await.unwrap();
+    assert_eq!(store.read(ours.key, 0, 10).await, Ok((1..=7).map(record).collect()));
+    assert_eq!(store.read(ours.key, 4, 1).await, Ok(vec![record(5)]));
+    let checkpoint = store.find(id(1), KIND).await.unwrap().unwrap().checkpoint;
+    assert_eq!(checkpoint, Some(Record { number: 6, body: b"six".into() }));
+}
+
+pub async fn the_header_and_the_due_time_change_apart(store: &Arc<dyn Store>) {
+    let ours = store.create(NewGame { due: Some(50), ..game(1) }).await.unwrap();
+    store.append(Append { header: Some(header(2)), ..append(&ours, 2) }).await.unwrap();
+    assert_eq!(ids(&store.due(scan(50)).await.unwrap()), [id(1)]);
+    store.append(Append { due: Some(Some(60)), ..append(&ours, 3) }).await.unwrap();
+    assert_eq!(store.due(scan(59)).await, Ok(vec![]));
+    assert_eq!(ids(&store.due(scan(60)).await.unwrap()), [id(1)]);
+    assert_eq!(store.list(listing()).await.unwrap()[0].summary, header(2).summary);
 }

@@ -1,0 +1,8 @@
+//! The one way to take a standard mutex.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A panic elsewhere does not spread through it: no holder leaves its data half changed.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

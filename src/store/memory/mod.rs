@@ -1,0 +1,236 @@
+//! The store that keeps nothing past the process.
+
+mod boards;
+mod tables;
+
+use std::ops::Bound;
+use std::sync::{Mutex, MutexGuard};
+
+use async_trait::async_trait;
+
+use self::tables::{Game, Links, Tables};
+use super::interface::within;
+use super::{
+    Aliased, Append, Claim, Effects, Entry, FeedRow, Found, Key, Kind, Listed, Listing, Mark, Name,
+    NewGame, Place, Record, Scan, Standing, Store, StoreError, Timed,
+};
+use crate::common::ids::GameId;
+use crate::common::lock::lock;
+
+pub struct MemoryStore {
+    secret: [u8; 32],
+    tables: Mutex<Tables>,
+}
+
+impl Default for MemoryStore {
+    fn default() -> Self {
+        Self { secret: rand::random(), tables: Mutex::default() }
+    }
+}
+
+impl MemoryStore {
+    fn tables(&self) -> MutexGuard<'_, Tables> {
+        lock(&self.tables)
+    }
+}
+
+fn count(number: u32) -> usize {
+    usize::try_from(number).unwrap_or(usize::MAX)
+}
+
+#[async_trait]
+impl Store for MemoryStore {
+    fn secret(&self) -> [u8; 32] {
+        self.secret
+    }
+
+    async fn create(&self, game: NewGame) -> Result<Claim, StoreError> {
+        let NewGame { id, kind, time: last_time, header, due, records, effects } = game;
+        let mut tables = self.tables();
+        if tables.by_id.contains_key(&id) {
+            return Err(StoreError::Conflict);
+        }
+        tables.check_free(&effects.aliases)?;
+        tables.last_key += 1;
+        let key = Key(tables.last_key);
+        let (header_number, links) =
+            (records.len().try_into().unwrap_or(u32::MAX), Links::default());
+        let mut game = Game {
+            id,
+            kind,
+            header,
+            header_number,
+            due,
+            last_time,
+            records,
+            checkpoint: None,
+            links,
+        };
+        tables.apply(key, &mut game, effects);
+        tables.insert(key, game);
+        Ok(Claim::sole(key))
+    }
+
+    async fn append(&self, append: Append) -> Result<(), StoreError> {
+        let (key, last) = (append.claim.key, append.last());
+        let Append { first, records, time, header, due, checkpoint, effects, .. } = append;
+        let mut tables = self.tables();
+        let free = tables.check_free(&effects.aliases);
+        let game = tables.games.get_mut(&key).filter(|game| game.records.len() + 1 == count(first));
+        let game = game.ok_or(StoreError::Conflict)?;
+        free?;
+        game.records.extend(records);
+        game.last_time = time;
+        if let Some(body) = checkpoint {
+            game.checkpoint = Some(Record { number: last, body });
+        }
+        if (header.is_some() || due.is_some() || effects != Effects::default())
+            && let Some(mut game) = tables.take(key)
+        {
+            if let Some(header) = header {
+                (game.header, game.header_number) = (header, last);
+            }
+            game.due = due.unwrap_or(game.due);
+            tables.apply(key, &mut game, effects);
+            tables.insert(key, game);
+        }
+        Ok(())
+    }
+
+    async fn find(&self, id: GameId, kind: Kind) -> Result<Option<Found>, StoreError> {
+        let tables = self.tables();
+        Ok(tables.by_id.get(&id).and_then(|&key| {
+            let game = tables.games.get(&key).filter(|game| game.kind == kind)?;
+            Some(Found {
+                key,
+                known_number: game.header_number,
+                owner: None,
+                checkpoint: game.checkpoint.clone(),
+            })
+        }))
+    }
+
+    async fn read(&self, key: Key, after: u32, limit: u32) -> Result<Vec<Record>, StoreError> {
+        let tables = self.tables();
+        let bodies = tables
+            .games
+            .get(&key)
+            .and_then(|game| game.records.get(count(after)..))
+            .unwrap_or_default();
+        let numbered = bodies.iter().zip(after..=u32::MAX).take(count(limit));
+        Ok(numbered
+            .map(|(body, before)| Record { number: before + 1, body: body.clone() })
+            .collect())
+    }
+
+    async fn list(&self, listing: Listing) -> Result<Vec<Listed>, StoreError> {
+        let tables = self.tables();
+        let next = |after| tables.next_listed(&listing, after);
+        let listed =
+            std::iter::successors(next(listing.after), |&key| next(Some(key))).filter_map(|key| {
+                let Game { id, header, .. } = tables.games.get(&key)?;
+                Some(Listed {
+                    key,
+                    id: *id,
+                    status: header.status,
+                    summary: header.summary.clone(),
+                })
+            });
+        let page = listed.take(count(listing.limit));
+        Ok(within(listing.max_bytes, page, |game| game.summary.len()).collect())
+    }
+
+    async fn due(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
+        let (time, key) = scan.resume_after();
+        let tables = self.tables();
+        let later =
+            tables.by_due.range((Bound::Excluded((scan.kind, time, key)), Bound::Unbounded));
+        let due =
+            later.take_while(|&(&(kind, time, _), _)| kind == scan.kind && time <= scan.until);
+        Ok(due
+            .map(|(&(_, time, key), &id)| Timed { time, key, id })
+            .take(count(scan.limit))
+            .collect())
+    }
+
+    async fn quiet(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
+        let mut quiet: Vec<Timed> = (self.tables().games.iter())
+            .filter(|(_, game)| game.kind == scan.kind && game.is_quiet(scan.until))
+            .map(|(&key, game)| Timed { time: game.last_time, key, id: game.id })
+            .filter(|game| (game.time, game.key) > scan.resume_after())
+            .collect();
+        quiet.sort_unstable();
+        quiet.truncate(count(scan.limit));
+        Ok(quiet)
+    }
+
+    async fn delete_if_quiet(&self, key: Key, until: i64) -> Result<bool, StoreError> {
+        let mut tables = self.tables();
+        let quiet = tables.games.get(&key).is_some_and(|game| game.is_quiet(until));
+        Ok(quiet && tables.remove(key).is_some())
+    }
+
+    async fn delete(&self, claim: Claim, entry: Entry) -> Result<(), StoreError> {
+        self.tables().erase(claim.key, entry).ok_or(StoreError::Conflict)
+    }
+
+    async fn expire(&self, until: i64) -> Result<(), StoreError> {
+        self.tables().expire(until);
+        Ok(())
+    }
+
+    async fn resolve(&self, aliases: &[Name]) -> Result<Vec<Option<Aliased>>, StoreError> {
+        let tables = self.tables();
+        Ok(aliases.iter().map(|name| tables.aliases.get(name).copied()).collect())
+    }
+
+    async fn feed(
+        &self,
+        from: i64,
+        limit: u32,
+        max_bytes: usize,
+    ) -> Result<Vec<FeedRow>, StoreError> {
+        let tables = self.tables();
+        let mut rows = tables.feed.range(from..).map(|(_, row)| row.clone()).take(count(limit));
+        let first = rows.next();
+        let later = within(max_bytes, rows, |row| row.body.as_ref().map_or(0, Vec::len));
+        Ok(first.into_iter().chain(later).collect())
+    }
+
+    async fn feed_end(&self) -> Result<Mark, StoreError> {
+        Ok(self.tables().feed_end())
+    }
+
+    async fn standings(
+        &self,
+        board: &str,
+        after: Option<Place>,
+        limit: u32,
+    ) -> Result<Vec<Standing>, StoreError> {
+        Ok(self.tables().boards.page(board, after.as_ref(), count(limit)))
+    }
+
+    async fn standing(
+        &self,
+        board: &str,
+        member: &str,
+        max_rank: u32,
+    ) -> Result<Option<(Standing, Option<u32>)>, StoreError> {
+        Ok(self.tables().boards.standing(board, member, max_rank))
+    }
+
+    async fn delete_standings(
+        &self,
+        board: Option<&str>,
+        member: Option<&str>,
+    ) -> Result<(), StoreError> {
+        self.tables().boards.delete(board, member);
+        Ok(())
+    }
+
+    async fn probe(&self) -> Result<(), StoreError> {
+        Ok(())
+    }
+
+    async fn close(&self) {}
+}

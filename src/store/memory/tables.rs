@@ -1,0 +1,190 @@
+//! The games of the store in memory, with their indexes and the feed.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ops::Bound::{Excluded, Included};
+
+use super::boards::Boards;
+use crate::common::ids::GameId;
+use crate::store::{
+    Alias, Aliased, Effects, Entry, FeedRow, Header, Key, Kind, Listing, Mark, Name, Order, Record,
+    StoreError,
+};
+
+pub struct Tables {
+    pub last_key: i64,
+    pub games: HashMap<Key, Game>,
+    pub by_id: HashMap<GameId, Key>,
+    pub by_due: BTreeMap<(Kind, i64, Key), GameId>,
+    by_filter: BTreeSet<(Kind, Filter, Key)>,
+    pub aliases: HashMap<Name, Aliased>,
+    /// The aliases of deleted games, by the time of deletion.
+    tombstones: BTreeSet<(i64, Name)>,
+    pub feed: BTreeMap<i64, FeedRow>,
+    pub boards: Boards,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Filter {
+    Any,
+    Status(i32),
+    Tag(Name),
+}
+
+pub struct Game {
+    pub id: GameId,
+    pub kind: Kind,
+    pub header: Header,
+    pub header_number: u32,
+    pub due: Option<i64>,
+    pub last_time: i64,
+    pub records: Vec<Vec<u8>>,
+    pub checkpoint: Option<Record>,
+    pub links: Links,
+}
+
+/// What leads to a game, for when it is deleted.
+#[derive(Default)]
+pub struct Links {
+    tags: Vec<Name>,
+    aliases: Vec<Alias>,
+    positions: Vec<i64>,
+}
+
+impl Game {
+    pub fn is_quiet(&self, until: i64) -> bool {
+        self.last_time <= until && self.due.is_none_or(|due| due <= until)
+    }
+}
+
+impl Default for Tables {
+    fn default() -> Self {
+        Self {
+            last_key: 0,
+            games: HashMap::new(),
+            by_id: HashMap::new(),
+            by_due: BTreeMap::new(),
+            by_filter: BTreeSet::new(),
+            aliases: HashMap::new(),
+            tombstones: BTreeSet::new(),
+            feed: [(0, FeedRow { mark: Mark::default(), body: None })].into(),
+            boards: Boards::default(),
+        }
+    }
+}
+
+impl Tables {
+    pub fn insert(&mut self, key: Key, game: Game) {
+        self.by_id.insert(game.id, key);
+        let filters = [Filter::Any, Filter::Status(game.header.status)];
+        self.by_filter.extend(filters.map(|filter| (game.kind, filter, key)));
+        self.by_due.extend(game.due.map(|due| ((game.kind, due, key), game.id)));
+        self.games.insert(key, game);
+    }
+
+    /// The opposite of `insert`. Its links stay.
+    pub fn take(&mut self, key: Key) -> Option<Game> {
+        let game = self.games.remove(&key)?;
+        self.by_id.remove(&game.id);
+        self.by_filter.remove(&(game.kind, Filter::Any, key));
+        self.by_filter.remove(&(game.kind, Filter::Status(game.header.status), key));
+        if let Some(due) = game.due {
+            self.by_due.remove(&(game.kind, due, key));
+        }
+        Some(game)
+    }
+
+    pub fn check_free(&self, aliases: &[Alias]) -> Result<(), StoreError> {
+        let mut seen = HashSet::new();
+        let is_free =
+            |alias: &Alias| !self.aliases.contains_key(&alias.name) && seen.insert(alias.name);
+        aliases.iter().all(is_free).then_some(()).ok_or(StoreError::AliasTaken)
+    }
+
+    /// For a game that has been taken out, and whose aliases are free.
+    pub fn apply(&mut self, key: Key, game: &mut Game, effects: Effects) {
+        let Game { id, kind, links, .. } = game;
+        let is_new = |&tag: &Name| self.by_filter.insert((*kind, Filter::Tag(tag), key));
+        links.tags.extend(effects.tags.into_iter().filter(is_new));
+        for alias @ Alias { name, number, .. } in effects.aliases {
+            self.aliases.insert(name, Aliased::Record { id: *id, key, number });
+            links.aliases.push(alias);
+        }
+        for alias in links.aliases.extract_if(.., |alias| effects.released.contains(&alias.name)) {
+            self.aliases.remove(&alias.name);
+        }
+        links.positions.extend(effects.entries.into_iter().map(|entry| self.add_entry(entry)));
+        effects.scores.into_iter().for_each(|score| self.boards.score(score));
+    }
+
+    /// Removes a game with its tags and aliases, and gives what led to it.
+    pub fn remove(&mut self, key: Key) -> Option<Links> {
+        let Game { kind, links, .. } = self.take(key)?;
+        for &tag in &links.tags {
+            self.by_filter.remove(&(kind, Filter::Tag(tag), key));
+        }
+        for alias in &links.aliases {
+            self.aliases.remove(&alias.name);
+        }
+        Some(links)
+    }
+
+    pub fn erase(&mut self, key: Key, entry: Entry) -> Option<()> {
+        let Links { aliases, positions, .. } = self.remove(key)?;
+        for Alias { name, .. } in aliases.into_iter().filter(|alias| alias.outlives_deletion) {
+            self.aliases.insert(name, Aliased::Deleted);
+            self.tombstones.insert((entry.time, name));
+        }
+        for position in positions {
+            self.feed.entry(position).and_modify(|row| row.body = None);
+        }
+        self.add_entry(entry);
+        Some(())
+    }
+
+    pub fn expire(&mut self, until: i64) {
+        while let Some(&(_, name)) = self.tombstones.first().filter(|(time, _)| *time <= until) {
+            self.tombstones.pop_first();
+            self.aliases.remove(&name);
+        }
+        while let Some(second) = self.feed.values_mut().nth(1).filter(|row| row.mark.time <= until)
+        {
+            second.body = None;
+            self.feed.pop_first();
+        }
+    }
+
+    pub fn feed_end(&self) -> Mark {
+        self.feed.values().next_back().map(|row| row.mark).unwrap_or_default()
+    }
+
+    fn add_entry(&mut self, Entry { time, body }: Entry) -> i64 {
+        let position = self.feed_end().position + 1;
+        self.feed.insert(position, FeedRow { mark: Mark { position, time }, body: Some(body) });
+        position
+    }
+
+    /// The next game after `after` that passes every filter. Each filter skips to the candidate
+    /// that the others have reached, so the rarest sets the pace.
+    pub fn next_listed(&self, listing: &Listing, after: Option<Key>) -> Option<Key> {
+        let tags = listing.tags.iter().map(|&tag| Filter::Tag(tag));
+        let filters = tags.chain([listing.status.map_or(Filter::Any, Filter::Status)]);
+        let (low, high) = (Included(Key(i64::MIN)), Included(Key(i64::MAX)));
+        let seek = |filter, from: std::ops::Bound<Key>| {
+            let at = |key: std::ops::Bound<Key>| key.map(|key| (listing.kind, filter, key));
+            let found = match listing.order {
+                Order::NewestFirst => self.by_filter.range((at(low), at(from))).next_back(),
+                Order::OldestFirst => self.by_filter.range((at(from), at(high))).next(),
+            };
+            found.map(|&(.., key)| key)
+        };
+        let start = if listing.order == Order::NewestFirst { high } else { low };
+        let mut candidate = seek(Filter::Any, after.map_or(start, Excluded))?;
+        loop {
+            let reached =
+                filters.clone().try_fold(candidate, |key, filter| seek(filter, Included(key)))?;
+            if std::mem::replace(&mut candidate, reached) == reached {
+                return Some(reached);
+            }
+        }
+    }
+}
