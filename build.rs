@@ -22,6 +22,7 @@ fn main() -> Result<()> {
     for_contract(&out.join("v1"))?.compile_fds(contract)?;
     for_contract(&out.join("pb"))?.compile_fds(FileDescriptorSet::decode(FROZEN)?)?;
 
+    // Watching all of `src` would run this at every edit, so touch this file after adding a schema.
     let stored = schemas("src")?;
     stored.iter().for_each(|file| println!("cargo::rerun-if-changed={}", file.display()));
     writing_to(&out.join("stored"))?

@@ -140,20 +140,6 @@ impl Scan {
     }
 }
 
-/// The first items, up to the one that brings the sum of their `bytes` to `max`.
-pub(super) fn within<T>(
-    max: usize,
-    items: impl Iterator<Item = T>,
-    bytes: impl Fn(&T) -> usize,
-) -> impl Iterator<Item = T> {
-    let mut sum = 0;
-    items.take_while(move |item| {
-        let before = sum;
-        sum += bytes(item);
-        before < max
-    })
-}
-
 /// A game of format 1, which had no effects and a shorter summary.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Unindexed {
@@ -338,8 +324,7 @@ pub trait Store: Send + Sync {
         Ok(())
     }
 
-    /// Looks through a part of the store for records that an interrupted deletion left, and deletes
-    /// them. Each call takes the next part, and the first follows the last.
+    /// Goes on removing what deletions have left behind. It is called now and then.
     async fn finish_deletions(&self) -> Result<(), StoreError> {
         Ok(())
     }

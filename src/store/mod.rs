@@ -7,6 +7,7 @@ mod effects;
 mod interface;
 mod memory;
 mod ownership;
+mod pages;
 mod postgres;
 mod sqlite;
 

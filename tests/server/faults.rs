@@ -1,7 +1,10 @@
 //! A store that fails, loses its answers or holds damaged data.
 
+use std::path::Path;
 use std::time::Duration;
 
+use prost::Message;
+use rusqlite::Connection;
 use rustix::process::Signal;
 use tokio::time::sleep;
 
@@ -15,6 +18,35 @@ fn unavailable<T>(result: Result<T, Status>) {
 async fn until_health(client: &Client, serving: bool) {
     eventually("health changes", || async { (client.is_serving().await == serving).then_some(()) })
         .await;
+}
+
+#[derive(prost::Message)]
+struct Chunk {
+    #[prost(bytes = "vec", repeated, tag = "3")]
+    records: Vec<Vec<u8>>,
+}
+
+/// Lets `damage` treat every record as a row of `records`, and then puts them back in chunks.
+fn damage_records(data: &Path, damage: impl FnOnce(&Connection)) {
+    fn rows(db: &Connection, query: &str) -> Vec<(i64, u32, Vec<u8>)> {
+        let mut rows = db.prepare(query).unwrap();
+        rows.query_map([], |row| row.try_into()).unwrap().map(Result::unwrap).collect()
+    }
+    let db = Connection::open(data.join("snakepit.db")).unwrap();
+    db.execute_batch("BEGIN").unwrap();
+    for (game, first, body) in rows(&db, "DELETE FROM chunks RETURNING game, first, body") {
+        for (number, body) in (first..).zip(Chunk::decode(&*body).unwrap().records) {
+            db.execute("INSERT INTO records VALUES (?1, ?2, 0, ?3)", (game, number, body)).unwrap();
+        }
+    }
+    damage(&db);
+    let later = rows(&db, "SELECT game, number, body FROM records WHERE number > 1 ORDER BY 1, 2");
+    for run in later.chunk_by(|a, b| (a.0, a.1 + 1) == (b.0, b.1)) {
+        let body = Chunk { records: run.iter().map(|row| row.2.clone()).collect() }.encode_to_vec();
+        let row = (run[0].0, run[0].1, run[run.len() - 1].1, body);
+        db.execute("INSERT INTO chunks VALUES (?1, ?2, ?3, 0, ?4)", row).unwrap();
+    }
+    db.execute_batch("DELETE FROM records WHERE number > 1; COMMIT").unwrap();
 }
 
 /// A limit on file size fails SQLite's writes in the kernel, as a full disk does.
@@ -147,8 +179,9 @@ async fn a_damaged_game_answers_data_loss_and_the_others_play_on() {
         "DELETE FROM records WHERE game = ?1 AND number = 4",
         "DELETE FROM records WHERE game = ?1",
     ];
+    let to_chunks = ["body = x'ff'", "body = x''", "first = 3", "first = 3, last = last + 1"];
     let mut ids = Vec::new();
-    for _ in damage {
+    for _ in damage.iter().chain(&to_chunks) {
         let id = client.create(seeded(&[1])).await;
         client.turn(&id, 1).await;
         client.cancel(&id).await.unwrap();
@@ -156,9 +189,15 @@ async fn a_damaged_game_answers_data_loss_and_the_others_play_on() {
     }
     let sound = client.create(seeded(&[1])).await;
     server.end(Signal::TERM).await;
-    let database = rusqlite::Connection::open(data.path().join("snakepit.db")).unwrap();
-    for (key, statement) in (1..).zip(damage) {
-        assert!(database.execute(statement, [key]).unwrap() > 0);
+    damage_records(data.path(), |database| {
+        for (key, statement) in (1..).zip(damage) {
+            assert!(database.execute(statement, [key]).unwrap() > 0);
+        }
+    });
+    let database = Connection::open(data.path().join("snakepit.db")).unwrap();
+    for (key, change) in (damage.len() + 1..).zip(to_chunks) {
+        let statement = format!("UPDATE chunks SET {change} WHERE game = {key}");
+        assert_eq!(database.execute(&statement, []), Ok(1));
     }
     database.execute("UPDATE games SET summary = x'ff' WHERE key = 1", []).unwrap();
     drop(database);
@@ -193,10 +232,7 @@ async fn a_damaged_checkpoint_costs_nothing_and_a_damaged_old_record_only_its_ow
     }
     server.end(Signal::TERM).await;
     let damage = "UPDATE checkpoints SET body = x'00000000' WHERE game = 1; UPDATE records SET body = x'00' WHERE game = 2 AND number = 7";
-    rusqlite::Connection::open(data.path().join("snakepit.db"))
-        .unwrap()
-        .execute_batch(damage)
-        .unwrap();
+    damage_records(data.path(), |database| database.execute_batch(damage).unwrap());
 
     let server = Process::on(data.path(), &[]).await;
     let client = server.client();

@@ -9,6 +9,7 @@ mod buzzer;
 mod crashes;
 mod data_folder;
 mod faults;
+mod filing;
 mod formats;
 mod frozen_contract;
 mod fuzzing;

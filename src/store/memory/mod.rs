@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard};
 use async_trait::async_trait;
 
 use self::tables::{Game, Links, Tables};
-use super::interface::within;
+use super::pages::{count, feed_page};
 use super::{
     Aliased, Append, Claim, Effects, Entry, FeedRow, Found, Key, Kind, Listed, Listing, Mark, Name,
     NewGame, Place, Record, Scan, Standing, Store, StoreError, Timed,
@@ -32,10 +32,6 @@ impl MemoryStore {
     fn tables(&self) -> MutexGuard<'_, Tables> {
         lock(&self.tables)
     }
-}
-
-fn count(number: u32) -> usize {
-    usize::try_from(number).unwrap_or(usize::MAX)
 }
 
 #[async_trait]
@@ -125,19 +121,11 @@ impl Store for MemoryStore {
 
     async fn list(&self, listing: Listing) -> Result<Vec<Listed>, StoreError> {
         let tables = self.tables();
-        let next = |after| tables.next_listed(&listing, after);
-        let listed =
-            std::iter::successors(next(listing.after), |&key| next(Some(key))).filter_map(|key| {
-                let Game { id, header, .. } = tables.games.get(&key)?;
-                Some(Listed {
-                    key,
-                    id: *id,
-                    status: header.status,
-                    summary: header.summary.clone(),
-                })
-            });
-        let page = listed.take(count(listing.limit));
-        Ok(within(listing.max_bytes, page, |game| game.summary.len()).collect())
+        let listed = |key| {
+            let Game { id, header, .. } = tables.games.get(&key)?;
+            Some(Listed { key, id: *id, status: header.status, summary: header.summary.clone() })
+        };
+        listing.page(|filter, from| Ok(tables.seek(&listing, filter, from)), |key| Ok(listed(key)))
     }
 
     async fn due(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
@@ -191,10 +179,8 @@ impl Store for MemoryStore {
         max_bytes: usize,
     ) -> Result<Vec<FeedRow>, StoreError> {
         let tables = self.tables();
-        let mut rows = tables.feed.range(from..).map(|(_, row)| row.clone()).take(count(limit));
-        let first = rows.next();
-        let later = within(max_bytes, rows, |row| row.body.as_ref().map_or(0, Vec::len));
-        Ok(first.into_iter().chain(later).collect())
+        let rows = tables.feed.range(from..).take(count(limit));
+        feed_page(rows.map(|(_, row)| Ok(row.clone())), max_bytes)
     }
 
     async fn feed_end(&self) -> Result<Mark, StoreError> {

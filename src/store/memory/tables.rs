@@ -1,10 +1,10 @@
 //! The games of the store in memory, with their indexes and the feed.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::ops::Bound::{Excluded, Included};
 
 use super::boards::Boards;
 use crate::common::ids::GameId;
+use crate::store::pages::Filter;
 use crate::store::{
     Alias, Aliased, Effects, Entry, FeedRow, Header, Key, Kind, Listing, Mark, Name, Order, Record,
     StoreError,
@@ -21,13 +21,6 @@ pub struct Tables {
     tombstones: BTreeSet<(i64, Name)>,
     pub feed: BTreeMap<i64, FeedRow>,
     pub boards: Boards,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Filter {
-    Any,
-    Status(i32),
-    Tag(Name),
 }
 
 pub struct Game {
@@ -163,28 +156,12 @@ impl Tables {
         position
     }
 
-    /// The next game after `after` that passes every filter. Each filter skips to the candidate
-    /// that the others have reached, so the rarest sets the pace.
-    pub fn next_listed(&self, listing: &Listing, after: Option<Key>) -> Option<Key> {
-        let tags = listing.tags.iter().map(|&tag| Filter::Tag(tag));
-        let filters = tags.chain([listing.status.map_or(Filter::Any, Filter::Status)]);
-        let (low, high) = (Included(Key(i64::MIN)), Included(Key(i64::MAX)));
-        let seek = |filter, from: std::ops::Bound<Key>| {
-            let at = |key: std::ops::Bound<Key>| key.map(|key| (listing.kind, filter, key));
-            let found = match listing.order {
-                Order::NewestFirst => self.by_filter.range((at(low), at(from))).next_back(),
-                Order::OldestFirst => self.by_filter.range((at(from), at(high))).next(),
-            };
-            found.map(|&(.., key)| key)
+    pub fn seek(&self, listing: &Listing, filter: Filter, from: Key) -> Option<Key> {
+        let at = |key| (listing.kind, filter, key);
+        let found = match listing.order {
+            Order::NewestFirst => self.by_filter.range(at(Key(i64::MIN))..=at(from)).next_back(),
+            Order::OldestFirst => self.by_filter.range(at(from)..=at(Key(i64::MAX))).next(),
         };
-        let start = if listing.order == Order::NewestFirst { high } else { low };
-        let mut candidate = seek(Filter::Any, after.map_or(start, Excluded))?;
-        loop {
-            let reached =
-                filters.clone().try_fold(candidate, |key, filter| seek(filter, Included(key)))?;
-            if std::mem::replace(&mut candidate, reached) == reached {
-                return Some(reached);
-            }
-        }
+        found.map(|&(.., key)| key)
     }
 }

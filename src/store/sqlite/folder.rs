@@ -15,14 +15,16 @@ const LOCK: &str = "snakepit.lock";
 /// "SNKP", in the database's `application_id`.
 const APPLICATION_ID: i32 = 0x534e_4b50;
 /// Element n takes a database from format n to n + 1. The format is its `user_version`.
-const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+pub const MIGRATIONS: [&str; 2] = [include_str!("format-1.sql"), include_str!("format-2.sql")];
+/// More than there are.
+const CACHED_STATEMENTS: usize = 64;
 
 pub struct Folder(pub PathBuf);
 
 /// Keeps other servers out of a folder until it is dropped.
 pub struct Lock {
     file: File,
-    database: PathBuf,
+    pub database: PathBuf,
 }
 
 impl Drop for Lock {
@@ -125,15 +127,15 @@ impl Folder {
     fn connect(&self) -> Result<Connection, OpenError> {
         // The bundled SQLite reads a relative path that starts with "file:" as a URI.
         let path = std::path::absolute(self.database()).map_err(|error| self.error(error))?;
-        Connection::open_with_flags(
-            path,
-            OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-        )
-        .map_err(|error| self.error(error))
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection =
+            Connection::open_with_flags(path, flags).map_err(|error| self.error(error))?;
+        connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+        Ok(connection)
     }
 
     /// The database's format: 0 if it is empty. Nothing is written before this has passed.
-    fn format(&self, connection: &Connection) -> Result<usize, OpenError> {
+    pub fn format(&self, connection: &Connection) -> Result<usize, OpenError> {
         let marks = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
                      FROM pragma_application_id, pragma_user_version";
         let (application, format, objects): (i32, i64, i64) = connection
@@ -153,11 +155,12 @@ impl Folder {
 
 fn prepare(connection: &mut Connection, format: usize) -> rusqlite::Result<()> {
     // Temporary files would go outside the folder. They hold only the pages that one statement
-    // changes, and `recent` bounds those.
+    // changes, and long jobs are done in steps.
     connection.execute_batch(
         "PRAGMA temp_store = MEMORY;
          PRAGMA journal_mode = WAL;
          PRAGMA synchronous = FULL;
+         PRAGMA secure_delete = ON;
          PRAGMA fullfsync = ON;
          PRAGMA journal_size_limit = 67108864;",
     )?;

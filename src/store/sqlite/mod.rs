@@ -1,31 +1,41 @@
 //! The default store: one SQLite database, with one writer, for which reads do not wait.
 
+mod backfill;
 mod backup;
+mod effects;
+mod errors;
+mod filing;
 mod folder;
+mod history;
+mod journal;
 mod queries;
-mod recent;
+mod scrub;
 mod sidecars;
 mod snapshot;
+mod standings;
 mod writer;
+mod writes;
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use async_trait::async_trait;
 use prometheus_client::metrics::histogram::Histogram;
-use rusqlite::{Connection, ErrorCode};
+use rusqlite::Connection;
 use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
 
 pub use self::backup::back_up;
 use self::folder::Folder;
+use self::journal::Unfiled;
 pub(super) use self::snapshot::{Snapshot, StoredGame};
-use self::writer::{Write, Writer};
+use self::writer::Writer;
+use self::writes::Write;
 use super::batches::Batches;
 use super::{
-    Append, Claim, Found, Key, Kind, Listed, Listing, NewGame, OpenError, Record, Scan, Store,
-    StoreError, Timed,
+    Aliased, Append, Backfill, Claim, Entry, FeedRow, Found, Key, Kind, Listed, Listing, Mark,
+    Name, NewGame, OpenError, Place, Record, Scan, Standing, Store, StoreError, Timed, Unindexed,
 };
 use crate::common::ids::GameId;
 
@@ -35,6 +45,9 @@ pub struct SqliteStore {
     /// `None` once closed.
     readers: [Arc<Mutex<Option<Connection>>>; 2],
     reads: AtomicUsize,
+    unfiled: Unfiled,
+    /// Whether the journal or the log may hold something that was erased.
+    untidy: AtomicBool,
 }
 
 impl SqliteStore {
@@ -42,38 +55,41 @@ impl SqliteStore {
         let folder = Folder(path.into());
         let lock = folder.lock()?;
         let connection = folder.open_to_write(&lock)?;
-        let secret = queries::secret(&connection).map_err(|error| folder.error(error))?;
+        let failed = |error| folder.error(error);
+        let secret = queries::secret(&connection).map_err(failed)?;
+        let untidy = scrub::has_erased(&connection).map_err(failed)?.into();
+        let unfiled = history::recover(&connection).map_err(failed)?;
         let reader =
             || folder.open_to_read().map(|connection| Arc::new(Mutex::new(Some(connection))));
         let readers = [reader()?, reader()?];
-        let writes = Batches::start(Writer::new(connection, lock), batch_size);
-        Ok(Self { secret, writes, readers, reads: AtomicUsize::new(0) })
+        let writer = Writer::new(connection, unfiled.clone(), lock).map_err(failed)?;
+        let writes = Batches::start(writer, batch_size);
+        Ok(Self { secret, writes, readers, reads: AtomicUsize::new(0), unfiled, untidy })
+    }
+
+    async fn change(
+        &self,
+        work: impl Fn(&Connection) -> rusqlite::Result<usize> + Send + Sync + 'static,
+    ) -> Result<i64, StoreError> {
+        self.writes.write(Write::Other(Box::new(work))).await?
+    }
+
+    /// Repeats a step until it does nothing. Games' writes go on in between.
+    async fn in_steps(
+        &self,
+        step: impl Fn(&Connection) -> rusqlite::Result<usize> + Clone + Send + Sync + 'static,
+    ) -> Result<(), StoreError> {
+        while self.change(step.clone()).await? > 0 {}
+        Ok(())
     }
 
     async fn query<T: Send + 'static>(
         &self,
         query: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T, StoreError> {
-        let turn = self.reads.fetch_add(1, Ordering::Relaxed) % self.readers.len();
+        let turn = self.reads.fetch_add(1, Relaxed) % self.readers.len();
         let reader = Arc::clone(&self.readers[turn]).lock_owned().await;
         spawn_blocking(move || Ok(query(reader.as_ref().ok_or_else(StoreError::closed)?)?)).await?
-    }
-}
-
-impl From<rusqlite::Error> for StoreError {
-    fn from(error: rusqlite::Error) -> Self {
-        use rusqlite::Error::{
-            FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType,
-        };
-        let bad_value = matches!(
-            error,
-            FromSqlConversionFailure(..) | IntegralValueOutOfRange(..) | InvalidColumnType(..)
-        );
-        if bad_value || error.sqlite_error_code() == Some(ErrorCode::DatabaseCorrupt) {
-            Self::Damaged(error.to_string())
-        } else {
-            Self::Unavailable(error.to_string())
-        }
     }
 }
 
@@ -84,11 +100,11 @@ impl Store for SqliteStore {
     }
 
     async fn create(&self, game: NewGame) -> Result<Claim, StoreError> {
-        self.writes.write(Write::Create(game)).await?.map(Claim::sole).ok_or(StoreError::Conflict)
+        self.writes.write(Write::Create(game)).await?.map(|key| Claim::sole(Key(key)))
     }
 
     async fn append(&self, append: Append) -> Result<(), StoreError> {
-        self.writes.write(Write::Append(append)).await?.map(drop).ok_or(StoreError::Conflict)
+        self.writes.write(Write::Append(append)).await?.map(drop)
     }
 
     async fn find(&self, id: GameId, kind: Kind) -> Result<Option<Found>, StoreError> {
@@ -96,27 +112,114 @@ impl Store for SqliteStore {
     }
 
     async fn read(&self, key: Key, after: u32, limit: u32) -> Result<Vec<Record>, StoreError> {
-        self.query(move |db| queries::read(db, key, after, limit)).await
+        let unfiled = self.unfiled.clone();
+        self.query(move |db| history::read(db, &unfiled, true, (key, after, limit))).await
     }
 
     async fn list(&self, listing: Listing) -> Result<Vec<Listed>, StoreError> {
-        self.query(move |db| queries::list(db, listing)).await
+        self.query(move |db| queries::list(db, &listing)).await
     }
 
     async fn due(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
-        self.query(move |db| queries::scan(db, queries::DUE, scan)).await
+        let unfiled = self.unfiled.clone();
+        self.query(move |db| queries::due(db, &unfiled, scan)).await
     }
 
     async fn quiet(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
-        self.query(move |db| queries::scan(db, queries::QUIET, scan)).await
+        let unfiled = self.unfiled.clone();
+        self.query(move |db| queries::quiet(db, &unfiled, scan)).await
     }
 
     async fn delete_if_quiet(&self, key: Key, until: i64) -> Result<bool, StoreError> {
-        Ok(self.writes.write(Write::DeleteIfQuiet { key, until }).await?.is_some())
+        Ok(self.writes.write(Write::DeleteIfQuiet { key, until }).await?? > 0)
+    }
+
+    async fn delete(&self, claim: Claim, entry: Entry) -> Result<(), StoreError> {
+        let deleted = self.writes.write(Write::Delete(claim.key, entry)).await;
+        self.untidy.store(true, Relaxed);
+        deleted?.map(drop)
+    }
+
+    async fn expire(&self, until: i64) -> Result<(), StoreError> {
+        self.in_steps(move |db| effects::expire(db, until)).await
+    }
+
+    async fn resolve(&self, aliases: &[Name]) -> Result<Vec<Option<Aliased>>, StoreError> {
+        let names = aliases.to_vec();
+        self.query(move |db| names.iter().map(|name| effects::resolve(db, name)).collect()).await
+    }
+
+    async fn feed(
+        &self,
+        from: i64,
+        limit: u32,
+        max_bytes: usize,
+    ) -> Result<Vec<FeedRow>, StoreError> {
+        self.query(move |db| effects::feed(db, from, limit, max_bytes)).await
+    }
+
+    async fn feed_end(&self) -> Result<Mark, StoreError> {
+        self.query(effects::feed_end).await
+    }
+
+    async fn standings(
+        &self,
+        board: &str,
+        after: Option<Place>,
+        limit: u32,
+    ) -> Result<Vec<Standing>, StoreError> {
+        let board = board.to_owned();
+        self.query(move |db| standings::page(db, &board, after, limit)).await
+    }
+
+    async fn standing(
+        &self,
+        board: &str,
+        member: &str,
+        max_rank: u32,
+    ) -> Result<Option<(Standing, Option<u32>)>, StoreError> {
+        let (board, member) = (board.to_owned(), member.to_owned());
+        self.query(move |db| standings::of_member(db, &board, &member, max_rank)).await
+    }
+
+    async fn delete_standings(
+        &self,
+        board: Option<&str>,
+        member: Option<&str>,
+    ) -> Result<(), StoreError> {
+        let (board, member) = (board.map(str::to_owned), member.map(str::to_owned));
+        let step = move |db: &_| standings::delete(db, board.as_deref(), member.as_deref());
+        let deleted = self.in_steps(step).await;
+        self.untidy.store(true, Relaxed);
+        deleted
+    }
+
+    async fn unindexed(&self, limit: u32) -> Result<(u64, Vec<Unindexed>), StoreError> {
+        let (remaining, games) = self.query(move |db| backfill::unindexed(db, limit)).await?;
+        if games.is_empty() && self.query(backfill::has_backlog).await? {
+            self.in_steps(backfill::publish).await?;
+        }
+        Ok((remaining, games))
+    }
+
+    async fn backfill(&self, games: Vec<Backfill>) -> Result<(), StoreError> {
+        self.change(move |db| backfill::write(db, &games)).await.map(drop)
+    }
+
+    async fn finish_deletions(&self) -> Result<(), StoreError> {
+        let mut afresh = true;
+        let mut more = self.untidy.swap(false, Relaxed);
+        while more {
+            let step = self.writes.write(Write::Tidy { afresh }).await.flatten();
+            (afresh, more) = (false, step.inspect_err(|_| self.untidy.store(true, Relaxed))? > 0);
+        }
+        Ok(())
     }
 
     async fn probe(&self) -> Result<(), StoreError> {
-        self.writes.write(Write::Probe).await.map(drop)
+        let write =
+            |db: &Connection| db.execute("REPLACE INTO meta VALUES ('probe', randomblob(8))", []);
+        self.change(write).await.map(drop)
     }
 
     async fn close(&self) {

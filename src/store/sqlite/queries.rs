@@ -1,20 +1,33 @@
-//! The reads. Each searches an index, but for those of `recent`, which is small.
+//! Finding and listing games. Each query searches an index.
 
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 use uuid::Uuid;
 
+use super::journal::Unfiled;
 use crate::common::ids::GameId;
-use crate::store::{Found, Key, Kind, Listed, Listing, Record, Scan, Timed};
+use crate::store::pages::{Filter, count};
+use crate::store::{Found, Key, Kind, Listed, Listing, Order, Record, Scan, Timed};
 
-const LIST: &str = "SELECT key, id, status, summary FROM games INDEXED BY games_by_kind
-                    WHERE kind = ?1 AND key < ?2 ORDER BY key DESC LIMIT ?3";
-const LIST_BY_STATUS: &str = "SELECT key, id, status, summary FROM games INDEXED BY games_by_status
-                              WHERE kind = ?1 AND key < ?2 AND status = ?4 ORDER BY key DESC LIMIT ?3";
-pub const DUE: &str = "SELECT key, id, due FROM games INDEXED BY games_by_due
-                       WHERE kind = ?1 AND due <= ?2 AND (due, key) > (?3, ?4) ORDER BY due, key LIMIT ?5";
-pub const QUIET: &str = "SELECT key, id, touched FROM games INDEXED BY games_by_touched
-                         WHERE kind = ?1 AND touched <= ?2 AND (touched, key) > (?3, ?4)
-                         AND (due IS NULL OR due <= ?2) ORDER BY touched, key LIMIT ?5";
+/// For each `Filter`, the first key from `?1` on.
+const NEWEST_FIRST: [&str; 3] = [
+    "SELECT key FROM games INDEXED BY games_by_kind
+     WHERE key <= ?1 AND kind = ?2 ORDER BY key DESC LIMIT 1",
+    "SELECT key FROM games INDEXED BY games_by_status
+     WHERE key <= ?1 AND kind = ?2 AND status = ?3 ORDER BY key DESC LIMIT 1",
+    "SELECT game FROM tags WHERE game <= ?1 AND tag = ?2 ORDER BY game DESC LIMIT 1",
+];
+const OLDEST_FIRST: [&str; 3] = [
+    "SELECT key FROM games INDEXED BY games_by_kind
+     WHERE key >= ?1 AND kind = ?2 ORDER BY key LIMIT 1",
+    "SELECT key FROM games INDEXED BY games_by_status
+     WHERE key >= ?1 AND kind = ?2 AND status = ?3 ORDER BY key LIMIT 1",
+    "SELECT game FROM tags WHERE game >= ?1 AND tag = ?2 ORDER BY game LIMIT 1",
+];
+
+const DUE: &str = "SELECT key, id, due, due FROM games INDEXED BY games_by_due
+                   WHERE kind = ?1 AND due <= ?2 AND (due, key) > (?3, ?4) ORDER BY due, key";
+const QUIET: &str = "SELECT key, id, touched, due FROM games INDEXED BY games_by_touched
+                     WHERE kind = ?1 AND touched <= ?2 AND (touched, key) > (?3, ?4) ORDER BY touched, key";
 
 pub fn secret(db: &Connection) -> Result<[u8; 32]> {
     db.query_row("SELECT value FROM meta WHERE name = 'secret'", [], |row| row.get(0))
@@ -38,104 +51,95 @@ pub fn find(db: &Connection, id: GameId, kind: Kind) -> Result<Option<Found>> {
     .optional()
 }
 
-/// Filing may move records between the two tables at any time, so both are read as of one instant.
-pub fn read(db: &Connection, key: Key, after: u32, limit: u32) -> Result<Vec<Record>> {
-    let _instant = db.is_autocommit().then(|| db.unchecked_transaction()).transpose()?;
-    let mut records = filed(db, key, after, limit)?;
-    let wanted = limit.saturating_sub(records.len().try_into().unwrap_or(limit));
-    if wanted > 0 {
-        let recent = "SELECT number, body FROM recent WHERE game = ?1 AND number > ?2 ORDER BY rowid LIMIT ?3";
-        records.extend(page(db, recent, key, after, wanted)?);
-    }
-    Ok(records)
-}
-
-pub fn filed(db: &Connection, key: Key, after: u32, limit: u32) -> Result<Vec<Record>> {
-    let filed =
-        "SELECT number, body FROM records WHERE game = ?1 AND number > ?2 ORDER BY number LIMIT ?3";
-    page(db, filed, key, after, limit)
-}
-
-fn page(db: &Connection, query: &str, key: Key, after: u32, limit: u32) -> Result<Vec<Record>> {
-    db.prepare_cached(query)?
-        .query_map(params![key.0, after, limit], |row| {
-            Ok(Record { number: row.get(0)?, body: row.get(1)? })
-        })?
-        .collect()
-}
-
-/// The number and the time of a game's last record in `records`.
-pub fn last_filed(db: &Connection, key: Key) -> Result<Option<(u32, i64)>> {
-    db.prepare_cached(
-        "SELECT number, time FROM records WHERE game = ?1 ORDER BY number DESC LIMIT 1",
-    )?
-    .query_row([key.0], |row| row.try_into())
-    .optional()
-}
-
-/// The same in `recent`, whose records all come after those.
-pub fn last_recent(db: &Connection, key: Key) -> Result<Option<(u32, i64)>> {
-    db.prepare_cached(
-        "SELECT number, time FROM recent WHERE game = ?1 ORDER BY rowid DESC LIMIT 1",
-    )?
-    .query_row([key.0], |row| row.try_into())
-    .optional()
-}
-
-pub fn list(
-    db: &Connection,
-    Listing { kind, status, after: before, limit, .. }: Listing,
-) -> Result<Vec<Listed>> {
-    let listed = |row: &Row| {
-        Ok(Listed {
-            key: Key(row.get(0)?),
-            id: game_id(row)?,
-            status: row.get(2)?,
-            summary: row.get(3)?,
-        })
-    };
-    let before = before.map_or(i64::MAX, |key| key.0);
-    match status {
-        None => {
-            db.prepare_cached(LIST)?.query_map(params![kind.0, before, limit], listed)?.collect()
+pub fn list(db: &Connection, listing: &Listing) -> Result<Vec<Listed>> {
+    let _one_instant = db.unchecked_transaction()?;
+    let [any, by_status, by_tag] =
+        if listing.order == Order::NewestFirst { NEWEST_FIRST } else { OLDEST_FIRST };
+    let seek = |filter, Key(from)| {
+        let key = |row: &Row| row.get(0).map(Key);
+        match filter {
+            Filter::Any => db.prepare_cached(any)?.query_row((from, listing.kind.0), key),
+            Filter::Status(status) => {
+                db.prepare_cached(by_status)?.query_row((from, listing.kind.0, status), key)
+            }
+            Filter::Tag(tag) => db.prepare_cached(by_tag)?.query_row((from, tag.0), key),
         }
-        Some(status) => db
-            .prepare_cached(LIST_BY_STATUS)?
-            .query_map(params![kind.0, before, limit, status], listed)?
-            .collect(),
-    }
+        .optional()
+    };
+    listing.page(seek, |key| {
+        db.prepare_cached("SELECT id, status, summary FROM games WHERE key = ?1")?
+            .query_row([key.0], |row| {
+                Ok(Listed { key, id: game_id(row, 0)?, status: row.get(1)?, summary: row.get(2)? })
+            })
+            .optional()
+    })
 }
 
-pub fn scan(db: &Connection, query: &str, scan: Scan) -> Result<Vec<Timed>> {
+/// A due time is filed with its game's records, so the newest are in `unfiled`.
+pub fn due(db: &Connection, unfiled: &Unfiled, scan: Scan) -> Result<Vec<Timed>> {
+    let mut moved: Vec<(i64, Key)> = (unfiled.runs().iter())
+        .filter_map(|(&key, run)| Some((run.due?.time?, key)))
+        .filter(|&(time, key)| time <= scan.until && (time, key) > scan.resume_after())
+        .collect();
+    moved.sort_unstable();
+    let mut id_of = db.prepare_cached("SELECT id FROM games WHERE key = ?1 AND kind = ?2")?;
+    let of_this_kind = |(time, key): (i64, Key)| {
+        let timed = |row: &Row| Ok(Timed { time, key, id: game_id(row, 0)? });
+        id_of.query_row((key.0, scan.kind.0), timed).optional().transpose()
+    };
+    let mut games: Vec<Timed> = moved
+        .into_iter()
+        .filter_map(of_this_kind)
+        .take(count(scan.limit))
+        .collect::<Result<_>>()?;
+    games.extend(filed(db, DUE, scan, |key, due| unfiled.due(key, due) == due)?);
+    games.sort_unstable();
+    games.dedup();
+    games.truncate(count(scan.limit));
+    Ok(games)
+}
+
+pub fn quiet(db: &Connection, unfiled: &Unfiled, scan: Scan) -> Result<Vec<Timed>> {
+    filed(db, QUIET, scan, |key, due| unfiled.due(key, due).is_none_or(|due| due <= scan.until))
+}
+
+/// `keep` is given each game's key, and the due time in its row.
+fn filed(
+    db: &Connection,
+    query: &str,
+    scan: Scan,
+    keep: impl Fn(Key, Option<i64>) -> bool,
+) -> Result<Vec<Timed>> {
     let (time, key) = scan.resume_after();
     db.prepare_cached(query)?
-        .query_map(params![scan.kind.0, scan.until, time, key.0, scan.limit], |row| {
-            Ok(Timed { key: Key(row.get(0)?), id: game_id(row)?, time: row.get(2)? })
+        .query_map(params![scan.kind.0, scan.until, time, key.0], |row| {
+            let game = Timed { key: Key(row.get(0)?), id: game_id(row, 1)?, time: row.get(2)? };
+            Ok(keep(game.key, row.get(3)?).then_some(game))
         })?
+        .filter_map(Result::transpose)
+        .take(count(scan.limit))
         .collect()
 }
 
-pub fn game_id(row: &Row) -> Result<GameId> {
-    Ok(GameId(Uuid::from_bytes(row.get("id")?)))
+pub fn game_id(row: &Row, column: usize) -> Result<GameId> {
+    Ok(GameId(Uuid::from_bytes(row.get(column)?)))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::store::sqlite::folder::MIGRATIONS;
 
     #[test]
     fn listing_and_sweeping_search_an_index_and_never_sort() {
         let db = Connection::open_in_memory().unwrap();
-        db.execute_batch(include_str!("schema.sql")).unwrap();
-        for query in [LIST, LIST_BY_STATUS, DUE, QUIET] {
+        db.execute_batch(&MIGRATIONS.concat()).unwrap();
+        for query in [&NEWEST_FIRST[..], &OLDEST_FIRST, &[DUE, QUIET]].concat() {
             let mut explain = db.prepare(&format!("EXPLAIN QUERY PLAN {query}")).unwrap();
             let plan: Vec<String> =
                 explain.raw_query().mapped(|row| row.get("detail")).map(Result::unwrap).collect();
             let [step] = plan.as_slice() else { panic!("{query}: {plan:?}") };
-            assert!(
-                step.starts_with("SEARCH games USING INDEX") && step.contains('<'),
-                "{query}: {step}"
-            );
+            assert!(step.starts_with("SEARCH ") && step.contains(['<', '>']), "{query}: {step}");
         }
     }
 }

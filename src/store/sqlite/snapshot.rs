@@ -3,18 +3,19 @@
 use std::fs::File;
 use std::path::Path;
 
-use rusqlite::{Connection, Result, params};
+use rusqlite::{Connection, Result, Statement, params};
 
 use super::folder::Folder;
-use super::queries;
-use super::recent::Recent;
+use super::journal::{Run, Unfiled};
+use super::{history, queries};
 use crate::common::ids::GameId;
 use crate::store::{Header, Key, Kind, OpenError, Record};
 
 pub struct Snapshot {
     db: Connection,
-    /// Known beforehand, so that the other games need not look through that table.
-    recent: Recent,
+    unfiled: Unfiled,
+    /// It is read as it is, and not migrated.
+    pub is_format_1: bool,
     _lock: Option<File>,
 }
 
@@ -32,8 +33,10 @@ impl Snapshot {
     pub fn of(data: &Path) -> Result<Self, OpenError> {
         let folder = Folder(data.into());
         let (db, _lock) = folder.open_to_copy()?;
-        let recent = db.execute_batch("BEGIN").and_then(|()| Recent::read(&db));
-        Ok(Self { recent: recent.map_err(|error| folder.error(error))?, db, _lock })
+        db.execute_batch("BEGIN").map_err(|error| folder.error(error))?;
+        let is_format_1 = folder.format(&db)? == 1;
+        let unfiled = if is_format_1 { recent(&db) } else { history::recover(&db) };
+        Ok(Self { unfiled: unfiled.map_err(|error| folder.error(error))?, db, is_format_1, _lock })
     }
 
     pub fn secret(&self) -> Result<[u8; 32]> {
@@ -48,15 +51,15 @@ impl Snapshot {
         )?;
         let games = page.query_map(params![after.map_or(0, |key| key.0), limit], |row| {
             let key = Key(row.get(0)?);
-            let last = self.recent.last(&self.db, key)?;
+            let last = history::last(&self.db, &self.unfiled, !self.is_format_1, key)?;
             let (last_number, last_time) =
                 last.max(Some((row.get(6)?, row.get(7)?))).unwrap_or_default();
             Ok(StoredGame {
                 key,
-                id: queries::game_id(row)?,
+                id: queries::game_id(row, 1)?,
                 kind: Kind(row.get(2)?),
                 header: Header { status: row.get(3)?, summary: row.get(5)? },
-                due: row.get(4)?,
+                due: self.unfiled.due(key, row.get(4)?),
                 last_number,
                 last_time,
             })
@@ -65,13 +68,28 @@ impl Snapshot {
     }
 
     pub fn records(&self, key: Key, after: u32, limit: u32) -> Result<Vec<Record>> {
-        match self.recent.last_number(key) {
-            None => queries::filed(&self.db, key, after, limit),
-            Some(_) => queries::read(&self.db, key, after, limit),
-        }
+        history::read(&self.db, &self.unfiled, !self.is_format_1, (key, after, limit))
     }
 
     pub fn checkpoint(&self, game: &StoredGame) -> Result<Option<Record>> {
         Ok(queries::find(&self.db, game.id, game.kind)?.and_then(|found| found.checkpoint))
     }
+
+    /// For a table that both stores have alike.
+    #[expect(dead_code, reason = "the move into PostgreSQL is to copy these")]
+    pub fn table(&self, table: &str, columns: &str) -> Result<Statement<'_>> {
+        self.db.prepare(&format!("SELECT {columns} FROM {table}"))
+    }
+}
+
+/// Format 1 kept its unfiled records in this table.
+fn recent(db: &Connection) -> Result<Unfiled> {
+    let mut rows = db.prepare("SELECT game, number, time, body FROM recent ORDER BY rowid")?;
+    let runs = rows.query_map([], |row| {
+        let (game, first, time, body) = row.try_into()?;
+        Ok(Run { game, first, time, records: vec![body], due: None })
+    })?;
+    let unfiled = Unfiled::default();
+    unfiled.extend(runs.collect::<Result<Vec<_>>>()?);
+    Ok(unfiled)
 }

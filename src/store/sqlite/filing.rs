@@ -1,0 +1,102 @@
+//! Emptying the journal into chunks, a step before each batch so that no write waits long.
+
+use rusqlite::Connection;
+
+use super::history;
+use super::journal::Unfiled;
+use crate::store::{Key, StoreError};
+
+/// A round begins when the journal has grown by this much. More would make longer chunks, and
+/// cost memory and time to start after a crash.
+const ROUND_BYTES: usize = 8 << 20;
+const GAMES_A_STEP: usize = 256;
+const BYTES_A_STEP: usize = 256 << 10;
+const ROWS_A_STEP: u32 = 256;
+
+#[derive(Default)]
+pub struct Filing {
+    /// Added to the journal since the last round began.
+    pub new_bytes: usize,
+    round: Option<Round>,
+}
+
+struct Round {
+    /// The games still to file, the next one last. In order of key they share pages.
+    games: Vec<Key>,
+    /// Once they are filed, the journal up to this row is not needed.
+    through: Option<i64>,
+}
+
+impl Filing {
+    /// After a crash, what the journal holds counts towards the first round.
+    pub fn resume(db: &Connection) -> rusqlite::Result<Self> {
+        let size = "SELECT coalesce(sum(length(body)), 0) FROM journal";
+        let bytes: i64 = db.query_row(size, [], |row| row.get(0))?;
+        Ok(Self { new_bytes: bytes.try_into().unwrap_or(ROUND_BYTES), round: None })
+    }
+
+    pub fn keep_up(&mut self, db: &mut Connection, unfiled: &Unfiled) -> Result<(), StoreError> {
+        if self.round.is_none() && self.new_bytes >= ROUND_BYTES {
+            self.begin(db, unfiled)?;
+        }
+        self.step(db, unfiled).map(drop)
+    }
+
+    /// Begins a round that takes in all that has been written.
+    pub fn begin(&mut self, db: &Connection, unfiled: &Unfiled) -> Result<(), StoreError> {
+        let mut games = Vec::from_iter(unfiled.runs().keys().copied());
+        games.sort_unstable_by(|a, b| b.cmp(a));
+        let through = db.query_row("SELECT max(batch) FROM journal", [], |row| row.get(0))?;
+        *self = Self { new_bytes: 0, round: Some(Round { games, through }) };
+        Ok(())
+    }
+
+    /// Whether a round was under way.
+    pub fn step(&mut self, db: &mut Connection, unfiled: &Unfiled) -> Result<bool, StoreError> {
+        let Some(round) = &mut self.round else { return Ok(false) };
+        if round.games.is_empty() {
+            let trim = "DELETE FROM journal WHERE batch IN
+                        (SELECT batch FROM journal WHERE batch <= ?1 ORDER BY batch LIMIT ?2)";
+            // A row's number is used again once the journal is empty, so the round ends with it.
+            if db.prepare_cached(trim)?.execute((round.through, ROWS_A_STEP))? == 0
+                || !db
+                    .prepare_cached("SELECT 1 FROM journal WHERE batch <= ?1")?
+                    .exists([round.through])?
+            {
+                self.round = None;
+            }
+            return Ok(true);
+        }
+        let mut bytes = 0;
+        let fits = |&&key: &&Key| {
+            let before = bytes;
+            bytes += unfiled.get(key, |run| run.records.iter().map(Vec::len).sum()).unwrap_or(0);
+            before < BYTES_A_STEP
+        };
+        let games =
+            Vec::from_iter(round.games.iter().rev().take(GAMES_A_STEP).take_while(fits).copied());
+        match file(db, unfiled, &games) {
+            Err(StoreError::Damaged(_)) => {
+                for &key in &games {
+                    if let Err(cause) = file(db, unfiled, &[key]) {
+                        tracing::error!(key = key.0, %cause, "a game's newest moves cannot be filed, so the journal will grow");
+                        round.through = None;
+                    }
+                }
+            }
+            filed => filed?,
+        }
+        round.games.truncate(round.games.len() - games.len());
+        Ok(true)
+    }
+}
+
+fn file(connection: &mut Connection, unfiled: &Unfiled, games: &[Key]) -> Result<(), StoreError> {
+    let db = connection.transaction()?;
+    let mut runs = games.iter().filter_map(|&key| unfiled.get(key, Clone::clone));
+    runs.try_for_each(|run| history::file(&db, run))?;
+    db.commit()?;
+    let mut runs = unfiled.runs();
+    games.iter().for_each(|key| drop(runs.remove(key)));
+    Ok(())
+}

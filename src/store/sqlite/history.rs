@@ -1,0 +1,125 @@
+//! A game's records: its first in `records`, later ones in `chunks`, and the newest unfiled.
+
+use std::collections::{HashMap, HashSet};
+
+use prost::Message;
+use rusqlite::{Connection, OptionalExtension, Result, params};
+
+use super::errors::{damaged, is_damage};
+use super::journal::{self, Run, Unfiled};
+use crate::store::pages::count;
+use crate::store::{Key, Record};
+
+/// Reading one record reads its whole chunk.
+const CHUNK_BYTES: usize = 16 << 10;
+
+/// Those of `chunks` are left out of a store of format 1, which has no such table.
+pub fn read(
+    db: &Connection,
+    unfiled: &Unfiled,
+    has_chunks: bool,
+    (key, after, limit): (Key, u32, u32),
+) -> Result<Vec<Record>> {
+    let newest = unfiled.get(key, |run| Vec::from_iter(run.after(after).take(count(limit))));
+    let newest = newest.unwrap_or_default();
+    if newest.first().is_some_and(|first| first.number - 1 == after) {
+        return Ok(newest);
+    }
+    let mut records: Vec<Record> = db
+        .prepare_cached(
+            "SELECT number, body FROM records WHERE game = ?1 AND number > ?2 ORDER BY number LIMIT ?3",
+        )?
+        .query_map(params![key.0, after, limit], |row| {
+            Ok(Record { number: row.get(0)?, body: row.get(1)? })
+        })?
+        .collect::<Result<_>>()?;
+    if has_chunks {
+        let mut chunks = db.prepare_cached(
+            "SELECT first, last, body FROM chunks WHERE game = ?1 AND last > ?2 ORDER BY last",
+        )?;
+        let mut chunks = chunks.query(params![key.0, after])?;
+        while records.len() < count(limit)
+            && let Some(chunk) = chunks.next()?
+        {
+            let (first, last, body): (u32, u32, Vec<u8>) = chunk.try_into()?;
+            let run = Run::decode(&*body).ok().map(|run| Run { first, ..run });
+            let run = run.filter(|run| run.last() == last).ok_or_else(|| damaged("a chunk"))?;
+            records.extend(run.after(records.last().map_or(after, |last| last.number)));
+        }
+    }
+    let filed = records.last().map_or(after, |last| last.number);
+    records.extend(newest.into_iter().filter(|record| record.number > filed));
+    records.truncate(count(limit));
+    Ok(records)
+}
+
+/// The number and the time of a game's last record.
+pub fn last(
+    db: &Connection,
+    unfiled: &Unfiled,
+    has_chunks: bool,
+    key: Key,
+) -> Result<Option<(u32, i64)>> {
+    const IN_TABLES: [&str; 2] = [
+        "SELECT last, time FROM chunks WHERE game = ?1 ORDER BY last DESC LIMIT 1",
+        "SELECT number, time FROM records WHERE game = ?1 ORDER BY number DESC LIMIT 1",
+    ];
+    let mut last = unfiled.get(key, |run| (run.last(), run.time));
+    for query in IN_TABLES.into_iter().skip(usize::from(!has_chunks)) {
+        if last.is_none() {
+            last = db.prepare_cached(query)?.query_row([key.0], |row| row.try_into()).optional()?;
+        }
+    }
+    Ok(last)
+}
+
+pub fn begin(db: &Connection, key: Key, time: i64, records: &[Vec<u8>]) -> Result<()> {
+    let mut insert = db.prepare_cached("INSERT INTO records VALUES (?1, ?2, ?3, ?4)")?;
+    (1..).zip(records).try_for_each(|(number, body): (u32, _)| {
+        insert.execute(params![key.0, number, time, body]).map(drop)
+    })
+}
+
+pub fn file(db: &Connection, run: Run) -> Result<()> {
+    let mut insert = db.prepare_cached("INSERT INTO chunks VALUES (?1, ?2, ?3, ?4, ?5)")?;
+    let (mut first, mut records) = (run.first, run.records.into_iter());
+    while records.len() > 0 {
+        let mut bytes = 0;
+        let next =
+            || (bytes < CHUNK_BYTES).then(|| records.next())?.inspect(|body| bytes += body.len());
+        let chunk = Run { records: std::iter::from_fn(next).collect(), ..Run::default() };
+        let body = chunk.encode_to_vec();
+        let last = Run { first, ..chunk }.last();
+        insert.execute(params![run.game, first, last, run.time, body])?;
+        first = last.saturating_add(1);
+    }
+    if let Some(due) = run.due {
+        db.prepare_cached("UPDATE games SET due = ?2 WHERE key = ?1")?
+            .execute(params![run.game, due.time])?;
+    }
+    Ok(())
+}
+
+pub fn delete(db: &Connection, key: Key) -> Result<()> {
+    for table in ["records", "chunks", "checkpoints"] {
+        db.prepare_cached(&format!("DELETE FROM {table} WHERE game = ?1"))?.execute([key.0])?;
+    }
+    Ok(())
+}
+
+/// What the journal holds, less what has been filed or deleted since.
+pub fn recover(db: &Connection) -> Result<Unfiled> {
+    let (unfiled, mut runs) = (Unfiled::default(), journal::read(db)?);
+    let mut filed = HashMap::new();
+    for game in HashSet::<i64>::from_iter(runs.iter().map(|run| run.game)) {
+        let number = match last(db, &unfiled, true, Key(game)) {
+            // Its filed records cannot be read, so these are all that is left of the game.
+            Err(error) if is_damage(&error) => Some(0),
+            last => last?.map(|(number, _)| number),
+        };
+        filed.extend(number.map(|number| (game, number)));
+    }
+    runs.retain(|run| filed.get(&run.game).is_some_and(|&number| number < run.first));
+    unfiled.extend(runs);
+    Ok(unfiled)
+}

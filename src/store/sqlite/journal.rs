@@ -1,0 +1,90 @@
+//! The newest records of all games: on disk in order of arrival, and in memory by game.
+//!
+//! Filed at once, each append would write a page of its own. Here a whole batch shares a page or
+//! two, and filing later writes many of a game's records as one chunk.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use prost::Message;
+use rusqlite::{Connection, Result};
+
+pub use self::stored::{Batch, Due, Run};
+use super::errors::damaged;
+use crate::common::lock::lock;
+use crate::store::{Key, Record};
+
+/// The stored form, generated from `journal.proto`.
+#[allow(clippy::all, clippy::pedantic)]
+mod stored {
+    include!(concat!(env!("OUT_DIR"), "/stored/snakepit.stored.sqlite.rs"));
+}
+
+impl Run {
+    pub fn last(&self) -> u32 {
+        let count = self.records.len().try_into().unwrap_or(u32::MAX);
+        self.first.saturating_add(count).saturating_sub(1)
+    }
+
+    pub fn after(&self, after: u32) -> impl Iterator<Item = Record> {
+        let later =
+            (self.first..=u32::MAX).zip(&self.records).skip_while(move |(n, _)| *n <= after);
+        later.map(|(number, body)| Record { number, body: body.clone() })
+    }
+}
+
+/// What is in the journal and not yet filed. A run enters after its commit, and leaves after the
+/// commit that files it. So a reader who looks here first, and then at the tables, misses nothing.
+#[derive(Clone, Default)]
+pub struct Unfiled(Arc<Mutex<HashMap<Key, Run>>>);
+
+impl Unfiled {
+    pub fn runs(&self) -> MutexGuard<'_, HashMap<Key, Run>> {
+        lock(&self.0)
+    }
+
+    pub fn get<T>(&self, key: Key, look: impl FnOnce(&Run) -> T) -> Option<T> {
+        self.runs().get(&key).map(look)
+    }
+
+    /// A game's due time, given the one in its row.
+    pub fn due(&self, key: Key, filed: Option<i64>) -> Option<i64> {
+        self.get(key, |run| run.due).flatten().map_or(filed, |due| due.time)
+    }
+
+    pub fn extend(&self, later: impl IntoIterator<Item = Run>) {
+        let mut runs = self.runs();
+        for later in later {
+            match runs.entry(Key(later.game)) {
+                Entry::Vacant(place) => drop(place.insert(later)),
+                Entry::Occupied(mut place) => {
+                    let run = place.get_mut();
+                    run.records.extend(later.records);
+                    (run.time, run.due) = (later.time, later.due.or(run.due));
+                }
+            }
+        }
+    }
+}
+
+/// Adds a row, and gives its size.
+pub fn write(db: &Connection, batch: &Batch) -> Result<usize> {
+    let mut body = batch.encode_to_vec();
+    body.extend(crc32fast::hash(&body).to_le_bytes());
+    db.prepare_cached("INSERT INTO journal (body) VALUES (?1)")?.execute([&body])?;
+    Ok(body.len())
+}
+
+/// Every run in the journal, oldest first.
+pub fn read(db: &Connection) -> Result<Vec<Run>> {
+    let (mut rows, mut runs) = (db.prepare("SELECT body FROM journal ORDER BY batch")?, Vec::new());
+    for body in rows.query_map([], |row| row.get::<_, Vec<u8>>(0))? {
+        let body = body?;
+        let intact = (body.split_last_chunk())
+            .filter(|(body, checksum)| crc32fast::hash(body).to_le_bytes() == **checksum);
+        let batch = intact.and_then(|(body, _)| Batch::decode(body).ok());
+        runs.extend(batch.ok_or_else(|| damaged("the journal of the newest moves"))?.runs);
+    }
+    Ok(runs)
+}

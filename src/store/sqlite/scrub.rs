@@ -1,0 +1,121 @@
+//! Leaving no trace of what a caller has asked to erase.
+//!
+//! `secure_delete` overwrites a deleted row. It misses the copies that SQLite left in the unused
+//! parts of pages when it moved that row about, and all that format 1 deleted without it.
+
+use std::error::Error;
+use std::fs::File;
+use std::io::{BufReader, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::Connection;
+
+use super::sidecars;
+
+/// In a larger file, the page number that starts other pages could pass for the type of a tree's.
+const MAX_PAGES: u64 = 1 << 25;
+/// That of rusqlite.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub fn note_erasure(db: &Connection) -> rusqlite::Result<usize> {
+    db.prepare_cached("INSERT OR IGNORE INTO meta VALUES ('erased', x'')")?.execute([])
+}
+
+pub fn has_erased(db: &Connection) -> rusqlite::Result<bool> {
+    db.prepare_cached("SELECT 1 FROM meta WHERE name = 'erased'")?.exists([])
+}
+
+/// The log keeps old versions of pages. It is left as it is if a backup is reading it.
+pub fn empty_the_log(db: &Connection) -> rusqlite::Result<()> {
+    db.busy_timeout(Duration::from_millis(20))?;
+    let emptied = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()));
+    db.busy_timeout(BUSY_TIMEOUT).and(emptied)
+}
+
+/// Closes the database. If anything was erased, it then overwrites every byte that is not in use,
+/// which a crash at any point leaves as sound as before.
+pub fn close(db: Connection, path: &Path) -> Result<(), Box<dyn Error>> {
+    let erased = has_erased(&db)?;
+    let page_size: u32 = db.pragma_query_value(None, "page_size", |row| row.get(0))?;
+    db.close().map_err(|(_, error)| error)?;
+    if erased {
+        if sidecars::beside(path).iter().any(|file| file.exists()) {
+            return Err("another program has the database open".into());
+        }
+        overwrite_unused(path, page_size)?;
+        Connection::open(std::path::absolute(path)?)?
+            .execute("DELETE FROM meta WHERE name = 'erased'", [])?;
+    }
+    Ok(())
+}
+
+/// It follows <https://sqlite.org/fileformat.html>.
+fn overwrite_unused(path: &Path, page_size: u32) -> Result<(), Box<dyn Error>> {
+    let mut file = File::options().read(true).write(true).open(path)?;
+    let (size, mut page) = (u64::from(page_size), vec![0; usize::try_from(page_size)?]);
+    let pages = file.metadata()?.len() / size;
+    if pages >= MAX_PAGES {
+        return Err("the database is too large to search; use VACUUM".into());
+    }
+    let zeros = page.clone();
+    let clear = |mut file: &File, number: u64, part: Range<usize>| -> Result<(), Box<dyn Error>> {
+        file.seek(SeekFrom::Start((number - 1) * size + u64::try_from(part.start)?))?;
+        Ok(file.write_all(&zeros[part])?)
+    };
+    let is_dirty = |page: &[u8], part: &Range<usize>| {
+        page.get(part.clone()).is_some_and(|bytes| *bytes != zeros[part.clone()])
+    };
+    let read = |mut file: &File, number: u64, page: &mut [u8]| {
+        file.seek(SeekFrom::Start((number - 1) * size)).and_then(|_| file.read_exact(page))
+    };
+
+    let mut all = BufReader::with_capacity(1 << 20, File::open(path)?);
+    for number in 1..=pages {
+        all.read_exact(&mut page)?;
+        for part in unused_in_a_tree(&page).into_iter().filter(|part| is_dirty(&page, part)) {
+            clear(&file, number, part)?;
+        }
+    }
+
+    // The list of free pages is a chain of trunks, each with the numbers of some others.
+    read(&file, 1, &mut page)?;
+    let (mut next, mut trunk) = (number_at::<4>(&page, 32), page.clone());
+    for _ in 0..number_at::<4>(&page, 36).unwrap_or(0) {
+        let Some(number @ 2..) = next.and_then(|next| u64::try_from(next).ok()) else { break };
+        read(&file, number, &mut trunk)?;
+        let end = 8 + 4 * number_at::<4>(&trunk, 4).unwrap_or(0);
+        let leaves = (8..end).step_by(4).map_while(|at| number_at::<4>(&trunk, at));
+        for leaf in leaves.filter_map(|leaf| u64::try_from(leaf).ok()).filter(|&leaf| leaf > 1) {
+            read(&file, leaf, &mut page)?;
+            if page != zeros {
+                clear(&file, leaf, 0..page.len())?;
+            }
+        }
+        if is_dirty(&trunk, &(end..trunk.len())) {
+            clear(&file, number, end..trunk.len())?;
+        }
+        next = number_at::<4>(&trunk, 0);
+    }
+    Ok(file.flush().and_then(|()| file.sync_all())?)
+}
+
+/// The gap between a page's pointers and its cells, and the insides of its free blocks.
+fn unused_in_a_tree(page: &[u8]) -> Vec<Range<usize>> {
+    let header = match page.first() {
+        Some(2 | 5) => 12,
+        Some(10 | 13) => 8,
+        _ => return Vec::new(),
+    };
+    let field = |at| number_at::<2>(page, at).unwrap_or(0);
+    let later = |&block: &usize| Some(field(block)).filter(|&next| next > block);
+    let blocks = std::iter::successors(Some(field(1)).filter(|&first| first > 0), later);
+    let blocks = blocks.map(|block| block + 4..block + field(block + 2));
+    blocks.chain(std::iter::once(header + 2 * field(3)..field(5))).collect()
+}
+
+fn number_at<const BYTES: usize>(page: &[u8], at: usize) -> Option<usize> {
+    let bytes = page.get(at..)?.first_chunk::<BYTES>()?;
+    Some(bytes.iter().fold(0, |number, &byte| number << 8 | usize::from(byte)))
+}

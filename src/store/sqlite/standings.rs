@@ -1,0 +1,88 @@
+//! The boards.
+
+use rusqlite::{Connection, OptionalExtension, Result, Row, params};
+
+use super::{queries, scrub};
+use crate::store::{Place, Points, Score, Standing};
+
+const DELETE_AT_ONCE: u32 = 1_000;
+
+pub fn score(db: &Connection, score: &Score) -> Result<()> {
+    let Score { board, member, name, points, game, time } = score;
+    let (points, adds) = match *points {
+        Points::Add(more) => (more, true),
+        Points::RaiseTo(least) => (least, false),
+    };
+    db.prepare_cached(
+        "INSERT INTO standings VALUES (?1, ?2, -?3, ?4, ?5, 1, ?6) ON CONFLICT DO UPDATE SET
+            name = ?5, games = games + 1,
+            negated = iif(?7, negated - ?3, min(negated, -?3)),
+            time = iif(iif(?7, ?3 <> 0, -?3 < negated), ?4, time),
+            game_id = iif(iif(?7, ?3 <> 0, -?3 < negated), ?6, game_id)",
+    )?
+    .execute(params![board, member, points, time, name, game.0.as_bytes(), adds])
+    .map(drop)
+}
+
+pub fn page(
+    db: &Connection,
+    board: &str,
+    after: Option<Place>,
+    limit: u32,
+) -> Result<Vec<Standing>> {
+    let Place { points, time, member } =
+        after.unwrap_or(Place { points: i64::MAX, time: i64::MIN, member: String::new() });
+    db.prepare_cached(
+        "SELECT -negated, time, member, name, games, game_id FROM standings
+         WHERE board = ?1 AND (negated, time, member) > (-?2, ?3, ?4)
+         ORDER BY negated, time, member LIMIT ?5",
+    )?
+    .query_map(params![board, points, time, member, limit], standing)?
+    .collect()
+}
+
+pub fn of_member(
+    db: &Connection,
+    board: &str,
+    member: &str,
+    max_rank: u32,
+) -> Result<Option<(Standing, Option<u32>)>> {
+    db.prepare_cached(
+        "SELECT -negated, time, member, name, games, game_id, (SELECT count(*) FROM (
+            SELECT 1 FROM standings WHERE board = ?1
+            AND (negated, time, member) < (own.negated, own.time, own.member) LIMIT ?3))
+         FROM standings own WHERE board = ?1 AND member = ?2",
+    )?
+    .query_row(params![board, member, max_rank], |row| {
+        let ahead: u32 = row.get(6)?;
+        Ok((standing(row)?, (ahead < max_rank).then(|| ahead + 1)))
+    })
+    .optional()
+}
+
+/// One step of `Store::delete_standings`. It gives how many it deleted.
+pub fn delete(db: &Connection, board: Option<&str>, member: Option<&str>) -> Result<usize> {
+    let which = match member {
+        Some(_) => "member = ?2 AND board = coalesce(?1, board)",
+        None => "board = ?1",
+    };
+    let deleted = db
+        .prepare_cached(&format!(
+            "DELETE FROM standings WHERE (member, board) IN
+             (SELECT member, board FROM standings WHERE {which} LIMIT ?3)"
+        ))?
+        .execute(params![board, member, DELETE_AT_ONCE])?;
+    if deleted > 0 {
+        scrub::note_erasure(db)?;
+    }
+    Ok(deleted)
+}
+
+fn standing(row: &Row) -> Result<Standing> {
+    Ok(Standing {
+        place: Place { points: row.get(0)?, time: row.get(1)?, member: row.get(2)? },
+        name: row.get(3)?,
+        games: row.get(4)?,
+        game: queries::game_id(row, 5)?,
+    })
+}

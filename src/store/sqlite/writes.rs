@@ -1,0 +1,163 @@
+//! What each write does, within the transaction of its batch.
+
+use std::collections::HashMap;
+
+use rusqlite::{Connection, OptionalExtension, Result, params};
+
+use super::journal::{Batch, Due, Run, Unfiled};
+use super::{effects, history, scrub};
+use crate::store::{Append, Entry, Key, NewGame, StoreError};
+
+/// It gives how much it did.
+type Work = dyn Fn(&Connection) -> Result<usize> + Send + Sync;
+
+pub enum Write {
+    Create(NewGame),
+    Append(Append),
+    Delete(Key, Entry),
+    DeleteIfQuiet {
+        key: Key,
+        until: i64,
+    },
+    /// One that touches no game's records.
+    Other(Box<Work>),
+    /// Takes a step towards leaving no deleted bytes in the journal or the log.
+    Tidy {
+        afresh: bool,
+    },
+}
+
+/// A new game's key, or how much was done. An error is that of a condition that did not hold.
+pub type Written = Result<i64, StoreError>;
+
+const CONFLICT: Result<Written> = Ok(Err(StoreError::Conflict));
+
+pub struct Transaction<'a> {
+    pub db: &'a Connection,
+    unfiled: &'a Unfiled,
+    /// For the journal.
+    pub batch: Batch,
+    /// The place in `batch` of each game's newest run.
+    newest: HashMap<Key, usize>,
+    pub deleted: Vec<Key>,
+}
+
+impl<'a> Transaction<'a> {
+    pub fn new(db: &'a Connection, unfiled: &'a Unfiled) -> Self {
+        Self { db, unfiled, batch: Batch::default(), newest: HashMap::new(), deleted: Vec::new() }
+    }
+
+    pub fn perform(&mut self, write: &Write) -> Result<Written> {
+        match write {
+            Write::Create(game) => self.create(game),
+            Write::Append(append) => self.append(append),
+            Write::Delete(key, entry) => self.delete(*key, entry),
+            &Write::DeleteIfQuiet { key, until } => self.delete_if_quiet(key, until),
+            Write::Other(work) => Ok(Ok(work(self.db)?.try_into().unwrap_or(i64::MAX))),
+            Write::Tidy { .. } => Ok(Ok(0)),
+        }
+    }
+
+    fn create(&self, game: &NewGame) -> Result<Written> {
+        let (db, NewGame { id, kind, time, header, due, records, effects }) = (self.db, game);
+        if db.prepare_cached("SELECT 1 FROM games WHERE id = ?1")?.exists([id.0.as_bytes()])? {
+            return CONFLICT;
+        }
+        if !effects::are_free(db, &effects.aliases)? {
+            return Ok(Err(StoreError::AliasTaken));
+        }
+        let number = i64::try_from(records.len()).ok();
+        db.prepare_cached(
+            "INSERT INTO games (id, kind, status, due, summary, number, touched)
+                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+        )?
+        .execute(params![
+            id.0.as_bytes(),
+            kind.0,
+            header.status,
+            due,
+            header.summary,
+            number,
+            time
+        ])?;
+        let key = Key(db.last_insert_rowid());
+        history::begin(db, key, *time, records)?;
+        effects::write(db, key, effects)?;
+        Ok(Ok(key.0))
+    }
+
+    fn append(&mut self, append: &Append) -> Result<Written> {
+        let Append { claim, first, records, time, header, due, checkpoint, effects } = append;
+        let (db, key) = (self.db, claim.key);
+        if self.last(key)?.is_none_or(|(last, _)| Some(last) != first.checked_sub(1)) {
+            return CONFLICT;
+        }
+        if !effects::are_free(db, &effects.aliases)? {
+            return Ok(Err(StoreError::AliasTaken));
+        }
+        if let Some(header) = header {
+            db.prepare_cached(
+                "UPDATE games SET status = ?2, summary = ?3, number = ?4 WHERE key = ?1",
+            )?
+            .execute(params![key.0, header.status, header.summary, append.last()])?;
+        }
+        if let Some(body) = checkpoint {
+            db.prepare_cached("REPLACE INTO checkpoints VALUES (?1, ?2, ?3)")?.execute(params![
+                key.0,
+                append.last(),
+                body
+            ])?;
+        }
+        effects::write(db, key, effects)?;
+        let due = due.map(|time| Due { time }).or_else(|| self.staged(key)?.due);
+        self.newest.insert(key, self.batch.runs.len());
+        let (first, records, time) = (*first, records.clone(), *time);
+        self.batch.runs.push(Run { game: key.0, first, records, time, due });
+        Ok(Ok(1))
+    }
+
+    fn delete(&mut self, key: Key, entry: &Entry) -> Result<Written> {
+        if !self.db.prepare_cached("SELECT 1 FROM games WHERE key = ?1")?.exists([key.0])? {
+            return CONFLICT;
+        }
+        effects::erase(self.db, key, entry)?;
+        scrub::note_erasure(self.db)?;
+        self.remove(key)
+    }
+
+    fn delete_if_quiet(&mut self, key: Key, until: i64) -> Result<Written> {
+        let mut row = self.db.prepare_cached("SELECT due FROM games WHERE key = ?1")?;
+        let Some(due) = row.query_row([key.0], |row| row.get(0)).optional()? else {
+            return Ok(Ok(0));
+        };
+        if let Some((_, time)) = self.last(key)?.filter(|&(_, time)| time > until) {
+            self.db
+                .prepare_cached("UPDATE games SET touched = ?2 WHERE key = ?1")?
+                .execute([key.0, time])?;
+            return Ok(Ok(0));
+        }
+        let staged = self.staged(key).and_then(|run| run.due);
+        let due = staged.map_or_else(|| self.unfiled.due(key, due), |due| due.time);
+        if due.is_some_and(|due| due > until) { Ok(Ok(0)) } else { self.remove(key) }
+    }
+
+    fn remove(&mut self, key: Key) -> Result<Written> {
+        history::delete(self.db, key)?;
+        effects::unlink(self.db, key)?;
+        self.db.prepare_cached("DELETE FROM games WHERE key = ?1")?.execute([key.0])?;
+        self.deleted.push(key);
+        Ok(Ok(1))
+    }
+
+    fn staged(&self, key: Key) -> Option<&Run> {
+        self.batch.runs.get(*self.newest.get(&key)?)
+    }
+
+    fn last(&self, key: Key) -> Result<Option<(u32, i64)>> {
+        match self.staged(key) {
+            _ if self.deleted.contains(&key) => Ok(None),
+            Some(run) => Ok(Some((run.last(), run.time))),
+            None => history::last(self.db, self.unfiled, true, key),
+        }
+    }
+}

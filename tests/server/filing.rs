@@ -1,0 +1,178 @@
+//! SQLite keeps the newest records in a journal, and files them in rounds.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use prometheus_client::metrics::histogram::Histogram;
+use rand::prelude::*;
+use rusqlite::Connection;
+use snakepit::internals::common::ids::GameId;
+use snakepit::internals::store::*;
+use tempfile::{TempDir, tempdir};
+use tokio::task::JoinSet;
+
+/// Large, so that a few thousand bring on a round.
+const RECORD_BYTES: usize = 4_000;
+
+fn open(folder: &TempDir) -> Arc<SqliteStore> {
+    SqliteStore::open(folder.path(), Histogram::new([])).unwrap().into()
+}
+
+/// The store as a crash at this instant would leave it.
+fn crash_image(folder: &TempDir) -> TempDir {
+    let image = tempdir().unwrap();
+    back_up(folder.path(), image.path()).unwrap();
+    image
+}
+
+fn record(number: u32) -> Record {
+    Record { number, body: vec![number as u8; RECORD_BYTES] }
+}
+
+async fn create(store: &dyn Store, n: u128) -> Claim {
+    let id = GameId(uuid::Uuid::from_u128(n));
+    let (header, effects) = (Header { status: 1, summary: vec![] }, Effects::default());
+    let records = vec![record(1).body];
+    let game = NewGame { id, kind: Kind(1), time: 1, header, due: None, records, effects };
+    store.create(game).await.unwrap()
+}
+
+fn next(claim: &Claim, number: u32) -> Append {
+    Append {
+        claim: claim.clone(),
+        first: number,
+        records: vec![record(number).body],
+        time: 1,
+        header: None,
+        due: None,
+        checkpoint: None,
+        effects: Effects::default(),
+    }
+}
+
+fn database(folder: &TempDir) -> Connection {
+    Connection::open(folder.path().join("snakepit.db")).unwrap()
+}
+
+fn number(folder: &TempDir, query: &str) -> u32 {
+    database(folder).query_row(query, [], |row| row.get(0)).unwrap()
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn reads_and_appends_see_one_history_while_records_are_filed() {
+    let folder = tempdir().unwrap();
+    let (store, mut games) = (open(&folder), JoinSet::new());
+    for n in 0..300 {
+        let store = store.clone();
+        games.spawn(async move {
+            let claim = create(&*store, n).await;
+            for number in 2..=12 {
+                store.append(next(&claim, number)).await.unwrap();
+                assert_eq!(store.append(next(&claim, number)).await, Err(StoreError::Conflict));
+                let read = store.read(claim.key, 0, 20).await;
+                assert!(read == Ok((1..=number).map(record).collect()));
+            }
+        });
+    }
+    games.join_all().await;
+    assert!(number(&folder, "SELECT count(*) FROM chunks") >= 300, "nothing was filed");
+    store.close().await;
+    assert_eq!(number(&folder, "SELECT sum(last - first + 1) FROM chunks"), 3_300);
+    assert_eq!(number(&folder, "SELECT count(*) FROM journal"), 0);
+}
+
+#[tokio::test]
+async fn a_crash_at_any_step_of_a_round_leaves_what_the_store_in_memory_has() {
+    let (mut folder, mut rng) = (tempdir().unwrap(), StdRng::seed_from_u64(14));
+    let (mut store, model) = (open(&folder), MemoryStore::default());
+    let mut games = Vec::new();
+    for n in 0..24 {
+        create(&model, n).await;
+        games.push((create(&*store, n).await, 2));
+    }
+    let (mut crashes_in_a_round, mut rounds, mut was_filing) = (0, 0, false);
+    for time in 2..400 {
+        let (claim, first) = games.choose_mut(&mut rng).unwrap();
+        let count = rng.random_range(1..30);
+        let records = (*first..*first + count).map(|number| record(number).body).collect();
+        let due =
+            rng.random_bool(0.5).then(|| rng.random_bool(0.8).then(|| rng.random_range(0..99)));
+        let append = Append { records, time, due, ..next(claim, *first) };
+        *first += count;
+        assert_eq!(store.append(append.clone()).await, model.append(append).await);
+        if time % 40 == 0 {
+            let (claim, entry) = (&games.choose(&mut rng).unwrap().0, Entry { time, body: vec![] });
+            let deleted = store.delete(claim.clone(), entry.clone()).await;
+            assert_eq!(deleted, model.delete(claim.clone(), entry).await);
+        }
+        // The journal is this long only from the start of a round until it is trimmed.
+        let is_filing =
+            number(&folder, "SELECT coalesce(sum(length(body)), 0) FROM journal") > 8 << 20;
+        rounds += u32::from(was_filing && !is_filing);
+        if (is_filing && crashes_in_a_round < 4 * (rounds + 1) && time % 3 == 0)
+            || (was_filing && !is_filing)
+        {
+            crashes_in_a_round += u32::from(is_filing);
+            let image = crash_image(&folder);
+            store.close().await;
+            (store, folder) = (open(&image), image);
+            for (Claim { key, .. }, _) in &games {
+                assert!(store.read(*key, 0, 9_999).await == model.read(*key, 0, 9_999).await);
+            }
+        }
+        was_filing = is_filing;
+        let scan = Scan { kind: Kind(1), until: 50, after: None, limit: 8 };
+        assert_eq!(store.due(scan).await, model.due(scan).await);
+    }
+    assert!(rounds >= 2 && crashes_in_a_round >= 8, "{rounds}, {crashes_in_a_round}");
+}
+
+#[tokio::test]
+async fn a_damaged_page_keeps_no_other_games_records_from_being_filed() {
+    let folder = tempdir().unwrap();
+    let store = open(&folder);
+    let (damaged, sound) = (create(&*store, 1).await, create(&*store, 2).await);
+    store.close().await;
+    // Each game has so many chunks that their ends are on different pages of the index.
+    let chunks = "WITH RECURSIVE n(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM n WHERE n < 2000)
+                  INSERT INTO chunks SELECT key, n, n, 1, x'1a00' FROM games, n ORDER BY key, n";
+    database(&folder).execute(chunks, []).unwrap();
+
+    // A record awaits filing, and the page that it is bound for is ruined.
+    let store = open(&folder);
+    store.append(next(&damaged, 2_001)).await.unwrap();
+    let folder = crash_image(&folder);
+    let path = folder.path().join("snakepit.db");
+    let mut file = std::fs::read(&path).unwrap();
+    // The index's cell for game 1, record 2000 and row 1999.
+    let cell = [4, 9, 2, 2, 0x07, 0xd0, 0x07, 0xcf];
+    let pages = file.chunks_mut(4_096).filter(|page| page.windows(8).any(|bytes| bytes == cell));
+    assert!(pages.map(|page| page.fill(0xff)).count() > 0);
+    std::fs::write(&path, file).unwrap();
+
+    let store = open(&folder);
+    assert!(matches!(store.read(damaged.key, 0, 3_000).await, Err(StoreError::Damaged(_))));
+    store.append(next(&sound, 2_001)).await.unwrap();
+    store.close().await;
+    assert_eq!(number(&folder, "SELECT max(last) FROM chunks WHERE game = 2"), 2_001);
+    assert!(open(&folder).read(damaged.key, 2_000, 9).await == Ok(vec![record(2_001)]));
+}
+
+#[tokio::test]
+async fn a_store_with_a_damaged_journal_is_refused_rather_than_served_short() {
+    let folder = tempdir().unwrap();
+    let store = open(&folder);
+    store.append(next(&create(&*store, 1).await, 2)).await.unwrap();
+    for damage in ["x''", "substr(body, 2)", "unhex(replace(hex(body), '02020202', '02020203'))"] {
+        let image = crash_image(&folder);
+        assert_eq!(
+            database(&image).execute(&format!("UPDATE journal SET body = {damage}"), []),
+            Ok(1)
+        );
+        assert!(refusal(image.path()).contains("the journal of the newest moves is damaged"));
+    }
+}
+
+fn refusal(folder: &Path) -> String {
+    SqliteStore::open(folder, Histogram::new([])).err().unwrap().to_string()
+}
