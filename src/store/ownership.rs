@@ -32,6 +32,11 @@ impl Claim {
         Self { key, fence: None }
     }
 
+    /// A claim from an earlier lease has none, and so matches no game.
+    pub(super) fn epoch_under(&self, lease: &Lease) -> Option<i64> {
+        self.fence.as_ref().filter(|fence| fence.lease.id == lease.id).map(|fence| fence.epoch)
+    }
+
     /// Whether another server may have had the game before this claim began.
     pub fn is_shared(&self) -> bool {
         self.fence.is_some()

@@ -13,6 +13,7 @@ mod postgres;
 mod rig;
 mod starting;
 mod store;
+mod store_effects;
 #[path = "../server/support/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "the tests of one server use the rest")]
 mod support;

@@ -11,7 +11,7 @@ use rustix::process::{Pid, Signal, geteuid, kill_process};
 use tempfile::TempDir;
 use tokio::net::TcpSocket;
 use tokio::process::Command;
-use tokio_postgres::{NoTls, SimpleQueryMessage};
+use tokio_postgres::{Client, NoTls, SimpleQueryMessage};
 
 pub const PASSWORD: &str = "open-sesame";
 /// PostgreSQL refuses to run as root.
@@ -130,11 +130,23 @@ impl Postgres {
         url_of(&[self.port])
     }
 
-    /// The first column of the last row, or the empty text.
-    pub async fn sql(&self, statement: &str) -> String {
+    /// A session that lasts until it is dropped, with any locks that it takes.
+    pub async fn session(&self) -> Client {
         let (client, connection) = tokio_postgres::connect(&self.url(), NoTls).await.unwrap();
         tokio::spawn(connection);
-        let messages = client.simple_query(statement).await.unwrap();
+        client
+    }
+
+    /// Returns when at least `count` statements are waiting for locks.
+    pub async fn until_blocked(&self, count: u32) {
+        let blocked = format!("SELECT count(*) >= {count} FROM pg_locks WHERE NOT granted");
+        let waiting = async { while self.sql(&blocked).await != "t" {} };
+        tokio::time::timeout(Duration::from_mins(1), waiting).await.expect("nothing was blocked");
+    }
+
+    /// The first column of the last row, or the empty text.
+    pub async fn sql(&self, statement: &str) -> String {
+        let messages = self.session().await.simple_query(statement).await.unwrap();
         let last = messages.iter().rev().find_map(|message| match message {
             SimpleQueryMessage::Row(row) => row.get(0),
             _ => None,

@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use crate::postgres::Postgres;
 
-async fn open(database: &Postgres, url: &str) -> PostgresStore {
+pub async fn open(database: &Postgres, url: &str) -> PostgresStore {
     let contact = Contact { url: url.into(), certificate: None };
     PostgresStore::open(&database.url(), contact, Histogram::new([])).await.unwrap()
 }
@@ -20,14 +20,50 @@ snakepit::store_conformance!({
 const ID: GameId = GameId(Uuid::from_u128(1));
 const SCAN: Scan = Scan { kind: Kind(1), until: 100, after: None, limit: 10 };
 
-fn game() -> NewGame {
-    let header = Header { status: 1, due: Some(1), summary: Vec::new() };
-    NewGame { id: ID, kind: Kind(1), time: 1, header, body: vec![1] }
+pub fn game() -> NewGame {
+    NewGame {
+        id: ID,
+        kind: Kind(1),
+        time: 1,
+        header: Header { status: 1, summary: Vec::new() },
+        due: Some(1),
+        records: vec![vec![1]],
+        effects: Effects::default(),
+    }
 }
 
-fn second(claim: &Claim) -> Append {
-    let record = Record { number: 2, body: vec![2] };
-    Append { claim: claim.clone(), record, time: 2, header: None, checkpoint: None }
+pub fn second(claim: &Claim) -> Append {
+    Append {
+        claim: claim.clone(),
+        first: 2,
+        records: vec![vec![2]],
+        time: 2,
+        header: None,
+        due: None,
+        checkpoint: None,
+        effects: Effects::default(),
+    }
+}
+
+pub fn entry(time: i64) -> Entry {
+    Entry { time, body: time.to_string().into() }
+}
+
+/// The times of the feed's entries.
+pub async fn feed(store: &PostgresStore) -> Vec<i64> {
+    store.feed_end().await.unwrap();
+    let rows = store.feed(0, u32::MAX, usize::MAX).await.unwrap();
+    rows.into_iter().filter(|row| row.body.is_some()).map(|row| row.mark.time).collect()
+}
+
+/// A turn, a write with effects and a deletion each have a statement of their own.
+async fn try_every_write(store: &PostgresStore, claim: &Claim) -> [Result<(), StoreError>; 3] {
+    let effects = Effects { entries: vec![entry(2)], ..Effects::default() };
+    [
+        store.append(second(claim)).await,
+        store.append(Append { effects, ..second(claim) }).await,
+        store.delete(claim.clone(), entry(3)).await,
+    ]
 }
 
 #[tokio::test]
@@ -36,7 +72,7 @@ async fn an_append_still_on_its_way_cannot_land_after_a_reload() {
     let store = open(&database, "one").await;
     let old = store.create(game()).await.unwrap();
     let new = store.claim(old.key).await.unwrap();
-    assert_eq!(store.append(second(&old)).await, Err(StoreError::Conflict));
+    assert_eq!(try_every_write(&store, &old).await, [const { Err(StoreError::Conflict) }; 3]);
     store.append(second(&new)).await.unwrap();
 }
 
@@ -64,10 +100,11 @@ async fn an_owner_that_wrongly_trusts_its_lease_writes_nothing() {
     let (owner, other) = (open(&database, "owner").await, open(&database, "other").await);
     let stale = owner.create(game()).await.unwrap();
     database.sql("UPDATE snakepit.servers SET expires = now() WHERE url = 'owner'").await;
-    assert!(owner.append(second(&stale)).await.is_err());
+    assert!(try_every_write(&owner, &stale).await.iter().all(Result::is_err));
     let taken = other.claim(stale.key).await.unwrap();
-    assert!(owner.append(second(&stale)).await.is_err());
+    assert!(try_every_write(&owner, &stale).await.iter().all(Result::is_err));
     assert_eq!(other.read(taken.key, 1, 10).await, Ok(vec![]));
+    assert_eq!(feed(&other).await, [0; 0]);
 }
 
 #[tokio::test]
@@ -92,9 +129,13 @@ async fn one_of_several_servers_that_claim_at_once_gets_the_game() {
 async fn a_game_too_long_for_one_statement_is_deleted_whole() {
     let database = Postgres::new().await;
     let store = open(&database, "one").await;
-    let key = store.create(game()).await.unwrap().key;
-    database.sql("INSERT INTO snakepit.records SELECT 1, generate_series(2, 40001), ''; UPDATE snakepit.games SET last_number = 40001").await;
-    assert_eq!(store.delete_if_quiet(key, 100).await, Ok(true));
+    let quiet = store.create(game()).await.unwrap();
+    let erased = store.create(NewGame { id: GameId(Uuid::from_u128(2)), ..game() }).await.unwrap();
+    let lengthen = "INSERT INTO snakepit.records SELECT key, generate_series(2, 40001), '' FROM snakepit.games;
+                    UPDATE snakepit.games SET last_number = 40001";
+    database.sql(lengthen).await;
+    assert_eq!(store.delete_if_quiet(quiet.key, 100).await, Ok(true));
+    store.delete(erased, entry(2)).await.unwrap();
     assert_eq!(database.sql("SELECT count(*) FROM snakepit.records").await, "0");
 }
 

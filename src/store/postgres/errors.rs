@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use tokio_postgres::error::SqlState;
+use tokio_postgres::error::{DbError, SqlState};
 
 use crate::store::{OpenError, StoreError};
 
@@ -10,13 +10,21 @@ pub type Failure = Box<dyn Error + Send + Sync>;
 
 impl From<tokio_postgres::Error> for StoreError {
     fn from(error: tokio_postgres::Error) -> Self {
+        let constraint = error.as_db_error().and_then(DbError::constraint);
         match error.code() {
+            Some(&SqlState::UNIQUE_VIOLATION) if constraint == Some("aliases_pkey") => {
+                Self::AliasTaken
+            }
             Some(&SqlState::DATA_CORRUPTED | &SqlState::INDEX_CORRUPTED) => {
                 Self::Damaged(describe(&error))
             }
             _ => Self::Unavailable(describe(&error)),
         }
     }
+}
+
+pub fn narrow<T: TryFrom<i64>>(stored: i64, what: &str) -> Result<T, StoreError> {
+    stored.try_into().map_err(|_| StoreError::Damaged(format!("{what} is {stored}")))
 }
 
 pub fn unusable(error: &(dyn Error + 'static)) -> OpenError {

@@ -5,7 +5,7 @@ use std::pin::pin;
 
 use deadpool_postgres::Transaction;
 use tokio_postgres::binary_copy::BinaryCopyInWriter;
-use tokio_postgres::types::Type;
+use tokio_postgres::types::{ToSql, Type};
 
 use super::errors::Failure;
 use super::pool::Dialer;
@@ -14,6 +14,22 @@ use crate::store::sqlite::{Snapshot, StoredGame};
 use crate::store::{OpenError, Record};
 
 const PAGE: u32 = 1_000;
+/// The tables that both stores have alike, with their columns.
+const ALIKE: [(&str, &str); 6] = [
+    ("tags", "tag, game"),
+    ("aliases", "name, game, number, lasting, deleted"),
+    ("feed", "position, time, game, body"),
+    ("standings", "board, member, negated, time, name, games, game_id"),
+    ("unindexed", "game, remaining"),
+    ("backlog", "time, game, place, body"),
+];
+const AS_FROM_FORMAT_1: &str = "
+    INSERT INTO feed (position, time) VALUES (0, 0);
+    INSERT INTO unindexed SELECT key, row_number() OVER (ORDER BY key DESC) FROM games";
+/// Entries outlive a game that `--retain` deletes, and must not pass for those of a later one.
+const FINISH: &str = "
+    SELECT setval('games_key_seq', greatest((SELECT max(key) FROM games), (SELECT max(game) FROM feed)));
+    ANALYZE games, records, tags, aliases, feed, standings";
 
 /// Copies the store in `data`, as of one instant, to the database at `url`. Returns the number of games.
 pub async fn import(data: &Path, url: &str) -> Result<u64, OpenError> {
@@ -22,8 +38,8 @@ pub async fn import(data: &Path, url: &str) -> Result<u64, OpenError> {
         let (db, _) = schema::migrate(client).await?;
         check_empty(&db).await?;
         // What an interrupted deletion left would become part of the game that is given its key.
-        db.batch_execute("TRUNCATE records").await?;
-        // The secret makes a retried creation lead to the same game, and signs page tokens.
+        db.batch_execute("TRUNCATE records, aliases, feed").await?;
+        // The secret makes a retried creation lead to the same game, and signs tokens and cursors.
         db.execute("UPDATE meta SET secret = $1", &[&&source.secret()?[..]]).await?;
         let (mut count, mut last) = (0, None);
         while let games = source.games(last, PAGE)?
@@ -34,10 +50,14 @@ pub async fn import(data: &Path, url: &str) -> Result<u64, OpenError> {
             copy_records(&db, &source, &games).await?;
             copy_checkpoints(&db, &source, &games).await?;
         }
-        db.batch_execute(
-            "SELECT setval('games_key_seq', max(key)) FROM games; ANALYZE games, records",
-        )
-        .await?;
+        if source.is_format_1 {
+            db.batch_execute(AS_FROM_FORMAT_1).await?;
+        } else {
+            for (table, columns) in ALIKE {
+                copy_table(&db, &source, table, columns).await?;
+            }
+        }
+        db.batch_execute(FINISH).await?;
         db.commit().await?;
         Ok(count)
     });
@@ -47,12 +67,14 @@ pub async fn import(data: &Path, url: &str) -> Result<u64, OpenError> {
 /// The locks keep it so: a server that starts meanwhile waits.
 async fn check_empty(db: &Transaction<'_>) -> Result<(), Failure> {
     db.batch_execute("LOCK servers, games").await?;
-    let used =
-        "SELECT EXISTS (SELECT FROM games), EXISTS (SELECT FROM servers WHERE expires > now())";
+    let used = "
+        SELECT EXISTS (SELECT FROM games) OR EXISTS (SELECT FROM standings)
+                   OR EXISTS (SELECT FROM pending) OR EXISTS (SELECT FROM feed WHERE body IS NOT NULL),
+               EXISTS (SELECT FROM servers WHERE expires > now())";
     let used = db.query_one(used, &[]).await?;
     match (used.try_get(0)?, used.try_get(1)?) {
         (true, _) => {
-            Err("it already holds games, which a backup never replaces; name an empty one".into())
+            Err("it already holds games or their results, which a backup never replaces; name an empty one".into())
         }
         (_, true) => Err("servers are using it; stop them, copy, and then start them".into()),
         _ => Ok(()),
@@ -87,6 +109,31 @@ async fn copy_games(db: &Transaction<'_>, games: &[StoredGame]) -> Result<u64, F
             .await?;
     }
     Ok(rows.finish().await?)
+}
+
+async fn copy_table(
+    db: &Transaction<'_>,
+    source: &Snapshot,
+    table: &str,
+    columns: &str,
+) -> Result<u64, Failure> {
+    let shape = db.prepare(&format!("SELECT {columns} FROM {table}")).await?;
+    let types = Vec::from_iter(shape.columns().iter().map(|column| column.type_().clone()));
+    let sink = db.copy_in(&format!("COPY {table} ({columns}) FROM STDIN BINARY")).await?;
+    let mut copied = pin!(BinaryCopyInWriter::new(sink, &types));
+    let mut select = source.table(table, columns)?;
+    let mut rows = select.query([])?;
+    while let Some(row) = rows.next()? {
+        let mut values: Vec<Box<dyn ToSql + Sync>> = Vec::new();
+        for (n, kind) in types.iter().enumerate() {
+            values.push(match *kind {
+                Type::INT8 => Box::new(row.get_ref(n)?.as_i64_or_null()?),
+                _ => Box::new(row.get_ref(n)?.as_bytes_or_null()?),
+            });
+        }
+        copied.as_mut().write_raw(values).await?;
+    }
+    Ok(copied.finish().await?)
 }
 
 const NUMBERED: [Type; 3] = [Type::INT8, Type::INT8, Type::BYTEA];

@@ -1,13 +1,18 @@
 //! The store that the servers of a cluster share. PostgreSQL alone decides who owns a game.
 
+mod backfill;
 mod errors;
+mod feed;
 mod import;
+mod listing;
 mod membership;
 mod pool;
 mod schema;
+mod standings;
 mod statements;
 mod url;
 mod writer;
+mod writes;
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -20,21 +25,21 @@ use tokio::time::timeout;
 use tokio_postgres::Row;
 use tokio_util::sync::DropGuard;
 
-use self::errors::unusable;
+use self::errors::{narrow, unusable};
 pub use self::import::import;
 use self::membership::{Membership, no_lease};
-use self::pool::{Dialer, Pool};
+use self::pool::{Dialer, Pool, Values, column};
 pub use self::url::is_postgres_url;
 use self::writer::Writer;
 use super::batches::Batches;
 use super::ownership::Fence;
 use super::{
-    Append, Claim, Contact, Found, Key, Kind, Listed, Listing, NewGame, OpenError, Record, Scan,
+    Aliased, Backfill, Effects, Entry, FeedRow, Mark, Name, Place, Standing, Unindexed, Append, Claim, Contact, Found, Key, Kind, Listed, Listing, NewGame, OpenError, Record, Scan,
     Store, StoreError, Timed,
 };
 use crate::common::ids::GameId;
 
-/// Beside one for the lease and one for appends.
+/// Beside one for the lease and one for turns.
 const CONNECTIONS: usize = 8;
 const SLOW_START: Duration = Duration::from_secs(10);
 /// Deleting more records in one statement could outlast its time limit.
@@ -46,7 +51,7 @@ pub struct PostgresStore {
     secret: [u8; 32],
     pool: Pool,
     membership: Arc<Membership>,
-    appends: Batches<Writer>,
+    turns: Batches<Writer>,
     /// The key after which the search for orphaned records goes on.
     searched: AtomicI64,
     _stops_renewing: DropGuard,
@@ -83,10 +88,10 @@ impl PostgresStore {
         let membership = Membership::start(dialer.pool(1)?, contact, secret)
             .await
             .map_err(|error| unusable(&error))?;
-        let appends =
+        let turns =
             Batches::start(Writer { connection, membership: Arc::clone(&membership) }, batch_size);
         let _stops_renewing = membership.leaving.clone().drop_guard();
-        Ok(Self { secret, pool, membership, appends, searched: AtomicI64::new(0), _stops_renewing })
+        Ok(Self { secret, pool, membership, turns, searched: AtomicI64::new(0), _stops_renewing })
     }
 
     async fn scan(&self, sql: &str, scan: Scan) -> Result<Vec<Timed>, StoreError> {
@@ -104,6 +109,14 @@ impl PostgresStore {
         rows.iter().map(timed).collect()
     }
 
+    /// Runs a statement that may delete the game `key`, and says whether it did.
+    async fn delete_by(&self, sql: &str, key: Key, values: Values<'_>) -> Result<bool, StoreError> {
+        let deleted = self.pool.query(sql, values).await?;
+        let Some(game) = deleted.first() else { return Ok(false) };
+        self.delete_records(key.0, DELETE_AT_ONCE, game.try_get(0)?).await?;
+        Ok(true)
+    }
+
     /// The game's row must be gone already, so that nobody can load half a history.
     async fn delete_records(&self, key: i64, mut after: i64, last: i64) -> Result<(), StoreError> {
         while after < last {
@@ -116,7 +129,7 @@ impl PostgresStore {
 }
 
 fn record_number(stored: i64) -> Result<u32, StoreError> {
-    stored.try_into().map_err(|_| StoreError::Damaged(format!("a record's number is {stored}")))
+    narrow(stored, "a record's number")
 }
 
 #[async_trait]
@@ -129,37 +142,17 @@ impl Store for PostgresStore {
         true
     }
 
-    async fn create(
-        &self,
-        NewGame { id, kind, time, header, due, records, .. }: NewGame,
-    ) -> Result<Claim, StoreError> {
-        let (lease, kind) = (self.membership.lease()?, i32::from(kind.0));
-        let rows = self
-            .pool
-            .query(
-                statements::CREATE,
-                &[
-                    &lease.id,
-                    &id.0,
-                    &kind,
-                    &header.status,
-                    &due,
-                    &header.summary,
-                    &time,
-                    &records.first(),
-                ],
-            )
-            .await?;
-        let row = rows.first().ok_or_else(no_lease)?;
-        match (row.try_get(0)?, row.try_get(1)?) {
-            (Some(key), _) => Ok(Claim { key: Key(key), fence: Some(Fence { lease, epoch: 0 }) }),
-            (None, true) => Err(StoreError::Conflict),
-            (None, false) => Err(no_lease()),
-        }
+    async fn create(&self, game: NewGame) -> Result<Claim, StoreError> {
+        writes::create(&self.pool, self.membership.lease()?, game).await
     }
 
     async fn append(&self, append: Append) -> Result<(), StoreError> {
-        self.appends.write(append).await?.then_some(()).ok_or(StoreError::Conflict)
+        // Effects may wait for another server's, or fail, and no turn should share that fate.
+        if append.records.len() == 1 && append.effects == Effects::default() {
+            self.turns.write(append).await?.then_some(()).ok_or(StoreError::Conflict)
+        } else {
+            writes::append(&self.pool, &*self.membership.lease()?, append).await
+        }
     }
 
     async fn find(&self, id: GameId, kind: Kind) -> Result<Option<Found>, StoreError> {
@@ -198,29 +191,8 @@ impl Store for PostgresStore {
         rows.iter().map(record).collect()
     }
 
-    async fn list(
-        &self,
-        Listing { kind, status, after: before, limit, .. }: Listing,
-    ) -> Result<Vec<Listed>, StoreError> {
-        let (kind, limit) = (i32::from(kind.0), i64::from(limit));
-        let before = before.map_or(i64::MAX, |key| key.0);
-        let rows = match status {
-            None => self.pool.query(statements::LIST, &[&kind, &before, &limit]).await?,
-            Some(status) => {
-                self.pool
-                    .query(statements::LIST_BY_STATUS, &[&kind, &before, &limit, &status])
-                    .await?
-            }
-        };
-        let listed = |row: &Row| {
-            Ok(Listed {
-                key: Key(row.try_get(0)?),
-                id: GameId(row.try_get(1)?),
-                status: row.try_get(2)?,
-                summary: row.try_get(3)?,
-            })
-        };
-        rows.iter().map(listed).collect()
+    async fn list(&self, listing: Listing) -> Result<Vec<Listed>, StoreError> {
+        listing::list(&self.pool, &listing).await
     }
 
     async fn due(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
@@ -233,13 +205,60 @@ impl Store for PostgresStore {
 
     async fn delete_if_quiet(&self, key: Key, until: i64) -> Result<bool, StoreError> {
         let lease = self.membership.lease()?;
-        let deleted = self
-            .pool
-            .query(statements::DELETE_IF_QUIET, &[&lease.id, &key.0, &until, &DELETE_AT_ONCE])
-            .await?;
-        let Some(game) = deleted.first() else { return Ok(false) };
-        self.delete_records(key.0, DELETE_AT_ONCE, game.try_get(0)?).await?;
-        Ok(true)
+        let values: Values = &[&lease.id, &key.0, &until, &DELETE_AT_ONCE];
+        self.delete_by(statements::DELETE_IF_QUIET, key, values).await
+    }
+
+    async fn delete(&self, claim: Claim, Entry { time, body }: Entry) -> Result<(), StoreError> {
+        feed::end(&self.pool).await?;
+        let lease = self.membership.lease()?;
+        let epoch = claim.epoch_under(&lease);
+        let values: Values = &[&lease.id, &claim.key.0, &epoch, &DELETE_AT_ONCE, &time, &body];
+        let deleted = self.delete_by(statements::DELETE, claim.key, values).await?;
+        deleted.then_some(()).ok_or(StoreError::Conflict)
+    }
+
+    async fn expire(&self, until: i64) -> Result<(), StoreError> {
+        feed::expire(&self.pool, until).await
+    }
+
+    async fn resolve(&self, aliases: &[Name]) -> Result<Vec<Option<Aliased>>, StoreError> {
+        let names = column(aliases, |name| &name.0[..]);
+        let aliased = |row: &Row| {
+            let Some(number) = row.try_get(0)? else { return Ok(None) };
+            let Some(key) = row.try_get(1)? else { return Ok(Some(Aliased::Deleted)) };
+            let (id, number) = (GameId(row.try_get(2)?), record_number(number)?);
+            Ok(Some(Aliased::Record { id, key: Key(key), number }))
+        };
+        self.pool.query(statements::RESOLVE, &[&names]).await?.iter().map(aliased).collect()
+    }
+
+    async fn feed(&self, from: i64, limit: u32, max_bytes: usize) -> Result<Vec<FeedRow>, StoreError> {
+        feed::read(&self.pool, from, limit, max_bytes).await
+    }
+
+    async fn feed_end(&self) -> Result<Mark, StoreError> {
+        feed::end(&self.pool).await
+    }
+
+    async fn standings(&self, board: &str, after: Option<Place>, limit: u32) -> Result<Vec<Standing>, StoreError> {
+        standings::page(&self.pool, board, after, limit).await
+    }
+
+    async fn standing(&self, board: &str, member: &str, max_rank: u32) -> Result<Option<(Standing, Option<u32>)>, StoreError> {
+        standings::of_member(&self.pool, board, member, max_rank).await
+    }
+
+    async fn delete_standings(&self, board: Option<&str>, member: Option<&str>) -> Result<(), StoreError> {
+        standings::delete(&self.pool, board, member).await
+    }
+
+    async fn unindexed(&self, limit: u32) -> Result<(u64, Vec<Unindexed>), StoreError> {
+        backfill::unindexed(&self.pool, limit).await
+    }
+
+    async fn backfill(&self, games: Vec<Backfill>) -> Result<(), StoreError> {
+        backfill::write(&self.pool, games).await
     }
 
     async fn finish_deletions(&self) -> Result<(), StoreError> {
@@ -272,7 +291,7 @@ impl Store for PostgresStore {
     }
 
     async fn close(&self) {
-        self.appends.close().await;
+        self.turns.close().await;
         self.pool.close();
     }
 }

@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use deadpool::managed::{self, Manager, Metrics, Object, RecycleError, RecycleResult};
 use deadpool_postgres::ClientWrapper;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::time::error::Elapsed;
 use tokio::time::timeout;
 use tokio_postgres::types::ToSql;
-use tokio_postgres::{Config, Row};
+use tokio_postgres::{Config, Row, SimpleQueryMessage};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::errors::{Failure, describe, unusable};
@@ -36,11 +37,21 @@ const SESSION: &str = "
     SET enable_hashjoin = off;
     SET enable_mergejoin = off;
     SET enable_sort = off;
+    SET enable_incremental_sort = off;
     SET jit = off;
     SELECT set_config('synchronous_commit', 'on', false)
     WHERE current_setting('synchronous_commit') <> 'remote_apply'";
 
 pub type Values<'a> = &'a [&'a (dyn ToSql + Sync)];
+
+/// An array for `unnest`, with one value of each row.
+pub fn column<'a, R, T>(rows: &'a [R], value: impl Fn(&'a R) -> T) -> Vec<T> {
+    rows.iter().map(value).collect()
+}
+
+pub fn bigint(size: usize) -> i64 {
+    size.try_into().unwrap_or(i64::MAX)
+}
 
 #[derive(Clone)]
 pub struct Dialer {
@@ -136,17 +147,51 @@ pub struct Pool {
 impl Pool {
     /// Runs one statement, which commits by itself.
     pub async fn query(&self, sql: &str, values: Values<'_>) -> Result<Vec<Row>, StoreError> {
-        let _turn =
+        let (_turn, connection) = self.lend().await?;
+        let client = &connection.client;
+        let asking = async { client.query(&client.prepare_cached(sql).await?, values).await };
+        let answer = timeout(ANSWER_WITHIN, asking).await;
+        self.take_back(connection, answer)
+    }
+
+    /// The same for a statement that always gives one row.
+    pub async fn query_one(&self, sql: &str, values: Values<'_>) -> Result<Row, StoreError> {
+        let missing = || StoreError::Damaged("a row that every store has is missing".into());
+        self.query(sql, values).await?.pop().ok_or_else(missing)
+    }
+
+    /// Runs statements as one transaction, and gives how many rows the last of them changed. They
+    /// are one message, so no lock is held while the database waits for this server.
+    pub async fn script(&self, sql: &str) -> Result<u64, StoreError> {
+        let (_turn, connection) = self.lend().await?;
+        let answer = timeout(ANSWER_WITHIN, connection.client.simple_query(sql)).await;
+        match self.take_back(connection, answer)?.last() {
+            Some(&SimpleQueryMessage::CommandComplete(rows)) => Ok(rows),
+            _ => Ok(0),
+        }
+    }
+
+    async fn lend(&self) -> Result<(SemaphorePermit<'_>, Object<Dialer>), StoreError> {
+        let turn =
             timeout(ANSWER_WITHIN, self.turns.acquire()).await.map_err(|_| StoreError::Busy)?;
+        let turn = turn.map_err(|_| StoreError::closed())?;
         let mut connection = self.connections.get().await.map_err(|error| match error {
             managed::PoolError::Backend(problem) => StoreError::Unavailable(problem),
             other => StoreError::Unavailable(other.to_string()),
         })?;
         connection.busy = true;
-        let client = &connection.client;
-        let asking = async { Ok(client.query(&client.prepare_cached(sql).await?, values).await?) };
-        let silent = |_| Err(StoreError::Unavailable("PostgreSQL did not answer in time".into()));
-        let answer = timeout(ANSWER_WITHIN, asking).await.unwrap_or_else(silent);
+        Ok((turn, connection))
+    }
+
+    fn take_back<T>(
+        &self,
+        mut connection: Object<Dialer>,
+        answer: Result<Result<T, tokio_postgres::Error>, Elapsed>,
+    ) -> Result<T, StoreError> {
+        let answer = match answer {
+            Ok(answer) => answer.map_err(StoreError::from),
+            Err(_) => Err(StoreError::Unavailable("PostgreSQL did not answer in time".into())),
+        };
         connection.busy = false;
         if matches!(answer, Err(StoreError::Unavailable(_))) {
             // Its host may be frozen or no longer the primary, and the idle ones are no better.

@@ -1,4 +1,4 @@
-//! The statements that are not batched. Where one needs this server's lease, that is `$1`.
+//! The statements that find, claim and delete games. Where one needs this server's lease, that is `$1`.
 
 use super::membership::in_force;
 
@@ -22,18 +22,6 @@ macro_rules! take {
     };
 }
 
-/// Gives the new game's key, if any, and whether the lease was in force.
-pub const CREATE: &str = concat!(
-    "WITH made AS (
-        INSERT INTO games (owner, id, kind, status, due, summary, last_number, last_time, touched)
-        SELECT $1, $2, $3, $4, $5, $6, 1, $7, $7 WHERE ",
-    in_force!(),
-    "   ON CONFLICT (id) DO NOTHING RETURNING key
-    ), recorded AS (INSERT INTO records SELECT key, 1, $8 FROM made)
-    SELECT (SELECT key FROM made), ",
-    in_force!()
-);
-
 pub const FIND: &str = "
     SELECT key, last_number, checkpoints.number, checkpoints.body, servers.id, url, certificate
     FROM games
@@ -47,11 +35,9 @@ pub const CLAIM: &str =
 pub const READ: &str =
     "SELECT number, body FROM records WHERE game = $1 AND number > $2 ORDER BY number LIMIT $3";
 
-pub const LIST: &str = "SELECT key, id, status, summary FROM games
-                        WHERE kind = $1 AND key < $2 ORDER BY key DESC LIMIT $3";
-
-pub const LIST_BY_STATUS: &str = "SELECT key, id, status, summary FROM games
-                                  WHERE kind = $1 AND key < $2 AND status = $4 ORDER BY key DESC LIMIT $3";
+pub const RESOLVE: &str = "
+    SELECT number, key, id FROM unnest($1::bytea[]) WITH ORDINALITY AS wanted (name, place)
+    LEFT JOIN aliases USING (name) LEFT JOIN games ON key = game ORDER BY place";
 
 macro_rules! scan {
     ($time:literal, $also:literal) => {
@@ -75,15 +61,44 @@ macro_rules! scan {
 pub const DUE: &str = scan!("due", "");
 pub const QUIET: &str = scan!("touched", " AND (due IS NULL OR due <= $3)");
 
-/// Of the records it deletes those up to number `$4`. It gives the number of the last.
+/// The end of a statement that has `deleted` a game's row. Of the records it deletes those up to
+/// number `$4`, and it gives the number of the last.
+macro_rules! delete_the_rest {
+    () => {
+        "unrecorded AS (DELETE FROM records WHERE game = (SELECT key FROM deleted) AND number <= $4),
+        uncheckpointed AS (DELETE FROM checkpoints WHERE game = (SELECT key FROM deleted)),
+        untagged AS (DELETE FROM tags WHERE game = (SELECT key FROM deleted))
+        SELECT last_number FROM deleted"
+    };
+}
+
 pub const DELETE_IF_QUIET: &str = concat!(
     "WITH deleted AS (DELETE FROM games WHERE greatest(last_time, due) <= $3 AND ",
     take!(),
     " RETURNING key, last_number),
     kept AS (UPDATE games SET touched = last_time WHERE key = $2 AND last_time > $3),
-    unrecorded AS (DELETE FROM records WHERE game = (SELECT key FROM deleted) AND number <= $4),
-    uncheckpointed AS (DELETE FROM checkpoints WHERE game = (SELECT key FROM deleted))
-    SELECT last_number FROM deleted"
+    unaliased AS (DELETE FROM aliases WHERE game = (SELECT key FROM deleted)), ",
+    delete_the_rest!()
+);
+
+/// It does nothing if an append is racing it, whose effects it would miss: that is, if it had to
+/// wait for one, or if an entry of the game has yet to reach the feed.
+pub const DELETE: &str = concat!(
+    "WITH deleted AS (
+        DELETE FROM games WHERE key = $2 AND owner = $1 AND epoch = $3
+            AND last_number = (SELECT last_number FROM games WHERE key = $2)
+            AND NOT EXISTS (SELECT FROM pending WHERE game = $2) AND ",
+    in_force!(),
+    "   RETURNING key, last_number
+    ),
+    unaliased AS (DELETE FROM aliases WHERE game = (SELECT key FROM deleted) AND lasting = 0),
+    outlived AS (
+        UPDATE aliases SET game = NULL, deleted = $5
+        WHERE game = (SELECT key FROM deleted) AND lasting = 1
+    ),
+    erased AS (UPDATE feed SET game = NULL, body = NULL WHERE game = (SELECT key FROM deleted)),
+    entered AS (INSERT INTO pending (time, body) SELECT $5, $6 FROM deleted), ",
+    delete_the_rest!()
 );
 
 pub const DELETE_RECORDS: &str =

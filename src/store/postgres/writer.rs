@@ -1,9 +1,9 @@
-//! A batch of appends, as one statement.
+//! A batch of turns, which are appends of one record with no effects, as one statement.
 
 use std::sync::Arc;
 
 use super::membership::{Membership, in_force};
-use super::pool::Pool;
+use super::pool::{Pool, Values, column};
 use crate::store::{Append, StoreError, batches};
 
 /// Updating a game's row both checks an append and puts it in order with any claim of that game.
@@ -14,11 +14,12 @@ const APPEND: &str = concat!(
             last_number = a.number,
             last_time = a.time,
             status = coalesce(a.status, games.status),
-            due = CASE WHEN a.status IS NULL THEN games.due ELSE a.due END,
+            due = CASE WHEN a.sets_due THEN a.due ELSE games.due END,
             summary = coalesce(a.summary, games.summary)
         FROM unnest($2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bytea[],
-                    $7::integer[], $8::bigint[], $9::bytea[], $10::bytea[])
-            WITH ORDINALITY AS a (key, epoch, number, time, body, status, due, summary, checkpoint, place)
+                    $7::integer[], $8::boolean[], $9::bigint[], $10::bytea[], $11::bytea[])
+            WITH ORDINALITY
+            AS a (key, epoch, number, time, body, status, sets_due, due, summary, checkpoint, place)
         WHERE games.key = a.key AND owner = $1 AND games.epoch = a.epoch
             AND last_number = a.number - 1 AND ",
     in_force!(),
@@ -43,43 +44,25 @@ impl batches::Writer for Writer {
     type Written = bool;
 
     async fn commit(&mut self, appends: &mut Vec<Append>) -> Result<Vec<bool>, StoreError> {
-        fn column<'a, T>(batch: &[(usize, &'a Append)], value: impl Fn(&'a Append) -> T) -> Vec<T> {
-            batch.iter().map(|&(_, append)| value(append)).collect()
-        }
         // Rows are locked in this order, so that two batches cannot wait for each other.
         let mut batch: Vec<_> = appends.iter().enumerate().collect();
         batch.sort_by_key(|(_, append)| append.claim.key);
         let batch = batch.as_slice();
         let lease = self.membership.lease()?;
-        // An append from an earlier lease has no epoch, and so matches no row.
-        let epoch = |append: &Append| {
-            append
-                .claim
-                .fence
-                .as_ref()
-                .filter(|fence| fence.lease.id == lease.id)
-                .map(|fence| fence.epoch)
-        };
-        let rows = self
-            .connection
-            .query(
-                APPEND,
-                &[
-                    &lease.id,
-                    &column(batch, |append| append.claim.key.0),
-                    &column(batch, epoch),
-                    &column(batch, |append| i64::from(append.first)),
-                    &column(batch, |append| append.time),
-                    &column(batch, |append| append.records.first()),
-                    &column(batch, |append| append.header.as_ref().map(|header| header.status)),
-                    &column(batch, |append| append.due.flatten()),
-                    &column(batch, |append| append.header.as_ref().map(|header| &header.summary)),
-                    &column(batch, |append| &append.checkpoint),
-                ],
-            )
-            .await?;
-        let mut made: Vec<i64> =
-            rows.first().map(|row| row.try_get(0)).transpose()?.unwrap_or_default();
+        let values: Values = &[
+            &lease.id,
+            &column(batch, |(_, append)| append.claim.key.0),
+            &column(batch, |(_, append)| append.claim.epoch_under(&lease)),
+            &column(batch, |(_, append)| i64::from(append.first)),
+            &column(batch, |(_, append)| append.time),
+            &column(batch, |(_, append)| append.records.first()),
+            &column(batch, |(_, append)| append.header.as_ref().map(|header| header.status)),
+            &column(batch, |(_, append)| append.due.is_some()),
+            &column(batch, |(_, append)| append.due.flatten()),
+            &column(batch, |(_, append)| append.header.as_ref().map(|header| &header.summary)),
+            &column(batch, |(_, append)| &append.checkpoint),
+        ];
+        let mut made: Vec<i64> = self.connection.query_one(APPEND, values).await?.try_get(0)?;
         made.sort_unstable();
         let mut written = vec![false; batch.len()];
         for (place, &(arrival, _)) in (1..).zip(batch) {

@@ -1,0 +1,67 @@
+//! Giving the games of format 1 what they would have stored today.
+
+use tokio_postgres::Row;
+
+use super::errors::narrow;
+use super::feed;
+use super::pool::{Pool, Values, column};
+use crate::common::ids::GameId;
+use crate::store::{Backfill, Key, Kind, StoreError, Unindexed};
+
+const UNINDEXED: &str = "
+    SELECT key, id, kind, last_time, remaining
+    FROM (SELECT * FROM unindexed ORDER BY game LIMIT $1) AS page,
+         LATERAL (SELECT * FROM games WHERE key = game LIMIT 1) AS games
+    ORDER BY game";
+
+/// Of the servers that bring the same game, the one that deletes its row does the rest.
+const BACKFILL: &str = "
+    WITH ours AS (
+        DELETE FROM unindexed
+        USING unnest($1::bigint[], $2::bytea[], $3::bytea[]) AS given (key, summary, alias)
+        WHERE game = key RETURNING given.*
+    ), summarised AS (
+        UPDATE games SET summary = ours.summary FROM ours
+        WHERE games.key = ours.key AND ours.summary IS NOT NULL
+    ), aliased AS (
+        INSERT INTO aliases SELECT alias, key, 1, 1 FROM ours WHERE alias IS NOT NULL
+        ON CONFLICT DO NOTHING
+    )
+    INSERT INTO backlog SELECT time, game, place, body
+    FROM unnest($4::bigint[], $5::bigint[], $6::bytea[]) WITH ORDINALITY AS entry (game, time, body, place)
+    WHERE game = ANY (ARRAY (SELECT key FROM ours))";
+
+pub async fn unindexed(pool: &Pool, limit: u32) -> Result<(u64, Vec<Unindexed>), StoreError> {
+    let rows = pool.query(UNINDEXED, &[&i64::from(limit.max(1))]).await?;
+    let Some(first) = rows.first() else {
+        feed::publish(pool, "backlog", "time, game, place").await?;
+        return Ok((0, Vec::new()));
+    };
+    let games = (0..limit).zip(&rows).map(|(_, row)| game(row));
+    Ok((narrow(first.try_get(4)?, "a count of games")?, games.collect::<Result<_, _>>()?))
+}
+
+pub async fn write(pool: &Pool, mut games: Vec<Backfill>) -> Result<(), StoreError> {
+    // Rows are locked in this order, so that two servers cannot wait for each other.
+    games.sort_unstable_by_key(|game| game.key);
+    let entries = games.iter().flat_map(|game| game.entries.iter().map(|entry| (game.key, entry)));
+    let entries = Vec::from_iter(entries);
+    let values: Values = &[
+        &column(&games, |game| game.key.0),
+        &column(&games, |game| &game.summary),
+        &column(&games, |game| game.alias.as_ref().map(|name| &name.0[..])),
+        &column(&entries, |(key, _)| key.0),
+        &column(&entries, |(_, entry)| entry.time),
+        &column(&entries, |(_, entry)| &entry.body),
+    ];
+    pool.query(BACKFILL, values).await.map(drop)
+}
+
+fn game(row: &Row) -> Result<Unindexed, StoreError> {
+    Ok(Unindexed {
+        key: Key(row.try_get(0)?),
+        id: GameId(row.try_get(1)?),
+        kind: Kind(narrow(row.try_get::<_, i32>(2)?.into(), "a game's kind")?),
+        time: row.try_get(3)?,
+    })
+}
