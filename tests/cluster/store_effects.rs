@@ -166,8 +166,10 @@ async fn a_list_finds_the_few_games_that_pass_two_common_filters() {
     let database = Postgres::new().await;
     let store = open(&database, "one").await;
     database.sql(GAMES).await;
-    let (oldest, newest) =
-        (tagged(&[1, 2], None, Order::OldestFirst, 9), tagged(&[1, 2], None, Order::NewestFirst, 3));
+    let (oldest, newest) = (
+        tagged(&[1, 2], None, Order::OldestFirst, 9),
+        tagged(&[1, 2], None, Order::NewestFirst, 3),
+    );
     assert_eq!(keys(&store, oldest.clone()).await, [3, 9_999, 10_000, 23_000]);
     assert_eq!(keys(&store, Listing { max_bytes: 8, ..oldest }).await, [3, 9_999]);
     assert_eq!(keys(&store, newest).await, [23_000, 10_000, 9_999]);
@@ -183,9 +185,13 @@ async fn a_page_reads_few_rows_whether_or_not_the_planner_knows_the_tables() {
     let ask = async || {
         let mut found = 0;
         for order in [Order::NewestFirst, Order::OldestFirst] {
-            for (tags, status) in
-                [(&[3][..], None), (&[1, 3], Some(2)), (&[1], Some(2)), (&[], Some(2)), (&[4], None)]
-            {
+            for (tags, status) in [
+                (&[3][..], None),
+                (&[1, 3], Some(2)),
+                (&[1], Some(2)),
+                (&[], Some(2)),
+                (&[4], None),
+            ] {
                 found += keys(&store, tagged(tags, status, order, 9)).await.len();
             }
         }
@@ -201,8 +207,10 @@ async fn a_page_reads_few_rows_whether_or_not_the_planner_knows_the_tables() {
                   INSERT INTO feed SELECT key, key, key, '' FROM games";
     database.sql(&format!("{GAMES}; {others}")).await;
     let sessions = "SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend' AND pid <> pg_backend_pid() AND application_name <> 'snakepit'";
-    eventually("the filling is counted", || async { (database.sql(sessions).await == "0").then_some(()) })
-        .await;
+    eventually("the filling is counted", || async {
+        (database.sql(sessions).await == "0").then_some(())
+    })
+    .await;
     database.sql("SELECT pg_stat_reset()").await;
     assert_eq!(ask().await, 43);
     database.sql("ANALYZE").await;
@@ -212,6 +220,8 @@ async fn a_page_reads_few_rows_whether_or_not_the_planner_knows_the_tables() {
     store.close().await;
     let read = "SELECT (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes) + sum(seq_tup_read) FROM pg_stat_user_tables
                 HAVING sum(idx_scan) FILTER (WHERE relname = 'standings') >= 6";
-    let read: u32 = eventually("the reads are counted", || async { database.sql(read).await.parse().ok() }).await;
+    let read: u32 =
+        eventually("the reads are counted", || async { database.sql(read).await.parse().ok() })
+            .await;
     assert!(read < 1_000, "{read} rows were read");
 }

@@ -54,7 +54,8 @@ pub async fn list(pool: &Pool, listing: &Listing) -> Result<Vec<Listed>, StoreEr
     let (mut games, mut bytes) = (i64::from(listing.limit), bigint(listing.max_bytes));
     let (mut page, mut next) = (Vec::new(), Some(listing.start().0));
     while let Some(from) = next.take() {
-        for row in pool.query(&sql, &[&from, &kind, &listing.status, &tags, &games, &bytes]).await? {
+        for row in pool.query(&sql, &[&from, &kind, &listing.status, &tags, &games, &bytes]).await?
+        {
             next = next.or(row.try_get(4)?);
             let Some(summary) = row.try_get::<_, Option<Vec<u8>>>(3)? else { continue };
             (games, bytes) = (games - 1, bytes - bigint(summary.len()));

@@ -34,8 +34,9 @@ use self::writer::Writer;
 use super::batches::Batches;
 use super::ownership::Fence;
 use super::{
-    Aliased, Backfill, Effects, Entry, FeedRow, Mark, Name, Place, Standing, Unindexed, Append, Claim, Contact, Found, Key, Kind, Listed, Listing, NewGame, OpenError, Record, Scan,
-    Store, StoreError, Timed,
+    Aliased, Append, Backfill, Claim, Contact, Effects, Entry, FeedRow, Found, Key, Kind, Listed,
+    Listing, Mark, Name, NewGame, OpenError, Place, Record, Scan, Standing, Store, StoreError,
+    Timed, Unindexed,
 };
 use crate::common::ids::GameId;
 
@@ -233,7 +234,12 @@ impl Store for PostgresStore {
         self.pool.query(statements::RESOLVE, &[&names]).await?.iter().map(aliased).collect()
     }
 
-    async fn feed(&self, from: i64, limit: u32, max_bytes: usize) -> Result<Vec<FeedRow>, StoreError> {
+    async fn feed(
+        &self,
+        from: i64,
+        limit: u32,
+        max_bytes: usize,
+    ) -> Result<Vec<FeedRow>, StoreError> {
         feed::read(&self.pool, from, limit, max_bytes).await
     }
 
@@ -241,15 +247,29 @@ impl Store for PostgresStore {
         feed::end(&self.pool).await
     }
 
-    async fn standings(&self, board: &str, after: Option<Place>, limit: u32) -> Result<Vec<Standing>, StoreError> {
+    async fn standings(
+        &self,
+        board: &str,
+        after: Option<Place>,
+        limit: u32,
+    ) -> Result<Vec<Standing>, StoreError> {
         standings::page(&self.pool, board, after, limit).await
     }
 
-    async fn standing(&self, board: &str, member: &str, max_rank: u32) -> Result<Option<(Standing, Option<u32>)>, StoreError> {
+    async fn standing(
+        &self,
+        board: &str,
+        member: &str,
+        max_rank: u32,
+    ) -> Result<Option<(Standing, Option<u32>)>, StoreError> {
         standings::of_member(&self.pool, board, member, max_rank).await
     }
 
-    async fn delete_standings(&self, board: Option<&str>, member: Option<&str>) -> Result<(), StoreError> {
+    async fn delete_standings(
+        &self,
+        board: Option<&str>,
+        member: Option<&str>,
+    ) -> Result<(), StoreError> {
         standings::delete(&self.pool, board, member).await
     }
 

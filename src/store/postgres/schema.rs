@@ -7,7 +7,8 @@ use super::errors::Failure;
 pub const FORMAT: i32 = 2;
 /// Element n takes a database from format n to n + 1. One that older servers cannot run beside
 /// must end their leases, and they then get no new one.
-const MIGRATIONS: [&str; FORMAT as usize] = [include_str!("format-1.sql"), include_str!("format-2.sql")];
+const MIGRATIONS: [&str; FORMAT as usize] =
+    [include_str!("format-1.sql"), include_str!("format-2.sql")];
 /// Waiting for it may take as long as another's migration does. The number is "SNKP".
 const TAKE_TURN: &str = "SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(1397639504)";
 

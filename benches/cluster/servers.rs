@@ -1,11 +1,4 @@
-//! What a turn costs a cluster's servers and its database, and how long a failover takes.
-//! Each measurement prints a line of JSON.
-
-#[allow(dead_code, reason = "the other benchmarks use the rest")]
-mod common;
-#[path = "../tests/cluster/postgres.rs"]
-#[allow(dead_code, reason = "the cluster's tests use the rest")]
-mod postgres;
+//! What a turn costs the servers and their database, and how long a failover takes.
 
 use std::time::{Duration, Instant};
 
@@ -13,34 +6,38 @@ use rustix::process::Signal;
 use serde_json::json;
 use snakepit::v1::*;
 
-use self::common::client::{Connection, frame};
-use self::common::process::{Process, data_folder};
-use self::common::workload::{Table, Workload};
-use self::common::{is_brief, percentile, report};
-use self::postgres::Postgres;
+use crate::common::client::{Connection, frame};
+use crate::common::process::{Process, data_folder};
+use crate::common::workload::{Table, Workload};
+use crate::common::{is_brief, percentile, report};
+use crate::postgres::Postgres;
 
 const FAILOVER_GAMES: usize = 1_000;
 
-fn main() {
-    common::run(async {
-        let rounds = if is_brief() { 1 } else { 5 };
-        for (count, forwarded) in [(1, false), (3, false), (3, true)].repeat(rounds) {
-            let database = Postgres::new().await;
-            let servers = start(&database, count);
-            let workload = Workload {
-                servers: servers.iter().map(|server| server.address).collect(),
-                play_elsewhere: forwarded,
-                ..Workload::on(servers[0].address, 8)
-            };
-            let mut report = report::measure(&workload, &servers, Some(database.pid())).await;
-            (report["servers"], report["forwarded"]) = (count.into(), forwarded.into());
-            println!("{report}");
-        }
-        failover(Signal::TERM, "SIGTERM", rounds).await;
-        if !is_brief() {
-            failover(Signal::KILL, "SIGKILL", rounds).await;
-        }
-    });
+fn rounds() -> usize {
+    if is_brief() { 1 } else { 5 }
+}
+
+pub async fn turns() {
+    for (count, forwarded) in [(1, false), (3, false), (3, true)].repeat(rounds()) {
+        let database = Postgres::new().await;
+        let servers = start(&database, count);
+        let workload = Workload {
+            servers: servers.iter().map(|server| server.address).collect(),
+            play_elsewhere: forwarded,
+            ..Workload::on(servers[0].address, 8)
+        };
+        let mut report = report::measure(&workload, &servers, Some(database.pid())).await;
+        (report["servers"], report["forwarded"]) = (count.into(), forwarded.into());
+        println!("{report}");
+    }
+}
+
+pub async fn failovers() {
+    failover(Signal::TERM, "SIGTERM").await;
+    if !is_brief() {
+        failover(Signal::KILL, "SIGKILL").await;
+    }
 }
 
 fn start(database: &Postgres, count: usize) -> Vec<Process> {
@@ -49,10 +46,10 @@ fn start(database: &Postgres, count: usize) -> Vec<Process> {
 
 /// From the signal to an owner until another server answers a hold, and until every one of the
 /// owner's other games, which nobody calls, has a new owner.
-async fn failover(signal: Signal, name: &str, rounds: usize) {
+async fn failover(signal: Signal, name: &str) {
     let (mut answered, mut resumed) = (Vec::new(), Vec::new());
     let games = if is_brief() { 5 } else { FAILOVER_GAMES };
-    for _ in 0..rounds {
+    for _ in 0..rounds() {
         let database = Postgres::new().await;
         let servers = start(&database, 3);
         let (owner, other) =
