@@ -38,6 +38,7 @@ const SESSION: &str = "
     SET enable_mergejoin = off;
     SET enable_sort = off;
     SET enable_incremental_sort = off;
+    SET max_parallel_workers_per_gather = 0;
     SET jit = off;
     SELECT set_config('synchronous_commit', 'on', false)
     WHERE current_setting('synchronous_commit') <> 'remote_apply'";
