@@ -242,75 +242,51 @@ pub trait Store: Send + Sync {
 
     /// Erases a game with its tags, its aliases and the bodies of its entries, and adds `entry`,
     /// which is no game's, to the feed. `Conflict` if the game is gone or the claim is not its newest.
-    #[allow(unused_variables)]
-    async fn delete(&self, claim: Claim, entry: Entry) -> Result<(), StoreError> {
-        Err(StoreError::closed())
-    }
+    async fn delete(&self, claim: Claim, entry: Entry) -> Result<(), StoreError>;
 
     /// Forgets the deleted games' aliases, and the longest run of entries from the feed's start,
     /// whose times are `until` or earlier.
-    #[allow(unused_variables)]
-    async fn expire(&self, until: i64) -> Result<(), StoreError> {
-        Err(StoreError::closed())
-    }
+    async fn expire(&self, until: i64) -> Result<(), StoreError>;
 
     /// Where each name leads, if it is an alias in use.
-    #[allow(unused_variables)]
-    async fn resolve(&self, aliases: &[Name]) -> Result<Vec<Option<Aliased>>, StoreError> {
-        Err(StoreError::closed())
-    }
+    async fn resolve(&self, aliases: &[Name]) -> Result<Vec<Option<Aliased>>, StoreError>;
 
     /// The feed's rows from position `from` on: `limit` at most, ending with the one whose body
     /// brings the sum of them to `max_bytes`. The first row does not count towards that sum. No row
     /// ever appears before one that has been read.
-    #[allow(unused_variables)]
     async fn feed(
         &self,
         from: i64,
         limit: u32,
         max_bytes: usize,
-    ) -> Result<Vec<FeedRow>, StoreError> {
-        Err(StoreError::closed())
-    }
+    ) -> Result<Vec<FeedRow>, StoreError>;
 
     /// The feed's last row. Every write that ended before this call has its entries there or earlier,
     /// and in a shared store `feed` may lack them until some server has called this.
-    #[allow(unused_variables)]
-    async fn feed_end(&self) -> Result<Mark, StoreError> {
-        Err(StoreError::closed())
-    }
+    async fn feed_end(&self) -> Result<Mark, StoreError>;
 
     /// Up to `limit` members of a board that come after `after`, in order.
-    #[allow(unused_variables)]
     async fn standings(
         &self,
         board: &str,
         after: Option<Place>,
         limit: u32,
-    ) -> Result<Vec<Standing>, StoreError> {
-        Err(StoreError::closed())
-    }
+    ) -> Result<Vec<Standing>, StoreError>;
 
     /// A member's standing, and their rank from 1 unless that is past `max_rank`.
-    #[allow(unused_variables)]
     async fn standing(
         &self,
         board: &str,
         member: &str,
         max_rank: u32,
-    ) -> Result<Option<(Standing, Option<u32>)>, StoreError> {
-        Err(StoreError::closed())
-    }
+    ) -> Result<Option<(Standing, Option<u32>)>, StoreError>;
 
     /// Erases the standings of a board, of a member or of both. A failure may leave some.
-    #[allow(unused_variables)]
     async fn delete_standings(
         &self,
         board: Option<&str>,
         member: Option<&str>,
-    ) -> Result<(), StoreError> {
-        Err(StoreError::closed())
-    }
+    ) -> Result<(), StoreError>;
 
     /// How many games await `backfill`, and up to `limit` of them. Once none does, this first puts
     /// their entries in the feed, by time, then key, then their own order. Until it has given 0, a

@@ -76,7 +76,6 @@ impl Snapshot {
     }
 
     /// For a table that both stores have alike.
-    #[expect(dead_code, reason = "the move into PostgreSQL is to copy these")]
     pub fn table(&self, table: &str, columns: &str) -> Result<Statement<'_>> {
         self.db.prepare(&format!("SELECT {columns} FROM {table}"))
     }
