@@ -81,6 +81,26 @@ async fn reads_and_appends_see_one_history_while_records_are_filed() {
     assert_eq!(number(&folder, "SELECT count(*) FROM journal"), 0);
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn whoever_finds_an_alias_can_read_its_record_before_the_write_is_answered() {
+    let folder = tempdir().unwrap();
+    let store = open(&folder);
+    let claim = create(&*store, 1).await;
+    // The log fills now and then, and a commit that empties it returns long after it is visible.
+    for number in 2..20_u32 {
+        let name = Name::new("alias", &[&number.to_le_bytes()]);
+        let aliases = vec![Alias { name, number, outlives_deletion: false }];
+        let (records, effects) =
+            (vec![vec![1; 1 << 20]], Effects { aliases, ..Effects::default() });
+        let reading = async {
+            while store.resolve(&[name]).await.unwrap() == [None] {}
+            store.read(claim.key, number - 1, 1).await.unwrap().len()
+        };
+        let writing = store.append(Append { records, effects, ..next(&claim, number) });
+        assert_eq!(tokio::join!(writing, reading), (Ok(()), 1));
+    }
+}
+
 #[tokio::test]
 async fn a_crash_at_any_step_of_a_round_leaves_what_the_store_in_memory_has() {
     let (mut folder, mut rng) = (tempdir().unwrap(), StdRng::seed_from_u64(14));

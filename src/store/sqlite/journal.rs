@@ -8,7 +8,7 @@ use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use prost::Message;
-use rusqlite::{Connection, Result};
+use rusqlite::{Connection, Result, Transaction};
 
 pub use self::stored::{Batch, Due, Run};
 use super::errors::damaged;
@@ -37,11 +37,25 @@ impl Run {
 /// What is in the journal and not yet filed. A run enters after its commit, and leaves after the
 /// commit that files it. So a reader who looks here first, and then at the tables, misses nothing.
 #[derive(Clone, Default)]
-pub struct Unfiled(Arc<Mutex<HashMap<Key, Run>>>);
+pub struct Unfiled {
+    runs: Arc<Mutex<HashMap<Key, Run>>>,
+    /// Held from before a commit until its runs are here.
+    committing: Arc<Mutex<()>>,
+}
 
 impl Unfiled {
     pub fn runs(&self) -> MutexGuard<'_, HashMap<Key, Run>> {
-        lock(&self.0)
+        lock(&self.runs)
+    }
+
+    pub fn commit(&self, db: Transaction, batch: Batch) -> Result<()> {
+        let _committing = lock(&self.committing);
+        db.commit().map(|()| self.extend(batch.runs))
+    }
+
+    /// Waits for the runs of every commit that a query can have seen.
+    pub fn catch_up(&self) {
+        drop(lock(&self.committing));
     }
 
     pub fn get<T>(&self, key: Key, look: impl FnOnce(&Run) -> T) -> Option<T> {

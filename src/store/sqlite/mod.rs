@@ -145,8 +145,17 @@ impl Store for SqliteStore {
     }
 
     async fn resolve(&self, aliases: &[Name]) -> Result<Vec<Option<Aliased>>, StoreError> {
-        let names = aliases.to_vec();
-        self.query(move |db| names.iter().map(|name| effects::resolve(db, name)).collect()).await
+        let (names, unfiled) = (aliases.to_vec(), self.unfiled.clone());
+        let resolve = move |db: &_| {
+            let found = names.iter().map(|name| effects::resolve(db, name));
+            let found: Vec<_> = found.collect::<rusqlite::Result<_>>()?;
+            // The caller may read those records next, without the lock of their game.
+            if found.iter().any(Option::is_some) {
+                unfiled.catch_up();
+            }
+            Ok(found)
+        };
+        self.query(resolve).await
     }
 
     async fn feed(

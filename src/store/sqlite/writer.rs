@@ -69,8 +69,7 @@ impl Database {
         if !batch.runs.is_empty() {
             self.filing.new_bytes += journal::write(&db, &batch)?;
         }
-        db.commit()?;
-        self.unfiled.extend(batch.runs);
+        self.unfiled.commit(db, batch)?;
         deleted.iter().for_each(|key| drop(self.unfiled.runs().remove(key)));
         for (write, written) in writes.iter().zip(&mut written) {
             if let &Write::Tidy { afresh } = write {
