@@ -21,6 +21,7 @@ mod contract;
 mod engine;
 mod games;
 mod server;
+mod services;
 mod store;
 mod transport;
 

@@ -194,7 +194,7 @@ impl Table {
             game_id: self.game_id.clone(),
             player_id,
             request_id: request_id(),
-            if_sequence: None,
+            ..Default::default()
         };
         let held: HoldDiceResponse = player.call("GameService/HoldDice", &hold).await;
         let roll = RollDiceAndMoveRequest {
@@ -216,7 +216,7 @@ impl Table {
         assert_eq!(self.over, moved.to_cell == 100);
 
         let expected = [
-            (held.sequence, Kind::DiceHeld(DiceHeld { player_id })),
+            (held.sequence, Kind::DiceHeld(DiceHeld { player_id, ..Default::default() })),
             (rolled.sequence, Kind::Moved(moved)),
         ];
         for watcher in &mut self.watchers {

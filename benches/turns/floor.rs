@@ -101,9 +101,9 @@ game_service! {
 
         async fn hold_dice(&self, request: Request<HoldDiceRequest>) -> Reply<HoldDiceResponse> {
             let HoldDiceRequest { game_id, player_id, .. } = request.into_inner();
-            let (holder_id, kind) = (Some(player_id), Some(Kind::DiceHeld(DiceHeld { player_id })));
+            let (holder_id, kind) = (Some(player_id), Some(Kind::DiceHeld(DiceHeld { player_id, ..Default::default() })));
             let event = self.publish(&game_id, |_| GameEvent { holder_id, kind, ..Default::default() })?;
-            Ok(Response::new(HoldDiceResponse { success: Some(true), refusal: 0, holder_id, sequence: event.sequence }))
+            Ok(Response::new(HoldDiceResponse { success: Some(true), refusal: 0, holder_id, sequence: event.sequence, ..Default::default() }))
         }
 
         async fn roll_dice_and_move(&self, request: Request<RollDiceAndMoveRequest>) -> Reply<RollDiceAndMoveResponse> {
@@ -130,5 +130,6 @@ game_service! {
     leave_game: LeaveGameRequest => LeaveGameResponse,
     cancel_game: CancelGameRequest => CancelGameResponse,
     set_cell_capacity: SetCellCapacityRequest => SetCellCapacityResponse,
+    delete_game: DeleteGameRequest => DeleteGameResponse,
     analyze_board: AnalyzeBoardRequest => AnalyzeBoardResponse,
 }

@@ -45,7 +45,11 @@ impl Seed {
 
     /// Draw `k`, counting from 1.
     pub fn draw(&self, k: u64) -> u64 {
-        let [a, b, c, d, e, f, g, h, ..] = hmac(self.text.as_bytes(), &[k.to_string().as_bytes()]);
+        self.draw_for(&k.to_string())
+    }
+
+    pub fn draw_for(&self, message: &str) -> u64 {
+        let [a, b, c, d, e, f, g, h, ..] = hmac(self.text.as_bytes(), &[message.as_bytes()]);
         u64::from_be_bytes([a, b, c, d, e, f, g, h])
     }
 }

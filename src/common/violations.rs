@@ -7,6 +7,9 @@ use std::ops::RangeInclusive;
 const MAX_LISTED: usize = 20;
 /// As one line of text, it lists as many as fit in this.
 const MAX_LINE_BYTES: usize = 700;
+/// In code points.
+pub const MAX_PLAYER_NAME: usize = 64;
+const MAX_USER_ID_BYTES: usize = 128;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct FieldViolation {
@@ -74,6 +77,14 @@ impl Violations {
             .ok()
     }
 
+    /// The same violations, of a message that is `parent` in its request.
+    pub fn under(mut self, parent: &str) -> Self {
+        for violation in &mut self.listed {
+            violation.field = format!("{parent}.{}", violation.field);
+        }
+        self
+    }
+
     /// `value` in the range's own type, if it lies in the range.
     pub fn in_range<T>(
         &mut self,
@@ -108,6 +119,15 @@ impl Violations {
             return true;
         }
         false
+    }
+
+    /// The same for text whose limit is in bytes.
+    pub fn check_line(&mut self, field: impl Display + Copy, text: &str, max: usize) -> bool {
+        self.check_bytes(field, text, max) && self.check_text(field, text, max)
+    }
+
+    pub fn check_user_id(&mut self, field: impl Display + Copy, id: &str) -> bool {
+        self.check_line(field, id, MAX_USER_ID_BYTES)
     }
 
     pub fn check_bytes(&mut self, field: impl Display, text: &str, max: usize) -> bool {

@@ -9,7 +9,7 @@ use crate::common::corrupt::Corrupt;
 use crate::common::draws::Seed;
 use crate::common::ids::GameId;
 use crate::common::time::Time;
-use crate::store::Record;
+use crate::store::{Name, Record};
 
 /// The stored form, generated from `envelope.proto`.
 #[allow(clippy::all, clippy::pedantic)]
@@ -160,6 +160,9 @@ impl From<Secrets> for stored::Secrets {
             token_key: secrets.token_key.map(Vec::from).unwrap_or_default(),
             created_by_guest: guest.is_some(),
             guest,
+            host: secrets.host,
+            members_only: secrets.members_only,
+            pool: secrets.pool.map(|pool| pool.0.into()),
         }
     }
 }
@@ -181,10 +184,13 @@ impl TryFrom<stored::Secrets> for Secrets {
             } else {
                 Account::Trusted
             },
+            host: secrets.host,
+            members_only: secrets.members_only,
+            pool: secrets.pool.map(fixed).transpose()?.map(Name),
         })
     }
 }
 
-fn fixed<const N: usize>(bytes: Vec<u8>) -> Result<[u8; N], Corrupt> {
+pub(super) fn fixed<const N: usize>(bytes: Vec<u8>) -> Result<[u8; N], Corrupt> {
     bytes.try_into().map_err(|_| Corrupt("a hash or key has the wrong length"))
 }

@@ -35,12 +35,27 @@ pub enum Error {
     /// A caller sees this only if the call cannot be forwarded.
     #[error("{}", Self::OwnerChanged)]
     NotOwner(Arc<Peer>),
+    /// Nothing was written. A caller sees this only after losing many races in a row.
+    #[error("other calls kept getting there first; send the call again with the same request_id")]
+    AliasTaken,
     #[error("this game's stored history cannot be read: {0}")]
     Corrupt(#[from] Corrupt),
     #[error(
         "the server met a fault of its own; get the game to learn whether the call took effect"
     )]
     Panicked,
+}
+
+impl Error {
+    /// What a request was `parsed` to, unless anything is wrong with it. Access comes before fields.
+    pub fn merge<T>(mut violations: Violations, parsed: Result<T, Self>) -> Result<T, Self> {
+        let value = match parsed {
+            Ok(value) => Some(value),
+            Err(Self::Invalid(more)) => violations.merge(Err(more)),
+            Err(other) => return Err(other),
+        };
+        Ok(violations.or_some(value)?)
+    }
 }
 
 impl From<tokio::task::JoinError> for Error {

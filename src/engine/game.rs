@@ -3,31 +3,43 @@
 use prost::Message;
 use tokio::time::Instant;
 
-use super::{Error, Moment, Secrets};
+use super::{Error, IdempotencyKey, Moment, Secrets};
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
 use crate::common::time::Time;
-use crate::store::Kind;
+use crate::store::{Effects, Kind, Name, Score};
 
-/// What a game produced by acting.
+/// What a game produced by acting. All of it is stored in one write, before the answer or any
+/// update is seen.
 pub struct Outbox<G: Game> {
-    /// An encoded `G::Fact`, stored before the answer or any update is seen.
-    pub fact: Option<Vec<u8>>,
+    /// The key of the call that is being obeyed, for the first record that the call makes.
+    pub key: Option<IdempotencyKey>,
+    /// Each is an encoded `G::Fact`, and the key whose retries it answers.
+    pub facts: Vec<(Vec<u8>, Option<IdempotencyKey>)>,
     pub updates: Vec<G::Update>,
+    /// Whether the facts change the game's status or its summary. A turn does not.
+    pub summary_changed: bool,
+    /// Tags and aliases. The engine adds the feed's entries and the scores.
+    pub effects: Effects,
 }
 
-impl<G: Game> Default for Outbox<G> {
-    fn default() -> Self {
-        Self { fact: None, updates: Vec::new() }
+impl<G: Game> Outbox<G> {
+    pub fn new(key: Option<IdempotencyKey>) -> Self {
+        let (facts, updates) = Default::default();
+        Self { key, facts, updates, summary_changed: false, effects: Effects::default() }
+    }
+
+    pub fn record(&mut self, fact: &G::Fact) {
+        self.facts.push((fact.encode_to_vec(), self.key.take()));
     }
 }
 
-/// What the store keeps of a game for listing it and waking it.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Header<Summary> {
-    pub status: i32,
-    pub due: Option<Time>,
-    pub summary: Summary,
+/// How far a game has come. Each change is an entry in the feed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    Created,
+    Started,
+    Ended,
 }
 
 pub trait Game: Sized + Send + 'static {
@@ -52,7 +64,7 @@ pub trait Game: Sized + Send + 'static {
     type Fact: Message + Default + 'static;
     /// What a checkpoint holds.
     type State: Message + Default;
-    type Summary: Message + Default + Clone + PartialEq + 'static;
+    type Summary: Message + Default + 'static;
 
     fn from_opening(id: GameId, opening: Self::Opening, secrets: &Secrets)
     -> Result<Self, Corrupt>;
@@ -62,11 +74,27 @@ pub trait Game: Sized + Send + 'static {
     /// Called once the last stored fact has been replayed.
     fn loaded(&mut self) {}
     fn state(&self) -> Self::State;
-    fn header(&self) -> Header<Self::Summary>;
+
+    fn stage(&self) -> Stage;
+    /// When its last record was made, if the facts say.
+    fn time(&self) -> Option<Time>;
+    /// The number by which lists filter it.
+    fn status(&self) -> i32;
+    /// What lists and the feed show of it, less its id and status. It was last changed at `time`.
+    fn summary(&self, time: Time) -> Self::Summary;
+    /// What leads to it when it is new.
+    fn tags(&self) -> Vec<Name>;
+    /// What it adds to leaderboards, having ended at `time`.
+    fn scores(&self, time: Time) -> Vec<Score>;
+    /// When it next needs a server, even if nobody calls.
+    fn due(&self) -> Option<Time>;
 
     /// Whether the player with this id may still act.
     fn is_playing(&self, _player: i32) -> bool {
         true
+    }
+    fn players_may_start(&self) -> bool {
+        false
     }
     /// Obeys a caller. With an error, the game must be as it was.
     fn act(
@@ -95,11 +123,13 @@ pub trait Game: Sized + Send + 'static {
     fn plays_itself(&self) -> bool {
         false
     }
-    /// Whether nothing more can happen in it.
-    fn is_over(&self) -> bool;
     /// Whether the server's clock drives it, with steps that are not all stored.
     fn is_on_the_clock(&self) -> bool {
         false
+    }
+    /// Whether it must stay in memory, since it holds something that no record does.
+    fn is_pinned(&self, _now: Time) -> bool {
+        self.is_on_the_clock()
     }
     /// If `command` would put it on the clock: what that costs, in plain steps a second.
     fn clock_cost(&self, _command: &Self::Command) -> Option<usize> {

@@ -74,7 +74,8 @@ fn for_caller(error: StoreError) -> Error {
     match error {
         StoreError::Unavailable(_) | StoreError::Busy => Error::StoreUnavailable,
         StoreError::Panicked => Error::Panicked,
-        StoreError::Conflict | StoreError::AliasTaken => {
+        StoreError::AliasTaken => Error::AliasTaken,
+        StoreError::Conflict => {
             tracing::warn!(
                 "a game in memory was out of step with the store, and will be loaded again"
             );

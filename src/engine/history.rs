@@ -1,14 +1,14 @@
-//! Building a game from its stored records.
+//! A game and its stored records: building the one from the other.
 
 use prost::Message;
 
 use super::envelope::{Checkpoint, Envelope, Location, NO_SECRETS, decode};
 use super::retries::{IdempotencyKey, Retries};
-use super::{Game, Secrets};
+use super::{Game, Notice, Secrets, Stage};
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
 use crate::common::time::Time;
-use crate::store::Record;
+use crate::store::{Entry, Header, Record};
 
 /// A game and all that is stored about it, as of record `number`.
 pub struct History<G: Game> {
@@ -64,7 +64,33 @@ impl<G: Game> History<G> {
         Ok(())
     }
 
-    pub(super) fn advance(&mut self, key: Option<IdempotencyKey>) -> Location {
+    /// The next records, for facts that the game has already taken in.
+    pub(super) fn seal(
+        &mut self,
+        facts: Vec<(Vec<u8>, Option<IdempotencyKey>)>,
+        attended: Option<Time>,
+    ) -> Vec<Vec<u8>> {
+        let seal =
+            |(fact, key)| Envelope { fact, key, secrets: None, attended }.seal(self.advance(key));
+        facts.into_iter().map(seal).collect()
+    }
+
+    pub(super) fn header(&self, now: Time) -> Header {
+        let summary = Location::summary_of(self.id).seal(&self.game.summary(now));
+        Header { status: self.game.status(), summary }
+    }
+
+    pub(super) fn entry(&self, stage: Stage, now: Time) -> Entry {
+        Notice::reached(self.id, stage, &self.game, self.game.time().unwrap_or(now))
+    }
+
+    /// The feed's entries for a game that is new.
+    pub(super) fn first_entries(&self, now: Time) -> Vec<Entry> {
+        let later = Some(self.game.stage()).filter(|&stage| stage != Stage::Created);
+        [Stage::Created].into_iter().chain(later).map(|stage| self.entry(stage, now)).collect()
+    }
+
+    fn advance(&mut self, key: Option<IdempotencyKey>) -> Location {
         self.number = self.number.saturating_add(1);
         if let Some(key) = key {
             self.retries.remember(key, self.number, G::RECENT_REQUESTS);
@@ -72,11 +98,12 @@ impl<G: Game> History<G> {
         Location { game: self.id, number: self.number }
     }
 
-    pub(super) fn checkpoint(&self) -> Checkpoint {
-        Checkpoint {
+    pub(super) fn checkpoint(&self) -> Vec<u8> {
+        let checkpoint = Checkpoint {
             state: self.game.state().encode_to_vec(),
             secrets: self.secrets.clone(),
             keys: self.retries.0.clone(),
-        }
+        };
+        checkpoint.seal(Location { game: self.id, number: self.number })
     }
 }

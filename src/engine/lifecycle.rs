@@ -1,7 +1,8 @@
 //! Starting and stopping the engine, and the rounds that it makes in between.
 
+use std::sync::Arc;
+use std::sync::Mutex;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use tokio::sync::watch;
@@ -10,11 +11,11 @@ use tokio_util::sync::CancellationToken;
 
 use super::adoption::SURVEY_EVERY;
 use super::registry::AnyRegistry;
-use super::{Clock, Game, Registry, Shared};
+use super::{Clock, Error, Game, Registries, Registry, Shared};
 use crate::common::lock::lock;
 use crate::common::metrics::Metrics;
 use crate::common::time::Time;
-use crate::store::Store;
+use crate::store::{Mark, Store};
 
 /// How often due games are woken.
 const SWEEP_EVERY: Duration = Duration::from_millis(500);
@@ -24,6 +25,8 @@ const SWEEP_SHARED_EVERY: Duration = Duration::from_millis(200);
 const UPKEEP_EVERY: Duration = Duration::from_secs(1);
 const EVICT_AFTER: Duration = Duration::from_secs(30);
 const DELETE_EVERY: Duration = Duration::from_mins(1);
+/// How often a server of a cluster looks for new entries in the feed.
+const POLL_FEED_EVERY: Duration = Duration::from_millis(100);
 
 #[derive(Debug, Clone, Copy)]
 pub struct Settings {
@@ -37,35 +40,37 @@ pub struct Settings {
 
 pub struct Engine {
     pub shared: Arc<Shared>,
+    pub registries: Registries,
     settings: Settings,
-    registries: Mutex<Vec<Arc<dyn AnyRegistry>>>,
+    /// No round begins before this is set.
+    started: watch::Sender<bool>,
     upkeep: CancellationToken,
 }
 
 impl Engine {
-    pub fn start(store: Arc<dyn Store>, settings: Settings, metrics: Arc<Metrics>) -> Self {
-        let shared = Arc::new(Shared::new(store, settings.clock, settings.reserve, metrics));
-        let engine = Self {
-            shared: Arc::clone(&shared),
+    pub fn new(store: Arc<dyn Store>, settings: Settings, metrics: Arc<Metrics>) -> Self {
+        Self {
+            shared: Arc::new(Shared::new(store, settings.clock, settings.reserve, metrics)),
+            registries: Registries::default(),
             settings,
-            registries: Mutex::default(),
+            started: watch::Sender::new(false),
             upkeep: CancellationToken::new(),
-        };
-        engine.repeat(UPKEEP_EVERY, shared, |shared| async move {
-            shared.storage_rate.forget_the_idle();
-            if shared.health.needs_probe() {
-                shared.health.wrote(shared.store.probe().await).ok();
-            }
-        });
-        engine
+        }
     }
 
-    /// Begins to run the games of a kind. Stored ones that are due start moving at once.
     pub fn register<G: Game>(&self) -> Arc<Registry<G>> {
         let games = Registry::new(Arc::clone(&self.shared), self.settings.max_game_bytes);
         self.keep_up(&games);
-        self.registries().push(games.clone());
+        self.registries.add(games.clone());
         games
+    }
+
+    /// Once every kind is registered: finishes upgrading the store, and sets due games moving.
+    pub async fn start(&self) -> Result<(), Error> {
+        self.registries.backfill(&self.shared).await?;
+        self.keep_up_the_store();
+        self.started.send_replace(true);
+        Ok(())
     }
 
     /// `Some` while the store takes writes.
@@ -76,19 +81,20 @@ impl Engine {
     /// Evicts every game that may be evicted.
     #[cfg(feature = "internals")]
     pub fn evict(&self) {
-        self.registries().iter().for_each(|games| games.evict(Duration::ZERO));
+        self.registries.all().iter().for_each(|games| games.evict(Duration::ZERO));
     }
 
     /// Refuses new calls, and ends streams, timers, bots and clocks.
     pub fn stop(&self) {
         self.shared.stopping.store(true, Ordering::SeqCst);
         self.upkeep.cancel();
-        self.registries().iter().for_each(|games| games.stop());
+        self.shared.feed_grown.send_replace(());
+        self.registries.all().iter().for_each(|games| games.stop());
     }
 
     /// After `stop`: suspends the games, waits for every change, and frees them for other servers.
     pub async fn release(&self) {
-        self.registries().iter().cloned().for_each(AnyRegistry::suspend);
+        self.registries.all().into_iter().for_each(AnyRegistry::suspend);
         self.shared.commits.close();
         self.shared.commits.wait().await;
         self.shared.store.release().await;
@@ -100,8 +106,35 @@ impl Engine {
         self.shared.store.close().await;
     }
 
-    fn registries(&self) -> MutexGuard<'_, Vec<Arc<dyn AnyRegistry>>> {
-        lock(&self.registries)
+    fn keep_up_the_store(&self) {
+        self.repeat(UPKEEP_EVERY, Arc::clone(&self.shared), |shared| async move {
+            shared.storage_rate.forget_the_idle();
+            if shared.health.needs_probe() {
+                shared.wrote(shared.store.probe().await).ok();
+            }
+        });
+        let retain = self.settings.retain;
+        self.repeat(self.delete_every(), Arc::clone(&self.shared), move |shared| async move {
+            if let Some(retain) = retain {
+                shared.read(shared.store.expire(shared.clock.now().minus(retain).0).await)?;
+            }
+            shared.read(shared.store.finish_deletions().await)
+        });
+        if self.shared.store.is_shared() {
+            let polled = Arc::new((Arc::clone(&self.shared), Mutex::new(Mark::default())));
+            self.repeat(POLL_FEED_EVERY, polled, |polled| async move {
+                let (shared, seen) = &*polled;
+                if let Ok(end) = shared.store.feed_end().await
+                    && std::mem::replace(&mut *lock(seen), end) != end
+                {
+                    shared.feed_grown.send_replace(());
+                }
+            });
+        }
+    }
+
+    fn delete_every(&self) -> Duration {
+        self.settings.retain.map_or(DELETE_EVERY, |retain| retain.clamp(UPKEEP_EVERY, DELETE_EVERY))
     }
 
     /// A round that fails has been logged, and the next one tries again.
@@ -118,8 +151,7 @@ impl Engine {
             });
         }
         if let Some(retain) = self.settings.retain {
-            let every = retain.clamp(UPKEEP_EVERY, DELETE_EVERY);
-            self.repeat(every, Arc::clone(games), move |games| async move {
+            self.repeat(self.delete_every(), Arc::clone(games), move |games| async move {
                 games.delete_old(retain).await
             });
         }
@@ -135,7 +167,9 @@ impl Engine {
         T: Send + Sync + 'static,
         Round: Future<Output: Send> + Send + 'static,
     {
+        let mut started = self.started.subscribe();
         tokio::spawn(self.upkeep.clone().run_until_cancelled_owned(async move {
+            started.wait_for(|&started| started).await.ok();
             loop {
                 tokio::spawn(round(Arc::clone(&with))).await.ok();
                 sleep(every).await;

@@ -1,20 +1,17 @@
-//! A game in memory, and the record that each change to it makes.
+//! A game in memory, and the write that each change to it makes.
 
+use std::mem::{replace, take};
 use std::time::Duration;
 
-use prost::Message;
 use tokio::time::Instant;
 
 use super::clock::Moment;
-use super::envelope::{Envelope, Location};
-use super::game::{Game, Header};
+use super::game::{Game, Outbox, Stage};
 use super::history::History;
-use super::retries::IdempotencyKey;
 use crate::common::budget::{Account, Permit};
-use crate::common::ids::GameId;
 use crate::common::metrics::Counted;
 use crate::common::time::Time;
-use crate::store::{self, Append, Claim};
+use crate::store::{Append, Claim};
 
 /// Loading replays fewer records than this.
 pub const CHECKPOINT_EVERY: u32 = 1_000;
@@ -23,17 +20,15 @@ const OVERHEAD_BYTES: usize = 1_024;
 /// A guest's game that plays itself rests when nobody has looked at it for this long.
 const REST_AFTER: Duration = Duration::from_mins(10);
 
-pub fn seal_header<S: Message>(id: GameId, header: &Header<S>) -> store::Header {
-    store::Header { status: header.status, summary: Location::summary_of(id).seal(&header.summary) }
-}
-
 pub struct Live<G: Game> {
     pub history: History<G>,
     pub claim: Claim,
     /// In a cluster, since when the game has had this server. Until then it may have had none.
     pub claimed_at: Option<Time>,
-    /// The header in the store, if this server wrote it.
-    pub stored_header: Option<Header<G::Summary>>,
+    /// The stage that the feed has been told of.
+    pub stage: Stage,
+    /// The due time in the store, if this server has written the game's header.
+    pub stored_due: Option<Option<Time>>,
     /// How far ahead of the clock callers have spent a guest's game's rate of events.
     pub paced_until: Instant,
     /// Its bots wait until somebody looks.
@@ -47,32 +42,36 @@ pub struct Live<G: Game> {
 }
 
 impl<G: Game> Live<G> {
-    /// The next record, for a fact that the game has already taken in. Should the store not
-    /// confirm it, this `Live` is ahead of the truth and must be dropped.
-    pub fn record(&mut self, fact: Vec<u8>, key: Option<IdempotencyKey>, moment: Moment) -> Append {
-        let location = self.history.advance(key);
+    /// Takes what is to be stored from `out`. Should the store not confirm it, this `Live` is ahead
+    /// of the truth and must be dropped.
+    pub fn record(&mut self, out: &mut Outbox<G>, moment: Moment) -> Append {
         let attended = self.attended_if_it_may_rest(moment);
         self.resting = attended.is_some_and(|attended| moment.time.since(attended) >= REST_AFTER);
-        let body = Envelope { fact, key, secrets: None, attended }.seal(location);
-        let mut header = self.history.game.header();
-        header.due = header.due.filter(|_| !self.resting);
-        let changed = (self.stored_header.as_ref() != Some(&header))
-            .then(|| seal_header(self.history.id, &header));
-        let due = changed.as_ref().map(|_| header.due.map(|due| due.0));
-        self.stored_header = Some(header);
+        let before = self.history.number;
+        let records = self.history.seal(take(&mut out.facts), attended);
         self.memory.resize(Self::bytes(&self.history));
+
+        let history @ History { game, number, .. } = &self.history;
+        let (stage, mut effects) = (game.stage(), take(&mut out.effects));
+        if replace(&mut self.stage, stage) != stage {
+            effects.entries.push(history.entry(stage, moment.time));
+            if stage == Stage::Ended {
+                effects.scores = game.scores(game.time().unwrap_or(moment.time));
+            }
+        }
+        let due = game.due().filter(|_| !self.resting);
+        let stored_due = self.stored_due.replace(due);
         Append {
             claim: self.claim.clone(),
-            first: location.number,
-            records: vec![body],
-            due,
-            effects: store::Effects::default(),
+            first: before.saturating_add(1),
+            records,
             time: moment.time.0,
-            header: changed,
-            checkpoint: location
-                .number
-                .is_multiple_of(CHECKPOINT_EVERY)
-                .then(|| self.history.checkpoint().seal(location)),
+            header: (out.summary_changed || stored_due.is_none())
+                .then(|| history.header(moment.time)),
+            due: (stored_due != Some(due)).then(|| due.map(|due| due.0)),
+            checkpoint: (number / CHECKPOINT_EVERY > before / CHECKPOINT_EVERY)
+                .then(|| history.checkpoint()),
+            effects,
         }
     }
 

@@ -41,6 +41,11 @@ impl IdempotencyKey {
             requester,
         })
     }
+
+    /// The same key among one user's own, where no other caller's `request_id` can meet it.
+    pub fn of_user(self, user: &str) -> Self {
+        Self { id: short_hash(&[b"\xffuser", &self.id, user.as_bytes()]), ..self }
+    }
 }
 
 fn short_hash(parts: &[&[u8]]) -> [u8; 16] {

@@ -1,7 +1,9 @@
 //! What only the server knows of a game.
 
+use super::sender::Sender;
 use crate::common::budget::Account;
 use crate::common::draws::Seed;
+use crate::store::Name;
 
 /// What signs a game's tokens.
 pub type TokenKey = [u8; 32];
@@ -13,12 +15,33 @@ pub struct Secrets {
     pub token_key: Option<TokenKey>,
     /// Whose share the game's memory and stored bytes count against.
     pub creator: Account,
+    /// The user whose token created it.
+    pub host: Option<String>,
+    /// Its id alone gives nothing.
+    pub members_only: bool,
+    /// The pool in which its players met as strangers.
+    pub pool: Option<Name>,
 }
 
 impl Secrets {
     /// A guest's game always requires tokens.
     pub fn new(seed: Seed, require_tokens: bool, creator: Account) -> Self {
         let token_key = (require_tokens || creator != Account::Trusted).then(rand::random);
-        Self { seed, token_key, creator }
+        Self { seed, token_key, creator, host: None, members_only: false, pool: None }
+    }
+
+    /// Those of a game that `sender` asked for, and so hosts.
+    pub fn hosted(seed: Seed, require_tokens: bool, members_only: bool, sender: Sender) -> Self {
+        let secrets = Self::new(seed, require_tokens || members_only, sender.account);
+        Self { host: sender.user, members_only, ..secrets }
+    }
+
+    /// Whose rate of stored bytes pays for a change by `caller`, or by a timer. Strangers each pay
+    /// for their own, so that none can stall the game by using up theirs.
+    pub(super) fn payer(&self, caller: Option<Account>) -> Account {
+        match (self.pool, self.creator) {
+            (Some(_), Account::Guest(_)) => caller.unwrap_or(Account::Trusted),
+            _ => self.creator,
+        }
     }
 }

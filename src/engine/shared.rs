@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use tokio::sync::watch;
 use tokio_util::task::TaskTracker;
 
 use super::health::StoreHealth;
@@ -11,8 +12,9 @@ use super::workers::Workers;
 use super::{Clock, Error};
 use crate::common::budget::{Budget, Limit};
 use crate::common::metrics::Metrics;
+use crate::common::signer::Signer;
 use crate::common::unstoppable::Unstoppable;
-use crate::store::Store;
+use crate::store::{Store, StoreError};
 
 /// In a second. They take a little under half of the core.
 const STEPS_A_CORE: usize = 100_000;
@@ -30,6 +32,8 @@ pub struct Shared {
     /// Changes on their way to the store, which stopping waits for.
     pub(super) commits: TaskTracker,
     pub(super) stopping: AtomicBool,
+    /// Wakes the feed's readers.
+    pub(super) feed_grown: watch::Sender<()>,
     /// Whether any caller can be trusted, so that each limit keeps a reserve.
     reserve: bool,
 }
@@ -44,12 +48,13 @@ impl Shared {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
             clock,
-            workers: Workers::new(reserve),
+            workers: Workers::new(cores, reserve),
             store,
             health: StoreHealth::new(clock, metrics.store_up.clone()),
             metrics,
             commits: TaskTracker::new(),
             stopping: AtomicBool::new(false),
+            feed_grown: watch::Sender::default(),
             clocks: Budget::new(&CLOCKS, STEPS_A_CORE * cores, false),
             storage_rate: StorageRate::default(),
             reserve,
@@ -62,6 +67,20 @@ impl Shared {
 
     pub fn check_running(&self) -> Result<(), Error> {
         if self.stopping.load(Ordering::SeqCst) { Err(Error::ShuttingDown) } else { Ok(()) }
+    }
+
+    pub fn signer(&self) -> Signer {
+        Signer(self.store.secret())
+    }
+
+    /// What a read of the store gave, for a caller.
+    pub fn read<T>(&self, result: Result<T, StoreError>) -> Result<T, Error> {
+        self.health.read(result)
+    }
+
+    /// The same of a write.
+    pub fn wrote<T>(&self, result: Result<T, StoreError>) -> Result<T, Error> {
+        self.health.wrote(result)
     }
 
     /// Runs a commit to its end, even if its caller hangs up or the server is stopping.

@@ -24,8 +24,8 @@ pub struct Workers {
 }
 
 impl Workers {
-    pub(super) fn new(reserve: bool) -> Self {
-        let running = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_RUNNING);
+    pub(super) fn new(cores: usize, reserve: bool) -> Self {
+        let running = cores.min(MAX_RUNNING);
         Self {
             running: Semaphore::new(running).into(),
             guests: Semaphore::new((running - usize::from(reserve)).max(1)).into(),
@@ -78,7 +78,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_guests_queue_delays_the_others_by_one_piece_of_work_at_most() {
-        let workers = Workers::new(true);
+        let workers = Workers::new(2, true);
         let (begun, mut order) = tokio::sync::mpsc::unbounded_channel();
         let (greedy, other) = (Account::Guest(GuestId(1)), Account::Guest(GuestId(2)));
         let all = [greedy; 10].into_iter().chain([other, Account::Trusted]).map(|account| {

@@ -70,13 +70,19 @@ impl Server {
             reserve: !config.api_keys.is_empty(),
             clock,
         };
-        let engine = Engine::start(store, settings, Arc::clone(&metrics));
+        let engine = Engine::new(store, settings, Arc::clone(&metrics));
+        let services = services::all(&engine);
+        engine.start().await.map_err(|error| {
+            StartError::new(format_args!(
+                "the store's upgrade is not finished, and goes on at the next start: {error}"
+            ))
+        })?;
 
         let lifetime = Lifetime::default();
         let api = Api::new(
-            services::all(&engine),
+            services,
             &engine,
-            Authenticator::new(&config.api_keys, config.guests, engine.shared.store.secret()),
+            Authenticator::new(&config.api_keys, config.guests, &engine.shared),
             Limits { calls: config.max_calls, streams: config.max_streams },
             lifetime.stopping.clone(),
         );

@@ -13,12 +13,15 @@ use tonic::Status;
 use tonic::body::Body;
 
 use super::admission::Client;
-use super::credentials::Principal;
 use super::forward::Forwarder;
-use super::guests::VOUCHER;
+use super::place::Place;
+use super::policy::Admitted;
 use super::response::{ResponseBody, until_sent};
 use super::tally::Tally;
-use super::{Authenticator, Method, Scope, Service, deadline, health, reflection, request, status};
+use super::{
+    Authenticator, Method, Principal, Route, Scope, Service, deadline, health, reflection, request,
+    status,
+};
 use crate::common::budget::{Account, Budget, Limit, Permit};
 use crate::common::metrics::{MethodLabel, Metrics};
 use crate::engine::{Engine, Error};
@@ -97,14 +100,15 @@ impl Api {
         };
         let (began, deadline) = (Instant::now(), deadline::of(request.headers()));
         let mut tally = Tally::new(Arc::clone(&self.metrics), method.name);
-        let principal = self.authenticator.authenticate(request.headers(), client.account);
+        let principal = self.authenticator.authenticate(request.headers(), client);
         let account = principal.account;
 
-        let permit = self.admit(client, &principal, method);
-        let answered = match permit {
-            Err(limit) => Err(Error::from(limit).into()),
-            Ok(_) => {
-                let dispatching = pin!(self.dispatch(service, method, principal, request));
+        let place = self.admit(client, &principal, method).map(Place::new);
+        let answered = match &place {
+            &Err(limit) => Err(Error::from(limit).into()),
+            Ok(place) => {
+                let admitted = Admitted { principal, place: place.clone() };
+                let dispatching = pin!(self.dispatch(service, method, admitted, request));
                 match deadline {
                     None => dispatching.await,
                     Some(at) => timeout_at(at, dispatching)
@@ -120,7 +124,7 @@ impl Api {
             .observe(began.elapsed().as_secs_f64());
 
         let ended = tally.see(response.headers());
-        let Some(permit) = permit.ok().filter(|_| !ended) else {
+        let Some(place) = place.ok().filter(|_| !ended) else {
             if let Some(Error::LimitReached(limit)) = status::cause(&response) {
                 tally.refused(limit, client.address);
             }
@@ -131,7 +135,7 @@ impl Api {
             Body::new(ResponseBody {
                 body,
                 tally,
-                permit: Arc::new(permit),
+                place,
                 large_answers: self.large_answers.clone(),
                 account,
                 address: client.address,
@@ -189,34 +193,32 @@ impl Api {
         &self,
         service: &Service,
         method: &Method,
-        principal: Principal,
+        admitted: Admitted,
         request: &mut Request<Body>,
     ) -> Result<Response<Body>, Status> {
         if method.streams_requests {
             return Ok(service.handle(request).await);
         }
-        let account = principal.account;
+        let account = admitted.principal.account;
         let (message, _request_room) =
             request::read(request.body_mut(), method.lists, &self.large_requests, account).await?;
-        self.authenticator.authorize(&principal, method.scope)?;
+        self.authenticator.authorize(&admitted.principal, method.scope)?;
         let _answer_room = self.room_for_answer(method, account, message.len())?;
-        let here = |request: &mut Request<Body>, message| {
-            request.extensions_mut().insert(principal);
+        let here = |request: &mut Request<Body>, admitted, message| {
+            request.extensions_mut().insert::<Admitted>(admitted);
             *request.body_mut() = Body::new(Full::new(message));
             service.handle(request)
         };
-        let Some(forwarder) = self.forwarder.as_ref().filter(|_| method.scope.is_on_one_game())
+        let Some(forwarder) = self.forwarder.as_ref().filter(|_| method.route != Route::Here)
         else {
-            return Ok(here(request, message).await);
+            return Ok(here(request, admitted, message).await);
         };
-        if let Account::Guest(guest) = account
-            && let Some(voucher) = self.authenticator.guests.voucher(guest)
-        {
-            request.headers_mut().insert(VOUCHER, voucher);
-        }
+        let voucher = || match account {
+            Account::Guest(guest) => self.authenticator.guests.voucher(guest),
+            Account::Trusted => None,
+        };
         // Boxed, so that a server on its own does not carry its state in every call.
-        Ok(Box::pin(forwarder.answer(request, message, method.streams_responses, account, here))
-            .await)
+        Ok(Box::pin(forwarder.answer(request, method, admitted, message, voucher, here)).await)
     }
 
     /// A change that may have a large answer is refused now or never. A guest sets aside room for

@@ -1,4 +1,4 @@
-//! Telling guests apart by their address, and how fast each may create games and start computations.
+//! Telling guests apart by their address or their user, and how fast each may make costly calls.
 
 use std::net::{IpAddr, Ipv6Addr};
 use std::num::NonZeroU32;
@@ -15,7 +15,7 @@ use crate::common::hmac::hmac;
 pub const VOUCHER: HeaderName = HeaderName::from_static("snakepit-guest");
 const GUEST_RATE: Limit = Limit {
     name: "guest_rate",
-    message: "too many new games, analyses and replays from this address",
+    message: "too many new games, analyses, replays and the like from this address or user",
 };
 const QUOTA: Quota =
     Quota::per_second(NonZeroU32::new(10).unwrap()).allow_burst(NonZeroU32::new(200).unwrap());
@@ -34,7 +34,15 @@ impl Guests {
     }
 
     pub fn at(&self, address: IpAddr) -> GuestId {
-        let hash = hmac(&self.secret, &[b"guest", subscriber(address).to_string().as_bytes()]);
+        self.id(b"guest", &subscriber(address).to_string())
+    }
+
+    pub fn user(&self, user: &str) -> GuestId {
+        self.id(b"user", user)
+    }
+
+    fn id(&self, purpose: &[u8], who: &str) -> GuestId {
+        let hash = hmac(&self.secret, &[purpose, who.as_bytes()]);
         GuestId(u64::from_le_bytes(std::array::from_fn(|i| hash[i])))
     }
 

@@ -2,20 +2,26 @@
 
 use super::ListLimit;
 
-/// Who may make a call, where it is answered and whether it is safe to repeat.
+/// Who may make a call, and whether it is safe to repeat.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
     /// Anybody, even when the server is full.
     HealthCheck,
     /// Anybody.
     Public,
-    /// A trusted caller.
+    /// A trusted caller. Repeating it changes nothing more.
+    Trusted,
+    /// A trusted caller, or a user. It changes nothing.
     List,
     /// A trusted caller, or a guest within their rate. It changes nothing.
     Compute,
     /// The same callers. Its `request_id` makes it safe to repeat.
     Create,
-    /// Whoever may see the game. Like the two below, it is forwarded to the game's owner.
+    /// As `Compute`, and a user within their rate too.
+    Browse,
+    /// The same callers. Its `request_id` makes it safe to repeat.
+    Match,
+    /// Whoever may see the game.
     Read,
     /// The caller that the RPC names. Its `request_id` makes it safe to repeat.
     Change,
@@ -25,12 +31,25 @@ pub enum Scope {
 
 impl Scope {
     pub fn changes_a_game(self) -> bool {
-        matches!(self, Self::Create | Self::Change | Self::Idempotent)
+        matches!(self, Self::Create | Self::Match | Self::Change | Self::Idempotent)
     }
 
-    pub fn is_on_one_game(self) -> bool {
-        matches!(self, Self::Read | Self::Change | Self::Idempotent)
+    const fn route(self) -> Route {
+        match self {
+            Self::Read | Self::Change | Self::Idempotent => Route::Owner,
+            _ => Route::Here,
+        }
     }
+}
+
+/// Which server of a cluster answers a call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Route {
+    Here,
+    /// The owner of the game that the request names.
+    Owner,
+    /// The owner of whichever game the handler finds that it needs.
+    Discovered,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -38,6 +57,7 @@ pub struct Method {
     /// It is part of stored fingerprints, and the label in metrics and logs.
     pub name: &'static str,
     pub scope: Scope,
+    pub route: Route,
     pub streams_requests: bool,
     pub streams_responses: bool,
     pub lists: &'static [ListLimit],
@@ -47,6 +67,14 @@ pub struct Method {
 
 impl Method {
     pub const fn unary(name: &'static str, scope: Scope) -> Self {
-        Self { name, scope, streams_requests: false, streams_responses: false, lists: &[], adds: 0 }
+        Self {
+            name,
+            scope,
+            route: scope.route(),
+            streams_requests: false,
+            streams_responses: false,
+            lists: &[],
+            adds: 0,
+        }
     }
 }

@@ -3,11 +3,13 @@
 use prost::Message;
 use tonic::{Request, Status};
 
-use super::credentials::{Permission, Principal};
-use super::tokens::Role;
+use super::place::Place;
+use super::{Permission, Principal, Role};
 use crate::common::ids::GameId;
 use crate::common::violations::Violations;
-use crate::engine::{self, Authorizer, Creation, Error, Grant, IdempotencyKey, Requester, Secrets};
+use crate::engine::{
+    self, Authorizer, Creation, Error, Game, Grant, IdempotencyKey, Requester, Secrets, Sender,
+};
 
 pub type Call = engine::Call<Access>;
 
@@ -29,22 +31,28 @@ impl Caller {
 }
 
 /// A sender, and what their call takes.
-pub struct Access(Principal, Permission);
+pub struct Access {
+    principal: Principal,
+    permission: Permission,
+    pub place: Place,
+}
 
 impl Authorizer for Access {
-    fn authorize(
-        &self,
-        secrets: &Secrets,
-        is_playing: impl FnOnce(i32) -> bool,
-    ) -> Result<Grant, Error> {
-        self.0.may(self.1, secrets, is_playing)
+    fn authorize(&self, secrets: &Secrets, game: &impl Game) -> Result<Grant, Error> {
+        self.principal.may(self.permission, secrets, game)
     }
 }
 
-/// Splits a request into its sender and its message.
-pub fn open<R>(mut request: Request<R>) -> Result<(Principal, R), Status> {
-    let principal = request.extensions_mut().remove().ok_or(Error::Panicked)?;
-    Ok((principal, request.into_inner()))
+/// What the transport has settled about a request, on its way to its handler.
+#[derive(Clone)]
+pub struct Admitted {
+    pub principal: Principal,
+    pub place: Place,
+}
+
+pub fn open<R>(mut request: Request<R>) -> Result<(Admitted, R), Status> {
+    let admitted = request.extensions_mut().remove().ok_or(Error::Panicked)?;
+    Ok((admitted, request.into_inner()))
 }
 
 /// `fields` has had its `request_id` taken out.
@@ -54,27 +62,32 @@ pub fn creation(
     rpc: &str,
     fields: &impl Message,
 ) -> Creation {
-    let mut violations = Violations::default();
+    let (sender, mut violations) = (principal.sender(), Violations::default());
     let key = IdempotencyKey::new(request_id, rpc, fields, Requester::Newcomer, &mut violations);
-    Creation { creator: principal.account, key, violations }
+    Creation { key: scoped(key, &sender), sender, violations }
 }
 
 /// With a `request_id`, `fields` has had both ids taken out.
 pub fn call<R: Message>(
-    principal: Principal,
+    Admitted { principal, place }: Admitted,
     (game_id, request_id): (&str, &str),
     rpc: &str,
     fields: &R,
     caller: impl FnOnce(&R) -> Caller,
 ) -> Call {
     let Caller { permission, requester } = caller(fields);
-    let mut violations = Violations::default();
+    let (sender, mut violations) = (principal.sender(), Violations::default());
     let key = IdempotencyKey::new(request_id, rpc, fields, requester, &mut violations);
     Call {
         game: GameId::parse(game_id),
-        account: principal.account,
-        authorizer: Access(principal, permission),
-        key,
+        authorizer: Access { principal, permission, place },
+        key: scoped(key, &sender),
+        sender,
         violations,
     }
+}
+
+/// A user's request ids are their own, so no other caller's retry is given their seat.
+fn scoped(key: Option<IdempotencyKey>, sender: &Sender) -> Option<IdempotencyKey> {
+    key.map(|key| sender.user.as_ref().map_or(key, |user| key.of_user(user)))
 }

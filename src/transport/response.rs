@@ -3,7 +3,6 @@
 use std::net::IpAddr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
@@ -12,9 +11,10 @@ use tokio::time::Sleep;
 use tonic::Status;
 use tonic::body::Body;
 
+use super::place::Place;
 use super::tally::Tally;
 use super::{deadline, status};
-use crate::common::budget::{Account, Budget, Permit};
+use crate::common::budget::{Account, Budget};
 use crate::engine::Error;
 
 /// Less than this at a time is covered by the limits on calls and streams.
@@ -23,8 +23,7 @@ const LARGE_BYTES: usize = 8 << 10;
 pub struct ResponseBody {
     pub body: Body,
     pub tally: Tally,
-    /// The call's place among the calls or the streams.
-    pub permit: Arc<Permit>,
+    pub place: Place,
     pub large_answers: Budget,
     pub account: Account,
     pub address: IpAddr,
@@ -68,14 +67,14 @@ impl ResponseBody {
 
     fn charge(&self, bytes: Bytes) -> Result<Bytes, Status> {
         let room = match bytes.len() {
-            ..=LARGE_BYTES => return Ok(until_sent(bytes, Arc::clone(&self.permit))),
+            ..=LARGE_BYTES => return Ok(until_sent(bytes, self.place.clone())),
             length if self.owed => self.large_answers.overdraw(self.account, length),
             length => self.large_answers.take(self.account, length).map_err(|limit| {
                 self.tally.refused(limit, self.address);
                 Error::from(limit)
             })?,
         };
-        Ok(until_sent(bytes, (Arc::clone(&self.permit), room)))
+        Ok(until_sent(bytes, (self.place.clone(), room)))
     }
 }
 

@@ -48,7 +48,7 @@ impl Service {
 /// Declares the RPCs of a service of the contract, a row for each:
 ///
 /// ```text
-/// handler(Request) -> Response [as ItsStream]: Scope[(|request| caller)] [, lists LIMITS] [, adds BYTES];
+/// handler(Request) -> Response [as ItsStream]: Scope[(|request| caller)] [, at Route] [, lists LIMITS] [, adds BYTES];
 /// ```
 ///
 /// The rows are tonic's trait and the transport's policy at once, so a missing one fails the
@@ -58,7 +58,7 @@ macro_rules! service {
         impl $module:ident::$service:ident for $handlers:ident as $server:ident;
         $(
             $handler:ident($request:ident) -> $response:ty $(as $stream:ident)?:
-                $scope:ident $(($caller:expr))? $(, lists $lists:ident)? $(, adds $adds:ident)?;
+                $scope:ident $(($caller:expr))? $(, at $route:ident)? $(, lists $lists:ident)? $(, adds $adds:ident)?;
         )+
     ) => {
         #[tonic::async_trait]
@@ -79,6 +79,7 @@ macro_rules! service {
                 use $crate::transport::{Method, Scope};
                 let methods = vec![$(Method {
                     $(streams_responses: !stringify!($stream).is_empty(),)?
+                    $(route: $crate::transport::Route::$route,)?
                     $(lists: $lists,)?
                     $(adds: $adds,)?
                     ..Method::unary(service!(@name $request), Scope::$scope)
@@ -98,34 +99,43 @@ macro_rules! service {
     (@name $request:ident) => {
         stringify!($request).trim_end_matches("Request")
     };
-    (@List $on:ident.$handler:ident($sent:ident: $request:ident)) => {
+    (@Trusted $on:ident.$handler:ident($sent:ident: $request:ident)) => {
         Self::$handler($on, $sent.into_inner())
     };
+    (@List $($row:tt)+) => {
+        service!(@Compute $($row)+)
+    };
+    (@Browse $($row:tt)+) => {
+        service!(@Compute $($row)+)
+    };
     (@Compute $on:ident.$handler:ident($sent:ident: $request:ident)) => {{
-        let (principal, fields) = $crate::transport::policy::open($sent)?;
-        Self::$handler($on, principal.account, fields)
+        let (admitted, fields) = $crate::transport::policy::open($sent)?;
+        Self::$handler($on, admitted.principal, fields)
     }};
+    (@Match $($row:tt)+) => {
+        service!(@Create $($row)+)
+    };
     (@Create $on:ident.$handler:ident($sent:ident: $request:ident)) => {{
-        let (principal, mut fields) = $crate::transport::policy::open($sent)?;
+        let (admitted, mut fields) = $crate::transport::policy::open($sent)?;
         let request_id = std::mem::take(&mut fields.request_id);
         let name = service!(@name $request);
-        let creation = $crate::transport::policy::creation(&principal, &request_id, name, &fields);
+        let creation = $crate::transport::policy::creation(&admitted.principal, &request_id, name, &fields);
         Self::$handler($on, creation, fields)
     }};
     (@Read $($row:tt)+) => {
         service!(@Idempotent $($row)+ |_| $crate::transport::Caller::VIEWER)
     };
     (@Idempotent $on:ident.$handler:ident($sent:ident: $request:ident) $caller:expr) => {{
-        let (principal, fields) = $crate::transport::policy::open($sent)?;
+        let (admitted, fields) = $crate::transport::policy::open($sent)?;
         let (ids, name) = ((fields.game_id.as_str(), ""), service!(@name $request));
-        let call = $crate::transport::policy::call(principal, ids, name, &fields, $caller);
+        let call = $crate::transport::policy::call(admitted, ids, name, &fields, $caller);
         Self::$handler($on, call, fields)
     }};
     (@Change $on:ident.$handler:ident($sent:ident: $request:ident) $caller:expr) => {{
-        let (principal, mut fields) = $crate::transport::policy::open($sent)?;
+        let (admitted, mut fields) = $crate::transport::policy::open($sent)?;
         let ids = (std::mem::take(&mut fields.game_id), std::mem::take(&mut fields.request_id));
         let (ids, name) = ((ids.0.as_str(), ids.1.as_str()), service!(@name $request));
-        let call = $crate::transport::policy::call(principal, ids, name, &fields, $caller);
+        let call = $crate::transport::policy::call(admitted, ids, name, &fields, $caller);
         Self::$handler($on, call, fields)
     }};
 }

@@ -31,7 +31,17 @@ pub fn new(
     message: impl Display,
     fields: Option<&Violations>,
 ) -> Status {
-    let mut details = ErrorDetails::with_error_info(name(reason), DOMAIN, HashMap::new());
+    with_metadata(code, reason, message, fields, HashMap::new())
+}
+
+pub fn with_metadata(
+    code: Code,
+    reason: Reason,
+    message: impl Display,
+    fields: Option<&Violations>,
+    metadata: HashMap<String, String>,
+) -> Status {
+    let mut details = ErrorDetails::with_error_info(name(reason), DOMAIN, metadata);
     for violation in fields.into_iter().flat_map(|fields| fields.within(MAX_VIOLATION_BYTES)) {
         details.add_bad_request_violation(&violation.field, &violation.problem);
     }
@@ -47,7 +57,9 @@ impl From<Error> for Status {
             Error::CredentialsNeeded(_) => (Code::Unauthenticated, Reason::CredentialsNeeded),
             Error::NotAllowed(_) => (Code::PermissionDenied, Reason::NotAllowed),
             Error::LimitReached(_) => (Code::ResourceExhausted, Reason::LimitReached),
-            Error::StoreUnavailable => (Code::Unavailable, Reason::StoreUnavailable),
+            Error::StoreUnavailable | Error::AliasTaken => {
+                (Code::Unavailable, Reason::StoreUnavailable)
+            }
             Error::Panicked => (Code::Internal, Reason::ServerFault),
             Error::ShuttingDown => (Code::Unavailable, Reason::ShuttingDown),
             Error::OwnerChanged | Error::NotOwner(_) => (Code::Unavailable, Reason::OwnerChanged),

@@ -80,7 +80,13 @@ async fn every_refusal_is_an_answer_with_its_reason() {
     assert_eq!(server.roll(&id, 1).await.refusal(), Refusal::DiceNotHeld);
     assert_eq!(
         server.hold(&id, 1).await,
-        HoldDiceResponse { success: Some(true), refusal: 0, holder_id: Some(1), sequence: 2 }
+        HoldDiceResponse {
+            success: Some(true),
+            refusal: 0,
+            holder_id: Some(1),
+            sequence: 2,
+            ..Default::default()
+        }
     );
     assert_eq!(server.hold(&id, 1).await.refusal(), Refusal::DiceAlreadyHeld);
     assert_eq!(

@@ -172,7 +172,12 @@ async fn listing_filters_by_status_and_refuses_a_foreign_token() {
     let list = async |status: i32, page_size, page_token: &str| {
         server
             .games()
-            .list_games(ListGamesRequest { status, page_size, page_token: page_token.into() })
+            .list_games(ListGamesRequest {
+                status,
+                page_size,
+                page_token: page_token.into(),
+                ..Default::default()
+            })
             .await
     };
 

@@ -103,7 +103,8 @@ async fn a_game_goes_from_ready_to_over_and_only_then_shows_its_seed() {
             game_id: id,
             status: over.status,
             create_time: over.create_time,
-            score: 0
+            score: 0,
+            ..Default::default()
         }]
     );
 }

@@ -204,6 +204,7 @@ fn random_game(rng: &mut StdRng) -> CreateGameRequest {
         roll_again_on_six: rng.random(),
         turn_timeout: millis(rng.random_range(100..3_000)).filter(|_| rng.random_bool(0.7)),
         bot_delay: millis(rng.random_range(50..1_500)),
+        ..Default::default()
     };
     with!(CreateGameRequest {
         cell_count: rng.random_range(30..60),

@@ -49,8 +49,8 @@ async fn opening(server: &Harness, edit: Edit) -> SnakeGame {
 }
 
 fn load(opening: SnakeGame) -> Result<SnakeGame, Corrupt> {
-    let (game, created) = snake::codec::load::created(opening, Seed::new("snakepit", true))?;
-    Ok(snake::codec::show::game(&game, String::new(), false, created))
+    let (game, metadata) = snake::codec::load::created(opening, Seed::new("snakepit", true))?;
+    Ok(snake::codec::show::game(&game, String::new(), &metadata))
 }
 
 #[tokio::test]
@@ -105,7 +105,8 @@ async fn a_stored_board_game_is_held_to_no_limit() {
     (rules.turn_timeout, rules.bot_delay) = (millis(1), millis(3_600_000));
 
     let stored = game.clone();
-    let loaded = ladders::codec::load::created(created, Seed::new("snakepit", true)).unwrap();
-    let shown = ladders::codec::show::game(&loaded, stored.game_id.clone(), false);
+    let (loaded, metadata) =
+        ladders::codec::load::created(created, Seed::new("snakepit", true)).unwrap();
+    let shown = ladders::codec::show::game(&loaded, stored.game_id.clone(), &metadata);
     assert_eq!(shown, *stored);
 }

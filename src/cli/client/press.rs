@@ -29,7 +29,13 @@ impl Press {
                 v1::RollDiceAndMoveRequest { game_id, player_id, request_id, if_sequence };
             remote.ladders(request, async |c, r| c.roll_dice_and_move(r).await).await.map(drop)
         } else {
-            let request = v1::HoldDiceRequest { game_id, player_id, request_id, if_sequence };
+            let request = v1::HoldDiceRequest {
+                game_id,
+                player_id,
+                request_id,
+                if_sequence,
+                ..Default::default()
+            };
             remote.ladders(request, async |c, r| c.hold_dice(r).await).await.map(drop)
         }
     }

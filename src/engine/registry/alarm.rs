@@ -46,7 +46,7 @@ impl<G: Game> Registry<G> {
     fn is_held_back(&self, guard: &SlotGuard<G>) -> bool {
         let Some(live) = &guard.live else { return false };
         let checked =
-            self.shared.storage_rate.check(live.history.secrets.creator, Priority::Background);
+            self.shared.storage_rate.check(live.history.secrets.payer(None), Priority::Background);
         checked.inspect_err(|limit| self.shared.metrics.refusals.count(limit, None)).is_err()
     }
 
@@ -79,7 +79,7 @@ impl<G: Game> Registry<G> {
                 }
                 Some(_) => {
                     guard.used = moment.instant;
-                    let change = Pending { guard, moment, key: None, worker: None };
+                    let change = Pending::unasked(guard, moment);
                     let commit = Arc::clone(&self).commit(change, move |live, out| {
                         live.history.game.step(moment, out);
                         Ok(())

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use super::Registry;
 use super::grants::PACE;
 use super::slots::Purpose;
-use crate::common::violations::Violations;
+use crate::common::budget::Account;
 use crate::engine::live::Live;
 use crate::engine::slot::SlotGuard;
 use crate::engine::workers::Ticket;
@@ -17,25 +17,32 @@ use crate::engine::{Authorizer, Call, Error, Game, Grant, IdempotencyKey, Moment
 pub(super) struct Pending<G: Game> {
     pub guard: SlotGuard<G>,
     pub moment: Moment,
+    pub caller: Option<Account>,
     pub key: Option<IdempotencyKey>,
     /// Set if deciding takes long enough to need a thread of its own.
     pub worker: Option<Ticket>,
+}
+
+impl<G: Game> Pending<G> {
+    /// For a bot, a timer or the clock.
+    pub fn unasked(guard: SlotGuard<G>, moment: Moment) -> Self {
+        Self { guard, moment, caller: None, key: None, worker: None }
+    }
 }
 
 impl<G: Game> Registry<G> {
     /// Makes a call on a game. `parse` reads the request's own fields, once access is settled.
     pub async fn act(
         self: &Arc<Self>,
-        Call { game: id, authorizer, account, key, mut violations }: Call<impl Authorizer>,
-        parse: impl FnOnce(&G) -> Result<G::Command, Violations>,
+        Call { game: id, authorizer, sender, key, violations }: Call<impl Authorizer>,
+        parse: impl FnOnce(&G) -> Result<G::Command, Error>,
     ) -> Result<G::Output, G::Error> {
         // 1. Take the game's lock. Waiters are served in order of arrival.
         let (mut guard, grant) = self.lock_authorized(id, &authorizer, Purpose::Play).await?;
         let moment = self.moment(&guard);
         guard.played = Some(moment.instant);
         let live = guard.loaded()?;
-        let command = violations.merge(parse(&live.history.game));
-        let command = violations.or_some(command).map_err(Error::Invalid)?;
+        let command = Error::merge(violations, parse(&live.history.game))?;
 
         // 2. Answer a retry from the record that its first attempt made.
         if let Some(key) = &key
@@ -45,13 +52,14 @@ impl<G: Game> Registry<G> {
             return Ok(live.history.game.output_of(fact));
         }
 
-        self.check_grant(grant, live, &command, moment)?;
+        let account = sender.account;
+        self.check_grant(grant, account, live, &command, moment)?;
         let long = live.history.game.is_long(&command);
         let worker = long.then(|| self.shared.workers.admit(account)).transpose()?;
-        let change = Pending { guard, moment, key, worker };
+        let change = Pending { guard, moment, caller: Some(account), key, worker };
         let commit = Arc::clone(self).commit(change, move |live, out| {
             let output = live.history.game.act(command, moment, out);
-            if grant == Grant::RateLimited && out.fact.is_some() {
+            if grant == Grant::RateLimited && !out.facts.is_empty() {
                 live.paced_until = live.paced_until.max(moment.instant) + PACE;
             }
             output
@@ -62,38 +70,42 @@ impl<G: Game> Registry<G> {
     /// Bots, timers and clocks have no call to check, and join the path here.
     pub(super) async fn commit<T: Send + 'static>(
         self: Arc<Self>,
-        Pending { mut guard, moment, key, worker }: Pending<G>,
+        Pending { mut guard, moment, caller, key, worker }: Pending<G>,
         decide: impl FnOnce(&mut Live<G>, &mut Outbox<G>) -> Result<T, G::Error> + Send + 'static,
     ) -> Result<T, G::Error> {
         // 3. Take the game out of its slot, and let the rules decide and apply. Should anything
         //    fail from here on, the slot stays empty, and its next user loads what is stored.
         let mut live = guard.live.take().ok_or(Error::Panicked)?;
         let decide = move || {
-            let mut out = Outbox::default();
+            let mut out = Outbox::new(key);
             (decide(&mut live, &mut out), live, out)
         };
-        let (output, mut live, Outbox { fact, updates }) = match worker {
+        let (output, mut live, mut out) = match worker {
             None => decide(),
             Some(worker) => Box::pin(worker.run(decide)).await?,
         };
 
-        // 4. Append its record, if it made one, and wait until that is on disk.
-        if let Some(fact) = fact {
+        // 4. Append its records, if it made any, and wait until they are on disk.
+        if !out.facts.is_empty() {
             let began = Instant::now();
-            let appending = {
-                let append = live.record(fact, key, moment);
-                self.shared.storage_rate.spend(live.history.secrets.creator, append.bytes());
-                self.shared.store.append(append)
+            let (appending, feeds) = {
+                let append = live.record(&mut out, moment);
+                self.shared.storage_rate.spend(live.history.secrets.payer(caller), append.bytes());
+                let feeds = !append.effects.entries.is_empty();
+                (self.shared.store.append(append), feeds)
             };
-            let written = self.shared.health.wrote(appending.await);
+            let written = self.shared.wrote(appending.await);
             self.shared.metrics.commit_duration.observe(began.elapsed().as_secs_f64());
+            if feeds {
+                self.shared.feed_grown.send_replace(());
+            }
             // A write that failed may have taken effect. The alarm loads whatever is true, so
             // watchers learn of it even if nobody calls again.
             written.inspect_err(|_| self.arm(&mut guard))?;
         }
 
         // 5. Put the game back, publish to its watchers, and answer.
-        guard.slot.watchers.publish(updates);
+        guard.slot.watchers.publish(out.updates);
         live.history.game.shown();
         live.clock.take_if(|_| !live.history.game.is_on_the_clock());
         guard.confirmed = live.history.number;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Registry;
 use super::slots::Purpose;
-use crate::common::budget::Limit;
+use crate::common::budget::{Account, Limit};
 use crate::engine::live::Live;
 use crate::engine::storage_rate::Priority;
 use crate::engine::{Error, Game, Grant, Moment};
@@ -19,6 +19,7 @@ impl<G: Game> Registry<G> {
     pub(super) fn check_grant(
         &self,
         grant: Grant,
+        caller: Account,
         live: &mut Live<G>,
         command: &G::Command,
         moment: Moment,
@@ -26,12 +27,13 @@ impl<G: Game> Registry<G> {
         match grant {
             Grant::Full => Ok(()),
             Grant::RetryOnly => Err(Error::NotAllowed("this token's player has left the game")),
-            Grant::RateLimited => self.check_guests_limits(live, command, moment),
+            Grant::RateLimited => self.check_guests_limits(caller, live, command, moment),
         }
     }
 
     fn check_guests_limits(
         &self,
+        caller: Account,
         live: &mut Live<G>,
         command: &G::Command,
         moment: Moment,
@@ -40,7 +42,7 @@ impl<G: Game> Registry<G> {
         if live.paced_until > moment.instant + PACE_BURST {
             return Err(Error::LimitReached(&GAME_RATE));
         }
-        self.shared.storage_rate.check(creator, Priority::Move)?;
+        self.shared.storage_rate.check(live.history.secrets.payer(Some(caller)), Priority::Move)?;
         // Or a guest could fill its share with small games, and then grow them all.
         if live.memory.amount() > live.admitted_bytes + live.admitted_bytes / 4 {
             self.make_room(creator, Purpose::Play)?;

@@ -2,19 +2,16 @@
 
 use std::sync::Arc;
 
-use tokio::task::spawn_blocking;
 use tokio::time::Instant;
 
 use super::Registry;
 use super::slots::Purpose;
 use crate::common::budget::Permit;
-use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
 use crate::common::metrics::{Counted, KindLabel};
-use crate::engine::envelope::MISSING;
-use crate::engine::game::Header;
+use crate::common::time::Time;
 use crate::engine::history::History;
-use crate::engine::live::{CHECKPOINT_EVERY, Live};
+use crate::engine::live::Live;
 use crate::engine::slot::SlotGuard;
 use crate::engine::{Error, Game};
 use crate::store::{Claim, Found, StoreError};
@@ -71,17 +68,18 @@ impl<G: Game> Registry<G> {
         claim: Claim,
         history: History<G>,
         memory: Permit,
-        stored_header: Option<Header<G::Summary>>,
+        stored_due: Option<Option<Time>>,
     ) {
         guard.slot.watchers.restart(history.number);
         guard.confirmed = history.number;
         guard.claim = Some(claim.clone());
         let adopted = || self.adoptions.since(guard.slot.id, self.shared.clock.now());
         let live = Box::new(Live {
+            stage: history.game.stage(),
             history,
             claimed_at: claim.is_shared().then(adopted),
             claim,
-            stored_header,
+            stored_due,
             paced_until: Instant::now(),
             resting: false,
             admitted_bytes: memory.amount(),
@@ -96,15 +94,8 @@ impl<G: Game> Registry<G> {
         self.arm(guard);
     }
 
-    pub(super) async fn find(&self, id: GameId) -> Result<Found, Error> {
-        self.shared
-            .health
-            .read(self.shared.store.find(id, G::KIND).await)?
-            .ok_or(Error::GameNotFound)
-    }
-
     /// Makes a game this server's. Whoever loses a race for it looks again, to learn who won.
-    async fn claim(&self, id: GameId) -> Result<(Claim, Found), Error> {
+    pub(super) async fn claim(&self, id: GameId) -> Result<(Claim, Found), Error> {
         for _ in 0..2 {
             let found = self.find(id).await?;
             if let Some(owner) = found.owner {
@@ -112,50 +103,15 @@ impl<G: Game> Registry<G> {
             }
             match self.shared.store.claim(found.key).await {
                 Err(StoreError::Conflict) => {}
-                claimed => return Ok((self.shared.health.read(claimed)?, found)),
+                claimed => return Ok((self.shared.read(claimed)?, found)),
             }
         }
         Err(Error::OwnerChanged)
     }
 
     async fn fetch(&self, id: GameId) -> Result<(Claim, History<G>), Error> {
-        let store = &self.shared.store;
-        let (claim, Found { key, known_number, checkpoint, .. }) = self.claim(id).await?;
-
-        // The records are the truth. A checkpoint that cannot be read only makes loading longer.
-        let mut history = checkpoint.and_then(|checkpoint| {
-            let restored = History::from_checkpoint(id, &checkpoint);
-            restored
-                .inspect_err(
-                    |cause| tracing::warn!(game = %id, %cause, "a checkpoint cannot be read"),
-                )
-                .ok()
-        });
-        loop {
-            // Each page starts with the last record already taken in, to see that it is there.
-            let last = history.as_ref().map_or(1, |history| history.number);
-            let page = self
-                .shared
-                .health
-                .read(store.read(key, last.saturating_sub(1), CHECKPOINT_EVERY + 1).await)?;
-            let replay = move || -> Result<History<G>, Corrupt> {
-                let (first, later) =
-                    page.split_first().filter(|(first, _)| first.number == last).ok_or(MISSING)?;
-                let mut history = history.map_or_else(|| History::from_first(id, first), Ok)?;
-                later.iter().try_for_each(|record| history.replay(record))?;
-                Ok(history)
-            };
-            let so_far = spawn_blocking(replay).await??;
-            if so_far.number - last < CHECKPOINT_EVERY {
-                return if so_far.number < known_number {
-                    Err(MISSING.into())
-                } else if claim.has_expired() {
-                    Err(Error::OwnerChanged)
-                } else {
-                    Ok((claim, so_far))
-                };
-            }
-            history = Some(so_far);
-        }
+        let (claim, found) = self.claim(id).await?;
+        let history = self.catch_up(found, id, None).await?;
+        if claim.has_expired() { Err(Error::OwnerChanged) } else { Ok((claim, history)) }
     }
 }

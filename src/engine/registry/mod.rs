@@ -3,18 +3,22 @@
 //! No map guard is held across an await, and no lock is shared between games.
 
 mod alarm;
+mod any;
+mod backfill;
 mod commit;
 mod create;
+mod delete;
 mod grants;
 mod list;
 mod load;
 mod read;
-mod retention;
+mod recall;
+mod replay;
 mod room;
 mod slots;
-mod suspend;
 mod upkeep;
 
+pub use self::any::AnyRegistry;
 pub use self::list::PageRequest;
+pub use self::recall::Recalled;
 pub use self::slots::Registry;
-pub use self::upkeep::AnyRegistry;

@@ -10,8 +10,9 @@ use super::slots::Purpose;
 use crate::common::ids::GameId;
 use crate::common::metrics::Counted;
 use crate::engine::envelope::{Envelope, Location, MISSING, decode};
+use crate::engine::history::History;
 use crate::engine::slot::SlotGuard;
-use crate::engine::{Authorizer, Call, Cursor, Error, Game};
+use crate::engine::{Authorizer, Call, Cursor, Error, Game, Secrets};
 use crate::store::{Key, Record};
 
 impl<G: Game> Registry<G> {
@@ -24,6 +25,28 @@ impl<G: Game> Registry<G> {
         let (mut guard, _) =
             self.lock_authorized(call.game, &call.authorizer, Purpose::Look).await?;
         Ok(look(&guard.loaded()?.history.game))
+    }
+
+    /// Looks at a game and its secrets, by way of the store if another server has it.
+    pub async fn peek<T>(
+        self: &Arc<Self>,
+        call: &Call<impl Authorizer>,
+        look: impl FnOnce(&G, &Secrets) -> T,
+    ) -> Result<T, Error> {
+        let id = call.game.ok_or(Error::GameNotFound)?;
+        match self.lock_authorized(Some(id), &call.authorizer, Purpose::Look).await {
+            Ok((mut guard, _)) => {
+                let History { game, secrets, .. } = &guard.loaded()?.history;
+                Ok(look(game, secrets))
+            }
+            Err(Error::NotOwner(_)) => {
+                let History { game, secrets, .. } =
+                    self.catch_up(self.find(id).await?, id, None).await?;
+                call.authorizer.authorize(&secrets, &game)?;
+                Ok(look(&game, &secrets))
+            }
+            Err(error) => Err(error),
+        }
     }
 
     /// Looks at a game and the number of its last record, and gives a cursor over all that
@@ -90,8 +113,7 @@ impl<G: Game> Registry<G> {
         mut count: u32,
         max_bytes: usize,
     ) -> Result<impl Iterator<Item = Result<G::Fact, Error>> + use<G>, Error> {
-        let mut records =
-            self.shared.health.read(self.shared.store.read(key, after, count).await)?;
+        let mut records = self.shared.read(self.shared.store.read(key, after, count).await)?;
         let mut bytes = 0;
         let reaches_limit = |record: &Record| {
             bytes += record.body.len();

@@ -9,7 +9,7 @@ use super::slots::{GAME_MEMORY, Purpose};
 use crate::common::budget::Account;
 use crate::common::lock::lock;
 use crate::engine::slot::SlotGuard;
-use crate::engine::{Error, Game};
+use crate::engine::{Error, Game, Stage};
 
 /// A game due this soon stays in memory while there is room.
 const STAY_AHEAD: Duration = Duration::from_secs(15);
@@ -104,7 +104,7 @@ impl<G: Game> Registry<G> {
         for mut guard in self.unwatched() {
             let unused = now.saturating_duration_since(guard.used) >= idle;
             let evict = match guard.live {
-                Some(_) => unused && !self.is_soon_due(&guard),
+                Some(_) => unused && self.standing(&guard).is_some() && !self.is_soon_due(&guard),
                 None => unused || (guard.corrupt.is_none() && guard.crowded_out.is_none()),
             };
             if evict {
@@ -117,10 +117,12 @@ impl<G: Game> Registry<G> {
     fn standing(&self, guard: &SlotGuard<G>) -> Option<Standing> {
         let game = &guard.live.as_ref()?.history.game;
         let played = guard.played.is_some_and(|played| played.elapsed() < IN_PLAY_FOR);
-        (!game.is_on_the_clock()).then(|| match played && !game.is_over() {
-            true => Standing::InPlay,
-            false if self.is_soon_due(guard) => Standing::Due,
-            false => Standing::Idle,
+        (!game.is_pinned(self.shared.clock.now())).then(|| {
+            match played && game.stage() != Stage::Ended {
+                true => Standing::InPlay,
+                false if self.is_soon_due(guard) => Standing::Due,
+                false => Standing::Idle,
+            }
         })
     }
 

@@ -95,7 +95,7 @@ impl<G: Game> Registry<G> {
     ) -> Result<(SlotGuard<G>, Grant), Error> {
         let mut guard = self.lock_loaded(id.ok_or(Error::GameNotFound)?, purpose).await?;
         let Live { history, resting, .. } = guard.loaded()?;
-        let grant = authorizer.authorize(&history.secrets, |id| history.game.is_playing(id))?;
+        let grant = authorizer.authorize(&history.secrets, &history.game)?;
         if history.secrets.creator != Account::Trusted {
             history.attended = Some(self.shared.clock.now());
             if std::mem::take(resting) {

@@ -19,33 +19,6 @@ const WAKE_AHEAD: Duration = Duration::from_secs(3);
 const WAKE_AT_ONCE: usize = 6;
 const PAGE: u32 = 1_000;
 
-/// A registry, whatever its kind of game.
-pub trait AnyRegistry: Send + Sync {
-    /// Evicts every game that nobody has used for `idle`, nobody watches and is not soon due.
-    fn evict(&self, idle: Duration);
-    /// Ends every stream and every alarm. New ones see that the server is stopping.
-    fn stop(&self);
-    /// After `stop`: begins each loaded game's last change.
-    fn suspend(self: Arc<Self>);
-}
-
-impl<G: Game> AnyRegistry for Registry<G> {
-    fn evict(&self, idle: Duration) {
-        self.evict_unused(idle);
-    }
-
-    fn stop(&self) {
-        for slot in self.all_slots() {
-            slot.watchers.end(Error::ShuttingDown);
-            slot.reschedule.notify_one();
-        }
-    }
-
-    fn suspend(self: Arc<Self>) {
-        self.suspend_all();
-    }
-}
-
 impl<G: Game> Registry<G> {
     /// Brings back the watched games that a panic left out of their slots, and tells the watchers
     /// of those that may have moved to another server.
@@ -68,7 +41,7 @@ impl<G: Game> Registry<G> {
             after: None,
             limit: PAGE,
         };
-        while let page = self.shared.health.read(self.shared.store.due(scan).await)?
+        while let page = self.shared.read(self.shared.store.due(scan).await)?
             && let Some(&last) = page.last()
         {
             let games = stream::iter(page).map(Ok);

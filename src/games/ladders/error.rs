@@ -3,12 +3,13 @@
 use tonic::{Code, Status};
 
 use super::rules::{Rejection, SetupError};
+use crate::common::ids::GameId;
 use crate::common::violations::Violations;
 use crate::engine;
 use crate::transport::status;
 use crate::v1::ErrorReason as Reason;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
     Engine(#[from] engine::Error),
@@ -20,6 +21,8 @@ pub enum Error {
     WrongStatus(&'static str),
     #[error("{0}")]
     GameFull(&'static str),
+    #[error("this user already has a seat in game {game}; GetSeat recovers it")]
+    AlreadySeated { user: String, game: GameId },
     #[error("after_sequence is past the game's newest event, {newest}")]
     SequenceAhead { newest: u32 },
 }
@@ -33,13 +36,14 @@ impl From<SetupError> for Error {
     }
 }
 
-impl From<Rejection> for Error {
-    fn from(rejection: Rejection) -> Self {
+impl Error {
+    pub fn rejected(game: GameId, rejection: Rejection) -> Self {
         match rejection {
             Rejection::Invalid(violations) => engine::Error::Invalid(violations).into(),
             Rejection::WrongStatus(why) => Self::WrongStatus(why),
             Rejection::GameFull(why) => Self::GameFull(why),
             Rejection::PlayerNotInGame(player) => Self::PlayerNotInGame(player.0),
+            Rejection::AlreadySeated { user } => Self::AlreadySeated { user, game },
         }
     }
 }
@@ -54,6 +58,12 @@ impl From<Error> for Status {
             Error::PlayerNotInGame(_) => (Code::NotFound, Reason::PlayerNotInGame, None),
             Error::WrongStatus(_) => (Code::FailedPrecondition, Reason::WrongStatus, None),
             Error::GameFull(_) => (Code::FailedPrecondition, Reason::GameFull, None),
+            Error::AlreadySeated { ref user, game } => {
+                let metadata =
+                    [("user_id".into(), user.clone()), ("game_id".into(), game.to_string())];
+                let (code, reason) = (Code::AlreadyExists, Reason::AlreadySeated);
+                return status::with_metadata(code, reason, &error, None, metadata.into());
+            }
             Error::SequenceAhead { .. } => (Code::OutOfRange, Reason::SequenceAhead, None),
         };
         status::new(code, reason, &error, fields)

@@ -1,9 +1,11 @@
 //! Snakes and Ladders, with a buzzer or in turns.
 
 pub mod codec;
-mod error;
+pub mod error;
 pub mod game;
+mod presses;
 pub mod rules;
+pub mod seating;
 mod service;
 mod watch;
 

@@ -1,16 +1,24 @@
 //! `GameService`: each RPC's policy, and its handler.
 
 use std::sync::Arc;
+use std::time::Duration;
+use tokio::time::timeout;
 
-use super::codec::request::{self, ANALYSIS_LISTS, NEW_GAME_LISTS};
+use super::codec::request::{self, ANALYSIS_LISTS, NEW_GAME_LISTS, PAGE_LISTS};
 use super::codec::show;
 use super::error::Error;
+use super::game::Command::{Play, Press};
 use super::game::{Ladders, Output};
+use super::presses::Verdict;
 use super::rules::{Command, analyze};
+use super::seating::successors;
 use super::watch::watch;
-use crate::common::budget::Account;
-use crate::engine::{self, Creation, Engine, Registry, Requester};
-use crate::transport::{Call, Caller, Permission, Responses, Role, Service, service};
+use crate::common::budget::{Account, Budget, Limit};
+use crate::common::ids::GameId;
+use crate::engine::{self, Creation, Registries, Registry, Requester};
+use crate::transport::{
+    Call, Caller, Permission, Place, Principal, Responses, Role, Service, service,
+};
 use crate::v1::game_event::Kind;
 use crate::v1::*;
 
@@ -18,6 +26,12 @@ type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What a new game's answer can add to its request: the defaults and tokens of every seat.
 const SEATS_BYTES: usize = 32 << 10;
+/// Presses that wait for a window to close count here, and not among the calls.
+const MAX_IN_WINDOWS: usize = 65_536;
+const IN_WINDOWS: Limit = Limit { name: "in_windows", message: "too many presses are waiting" };
+/// No window is this long, unless the store cannot take its verdict.
+const VERDICT_WITHIN: Duration = Duration::from_secs(10);
+const STARTER: Caller = Caller { permission: Permission::Start, ..Caller::HOST };
 
 service! {
     impl game_service_server::GameService for Handlers as GameServiceServer;
@@ -27,19 +41,21 @@ service! {
     create_game(CreateGameRequest) -> CreateGameResponse: Create, lists NEW_GAME_LISTS, adds SEATS_BYTES;
     watch_game(WatchGameRequest) -> Responses<WatchGameResponse> as WatchGameStream: Read;
     get_game(GetGameRequest) -> GetGameResponse: Read;
-    list_games(ListGamesRequest) -> ListGamesResponse: List;
+    list_games(ListGamesRequest) -> ListGamesResponse: List, lists PAGE_LISTS;
     join_game(JoinGameRequest) -> JoinGameResponse: Change(joiner);
-    start_game(StartGameRequest) -> StartGameResponse: Change(|_| Caller::HOST);
+    start_game(StartGameRequest) -> StartGameResponse: Change(|_| STARTER);
     leave_game(LeaveGameRequest) -> LeaveGameResponse: Change(leaver);
     cancel_game(CancelGameRequest) -> CancelGameResponse: Change(|_| Caller::HOST);
     set_cell_capacity(SetCellCapacityRequest) -> SetCellCapacityResponse: Change(|_| Caller::HOST);
+    delete_game(DeleteGameRequest) -> DeleteGameResponse: Trusted, at Owner;
     analyze_board(AnalyzeBoardRequest) -> AnalyzeBoardResponse: Compute, lists ANALYSIS_LISTS;
 }
 
-/// Whoever sees a game may take a seat, but only the host may seat a bot.
+/// Only the host may seat a bot.
 fn joiner(request: &JoinGameRequest) -> Caller {
     let bot = request.player.as_ref().is_some_and(|player| player.bot);
-    Caller { requester: Requester::Newcomer, ..if bot { Caller::HOST } else { Caller::VIEWER } }
+    let permission = if bot { Caller::HOST.permission } else { Permission::Join };
+    Caller { permission, requester: Requester::Newcomer }
 }
 
 fn leaver(request: &LeaveGameRequest) -> Caller {
@@ -47,19 +63,41 @@ fn leaver(request: &LeaveGameRequest) -> Caller {
     Caller { permission, ..request.player_id.map_or(Caller::HOST, Caller::player) }
 }
 
-pub fn service(engine: &Engine) -> Service {
-    Handlers { games: engine.register() }.into()
+pub fn service(games: Arc<Registry<Ladders>>, every_kind: Registries) -> Service {
+    let in_windows = games.shared.budget(&IN_WINDOWS, MAX_IN_WINDOWS);
+    Handlers { games, every_kind, in_windows }.into()
 }
 
 struct Handlers {
     games: Arc<Registry<Ladders>>,
+    every_kind: Registries,
+    in_windows: Budget,
 }
 
 impl Handlers {
     async fn hold_dice(&self, call: Call, request: HoldDiceRequest) -> Result<HoldDiceResponse> {
-        let RollDiceAndMoveResponse { success, refusal, holder_id, sequence, .. } =
-            turn(self.games.act(call, |_| Ok(request::hold(&request))).await)?;
-        Ok(HoldDiceResponse { success, refusal, holder_id, sequence })
+        let (account, place) = (call.sender.account, call.authorizer.place.clone());
+        match self.games.act(call, |_| Ok(Press(request::hold(&request)?))).await {
+            Ok(Output::InWindow(verdict)) => Box::pin(self.wait(verdict, account, place)).await,
+            Ok(Output::Unchanged(answer, _)) => Ok(answer),
+            other => {
+                let RollDiceAndMoveResponse { success, refusal, holder_id, sequence, .. } =
+                    turn(other)?;
+                Ok(HoldDiceResponse { success, refusal, holder_id, sequence, wait: None })
+            }
+        }
+    }
+
+    /// The press has counted, so with no room to wait aside it keeps its place among the calls.
+    async fn wait(
+        &self,
+        verdict: Verdict,
+        account: Account,
+        place: Place,
+    ) -> Result<HoldDiceResponse> {
+        let _aside = self.in_windows.take(account, 1).map(|room| (room, place.step_aside()));
+        let answer = timeout(VERDICT_WITHIN, verdict).await.ok().and_then(Result::ok);
+        Ok(answer.ok_or(engine::Error::StoreUnavailable)?)
     }
 
     async fn roll_dice_and_move(
@@ -67,7 +105,7 @@ impl Handlers {
         call: Call,
         request: RollDiceAndMoveRequest,
     ) -> Result<RollDiceAndMoveResponse> {
-        turn(self.games.act(call, |_| Ok(request::roll(&request))).await)
+        turn(self.games.act(call, |_| Ok(Play(request::roll(&request)))).await)
     }
 
     async fn create_game(
@@ -75,10 +113,10 @@ impl Handlers {
         creation: Creation,
         request: CreateGameRequest,
     ) -> Result<CreateGameResponse> {
+        request::check_access(&request, &creation.sender)?;
         let (key, now) = (creation.key, self.games.shared.clock.now());
-        let (game, secrets) = request::new_game(request, creation, now)?;
-        let opening = |id, secrets: &_| show::created(Ladders::new(id, game, secrets).snapshot());
-        let created = self.games.create(key, secrets, opening).await?;
+        let draft = request::new_game(request, creation, now)?;
+        let created = self.games.create(key, draft.secrets.clone(), |id| draft.opening(id)).await?;
 
         let game =
             if let Some(Kind::Created(game)) = created.opening.kind { Some(*game) } else { None };
@@ -104,20 +142,41 @@ impl Handlers {
     }
 
     async fn get_game(&self, call: Call, _: GetGameRequest) -> Result<GetGameResponse> {
-        Ok(GetGameResponse { game: Some(self.games.read(call, Ladders::snapshot).await?) })
+        let (id, game) = self.games.read(call, |ladders| (ladders.id, ladders.snapshot())).await?;
+        let rematch = match game.status() {
+            GameStatus::Over => self.games.newest(successors(id)).await?,
+            _ => None,
+        };
+        let rematch_game_id = rematch.map(|rematch| rematch.id.to_string()).unwrap_or_default();
+        Ok(GetGameResponse { game: Some(game), rematch_game_id })
     }
 
-    async fn list_games(&self, request: ListGamesRequest) -> Result<ListGamesResponse> {
-        let item = |game_id, status, summary| GameSummary { game_id, status, ..summary };
-        let (games, next_page_token) = self.games.list(request::page(request), item).await?;
+    async fn list_games(
+        &self,
+        caller: Principal,
+        request: ListGamesRequest,
+    ) -> Result<ListGamesResponse> {
+        let with_players = request.with_players;
+        let item = |game_id, status, summary: GameSummary| {
+            let players = if with_players { summary.players } else { Vec::new() };
+            GameSummary { game_id, status, players, ..summary }
+        };
+        let (games, next_page_token) =
+            self.games.list(&caller.sender(), request::page(request), item).await?;
         Ok(ListGamesResponse { games, next_page_token })
     }
 
-    async fn join_game(&self, call: Call, request: JoinGameRequest) -> Result<JoinGameResponse> {
-        let mut key = None;
+    async fn join_game(
+        &self,
+        call: Call,
+        mut request: JoinGameRequest,
+    ) -> Result<JoinGameResponse> {
+        let (sender, mut key) = (call.sender.clone(), None);
         let joining = self.games.act(call, |ladders| {
             key = ladders.token_key;
-            request::join(request)
+            let player = request.player.get_or_insert_default();
+            player.user_id = sender.user_for(std::mem::take(&mut player.user_id))?;
+            Ok(Play(request::join(request)?))
         });
         let GameEvent { sequence, kind, .. } = joining.await?.event().unwrap_or_default();
         let player = if let Some(Kind::Joined(player)) = kind { Some(player) } else { None };
@@ -127,17 +186,17 @@ impl Handlers {
     }
 
     async fn start_game(&self, call: Call, _: StartGameRequest) -> Result<StartGameResponse> {
-        let output = self.games.act(call, |_| Ok(Command::Start)).await?;
+        let output = self.games.act(call, |_| Ok(Play(Command::Start))).await?;
         Ok(StartGameResponse { event: output.event() })
     }
 
     async fn leave_game(&self, call: Call, request: LeaveGameRequest) -> Result<LeaveGameResponse> {
-        let output = self.games.act(call, |_| request::leave(&request)).await?;
+        let output = self.games.act(call, |_| Ok(Play(request::leave(&request)?))).await?;
         Ok(LeaveGameResponse { event: output.event() })
     }
 
     async fn cancel_game(&self, call: Call, _: CancelGameRequest) -> Result<CancelGameResponse> {
-        let output = self.games.act(call, |_| Ok(Command::Cancel)).await?;
+        let output = self.games.act(call, |_| Ok(Play(Command::Cancel))).await?;
         Ok(CancelGameResponse { event: output.event() })
     }
 
@@ -146,18 +205,26 @@ impl Handlers {
         call: Call,
         request: SetCellCapacityRequest,
     ) -> Result<SetCellCapacityResponse> {
-        let parse = |ladders: &Ladders| request::set_capacity(&request, &ladders.game.board);
+        let parse =
+            |ladders: &Ladders| Ok(Play(request::set_capacity(&request, &ladders.game.board)?));
         Ok(SetCellCapacityResponse { event: self.games.act(call, parse).await?.event() })
+    }
+
+    async fn delete_game(&self, request: DeleteGameRequest) -> Result<DeleteGameResponse> {
+        if let Some(id) = GameId::parse(&request.game_id) {
+            self.every_kind.delete(id).await?;
+        }
+        Ok(DeleteGameResponse {})
     }
 
     async fn analyze_board(
         &self,
-        account: Account,
+        caller: Principal,
         request: AnalyzeBoardRequest,
     ) -> Result<AnalyzeBoardResponse, engine::Error> {
         self.games.shared.check_running()?;
         let (board, movement, start) = request::analysis(request)?;
-        let worker = self.games.shared.workers.admit(account)?;
+        let worker = self.games.shared.workers.admit(caller.account)?;
         worker.run(move || show::analysis(analyze(&board, movement, start))).await
     }
 }
@@ -171,16 +238,13 @@ fn turn(output: Result<Output>) -> Result<RollDiceAndMoveResponse> {
             let success = Some(true);
             RollDiceAndMoveResponse { success, refusal: 0, holder_id, sequence, r#move, outcome }
         }
-        Ok(Output::Unchanged { refusal, holder_id, sequence, outcome }) => {
-            RollDiceAndMoveResponse {
-                success: Some(refusal.is_none()),
-                refusal: refusal.unwrap_or_default().into(),
-                holder_id,
-                sequence,
-                r#move: None,
-                outcome,
-            }
+        Ok(Output::Unchanged(
+            HoldDiceResponse { success, refusal, holder_id, sequence, .. },
+            outcome,
+        )) => {
+            RollDiceAndMoveResponse { success, refusal, holder_id, sequence, r#move: None, outcome }
         }
+        Ok(Output::InWindow(_) | Output::Seated(_)) => return Err(engine::Error::Panicked.into()),
         Err(Error::Engine(engine::Error::GameNotFound)) => RollDiceAndMoveResponse {
             success: Some(false),
             refusal: Refusal::GameNotFound.into(),

@@ -3,18 +3,18 @@
 
 use std::sync::Arc;
 
-use prost::Message;
 use tokio::time::Instant;
 
-use super::codec::{load, show, stored};
+use super::codec::{Metadata, load, show, stored};
 use super::error::Error;
 use super::metronome::Metronome;
 use super::rules::{self, Autopilot, Command, Input, Status, Step};
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
+use crate::common::labels;
 use crate::common::time::Time;
-use crate::engine::{Game, Header, Moment, Outbox, Secrets};
-use crate::store::Kind;
+use crate::engine::{Game, Moment, Outbox, Secrets, Stage, tags};
+use crate::store::{Kind, Name, Points, Score};
 use crate::v1;
 
 /// An autopilot that never eats still has its turns written, so that they cannot pile up.
@@ -28,11 +28,11 @@ const PILOT_BYTES: usize = 4;
 
 pub struct Snake {
     id: GameId,
-    require_tokens: bool,
-    created: Time,
+    pub metadata: Metadata,
     pub game: rules::Game,
-    /// The tick of the last record, and the inputs taken since.
+    /// The tick and the score of the last record, and the inputs taken since.
     written_tick: u32,
+    written_score: i32,
     unwritten: Vec<Input>,
     /// Set while the server's clock drives the game.
     metronome: Option<Metronome>,
@@ -55,14 +55,14 @@ pub enum Update {
 
 impl Snake {
     pub fn snapshot(&self) -> v1::SnakeGame {
-        show::game(&self.game, self.id.to_string(), self.require_tokens, self.created)
+        show::game(&self.game, self.id.to_string(), &self.metadata)
     }
 
-    pub fn new(id: GameId, (game, created): (rules::Game, Time), secrets: &Secrets) -> Self {
+    fn new(id: GameId, (game, metadata): (rules::Game, Metadata)) -> Self {
         Self {
             id,
-            require_tokens: secrets.token_key.is_some(),
-            created,
+            metadata,
+            written_score: game.world.progress().score,
             written_tick: game.world.progress().tick,
             game,
             unwritten: Vec::new(),
@@ -120,8 +120,9 @@ impl Snake {
     ) -> stored::SnakeChange {
         let change =
             show::change(&self.game, self.written_tick, &std::mem::take(&mut self.unwritten));
-        out.fact = Some(change.encode_to_vec());
-        self.written_tick = self.game.world.progress().tick;
+        out.record(&change);
+        out.summary_changed = self.game.status != before || change.score != self.written_score;
+        (self.written_tick, self.written_score) = (change.tick, change.score);
         self.interrupted = false;
         if self.game.status != before {
             self.metronome = self.is_on_the_clock().then(|| Metronome::start(moment.instant));
@@ -156,7 +157,7 @@ impl Game for Snake {
         snapshot: v1::SnakeGame,
         secrets: &Secrets,
     ) -> Result<Self, Corrupt> {
-        Ok(Self::new(id, load::created(snapshot, secrets.seed.clone())?, secrets))
+        Ok(Self::new(id, load::created(snapshot, secrets.seed.clone())?))
     }
 
     fn from_state(
@@ -164,11 +165,11 @@ impl Game for Snake {
         state: stored::SnakeState,
         secrets: &Secrets,
     ) -> Result<Self, Corrupt> {
-        Ok(Self::new(id, load::state(state, secrets.seed.clone())?, secrets))
+        Ok(Self::new(id, load::state(state, secrets.seed.clone())?))
     }
 
     fn replay(&mut self, change: stored::SnakeChange) -> Result<(), Corrupt> {
-        self.written_tick = change.tick;
+        (self.written_tick, self.written_score) = (change.tick, change.score);
         load::apply(&mut self.game, &change)
     }
 
@@ -180,13 +181,46 @@ impl Game for Snake {
         show::state(&self.game, self.snapshot())
     }
 
-    /// A game on the clock is always due, so after a crash it is loaded, paused and listed as such.
-    fn header(&self) -> Header<v1::SnakeGameSummary> {
-        Header {
-            status: show::status(self.game.status).into(),
-            due: self.is_on_the_clock().then_some(self.created),
-            summary: show::summary(&self.game, self.created),
+    fn stage(&self) -> Stage {
+        match self.game.status {
+            Status::Ready => Stage::Created,
+            Status::Running | Status::Paused => Stage::Started,
+            Status::Over => Stage::Ended,
         }
+    }
+
+    /// Only record 1 has a time.
+    fn time(&self) -> Option<Time> {
+        (self.game.status == Status::Ready).then_some(self.metadata.created)
+    }
+
+    fn status(&self) -> i32 {
+        show::status(self.game.status).into()
+    }
+
+    fn summary(&self, time: Time) -> v1::SnakeGameSummary {
+        show::summary(&self.game, &self.metadata, time)
+    }
+
+    fn tags(&self) -> Vec<Name> {
+        tags::of::<Self>(&self.metadata.labels, [self.metadata.user_id.as_str()])
+    }
+
+    fn scores(&self, time: Time) -> Vec<Score> {
+        let score = |name: &String| Score {
+            board: tags::board::<Self>(name),
+            member: self.metadata.user_id.clone(),
+            name: self.metadata.player_name.clone(),
+            points: Points::RaiseTo(self.game.world.progress().score.into()),
+            game: self.id,
+            time: time.0,
+        };
+        self.metadata.leaderboards.iter().map(score).collect()
+    }
+
+    /// A game on the clock is always due, so after a crash it is loaded, paused and listed as such.
+    fn due(&self) -> Option<Time> {
+        self.is_on_the_clock().then_some(self.metadata.created)
     }
 
     fn act(
@@ -244,10 +278,6 @@ impl Game for Snake {
         }
     }
 
-    fn is_over(&self) -> bool {
-        self.game.status == Status::Over
-    }
-
     fn is_on_the_clock(&self) -> bool {
         self.game.status == Status::Running && !self.game.world.settings().manual_clock
     }
@@ -258,7 +288,7 @@ impl Game for Snake {
             *command == Command::Start && !settings.manual_clock && !self.is_on_the_clock();
         let each = if settings.autopilot == Autopilot::None { 1 } else { PILOT_TICKS };
         let ticks = 1_000_u128.div_ceil(settings.min_tick_interval.as_millis().max(1));
-        usize::try_from(each * ticks).ok().filter(|_| starts && !self.is_over())
+        usize::try_from(each * ticks).ok().filter(|_| starts && self.game.status != Status::Over)
     }
 
     fn bytes(&self) -> usize {
@@ -266,7 +296,14 @@ impl Game for Snake {
         let area = settings.grid.area();
         let pilot = if settings.autopilot == Autopilot::None { 0 } else { PILOT_BYTES * area };
         let cells = settings.obstacles.len() + self.game.world.progress().body.capacity();
-        size_of_val(&**settings) + 128 * settings.food_kinds.len() + 2 * cells + area / 4 + pilot
+        let Metadata { labels, leaderboards, user_id, player_name, .. } = &self.metadata;
+        let text = labels::bytes(labels, leaderboards) + user_id.len() + player_name.len();
+        size_of_val(&**settings)
+            + text
+            + 128 * settings.food_kinds.len()
+            + 2 * cells
+            + area / 4
+            + pilot
     }
 
     fn update_bytes(update: &Update) -> usize {

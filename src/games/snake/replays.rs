@@ -31,7 +31,7 @@ impl Replays {
     }
 
     pub async fn read(&self, call: Call) -> Result<Replay, Error> {
-        let account = call.account;
+        let account = call.sender.account;
         let following = self.games.follow(call, |snake, last| {
             let Game { world, status, .. } = &snake.game;
             if *status != Status::Over {

@@ -2,22 +2,22 @@
 
 use std::sync::Arc;
 
-use super::codec::request::{self, NEW_GAME_LISTS, REPLAY_LISTS};
+use super::codec::request::{self, NEW_GAME_LISTS, PAGE_LISTS, REPLAY_LISTS};
 use super::codec::show;
 use super::error::Error;
 use super::game::Snake;
 use super::replays::Replays;
 use super::rules::Command;
 use super::watch::watch;
-use crate::common::budget::Account;
-use crate::engine::{self, Creation, Engine, Registry, Requester};
-use crate::transport::{Call, Caller, Permission, Responses, Role, Service, service};
+use crate::common::ids::GameId;
+use crate::engine::{self, Creation, Registry, Requester};
+use crate::transport::{Call, Caller, Permission, Principal, Responses, Role, Service, service};
 use crate::v1::*;
 
 type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The one player, who is the host too.
-const ROLE: Role = Role::Player(1);
+pub const ROLE: Role = Role::Player(1);
 const PLAYER: Caller = Caller { permission: Permission::Token(ROLE), requester: Requester::Host };
 /// The snapshot of the largest board, with every cell taken.
 const SNAPSHOT_BYTES: usize = 80 << 10;
@@ -32,14 +32,13 @@ service! {
     pause_snake_game(PauseSnakeGameRequest) -> PauseSnakeGameResponse: Change(|_| PLAYER), adds SNAPSHOT_BYTES;
     end_snake_game(EndSnakeGameRequest) -> EndSnakeGameResponse: Idempotent(|_| PLAYER), adds SNAPSHOT_BYTES;
     get_snake_game(GetSnakeGameRequest) -> GetSnakeGameResponse: Read;
-    list_snake_games(ListSnakeGamesRequest) -> ListSnakeGamesResponse: List;
+    list_snake_games(ListSnakeGamesRequest) -> ListSnakeGamesResponse: List, lists PAGE_LISTS;
     watch_snake_game(WatchSnakeGameRequest) -> Responses<WatchSnakeGameResponse> as WatchSnakeGameStream: Read;
     get_snake_replay(GetSnakeReplayRequest) -> GetSnakeReplayResponse: Read;
     play_snake_replay(PlaySnakeReplayRequest) -> Responses<PlaySnakeReplayResponse> as PlaySnakeReplayStream: Compute, lists REPLAY_LISTS;
 }
 
-pub fn service(engine: &Engine) -> Service {
-    let games = engine.register();
+pub fn service(games: Arc<Registry<Snake>>) -> Service {
     Handlers { replays: Replays::new(Arc::clone(&games)), games }.into()
 }
 
@@ -54,7 +53,7 @@ impl Handlers {
         call: Call,
         request: SteerSnakeRequest,
     ) -> Result<SteerSnakeResponse> {
-        let output = self.games.act(call, |_| request::steer(&request)).await?;
+        let output = self.games.act(call, |_| Ok(request::steer(&request)?)).await?;
         Ok(SteerSnakeResponse { tick: output.steered_tick })
     }
 
@@ -63,7 +62,7 @@ impl Handlers {
         call: Call,
         request: TickSnakeGameRequest,
     ) -> Result<TickSnakeGameResponse> {
-        let output = self.games.act(call, |_| request::tick(&request)).await?;
+        let output = self.games.act(call, |_| Ok(request::tick(&request)?)).await?;
         Ok(TickSnakeGameResponse { game: output.game })
     }
 
@@ -73,8 +72,8 @@ impl Handlers {
         request: CreateSnakeGameRequest,
     ) -> Result<CreateSnakeGameResponse, engine::Error> {
         let (key, now) = (creation.key, self.games.shared.clock.now());
-        let (game, secrets) = request::new_game(request, creation)?;
-        let opening = |id, secrets: &_| Snake::new(id, (game, now), secrets).snapshot();
+        let (game, metadata, secrets) = request::new_game(request, creation, now)?;
+        let opening = |id: GameId| show::game(&game, id.to_string(), &metadata);
         let created = self.games.create(key, secrets, opening).await?;
         Ok(CreateSnakeGameResponse {
             game_id: created.id.to_string(),
@@ -120,10 +119,12 @@ impl Handlers {
 
     async fn list_snake_games(
         &self,
+        caller: Principal,
         request: ListSnakeGamesRequest,
     ) -> Result<ListSnakeGamesResponse> {
         let item = |game_id, status, summary| SnakeGameSummary { game_id, status, ..summary };
-        let (games, next_page_token) = self.games.list(request::page(request), item).await?;
+        let (games, next_page_token) =
+            self.games.list(&caller.sender(), request::page(request), item).await?;
         Ok(ListSnakeGamesResponse { games, next_page_token })
     }
 
@@ -145,10 +146,10 @@ impl Handlers {
 
     async fn play_snake_replay(
         &self,
-        account: Account,
+        caller: Principal,
         request: PlaySnakeReplayRequest,
     ) -> Result<Responses<PlaySnakeReplayResponse>, engine::Error> {
         self.games.shared.check_running()?;
-        self.replays.play(account, request::playback(request)?.into())
+        self.replays.play(caller.account, request::playback(request)?.into())
     }
 }

@@ -20,9 +20,10 @@ use uuid::Uuid;
 use self::link::{Link, Unanswered};
 use super::deadline::TIMEOUT;
 use super::guests::VOUCHER;
+use super::policy::Admitted;
 use super::request::PREFIX;
-use super::status;
-use crate::common::budget::{Account, Budget, Limit};
+use super::{Method, Route, status};
+use crate::common::budget::{Budget, Limit};
 use crate::common::ids::GameId;
 use crate::engine::{Error, Shared};
 use crate::store::Peer;
@@ -31,8 +32,8 @@ use crate::v1;
 /// It only keeps a call from being forwarded again, so a caller gains nothing by sending it.
 const FORWARDED: HeaderName = HeaderName::from_static("snakepit-forwarded");
 /// No cancellation is passed on until the answer begins, so the owner needs the deadline too.
-const PASSED_ON: [HeaderName; 4] =
-    [AUTHORIZATION, TIMEOUT, VOUCHER, HeaderName::from_static("grpc-encoding")];
+const PASSED_ON: [HeaderName; 3] =
+    [AUTHORIZATION, TIMEOUT, HeaderName::from_static("grpc-encoding")];
 /// Headers too long for the owner would cost all callers their connection to it.
 const MAX_HEADER_BYTES: usize = 4 << 10;
 /// For requests that await the start of their answer, those whose callers have hung up included.
@@ -42,25 +43,26 @@ const FORWARDED_CALLS: Limit =
 const CALL_BYTES: usize = 4 << 10;
 /// Past this many games the memory of owners starts afresh, at one query for each game in play.
 const MAX_KNOWN_OWNERS: usize = 100_000;
+/// How often a call may find that the game it needs has changed while it was on its way.
+const MAX_HOPS: usize = 16;
 
 pub struct Forwarder {
-    owners: DashMap<GameId, Arc<Route>>,
-    routes: DashMap<Uuid, Arc<Route>>,
+    owners: DashMap<GameId, Arc<Links>>,
+    links: DashMap<Uuid, Arc<Links>>,
     stopping: CancellationToken,
     forwarded: Counter,
     unanswered: Budget,
 }
 
 /// Streams have a connection of their own, which stopping cuts while calls finish.
-struct Route {
+struct Links {
     peer: Arc<Peer>,
     calls: Link,
     streams: Link,
 }
 
 struct Outgoing {
-    game: GameId,
-    account: Account,
+    admitted: Admitted,
     streams: bool,
     uri: Uri,
     headers: HeaderMap,
@@ -71,48 +73,71 @@ impl Forwarder {
     pub fn new(stopping: CancellationToken, shared: &Shared) -> Self {
         Self {
             owners: DashMap::new(),
-            routes: DashMap::new(),
+            links: DashMap::new(),
             stopping,
             forwarded: shared.metrics.forwarded.clone(),
             unanswered: shared.budget(&FORWARDED_CALLS, UNANSWERED_BYTES),
         }
     }
 
-    /// Answers a call on a game, by `here` if the game is this server's.
+    /// Answers a call, by `here` if the game that it needs is this server's.
     pub async fn answer<Handling: Future<Output = Response<Body>>>(
         &self,
         request: &mut Request<Body>,
+        method: &Method,
+        admitted: Admitted,
         message: Bytes,
-        streams: bool,
-        account: Account,
-        here: impl FnOnce(&mut Request<Body>, Bytes) -> Handling,
+        voucher: impl Fn() -> Option<HeaderValue>,
+        here: impl Fn(&mut Request<Body>, Admitted, Bytes) -> Handling,
     ) -> Response<Body> {
-        let game = game_in(&message).filter(|_| !request.headers().contains_key(FORWARDED));
-        let Some(game) = game else { return here(request, message).await };
-        let headers = passed_on(request.headers());
-        let call =
-            Outgoing { game, account, streams, uri: request.uri().clone(), headers, message };
-        let known = self.owners.get(&game).map(|route| Arc::clone(&route));
-        if let Some(route) = known
-            && let Some(response) = self.send(&call, &route).await
+        if request.headers().contains_key(FORWARDED) {
+            return here(request, admitted, message).await;
+        }
+        let game = game_in(&message).filter(|_| method.route == Route::Owner);
+        let (uri, headers) = (request.uri().clone(), passed_on(request.headers()));
+        let call = Outgoing { admitted, streams: method.streams_responses, uri, headers, message };
+        let known = game.and_then(|game| Some(Arc::clone(&*self.owners.get(&game)?)));
+        if let Some(links) = known
+            && let Some(response) = self.send(&call, game, &links, voucher()).await
         {
             return response;
         }
-        let response = here(request, call.message.clone()).await;
-        let Some(Error::NotOwner(owner)) = status::cause(&response) else { return response };
-        let route = self.learn(game, Arc::clone(owner));
-        self.send(&call, &route).await.unwrap_or(response)
+        let mut hops = if method.route == Route::Owner { 1 } else { MAX_HOPS };
+        loop {
+            let response = here(request, call.admitted.clone(), call.message.clone()).await;
+            let Some(Error::NotOwner(owner)) = status::cause(&response) else { return response };
+            let links = self.learn(game, Arc::clone(owner));
+            hops -= 1;
+            match self.send(&call, game, &links, voucher()).await {
+                Some(answer) => return answer,
+                None if hops == 0 => return response,
+                None => {}
+            }
+            (*request.uri_mut(), *request.headers_mut()) = (call.uri.clone(), call.headers.clone());
+        }
     }
 
     /// `None` if the call had no effect, because that server is out of reach or not the owner.
-    async fn send(&self, call: &Outgoing, route: &Route) -> Option<Response<Body>> {
-        let link = if call.streams { &route.streams } else { &route.calls };
+    async fn send(
+        &self,
+        call: &Outgoing,
+        game: Option<GameId>,
+        links: &Links,
+        voucher: Option<HeaderValue>,
+    ) -> Option<Response<Body>> {
+        let link = if call.streams { &links.streams } else { &links.calls };
         let mut request = Request::post(link.uri(call.uri.path())?).body(()).ok()?;
         *request.headers_mut() = call.headers.clone();
-        let room = match self.unanswered.take(call.account, CALL_BYTES + call.message.len()) {
+        request.headers_mut().extend(voucher.map(|voucher| (VOUCHER, sensitive(voucher))));
+        let room = match self
+            .unanswered
+            .take(call.admitted.principal.account, CALL_BYTES + call.message.len())
+        {
             Ok(room) => room,
             Err(limit) => return Some(Status::from(Error::from(limit)).into_http()),
         };
+        // The wait is the owner's to limit, and must not keep calls on other games out of here.
+        let _aside = (!call.streams).then(|| call.admitted.place.step_aside());
         let response = match link.send(request, call.message.clone(), room).await {
             Ok(response) => match Status::from_header_map(response.headers()) {
                 Some(status) if owner_changed(&status) => None,
@@ -126,25 +151,25 @@ impl Forwarder {
             Err(Unanswered::Lost(error)) => Some(Status::from(error).into_http()),
         };
         self.forwarded.inc_by(response.is_some().into());
-        self.owners.remove(&call.game);
+        game.and_then(|game| self.owners.remove(&game));
         response
     }
 
-    fn learn(&self, game: GameId, owner: Arc<Peer>) -> Arc<Route> {
-        self.routes.retain(|_, route| !route.peer.may_be_gone());
-        let route = self.routes.entry(owner.id).or_insert_with(|| {
-            Arc::new(Route {
+    fn learn(&self, game: Option<GameId>, owner: Arc<Peer>) -> Arc<Links> {
+        self.links.retain(|_, links| !links.peer.may_be_gone());
+        let links = self.links.entry(owner.id).or_insert_with(|| {
+            Arc::new(Links {
                 calls: Link::new(Arc::clone(&owner), CancellationToken::new()),
                 streams: Link::new(Arc::clone(&owner), self.stopping.clone()),
                 peer: owner,
             })
         });
-        let route = Arc::clone(route.value());
+        let links = Arc::clone(links.value());
         if self.owners.len() >= MAX_KNOWN_OWNERS {
             self.owners.clear();
         }
-        self.owners.insert(game, Arc::clone(&route));
-        route
+        game.and_then(|game| self.owners.insert(game, Arc::clone(&links)));
+        links
     }
 }
 
@@ -167,13 +192,17 @@ fn passed_on(received: &HeaderMap) -> HeaderMap {
     for name in PASSED_ON {
         if let Some(value) = received.get(&name) {
             let fits = value.len() <= MAX_HEADER_BYTES;
-            let mut value = if fits { value.clone() } else { HeaderValue::from_static("too-long") };
-            // Kept out of the compression table that all callers share on the way to the owner.
-            value.set_sensitive(true);
-            headers.insert(name, value);
+            let value = if fits { value.clone() } else { HeaderValue::from_static("too-long") };
+            headers.insert(name, sensitive(value));
         }
     }
     headers
+}
+
+/// Keeps a value out of the compression table that all callers share on the way to the owner.
+fn sensitive(mut value: HeaderValue) -> HeaderValue {
+    value.set_sensitive(true);
+    value
 }
 
 /// An owner gives this reason only for a call that it has not begun.

@@ -72,8 +72,9 @@ fn play_ladders(asked: v1::CreateGameRequest) -> Option<()> {
             }
         }
     }
-    let state = ladders::show::state(&game, ladders::show::game(&game, String::new(), false));
-    assert_eq!(ladders::load::state(state, seed()), Ok(game));
+    let state =
+        ladders::show::state(&game, ladders::show::game(&game, String::new(), &Default::default()));
+    assert_eq!(ladders::load::state(state, seed()).unwrap().0, game);
     Some(())
 }
 
@@ -83,7 +84,8 @@ fn play_snake(settings: v1::SnakeSettings) -> bool {
     let mut game =
         Game::new(World::new(settings.into(), seed()), Status::Running, Default::default());
     (0..10).map_while(|_| game.tick(&mut Vec::new())).count();
-    let state = snake::show::state(&game, snake::show::game(&game, String::new(), false, Time(0)));
+    let state =
+        snake::show::state(&game, snake::show::game(&game, String::new(), &Default::default()));
     assert_eq!(snake::load::state(state, seed()).unwrap().0.world, game.world);
     true
 }
@@ -114,7 +116,7 @@ fn load<G: engine::Game>(mut data: &[u8], from_checkpoint: bool) -> Option<()> {
         let length = prost::decode_length_delimiter(&mut data).ok()?;
         data.split_off(..length).map(<[u8]>::to_vec)
     });
-    let secrets = Secrets { seed: seed(), token_key: None, creator: Account::Trusted };
+    let secrets = Secrets::new(seed(), false, Account::Trusted);
     let mut history = if from_checkpoint {
         History::<G>::from_checkpoint(
             id,
@@ -141,7 +143,13 @@ fn load<G: engine::Game>(mut data: &[u8], from_checkpoint: bool) -> Option<()> {
             .ok()?;
     }
     history.game.loaded();
-    std::hint::black_box((history.game.header(), history.game.state(), history.game.bytes()));
+    std::hint::black_box((
+        history.game.summary(Time(0)),
+        history.game.scores(Time(0)),
+        history.game.due(),
+        history.game.state(),
+        history.game.bytes(),
+    ));
     Some(())
 }
 
@@ -161,6 +169,7 @@ fn sample_game() -> v1::CreateGameRequest {
                 name: "Ada".into(),
                 piece: "🐍".into(),
                 bot: false,
+                ..Default::default()
             },
             Default::default(),
         ],
@@ -234,7 +243,7 @@ pub fn record_samples() -> Vec<Vec<u8>> {
     let setup = ladders::request::setup(sample_game(), &mut Violations::default());
     let mut game =
         games::ladders::rules::Game::new(setup, seed(), Time(5), Violations::default()).unwrap();
-    let snapshot = ladders::show::game(&game, String::new(), false);
+    let snapshot = ladders::show::game(&game, String::new(), &Default::default());
     let board_state =
         ladders::show::state(&game, snapshot.clone()).encode_length_delimited_to_vec();
     let board_created = ladders::show::created(snapshot).encode_length_delimited_to_vec();
@@ -259,7 +268,7 @@ pub fn record_samples() -> Vec<Vec<u8>> {
         games::snake::rules::Status::Running,
         Default::default(),
     );
-    let snapshot = snake::show::game(&game, String::new(), false, Time(5));
+    let snapshot = snake::show::game(&game, String::new(), &Default::default());
     let snake_state = snake::show::state(&game, snapshot.clone()).encode_length_delimited_to_vec();
     let mut inputs = Vec::new();
     (0..12).map_while(|_| game.tick(&mut inputs)).count();

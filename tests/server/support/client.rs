@@ -1,7 +1,11 @@
 //! The generated clients, with a short method for each common call.
 
 use snakepit::v1::arcade_service_client::ArcadeServiceClient;
+use snakepit::v1::feed_service_client::FeedServiceClient;
 use snakepit::v1::game_service_client::GameServiceClient;
+use snakepit::v1::leaderboard_service_client::LeaderboardServiceClient;
+use snakepit::v1::match_service_client::MatchServiceClient;
+use snakepit::v1::user_service_client::UserServiceClient;
 use snakepit::v1::*;
 use tonic::service::Interceptor;
 use tonic::service::interceptor::InterceptedService;
@@ -54,6 +58,22 @@ impl Client {
 
     pub fn arcade(&self) -> ArcadeServiceClient<InterceptedService<Channel, Bearer>> {
         ArcadeServiceClient::with_interceptor(self.channel.clone(), self.bearer.clone())
+    }
+
+    pub fn feed(&self) -> FeedServiceClient<InterceptedService<Channel, Bearer>> {
+        FeedServiceClient::with_interceptor(self.channel.clone(), self.bearer.clone())
+    }
+
+    pub fn users(&self) -> UserServiceClient<InterceptedService<Channel, Bearer>> {
+        UserServiceClient::with_interceptor(self.channel.clone(), self.bearer.clone())
+    }
+
+    pub fn matches(&self) -> MatchServiceClient<InterceptedService<Channel, Bearer>> {
+        MatchServiceClient::with_interceptor(self.channel.clone(), self.bearer.clone())
+    }
+
+    pub fn leaderboards(&self) -> LeaderboardServiceClient<InterceptedService<Channel, Bearer>> {
+        LeaderboardServiceClient::with_interceptor(self.channel.clone(), self.bearer.clone())
     }
 
     /// Sends these bytes as a call's message. Gives the error if the call is refused outright.

@@ -105,6 +105,7 @@ impl Seating {
                 player_id: id,
                 if_sequence: Some(0),
                 request_id: String::new(),
+                ..Default::default()
             };
             remote.ladders(trial, async |c, r| c.hold_dice(r).await).await?;
             tokens.push((id, String::new()));

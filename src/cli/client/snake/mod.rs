@@ -100,6 +100,7 @@ impl Args {
             seed: self.seed.clone().unwrap_or_default(),
             require_tokens: true,
             request_id: request_id(),
+            ..Default::default()
         })
     }
 }

@@ -10,7 +10,7 @@ use crate::common::draws::Seed;
 use crate::common::protobuf::time;
 use crate::common::time::Time;
 use crate::common::violations::Violations;
-use crate::games::ladders::codec::{request, show};
+use crate::games::ladders::codec::{Metadata, request, show};
 use crate::games::ladders::rules::{
     Change, Command, Decision, Event, Game, Player, PlayerId, Refusal, Rejection, SetupError,
     Status, Wakeup,
@@ -23,7 +23,7 @@ type Result<T = ()> = std::result::Result<T, String>;
 pub struct Replay {
     pub game: Game,
     game_id: String,
-    require_tokens: bool,
+    metadata: Metadata,
 }
 
 impl Replay {
@@ -37,14 +37,13 @@ impl Replay {
             },
         )?;
         game.players.iter_mut().zip(&created.players).for_each(|(it, shown)| keep_text(it, shown));
-        let replay =
-            Self { game, game_id: created.game_id.clone(), require_tokens: created.require_tokens };
+        let replay = Self { game, game_id: created.game_id.clone(), metadata: created.into() };
         compare(1, first, &show::created(replay.snapshot()))?;
         Ok(replay)
     }
 
     pub fn snapshot(&self) -> v1::Game {
-        show::game(&self.game, self.game_id.clone(), self.require_tokens)
+        show::game(&self.game, self.game_id.clone(), &self.metadata)
     }
 
     /// Checks the next event, and applies it.
@@ -110,6 +109,7 @@ impl Replay {
             Ok(Decision::Refused(refusal)) => Err(reason(refusal).to_owned()),
             Err(Rejection::Invalid(violations)) => Err(violations.to_string()),
             Err(Rejection::WrongStatus(why) | Rejection::GameFull(why)) => Err(why.to_owned()),
+            Err(Rejection::AlreadySeated { .. }) => Err("the user has a seat already".to_owned()),
             Err(Rejection::PlayerNotInGame(_)) => Err(reason(Refusal::PlayerNotInGame).to_owned()),
         }
     }
@@ -131,8 +131,8 @@ fn creation(game: &v1::Game) -> v1::CreateGameRequest {
 }
 
 fn new_player(player: &v1::Player) -> v1::NewPlayer {
-    let v1::Player { player_id, name, piece, bot, .. } = player.clone();
-    v1::NewPlayer { player_id: Some(player_id), name, piece, bot }
+    let v1::Player { player_id, name, piece, bot, user_id, .. } = player.clone();
+    v1::NewPlayer { player_id: Some(player_id), name, piece, bot, user_id }
 }
 
 /// The server that seated the player may have kept a name or a piece that this version replaces.
@@ -164,6 +164,7 @@ fn reason(refusal: Refusal) -> &'static str {
         Refusal::DiceAlreadyHeld => "somebody has the dice already",
         Refusal::DiceNotHeld => "nobody has the dice",
         Refusal::NotTheHolder => "another player has the dice",
+        Refusal::TooEarly(_) => "the buzzer is not yet open for the player",
         Refusal::Stale => "the game has moved on",
     }
 }

@@ -4,7 +4,8 @@ use crate::common::corrupt::Corrupt;
 use crate::common::protobuf::{duration, duration_field, enum_field};
 use crate::common::violations::Violations;
 use crate::games::ladders::rules::{
-    Capacity, Movement, Overshoot, Rules, RulesSetup, TurnOrder, WhenFull,
+    AfterLobbyTimeout, Buzzer, BuzzerSetup, Capacity, Judge, Movement, Overshoot, Rules,
+    RulesSetup, TurnOrder, WhenFull,
 };
 use crate::v1;
 
@@ -23,6 +24,38 @@ pub fn parse(rules: &v1::Rules, violations: &mut Violations) -> RulesSetup {
         roll_again_on_six: rules.roll_again_on_six,
         turn_timeout: duration_field("rules.turn_timeout", rules.turn_timeout, violations),
         bot_delay: duration_field("rules.bot_delay", rules.bot_delay, violations),
+        buzzer: rules.buzzer.map(|buzzer| parse_buzzer(buzzer, violations)),
+        lobby_timeout: duration_field("rules.lobby_timeout", rules.lobby_timeout, violations),
+        after_lobby_timeout: match enum_field(
+            "rules.after_lobby_timeout",
+            rules.after_lobby_timeout,
+            violations,
+        ) {
+            v1::AfterLobbyTimeout::Unspecified | v1::AfterLobbyTimeout::Start => {
+                AfterLobbyTimeout::Start
+            }
+            v1::AfterLobbyTimeout::SeatBots => AfterLobbyTimeout::SeatBots,
+            v1::AfterLobbyTimeout::Cancel => AfterLobbyTimeout::Cancel,
+        },
+        idle_timeout: duration_field("rules.idle_timeout", rules.idle_timeout, violations),
+        players_may_start: rules.players_may_start,
+    }
+}
+
+fn parse_buzzer(buzzer: v1::Buzzer, violations: &mut Violations) -> BuzzerSetup {
+    let judge = match enum_field("rules.buzzer.judge", buzzer.judge, violations) {
+        v1::BuzzerJudge::Unspecified | v1::BuzzerJudge::FirstToArrive => Judge::FirstToArrive,
+        v1::BuzzerJudge::FastestReaction => Judge::FastestReaction,
+        v1::BuzzerJudge::Lottery => Judge::Lottery,
+    };
+    let mut field =
+        |name, given| duration_field(format_args!("rules.buzzer.{name}"), given, violations);
+    BuzzerSetup {
+        rest: field("rest", buzzer.rest),
+        false_start_lockout: field("false_start_lockout", buzzer.false_start_lockout),
+        mover_wait: field("mover_wait", buzzer.mover_wait),
+        judge,
+        window: field("window", buzzer.window),
     }
 }
 
@@ -52,6 +85,12 @@ pub fn show(rules: &Rules) -> v1::Rules {
         Overshoot::Bounce => v1::Overshoot::Bounce,
         Overshoot::Win => v1::Overshoot::Win,
     };
+    let after_lobby_timeout = match rules.after_lobby_timeout {
+        _ if rules.lobby_timeout.is_none() => v1::AfterLobbyTimeout::Unspecified,
+        AfterLobbyTimeout::Start => v1::AfterLobbyTimeout::Start,
+        AfterLobbyTimeout::SeatBots => v1::AfterLobbyTimeout::SeatBots,
+        AfterLobbyTimeout::Cancel => v1::AfterLobbyTimeout::Cancel,
+    };
     v1::Rules {
         turn_order: turn_order(rules.turn_order).into(),
         default_capacity: rules.default_capacity.players(),
@@ -61,6 +100,26 @@ pub fn show(rules: &Rules) -> v1::Rules {
         roll_again_on_six: rules.roll_again_on_six,
         turn_timeout: rules.turn_timeout.map(duration),
         bot_delay: Some(duration(rules.bot_delay)),
+        buzzer: rules.buzzer.map(show_buzzer),
+        lobby_timeout: rules.lobby_timeout.map(duration),
+        after_lobby_timeout: after_lobby_timeout.into(),
+        idle_timeout: rules.idle_timeout.map(duration),
+        players_may_start: rules.players_may_start,
+    }
+}
+
+fn show_buzzer(buzzer: Buzzer) -> v1::Buzzer {
+    let judge = match buzzer.judge {
+        Judge::FirstToArrive => v1::BuzzerJudge::FirstToArrive,
+        Judge::FastestReaction => v1::BuzzerJudge::FastestReaction,
+        Judge::Lottery => v1::BuzzerJudge::Lottery,
+    };
+    v1::Buzzer {
+        rest: Some(duration(buzzer.rest)),
+        false_start_lockout: Some(duration(buzzer.false_start_lockout)),
+        mover_wait: Some(duration(buzzer.mover_wait)),
+        judge: judge.into(),
+        window: buzzer.window.map(duration),
     }
 }
 
@@ -68,14 +127,7 @@ pub fn show(rules: &Rules) -> v1::Rules {
 pub fn load(rules: &v1::Rules) -> Result<Rules, Corrupt> {
     let mut violations = Violations::default();
     let setup = parse(rules, &mut violations);
-    violations.or(()).map_err(|_| Corrupt::IMPOSSIBLE)?;
-    Ok(Rules {
-        turn_order: setup.turn_order,
-        default_capacity: Capacity::new(setup.default_capacity).ok_or(Corrupt::IMPOSSIBLE)?,
-        when_full: setup.when_full,
-        movement: setup.movement,
-        roll_again_on_six: setup.roll_again_on_six,
-        turn_timeout: setup.turn_timeout,
-        bot_delay: setup.bot_delay.ok_or(Corrupt::IMPOSSIBLE)?,
-    })
+    let capacity = Capacity::new(setup.default_capacity);
+    let is_whole = violations.is_empty() && setup.bot_delay.is_some();
+    Ok(Rules::filled(&setup, capacity.filter(|_| is_whole).ok_or(Corrupt::IMPOSSIBLE)?))
 }

@@ -1,14 +1,13 @@
 //! Stored games and events back into the rules' types. Their shape is checked, never today's limits.
 
-use super::house;
-use super::stored;
+use super::{Metadata, house, stored};
 use crate::common::corrupt::Corrupt;
 use crate::common::draws::Seed;
 use crate::common::protobuf::{stored_time, time};
 use crate::common::time::Time;
 use crate::games::ladders::rules::{
-    Board, Capacity, Cell, Change, Die, EndReason, Event, Game, Jump, Move, MoveResult, Outcome,
-    Player, PlayerId, Sequence, Status,
+    Admission, Board, Capacity, Cell, Change, Contender, Die, EndReason, Event, Game, Jump, Move,
+    MoveResult, Outcome, Player, PlayerId, Sequence, Status,
 };
 use crate::v1;
 use crate::v1::game_event::Kind;
@@ -16,33 +15,42 @@ use crate::v1::game_event::Kind;
 const IMPOSSIBLE: Corrupt = Corrupt::IMPOSSIBLE;
 
 /// A game from its event 1.
-pub fn created(event: v1::GameEvent, seed: Seed) -> Result<Game, Corrupt> {
+pub fn created(event: v1::GameEvent, seed: Seed) -> Result<(Game, Metadata), Corrupt> {
     match event.kind {
         Some(Kind::Created(snapshot)) if snapshot.sequence == 1 => game(*snapshot, seed),
         _ => Err(Corrupt("the first record is not the game's creation")),
     }
 }
 
-pub fn state(state: stored::LaddersState, seed: Seed) -> Result<Game, Corrupt> {
-    let mut game = game(state.game.ok_or(IMPOSSIBLE)?, seed)?;
+pub fn state(state: stored::LaddersState, seed: Seed) -> Result<(Game, Metadata), Corrupt> {
+    let (mut game, metadata) = game(state.game.ok_or(IMPOSSIBLE)?, seed)?;
     for (player, timeouts) in game.players.iter_mut().zip(state.timeouts) {
         player.timeouts = timeouts;
     }
-    Ok(Game {
+    for (player, rolled) in game.players.iter_mut().zip(state.rolled) {
+        player.has_rolled = rolled;
+    }
+    let game = Game {
+        last_mover: state.last_mover.map(PlayerId),
+        idle_since: Time(state.idle_since),
         former_players: state.former_player_ids.into_iter().map(PlayerId).collect(),
         joins: state.joins,
         buzzed: state.buzzed,
         turn_began: Time(state.turn_began),
         restarts: state.restarts.try_into().map_err(|_| IMPOSSIBLE)?,
         ..game
-    })
+    };
+    Ok((game, metadata))
 }
 
 pub fn event(event: v1::GameEvent) -> Result<Event, Corrupt> {
     let status = status(event.status())?;
     let change = match event.kind.ok_or(IMPOSSIBLE)? {
         Kind::Created(_) => return Err(Corrupt("the game is created twice")),
-        Kind::DiceHeld(held) => Change::DiceHeld(PlayerId(held.player_id)),
+        Kind::DiceHeld(held) => Change::DiceHeld(
+            PlayerId(held.player_id),
+            held.contenders.into_iter().map(contender).collect::<Result<_, _>>()?,
+        ),
         Kind::Moved(made) => Change::Moved(moved(made)?),
         Kind::Joined(joined) => Change::Joined(player(joined)?),
         Kind::StartedEarly(_) => Change::StartedEarly,
@@ -64,12 +72,13 @@ pub fn event(event: v1::GameEvent) -> Result<Event, Corrupt> {
         status,
         holder: event.holder_id.map(PlayerId),
         deadline: event.turn_deadline.map(time),
+        buzzer_opens: event.buzzer_open_time.map(time),
         outcome: event.outcome.as_ref().map(outcome).transpose()?,
     })
 }
 
-fn game(snapshot: v1::Game, seed: Seed) -> Result<Game, Corrupt> {
-    let updated = stored_time(snapshot.update_time)?;
+fn game(snapshot: v1::Game, seed: Seed) -> Result<(Game, Metadata), Corrupt> {
+    let (updated, metadata) = (stored_time(snapshot.update_time)?, Metadata::from(&snapshot));
     let capacities =
         snapshot.cell_capacities.iter().map(|(&at, &players)| Ok((cell(at)?, capacity(players)?)));
     let game = Game {
@@ -80,6 +89,7 @@ fn game(snapshot: v1::Game, seed: Seed) -> Result<Game, Corrupt> {
         capacities: capacities.collect::<Result<_, Corrupt>>()?,
         players: snapshot.players.into_iter().map(player).collect::<Result<_, _>>()?,
         former_players: Vec::new(),
+        admission: Admission::Anyone,
         open_seats: snapshot.open_seats.try_into().map_err(|_| IMPOSSIBLE)?,
         joins: 0,
         holder: snapshot.holder_id.map(PlayerId),
@@ -87,6 +97,9 @@ fn game(snapshot: v1::Game, seed: Seed) -> Result<Game, Corrupt> {
         turn_began: updated,
         deadline: snapshot.turn_deadline.map(time),
         restarts: 0,
+        buzzer_opens: snapshot.buzzer_open_time.map(time),
+        last_mover: None,
+        idle_since: updated,
         sequence: Sequence(snapshot.sequence),
         rolls: snapshot.rolls,
         outcome: snapshot.outcome.as_ref().map(outcome).transpose()?,
@@ -94,7 +107,7 @@ fn game(snapshot: v1::Game, seed: Seed) -> Result<Game, Corrupt> {
         updated,
     };
     game.check_holder()?;
-    Ok(game)
+    Ok((game, metadata))
 }
 
 fn board(board: &v1::Board) -> Result<Board, Corrupt> {
@@ -103,7 +116,7 @@ fn board(board: &v1::Board) -> Result<Board, Corrupt> {
 }
 
 fn player(player: v1::Player) -> Result<Player, Corrupt> {
-    let v1::Player { player_id, name, piece, bot, position, left } = player;
+    let v1::Player { player_id, name, piece, bot, position, left, user_id } = player;
     Ok(Player {
         id: PlayerId(player_id),
         name,
@@ -111,8 +124,15 @@ fn player(player: v1::Player) -> Result<Player, Corrupt> {
         bot,
         position: cell(position)?,
         left,
+        user: user_id,
         timeouts: 0,
+        has_rolled: false,
     })
+}
+
+fn contender(contender: v1::Contender) -> Result<Contender, Corrupt> {
+    let reaction = contender.reaction.map(TryInto::try_into).transpose().map_err(|_| IMPOSSIBLE)?;
+    Ok(Contender { player: PlayerId(contender.player_id), reaction })
 }
 
 fn moved(moved: v1::Move) -> Result<Move, Corrupt> {

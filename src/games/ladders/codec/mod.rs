@@ -1,9 +1,14 @@
 //! Snakes and Ladders to and from protobuf.
 
+mod draft;
 mod house;
 pub mod load;
+mod metadata;
 pub mod request;
 pub mod show;
+
+pub use self::draft::Draft;
+pub use self::metadata::Metadata;
 
 /// The stored form, generated from `stored.proto`.
 #[allow(clippy::all, clippy::pedantic)]

@@ -1,23 +1,21 @@
 //! From the contract's requests to what the rules take. Every request is parsed here.
 
-use std::time::Duration;
+use std::mem::take;
 
-use super::house;
-use crate::common::budget::Account;
+use super::{Draft, Metadata, house};
 use crate::common::draws::Seed;
-use crate::common::protobuf::enum_field;
+use crate::common::labels::{MAX_LABELS, MAX_LEADERBOARDS};
+use crate::common::protobuf::{duration_field, enum_field};
 use crate::common::text::unless_blank;
 use crate::common::time::Time;
 use crate::common::violations::Violations;
-use crate::engine::{Creation, PageRequest, Secrets};
+use crate::engine::{Creation, Error, PageRequest, Secrets, Sender};
 use crate::games::ladders::rules::{
     Board, BoardSetup, Capacity, Cell, Command, Game, MAX_CELLS, MAX_JUMPS, MAX_SEATS, Movement,
-    NewPlayer, PlayerId, Sequence, Setup, SetupError,
+    NewPlayer, PlayerId, Press, Sequence, Setup, SetupError,
 };
 use crate::transport::ListLimit;
 use crate::v1;
-
-const MIN_GUEST_BOT_DELAY: Duration = Duration::from_millis(100);
 
 const SNAKES: ListLimit = ListLimit::new("snakes", &[2], MAX_JUMPS);
 const LADDERS: ListLimit = ListLimit::new("ladders", &[3], MAX_JUMPS);
@@ -28,20 +26,30 @@ pub const NEW_GAME_LISTS: &[ListLimit] = &[
     ListLimit::new("player_ids", &[4], MAX_SEATS as usize).packed(),
     ListLimit::new("players", &[6], MAX_SEATS as usize),
     ListLimit::new("cell_capacities", &[9], MAX_CELLS as usize),
+    ListLimit::new("labels", &[13], MAX_LABELS),
+    ListLimit::new("leaderboards", &[14], MAX_LEADERBOARDS),
 ];
+pub const PAGE_LISTS: &[ListLimit] = &[ListLimit::new("labels", &[4], MAX_LABELS)];
+
+/// Refuses the fields that `sender` may not set.
+pub fn check_access(request: &v1::CreateGameRequest, sender: &Sender) -> Result<(), Error> {
+    sender.check_labels(&request.labels, &request.leaderboards)?;
+    request.players.iter().try_for_each(|player| sender.check_user(&player.user_id))
+}
 
 pub fn new_game(
-    request: v1::CreateGameRequest,
-    Creation { creator, mut violations, .. }: Creation,
+    mut request: v1::CreateGameRequest,
+    Creation { sender, mut violations, .. }: Creation,
     now: Time,
-) -> Result<(Game, Secrets), SetupError> {
+) -> Result<Draft, SetupError> {
     let seed = Seed::requested(&request.seed, rand::random(), &mut violations);
-    let secrets = Secrets::new(seed.clone(), request.require_tokens, creator);
-    let mut setup = setup(request, &mut violations);
-    if creator != Account::Trusted {
-        setup.rules.bot_delay = setup.rules.bot_delay.map(|delay| delay.max(MIN_GUEST_BOT_DELAY));
-    }
-    Ok((Game::new(setup, seed, now, violations)?, secrets))
+    let secrets =
+        Secrets::hosted(seed.clone(), request.require_tokens, request.members_only, sender);
+    let (labels, leaderboards) = (take(&mut request.labels), take(&mut request.leaderboards));
+    violations.check_labels(&labels);
+    violations.check_leaderboards(&leaderboards);
+    let game = Game::new(setup(request, &mut violations), seed, now, violations)?;
+    Ok(Draft::new(game, Metadata { labels, leaderboards, ..Metadata::default() }, secrets))
 }
 
 pub fn setup(request: v1::CreateGameRequest, violations: &mut Violations) -> Setup {
@@ -56,9 +64,11 @@ pub fn setup(request: v1::CreateGameRequest, violations: &mut Violations) -> Set
     }
 }
 
-pub fn hold(request: &v1::HoldDiceRequest) -> Command {
+pub fn hold(request: &v1::HoldDiceRequest) -> Result<Press, Violations> {
+    let mut violations = Violations::default();
+    let reaction = duration_field("reaction", request.reaction, &mut violations);
     let if_sequence = request.if_sequence.map(Sequence);
-    Command::Hold { player: PlayerId(request.player_id), if_sequence }
+    violations.or(Press { player: PlayerId(request.player_id), if_sequence, reaction })
 }
 
 pub fn roll(request: &v1::RollDiceAndMoveRequest) -> Command {
@@ -95,7 +105,8 @@ pub fn set_capacity(
 pub fn page(request: v1::ListGamesRequest) -> PageRequest {
     let mut violations = Violations::default();
     let status = enum_field::<v1::GameStatus>("status", request.status, &mut violations).into();
-    PageRequest { size: request.page_size, token: request.page_token, status, violations }
+    let v1::ListGamesRequest { page_size: size, page_token: token, labels, user_id, .. } = request;
+    PageRequest { size, token, status, labels, user_id, violations }
 }
 
 /// The board to analyse, how a piece moves on it, and where the piece stands.
@@ -115,11 +126,12 @@ pub fn analysis(request: v1::AnalyzeBoardRequest) -> Result<(Board, Movement, Ce
     violations.or((board, movement, start))
 }
 
-fn new_player(player: v1::NewPlayer) -> NewPlayer {
+pub fn new_player(player: v1::NewPlayer) -> NewPlayer {
     NewPlayer {
         id: player.player_id.map(PlayerId),
         name: unless_blank(player.name),
         piece: unless_blank(player.piece),
         bot: player.bot,
+        user: player.user_id,
     }
 }

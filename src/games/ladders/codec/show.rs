@@ -1,16 +1,19 @@
 //! Games and events as the contract shows them.
 
-use super::{house, stored};
+use super::{Metadata, house, stored};
 use crate::common::draws::Seed;
-use crate::common::protobuf::{count, randomness, timestamp};
+use crate::common::labels::Labels;
+use crate::common::protobuf::{count, duration, randomness, timestamp};
 use crate::games::ladders::rules::{
-    Analysis, Board, Capacity, Cell, Change, EndReason, Event, Game, Move, MoveResult, Outcome,
-    Player, Refusal, Status,
+    Analysis, Board, Capacity, Cell, Change, Contender, EndReason, Event, Game, Move, MoveResult,
+    Outcome, Player, Refusal, Status,
 };
 use crate::v1;
 use crate::v1::game_event::Kind;
 
-pub fn game(game: &Game, game_id: String, require_tokens: bool) -> v1::Game {
+pub fn game(game: &Game, game_id: String, metadata: &Metadata) -> v1::Game {
+    let Metadata { require_tokens, members_only, labels, leaderboards, previous_game_id } =
+        metadata.clone();
     v1::Game {
         game_id,
         status: status(game.status).into(),
@@ -32,6 +35,12 @@ pub fn game(game: &Game, game_id: String, require_tokens: bool) -> v1::Game {
         require_tokens,
         create_time: Some(timestamp(game.created)),
         update_time: Some(timestamp(game.updated)),
+        labels,
+        leaderboards,
+        buzzer_open_time: game.buzzer_opens.map(timestamp),
+        lobby_deadline: game.lobby_deadline().map(timestamp),
+        previous_game_id,
+        members_only,
     }
 }
 
@@ -43,6 +52,7 @@ pub fn created(game: v1::Game) -> v1::GameEvent {
         status: game.status,
         holder_id: game.holder_id,
         turn_deadline: game.turn_deadline,
+        buzzer_open_time: game.buzzer_open_time,
         outcome: None,
         kind: Some(Kind::Created(Box::new(game))),
     }
@@ -50,7 +60,10 @@ pub fn created(game: v1::Game) -> v1::GameEvent {
 
 pub fn event(event: &Event, seed: &Seed) -> v1::GameEvent {
     let kind = match &event.change {
-        Change::DiceHeld(player) => Kind::DiceHeld(v1::DiceHeld { player_id: player.0 }),
+        Change::DiceHeld(player, contenders) => Kind::DiceHeld(v1::DiceHeld {
+            player_id: player.0,
+            contenders: contenders.iter().map(contender).collect(),
+        }),
         Change::Moved(made) => Kind::Moved(moved(made)),
         Change::Joined(joined) => Kind::Joined(player(joined)),
         Change::StartedEarly => Kind::StartedEarly(v1::StartedEarly {}),
@@ -73,13 +86,19 @@ pub fn event(event: &Event, seed: &Seed) -> v1::GameEvent {
         status: status(event.status).into(),
         holder_id: event.holder.map(|holder| holder.0),
         turn_deadline: event.deadline.map(timestamp),
+        buzzer_open_time: event.buzzer_opens.map(timestamp),
         outcome: event.outcome.map(|ended| outcome(ended, seed)),
         kind: Some(kind),
     }
 }
 
 /// Less the game's id and status, which the store keeps beside it.
-pub fn summary(game: &Game) -> v1::GameSummary {
+pub fn summary(game: &Game, labels: &Labels) -> v1::GameSummary {
+    // With positions, every turn would have to write it again.
+    let listed = |seated| match game.status {
+        Status::Over => player(seated),
+        _ => v1::Player { position: 0, ..player(seated) },
+    };
     v1::GameSummary {
         create_time: Some(timestamp(game.created)),
         cell_count: cell(game.board.last()),
@@ -88,6 +107,8 @@ pub fn summary(game: &Game) -> v1::GameSummary {
         open_seats: game.open_seats.into(),
         outcome: game.outcome.map(|ended| outcome(ended, &game.seed)),
         end_time: game.outcome.map(|_| timestamp(game.updated)),
+        labels: labels.clone(),
+        players: game.players.iter().map(listed).collect(),
         ..v1::GameSummary::default()
     }
 }
@@ -101,6 +122,9 @@ pub fn state(game: &Game, snapshot: v1::Game) -> stored::LaddersState {
         buzzed: game.buzzed,
         turn_began: game.turn_began.0,
         restarts: game.restarts.into(),
+        rolled: game.players.iter().map(|player| player.has_rolled).collect(),
+        last_mover: game.last_mover.map(|mover| mover.0),
+        idle_since: game.idle_since.0,
     }
 }
 
@@ -121,6 +145,7 @@ pub fn refusal(refusal: Refusal) -> v1::Refusal {
         Refusal::DiceNotHeld => v1::Refusal::DiceNotHeld,
         Refusal::NotTheHolder => v1::Refusal::NotTheHolder,
         Refusal::Stale => v1::Refusal::Stale,
+        Refusal::TooEarly(_) => v1::Refusal::TooEarly,
     }
 }
 
@@ -156,7 +181,7 @@ fn board(board: &Board) -> v1::Board {
     }
 }
 
-fn player(player: &Player) -> v1::Player {
+pub fn player(player: &Player) -> v1::Player {
     v1::Player {
         player_id: player.id.0,
         name: player.name.clone(),
@@ -164,7 +189,12 @@ fn player(player: &Player) -> v1::Player {
         bot: player.bot,
         position: cell(player.position),
         left: player.left,
+        user_id: player.user.clone(),
     }
+}
+
+fn contender(contender: &Contender) -> v1::Contender {
+    v1::Contender { player_id: contender.player.0, reaction: contender.reaction.map(duration) }
 }
 
 fn moved(moved: &Move) -> v1::Move {

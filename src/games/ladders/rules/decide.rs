@@ -1,34 +1,38 @@
-//! What a call, a timer or a bot would do to a game. Nothing is changed here.
+//! What a call would do to a game. Nothing is changed here.
 
 use std::time::Duration;
 
 use super::seats::InUse;
 use super::{
-    Capacity, Cell, Change, Die, EndReason, Event, Game, MoveResult, NewPlayer, Outcome, Player,
-    PlayerId, Sequence, Status, TurnOrder,
+    Admission, Capacity, Cell, Change, Contender, Die, EndReason, Event, Game, MoveResult,
+    NewPlayer, Outcome, Player, PlayerId, Sequence, Status, TurnOrder,
 };
 use crate::common::time::Time;
 use crate::common::violations::Violations;
 
 const MAX_EVENTS: Sequence = Sequence(1_000_000);
-const MAX_JOINS: u32 = 1_000;
-const TIMEOUTS_TO_FORFEIT: u8 = 3;
-/// A deadline found further past than this was missed by the server, not by the player.
-const OUTAGE: Duration = Duration::from_secs(5);
-/// After an outage a holder is owed half a turn, or this if it is less.
-const TIME_TO_RETURN: Duration = Duration::from_mins(1);
-/// A turn restarted this often is owed nothing more, so that a server that keeps failing ends it.
-const MAX_RESTARTS: u8 = 3;
+pub(super) const MAX_JOINS: u32 = 1_000;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Command {
-    Hold { player: PlayerId, if_sequence: Option<Sequence> },
-    Roll { player: PlayerId, if_sequence: Option<Sequence> },
+    Hold {
+        player: PlayerId,
+        if_sequence: Option<Sequence>,
+    },
+    Roll {
+        player: PlayerId,
+        if_sequence: Option<Sequence>,
+    },
     Join(NewPlayer),
+    /// A join that the server makes, whatever the game's admission.
+    Admit(NewPlayer),
     Start,
     Leave(PlayerId),
     Cancel,
-    SetCapacity { cell: Cell, capacity: Option<Capacity> },
+    SetCapacity {
+        cell: Cell,
+        capacity: Option<Capacity>,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -49,6 +53,8 @@ pub enum Refusal {
     DiceNotHeld,
     NotTheHolder,
     Stale,
+    /// With how much longer the player must wait.
+    TooEarly(Duration),
 }
 
 /// Why any other command is an error.
@@ -58,20 +64,12 @@ pub enum Rejection {
     WrongStatus(&'static str),
     GameFull(&'static str),
     PlayerNotInGame(PlayerId),
-}
-
-/// What timers and bots need to know of the world.
-#[derive(Debug, Clone, Copy)]
-pub struct Wakeup {
-    pub now: Time,
-    /// Since when the server has been able to take moves without a break.
-    pub up_since: Time,
-    /// Any random number. It picks the bot that buzzes.
-    pub chance: usize,
+    AlreadySeated { user: String },
 }
 
 /// Who has the dice after an event.
-enum Then {
+#[derive(Clone, Copy)]
+pub(super) enum Then {
     SameTurn,
     NewTurn(Option<PlayerId>),
     End(EndReason, Option<PlayerId>),
@@ -91,7 +89,12 @@ impl Game {
             _ if self.status == Status::Over => {
                 return Err(Rejection::WrongStatus("the game is over"));
             }
-            Command::Join(player) => self.join(player)?,
+            Command::Join(_) if self.admission != Admission::Anyone => {
+                return Err(Rejection::GameFull(
+                    "only QuickMatch or Rematch fills this game's seats",
+                ));
+            }
+            Command::Join(player) | Command::Admit(player) => self.join(player)?,
             Command::Start => (Change::StartedEarly, self.start_early()?),
             Command::Leave(player) => (Change::Left(player), self.leave(player)?),
             Command::Cancel => (Change::Cancelled, Then::End(EndReason::Cancelled, None)),
@@ -100,32 +103,6 @@ impl Game {
             }
         };
         Ok(Decision::Event(self.event(change, then, now)))
-    }
-
-    /// When a timer or a bot next has something to do.
-    pub fn due(&self) -> Option<Time> {
-        self.bot_due().into_iter().chain(self.deadline).min()
-    }
-
-    /// What the timer or a bot does at `wakeup`, if anything is due.
-    pub fn decide_due(&self, wakeup: Wakeup) -> Option<Event> {
-        let due = self.due().filter(|&due| due <= wakeup.now)?;
-        match self.holder.and_then(|holder| self.active_player(holder)) {
-            Some(bot) if self.bot_due() == Some(due) => self.roll(bot.id, None, wakeup.now).ok(),
-            Some(holder) => Some(self.run_out_of_time(holder, due, wakeup)),
-            None => {
-                let bots = || self.active().filter(|player| player.bot);
-                let bot = bots().nth(wakeup.chance.checked_rem(bots().count())?)?;
-                Some(self.buzz(bot.id, wakeup.now))
-            }
-        }
-    }
-
-    fn bot_due(&self) -> Option<Time> {
-        let may_act =
-            |player: &Player| player.bot && self.holder.is_none_or(|holder| holder == player.id);
-        (self.status == Status::Running && self.active().any(may_act))
-            .then(|| self.turn_began + self.rules.bot_delay)
     }
 
     fn hold(
@@ -140,14 +117,28 @@ impl Game {
             return Err(Refusal::DiceAlreadyHeld);
         }
         self.check_fresh(if_sequence)?;
-        Ok(if handed { Decision::Granted } else { Decision::Event(self.buzz(player, now)) })
+        if let Some(opens) = self.opens_for(player).filter(|&opens| now < opens) {
+            return Err(Refusal::TooEarly(opens.since(now)));
+        }
+        Ok(if handed {
+            Decision::Granted
+        } else {
+            Decision::Event(self.buzz(player, Vec::new(), now))
+        })
     }
 
-    fn buzz(&self, player: PlayerId, now: Time) -> Event {
-        self.event(Change::DiceHeld(player), Then::NewTurn(Some(player)), now)
+    /// When the buzzer opens for a player who has made no false start.
+    pub(super) fn opens_for(&self, player: PlayerId) -> Option<Time> {
+        let (opens, buzzer) = (self.buzzer_opens?, self.rules.buzzer?);
+        let waits = self.last_mover == Some(player) && self.active().nth(1).is_some();
+        Some(if waits { opens + buzzer.mover_wait } else { opens })
     }
 
-    fn roll(
+    pub(super) fn buzz(&self, player: PlayerId, contenders: Vec<Contender>, now: Time) -> Event {
+        self.event(Change::DiceHeld(player, contenders), Then::NewTurn(Some(player)), now)
+    }
+
+    pub(super) fn roll(
         &self,
         player: PlayerId,
         if_sequence: Option<Sequence>,
@@ -186,6 +177,9 @@ impl Game {
     }
 
     fn join(&self, player: NewPlayer) -> Result<(Change, Then), Rejection> {
+        if self.seat_of(&player.user).is_some() {
+            return Err(Rejection::AlreadySeated { user: player.user });
+        }
         if self.status == Status::Running {
             return Err(Rejection::GameFull("the game has started, and has no open seat"));
         }
@@ -200,6 +194,7 @@ impl Game {
                 .chain(self.former_players.iter().copied())
                 .collect(),
             pieces: self.players.iter().map(|player| player.piece.clone()).collect(),
+            ..InUse::default()
         };
         let mut violations = Violations::default();
         in_use.reserve(&player, "player", &mut violations);
@@ -224,23 +219,8 @@ impl Game {
         Ok(if self.status == Status::Waiting { Then::SameTurn } else { self.without(player) })
     }
 
-    fn run_out_of_time(&self, holder: &Player, deadline: Time, wakeup: Wakeup) -> Event {
-        if self.outage_cost_the_turn(deadline, wakeup) {
-            return self.event(Change::TurnRestarted, Then::NewTurn(Some(holder.id)), wakeup.now);
-        }
-        let forfeited = holder.timeouts.saturating_add(1) >= TIMEOUTS_TO_FORFEIT;
-        let then = if forfeited { self.without(holder.id) } else { self.turn_after(holder.id) };
-        self.event(Change::TimedOut { player: holder.id, forfeited }, then, wakeup.now)
-    }
-
-    fn outage_cost_the_turn(&self, deadline: Time, Wakeup { now, up_since, .. }: Wakeup) -> bool {
-        let missed = deadline <= up_since || now.since(deadline) > OUTAGE;
-        let owed = (self.rules.turn_timeout.unwrap_or_default() / 2).min(TIME_TO_RETURN);
-        missed || (deadline.since(up_since) < owed && self.restarts < MAX_RESTARTS)
-    }
-
     /// How a running game goes on when `gone` drops out of it.
-    fn without(&self, gone: PlayerId) -> Then {
+    pub(super) fn without(&self, gone: PlayerId) -> Then {
         let mut others = self.active().filter(|player| player.id != gone);
         match (others.next(), others.next()) {
             (None, _) => Then::End(EndReason::Abandoned, None),
@@ -250,7 +230,7 @@ impl Game {
         }
     }
 
-    fn turn_after(&self, player: PlayerId) -> Then {
+    pub(super) fn turn_after(&self, player: PlayerId) -> Then {
         let mut later =
             self.active().skip_while(|other| other.id != player).skip(1).chain(self.active());
         self.hand_to(later.next().map_or(player, |next| next.id))
@@ -261,7 +241,7 @@ impl Game {
         Then::NewTurn((self.rules.turn_order == TurnOrder::Rotation).then_some(player))
     }
 
-    fn event(&self, change: Change, then: Then, now: Time) -> Event {
+    pub(super) fn event(&self, change: Change, then: Then, now: Time) -> Event {
         let sequence = self.sequence.next();
         let time = now.max(self.updated);
         let end = |reason, winner| (Status::Over, None, None, Some(Outcome { reason, winner }));
@@ -276,6 +256,11 @@ impl Game {
                 None,
             ),
         };
-        Event { sequence, time, change, status, holder, deadline, outcome }
+        let buzzer_opens = match then {
+            _ if status != Status::Running || holder.is_some() => None,
+            Then::SameTurn => self.buzzer_opens,
+            _ => self.rules.buzzer.map(|buzzer| time + buzzer.rest),
+        };
+        Event { sequence, time, change, status, holder, deadline, buzzer_opens, outcome }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Capacity, Cell, Die, Jump, Player, PlayerId, Sequence};
 use crate::common::time::Time;
+use std::time::Duration;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Status {
@@ -19,20 +20,35 @@ pub struct Event {
     pub status: Status,
     pub holder: Option<PlayerId>,
     pub deadline: Option<Time>,
+    pub buzzer_opens: Option<Time>,
     pub outcome: Option<Outcome>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Change {
-    DiceHeld(PlayerId),
+    /// With everybody who pressed, in seat order, if a window was judged.
+    DiceHeld(PlayerId, Vec<Contender>),
     Moved(Move),
     Joined(Player),
     StartedEarly,
-    TimedOut { player: PlayerId, forfeited: bool },
+    TimedOut {
+        player: PlayerId,
+        forfeited: bool,
+    },
     TurnRestarted,
     Left(PlayerId),
-    CapacityChanged { cell: Cell, capacity: Option<Capacity> },
+    CapacityChanged {
+        cell: Cell,
+        capacity: Option<Capacity>,
+    },
     Cancelled,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Contender {
+    pub player: PlayerId,
+    /// As it was counted, if the judge counts it.
+    pub reaction: Option<Duration>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -10,6 +10,16 @@ use crate::common::corrupt::Corrupt;
 use crate::common::draws::Seed;
 use crate::common::time::Time;
 
+/// How a game's open seats are filled.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Admission {
+    Anyone,
+    /// By the server, with strangers who ask for a match.
+    Pool,
+    /// By the players of the game before.
+    Rematch,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Game {
     pub board: Board,
@@ -20,6 +30,7 @@ pub struct Game {
     pub players: Vec<Player>,
     /// Those who left before the start. Their ids are never used again.
     pub former_players: Vec<PlayerId>,
+    pub admission: Admission,
     pub open_seats: u16,
     pub joins: u32,
     /// Only those that differ from the default.
@@ -32,6 +43,11 @@ pub struct Game {
     pub deadline: Option<Time>,
     /// How often this turn has been restarted.
     pub restarts: u8,
+    /// With buzzer rules, while the dice are free.
+    pub buzzer_opens: Option<Time>,
+    pub last_mover: Option<PlayerId>,
+    /// The game's start, its last roll or its last restarted turn, whichever is latest.
+    pub idle_since: Time,
     pub sequence: Sequence,
     pub rolls: u32,
     pub outcome: Option<Outcome>,
@@ -47,6 +63,21 @@ impl Game {
 
     pub fn active_player(&self, id: PlayerId) -> Option<&Player> {
         self.active().find(|player| player.id == id)
+    }
+
+    /// Everybody who is listed and no bot, leavers too.
+    pub fn people(&self) -> impl Iterator<Item = &Player> {
+        self.players.iter().filter(|player| !player.bot)
+    }
+
+    pub fn seat_of(&self, user: &str) -> Option<&Player> {
+        self.active().find(|player| !user.is_empty() && player.user == user)
+    }
+
+    /// The winner, if the result is one for a leaderboard: won by playing, and against somebody.
+    pub fn ranked_winner(&self) -> Option<PlayerId> {
+        let winner = self.active_player(self.outcome?.winner?)?;
+        (winner.has_rolled && self.people().count() >= 2).then_some(winner.id)
     }
 
     /// Whether bots can go on for ever with no person taking part. In turns they wait for every
@@ -78,9 +109,15 @@ impl Game {
                 self.restarts = self.restarts.saturating_add(1);
             } else {
                 self.restarts = 0;
-                self.buzzed = matches!(event.change, Change::DiceHeld(_));
+                self.buzzed = matches!(event.change, Change::DiceHeld(..));
             }
         }
+        if self.status == Status::Waiting
+            || matches!(event.change, Change::Moved(_) | Change::TurnRestarted)
+        {
+            self.idle_since = event.time;
+        }
+        self.buzzer_opens = event.buzzer_opens;
         self.sequence = event.sequence;
         self.updated = event.time;
         self.status = event.status;
@@ -112,6 +149,8 @@ impl Game {
                 let mover = self.player_mut(moved.player)?;
                 mover.position = moved.to;
                 mover.timeouts = 0;
+                mover.has_rolled = true;
+                self.last_mover = Some(moved.player);
                 for &bumped in &moved.bumped {
                     self.player_mut(bumped)?.position = Cell::START;
                 }
@@ -138,7 +177,7 @@ impl Game {
                 }
             }
             &Change::CapacityChanged { cell, capacity } => self.set_capacity(cell, capacity),
-            Change::DiceHeld(_) | Change::TurnRestarted | Change::Cancelled => {}
+            Change::DiceHeld(..) | Change::TurnRestarted | Change::Cancelled => {}
         }
         Ok(())
     }

@@ -2,12 +2,10 @@
 
 use std::time::Duration;
 
-use super::Capacity;
+use super::bounds::{DELAY, IDLE_TIMEOUT, TIMEOUT};
+use super::{Buzzer, BuzzerSetup, Capacity};
 use crate::common::violations::Violations;
 
-const MIN_TURN_TIMEOUT: Duration = Duration::from_millis(100);
-const MAX_TURN_TIMEOUT: Duration = Duration::from_hours(30 * 24);
-const MAX_BOT_DELAY: Duration = Duration::from_mins(1);
 const DEFAULT_BOT_DELAY: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -32,6 +30,14 @@ pub enum Overshoot {
     Win,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum AfterLobbyTimeout {
+    #[default]
+    Start,
+    SeatBots,
+    Cancel,
+}
+
 /// The rules that matter to a lone piece.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Movement {
@@ -50,6 +56,11 @@ pub struct RulesSetup {
     pub roll_again_on_six: bool,
     pub turn_timeout: Option<Duration>,
     pub bot_delay: Option<Duration>,
+    pub buzzer: Option<BuzzerSetup>,
+    pub lobby_timeout: Option<Duration>,
+    pub after_lobby_timeout: AfterLobbyTimeout,
+    pub idle_timeout: Option<Duration>,
+    pub players_may_start: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -61,6 +72,11 @@ pub struct Rules {
     pub roll_again_on_six: bool,
     pub turn_timeout: Option<Duration>,
     pub bot_delay: Duration,
+    pub buzzer: Option<Buzzer>,
+    pub lobby_timeout: Option<Duration>,
+    pub after_lobby_timeout: AfterLobbyTimeout,
+    pub idle_timeout: Option<Duration>,
+    pub players_may_start: bool,
 }
 
 impl Rules {
@@ -78,29 +94,36 @@ impl Rules {
                 Capacity::CLOSED
             }),
         };
-        if let Some(timeout) = setup.turn_timeout
-            && !(MIN_TURN_TIMEOUT..=MAX_TURN_TIMEOUT).contains(&timeout)
-        {
-            violations.add(
-                "rules.turn_timeout",
-                format_args!("{timeout:?} is out of range; use 100 ms to 30 days, or leave it unset for no timer"),
-            );
+        TIMEOUT.check("turn_timeout", setup.turn_timeout, &mut violations);
+        DELAY.check("bot_delay", setup.bot_delay, &mut violations);
+        match setup.buzzer {
+            Some(_) if setup.turn_order == TurnOrder::Rotation => violations.add(
+                "rules.buzzer",
+                "a game played in turns has no buzzer; leave it unset, or use TURN_ORDER_BUZZER",
+            ),
+            Some(buzzer) => buzzer.check(&mut violations),
+            None => {}
         }
-        let bot_delay = setup.bot_delay.unwrap_or(DEFAULT_BOT_DELAY);
-        if bot_delay > MAX_BOT_DELAY {
-            violations.add(
-                "rules.bot_delay",
-                format_args!("{bot_delay:?} is out of range; use 0 to 1 minute"),
-            );
-        }
-        violations.or(Self {
+        TIMEOUT.check("lobby_timeout", setup.lobby_timeout, &mut violations);
+        IDLE_TIMEOUT.check("idle_timeout", setup.idle_timeout, &mut violations);
+        violations.or(Self::filled(setup, default_capacity))
+    }
+
+    /// `setup` with its other defaults, and no limit checked.
+    pub fn filled(setup: &RulesSetup, default_capacity: Capacity) -> Self {
+        Self {
             turn_order: setup.turn_order,
             default_capacity,
             when_full: setup.when_full,
             movement: setup.movement,
             roll_again_on_six: setup.roll_again_on_six,
             turn_timeout: setup.turn_timeout,
-            bot_delay,
-        })
+            bot_delay: setup.bot_delay.unwrap_or(DEFAULT_BOT_DELAY),
+            buzzer: setup.buzzer.map(BuzzerSetup::with_defaults),
+            lobby_timeout: setup.lobby_timeout,
+            after_lobby_timeout: setup.after_lobby_timeout,
+            idle_timeout: setup.idle_timeout,
+            players_may_start: setup.players_may_start,
+        }
     }
 }

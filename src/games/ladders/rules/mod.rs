@@ -2,25 +2,33 @@
 
 mod analysis;
 mod board;
+mod bounds;
+mod buzzer;
 mod capacity;
 mod decide;
 mod event;
 mod game;
 mod house;
+mod lobby;
 mod moves;
+mod round;
 mod seats;
 mod setup;
 #[cfg(test)]
 mod tests;
+mod timers;
 mod units;
 
 pub use analysis::{Analysis, analyze};
 pub use board::{Board, BoardSetup, Jump, MAX_CELLS, MAX_JUMPS};
+pub use buzzer::{Buzzer, BuzzerSetup, Judge};
 pub use capacity::Capacity;
-pub use decide::{Command, Decision, Refusal, Rejection, Wakeup};
-pub use event::{Change, EndReason, Event, Move, MoveResult, Outcome, Status};
-pub use game::Game;
-pub use house::{Movement, Overshoot, Rules, RulesSetup, TurnOrder, WhenFull};
+pub use decide::{Command, Decision, Refusal, Rejection};
+pub use event::{Change, Contender, EndReason, Event, Move, MoveResult, Outcome, Status};
+pub use game::{Admission, Game};
+pub use house::{AfterLobbyTimeout, Movement, Overshoot, Rules, RulesSetup, TurnOrder, WhenFull};
+pub use round::{Press, Round};
 pub use seats::{MAX_SEATS, NewPlayer, Player};
 pub use setup::{Setup, SetupError};
+pub use timers::Wakeup;
 pub use units::{Cell, Die, PlayerId, Sequence};

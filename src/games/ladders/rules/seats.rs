@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::{Cell, PlayerId};
-use crate::common::violations::Violations;
+use crate::common::violations::{MAX_PLAYER_NAME, Violations};
 
 pub const MAX_SEATS: u16 = 256;
-const MAX_NAME: usize = 64;
 const MAX_PIECE: usize = 16;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -15,10 +14,13 @@ pub struct Player {
     pub name: String,
     pub piece: String,
     pub bot: bool,
+    /// Empty for nobody.
+    pub user: String,
     pub position: Cell,
     pub left: bool,
     /// Turns run out of time since this player's last roll.
     pub timeouts: u8,
+    pub has_rolled: bool,
 }
 
 /// A player as a caller wrote it. Empty text stands for the default.
@@ -28,21 +30,36 @@ pub struct NewPlayer {
     pub name: String,
     pub piece: String,
     pub bot: bool,
+    /// Empty for nobody.
+    pub user: String,
+}
+
+impl Player {
+    /// The same player, for a seat in another game.
+    pub fn again(&self) -> NewPlayer {
+        let Self { id, name, piece, bot, user, .. } = self.clone();
+        NewPlayer { id: Some(id), name, piece, bot, user }
+    }
 }
 
 impl NewPlayer {
     /// The checks that need no game.
     pub fn check(&self, field: &str, violations: &mut Violations) {
-        violations.check_text(format_args!("{field}.name"), &self.name, MAX_NAME);
+        violations.check_text(format_args!("{field}.name"), &self.name, MAX_PLAYER_NAME);
         violations.check_text(format_args!("{field}.piece"), &self.piece, MAX_PIECE);
+        let field = format_args!("{field}.user_id");
+        if violations.check_user_id(field, &self.user) && self.bot && !self.user.is_empty() {
+            violations.add(field, "a bot has no user; leave it unset");
+        }
     }
 }
 
-/// The ids and pieces that a newcomer cannot have.
+/// The ids, pieces and users that a newcomer cannot have.
 #[derive(Default)]
 pub(super) struct InUse {
     pub ids: BTreeSet<PlayerId>,
     pub pieces: BTreeSet<String>,
+    pub users: BTreeSet<String>,
 }
 
 impl InUse {
@@ -50,6 +67,12 @@ impl InUse {
     pub fn reserve(&mut self, player: &NewPlayer, field: &str, violations: &mut Violations) {
         if let Some(id) = player.id {
             self.reserve_id(id, &format!("{field}.player_id"), violations);
+        }
+        if !player.user.is_empty() && !self.users.insert(player.user.clone()) {
+            violations.add(
+                format_args!("{field}.user_id"),
+                "another player is this user; give each user one seat",
+            );
         }
         let printable = player.piece.chars().nth(MAX_PIECE).is_none();
         if printable && !player.piece.is_empty() && !self.pieces.insert(player.piece.clone()) {
@@ -83,7 +106,17 @@ impl InUse {
         });
         let name = if player.name.is_empty() { format!("Player {id}") } else { player.name };
         let piece = if player.piece.is_empty() { self.free_piece() } else { player.piece };
-        Player { id, name, piece, bot: player.bot, position: Cell::START, left: false, timeouts: 0 }
+        Player {
+            id,
+            name,
+            piece,
+            bot: player.bot,
+            user: player.user,
+            position: Cell::START,
+            left: false,
+            timeouts: 0,
+            has_rolled: false,
+        }
     }
 
     /// One or two letters give 702 pieces, more than any game has seats.

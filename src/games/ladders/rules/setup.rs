@@ -1,15 +1,18 @@
 //! From an unchecked request to a new game.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use super::seats::InUse;
 use super::{
-    Board, BoardSetup, Capacity, Cell, Game, MAX_SEATS, NewPlayer, Player, PlayerId, Rules,
-    RulesSetup, Sequence, Status, TurnOrder,
+    Admission, AfterLobbyTimeout, Board, BoardSetup, Capacity, Cell, Game, MAX_SEATS, NewPlayer,
+    Player, PlayerId, Rules, RulesSetup, Sequence, Status, TurnOrder,
 };
 use crate::common::draws::Seed;
 use crate::common::time::Time;
 use crate::common::violations::Violations;
+
+const REMATCH_WITHIN: Duration = Duration::from_secs(30);
 
 /// A game as a caller asked for it, unchecked.
 #[derive(Debug, Clone, Default)]
@@ -51,17 +54,52 @@ impl Game {
         };
         check_winnable(&board, &rules)?;
 
-        let status = if seats.open == 0 { Status::Running } else { Status::Waiting };
-        let handed = status == Status::Running && rules.turn_order == TurnOrder::Rotation;
+        let mut game = Self::open(board, rules, players, seats.open, seed, now);
+        for (cell, capacity) in capacities {
+            game.set_capacity(cell, Some(capacity));
+        }
+        Ok(game)
+    }
+
+    /// An empty lobby with this game's board and capacities.
+    pub fn lobby_like(&self, rules: Rules, open_seats: u16, seed: Seed, now: Time) -> Self {
+        let game = Self::open(self.board.clone(), rules, Vec::new(), open_seats, seed, now);
+        Self { capacities: self.capacities.clone(), ..game }
+    }
+
+    /// The lobby of a rematch: the bots who stayed to the end, and a seat for each person who did.
+    pub fn successor(&self, seed: Seed, now: Time) -> Self {
+        let rules = Rules {
+            lobby_timeout: Some(REMATCH_WITHIN),
+            after_lobby_timeout: AfterLobbyTimeout::Start,
+            ..self.rules
+        };
+        let (bots, people): (Vec<_>, Vec<_>) = self.active().partition(|player| player.bot);
+        let bots = bots.into_iter().map(|bot| InUse::default().seat(bot.again()));
+        let open_seats = people.len().try_into().unwrap_or(MAX_SEATS);
+        Self { players: bots.collect(), ..self.lobby_like(rules, open_seats, seed, now) }
+    }
+
+    fn open(
+        board: Board,
+        rules: Rules,
+        players: Vec<Player>,
+        open_seats: u16,
+        seed: Seed,
+        now: Time,
+    ) -> Self {
+        let is_running = open_seats == 0;
+        let handed = is_running && rules.turn_order == TurnOrder::Rotation;
         let holder = players.first().filter(|_| handed).map(|player| player.id);
-        let mut game = Self {
+        Self {
             board,
             rules,
             seed,
-            status,
+            status: if is_running { Status::Running } else { Status::Waiting },
             players,
             former_players: Vec::new(),
-            open_seats: seats.open,
+            admission: Admission::Anyone,
+            open_seats,
             joins: 0,
             capacities: BTreeMap::new(),
             holder,
@@ -69,16 +107,15 @@ impl Game {
             turn_began: now,
             deadline: holder.and(rules.turn_timeout).map(|timeout| now + timeout),
             restarts: 0,
+            buzzer_opens: rules.buzzer.filter(|_| is_running).map(|buzzer| now + buzzer.rest),
+            last_mover: None,
+            idle_since: now,
             sequence: Sequence::FIRST,
             rolls: 0,
             outcome: None,
             created: now,
             updated: now,
-        };
-        for (cell, capacity) in capacities {
-            game.set_capacity(cell, Some(capacity));
         }
-        Ok(game)
     }
 }
 

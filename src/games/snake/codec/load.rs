@@ -3,12 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::request;
-use super::stored;
+use super::{Metadata, request, stored};
 use crate::common::corrupt::Corrupt;
 use crate::common::draws::Seed;
 use crate::common::protobuf::{duration_field, stored_time};
-use crate::common::time::Time;
 use crate::common::violations::Violations;
 use crate::games::snake::rules::{
     Direction, End, Food, FoodKind, FoodKindSetup, Game, Grid, Input, Progress, Settings, Spot,
@@ -20,12 +18,12 @@ const IMPOSSIBLE: Corrupt = Corrupt::IMPOSSIBLE;
 const TOO_NEW: Corrupt =
     Corrupt("it was played under newer rules than this server knows; upgrade the server");
 
-/// A game, and when it was created, from its record 1.
-pub fn created(snapshot: v1::SnakeGame, seed: Seed) -> Result<(Game, Time), Corrupt> {
+/// A game from its record 1.
+pub fn created(snapshot: v1::SnakeGame, seed: Seed) -> Result<(Game, Metadata), Corrupt> {
     state(stored::SnakeState { game: Some(snapshot), foods_placed: 1, inputs_taken: 0 }, seed)
 }
 
-pub fn state(state: stored::SnakeState, seed: Seed) -> Result<(Game, Time), Corrupt> {
+pub fn state(state: stored::SnakeState, seed: Seed) -> Result<(Game, Metadata), Corrupt> {
     let mut snapshot = state.game.ok_or(IMPOSSIBLE)?;
     let version = Version::numbered(snapshot.rules_version).ok_or(TOO_NEW)?;
     let written = snapshot.settings.take();
@@ -47,7 +45,29 @@ pub fn state(state: stored::SnakeState, seed: Seed) -> Result<(Game, Time), Corr
     };
     let status = status(snapshot.status(), progress.end)?;
     let world = World::restore(Arc::new(settings), seed, progress)?;
-    Ok((Game::new(world, status, queued(&snapshot.queued)?), stored_time(snapshot.create_time)?))
+    let (game, created) =
+        (Game::new(world, status, queued(&snapshot.queued)?), stored_time(snapshot.create_time)?);
+    let v1::SnakeGame {
+        require_tokens,
+        members_only,
+        labels,
+        leaderboards,
+        user_id,
+        player_name,
+        ..
+    } = snapshot;
+    Ok((
+        game,
+        Metadata {
+            created,
+            require_tokens,
+            members_only,
+            labels,
+            leaderboards,
+            user_id,
+            player_name,
+        },
+    ))
 }
 
 /// Plays a record's ticks with its inputs, and checks that they lead where it says.

@@ -4,11 +4,14 @@ use std::collections::VecDeque;
 use std::fmt::Display;
 use std::sync::Arc;
 
+use super::Metadata;
 use crate::common::draws::Seed;
+use crate::common::labels::{MAX_LABELS, MAX_LEADERBOARDS};
 use crate::common::protobuf::{duration_field, enum_field};
 use crate::common::text::unless_blank;
-use crate::common::violations::Violations;
-use crate::engine::{Creation, PageRequest, Secrets};
+use crate::common::time::Time;
+use crate::common::violations::{MAX_PLAYER_NAME, Violations};
+use crate::engine::{Creation, Error, PageRequest, Secrets};
 use crate::games::snake::rules::{
     Autopilot, Command, Direction, Effect, FoodKindSetup, Game, Input, Limits, Playback, Replay,
     Settings, SettingsSetup, Status, Version, World,
@@ -24,7 +27,10 @@ const MAX_SPOTS: usize = (*WIDEST.sides.end() as usize).pow(2);
 pub const NEW_GAME_LISTS: &[ListLimit] = &[
     ListLimit::new("settings.obstacles", &[1, 5], MAX_SPOTS),
     ListLimit::new("settings.food_kinds", &[1, 6], WIDEST.food_kinds),
+    ListLimit::new("labels", &[5], MAX_LABELS),
+    ListLimit::new("leaderboards", &[6], MAX_LEADERBOARDS),
 ];
+pub const PAGE_LISTS: &[ListLimit] = &[ListLimit::new("labels", &[4], MAX_LABELS)];
 pub const REPLAY_LISTS: &[ListLimit] = &[
     ListLimit::new("replay.settings.obstacles", &[1, 1, 5], MAX_SPOTS),
     ListLimit::new("replay.settings.food_kinds", &[1, 1, 6], WIDEST.food_kinds),
@@ -33,13 +39,39 @@ pub const REPLAY_LISTS: &[ListLimit] = &[
 
 pub fn new_game(
     request: v1::CreateSnakeGameRequest,
-    Creation { creator, mut violations, .. }: Creation,
-) -> Result<(Game, Secrets), Violations> {
+    Creation { sender, mut violations, .. }: Creation,
+    created: Time,
+) -> Result<(Game, Metadata, Secrets), Error> {
+    let v1::CreateSnakeGameRequest { labels, leaderboards, members_only, .. } = request;
+    sender.check_labels(&labels, &leaderboards)?;
+    let (user_id, player_name) =
+        (sender.user_for(request.user_id)?, unless_blank(request.player_name));
+
     let seed = Seed::requested(&request.seed, rand::random(), &mut violations);
     let settings = violations.merge(new_settings(request.settings.unwrap_or_default()));
+    violations.check_labels(&labels);
+    violations.check_leaderboards(&leaderboards);
+    if violations.check_user_id("user_id", &user_id)
+        && user_id.is_empty()
+        && !leaderboards.is_empty()
+    {
+        violations.add("user_id", "missing; a game counts on leaderboards for its user");
+    }
+    violations.check_text("player_name", &player_name, MAX_PLAYER_NAME);
+
     let world = World::new(violations.or_some(settings)?.into(), seed.clone());
-    let secrets = Secrets::new(seed, request.require_tokens, creator);
-    Ok((Game::new(world, Status::Ready, VecDeque::new()), secrets))
+    let secrets = Secrets::hosted(seed, request.require_tokens, members_only, sender);
+    let require_tokens = secrets.token_key.is_some();
+    let metadata = Metadata {
+        created,
+        require_tokens,
+        members_only,
+        labels,
+        leaderboards,
+        user_id,
+        player_name,
+    };
+    Ok((Game::new(world, Status::Ready, VecDeque::new()), metadata, secrets))
 }
 
 pub fn steer(request: &v1::SteerSnakeRequest) -> Result<Command, Violations> {
@@ -58,7 +90,9 @@ pub fn tick(request: &v1::TickSnakeGameRequest) -> Result<Command, Violations> {
 pub fn page(request: v1::ListSnakeGamesRequest) -> PageRequest {
     let mut violations = Violations::default();
     let status = enum_field::<v1::SnakeStatus>("status", request.status, &mut violations).into();
-    PageRequest { size: request.page_size, token: request.page_token, status, violations }
+    let v1::ListSnakeGamesRequest { page_size: size, page_token: token, labels, user_id, .. } =
+        request;
+    PageRequest { size, token, status, labels, user_id, violations }
 }
 
 /// A blank name counts as unset only here: a replay has the names that its game had.

@@ -1,6 +1,6 @@
 //! Games of Snake, their steps and their replays, as the contract shows them and the store keeps them.
 
-use super::stored;
+use super::{Metadata, stored};
 use crate::common::protobuf::{count, duration, randomness, timestamp};
 use crate::common::time::Time;
 use crate::games::snake::rules::{
@@ -9,12 +9,26 @@ use crate::games::snake::rules::{
 };
 use crate::v1;
 
-pub fn game(game: &Game, game_id: String, require_tokens: bool, created: Time) -> v1::SnakeGame {
+pub fn game(game: &Game, game_id: String, metadata: &Metadata) -> v1::SnakeGame {
+    let Metadata {
+        created,
+        require_tokens,
+        members_only,
+        labels,
+        leaderboards,
+        user_id,
+        player_name,
+    } = metadata.clone();
     v1::SnakeGame {
         game_id,
         queued: queued(game),
         require_tokens,
         create_time: Some(timestamp(created)),
+        labels,
+        leaderboards,
+        user_id,
+        player_name,
+        members_only,
         ..world(&game.world, game.status)
     }
 }
@@ -66,10 +80,16 @@ pub fn replay(replay: Replay) -> v1::SnakeReplay {
 }
 
 /// Less the game's id and status, which the store keeps beside it.
-pub fn summary(game: &Game, created: Time) -> v1::SnakeGameSummary {
+pub fn summary(game: &Game, metadata: &Metadata, changed: Time) -> v1::SnakeGameSummary {
+    let now = game.world.progress();
     v1::SnakeGameSummary {
-        create_time: Some(timestamp(created)),
-        score: game.world.progress().score,
+        create_time: Some(timestamp(metadata.created)),
+        score: now.score,
+        end: end(now.end).into(),
+        end_time: now.end.map(|_| timestamp(changed.max(metadata.created))),
+        labels: metadata.labels.clone(),
+        user_id: metadata.user_id.clone(),
+        player_name: metadata.player_name.clone(),
         ..v1::SnakeGameSummary::default()
     }
 }

@@ -1,15 +1,38 @@
-//! Deleting the games that `--retain` no longer keeps.
+//! Deleting games: for a caller, and when `--retain` no longer keeps them.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::Registry;
-use crate::engine::{Error, Game};
+use crate::engine::slot::SlotGuard;
+use crate::engine::{Error, Game, Notice};
 use crate::store::{Scan, Timed};
 
 const PAGE: u32 = 100;
 
 impl<G: Game> Registry<G> {
+    /// It reads none of the game's records, so a damaged game can be erased too.
+    pub(super) async fn erase(self: Arc<Self>, mut guard: SlotGuard<G>) -> Result<(), Error> {
+        let (id, shared) = (guard.slot.id, &self.shared);
+        let claim = match guard.live.take() {
+            Some(live) => live.claim,
+            None => match self.claim(id).await {
+                Ok((claim, _)) => claim,
+                Err(gone @ (Error::GameNotFound | Error::NotOwner(_))) => {
+                    return Err(self.retire(&mut guard, gone));
+                }
+                Err(error) => return Err(error),
+            },
+        };
+        let entry = Notice::deleted(G::KIND, id, shared.clock.now());
+        let deleted = shared.wrote(shared.store.delete(claim, entry).await);
+        shared.feed_grown.send_replace(());
+        // A deletion that failed may have taken effect, and the alarm loads whatever is true.
+        deleted.inspect_err(|_| self.arm(&mut guard))?;
+        self.retire(&mut guard, Error::GameNotFound);
+        Ok(())
+    }
+
     /// Deletes the games that are not loaded, and whose last record and any deadline are older
     /// than `retain`.
     pub(in crate::engine) async fn delete_old(
@@ -24,21 +47,21 @@ impl<G: Game> Registry<G> {
             after: None,
             limit: PAGE,
         };
-        while let page = self.shared.health.read(self.shared.store.quiet(scan).await)?
+        while let page = self.shared.read(self.shared.store.quiet(scan).await)?
             && let Some(&last) = page.last()
         {
             // Together, so that the deletions share a sync.
             let mut deletions = tokio::task::JoinSet::new();
             for game in page {
-                deletions.spawn(Arc::clone(self).delete(game, scan.until));
+                deletions.spawn(Arc::clone(self).delete_if_quiet(game, scan.until));
             }
             deletions.join_all().await.into_iter().collect::<Result<(), Error>>()?;
             scan.after = Some(last);
         }
-        self.shared.health.read(self.shared.store.finish_deletions().await)
+        Ok(())
     }
 
-    async fn delete(
+    async fn delete_if_quiet(
         self: Arc<Self>,
         Timed { id, key, .. }: Timed,
         until: i64,
@@ -47,7 +70,7 @@ impl<G: Game> Registry<G> {
         if guard.live.is_some() || guard.slot.watchers.is_watched() {
             return Ok(());
         }
-        let deleted = self.shared.health.wrote(self.shared.store.delete_if_quiet(key, until).await);
+        let deleted = self.shared.wrote(self.shared.store.delete_if_quiet(key, until).await);
         self.retire(&mut guard, Error::GameNotFound);
         match deleted {
             Ok(true) => tracing::debug!(game = %id, "deleted an old game"),

@@ -1,0 +1,35 @@
+//! What a game of storage format 1 would have stored beside its records, from those records.
+
+use super::Registry;
+use crate::common::time::Time;
+use crate::engine::{Error, Game, Stage, tags};
+use crate::store::{Backfill, Unindexed};
+
+impl<G: Game> Registry<G> {
+    pub(super) async fn retrace(
+        &self,
+        Unindexed { key, id, time, .. }: Unindexed,
+        filled: &mut Backfill,
+    ) -> Result<(), Error> {
+        let mut history = self.first_record(id, key).await?;
+        let last_time = Time(time);
+        let created = history.game.time().unwrap_or(last_time);
+        filled.alias = history.retries.0.first().map(|(key, _)| tags::request::<G>(key));
+        filled.entries = history.first_entries(created);
+
+        if history.game.stage() == Stage::Created {
+            let waits = |game: &G| game.stage() == Stage::Created;
+            history = self.replay_from(key, id, Some(history), waits).await?;
+            if history.game.stage() == Stage::Started {
+                filled.entries.push(history.entry(Stage::Started, created));
+            }
+        }
+        let history = self.catch_up(self.find(id).await?, id, Some(history)).await?;
+        let last_time = last_time.max(created);
+        if history.game.stage() == Stage::Ended {
+            filled.entries.push(history.entry(Stage::Ended, last_time));
+        }
+        filled.summary = Some(history.header(last_time).summary);
+        Ok(())
+    }
+}

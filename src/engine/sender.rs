@@ -1,0 +1,38 @@
+//! Who sent a request, and which fields that lets them set.
+
+use super::Error;
+use crate::common::budget::Account;
+use crate::common::labels::Labels;
+
+#[derive(Debug, Clone)]
+pub struct Sender {
+    pub account: Account,
+    /// The user of a user token. Such a sender is never trusted.
+    pub user: Option<String>,
+}
+
+impl Sender {
+    pub fn is_trusted(&self) -> bool {
+        self.account == Account::Trusted
+    }
+
+    /// Refuses a `user_id` that the sender may not name.
+    pub fn check_user(&self, named: &str) -> Result<(), Error> {
+        let allowed = named.is_empty() || self.is_trusted() || self.user.as_deref() == Some(named);
+        allowed.then_some(()).ok_or(Error::NotAllowed(
+            "user_id: only a trusted caller may name a user, and a user token only its own",
+        ))
+    }
+
+    /// The user that a `user_id` field stands for: unset, the sender's own, if any.
+    pub fn user_for(&self, named: String) -> Result<String, Error> {
+        self.check_user(&named)?;
+        Ok(self.user.clone().unwrap_or(named))
+    }
+
+    pub fn check_labels(&self, labels: &Labels, leaderboards: &[String]) -> Result<(), Error> {
+        let allowed = self.is_trusted() || (labels.is_empty() && leaderboards.is_empty());
+        let refusal = Error::NotAllowed("only a trusted caller may set labels or leaderboards");
+        allowed.then_some(()).ok_or(refusal)
+    }
+}

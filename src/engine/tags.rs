@@ -1,0 +1,29 @@
+//! The names under which a store finds the games of a kind.
+
+use super::{Game, IdempotencyKey};
+use crate::common::labels::Labels;
+use crate::store::{Alias, Name};
+
+/// The tags of a game with these labels and users. An empty user id stands for nobody.
+pub fn of<'a, G: Game>(labels: &Labels, users: impl IntoIterator<Item = &'a str>) -> Vec<Name> {
+    let kind = [G::KIND.0];
+    let labels = (labels.iter())
+        .map(|(key, value)| Name::new("label", &[&kind, key.as_bytes(), value.as_bytes()]));
+    let users = users.into_iter().filter(|user| !user.is_empty());
+    labels.chain(users.map(|user| Name::new("user", &[&kind, user.as_bytes()]))).collect()
+}
+
+/// The name of a request that any game of the kind may have answered.
+pub fn request<G: Game>(key: &IdempotencyKey) -> Name {
+    Name::new("request", &[&[G::KIND.0], &key.id])
+}
+
+/// Leads a request's retries to the record that it made, and after a deletion to nothing.
+pub fn answered(name: Name, number: u32) -> Alias {
+    Alias { name, number, outlives_deletion: true }
+}
+
+/// A leaderboard's name in the store.
+pub fn board<G: Game>(leaderboard: &str) -> String {
+    format!("{}:{leaderboard}", G::NAME)
+}

@@ -1,0 +1,25 @@
+//! What a snapshot shows that the rules never look at.
+
+use crate::common::labels::Labels;
+use crate::v1;
+
+#[derive(Debug, Clone, Default)]
+pub struct Metadata {
+    pub require_tokens: bool,
+    pub members_only: bool,
+    pub labels: Labels,
+    pub leaderboards: Vec<String>,
+    pub previous_game_id: String,
+}
+
+impl From<&v1::Game> for Metadata {
+    fn from(game: &v1::Game) -> Self {
+        Self {
+            require_tokens: game.require_tokens,
+            members_only: game.members_only,
+            labels: game.labels.clone(),
+            leaderboards: game.leaderboards.clone(),
+            previous_game_id: game.previous_game_id.clone(),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! One round of the buzzer: its false starts, and the presses in its window. None of it is stored.
+
+use std::time::Duration;
+
+use super::{
+    Buzzer, Command, Contender, Decision, Event, Game, Judge, PlayerId, Refusal, Sequence, Wakeup,
+};
+use crate::common::time::Time;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Press {
+    pub player: PlayerId,
+    pub if_sequence: Option<Sequence>,
+    /// What the player's client says that it measured.
+    pub reaction: Option<Duration>,
+}
+
+#[derive(Debug, Default)]
+pub struct Round {
+    false_starts: Vec<PlayerId>,
+    /// In order of arrival, one for each player.
+    contenders: Vec<Contender>,
+    /// Set while a window is open.
+    closes: Option<Time>,
+}
+
+impl Round {
+    /// `None` if the press is in the window, and is decided when that closes.
+    pub fn press(&mut self, game: &Game, press: Press, now: Time) -> Option<Decision> {
+        let Press { player, if_sequence, reaction } = press;
+        if self.has_pressed(player) {
+            return None;
+        }
+        let decision = game.decide(Command::Hold { player, if_sequence }, now).ok()?;
+        let (Some((opens, buzzer)), Decision::Event(_) | Decision::Refused(Refusal::TooEarly(_))) =
+            (game.buzzer_opens.zip(game.rules.buzzer), &decision)
+        else {
+            return Some(decision);
+        };
+        if now < opens && !self.false_starts.contains(&player) {
+            self.false_starts.push(player);
+        }
+        let locked_out =
+            self.false_starts.contains(&player).then(|| opens + buzzer.false_start_lockout);
+        let own = game.opens_for(player).max(locked_out).unwrap_or(opens);
+        if now < own {
+            return Some(Decision::Refused(Refusal::TooEarly(own.since(now))));
+        }
+        if buzzer.window.is_none() {
+            return Some(decision);
+        }
+        self.enter(player, reaction, (opens, own, now), buzzer);
+        None
+    }
+
+    pub fn has_pressed(&self, player: PlayerId) -> bool {
+        self.contenders.iter().any(|contender| contender.player == player)
+    }
+
+    /// The window's verdict, if its time is up or everybody has pressed.
+    pub fn close(&self, game: &Game, now: Time) -> Option<Event> {
+        self.closing_time(game).filter(|&closes| closes <= now)?;
+        self.judge(game, now)
+    }
+
+    /// The verdict on the presses so far.
+    pub fn judge(&self, game: &Game, now: Time) -> Option<Event> {
+        game.award(&self.contenders, now)
+    }
+
+    /// When a timer, a bot or the window next has something to do.
+    pub fn due(&self, game: &Game) -> Option<Time> {
+        let bots = game.bots().filter(|&(_, bot)| !self.has_pressed(bot)).map(|(due, _)| due);
+        bots.chain(game.timer_due()).chain(self.closing_time(game)).min()
+    }
+
+    /// What they do at `wakeup`. A bot's press into a window makes no event.
+    pub fn decide_due(&mut self, game: &Game, wakeup: Wakeup) -> Option<Event> {
+        let windowed = game.rules.buzzer.filter(|buzzer| buzzer.window.is_some());
+        let Some((opens, buzzer)) = game.buzzer_opens.zip(windowed) else {
+            return game.decide_due(wakeup);
+        };
+        let until = self.closes.map_or(wakeup.now, |closes| closes.min(wakeup.now));
+        let mut bots: Vec<_> =
+            game.bots().filter(|&(due, bot)| due <= until && !self.has_pressed(bot)).collect();
+        let first = wakeup.chance.checked_rem(bots.len()).unwrap_or(0);
+        bots.rotate_left(first);
+        for (own, bot) in bots {
+            self.enter(bot, Some(game.rules.bot_delay), (opens, own, until), buzzer);
+        }
+        self.close(game, wakeup.now).or_else(|| game.decide_timer(wakeup))
+    }
+
+    /// Keeps up with an event that `game` has applied.
+    pub fn follow(&mut self, game: &Game) {
+        if game.buzzer_opens.is_none() {
+            *self = Self::default();
+        }
+        self.contenders.retain(|contender| game.active_player(contender.player).is_some());
+        self.closes.take_if(|_| self.contenders.is_empty());
+    }
+
+    /// Whether forgetting it could change who gets the dice.
+    pub fn matters(&self, game: &Game, now: Time) -> bool {
+        let locks_out = |(opens, buzzer): (Time, Buzzer)| {
+            now < opens + buzzer.false_start_lockout + buzzer.window.unwrap_or_default()
+        };
+        self.closes.is_some()
+            || (!self.false_starts.is_empty()
+                && game.buzzer_opens.zip(game.rules.buzzer).is_some_and(locks_out))
+    }
+
+    fn closing_time(&self, game: &Game) -> Option<Time> {
+        let closes = self.closes?;
+        Some(if self.contenders.len() < game.active().count() { closes } else { game.updated })
+    }
+
+    /// The times are when the buzzer opened, when it did for this player, and the press's arrival.
+    fn enter(
+        &mut self,
+        player: PlayerId,
+        claimed: Option<Duration>,
+        (opens, own, arrival): (Time, Time, Time),
+        buzzer: Buzzer,
+    ) {
+        let (window, at_most) = (buzzer.window.unwrap_or_default(), arrival.since(opens));
+        let at_least = at_most.saturating_sub(window).max(own.since(opens));
+        let counted = claimed.map_or(at_most, |claimed| claimed.max(at_least).min(at_most));
+        let reaction = (buzzer.judge == Judge::FastestReaction).then_some(counted);
+        self.contenders.push(Contender { player, reaction });
+        self.closes.get_or_insert(arrival + window);
+    }
+}
+
+impl Game {
+    /// Gives the dice to one of those who pressed in a window, who are in order of arrival.
+    pub fn award(&self, arrivals: &[Contender], now: Time) -> Option<Event> {
+        let of = |id| arrivals.iter().find(|contender| contender.player == id).copied();
+        let contenders: Vec<_> = self.active().filter_map(|player| of(player.id)).collect();
+        let winner = if self.rules.buzzer?.judge == Judge::Lottery {
+            let draw = self.seed.draw_for(&format!("buzz:{}", self.sequence.next().0));
+            let place = draw.checked_rem(contenders.len().try_into().ok()?)?;
+            contenders.get(usize::try_from(place).ok()?)?
+        } else {
+            arrivals.iter().min_by_key(|contender| contender.reaction)?
+        };
+        Some(self.buzz(winner.player, contenders, now))
+    }
+}

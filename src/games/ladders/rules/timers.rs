@@ -1,0 +1,95 @@
+//! What a timer or a bot would do to a game. Nothing is changed here.
+
+use std::time::Duration;
+
+use super::decide::Then;
+use super::{Change, EndReason, Event, Game, Player, PlayerId, Status};
+use crate::common::time::Time;
+
+const TIMEOUTS_TO_FORFEIT: u8 = 3;
+/// A deadline found further past than this was missed by the server, not by the player.
+const OUTAGE: Duration = Duration::from_secs(5);
+/// After an outage the players are owed half of a timer's time, or this if it is less.
+const TIME_TO_RETURN: Duration = Duration::from_mins(1);
+/// A turn restarted this often is owed nothing more, so that a server that keeps failing ends it.
+const MAX_RESTARTS: u8 = 3;
+
+/// What timers and bots need to know of the world.
+#[derive(Debug, Clone, Copy)]
+pub struct Wakeup {
+    pub now: Time,
+    /// Since when the server has been able to take moves without a break.
+    pub up_since: Time,
+    /// Any random number. It picks the bot that buzzes.
+    pub chance: usize,
+}
+
+impl Game {
+    /// When a timer or a bot next has something to do.
+    pub fn due(&self) -> Option<Time> {
+        self.bots().map(|(due, _)| due).chain(self.timer_due()).min()
+    }
+
+    /// What the timer or a bot does at `wakeup`, if anything is due.
+    pub fn decide_due(&self, wakeup: Wakeup) -> Option<Event> {
+        let due = self.due().filter(|&due| due <= wakeup.now)?;
+        let first = || self.bots().filter(|&(at, _)| at == due);
+        match wakeup.chance.checked_rem(first().count()).and_then(|n| first().nth(n)) {
+            Some((_, bot)) if self.holder.is_some() => self.roll(bot, None, wakeup.now).ok(),
+            Some((_, bot)) => Some(self.buzz(bot, Vec::new(), wakeup.now)),
+            None => self.decide_timer(wakeup),
+        }
+    }
+
+    /// The bots that may act, each with when it does.
+    pub(super) fn bots(&self) -> impl Iterator<Item = (Time, PlayerId)> {
+        let may_act = |player: &&Player| {
+            player.bot
+                && self.status == Status::Running
+                && self.holder.is_none_or(|id| id == player.id)
+        };
+        self.active().filter(may_act).map(|bot| {
+            let reacts = self.buzzer_opens.unwrap_or(self.turn_began) + self.rules.bot_delay;
+            (self.opens_for(bot.id).map_or(reacts, |opens| opens.max(reacts)), bot.id)
+        })
+    }
+
+    pub(super) fn timer_due(&self) -> Option<Time> {
+        [self.deadline, self.idle_deadline(), self.lobby_deadline()].into_iter().flatten().min()
+    }
+
+    pub(super) fn decide_timer(&self, wakeup: Wakeup) -> Option<Event> {
+        let due = self.timer_due().filter(|&due| due <= wakeup.now)?;
+        if self.status == Status::Waiting {
+            return self.end_the_wait(wakeup.now);
+        }
+        let late = self.holder.filter(|_| self.deadline == Some(due));
+        let timeout =
+            if late.is_some() { self.rules.turn_timeout } else { self.rules.idle_timeout };
+        let (change, then) = match late.and_then(|holder| self.active_player(holder)) {
+            _ if self.outage_cost_the_time(due, timeout?, wakeup) => (
+                Change::TurnRestarted,
+                self.holder.map_or(Then::SameTurn, |id| Then::NewTurn(Some(id))),
+            ),
+            Some(&Player { id: player, timeouts, .. }) => {
+                let forfeited = timeouts.saturating_add(1) >= TIMEOUTS_TO_FORFEIT;
+                let then = if forfeited { self.without(player) } else { self.turn_after(player) };
+                (Change::TimedOut { player, forfeited }, then)
+            }
+            None => (Change::Cancelled, Then::End(EndReason::Cancelled, None)),
+        };
+        Some(self.event(change, then, wakeup.now))
+    }
+
+    fn idle_deadline(&self) -> Option<Time> {
+        let timeout = self.rules.idle_timeout.filter(|_| self.status == Status::Running)?;
+        Some(self.idle_since + timeout)
+    }
+
+    fn outage_cost_the_time(&self, deadline: Time, timeout: Duration, wakeup: Wakeup) -> bool {
+        let Wakeup { now, up_since, .. } = wakeup;
+        let missed = deadline <= up_since || now.since(deadline) > OUTAGE;
+        let owed = (timeout / 2).min(TIME_TO_RETURN);
+        missed || (deadline.since(up_since) < owed && self.restarts < MAX_RESTARTS)
+    }
+}

@@ -1,0 +1,221 @@
+//! One round of seating at one kind of table: first in the lobbies that wait, then in new games.
+//!
+//! No server owns a pool. The store's aliases settle every race between them: one for each request,
+//! one for each waiting user, and one for the next lobby that is left with room.
+
+use std::mem::take;
+
+use futures_util::future::join_all;
+use tokio::sync::oneshot;
+
+use super::request::Application;
+use super::seating::{self, Games, MAX_TRIES, OUTRUN, Succession, servers_seed};
+use crate::common::ids::GameId;
+use crate::engine::{self, Secrets};
+use crate::games::ladders::codec::Draft;
+use crate::games::ladders::error::Error;
+use crate::games::ladders::game::Command;
+use crate::games::ladders::seating::{Seated, waiting};
+use crate::store::{Aliased, Name, Order};
+use crate::v1::GameStatus;
+
+const PAGE: u32 = 32;
+
+pub struct Applicant {
+    pub application: Application,
+    pub caller: oneshot::Sender<Result<Seated, Error>>,
+}
+
+impl Applicant {
+    pub fn size(&self) -> usize {
+        self.application.party.players.len()
+    }
+
+    /// Its users' and then its request's. Read in that order, a first attempt that is stored
+    /// meanwhile is never taken for another call.
+    pub fn aliases(&self) -> impl Iterator<Item = Name> {
+        let Application { party, pool, .. } = &self.application;
+        party.users().map(|user| waiting(*pool, user)).chain(party.request.map(|(_, alias)| alias))
+    }
+
+    fn answer(self, answer: Result<Seated, Error>) {
+        self.caller.send(answer).ok();
+    }
+}
+
+pub struct Round {
+    pub games: Games,
+    pub table: Name,
+    /// Those not yet answered, oldest first.
+    pub applicants: Vec<Applicant>,
+}
+
+impl Round {
+    pub async fn run(mut self) {
+        let (mut failure, mut setbacks) = (OUTRUN, 0);
+        while !self.applicants.is_empty() && setbacks < MAX_TRIES {
+            let before = self.applicants.len();
+            match self.pass().await {
+                Ok(()) | Err(Error::Engine(engine::Error::AliasTaken)) => {}
+                // With `NotOwner`, each call goes on to the server that has the oldest lobby.
+                Err(error) => (failure, setbacks) = (error, MAX_TRIES),
+            }
+            setbacks += usize::from(self.applicants.len() == before);
+        }
+        self.applicants.into_iter().for_each(|applicant| applicant.answer(Err(failure.clone())));
+    }
+
+    async fn pass(&mut self) -> Result<(), Error> {
+        self.answer_the_known().await?;
+        let tag = Name::new("left with room", &[&self.table.0]);
+        let newest = self.games.newest(tag).await?.map(|game| game.id);
+        self.fill_lobbies().await?;
+        self.create_games(Succession { tag, newest }).await;
+        Ok(())
+    }
+
+    /// Retries, and parties with a user who already waits.
+    async fn answer_the_known(&mut self) -> Result<(), Error> {
+        let (shared, games) = (&self.games.shared, &self.games);
+        let names: Vec<_> = self.applicants.iter().flat_map(Applicant::aliases).collect();
+        let mut resolved = shared.read(shared.store.resolve(&names).await)?.into_iter();
+        for applicant in take(&mut self.applicants) {
+            let party = &applicant.application.party;
+            let lobbies: Vec<_> = party.users().zip(&mut resolved).collect();
+            let answer = if party.request.is_some() && resolved.next().flatten().is_some() {
+                seating::recall(games, party).await.transpose()
+            } else {
+                lobbies.into_iter().find_map(|(user, lobby)| {
+                    let Aliased::Record { id: game, .. } = lobby? else { return None };
+                    Some(Err(Error::AlreadySeated { user: user.into(), game }))
+                })
+            };
+            match answer {
+                Some(answer) => applicant.answer(answer),
+                None => self.applicants.push(applicant),
+            }
+        }
+        Ok(())
+    }
+
+    async fn fill_lobbies(&mut self) -> Result<(), Error> {
+        let (status, mut after, mut more) = (Some(GameStatus::Waiting.into()), None, true);
+        while more && !self.applicants.is_empty() {
+            let lobbies;
+            (lobbies, more) =
+                self.games.tagged(&[self.table], status, Order::OldestFirst, after, PAGE).await?;
+            for lobby in lobbies {
+                after = Some(lobby.key);
+                match self.fill(lobby.id, lobby.summary.open_seats.try_into().unwrap_or(0)).await {
+                    Err(Error::Engine(engine::Error::GameNotFound | engine::Error::Corrupt(_))) => {
+                    }
+                    filled => filled?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The lobby itself decides who fits, since `room` may be out of date.
+    async fn fill(&mut self, lobby: GameId, room: usize) -> Result<(), Error> {
+        let fitting = self.take_fitting(room);
+        let Some(account) = fitting.first().map(|first| first.application.draft.secrets.creator)
+        else {
+            return Ok(());
+        };
+        let seated = seating::join(&self.games, lobby, account, seat(&fitting)).await;
+        self.settle(fitting, seated)
+    }
+
+    /// Full tables need no turn. Of the rest only one is created, since the next pass may find room
+    /// for the others.
+    async fn create_games(&mut self, succession: Succession) {
+        let Some(seats) =
+            self.applicants.first().map(|first| first.application.draft.game.open_seats)
+        else {
+            return;
+        };
+        let (mut succession, mut tables, mut later) = (Some(succession), Vec::new(), Vec::new());
+        while !self.applicants.is_empty() {
+            let group = self.take_fitting(seats.into());
+            let is_full = group.iter().map(Applicant::size).sum::<usize>() == usize::from(seats);
+            if is_full || succession.is_some() {
+                tables.push((group, succession.take_if(|_| !is_full)));
+            } else {
+                later.extend(group);
+            }
+        }
+        self.applicants = later;
+        let creations =
+            tables.into_iter().map(|(group, succession)| self.create(group, succession));
+        for (mut group, seated) in join_all(creations).await.into_iter().rev() {
+            match seated {
+                Ok(_) | Err(Error::Engine(engine::Error::AliasTaken)) => {
+                    drop(self.settle(group, seated))
+                }
+                // The limit is the creator's, and the next of the group may have room.
+                Err(limit @ Error::Engine(engine::Error::LimitReached(_))) => {
+                    group.remove(0).answer(Err(limit));
+                    self.applicants.splice(..0, group);
+                }
+                Err(error) => {
+                    group.into_iter().for_each(|applicant| applicant.answer(Err(error.clone())))
+                }
+            }
+        }
+    }
+
+    async fn create(
+        &self,
+        group: Vec<Applicant>,
+        succession: Option<Succession>,
+    ) -> (Vec<Applicant>, Result<Vec<Option<Seated>>, Error>) {
+        let Some(Application { pool, draft, .. }) = group.first().map(|first| &first.application)
+        else {
+            return (group, Ok(Vec::new()));
+        };
+        let (Draft { game, metadata, secrets }, seed) = (draft, servers_seed());
+        let game = game.lobby_like(
+            game.rules,
+            game.open_seats,
+            seed.clone(),
+            self.games.shared.clock.now(),
+        );
+        let fresh = Secrets::new(seed, true, secrets.creator);
+        let secrets = Secrets { pool: Some(*pool), members_only: secrets.members_only, ..fresh };
+        let draft = Draft::new(game, metadata.clone(), secrets);
+        let seated =
+            seating::create(&self.games, draft, &[self.table], succession, seat(&group)).await;
+        (group, seated)
+    }
+
+    /// The oldest applicants who fit together in that many seats.
+    fn take_fitting(&mut self, mut room: usize) -> Vec<Applicant> {
+        let fits = |applicant: &mut Applicant| {
+            room.checked_sub(applicant.size()).map(|left| room = left).is_some()
+        };
+        self.applicants.extract_if(.., fits).collect()
+    }
+
+    /// Answers those of `group` who were seated, and puts the rest back.
+    fn settle(
+        &mut self,
+        group: Vec<Applicant>,
+        seated: Result<Vec<Option<Seated>>, Error>,
+    ) -> Result<(), Error> {
+        let (failure, mut unseated) = (seated.as_ref().err().cloned(), Vec::new());
+        let mut seats = seated.into_iter().flatten();
+        for applicant in group {
+            match seats.next().flatten() {
+                Some(seated) => applicant.answer(Ok(seated)),
+                None => unseated.push(applicant),
+            }
+        }
+        self.applicants.splice(..0, unseated);
+        failure.map_or(Ok(()), Err)
+    }
+}
+
+fn seat(group: &[Applicant]) -> Command {
+    Command::Seat(group.iter().map(|applicant| applicant.application.party.clone()).collect())
+}

@@ -1,0 +1,64 @@
+//! `MatchService`: bringing players together. Whoever waits has a seat in a stored lobby, so there
+//! is no queue to lose.
+
+mod lobbies;
+mod pools;
+mod rematch;
+mod request;
+mod seating;
+
+use std::sync::Arc;
+
+use self::pools::Pools;
+use self::request::LISTS;
+use crate::engine::{Creation, Registry};
+use crate::games::ladders::error::Error;
+use crate::games::ladders::game::Ladders;
+use crate::games::ladders::seating::Seated;
+use crate::transport::{Call, Caller, Permission, Role, Service, service};
+use crate::v1::*;
+
+/// What an answer can add to its request: the defaults and tokens of every seat.
+const SEATS_BYTES: usize = 32 << 10;
+
+service! {
+    impl match_service_server::MatchService for Handlers as MatchServiceServer;
+
+    quick_match(QuickMatchRequest) -> QuickMatchResponse: Match, at Discovered, lists LISTS, adds SEATS_BYTES;
+    rematch(RematchRequest) -> RematchResponse: Change(returner), at Discovered;
+}
+
+/// With no `player_id`, any token gets as far as being told that it is missing.
+fn returner(request: &RematchRequest) -> Caller {
+    let permission = request
+        .player_id
+        .map_or(Permission::PlayerOrHost(None), |id| Permission::Token(Role::Player(id)));
+    Caller { permission, ..Caller::VIEWER }
+}
+
+pub fn service(games: Arc<Registry<Ladders>>) -> Service {
+    Handlers { pools: Pools::new(Arc::clone(&games)), games }.into()
+}
+
+struct Handlers {
+    games: Arc<Registry<Ladders>>,
+    pools: Arc<Pools>,
+}
+
+impl Handlers {
+    async fn quick_match(
+        &self,
+        creation: Creation,
+        request: QuickMatchRequest,
+    ) -> Result<QuickMatchResponse, Error> {
+        let application = request::application(request, creation, self.games.shared.clock.now())?;
+        let Seated { game, seats } = self.pools.seat(application).await?;
+        Ok(QuickMatchResponse { game_id: game.to_string(), seats })
+    }
+
+    async fn rematch(&self, call: Call, request: RematchRequest) -> Result<RematchResponse, Error> {
+        let Seated { game, mut seats } =
+            rematch::seat(&self.games, call, request.player_id).await?;
+        Ok(RematchResponse { game_id: game.to_string(), seat: seats.pop() })
+    }
+}

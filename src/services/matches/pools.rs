@@ -1,0 +1,72 @@
+//! This server's applicants for each kind of table. Those who come during a round share the next,
+//! and so share its reads and its syncs.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use dashmap::{DashMap, Entry};
+use tokio::sync::oneshot;
+
+use super::lobbies::{Applicant, Round};
+use super::request::Application;
+use super::seating::Games;
+use crate::engine;
+use crate::games::ladders::error::Error;
+use crate::games::ladders::seating::Seated;
+use crate::store::Name;
+
+/// In players.
+const MAX_ROUND: usize = 512;
+
+pub struct Pools {
+    games: Games,
+    /// A table is here for as long as a task runs its rounds.
+    queues: DashMap<Name, Vec<Applicant>>,
+}
+
+impl Pools {
+    pub fn new(games: Games) -> Arc<Self> {
+        Arc::new(Self { games, queues: DashMap::new() })
+    }
+
+    pub async fn seat(self: &Arc<Self>, application: Application) -> Result<Seated, Error> {
+        let (table, (caller, answer)) = (application.table, oneshot::channel());
+        let applicant = Applicant { application, caller };
+        match self.queues.entry(table) {
+            Entry::Occupied(mut queue) => {
+                queue.get_mut().retain(|waiting| !waiting.caller.is_closed());
+                queue.get_mut().push(applicant);
+            }
+            Entry::Vacant(queue) => {
+                queue.insert(vec![applicant]);
+                tokio::spawn(Arc::clone(self).run(table));
+            }
+        }
+        answer.await.map_err(|_| engine::Error::Panicked)?
+    }
+
+    /// Each round is a task of its own, so that a panic in one does not end the rest.
+    async fn run(self: Arc<Self>, table: Name) {
+        while let Some(applicants) = self.next_round(table) {
+            tokio::spawn(Round { games: Arc::clone(&self.games), table, applicants }.run())
+                .await
+                .ok();
+        }
+    }
+
+    /// Two applicants with the same user or request never share a round, so the later is judged
+    /// against what the earlier stored.
+    fn next_round(&self, table: Name) -> Option<Vec<Applicant>> {
+        let Entry::Occupied(mut queue) = self.queues.entry(table) else { return None };
+        if queue.get().is_empty() {
+            queue.remove();
+            return None;
+        }
+        let (mut seen, mut players) = (HashSet::new(), 0);
+        let joins = |applicant: &mut Applicant| {
+            players += applicant.size();
+            players <= MAX_ROUND && applicant.aliases().all(|name| seen.insert(name))
+        };
+        Some(queue.get_mut().extract_if(.., joins).collect())
+    }
+}

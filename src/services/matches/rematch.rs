@@ -1,0 +1,76 @@
+//! Seating the players of a finished game in its successor.
+
+use super::seating::{self, Games, MAX_TRIES, OUTRUN, Succession, servers_seed};
+use crate::common::budget::Account;
+use crate::common::time::Time;
+use crate::common::violations::Violations;
+use crate::engine::{self, Secrets};
+use crate::games::ladders::codec::{Draft, Metadata};
+use crate::games::ladders::error::Error;
+use crate::games::ladders::game::{Command, Ladders};
+use crate::games::ladders::rules::{PlayerId, Status};
+use crate::games::ladders::seating::{Party, Seated, successors};
+use crate::store::Name;
+use crate::transport::Call;
+
+pub async fn seat(games: &Games, call: Call, player_id: Option<i32>) -> Result<Seated, Error> {
+    let (account, now) = (call.sender.account, games.shared.clock.now());
+    let looking = games.peek(&call, |old, secrets| {
+        let missing = || Violations::one("player_id", "missing; say which player returns").into();
+        let id = engine::Error::merge(call.violations.clone(), player_id.ok_or_else(missing))?;
+        if old.game.status != Status::Over {
+            return Err(Error::WrongStatus("a game has a rematch only when it is over"));
+        }
+        let person = old.game.active_player(PlayerId(id)).filter(|player| !player.bot);
+        let players = vec![person.ok_or(Error::PlayerNotInGame(id))?.again()];
+        let request =
+            call.key.map(|key| (key, Name::new("rematch", &[old.id.0.as_bytes(), &key.id])));
+        Ok((successors(old.id), Party { players, request }, successor(old, secrets, account, now)))
+    });
+    let (tag, party, draft) = looking.await??;
+
+    for _ in 0..MAX_TRIES {
+        if let Some(seated) = seating::recall(games, &party).await? {
+            return Ok(seated);
+        }
+        match try_seat(games, tag, &party, &draft).await {
+            Ok(Some(seated)) => return Ok(seated),
+            Ok(None)
+            | Err(Error::Engine(engine::Error::AliasTaken | engine::Error::GameNotFound)) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Err(OUTRUN)
+}
+
+/// In the newest successor, or in a new one if that was cancelled before its start.
+async fn try_seat(
+    games: &Games,
+    tag: Name,
+    party: &Party,
+    draft: &Draft,
+) -> Result<Option<Seated>, Error> {
+    let (newest, returning) =
+        (games.newest(tag).await?.map(|game| game.id), || Command::Return(party.clone()));
+    if let Some(id) = newest
+        && let Some(seated) =
+            seating::join(games, id, draft.secrets.creator, returning()).await?.pop().flatten()
+    {
+        return Ok(Some(seated));
+    }
+    let succession = Some(Succession { tag, newest });
+    Ok(seating::create(games, draft.clone(), &[], succession, returning()).await?.pop().flatten())
+}
+
+fn successor(old: &Ladders, secrets: &Secrets, creator: Account, now: Time) -> Draft {
+    let seed = servers_seed();
+    let game = old.game.successor(seed.clone(), now);
+    let secrets = Secrets {
+        members_only: secrets.members_only,
+        pool: secrets.pool,
+        ..Secrets::new(seed, secrets.token_key.is_some(), creator)
+    };
+    // Or players could earn rewards and wins from games that no back end had asked for.
+    let kept = if creator == Account::Trusted { old.metadata.clone() } else { Metadata::default() };
+    Draft::new(game, Metadata { previous_game_id: old.id.to_string(), ..kept }, secrets)
+}

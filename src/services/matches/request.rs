@@ -1,0 +1,164 @@
+//! From a `QuickMatchRequest` to a party, and the table that it wants.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use prost::Message;
+
+use crate::common::budget::Account;
+use crate::common::labels::{MAX_LABELS, MAX_LEADERBOARDS};
+use crate::common::protobuf::duration;
+use crate::common::time::Time;
+use crate::common::violations::Violations;
+use crate::engine::{self, Creation, Sender, tags};
+use crate::games::ladders::codec::{Draft, request, show};
+use crate::games::ladders::error::Error;
+use crate::games::ladders::game::Ladders;
+use crate::games::ladders::rules::{MAX_CELLS, MAX_JUMPS, MAX_SEATS, NewPlayer, SetupError};
+use crate::games::ladders::seating::Party;
+use crate::store::Name;
+use crate::transport::ListLimit;
+use crate::v1;
+
+const DEFAULT_SEATS: i32 = 2;
+/// So that no stranger can stall a game.
+const TURN_TIMEOUT: Duration = Duration::from_secs(30);
+const IDLE_TIMEOUT: Duration = Duration::from_mins(10);
+const LOBBY_TIMEOUT: Duration = Duration::from_mins(2);
+
+pub const LISTS: &[ListLimit] = &[
+    ListLimit::new("game.snakes", &[2, 2], MAX_JUMPS),
+    ListLimit::new("game.ladders", &[2, 3], MAX_JUMPS),
+    ListLimit::new("game.player_ids", &[2, 4], 0).packed(),
+    ListLimit::new("game.players", &[2, 6], 0),
+    ListLimit::new("game.cell_capacities", &[2, 9], MAX_CELLS as usize),
+    ListLimit::new("game.labels", &[2, 13], MAX_LABELS),
+    ListLimit::new("game.leaderboards", &[2, 14], MAX_LEADERBOARDS),
+    ListLimit::new("players", &[3], MAX_SEATS as usize),
+];
+
+pub struct Application {
+    pub party: Party,
+    pub pool: Name,
+    /// The tag of the games that have this pool and these settings.
+    pub table: Name,
+    /// An empty lobby of that kind, with the applicant as its creator.
+    pub draft: Draft,
+}
+
+pub fn application(
+    v1::QuickMatchRequest { pool, game, players, .. }: v1::QuickMatchRequest,
+    Creation { sender, key, mut violations }: Creation,
+    now: Time,
+) -> Result<Application, Error> {
+    let game = game.unwrap_or_default();
+    sender.check_labels(&game.labels, &game.leaderboards)?;
+    let pool = if pool.is_empty() { "default" } else { &pool };
+    violations.check_name("pool", pool);
+    let players = party(players, &sender, &mut violations)?;
+    let draft = match lobby(game, sender.account, now) {
+        Ok(draft) => Some(draft),
+        Err(SetupError::Unwinnable(why)) if violations.is_empty() => {
+            return Err(Error::Unwinnable(why.under("game")));
+        }
+        Err(SetupError::Invalid(why) | SetupError::Unwinnable(why)) => {
+            violations.merge(Err(why.under("game")))
+        }
+    };
+    if let Some(seats) = draft.as_ref().map(|draft| draft.game.open_seats)
+        && players.len() > seats.into()
+    {
+        let problem =
+            format_args!("{} do not fit in {seats} seats; raise game.open_seats", players.len());
+        violations.add("players", problem);
+    }
+    let draft = violations.or_some(draft).map_err(engine::Error::Invalid)?;
+
+    let pool = Name::new("pool", &[&[sender.is_trusted().into()], pool.as_bytes()]);
+    let party = Party { players, request: key.map(|key| (key, tags::request::<Ladders>(&key))) };
+    Ok(Application { party, pool, table: table(pool, &draft), draft })
+}
+
+/// With none given, it is one player with every default.
+fn party(
+    mut written: Vec<v1::NewPlayer>,
+    sender: &Sender,
+    violations: &mut Violations,
+) -> Result<Vec<NewPlayer>, engine::Error> {
+    written.iter().try_for_each(|player| sender.check_user(&player.user_id))?;
+    if written.is_empty() {
+        written.push(v1::NewPlayer::default());
+    }
+    if let Some((first, user)) = written.first_mut().zip(sender.user.as_ref()) {
+        first.user_id.clone_from(user);
+    }
+    let players: Vec<_> = written.into_iter().map(request::new_player).collect();
+    let mut users = BTreeSet::new();
+    for (i, player) in players.iter().enumerate() {
+        let field = format!("players[{i}]");
+        if player.id.is_some() {
+            violations
+                .add(format_args!("{field}.player_id"), "the server chooses it; leave it unset");
+        }
+        if player.bot {
+            violations.add(
+                format_args!("{field}.bot"),
+                "a party has no bots; see rules.after_lobby_timeout",
+            );
+            continue;
+        }
+        player.check(&field, violations);
+        if !player.user.is_empty() && !users.insert(&player.user) {
+            violations.add(
+                format_args!("{field}.user_id"),
+                "another player is this user; give each user one seat",
+            );
+        }
+    }
+    Ok(players)
+}
+
+fn lobby(
+    mut game: v1::CreateGameRequest,
+    account: Account,
+    now: Time,
+) -> Result<Draft, SetupError> {
+    let mut violations = Violations::default();
+    for (field, is_set) in [
+        ("player_ids", !std::mem::take(&mut game.player_ids).is_empty()),
+        ("players", !std::mem::take(&mut game.players).is_empty()),
+        ("seed", !game.seed.is_empty()),
+        ("request_id", !game.request_id.is_empty()),
+    ] {
+        if is_set {
+            violations.add(field, "the game of a match has none; leave it unset");
+        }
+    }
+    let rules = game.rules.get_or_insert_default();
+    rules.turn_timeout.get_or_insert(duration(TURN_TIMEOUT));
+    rules.idle_timeout.get_or_insert(duration(IDLE_TIMEOUT));
+    rules.lobby_timeout.get_or_insert(duration(LOBBY_TIMEOUT));
+    if rules.after_lobby_timeout == 0 {
+        rules.set_after_lobby_timeout(v1::AfterLobbyTimeout::Cancel);
+    }
+    let open_seats = if game.open_seats == 0 { DEFAULT_SEATS } else { game.open_seats };
+    let game = v1::CreateGameRequest { open_seats, require_tokens: true, ..game };
+    request::new_game(
+        game,
+        Creation { sender: Sender { account, user: None }, key: None, violations },
+        now,
+    )
+}
+
+fn table(pool: Name, draft: &Draft) -> Name {
+    let mut shown = show::game(&draft.game, String::new(), &draft.metadata);
+    shown.leaderboards.sort();
+    let settings = v1::Game {
+        randomness: None,
+        create_time: None,
+        update_time: None,
+        lobby_deadline: None,
+        ..shown
+    };
+    Name::new("table", &[&pool.0, &settings.encode_to_vec()])
+}

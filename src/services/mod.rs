@@ -1,0 +1,6 @@
+//! The services that span games.
+
+pub mod feed;
+pub mod leaderboards;
+pub mod matches;
+pub mod users;
