@@ -4,12 +4,19 @@
 
 mod access;
 mod analyze;
+mod buzzer;
 mod demo;
+mod feed;
+mod history;
+mod leaderboard;
+mod list;
 mod names;
 mod play;
+mod quick;
 mod serve;
 mod snake;
 mod support;
 mod terminal;
 mod verify;
+mod verify_rules;
 mod watch;

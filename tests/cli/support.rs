@@ -5,6 +5,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use serde_json::Value;
 use snakepit::v1::arcade_service_client::ArcadeServiceClient;
 use snakepit::v1::game_service_client::GameServiceClient;
 use snakepit::v1::{self, TurnOrder};
@@ -24,6 +25,8 @@ pub fn snakepit(words: &str) -> Command {
 pub trait Outcome {
     /// The standard output of a command that must succeed.
     fn succeeds(&mut self) -> String;
+    /// The standard output and the standard error of a command that must succeed.
+    fn remarks(&mut self) -> (String, String);
     /// The one line of a command that must fail.
     fn fails(&mut self) -> String;
     /// What a command says of flags that it must refuse.
@@ -33,9 +36,16 @@ pub trait Outcome {
 impl Outcome for Command {
     #[track_caller]
     fn succeeds(&mut self) -> String {
+        let (output, remarks) = self.remarks();
+        assert_eq!(remarks, "");
+        output
+    }
+
+    #[track_caller]
+    fn remarks(&mut self) -> (String, String) {
         let output = self.output().unwrap();
-        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
-        String::from_utf8(output.stdout).unwrap()
+        assert!(output.status.success(), "{output:?}");
+        (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
     }
 
     #[track_caller]
@@ -81,6 +91,7 @@ impl Drop for Process {
 pub struct Lines {
     pub process: Process,
     lines: mpsc::Receiver<String>,
+    ahead: Option<String>,
 }
 
 impl Lines {
@@ -89,7 +100,14 @@ impl Lines {
         let output = BufReader::new(child.stdout.take().unwrap());
         let (sender, lines) = mpsc::channel();
         std::thread::spawn(move || output.lines().try_for_each(|line| sender.send(line.unwrap())));
-        Self { process: Process(child), lines }
+        Self { process: Process(child), lines, ahead: None }
+    }
+
+    /// Whether a line is there to be read, or comes in a moment.
+    pub fn has_more(&mut self) -> bool {
+        let moment = Duration::from_millis(50);
+        self.ahead = self.ahead.take().or_else(|| self.lines.recv_timeout(moment).ok());
+        self.ahead.is_some()
     }
 }
 
@@ -97,7 +115,7 @@ impl Iterator for Lines {
     type Item = String;
 
     fn next(&mut self) -> Option<String> {
-        let line = self.lines.recv_timeout(DEADLINE);
+        let line = self.ahead.take().map_or_else(|| self.lines.recv_timeout(DEADLINE), Ok);
         assert_ne!(line, Err(mpsc::RecvTimeoutError::Timeout));
         line.ok()
     }
@@ -165,6 +183,31 @@ impl Server {
         self.ladders().await.create_game(request).await.unwrap().into_inner().game_id
     }
 
+    pub async fn game(&self, game_id: &str) -> v1::Game {
+        let request = v1::GetGameRequest { game_id: game_id.to_owned() };
+        self.ladders().await.get_game(request).await.unwrap().into_inner().game.unwrap()
+    }
+
+    /// The ids of the games of Snakes and Ladders, newest first.
+    pub async fn game_ids(&self) -> Vec<String> {
+        let listed = self.ladders().await.list_games(v1::ListGamesRequest::default()).await;
+        listed.unwrap().into_inner().games.into_iter().map(|game| game.game_id).collect()
+    }
+
+    /// A game that the first of these users wins with one roll. Each is named as their id.
+    pub async fn won_by(&self, users: [&str; 2], request: v1::CreateGameRequest) -> String {
+        let mut game = ada_and_grace(false);
+        for (player, user) in game.players.iter_mut().zip(users) {
+            (player.name, player.user_id) = (user.to_uppercase(), user.to_owned());
+        }
+        let v1::CreateGameRequest { players, rules, seed, .. } = game;
+        let id = self
+            .create(v1::CreateGameRequest { cell_count: 6, players, rules, seed, ..request })
+            .await;
+        assert!(self.roll(&id, 1).await.outcome.is_some());
+        id
+    }
+
     pub async fn roll(&self, game_id: &str, player_id: i32) -> v1::RollDiceAndMoveResponse {
         let game_id = game_id.to_owned();
         let request = v1::RollDiceAndMoveRequest { game_id, player_id, ..Default::default() };
@@ -173,6 +216,10 @@ impl Server {
 
     /// A game of Snake that an autopilot wins as soon as it is ticked.
     pub async fn create_snake(&self) -> String {
+        self.create_snake_like(Default::default()).await
+    }
+
+    pub async fn create_snake_like(&self, request: v1::CreateSnakeGameRequest) -> String {
         let settings = v1::SnakeSettings {
             rows: 4,
             columns: 4,
@@ -180,7 +227,7 @@ impl Server {
             autopilot: v1::Autopilot::FillBoard.into(),
             ..Default::default()
         };
-        let request = v1::CreateSnakeGameRequest { settings: Some(settings), ..Default::default() };
+        let request = v1::CreateSnakeGameRequest { settings: Some(settings), ..request };
         self.arcade().await.create_snake_game(request).await.unwrap().into_inner().game_id
     }
 
@@ -211,4 +258,19 @@ pub fn ada_and_grace(bot: bool) -> v1::CreateGameRequest {
         seed: "snakepit".to_owned(),
         ..Default::default()
     }
+}
+
+pub fn labelled(labels: &[(&str, &str)]) -> v1::CreateGameRequest {
+    let labels = labels.iter().map(|&(key, value)| (key.to_owned(), value.to_owned())).collect();
+    v1::CreateGameRequest { labels, ..ada_and_grace(false) }
+}
+
+pub fn json_lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| line.parse().unwrap()).collect()
+}
+
+/// The cells of each row of a table, less the empty ones.
+pub fn cells(table: &str) -> Vec<Vec<&str>> {
+    let row = |line| str::split(line, "  ").map(str::trim).filter(|it| !it.is_empty()).collect();
+    table.lines().map(row).collect()
 }

@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::process::Command;
 use std::sync::{Arc, mpsc};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use pty_process::Size;
 use pty_process::blocking::Pty;
@@ -66,6 +66,17 @@ impl Terminal {
                 Ok(bytes) if Instant::now() < give_up => self.screen.process(&bytes),
                 _ => panic!("no {text:?} on this screen:\n{}", self.text()),
             }
+        }
+        self
+    }
+
+    /// Takes in what is drawn during this time.
+    pub fn runs_for(&mut self, time: Duration) -> &mut Self {
+        let until = Instant::now() + time;
+        while let Some(left) = until.checked_duration_since(Instant::now())
+            && let Ok(bytes) = self.output.recv_timeout(left)
+        {
+            self.screen.process(&bytes);
         }
         self
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use snakepit::v1;
 
+use crate::history::{fault_in, index_of, true_history};
 use crate::support::{Lines, Outcome, Server, ada_and_grace, snakepit};
 
 #[tokio::test]
@@ -49,24 +50,6 @@ async fn a_true_history_passes_and_each_doctored_one_fails() {
     assert!(
         server.command(&format!("verify {id} --commitment {other}")).fails().contains("mismatch")
     );
-}
-
-/// What `verify` says of these events, if it finds fault with them.
-fn fault_in(events: &[Value]) -> Option<String> {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, String::from_iter(events.iter().map(|it| format!("{it}\n")))).unwrap();
-    let output = snakepit("verify --history").arg(file.path()).output().unwrap();
-    assert!(matches!(output.status.code(), Some(0 | 1)), "{output:?}");
-    (!output.status.success()).then(|| String::from_utf8(output.stderr).unwrap())
-}
-
-/// The history of a finished game, which must pass both from the server and from a file.
-fn true_history(server: &Server, id: &str) -> Vec<Value> {
-    let history = server.command(&format!("watch --json {id}")).succeeds();
-    let events: Vec<Value> = history.lines().map(|line| line.parse().unwrap()).collect();
-    server.command(&format!("verify {id}")).succeeds();
-    assert_eq!(fault_in(&events), None);
-    events
 }
 
 /// The JSON pointer of each number, text and flag in `value`, with another value for it.
@@ -203,10 +186,6 @@ async fn lobbies_buzzers_timers_and_the_hosts_calls_are_played_again_too() {
     let mut won = events.clone();
     won.last_mut().unwrap()["outcome"]["winnerId"] = 1.into();
     assert!(fault_in(&won).unwrap().contains("outcome.winnerId is 1, and should be unset"));
-}
-
-fn index_of(events: &[Value], kind: &str) -> usize {
-    events.iter().position(|event| event.get(kind).is_some()).unwrap()
 }
 
 #[tokio::test]

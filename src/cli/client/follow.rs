@@ -1,6 +1,6 @@
-//! Finds a game of either kind, and follows it across lost connections and restarts.
+//! Finds a game of either kind, and follows it, or the feed, across lost connections and restarts.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::pin::pin;
 use std::time::Duration;
 
@@ -8,6 +8,7 @@ use tokio::time::{sleep, timeout};
 use tonic::Streaming;
 
 use super::failure::{Failure, Result, required};
+use super::output::eprint;
 use super::remote::{Remote, is_transient};
 use crate::v1::{self, watch_game_response, watch_snake_game_response};
 
@@ -24,17 +25,20 @@ pub enum AnyGame {
 }
 
 pub async fn find(remote: &Remote, game_id: &str) -> Result<AnyGame> {
+    let missing = || Failure::new(format_args!("the server has no game with the id {game_id}"));
+    look_up(remote, game_id).await?.ok_or_else(missing)
+}
+
+pub async fn look_up(remote: &Remote, game_id: &str) -> Result<Option<AnyGame>> {
     let request = v1::GetGameRequest { game_id: game_id.to_owned() };
     match remote.ladders(request, async |c, r| c.get_game(r).await).await {
         Err(failure) if failure.is_not_found() => {}
-        found => return Ok(AnyGame::Ladders(required(found?.game, "game")?.into())),
+        found => return Ok(Some(AnyGame::Ladders(required(found?.game, "game")?.into()))),
     }
     let request = v1::GetSnakeGameRequest { game_id: game_id.to_owned() };
     match remote.arcade(request, async |c, r| c.get_snake_game(r).await).await {
-        Err(failure) if failure.is_not_found() => {
-            Err(Failure::new(format_args!("the server has no game with the id {game_id}")))
-        }
-        found => Ok(AnyGame::Snake(required(found?.game, "game")?.into())),
+        Err(failure) if failure.is_not_found() => Ok(None),
+        found => Ok(Some(AnyGame::Snake(required(found?.game, "game")?.into()))),
     }
 }
 
@@ -43,6 +47,18 @@ pub enum StreamItem<T> {
     /// The stream broke, and is being opened again.
     Disconnected,
     Reconnected,
+}
+
+impl<T> StreamItem<T> {
+    /// The update. News of the connection goes to standard error, and so stays out of the output.
+    pub fn or_report(self) -> Option<T> {
+        match self {
+            Self::Update(update) => return Some(update),
+            Self::Disconnected => eprint("Lost the server; trying again"),
+            Self::Reconnected => eprint("Connected again"),
+        }
+        None
+    }
 }
 
 /// Hands over each event after number `after` exactly once, up to the game's last.
@@ -85,7 +101,27 @@ pub async fn snake(
     reconnecting(open, read, handle).await
 }
 
-/// `read` gives a response's update and whether it is the last, or nothing for an unknown kind.
+/// Hands over each response that has an entry exactly once, and asks of each if it `is_last`.
+pub async fn feed(
+    remote: &Remote,
+    request: v1::WatchFeedRequest,
+    is_last: impl Fn() -> bool,
+    handle: impl AsyncFnMut(StreamItem<v1::WatchFeedResponse>) -> Result,
+) -> Result {
+    let request = RefCell::new(request);
+    let open = async || {
+        let request = request.borrow().clone();
+        remote.feed(request, async |c, r| c.watch_feed(r).await).await
+    };
+    let read = |response: v1::WatchFeedResponse| {
+        let mut request = request.borrow_mut();
+        (request.after_cursor, request.from_now) = (response.cursor.clone(), false);
+        response.entry.is_some().then(|| (response, is_last()))
+    };
+    reconnecting(open, read, handle).await
+}
+
+/// `read` gives a response's update and whether it is the last, or nothing to skip it.
 async fn reconnecting<R, T>(
     open: impl AsyncFn() -> Result<Streaming<R>>,
     read: impl Fn(R) -> Option<(T, bool)>,

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 use ratatui::Frame;
 use ratatui::crossterm::event::KeyCode;
 use tokio::sync::mpsc;
@@ -15,7 +17,13 @@ const BACKLOG: usize = 256;
 
 /// A call that a key asks for.
 pub trait Call {
-    async fn send(self) -> Result;
+    type Answer;
+
+    async fn send(self) -> Result<Self::Answer>;
+    /// Whether the next call may be sent before this one is answered.
+    fn overlaps(&self) -> bool {
+        false
+    }
 }
 
 pub trait Scene {
@@ -24,6 +32,7 @@ pub trait Scene {
 
     fn draw(&mut self, frame: &mut Frame);
     fn receive(&mut self, item: StreamItem<Self::Update>);
+    fn answered(&mut self, _answer: <Self::Call as Call>::Answer) {}
     /// `None` if the key asks for another game.
     fn press(&mut self, key: KeyCode) -> Option<Vec<Self::Call>>;
     /// How soon the picture changes by itself.
@@ -48,14 +57,8 @@ pub async fn run<S: Scene>(
         follow(sender).await?;
         std::future::pending().await
     };
-    // One queue keeps the calls in the order that their keys were pressed.
-    let (calls, mut queue) = mpsc::unbounded_channel::<S::Call>();
-    let sending = async {
-        while let Some(call) = queue.recv().await {
-            call.send().await?;
-        }
-        Ok(Exit::Quit)
-    };
+    let (calls, queue) = mpsc::unbounded_channel();
+    let (answered, mut answers) = mpsc::unbounded_channel();
     let playing = async {
         loop {
             screen.draw(|frame| scene.draw(frame))?;
@@ -63,6 +66,10 @@ pub async fn run<S: Scene>(
             let input = tokio::select! {
                 input = screen.input() => input?,
                 1.. = items.recv_many(&mut batch, BACKLOG) => Input::Redraw,
+                Some(answer) = answers.recv() => {
+                    scene.answered(answer);
+                    Input::Redraw
+                }
                 () = tokio::time::sleep(scene.redraw_after()) => Input::Redraw,
             };
             batch.into_iter().for_each(|item| scene.receive(item));
@@ -79,6 +86,25 @@ pub async fn run<S: Scene>(
     tokio::select! {
         outcome = playing => outcome,
         outcome = following => outcome,
-        outcome = sending => outcome,
+        outcome = send_all::<S::Call>(queue, answered) => outcome.map(|()| Exit::Quit),
+    }
+}
+
+/// One queue keeps the calls in the order that their keys were pressed.
+async fn send_all<C: Call>(
+    mut queue: mpsc::UnboundedReceiver<C>,
+    answers: mpsc::UnboundedSender<C::Answer>,
+) -> Result {
+    let mut under_way = FuturesUnordered::new();
+    let mut may_send = true;
+    loop {
+        tokio::select! {
+            Some(call) = queue.recv(), if may_send || under_way.is_empty() => {
+                may_send = call.overlaps();
+                under_way.push(call.send());
+            }
+            Some(answer) = under_way.next() => answers.send(answer?).map_err(Failure::new)?,
+            else => return Ok(()),
+        }
     }
 }

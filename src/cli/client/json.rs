@@ -30,7 +30,16 @@ macro_rules! named {
         }
     )*};
 }
-named!(AnalyzeBoardResponse, CreateGameRequest, Game, GameEvent, WatchSnakeGameResponse);
+named!(
+    AnalyzeBoardResponse,
+    CreateGameRequest,
+    FeedEntry,
+    Game,
+    GameEvent,
+    LeaderboardEntry,
+    WatchFeedResponse,
+    WatchSnakeGameResponse
+);
 
 /// One line, with its keys sorted so that equal messages give equal lines.
 pub fn write<M: Named>(message: &M) -> Result<String> {

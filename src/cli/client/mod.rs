@@ -11,6 +11,7 @@ mod narrate;
 mod output;
 mod play;
 mod press;
+mod records;
 mod remote;
 mod replica;
 mod screen;
@@ -22,6 +23,7 @@ mod watch;
 use std::process::ExitCode;
 
 use self::failure::Failure;
+use self::records::{delete, feed, leaderboard, list};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -37,6 +39,14 @@ pub enum Command {
     Verify(verify::Args),
     /// Work out how long a board takes to finish
     Analyze(analyze::Args),
+    /// List a server's games, newest first
+    List(list::Args),
+    /// Follow the beginnings and ends of all of a server's games
+    Feed(feed::Args),
+    /// Erase games, with their histories
+    Delete(delete::Args),
+    /// Print a leaderboard
+    Leaderboard(leaderboard::Args),
 }
 
 impl Command {
@@ -48,6 +58,10 @@ impl Command {
             Self::Watch(args) => watch::run(args).await,
             Self::Verify(args) => verify::run(args).await,
             Self::Analyze(args) => analyze::run(args).await,
+            Self::List(args) => list::run(args).await,
+            Self::Feed(args) => feed::run(args).await,
+            Self::Delete(args) => delete::run(args).await,
+            Self::Leaderboard(args) => leaderboard::run(args).await,
         };
         match outcome {
             Ok(()) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,

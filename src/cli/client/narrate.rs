@@ -1,13 +1,22 @@
 //! What happens in either game, in words.
 
+use std::time::Duration;
+
 use super::output::{isolate, plural};
 use super::replica::Replica;
+use crate::common::protobuf::time;
 use crate::v1::{self, EndReason, MoveResult, SnakeEnd, game_event::Kind};
 
 /// Applies `event` to `replica`, and describes it. A game's last event adds a line for the outcome.
 pub fn event(replica: &mut Replica, event: &v1::GameEvent) -> Vec<String> {
     // A player who leaves the lobby has a name only until the event is applied.
     let mut lines = Vec::from_iter(event.kind.as_ref().and_then(|kind| change(replica, kind)));
+    let deadline = replica.game.lobby_deadline.map(time);
+    if deadline.is_some_and(|deadline| Some(deadline) <= event.time.map(time))
+        && matches!(event.kind, Some(Kind::StartedEarly(_) | Kind::Cancelled(_)))
+    {
+        lines.push("Nobody else came in time".to_owned());
+    }
     let was_waiting = replica.game.status() == v1::GameStatus::Waiting;
     replica.apply(event);
     if was_waiting && event.status() == v1::GameStatus::Running {
@@ -20,7 +29,7 @@ pub fn event(replica: &mut Replica, event: &v1::GameEvent) -> Vec<String> {
 fn change(replica: &Replica, kind: &Kind) -> Option<String> {
     Some(match kind {
         Kind::Created(game) => opening(&Replica { game: v1::Game::clone(game) }),
-        Kind::DiceHeld(held) => format!("{} buzzes first", replica.name(held.player_id)),
+        Kind::DiceHeld(held) => buzz(replica, held),
         Kind::Moved(roll) => movement(replica, roll),
         Kind::Joined(player) => format!("{} joins", isolate(&player.name)),
         Kind::TimedOut(out) if out.forfeited => {
@@ -33,6 +42,9 @@ fn change(replica: &Replica, kind: &Kind) -> Option<String> {
             Some(0) => format!("Cell {cell} is closed"),
             Some(room) => format!("Cell {cell} now holds {}", plural(room, "player")),
         },
+        Kind::TurnRestarted(_) if replica.game.holder_id.is_none() => {
+            "The game's clock starts again after an outage".to_owned()
+        }
         Kind::TurnRestarted(_) => "The turn's clock starts again after an outage".to_owned(),
         Kind::StartedEarly(_) | Kind::Cancelled(_) => return None,
     })
@@ -45,6 +57,27 @@ fn opening(replica: &Replica) -> String {
     );
     let order = if replica.has_buzzer() { "with a buzzer" } else { "in turns" };
     format!("A game of {}, {order}: {}", plural(replica.cell_count(), "cell"), seats.join(", "))
+}
+
+/// The winner comes first, and then the other contenders, the quickest first.
+fn buzz(replica: &Replica, held: &v1::DiceHeld) -> String {
+    let reaction = |it: &v1::Contender| it.reaction.and_then(|it| Duration::try_from(it).ok());
+    let (mine, mut rivals): (Vec<&v1::Contender>, Vec<_>) =
+        held.contenders.iter().partition(|it| it.player_id == held.player_id);
+    rivals.sort_by_key(|it| reaction(it));
+    let timed = |id, contender: Option<&v1::Contender>, verb: &str| {
+        let time = contender.and_then(reaction).map(|time| format!(" in {} ms", time.as_millis()));
+        format!("{}{verb}{}", replica.name(id), time.unwrap_or_default())
+    };
+    let rivals = Vec::from_iter(rivals.into_iter().map(|it| timed(it.player_id, Some(it), "")));
+    let winner = |verb| timed(held.player_id, mine.first().copied(), verb);
+    match replica.fair_buzzer().map(|buzzer| buzzer.judge()) {
+        _ if rivals.is_empty() => winner(" buzzes first"),
+        Some(v1::BuzzerJudge::Lottery) => {
+            format!("{} against {}", winner(" wins the draw"), rivals.join(", "))
+        }
+        _ => format!("{}; {}", winner(" buzzes first"), rivals.join(", ")),
+    }
 }
 
 fn movement(replica: &Replica, roll: &v1::Move) -> String {

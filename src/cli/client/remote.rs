@@ -16,7 +16,10 @@ use tonic_health::pb::health_client::HealthClient;
 use super::failure::{Failure, Result};
 use super::text_file;
 use crate::v1::arcade_service_client::ArcadeServiceClient;
+use crate::v1::feed_service_client::FeedServiceClient;
 use crate::v1::game_service_client::GameServiceClient;
+use crate::v1::leaderboard_service_client::LeaderboardServiceClient;
+use crate::v1::match_service_client::MatchServiceClient;
 
 const LOCAL_SERVER: &str = "http://127.0.0.1:50051";
 /// The server's own variable, which may hold several keys.
@@ -34,7 +37,7 @@ pub struct ServerFlags {
     /// The server, such as https://games.example.com or localhost:50051
     #[arg(long, env = "SNAKEPIT_SERVER", value_name = "URL")]
     server: Option<String>,
-    /// An API key, or a player's token [default: the first key in SNAKEPIT_API_KEY]
+    /// An API key, or a user's or a player's token [default: the first key in SNAKEPIT_API_KEY]
     #[arg(long, env = "SNAKEPIT_TOKEN", hide_env_values = true)]
     token: Option<String>,
     /// Trust the certificates in this PEM file, instead of the system's
@@ -111,6 +114,19 @@ impl Interceptor for Bearer {
 type AuthChannel = InterceptedService<Channel, Bearer>;
 type RpcResult<T> = std::result::Result<Response<T>, Status>;
 
+macro_rules! services {
+    ($($name:ident: $client:ident,)*) => {$(
+        /// Calls this service. The request must be safe to repeat, by nature or by its `request_id`.
+        pub async fn $name<R: Clone, T>(
+            &self,
+            request: R,
+            call: impl AsyncFn(&mut $client<AuthChannel>, R) -> RpcResult<T>,
+        ) -> Result<T> {
+            self.retry($client::new(self.auth_channel()), request, call).await
+        }
+    )*};
+}
+
 #[derive(Clone)]
 pub struct Remote {
     url: String,
@@ -161,22 +177,12 @@ impl Remote {
         Ok(Self { bearer: Bearer(Some(value)), source: Some(source), ..self.clone() })
     }
 
-    /// Calls `GameService`. The request must be safe to repeat, by nature or by its `request_id`.
-    pub async fn ladders<R: Clone, T>(
-        &self,
-        request: R,
-        call: impl AsyncFn(&mut GameServiceClient<AuthChannel>, R) -> RpcResult<T>,
-    ) -> Result<T> {
-        self.retry(GameServiceClient::new(self.auth_channel()), request, call).await
-    }
-
-    /// Calls `ArcadeService`, on the same terms.
-    pub async fn arcade<R: Clone, T>(
-        &self,
-        request: R,
-        call: impl AsyncFn(&mut ArcadeServiceClient<AuthChannel>, R) -> RpcResult<T>,
-    ) -> Result<T> {
-        self.retry(ArcadeServiceClient::new(self.auth_channel()), request, call).await
+    services! {
+        ladders: GameServiceClient,
+        arcade: ArcadeServiceClient,
+        feed: FeedServiceClient,
+        matches: MatchServiceClient,
+        leaderboards: LeaderboardServiceClient,
     }
 
     fn auth_channel(&self) -> AuthChannel {
@@ -214,6 +220,9 @@ impl Remote {
             (Code::Unauthenticated, Some(source)) => Failure::new(format_args!(
                 "the server rejected the key or token in {source}; check that it is whole, and for this server or game"
             )),
+            (Code::Unimplemented, _) => {
+                Failure::new(format_args!("the server at {} is too old for this", self.url))
+            }
             _ => status.into(),
         }
     }

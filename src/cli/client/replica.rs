@@ -25,6 +25,11 @@ impl Replica {
         self.game.rules.as_ref().is_none_or(|rules| rules.turn_order() != v1::TurnOrder::Rotation)
     }
 
+    /// Unset with the plain buzzer, which is all that a server from before these rules has.
+    pub fn fair_buzzer(&self) -> Option<v1::Buzzer> {
+        self.game.rules?.buzzer
+    }
+
     pub fn apply(&mut self, event: &v1::GameEvent) {
         match &event.kind {
             Some(Kind::Created(game)) => self.game.clone_from(game),
@@ -55,6 +60,8 @@ impl Replica {
         self.game.status = event.status;
         self.game.holder_id = event.holder_id;
         self.game.turn_deadline = event.turn_deadline;
+        self.game.buzzer_open_time = event.buzzer_open_time;
+        self.game.lobby_deadline.take_if(|_| event.status() != v1::GameStatus::Waiting);
         self.game.outcome.clone_from(&event.outcome);
     }
 

@@ -3,8 +3,8 @@
 use clap::builder::BoolishValueParser;
 
 use super::failure::Result;
-use super::follow::{self, AnyGame, SnakeUpdate, StreamItem};
-use super::output::{eprint, print};
+use super::follow::{self, AnyGame, SnakeUpdate};
+use super::output::print;
 use super::remote::{Remote, ServerFlags};
 use super::replica::Replica;
 use super::{json, narrate};
@@ -30,19 +30,9 @@ pub async fn run(args: Args) -> Result {
     }
 }
 
-/// Messages about the connection go to standard error, so the output has the game alone.
-fn update<T>(item: StreamItem<T>) -> Option<T> {
-    match item {
-        StreamItem::Update(update) => return Some(update),
-        StreamItem::Disconnected => eprint("Lost the server; trying again"),
-        StreamItem::Reconnected => eprint("Connected again"),
-    }
-    None
-}
-
 async fn ladders(remote: &Remote, game_id: &str, as_json: bool) -> Result {
     let mut replica = Replica::default();
-    follow::ladders(remote, game_id, 0, async |item| match update(item) {
+    follow::ladders(remote, game_id, 0, async |item| match item.or_report() {
         Some(event) if as_json => print(json::write(&event)?),
         Some(event) => narrate::event(&mut replica, &event).into_iter().try_for_each(print),
         None => Ok(()),
@@ -58,7 +48,7 @@ async fn snake(remote: &Remote, game: v1::SnakeGame, as_json: bool) -> Result {
     };
     if game.status() != v1::SnakeStatus::Over {
         return follow::snake(remote, &game.game_id, async |item| {
-            update(item).map_or(Ok(()), show)
+            item.or_report().map_or(Ok(()), show)
         })
         .await;
     }
@@ -73,6 +63,11 @@ async fn snake(remote: &Remote, game: v1::SnakeGame, as_json: bool) -> Result {
             randomness: game.randomness.clone(),
             require_tokens: game.require_tokens,
             create_time: game.create_time,
+            labels: game.labels.clone(),
+            leaderboards: game.leaderboards.clone(),
+            user_id: game.user_id.clone(),
+            player_name: game.player_name.clone(),
+            members_only: game.members_only,
             ..first
         })),
         SnakeUpdate::Step(_) => show(update),

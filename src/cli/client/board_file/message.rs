@@ -73,6 +73,10 @@ fn message(descriptor: &MessageDescriptor, json: &Json, path: &str) -> Result<Dy
 
 fn field_value(field: &FieldDescriptor, json: &Json, path: &str) -> Result<Value> {
     match json {
+        Json::Object(entries) if has_text_keys(field) => texts(entries, path),
+        _ if has_text_keys(field) => {
+            Err(expected(path, r#"an object such as {"cup": "spring"}"#, json))
+        }
         Json::Object(entries) if field.is_map() => {
             cells(entries.iter().map(|(key, json)| Ok((key.clone(), json))), path)
         }
@@ -93,7 +97,25 @@ fn field_value(field: &FieldDescriptor, json: &Json, path: &str) -> Result<Value
     }
 }
 
-/// Each of the request's maps is from a cell to a number.
+fn has_text_keys(field: &FieldDescriptor) -> bool {
+    let keyed_by_text =
+        |entry: &MessageDescriptor| entry.map_entry_key_field().kind() == Kind::String;
+    field.is_map() && field.kind().as_message().is_some_and(keyed_by_text)
+}
+
+/// A map from text to text.
+fn texts(entries: &[(String, Json)], path: &str) -> Result<Value> {
+    let mut map = HashMap::new();
+    for (key, json) in entries {
+        let path = format!("{path}[{}]", quoted(key));
+        if map.insert(MapKey::String(key.clone()), single(&Kind::String, json, &path)?).is_some() {
+            return Err(at(&path, "given twice; keep one"));
+        }
+    }
+    Ok(Value::Map(map))
+}
+
+/// A map from a cell to a number.
 fn cells<'a>(
     entries: impl Iterator<Item = Result<(String, &'a Json)>>,
     path: &str,

@@ -14,7 +14,9 @@ const FULL: &str = r#"{
   "snakes": {"16": 6, "47": 26}, "ladders": {"4": 14},
   "players": [{"player_id": 0, "name": "Zoë", "piece": "🐍"}, {"bot": true}], "player_ids": [7],
   "open_seats": 1, "cell_capacities": {"5": 0}, "seed": "s", "require_tokens": true, "request_id": "r",
-  "rules": {"turn_order": "TURN_ORDER_ROTATION", "overshoot": 2, "chain_jumps": true, "bot_delay": "0.5s"}
+  "rules": {"turn_order": "TURN_ORDER_ROTATION", "overshoot": 2, "chain_jumps": true, "bot_delay": "0.5s",
+    "buzzer": {"judge": "BUZZER_JUDGE_LOTTERY", "rest": "1s"}, "after_lobby_timeout": "AFTER_LOBBY_TIMEOUT_CANCEL"},
+  "labels": {"cup": "spring", "07": "1.0"}, "leaderboards": ["2026"], "members_only": true
 }"#;
 
 #[test]
@@ -43,7 +45,10 @@ fn every_way_of_saving_a_board_reads_as_protobuf_reads_it() {
 
 #[test]
 fn a_mistake_is_named_and_never_settled_silently() {
-    let cases: [(&[u8], &str); 21] = [
+    let cases: [(&[u8], &str); 24] = [
+        (br#"{"labels": {"a": "x", "a": "y"}}"#, r#"labels["a"]: given twice"#),
+        (br#"{"labels": {"week": 7}}"#, r#"labels["week"]: expected text in quotes"#),
+        (br#"{"labels": [["a", "x"]]}"#, r#"labels: expected an object such as {"cup""#),
         (br#"{"snakes": {"16": 6, "16": 6}}"#, "snakes: cell 16 is given twice"),
         (br#"{"ladders": {"4": 9, "04": 14}}"#, "ladders: cell 4 is given twice"),
         (br#"{"board_size": 5, "boardSize": 6}"#, "board_size: given twice"),

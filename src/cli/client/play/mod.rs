@@ -2,21 +2,25 @@
 
 mod board;
 mod new_game;
+mod prompt;
+mod round;
 mod seating;
 mod session;
 mod view;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use futures_util::future::try_join_all;
 use ratatui::Frame;
 use ratatui::crossterm::event::KeyCode;
+use tokio::sync::mpsc;
 
 use self::new_game::NewGame;
 use self::seating::{Host, Seating};
-use self::session::{LaddersCall, Session};
+use self::session::{Buzzed, LaddersCall, Session};
 use super::failure::{Failure, Result};
 use super::follow::{self, StreamItem};
-use super::game_loop::{self, Scene};
+use super::game_loop::{self, Call, Scene};
 use super::narrate;
 use super::output::{eprint, print};
 use super::remote::{Remote, ServerFlags};
@@ -26,16 +30,19 @@ use crate::v1;
 const FRAME: Duration = Duration::from_millis(40);
 /// Often enough for a turn's countdown.
 const IDLE_FRAME: Duration = Duration::from_millis(500);
+/// How long quitting waits for the server to take back a seat.
+const TIME_TO_LEAVE: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Without --server, a new game runs in memory, and --game connects to http://127.0.0.1:50051.
+Without --server, a new game runs in memory, and --game and --quick connect to http://127.0.0.1:50051.
 
 Examples:
   snakepit play                                         you and a bot, racing for the buzzer
   snakepit play --turns --name Ada --name Grace         two people at one keyboard
   snakepit play --server localhost:50051 --open-seats 1 host a game
-  snakepit play --game ID --name Alan                   join it")]
+  snakepit play --game ID --name Alan                   join it
+  snakepit play --server localhost:50051 --quick        find an opponent")]
 pub struct Args {
     /// A player at this keyboard; repeat it for up to 8
     #[arg(long = "name", env = "SNAKEPIT_NAME", value_name = "NAME")]
@@ -68,6 +75,12 @@ pub async fn run(args: Args) -> Result {
         return play(&remote, seating, Some(args.server.as_arguments())).await;
     }
     let request = args.new.request(&args.names)?;
+    if let Some(pool) = args.new.pool() {
+        Screen::check()?;
+        let remote = args.server.connect().await?;
+        let seating = Seating::quick(&remote, pool, request).await?;
+        return play(&remote, seating, Some(args.server.as_arguments())).await;
+    }
     let shared = args.server.names_a_server().then(|| args.server.as_arguments());
     if request.open_seats > 0 && shared.is_none() {
         return Err(Failure::new(
@@ -84,20 +97,32 @@ pub async fn run(args: Args) -> Result {
 
 /// `server_flags` lead to the server, if the game outlives this process.
 async fn play(remote: &Remote, seating: Seating, server_flags: Option<String>) -> Result {
+    let viewer = seating.member().unwrap_or(remote).clone();
     let mut session = Session::new(seating, server_flags);
-    let (game_id, seen) = (session.replica.game.game_id.clone(), session.replica.game.sequence);
-    let mut screen = Screen::open()?;
-    let outcome = game_loop::run(&mut screen, &mut session, async |sender| {
-        let report = async |item| sender.send(item).await.map_err(Failure::new);
-        follow::ladders(remote, &game_id, seen, report).await
-    })
-    .await;
-    drop(screen);
-    match narrate::outcome(&session.replica) {
-        Some(ending) => print(ending)?,
-        None => session.rejoin_commands().into_iter().for_each(eprint),
+    let outcome = show(&viewer, &mut session).await;
+    if session.matched && session.is_waiting() && give_up_seats(&session).await {
+        eprint("You are no longer waiting for a game.");
+    } else if let Some(ending) = narrate::outcome(&session.replica) {
+        print(ending)?;
+    } else {
+        session.rejoin_commands().into_iter().for_each(eprint);
     }
-    outcome.map(drop)
+    outcome
+}
+
+async fn show(viewer: &Remote, session: &mut Session) -> Result {
+    let (game_id, seen) = (session.replica.game.game_id.clone(), session.replica.game.sequence);
+    let follow = async |sender: mpsc::Sender<_>| {
+        let report = async |item| sender.send(item).await.map_err(Failure::new);
+        follow::ladders(viewer, &game_id, seen, report).await
+    };
+    game_loop::run(&mut Screen::open()?, session, follow).await.map(drop)
+}
+
+/// Whether it worked. Otherwise a stranger would be matched with somebody who has gone.
+async fn give_up_seats(session: &Session) -> bool {
+    let leaving = try_join_all(session.leave().into_iter().map(Call::send));
+    matches!(tokio::time::timeout(TIME_TO_LEAVE, leaving).await, Ok(Ok(_)))
 }
 
 impl Scene for Session {
@@ -112,11 +137,19 @@ impl Scene for Session {
         self.apply(item);
     }
 
+    fn answered(&mut self, answer: Option<Buzzed>) {
+        answer.into_iter().for_each(|it| self.buzzed(it));
+    }
+
     fn press(&mut self, key: KeyCode) -> Option<Vec<LaddersCall>> {
         Some(self.calls_for(key))
     }
 
     fn redraw_after(&self) -> Duration {
-        if self.moving_piece().is_some() { FRAME } else { IDLE_FRAME }
+        match self.round.as_ref().and_then(|round| round.next_opening(Instant::now())) {
+            Some(opening) => opening.min(FRAME),
+            None if self.moving_piece().is_some() => FRAME,
+            None => IDLE_FRAME,
+        }
     }
 }

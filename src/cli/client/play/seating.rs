@@ -1,5 +1,7 @@
 //! Gets the people at this keyboard their seats, in a new game or in a server's.
 
+use std::mem::take;
+
 use crate::cli::client::failure::{Failure, Result, required};
 use crate::cli::client::follow::{self, AnyGame};
 use crate::cli::client::output::{isolate, plural};
@@ -33,6 +35,8 @@ pub struct Seating {
     pub game: v1::Game,
     pub seats: Vec<Seat>,
     pub host: Option<Host>,
+    /// By `QuickMatch`.
+    pub matched: bool,
 }
 
 /// With no names, one player whom the server names.
@@ -68,7 +72,34 @@ impl Seating {
         let seats = seats(remote, tokens.collect())?;
         let host =
             Host { remote: remote.with_token(&created.host_token)?, token: created.host_token };
-        Ok(Self { game, seats, host: Some(host) })
+        Ok(Self { game, seats, host: Some(host), matched: false })
+    }
+
+    /// Seats the `game`'s players in any game of the `pool` that is like it.
+    pub async fn quick(
+        remote: &Remote,
+        pool: &str,
+        mut game: v1::CreateGameRequest,
+    ) -> Result<Self> {
+        let (players, request_id) = (take(&mut game.players), take(&mut game.request_id));
+        game.open_seats =
+            game.open_seats.saturating_add(players.len().try_into().map_err(Failure::new)?);
+        let request =
+            v1::QuickMatchRequest { pool: pool.to_owned(), game: Some(game), players, request_id };
+        let found = remote.matches(request, async |c, r| c.quick_match(r).await).await?;
+        let token =
+            |seat: v1::Seat| Ok((required(seat.player, "player")?.player_id, seat.player_token));
+        let seats = seats(remote, found.seats.into_iter().map(token).collect::<Result<_>>()?)?;
+        let request = v1::GetGameRequest { game_id: found.game_id };
+        let member = &required(seats.first(), "seat")?.remote;
+        let game = member.ladders(request, async |c, r| c.get_game(r).await).await?.game;
+        Ok(Self { game: required(game, "game")?, seats, host: None, matched: true })
+    }
+
+    /// Whose credentials may watch the game, if not just anybody's.
+    pub fn member(&self) -> Option<&Remote> {
+        let seat = self.seats.first().map(|seat| &seat.remote);
+        seat.or(self.host.as_ref().map(|host| &host.remote)).filter(|_| self.game.members_only)
     }
 
     /// Takes up the seat of `player`, or else an open one for each of `names`. A host needs none.
@@ -79,7 +110,12 @@ impl Seating {
         player: Option<i32>,
         host: Option<Host>,
     ) -> Result<Self> {
-        let AnyGame::Ladders(game) = follow::find(remote, game_id).await? else {
+        // A game for members only lets in its host, who may also seat others.
+        let (found, inviter) = match (follow::find(remote, game_id).await, &host) {
+            (Err(_), Some(host)) => (follow::find(&host.remote, game_id).await?, &host.remote),
+            (found, _) => (found?, remote),
+        };
+        let AnyGame::Ladders(game) = found else {
             return Err(Failure::new("that is a game of Snake; follow it with `snakepit watch`"));
         };
         if game.status() == v1::GameStatus::Over {
@@ -104,7 +140,6 @@ impl Seating {
                 game_id: game_id.to_owned(),
                 player_id: id,
                 if_sequence: Some(0),
-                request_id: String::new(),
                 ..Default::default()
             };
             remote.ladders(trial, async |c, r| c.hold_dice(r).await).await?;
@@ -121,10 +156,10 @@ impl Seating {
             for player in people {
                 let (game_id, request_id) = (game_id.to_owned(), request_id());
                 let request = v1::JoinGameRequest { game_id, player: Some(player), request_id };
-                let joined = remote.ladders(request, async |c, r| c.join_game(r).await).await?;
+                let joined = inviter.ladders(request, async |c, r| c.join_game(r).await).await?;
                 tokens.push((required(joined.player, "player")?.player_id, joined.player_token));
             }
         }
-        Ok(Self { game: *game, seats: seats(remote, tokens)?, host })
+        Ok(Self { game: *game, seats: seats(remote, tokens)?, host, matched: false })
     }
 }

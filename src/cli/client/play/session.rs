@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use ratatui::crossterm::event::KeyCode;
 use tonic::Code;
 
+use super::round::Round;
 use super::seating::{Host, Seat, Seating};
 use crate::cli::client::failure::{Failure, Result};
 use crate::cli::client::follow::StreamItem;
@@ -27,10 +28,28 @@ pub enum LaddersCall {
     Leave(Remote, v1::LeaveGameRequest),
 }
 
+/// The answer to a press of a fair buzzer.
+pub struct Buzzed {
+    player_id: i32,
+    too_early: Option<Duration>,
+}
+
 impl Call for LaddersCall {
-    async fn send(self) -> Result {
+    type Answer = Option<Buzzed>;
+
+    /// A fair buzzer answers when its window closes, and a rival at this keyboard must get in first.
+    fn overlaps(&self) -> bool {
+        matches!(self, Self::Press(_, press) if press.reaction.is_some())
+    }
+
+    async fn send(self) -> Result<Option<Buzzed>> {
+        let fair = self.overlaps();
         let outcome = match self {
-            Self::Press(seat, press) => return press.send(&seat).await,
+            Self::Press(seat, press) => {
+                let player_id = press.player_id;
+                let too_early = press.send(&seat).await?;
+                return Ok(fair.then_some(Buzzed { player_id, too_early }));
+            }
             Self::Start(host, request) => {
                 host.ladders(request, async |c, r| c.start_game(r).await).await.map(drop)
             }
@@ -40,8 +59,8 @@ impl Call for LaddersCall {
         };
         match outcome {
             // The game moved on first, and its events will show how.
-            Err(Failure::Status(status)) if status.code() == Code::FailedPrecondition => Ok(()),
-            other => other,
+            Err(Failure::Status(status)) if status.code() == Code::FailedPrecondition => Ok(None),
+            other => other.map(|()| None),
         }
     }
 }
@@ -54,6 +73,10 @@ pub struct Session {
     pub server_flags: Option<String>,
     /// The newest line is last.
     pub log: VecDeque<String>,
+    /// While the dice are free in a game with a fair buzzer.
+    pub round: Option<Round>,
+    /// The seats came from `QuickMatch`, so nobody can be invited.
+    pub matched: bool,
     pub last_move: Option<(v1::Move, Instant)>,
     /// Rows that the user has scrolled up since the last move.
     pub scroll: i32,
@@ -62,9 +85,13 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(Seating { game, seats, host }: Seating, server_flags: Option<String>) -> Self {
+    pub fn new(seating: Seating, server_flags: Option<String>) -> Self {
+        let Seating { game, seats, host, matched } = seating;
+        let replica = Replica { game };
         Self {
-            replica: Replica { game },
+            round: Round::under_way(&replica, Instant::now()),
+            matched,
+            replica,
             seats,
             host,
             server_flags,
@@ -92,8 +119,15 @@ impl Session {
         self.replica.has_buzzer() && self.seats().count() > 1
     }
 
-    pub fn can_start(&self) -> bool {
-        self.host.is_some() && self.replica.game.status() == GameStatus::Waiting
+    pub fn is_waiting(&self) -> bool {
+        self.replica.game.status() == GameStatus::Waiting
+    }
+
+    /// Whoever at this keyboard may start the game now.
+    pub fn starter(&self) -> Option<&Remote> {
+        let players_may = self.replica.game.rules.is_some_and(|rules| rules.players_may_start);
+        let player = self.seats().next().filter(|_| players_may).map(|seat| &seat.remote);
+        self.host.as_ref().map(|host| &host.remote).or(player).filter(|_| self.is_waiting())
     }
 
     pub fn can_leave(&self) -> bool {
@@ -105,7 +139,15 @@ impl Session {
     pub fn apply(&mut self, item: StreamItem<v1::GameEvent>) {
         self.disconnected = matches!(item, StreamItem::Disconnected);
         let StreamItem::Update(event) = item else { return };
+        let new_round = event.buzzer_open_time != self.replica.game.buzzer_open_time;
         self.log.extend(narrate::event(&mut self.replica, &event));
+        if new_round {
+            let mover = match &event.kind {
+                Some(Kind::Moved(roll)) => Some(roll.player_id),
+                _ => None,
+            };
+            self.round = Round::begun(&self.replica, mover, Instant::now());
+        }
         if event.outcome.is_some() {
             // The outcome has a line of its own on the screen.
             self.log.pop_back();
@@ -117,40 +159,48 @@ impl Session {
         }
     }
 
+    pub fn buzzed(&mut self, Buzzed { player_id, too_early }: Buzzed) {
+        if let Some(round) = &mut self.round {
+            round.answered(player_id, too_early, Instant::now());
+        }
+    }
+
     pub fn calls_for(&mut self, key: KeyCode) -> Vec<LaddersCall> {
-        let game_id = self.replica.game.game_id.clone();
         let confirms = std::mem::take(&mut self.asked_to_leave);
         match key {
             _ if self.disconnected => {}
             KeyCode::Up => self.scroll = self.scroll.saturating_add(1),
             KeyCode::Down => self.scroll = self.scroll.saturating_sub(1),
             KeyCode::Char('x') => self.asked_to_leave = self.can_leave(),
-            KeyCode::Char('y') if confirms => {
-                let leave = |seat: &Seat| {
-                    let (game_id, player_id) = (game_id.clone(), Some(seat.player_id));
-                    let request =
-                        v1::LeaveGameRequest { game_id, player_id, request_id: request_id() };
-                    LaddersCall::Leave(seat.remote.clone(), request)
-                };
-                return self.seats().map(leave).collect();
-            }
+            KeyCode::Char('y') if confirms => return self.leave(),
             _ if confirms => {}
-            KeyCode::Char('s') if self.can_start() => {
+            KeyCode::Char('s') if let Some(starter) = self.starter() => {
+                let game_id = self.replica.game.game_id.clone();
                 let request = v1::StartGameRequest { game_id, request_id: request_id() };
-                let host = self.host.as_ref().map(|host| host.remote.clone());
-                return Vec::from_iter(host.map(|host| LaddersCall::Start(host, request)));
+                return vec![LaddersCall::Start(starter.clone(), request)];
             }
-            _ => {
-                let press = |seat: &Seat| {
-                    LaddersCall::Press(
-                        seat.remote.clone(),
-                        Press::new(&self.replica, seat.player_id),
-                    )
-                };
-                return Vec::from_iter(self.seat_of(key).map(press));
-            }
+            _ => return Vec::from_iter(self.press_for(key)),
         }
         Vec::new()
+    }
+
+    /// The calls that give up every seat at this keyboard.
+    pub fn leave(&self) -> Vec<LaddersCall> {
+        let leave = |seat: &Seat| {
+            let (game_id, player_id) = (self.replica.game.game_id.clone(), Some(seat.player_id));
+            let request = v1::LeaveGameRequest { game_id, player_id, request_id: request_id() };
+            LaddersCall::Leave(seat.remote.clone(), request)
+        };
+        self.seats().map(leave).collect()
+    }
+
+    fn press_for(&mut self, key: KeyCode) -> Option<LaddersCall> {
+        let seat = self.seat_of(key)?;
+        let (remote, mut press) = (seat.remote.clone(), Press::new(&self.replica, seat.player_id));
+        if let Some(round) = &mut self.round {
+            press.reaction = Some(round.press(press.player_id, Instant::now())?);
+        }
+        Some(LaddersCall::Press(remote, press))
     }
 
     /// The seat that `key` buzzes or rolls for, if it may do either now.

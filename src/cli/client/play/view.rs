@@ -1,7 +1,5 @@
 //! The screen of `play`: the board, the players, the log, and what to press.
 
-use std::time::SystemTime;
-
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
@@ -10,11 +8,11 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Wrap};
 
 use super::board::{self, piece};
+use super::prompt;
 use super::session::Session;
-use crate::cli::client::narrate;
-use crate::cli::client::output::{escape, isolate, plural};
+use crate::cli::client::output::{escape, isolate};
 use crate::cli::client::screen::{draw_keys, draw_line, has_room, scroll_offset, to_u16};
-use crate::v1::{self, GameStatus};
+use crate::v1;
 
 pub fn draw(frame: &mut Frame, session: &mut Session) {
     if !has_room(frame, 30, 8) {
@@ -25,7 +23,7 @@ pub fn draw(frame: &mut Frame, session: &mut Session) {
     let [middle, log, prompt, keys] =
         Layout::vertical([Fill(1), Length(log_height), Length(1), Length(1)]).areas(frame.area());
 
-    let scrolls = if session.replica.game.status() == GameStatus::Waiting {
+    let scrolls = if session.is_waiting() {
         let [invitation, players] =
             Layout::vertical([Length(4 + 80 / width), Fill(1)]).areas(middle);
         draw_invitation(frame, invitation, session);
@@ -41,12 +39,12 @@ pub fn draw(frame: &mut Frame, session: &mut Session) {
     for ((age, line), row) in newest.zip(log.rows()) {
         draw_line(frame, row, &if age == 0 { Line::raw(line) } else { Line::raw(line).dim() });
     }
-    draw_line(frame, prompt, &prompt_text(session).into());
+    draw_line(frame, prompt, &prompt::line(session));
 
     let offered = [
         (scrolls, ("↑↓", "scroll")),
         (session.can_leave(), ("x", "leave the game")),
-        (session.can_start(), ("s", "start now")),
+        (session.starter().is_some(), ("s", "start now")),
         (true, ("q", "quit")),
     ];
     let offered: Vec<_> = offered.into_iter().filter_map(|(on, key)| on.then_some(key)).collect();
@@ -114,42 +112,19 @@ fn die(pips: i32) -> String {
 
 /// It has no border, and breaks its own line, so that the command can be copied.
 fn draw_invitation(frame: &mut Frame, area: Rect, session: &Session) {
+    if session.matched {
+        let notice = Paragraph::new("Looking for others who ask for the same game with --quick.");
+        return frame.render_widget(notice.wrap(Wrap { trim: true }), area);
+    }
     let flags = escape(session.server_flags.as_deref().unwrap_or_default());
     let command = escape(format_args!("snakepit play --game {}", session.replica.game.game_id));
     let one_line = flags.is_empty() || command.len() + flags.len() <= area.width.into();
     let gap = if one_line { "" } else { " \\\n" };
-    let invitation = Paragraph::new(format!("Others join with:\n{command}{gap}{flags}"));
+    let how = if session.replica.game.members_only {
+        "Others join with the server's key or your --host-token, and"
+    } else {
+        "Others join with"
+    };
+    let invitation = Paragraph::new(format!("{how}:\n{command}{gap}{flags}"));
     frame.render_widget(invitation.wrap(Wrap { trim: false }), area);
-}
-
-fn prompt_text(session: &Session) -> Span<'static> {
-    let (replica, game) = (&session.replica, &session.replica.game);
-    let deadline = game.turn_deadline.and_then(|deadline| SystemTime::try_from(deadline).ok());
-    let clock = deadline.map_or(String::new(), |deadline| {
-        let left = deadline.duration_since(SystemTime::now()).unwrap_or_default().as_secs();
-        format!(" ({} left)", humantime::format_duration(std::time::Duration::from_secs(left)))
-    });
-    let yours = |text: String| format!(" {text} ").bold().reversed();
-    if let Some(ending) = narrate::outcome(replica) {
-        return yours(ending).green();
-    }
-    match (game.holder_id, session.seats().count()) {
-        _ if session.disconnected => "Lost the server; trying again".red(),
-        _ if session.asked_to_leave => yours("Leave for good? y/n".to_owned()),
-        _ if game.status() == GameStatus::Waiting => {
-            format!("Waiting for {}", plural(game.open_seats, "more player")).into()
-        }
-        (Some(id), _) if session.seat_with_dice().is_some() => {
-            yours(format!("Space rolls for {}{clock}", replica.name(id)))
-        }
-        (Some(id), _) => format!("{} has the dice{clock}", replica.name(id)).into(),
-        (None, 0) => "The dice are free".into(),
-        (None, 1) => yours("Buzz! Press Space".to_owned()).yellow(),
-        (None, _) => {
-            let keys = session
-                .seats()
-                .map(|seat| format!("[{}] {}", seat.key, replica.name(seat.player_id)));
-            yours(format!("Buzz! {}", Vec::from_iter(keys).join("  "))).yellow()
-        }
-    }
 }

@@ -27,6 +27,8 @@ pub struct SnakeCall {
 }
 
 impl Call for SnakeCall {
+    type Answer = ();
+
     async fn send(self) -> Result {
         let Self { player, game_id, action } = self;
         let outcome = match action {

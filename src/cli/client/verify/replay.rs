@@ -4,6 +4,7 @@
 //! the event must equal theirs in every field.
 
 use std::fmt::Display;
+use std::time::Duration;
 
 use crate::cli::client::json;
 use crate::common::draws::Seed;
@@ -12,8 +13,8 @@ use crate::common::time::Time;
 use crate::common::violations::Violations;
 use crate::games::ladders::codec::{Metadata, request, show};
 use crate::games::ladders::rules::{
-    Change, Command, Decision, Event, Game, Player, PlayerId, Refusal, Rejection, SetupError,
-    Status, Wakeup,
+    Change, Command, Contender, Decision, Event, Game, Judge, Player, PlayerId, Refusal, Rejection,
+    Round, SetupError, Status, Wakeup,
 };
 use crate::v1::{self, game_event::Kind};
 
@@ -67,6 +68,14 @@ impl Replay {
                     drawn.die.pips()
                 ));
             }
+            (Change::DiceHeld(PlayerId(winner), _), Some(Kind::DiceHeld(held)))
+                if held.player_id != *winner =>
+            {
+                return Err(format!(
+                    "event {sequence} gives the dice to player {}, but the judge gives them to player {winner}",
+                    held.player_id
+                ));
+            }
             _ => {}
         }
         compare(sequence, shown, &show::event(&event, &self.game.seed))?;
@@ -76,7 +85,8 @@ impl Replay {
     fn decide(&self, shown: &v1::GameEvent) -> Result<Event> {
         let now = time_of(shown);
         let on_the_clock = |up_since| {
-            let event = self.game.decide_due(Wakeup { now, up_since, chance: 0 });
+            let event =
+                Round::default().decide_due(&self.game, Wakeup { now, up_since, chance: 0 });
             event.ok_or_else(|| "no turn has run out by its time".to_owned())
         };
         let command = match shown.kind.as_ref().ok_or("it is of no kind that this version knows")? {
@@ -84,9 +94,12 @@ impl Replay {
             // Only the server knows of its outages, so the history is believed about them.
             Kind::TimedOut(_) => return on_the_clock(Time(i64::MIN)),
             Kind::TurnRestarted(_) => return on_the_clock(now),
-            Kind::DiceHeld(held) => {
-                Ok(Command::Hold { player: PlayerId(held.player_id), if_sequence: None })
-            }
+            Kind::DiceHeld(held) => match self.game.rules.buzzer {
+                Some(buzzer) if buzzer.window.is_some() => {
+                    return self.judge(held, buzzer.judge, now);
+                }
+                _ => Ok(hold(held.player_id)),
+            },
             Kind::Moved(roll) => {
                 Ok(Command::Roll { player: PlayerId(roll.player_id), if_sequence: None })
             }
@@ -102,8 +115,31 @@ impl Replay {
                 request::set_capacity(&asked, &self.game.board)
             }
         };
-        match command.map_err(Rejection::Invalid).and_then(|command| self.game.decide(command, now))
-        {
+        self.obey(command.map_err(|violations| violations.to_string())?, now)
+    }
+
+    /// Who pressed in a window, and how quickly, is the history's word. Who won is not.
+    fn judge(&self, held: &v1::DiceHeld, judge: Judge, now: Time) -> Result<Event> {
+        let opens = self.game.buzzer_opens.unwrap_or(now);
+        let contender = |&v1::Contender { player_id, reaction }| {
+            let reaction = reaction.and_then(|it| Duration::try_from(it).ok()).unwrap_or_default();
+            let reaction = (judge == Judge::FastestReaction).then_some(reaction);
+            let pressed = reaction.map_or(now, |reaction| opens + reaction);
+            if pressed > now {
+                return Err(format!("contender {player_id} reacts after the event"));
+            }
+            self.obey(hold(player_id), pressed)
+                .map_err(|why| format!("contender {player_id}: {why}"))?;
+            Ok(Contender { player: PlayerId(player_id), reaction })
+        };
+        let mut arrivals = held.contenders.iter().map(contender).collect::<Result<Vec<_>>>()?;
+        // Of equal reactions the first to arrive wins, and only the server saw which that was.
+        arrivals.sort_by_key(|contender| contender.player != PlayerId(held.player_id));
+        self.game.award(&arrivals, now).ok_or_else(|| "nobody contends for the dice".to_owned())
+    }
+
+    fn obey(&self, command: Command, now: Time) -> Result<Event> {
+        match self.game.decide(command, now) {
             Ok(Decision::Event(event)) => Ok(event),
             Ok(Decision::Granted) => Err("the player has the dice already".to_owned()),
             Ok(Decision::Refused(refusal)) => Err(reason(refusal).to_owned()),
@@ -113,6 +149,10 @@ impl Replay {
             Err(Rejection::PlayerNotInGame(_)) => Err(reason(Refusal::PlayerNotInGame).to_owned()),
         }
     }
+}
+
+fn hold(player_id: i32) -> Command {
+    Command::Hold { player: PlayerId(player_id), if_sequence: None }
 }
 
 /// The request that makes `game`.
