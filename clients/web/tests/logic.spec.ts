@@ -24,11 +24,33 @@ test("the dice check passes honest dice, and names a forged roll or seed", async
   expect(await checkDice(COMMITMENT, "other", [])).toMatchObject({ fair: false });
 });
 
+test("the dice check draws each lottery again, and names a forged winner", async () => {
+  // printf buzz:K | openssl dgst -sha256 -hmac snakepit: of three, 3 draws the first and 4 the last.
+  const seats = [7, 3, 5, 1];
+  const first = { sequence: 3, contenders: [7, 3, 1], winner: 7, movers: [] };
+  const second = { ...first, sequence: 4, winner: 1, movers: [1, 1] };
+  const check = (forged: object) =>
+    checkDice(COMMITMENT, SEED, [], { seats, draws: [first, { ...second, ...forged }] });
+  expect((await check({})).text).toContain("check out: 0 rolls and 2 draws for the dice,");
+  for (const forged of [
+    { winner: 3, movers: [3] },
+    { winner: 3, movers: [3], contenders: [7, 1, 3] },
+    { contenders: [7, 1, 1] },
+    { contenders: [] },
+    { movers: [1, 3] },
+  ]) {
+    expect(await check(forged)).toEqual({
+      fair: false,
+      text: "Draw 2 for the dice did not go to the player whom the seed picks.",
+    });
+  }
+});
+
 test("a board is read in either spelling, and survives printing", () => {
   const track = { cellCount: 25, snakes: { 9: 0 }, ladders: { 2: 25 } };
   for (const text of [
     '{"board_size": 5, "snakes": {"9": 0}, "ladders": {"2": 25}, "cell_capacities": {"3": 0}}',
-    '\ufeff{"boardSize": "5",\r\n"snakes": {"9": "0"}, "ladders": {"2": "25"}, "cellCapacities": {"3": 0}, "playerIds": [1]}',
+    '\ufeff{"boardSize": "5",\r\n"snakes": {"9": "0"}, "ladders": {"2": "25"}, "cellCapacities": {"3": 0}, "playerIds": [1], "labels": {"07": "1"}, "leaderboards": ["2026"]}',
     '```json\n{"cell_count": 25, "snakes": {"9": 0}, "ladders": {"2": 25}, "cell_capacities": {"3": 0}}\n```\n',
   ]) {
     const design = parseDesign(text);

@@ -90,7 +90,7 @@ export interface BoardFile {
 }
 
 /**
- * Throws an Error that names the fault. Players, seats and the seed are read and left out.
+ * Throws an Error that names the fault. Of the request, only the board and its rules are kept.
  * Whether the board can be won is the server's to say. Pairs that come with no size get `cells`.
  */
 export function readBoardFile(text: string, cells = CLASSIC.cellCount): BoardFile {

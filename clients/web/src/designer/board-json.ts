@@ -49,7 +49,7 @@ function pairOf(json: JsonValue, place: string): [string, JsonValue] {
   return [String(from), to];
 }
 
-/** Each of the request's maps is from a cell to a number. */
+/** A map from a cell to a number. */
 function cellMap(name: string, json: JsonObject | JsonValue[]): JsonObject {
   const written = Array.isArray(json)
     ? json.map((item, at) => pairOf(item, `${name}[${at}]`))
@@ -69,13 +69,15 @@ function enumValue({ name, values }: DescEnum, text: string): JsonValue {
 function fieldValue(field: DescField, json: JsonValue): JsonValue {
   const { message } = field;
   if (field.fieldKind === "map") {
-    return typeof json === "object" && json ? cellMap(field.name, json) : json;
+    const ofCells = field.mapKey === ScalarType.INT32;
+    return ofCells && typeof json === "object" && json ? cellMap(field.name, json) : json;
   }
+  if (field.scalar === ScalarType.STRING) return json;
   if (Array.isArray(json)) {
     return json.map((item) => (message ? canonical(message, item) : numeric(item)));
   }
   if (message) return canonical(message, json);
-  if (typeof json !== "string" || field.scalar === ScalarType.STRING) return json;
+  if (typeof json !== "string") return json;
   if (field.enum) return enumValue(field.enum, json);
   return json === "true" || json === "false" ? json === "true" : numeric(json);
 }

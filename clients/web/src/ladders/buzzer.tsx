@@ -1,7 +1,7 @@
 // The one big button: it buzzes for the dice, and rolls them.
-import { durationMs, timestampMs } from "@bufbuild/protobuf/wkt";
+import { type Duration, durationFromMs, durationMs, timestampMs } from "@bufbuild/protobuf/wkt";
 import type { VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { type Game, TurnOrder } from "../gen/snakepit/v1/game_pb";
 import { call, games, serverNow } from "../net/client";
 import { type Action, useKeys } from "../ui/hooks";
@@ -59,6 +59,40 @@ function useRest(game: Game): boolean {
   return rested.stage !== stage;
 }
 
+interface Round {
+  open: boolean;
+  reaction(): Duration;
+  /** For a wait that the server asks of this player, such as the last mover's. */
+  shutFor(wait: Duration): void;
+}
+
+/** While the dice are free in a game with buzzer rules, whose rest then replaces the page's own. */
+function useRound({ buzzerOpenTime, rules }: Game): Round | undefined {
+  const [, redraw] = useState(0);
+  const id = buzzerOpenTime && timestampMs(buzzerOpenTime);
+  const restMs = rules?.buzzer?.rest ? durationMs(rules.buzzer.rest) : 0;
+  const times = useMemo(() => {
+    const opens = performance.now() + restMs;
+    return id === undefined ? undefined : { opens, shutUntil: opens };
+  }, [id, restMs]);
+  const leftMs = times ? times.shutUntil - performance.now() : 0;
+  useEffect(() => {
+    if (leftMs <= 0) return;
+    const timer = setTimeout(() => redraw((count) => count + 1), leftMs);
+    return () => clearTimeout(timer);
+  }, [leftMs]);
+  return (
+    times && {
+      open: leftMs <= 0,
+      reaction: () => durationFromMs(Math.round(performance.now() - times.opens)),
+      shutFor(wait) {
+        times.shutUntil = performance.now() + durationMs(wait);
+        redraw((count) => count + 1);
+      },
+    }
+  );
+}
+
 interface BuzzerProps {
   table: Table;
   game: Game;
@@ -67,7 +101,9 @@ interface BuzzerProps {
 }
 
 export function Buzzer({ table, game, playerId, action }: BuzzerProps): VNode {
-  const resting = useRest(game);
+  const round = useRound(game);
+  const ownRest = useRest(game);
+  const resting = round ? !round.open : ownRest;
   const [answered, setAnswered] = useState(0);
   const behind = game.sequence < answered;
   useEffect(() => {
@@ -87,17 +123,19 @@ export function Buzzer({ table, game, playerId, action }: BuzzerProps): VNode {
 
   const press = (): void => {
     if (!ready) return;
+    const reaction = round?.reaction();
     action.run(async (requestId) => {
       // With if_sequence, a press that is held up on its way can never act in a later round.
       const request = { gameId: game.gameId, playerId, requestId, ifSequence: game.sequence };
-      const { sequence } = await call<{ sequence: number }>(
+      const { sequence, wait } = await call<{ sequence: number; wait?: Duration }>(
         (options) =>
           mode === "roll"
             ? games.rollDiceAndMove(request, options)
-            : games.holdDice(request, options),
+            : games.holdDice({ ...request, reaction }, options),
         { token: table.seat.value.token },
       );
       setAnswered(sequence);
+      if (wait) round?.shutFor(wait);
     });
   };
   useKeys((key) => (key === " " ? press : undefined));
@@ -116,7 +154,7 @@ export function Buzzer({ table, game, playerId, action }: BuzzerProps): VNode {
       onClick={(event) => event.detail === 0 && press()}
       onKeyDown={(event) => event.repeat && event.key === "Enter" && event.preventDefault()}
     >
-      {{ roll: "Roll", buzz: "Buzz", wait: "Wait" }[mode]}
+      {{ roll: "Roll", buzz: round?.open === false ? "Ready…" : "Buzz", wait: "Wait" }[mode]}
       <span aria-hidden="true">space</span>
     </button>
   );

@@ -2,16 +2,15 @@
 import type { VNode } from "preact";
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import { Badge } from "../board/token";
-import type { Outcome } from "../gen/snakepit/v1/game_pb";
-import { go, paths } from "../route";
+import { BuzzerJudge, type Outcome } from "../gen/snakepit/v1/game_pb";
 import { Button } from "../ui/controls";
-import { useAction, useLoaded, useSettling, useTitle } from "../ui/hooks";
+import { useLoaded, useSettling, useTitle } from "../ui/hooks";
 import { Problem } from "../ui/problem";
 import { Scrubber } from "../ui/scrubber";
 import { checkDice, type Verdict } from "./dice-proof";
-import { type History, loadHistory, playersAt } from "./history";
+import { type History, loadHistory, lotteriesIn, playersAt } from "./history";
 import { GameBoard, MoveLog, News, PlayerList } from "./parts";
-import { playAgain } from "./rematch";
+import { PlayAgain } from "./play-again";
 import { movedBy } from "./state";
 import type { Line, Table, View } from "./table";
 import { moveWords, outcomeWords } from "./words";
@@ -26,10 +25,14 @@ function DiceCheck({ view, seed, history }: { view: View; seed: string; history:
   const check = (): void => {
     // The rolls that this page showed are checked as shown, whatever the history says now.
     const shown = new Map(log.map(({ sequence, move }) => [sequence, move]));
-    const dice = history.moves.map(
-      (move, at) => (shown.get(history.sequences[at] ?? 0) ?? move).die,
-    );
-    void checkDice(commitment, seed, dice).then(setVerdict);
+    const moves = history.moves.map((move, at) => shown.get(history.sequences[at] ?? 0) ?? move);
+    const byLot = game.rules?.buzzer?.judge === BuzzerJudge.LOTTERY;
+    const lotteries = {
+      seats: game.players.map(({ playerId }) => playerId),
+      draws: byLot ? lotteriesIn({ ...history, moves }) : [],
+    };
+    const dice = moves.map(({ die }) => die);
+    void checkDice(commitment, seed, dice, lotteries).then(setVerdict);
   };
   return (
     <>
@@ -117,7 +120,6 @@ export function Finish({
   const { game } = view;
   const title = outcomeWords(game, outcome);
   useTitle(title);
-  const action = useAction();
   const loading = useLoaded(useCallback((signal) => loadHistory(table.id, signal), [table]));
   const history = loading.value;
   const [seek, setSeek] = useState<Seek>();
@@ -134,8 +136,6 @@ export function Finish({
   const scene = sceneOf(view, history, seek);
   const seat = game.players.findIndex(({ playerId }) => playerId === outcome.winnerId);
   const winner = game.players[seat];
-  const again = async (requestId: string): Promise<void> =>
-    go(paths.game(await playAgain(game, table.me, requestId)));
   const move = scene.line?.move;
   return (
     <div class="table over">
@@ -151,14 +151,7 @@ export function Finish({
               {title}
             </h1>
           </div>
-          <Button
-            kind="primary"
-            inactive={action.busy || settling}
-            onClick={() => action.run(again)}
-          >
-            {table.me ? "Play again" : "Play this board"}
-          </Button>
-          <Problem of={action} />
+          <PlayAgain game={game} me={table.me} settling={settling} />
         </section>
         <section class="card" aria-label="Replay and dice">
           <div aria-live="polite">

@@ -42,7 +42,47 @@ function JoinForm({ table, game }: LobbyProps): VNode {
   );
 }
 
-export function Lobby({ table, game }: LobbyProps): VNode {
+/** Its seats are kept for the players of the game before, and it has no host. */
+function RematchLobby({ table, game }: LobbyProps): VNode {
+  useTitle("Rematch");
+  const { me } = table;
+  return (
+    <div class="lobby">
+      <section class="card">
+        <h1>{me ? "Waiting for the others" : "A rematch is gathering"}</h1>
+        <PlayerList game={game} me={me} aside={() => null} />
+        <p class="hint">
+          {count(game.openSeats, "seat")} kept for the last game's players. The game starts when
+          they are back, and waits 30 seconds at most.
+        </p>
+        {!me && (
+          <p>
+            If you played in it, press "Play again" in{" "}
+            <a href={paths.game(game.previousGameId)}>the last game</a>.
+          </p>
+        )}
+        <Exits table={table} />
+      </section>
+      <ThisGame game={game} />
+    </div>
+  );
+}
+
+function ThisGame({ game }: { game: Game }): VNode {
+  return (
+    <section class="card">
+      <h2>This game</h2>
+      <GameBoard game={game} />
+      <RuleList game={game} />
+    </section>
+  );
+}
+
+export function Lobby(props: LobbyProps): VNode {
+  return props.game.previousGameId ? <RematchLobby {...props} /> : <OpenLobby {...props} />;
+}
+
+function OpenLobby({ table, game }: LobbyProps): VNode {
   useTitle("Lobby");
   const action = useAction();
   const { me, id: gameId } = table;
@@ -107,11 +147,7 @@ export function Lobby({ table, game }: LobbyProps): VNode {
         <h2>Invite friends</h2>
         <Invite path={paths.game(gameId)} />
       </section>
-      <section class="card">
-        <h2>This game</h2>
-        <GameBoard game={game} />
-        <RuleList game={game} />
-      </section>
+      <ThisGame game={game} />
     </div>
   );
 }

@@ -1,88 +1,80 @@
-// "Play again", such that everybody who presses it lands in the same new game.
-//
-// A finished game takes no more events, so it cannot announce its successor. The players meet at
-// a signpost instead: a one-seat game whose request id follows from the old game's, so that
-// creating it gives each of them the same one. The first to arrive takes the seat, under the new
-// game's id as a name. The new game has a secret request id, so its tokens stay its creator's.
-import { ErrorReason } from "../gen/snakepit/v1/common_pb";
+// "Play again": the server's rematch for a finished game's players, and a like game for the others.
+import { useEffect, useState } from "preact/hooks";
 import { type Game, GameStatus, type Player } from "../gen/snakepit/v1/game_pb";
-import { call, games } from "../net/client";
-import { failureOf } from "../net/failure";
-import { loadSeat, saveSeat } from "../storage";
-import { createGame, joinGame, MAX_SEATS, newHuman, type Plan } from "./seating";
+import { attempt, call, games, matches } from "../net/client";
+import { currentGame, loadSeat, saveSeat } from "../storage";
+import { createGame, MAX_SEATS } from "./seating";
 
-function planLike(game: Game): Plan {
-  const bots = Math.min(MAX_SEATS - 1, game.players.filter(({ bot }) => bot).length);
-  const seats = Math.max(bots + 1, game.players.length + game.openSeats);
-  return {
-    track: game.board,
-    capacities: game.cellCapacities,
-    rules: game.rules ?? {},
-    seats,
-    bots,
-  };
+/** A rematch waits 30 seconds for its players, and is mostly asked for soon after the end. */
+const POLL = { soonMs: 1500, soonCount: 80, laterMs: 10_000 };
+
+const neverStarted = (game: Game): boolean => game.status === GameStatus.OVER && game.openSeats > 0;
+
+/**
+ * The game whose rematch this player would ask for. There is none if they left, or if a rematch
+ * would leave them without the company that this game had or waited for.
+ */
+export function rematchOf(game: Game, me: Player | undefined): string | undefined {
+  if (!me || me.left) return undefined;
+  // Whoever missed this rematch will ask the game before it again.
+  if (neverStarted(game) && game.previousGameId) return game.previousGameId;
+  const others = game.players.filter(({ bot, playerId }) => !bot && playerId !== me.playerId);
+  const alone = others.every(({ left }) => left);
+  return alone && (others.length > 0 || neverStarted(game)) ? undefined : game.gameId;
 }
 
-async function fetchGame(gameId: string): Promise<Game | undefined> {
-  try {
-    return (await call((options) => games.getGame({ gameId }, options))).game;
-  } catch (thrown) {
-    if (failureOf(thrown).reason === ErrorReason.GAME_NOT_FOUND) return undefined;
-    throw thrown;
-  }
-}
-
-async function cancel(gameId: string, token: string | undefined): Promise<void> {
-  // This only tidies up, so the rematch goes ahead whatever the answer.
-  await call((options) => games.cancelGame({ gameId }, options), { token }).catch(() => {});
-}
-
-/** Takes a seat in the game that the signpost names, unless there is none or it has ended. */
-async function followSignpost(
-  signpostId: string,
-  me: Player,
-  requestId: string,
-): Promise<string | undefined> {
-  const nextId = (await fetchGame(signpostId))?.players[0]?.name;
-  const next = nextId ? await fetchGame(nextId) : undefined;
-  if (!next || next.status === GameStatus.OVER) return undefined;
-  if (next.status === GameStatus.WAITING && loadSeat(next.gameId, "tab").playerId === undefined) {
-    saveSeat(next.gameId, await joinGame(next, newHuman(next.players, me.name), requestId));
-  }
-  return next.gameId;
-}
-
-/** Returns the new game's id. One who only watched gets a game of their own on the same board. */
-export async function playAgain(
-  game: Game,
-  me: Player | undefined,
+/** Takes the player's seat in the rematch of a game, and returns the rematch's id. */
+export async function joinRematch(
+  of: string,
+  playerId: number,
   requestId: string,
 ): Promise<string> {
-  const plan = { ...planLike(game), name: me?.name };
-  if (!me || plan.seats - plan.bots < 2) return createGame(plan, requestId);
+  const { gameId, seat } = await call(
+    (options) => matches.rematch({ gameId: of, playerId, requestId }, options),
+    { token: loadSeat(of).token },
+  );
+  saveSeat(gameId, { playerId, token: seat?.playerToken });
+  currentGame.set(gameId);
+  return gameId;
+}
 
-  const request = {
-    cellCount: 1,
-    openSeats: 1,
-    requireTokens: true,
-    requestId: `rematch of ${game.gameId}`,
-  };
-  const signpost = await call((options) => games.createGame(request, options));
-  const found = await followSignpost(signpost.gameId, me, requestId);
-  if (found) return found;
+/** Creates a game with the same board, rules and seats, and returns its id. */
+export function hostLike(game: Game, me: Player | undefined, requestId: string): Promise<string> {
+  const bots = Math.min(MAX_SEATS - 1, game.players.filter(({ bot }) => bot).length);
+  const seats = Math.max(bots + 1, game.players.length + game.openSeats);
+  // Its host decides how long to wait for friends.
+  const rules = game.rules && { ...game.rules, lobbyTimeout: undefined, afterLobbyTimeout: 0 };
+  const board = { track: game.board, capacities: game.cellCapacities };
+  return createGame({ ...board, name: me?.name, rules: rules ?? {}, seats, bots }, requestId);
+}
 
-  const mine = await createGame(plan, requestId);
-  try {
-    await call((options) =>
-      games.joinGame({ gameId: signpost.gameId, player: { name: mine }, requestId }, options),
-    );
-    await cancel(signpost.gameId, signpost.hostToken);
-    return mine;
-  } catch (thrown) {
-    const { reason } = failureOf(thrown);
-    if (reason !== ErrorReason.GAME_FULL && reason !== ErrorReason.WRONG_STATUS) throw thrown;
-    const theirs = await followSignpost(signpost.gameId, me, requestId);
-    if (theirs) await cancel(mine, loadSeat(mine).hostToken);
-    return theirs ?? mine;
-  }
+async function fetchRematch(gameId: string, signal: AbortSignal): Promise<Game | undefined> {
+  const get = (gameId: string) =>
+    attempt((options) => games.getGame({ gameId }, options), { signal, timeoutMs: POLL.laterMs });
+  const { rematchGameId } = await get(gameId);
+  const next = rematchGameId ? (await get(rematchGameId)).game : undefined;
+  return next && !neverStarted(next) ? next : undefined;
+}
+
+/** The rematch of a game, once there is one. A finished game takes no more events, so this asks. */
+export function useRematch(gameId: string): Game | undefined {
+  const [rematch, setRematch] = useState<Game>();
+  useEffect(() => {
+    const controller = new AbortController();
+    const { signal } = controller;
+    const poll = async (): Promise<void> => {
+      let known: Game | undefined;
+      for (let count = 0; !signal.aborted; count++) {
+        // After a failure, the next turn asks again.
+        if (!document.hidden) known = await fetchRematch(gameId, signal).catch(() => known);
+        setRematch(known);
+        if (known && known.status !== GameStatus.WAITING) return;
+        const ms = count < POLL.soonCount ? POLL.soonMs : POLL.laterMs;
+        await new Promise((resolve) => setTimeout(resolve, ms));
+      }
+    };
+    void poll();
+    return () => controller.abort();
+  }, [gameId]);
+  return rematch;
 }

@@ -43,7 +43,10 @@ function including(options: Options<number>, value: number, text: string): Optio
   return options.some(([offered]) => offered === value) ? options : [...options, [value, text]];
 }
 
-interface Choices extends Omit<Rules, "$typeName" | "turnTimeout" | "botDelay"> {
+type HouseRule =
+  "turnOrder" | "defaultCapacity" | "whenFull" | "overshoot" | "chainJumps" | "rollAgainOnSix";
+
+interface Choices extends Pick<Rules, HouseRule> {
   /** 0 for no timer. */
   timeoutMs: number;
   botDelayMs: number;

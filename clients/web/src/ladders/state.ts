@@ -49,8 +49,9 @@ function changesBy(game: Game, event: GameEvent): Partial<Game> {
 }
 
 export function afterEvent(game: Game, event: GameEvent): Game {
-  const { sequence, status, holderId, turnDeadline, outcome } = event;
-  return { ...game, ...changesBy(game, event), sequence, status, holderId, turnDeadline, outcome };
+  const { sequence, status, holderId, turnDeadline, buzzerOpenTime, outcome } = event;
+  const now = { sequence, status, holderId, turnDeadline, buzzerOpenTime, outcome };
+  return { ...game, ...changesBy(game, event), ...now };
 }
 
 /** The players whose pieces a move sets in motion. */

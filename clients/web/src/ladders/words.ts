@@ -1,6 +1,8 @@
 // A game in plain words, for the log, the status line and screen readers.
 import { durationMs } from "@bufbuild/protobuf/wkt";
 import {
+  type Buzzer,
+  BuzzerJudge,
   EndReason,
   type Game,
   type GameEvent,
@@ -55,6 +57,11 @@ export function moveWords(game: Game, move: Move): string {
   return `${listed(deeds)}.${bumped.length > 0 ? ` That sends ${listed(bumped)} back to the start.` : ""}`;
 }
 
+/** Whether a timer, and not the host, may have started or ended the game. */
+function runsItself({ rules, previousGameId }: Game): boolean {
+  return Boolean(previousGameId || rules?.lobbyTimeout || rules?.idleTimeout);
+}
+
 export function outcomeWords(game: Game, outcome: Outcome): string {
   switch (outcome.reason) {
     case EndReason.FINISHED:
@@ -64,7 +71,7 @@ export function outcomeWords(game: Game, outcome: Outcome): string {
     case EndReason.ABANDONED:
       return "The only player is out.";
     case EndReason.CANCELLED:
-      return "The host ended the game.";
+      return runsItself(game) ? "The game was called off." : "The host ended the game.";
     case EndReason.EVENT_LIMIT:
       return "The game grew too long, and ends without a winner.";
     default:
@@ -84,7 +91,9 @@ export function eventWords(game: Game, { kind }: GameEvent): string {
     case "left":
       return `${nameIn(game, kind.value.playerId)} left.`;
     case "startedEarly":
-      return "The host started the game.";
+      return runsItself(game) || game.rules?.playersMayStart
+        ? "The game started with seats still open."
+        : "The host started the game.";
     case "timedOut":
       return `${nameIn(game, kind.value.playerId)} ran out of time${kind.value.forfeited ? " three times in a row, and is out" : ""}.`;
     case "turnRestarted":
@@ -101,13 +110,24 @@ export function eventWords(game: Game, { kind }: GameEvent): string {
   }
 }
 
+function raceWords(buzzer: Buzzer | undefined): string {
+  switch (buzzer?.judge) {
+    case BuzzerJudge.FASTEST_REACTION:
+      return "The quickest reaction gets the dice, however near or far you are.";
+    case BuzzerJudge.LOTTERY:
+      return "The dice are drawn by lot among all who buzz in time.";
+    default:
+      return "Whoever buzzes first gets the dice, every time.";
+  }
+}
+
 export function rulesWords(rules: Rules, seats: number): string[] {
+  const restMs = rules.buzzer?.rest ? durationMs(rules.buzzer.rest) : 0;
   const full =
     rules.whenFull === WhenFull.BUMP ? "send them back to the start" : "stay where you were";
   return [
-    rules.turnOrder === TurnOrder.ROTATION
-      ? "Players take turns."
-      : "Whoever buzzes first gets the dice, every time.",
+    rules.turnOrder === TurnOrder.ROTATION ? "Players take turns." : raceWords(rules.buzzer),
+    restMs > 0 && `The buzzer opens ${span(restMs)} after the dice come free.`,
     rules.turnTimeout && `You have ${span(durationMs(rules.turnTimeout))} to roll.`,
     rules.defaultCapacity < seats &&
       `A cell holds ${count(rules.defaultCapacity, "piece")}. Land on a full one and you ${full}.`,

@@ -6,6 +6,7 @@ import { signal } from "@preact/signals";
 import { ArcadeService } from "../gen/snakepit/v1/arcade_service_pb";
 import { ErrorReason } from "../gen/snakepit/v1/common_pb";
 import { GameService } from "../gen/snakepit/v1/game_service_pb";
+import { MatchService } from "../gen/snakepit/v1/match_service_pb";
 import { apiKey } from "../storage";
 import { Failure, failureOf } from "./failure";
 
@@ -39,6 +40,7 @@ const transport = createGrpcWebTransport({
 
 export const games = createClient(GameService, transport);
 export const arcade = createClient(ArcadeService, transport);
+export const matches = createClient(MatchService, transport);
 
 /** Not crypto.randomUUID, which browsers withhold over plain HTTP. */
 export function newRequestId(): string {

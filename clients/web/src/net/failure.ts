@@ -18,6 +18,8 @@ const SENTENCES: Partial<Record<ErrorReason, string>> = {
   [ErrorReason.GAME_NOT_FOUND]:
     "This server has no such game. The link may be cut short, or the game was deleted.",
   [ErrorReason.GAME_FULL]: "The game has no seat left, but you can watch.",
+  [ErrorReason.PLAYER_NOT_IN_GAME]: "That seat was given up, and cannot be taken again.",
+  [ErrorReason.ALREADY_SEATED]: "You have a seat in this game already.",
   [ErrorReason.BOARD_UNWINNABLE]: "Nobody can finish this board: no rolls lead to the last cell.",
   [ErrorReason.CREDENTIALS_NEEDED]:
     "This server asks for its API key. Whoever runs it has the key, and can also send you an invite link, which needs none.",

@@ -37,6 +37,8 @@ const FINAL = [
   ErrorReason.GAME_NOT_FOUND,
   ErrorReason.WRONG_STATUS,
   ErrorReason.NOT_ALLOWED,
+  ErrorReason.PLAYER_NOT_IN_GAME,
+  ErrorReason.ALREADY_SEATED,
 ];
 
 function WayOn({ failure, retry }: { failure: Failure; retry: () => void }): VNode | null {

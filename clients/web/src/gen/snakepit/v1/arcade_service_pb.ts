@@ -6,7 +6,7 @@ import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegen
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
-import type { Direction, SnakeGame, SnakeReplay, SnakeSettings, SnakeStatus, SnakeStep } from "./arcade_pb";
+import type { Direction, SnakeEnd, SnakeGame, SnakeReplay, SnakeSettings, SnakeStatus, SnakeStep } from "./arcade_pb";
 import { file_snakepit_v1_arcade } from "./arcade_pb";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file snakepit/v1/arcade_service.proto.
  */
 export const file_snakepit_v1_arcade_service: GenFile = /*@__PURE__*/
-  fileDesc("CiBzbmFrZXBpdC92MS9hcmNhZGVfc2VydmljZS5wcm90bxILc25ha2VwaXQudjEigAEKFkNyZWF0ZVNuYWtlR2FtZVJlcXVlc3QSLAoIc2V0dGluZ3MYASABKAsyGi5zbmFrZXBpdC52MS5TbmFrZVNldHRpbmdzEgwKBHNlZWQYAiABKAkSFgoOcmVxdWlyZV90b2tlbnMYAyABKAgSEgoKcmVxdWVzdF9pZBgEIAEoCSJmChdDcmVhdGVTbmFrZUdhbWVSZXNwb25zZRIPCgdnYW1lX2lkGAEgASgJEiQKBGdhbWUYAiABKAsyFi5zbmFrZXBpdC52MS5TbmFrZUdhbWUSFAoMcGxheWVyX3Rva2VuGAMgASgJIjwKFVN0YXJ0U25ha2VHYW1lUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhIKCnJlcXVlc3RfaWQYAiABKAkiPgoWU3RhcnRTbmFrZUdhbWVSZXNwb25zZRIkCgRnYW1lGAEgASgLMhYuc25ha2VwaXQudjEuU25ha2VHYW1lIjwKFVBhdXNlU25ha2VHYW1lUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhIKCnJlcXVlc3RfaWQYAiABKAkiPgoWUGF1c2VTbmFrZUdhbWVSZXNwb25zZRIkCgRnYW1lGAEgASgLMhYuc25ha2VwaXQudjEuU25ha2VHYW1lImMKEVN0ZWVyU25ha2VSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSKQoJZGlyZWN0aW9uGAIgASgOMhYuc25ha2VwaXQudjEuRGlyZWN0aW9uEhIKCnJlcXVlc3RfaWQYAyABKAkiIgoSU3RlZXJTbmFrZVJlc3BvbnNlEgwKBHRpY2sYASABKA0idQoUVGlja1NuYWtlR2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRINCgVjb3VudBgCIAEoBRIpCglkaXJlY3Rpb24YAyABKA4yFi5zbmFrZXBpdC52MS5EaXJlY3Rpb24SEgoKcmVxdWVzdF9pZBgEIAEoCSI9ChVUaWNrU25ha2VHYW1lUmVzcG9uc2USJAoEZ2FtZRgBIAEoCzIWLnNuYWtlcGl0LnYxLlNuYWtlR2FtZSImChNFbmRTbmFrZUdhbWVSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkiPAoURW5kU25ha2VHYW1lUmVzcG9uc2USJAoEZ2FtZRgBIAEoCzIWLnNuYWtlcGl0LnYxLlNuYWtlR2FtZSImChNHZXRTbmFrZUdhbWVSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkiPAoUR2V0U25ha2VHYW1lUmVzcG9uc2USJAoEZ2FtZRgBIAEoCzIWLnNuYWtlcGl0LnYxLlNuYWtlR2FtZSJoChVMaXN0U25ha2VHYW1lc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgFEhIKCnBhZ2VfdG9rZW4YAiABKAkSKAoGc3RhdHVzGAMgASgOMhguc25ha2VwaXQudjEuU25ha2VTdGF0dXMiXwoWTGlzdFNuYWtlR2FtZXNSZXNwb25zZRIsCgVnYW1lcxgBIAMoCzIdLnNuYWtlcGl0LnYxLlNuYWtlR2FtZVN1bW1hcnkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIo0BChBTbmFrZUdhbWVTdW1tYXJ5Eg8KB2dhbWVfaWQYASABKAkSKAoGc3RhdHVzGAIgASgOMhguc25ha2VwaXQudjEuU25ha2VTdGF0dXMSLwoLY3JlYXRlX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBXNjb3JlGAQgASgFIigKFVdhdGNoU25ha2VHYW1lUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJInYKFldhdGNoU25ha2VHYW1lUmVzcG9uc2USKgoIc25hcHNob3QYASABKAsyFi5zbmFrZXBpdC52MS5TbmFrZUdhbWVIABImCgRzdGVwGAIgASgLMhYuc25ha2VwaXQudjEuU25ha2VTdGVwSABCCAoGdXBkYXRlIigKFUdldFNuYWtlUmVwbGF5UmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJIkIKFkdldFNuYWtlUmVwbGF5UmVzcG9uc2USKAoGcmVwbGF5GAEgASgLMhguc25ha2VwaXQudjEuU25ha2VSZXBsYXkiQgoWUGxheVNuYWtlUmVwbGF5UmVxdWVzdBIoCgZyZXBsYXkYASABKAsyGC5zbmFrZXBpdC52MS5TbmFrZVJlcGxheSJ3ChdQbGF5U25ha2VSZXBsYXlSZXNwb25zZRIqCghzbmFwc2hvdBgBIAEoCzIWLnNuYWtlcGl0LnYxLlNuYWtlR2FtZUgAEiYKBHN0ZXAYAiABKAsyFi5zbmFrZXBpdC52MS5TbmFrZVN0ZXBIAEIICgZ1cGRhdGUy5wcKDUFyY2FkZVNlcnZpY2USXAoPQ3JlYXRlU25ha2VHYW1lEiMuc25ha2VwaXQudjEuQ3JlYXRlU25ha2VHYW1lUmVxdWVzdBokLnNuYWtlcGl0LnYxLkNyZWF0ZVNuYWtlR2FtZVJlc3BvbnNlElkKDlN0YXJ0U25ha2VHYW1lEiIuc25ha2VwaXQudjEuU3RhcnRTbmFrZUdhbWVSZXF1ZXN0GiMuc25ha2VwaXQudjEuU3RhcnRTbmFrZUdhbWVSZXNwb25zZRJZCg5QYXVzZVNuYWtlR2FtZRIiLnNuYWtlcGl0LnYxLlBhdXNlU25ha2VHYW1lUmVxdWVzdBojLnNuYWtlcGl0LnYxLlBhdXNlU25ha2VHYW1lUmVzcG9uc2USTQoKU3RlZXJTbmFrZRIeLnNuYWtlcGl0LnYxLlN0ZWVyU25ha2VSZXF1ZXN0Gh8uc25ha2VwaXQudjEuU3RlZXJTbmFrZVJlc3BvbnNlElYKDVRpY2tTbmFrZUdhbWUSIS5zbmFrZXBpdC52MS5UaWNrU25ha2VHYW1lUmVxdWVzdBoiLnNuYWtlcGl0LnYxLlRpY2tTbmFrZUdhbWVSZXNwb25zZRJTCgxFbmRTbmFrZUdhbWUSIC5zbmFrZXBpdC52MS5FbmRTbmFrZUdhbWVSZXF1ZXN0GiEuc25ha2VwaXQudjEuRW5kU25ha2VHYW1lUmVzcG9uc2USUwoMR2V0U25ha2VHYW1lEiAuc25ha2VwaXQudjEuR2V0U25ha2VHYW1lUmVxdWVzdBohLnNuYWtlcGl0LnYxLkdldFNuYWtlR2FtZVJlc3BvbnNlElkKDkxpc3RTbmFrZUdhbWVzEiIuc25ha2VwaXQudjEuTGlzdFNuYWtlR2FtZXNSZXF1ZXN0GiMuc25ha2VwaXQudjEuTGlzdFNuYWtlR2FtZXNSZXNwb25zZRJbCg5XYXRjaFNuYWtlR2FtZRIiLnNuYWtlcGl0LnYxLldhdGNoU25ha2VHYW1lUmVxdWVzdBojLnNuYWtlcGl0LnYxLldhdGNoU25ha2VHYW1lUmVzcG9uc2UwARJZCg5HZXRTbmFrZVJlcGxheRIiLnNuYWtlcGl0LnYxLkdldFNuYWtlUmVwbGF5UmVxdWVzdBojLnNuYWtlcGl0LnYxLkdldFNuYWtlUmVwbGF5UmVzcG9uc2USXgoPUGxheVNuYWtlUmVwbGF5EiMuc25ha2VwaXQudjEuUGxheVNuYWtlUmVwbGF5UmVxdWVzdBokLnNuYWtlcGl0LnYxLlBsYXlTbmFrZVJlcGxheVJlc3BvbnNlMAFCSAoLc25ha2VwaXQudjFCEkFyY2FkZVNlcnZpY2VQcm90b1ABWiNzbmFrZXBpdC9nZW4vc25ha2VwaXQvdjE7c25ha2VwaXR2MWIGcHJvdG8z", [file_google_protobuf_timestamp, file_snakepit_v1_arcade]);
+  fileDesc("CiBzbmFrZXBpdC92MS9hcmNhZGVfc2VydmljZS5wcm90bxILc25ha2VwaXQudjEiwgIKFkNyZWF0ZVNuYWtlR2FtZVJlcXVlc3QSLAoIc2V0dGluZ3MYASABKAsyGi5zbmFrZXBpdC52MS5TbmFrZVNldHRpbmdzEgwKBHNlZWQYAiABKAkSFgoOcmVxdWlyZV90b2tlbnMYAyABKAgSEgoKcmVxdWVzdF9pZBgEIAEoCRI/CgZsYWJlbHMYBSADKAsyLy5zbmFrZXBpdC52MS5DcmVhdGVTbmFrZUdhbWVSZXF1ZXN0LkxhYmVsc0VudHJ5EhQKDGxlYWRlcmJvYXJkcxgGIAMoCRIPCgd1c2VyX2lkGAcgASgJEhMKC3BsYXllcl9uYW1lGAggASgJEhQKDG1lbWJlcnNfb25seRgJIAEoCBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBImYKF0NyZWF0ZVNuYWtlR2FtZVJlc3BvbnNlEg8KB2dhbWVfaWQYASABKAkSJAoEZ2FtZRgCIAEoCzIWLnNuYWtlcGl0LnYxLlNuYWtlR2FtZRIUCgxwbGF5ZXJfdG9rZW4YAyABKAkiPAoVU3RhcnRTbmFrZUdhbWVSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSEgoKcmVxdWVzdF9pZBgCIAEoCSI+ChZTdGFydFNuYWtlR2FtZVJlc3BvbnNlEiQKBGdhbWUYASABKAsyFi5zbmFrZXBpdC52MS5TbmFrZUdhbWUiPAoVUGF1c2VTbmFrZUdhbWVSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSEgoKcmVxdWVzdF9pZBgCIAEoCSI+ChZQYXVzZVNuYWtlR2FtZVJlc3BvbnNlEiQKBGdhbWUYASABKAsyFi5zbmFrZXBpdC52MS5TbmFrZUdhbWUiYwoRU3RlZXJTbmFrZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRIpCglkaXJlY3Rpb24YAiABKA4yFi5zbmFrZXBpdC52MS5EaXJlY3Rpb24SEgoKcmVxdWVzdF9pZBgDIAEoCSIiChJTdGVlclNuYWtlUmVzcG9uc2USDAoEdGljaxgBIAEoDSJ1ChRUaWNrU25ha2VHYW1lUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEg0KBWNvdW50GAIgASgFEikKCWRpcmVjdGlvbhgDIAEoDjIWLnNuYWtlcGl0LnYxLkRpcmVjdGlvbhISCgpyZXF1ZXN0X2lkGAQgASgJIj0KFVRpY2tTbmFrZUdhbWVSZXNwb25zZRIkCgRnYW1lGAEgASgLMhYuc25ha2VwaXQudjEuU25ha2VHYW1lIiYKE0VuZFNuYWtlR2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCSI8ChRFbmRTbmFrZUdhbWVSZXNwb25zZRIkCgRnYW1lGAEgASgLMhYuc25ha2VwaXQudjEuU25ha2VHYW1lIiYKE0dldFNuYWtlR2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCSI8ChRHZXRTbmFrZUdhbWVSZXNwb25zZRIkCgRnYW1lGAEgASgLMhYuc25ha2VwaXQudjEuU25ha2VHYW1lIugBChVMaXN0U25ha2VHYW1lc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgFEhIKCnBhZ2VfdG9rZW4YAiABKAkSKAoGc3RhdHVzGAMgASgOMhguc25ha2VwaXQudjEuU25ha2VTdGF0dXMSPgoGbGFiZWxzGAQgAygLMi4uc25ha2VwaXQudjEuTGlzdFNuYWtlR2FtZXNSZXF1ZXN0LkxhYmVsc0VudHJ5Eg8KB3VzZXJfaWQYBSABKAkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJfChZMaXN0U25ha2VHYW1lc1Jlc3BvbnNlEiwKBWdhbWVzGAEgAygLMh0uc25ha2VwaXQudjEuU25ha2VHYW1lU3VtbWFyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAki7wIKEFNuYWtlR2FtZVN1bW1hcnkSDwoHZ2FtZV9pZBgBIAEoCRIoCgZzdGF0dXMYAiABKA4yGC5zbmFrZXBpdC52MS5TbmFrZVN0YXR1cxIvCgtjcmVhdGVfdGltZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDQoFc2NvcmUYBCABKAUSIgoDZW5kGAUgASgOMhUuc25ha2VwaXQudjEuU25ha2VFbmQSLAoIZW5kX3RpbWUYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjkKBmxhYmVscxgHIAMoCzIpLnNuYWtlcGl0LnYxLlNuYWtlR2FtZVN1bW1hcnkuTGFiZWxzRW50cnkSDwoHdXNlcl9pZBgIIAEoCRITCgtwbGF5ZXJfbmFtZRgJIAEoCRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIigKFVdhdGNoU25ha2VHYW1lUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJInYKFldhdGNoU25ha2VHYW1lUmVzcG9uc2USKgoIc25hcHNob3QYASABKAsyFi5zbmFrZXBpdC52MS5TbmFrZUdhbWVIABImCgRzdGVwGAIgASgLMhYuc25ha2VwaXQudjEuU25ha2VTdGVwSABCCAoGdXBkYXRlIigKFUdldFNuYWtlUmVwbGF5UmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJIkIKFkdldFNuYWtlUmVwbGF5UmVzcG9uc2USKAoGcmVwbGF5GAEgASgLMhguc25ha2VwaXQudjEuU25ha2VSZXBsYXkiQgoWUGxheVNuYWtlUmVwbGF5UmVxdWVzdBIoCgZyZXBsYXkYASABKAsyGC5zbmFrZXBpdC52MS5TbmFrZVJlcGxheSJ3ChdQbGF5U25ha2VSZXBsYXlSZXNwb25zZRIqCghzbmFwc2hvdBgBIAEoCzIWLnNuYWtlcGl0LnYxLlNuYWtlR2FtZUgAEiYKBHN0ZXAYAiABKAsyFi5zbmFrZXBpdC52MS5TbmFrZVN0ZXBIAEIICgZ1cGRhdGUy5wcKDUFyY2FkZVNlcnZpY2USXAoPQ3JlYXRlU25ha2VHYW1lEiMuc25ha2VwaXQudjEuQ3JlYXRlU25ha2VHYW1lUmVxdWVzdBokLnNuYWtlcGl0LnYxLkNyZWF0ZVNuYWtlR2FtZVJlc3BvbnNlElkKDlN0YXJ0U25ha2VHYW1lEiIuc25ha2VwaXQudjEuU3RhcnRTbmFrZUdhbWVSZXF1ZXN0GiMuc25ha2VwaXQudjEuU3RhcnRTbmFrZUdhbWVSZXNwb25zZRJZCg5QYXVzZVNuYWtlR2FtZRIiLnNuYWtlcGl0LnYxLlBhdXNlU25ha2VHYW1lUmVxdWVzdBojLnNuYWtlcGl0LnYxLlBhdXNlU25ha2VHYW1lUmVzcG9uc2USTQoKU3RlZXJTbmFrZRIeLnNuYWtlcGl0LnYxLlN0ZWVyU25ha2VSZXF1ZXN0Gh8uc25ha2VwaXQudjEuU3RlZXJTbmFrZVJlc3BvbnNlElYKDVRpY2tTbmFrZUdhbWUSIS5zbmFrZXBpdC52MS5UaWNrU25ha2VHYW1lUmVxdWVzdBoiLnNuYWtlcGl0LnYxLlRpY2tTbmFrZUdhbWVSZXNwb25zZRJTCgxFbmRTbmFrZUdhbWUSIC5zbmFrZXBpdC52MS5FbmRTbmFrZUdhbWVSZXF1ZXN0GiEuc25ha2VwaXQudjEuRW5kU25ha2VHYW1lUmVzcG9uc2USUwoMR2V0U25ha2VHYW1lEiAuc25ha2VwaXQudjEuR2V0U25ha2VHYW1lUmVxdWVzdBohLnNuYWtlcGl0LnYxLkdldFNuYWtlR2FtZVJlc3BvbnNlElkKDkxpc3RTbmFrZUdhbWVzEiIuc25ha2VwaXQudjEuTGlzdFNuYWtlR2FtZXNSZXF1ZXN0GiMuc25ha2VwaXQudjEuTGlzdFNuYWtlR2FtZXNSZXNwb25zZRJbCg5XYXRjaFNuYWtlR2FtZRIiLnNuYWtlcGl0LnYxLldhdGNoU25ha2VHYW1lUmVxdWVzdBojLnNuYWtlcGl0LnYxLldhdGNoU25ha2VHYW1lUmVzcG9uc2UwARJZCg5HZXRTbmFrZVJlcGxheRIiLnNuYWtlcGl0LnYxLkdldFNuYWtlUmVwbGF5UmVxdWVzdBojLnNuYWtlcGl0LnYxLkdldFNuYWtlUmVwbGF5UmVzcG9uc2USXgoPUGxheVNuYWtlUmVwbGF5EiMuc25ha2VwaXQudjEuUGxheVNuYWtlUmVwbGF5UmVxdWVzdBokLnNuYWtlcGl0LnYxLlBsYXlTbmFrZVJlcGxheVJlc3BvbnNlMAFCSAoLc25ha2VwaXQudjFCEkFyY2FkZVNlcnZpY2VQcm90b1ABWiNzbmFrZXBpdC9nZW4vc25ha2VwaXQvdjE7c25ha2VwaXR2MWIGcHJvdG8z", [file_google_protobuf_timestamp, file_snakepit_v1_arcade]);
 
 /**
  * @generated from message snakepit.v1.CreateSnakeGameRequest
@@ -43,6 +43,41 @@ export type CreateSnakeGameRequest = Message<"snakepit.v1.CreateSnakeGameRequest
    * @generated from field: string request_id = 4;
    */
   requestId: string;
+
+  /**
+   * As in CreateGameRequest.
+   *
+   * @generated from field: map<string, string> labels = 5;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * As in CreateGameRequest. They need a user_id.
+   *
+   * @generated from field: repeated string leaderboards = 6;
+   */
+  leaderboards: string[];
+
+  /**
+   * As in NewPlayer. Unset, it is taken from a user token.
+   *
+   * @generated from field: string user_id = 7;
+   */
+  userId: string;
+
+  /**
+   * As NewPlayer.name, and empty if unset.
+   *
+   * @generated from field: string player_name = 8;
+   */
+  playerName: string;
+
+  /**
+   * As in CreateGameRequest.
+   *
+   * @generated from field: bool members_only = 9;
+   */
+  membersOnly: boolean;
 };
 
 /**
@@ -337,7 +372,7 @@ export const GetSnakeGameResponseSchema: GenMessage<GetSnakeGameResponse> = /*@_
   messageDesc(file_snakepit_v1_arcade_service, 13);
 
 /**
- * Pages work as in ListGamesRequest.
+ * Pages and filters work as in ListGamesRequest.
  *
  * @generated from message snakepit.v1.ListSnakeGamesRequest
  */
@@ -356,6 +391,16 @@ export type ListSnakeGamesRequest = Message<"snakepit.v1.ListSnakeGamesRequest">
    * @generated from field: snakepit.v1.SnakeStatus status = 3;
    */
   status: SnakeStatus;
+
+  /**
+   * @generated from field: map<string, string> labels = 4;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * @generated from field: string user_id = 5;
+   */
+  userId: string;
 };
 
 /**
@@ -410,6 +455,33 @@ export type SnakeGameSummary = Message<"snakepit.v1.SnakeGameSummary"> & {
    * @generated from field: int32 score = 4;
    */
   score: number;
+
+  /**
+   * Set when the game is over.
+   *
+   * @generated from field: snakepit.v1.SnakeEnd end = 5;
+   */
+  end: SnakeEnd;
+
+  /**
+   * @generated from field: google.protobuf.Timestamp end_time = 6;
+   */
+  endTime?: Timestamp | undefined;
+
+  /**
+   * @generated from field: map<string, string> labels = 7;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * @generated from field: string user_id = 8;
+   */
+  userId: string;
+
+  /**
+   * @generated from field: string player_name = 9;
+   */
+  playerName: string;
 };
 
 /**
@@ -635,7 +707,7 @@ export const ArcadeService: GenService<{
     output: typeof GetSnakeGameResponseSchema;
   },
   /**
-   * Lists games, newest first.
+   * Lists games, newest first. With a user token, only those of that user.
    *
    * @generated from rpc snakepit.v1.ArcadeService.ListSnakeGames
    */

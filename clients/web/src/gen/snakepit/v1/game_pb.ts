@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file snakepit/v1/game.proto.
  */
 export const file_snakepit_v1_game: GenFile = /*@__PURE__*/
-  fileDesc("ChZzbmFrZXBpdC92MS9nYW1lLnByb3RvEgtzbmFrZXBpdC52MSL/BAoER2FtZRIPCgdnYW1lX2lkGAEgASgJEicKBnN0YXR1cxgCIAEoDjIXLnNuYWtlcGl0LnYxLkdhbWVTdGF0dXMSIQoFYm9hcmQYAyABKAsyEi5zbmFrZXBpdC52MS5Cb2FyZBIhCgVydWxlcxgEIAEoCzISLnNuYWtlcGl0LnYxLlJ1bGVzEiQKB3BsYXllcnMYBSADKAsyEy5zbmFrZXBpdC52MS5QbGF5ZXISEgoKb3Blbl9zZWF0cxgGIAEoBRIWCglob2xkZXJfaWQYByABKAVIAIgBARIxCg10dXJuX2RlYWRsaW5lGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI+Cg9jZWxsX2NhcGFjaXRpZXMYCSADKAsyJS5zbmFrZXBpdC52MS5HYW1lLkNlbGxDYXBhY2l0aWVzRW50cnkSEAoIc2VxdWVuY2UYCiABKA0SDQoFcm9sbHMYCyABKA0SKwoKcmFuZG9tbmVzcxgMIAEoCzIXLnNuYWtlcGl0LnYxLlJhbmRvbW5lc3MSJQoHb3V0Y29tZRgNIAEoCzIULnNuYWtlcGl0LnYxLk91dGNvbWUSFgoOcmVxdWlyZV90b2tlbnMYDiABKAgSLwoLY3JlYXRlX3RpbWUYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KC3VwZGF0ZV90aW1lGBAgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBo1ChNDZWxsQ2FwYWNpdGllc0VudHJ5EgsKA2tleRgBIAEoBRINCgV2YWx1ZRgCIAEoBToCOAFCDAoKX2hvbGRlcl9pZCK3AgoLR2FtZVN1bW1hcnkSDwoHZ2FtZV9pZBgBIAEoCRInCgZzdGF0dXMYAiABKA4yFy5zbmFrZXBpdC52MS5HYW1lU3RhdHVzEi8KC2NyZWF0ZV90aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBISCgpjZWxsX2NvdW50GAQgASgFEioKCnR1cm5fb3JkZXIYBSABKA4yFi5zbmFrZXBpdC52MS5UdXJuT3JkZXISFAoMcGxheWVyX2NvdW50GAYgASgFEhIKCm9wZW5fc2VhdHMYByABKAUSJQoHb3V0Y29tZRgIIAEoCzIULnNuYWtlcGl0LnYxLk91dGNvbWUSLAoIZW5kX3RpbWUYCSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIvABCgVCb2FyZBISCgpib2FyZF9zaXplGAEgASgFEi4KBnNuYWtlcxgCIAMoCzIeLnNuYWtlcGl0LnYxLkJvYXJkLlNuYWtlc0VudHJ5EjAKB2xhZGRlcnMYAyADKAsyHy5zbmFrZXBpdC52MS5Cb2FyZC5MYWRkZXJzRW50cnkSEgoKY2VsbF9jb3VudBgEIAEoBRotCgtTbmFrZXNFbnRyeRILCgNrZXkYASABKAUSDQoFdmFsdWUYAiABKAU6AjgBGi4KDExhZGRlcnNFbnRyeRILCgNrZXkYASABKAUSDQoFdmFsdWUYAiABKAU6AjgBImUKBlBsYXllchIRCglwbGF5ZXJfaWQYASABKAUSDAoEbmFtZRgCIAEoCRINCgVwaWVjZRgDIAEoCRILCgNib3QYBCABKAgSEAoIcG9zaXRpb24YBSABKAUSDAoEbGVmdBgGIAEoCCKxAgoFUnVsZXMSKgoKdHVybl9vcmRlchgBIAEoDjIWLnNuYWtlcGl0LnYxLlR1cm5PcmRlchIYChBkZWZhdWx0X2NhcGFjaXR5GAIgASgFEigKCXdoZW5fZnVsbBgDIAEoDjIVLnNuYWtlcGl0LnYxLldoZW5GdWxsEikKCW92ZXJzaG9vdBgEIAEoDjIWLnNuYWtlcGl0LnYxLk92ZXJzaG9vdBITCgtjaGFpbl9qdW1wcxgFIAEoCBIZChFyb2xsX2FnYWluX29uX3NpeBgGIAEoCBIvCgx0dXJuX3RpbWVvdXQYByABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLAoJYm90X2RlbGF5GAggASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIsMFCglHYW1lRXZlbnQSEAoIc2VxdWVuY2UYASABKA0SKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJwoGc3RhdHVzGAMgASgOMhcuc25ha2VwaXQudjEuR2FtZVN0YXR1cxIWCglob2xkZXJfaWQYBCABKAVIAYgBARIxCg10dXJuX2RlYWRsaW5lGAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIlCgdvdXRjb21lGAYgASgLMhQuc25ha2VwaXQudjEuT3V0Y29tZRIkCgdjcmVhdGVkGAcgASgLMhEuc25ha2VwaXQudjEuR2FtZUgAEioKCWRpY2VfaGVsZBgIIAEoCzIVLnNuYWtlcGl0LnYxLkRpY2VIZWxkSAASIgoFbW92ZWQYCSABKAsyES5zbmFrZXBpdC52MS5Nb3ZlSAASJQoGam9pbmVkGAogASgLMhMuc25ha2VwaXQudjEuUGxheWVySAASMgoNc3RhcnRlZF9lYXJseRgLIAEoCzIZLnNuYWtlcGl0LnYxLlN0YXJ0ZWRFYXJseUgAEi4KCXRpbWVkX291dBgMIAEoCzIZLnNuYWtlcGl0LnYxLlR1cm5UaW1lZE91dEgAEicKBGxlZnQYDSABKAsyFy5zbmFrZXBpdC52MS5QbGF5ZXJMZWZ0SAASOAoQY2FwYWNpdHlfY2hhbmdlZBgOIAEoCzIcLnNuYWtlcGl0LnYxLkNhcGFjaXR5Q2hhbmdlZEgAEi8KCWNhbmNlbGxlZBgPIAEoCzIaLnNuYWtlcGl0LnYxLkdhbWVDYW5jZWxsZWRIABI0Cg50dXJuX3Jlc3RhcnRlZBgQIAEoCzIaLnNuYWtlcGl0LnYxLlR1cm5SZXN0YXJ0ZWRIAEIGCgRraW5kQgwKCl9ob2xkZXJfaWQiHQoIRGljZUhlbGQSEQoJcGxheWVyX2lkGAEgASgFIsUBCgRNb3ZlEhEKCXBsYXllcl9pZBgBIAEoBRILCgNkaWUYAiABKAUSEQoJZnJvbV9jZWxsGAMgASgFEhMKC2xhbmRlZF9jZWxsGAQgASgFEiAKBWp1bXBzGAUgAygLMhEuc25ha2VwaXQudjEuSnVtcBIPCgd0b19jZWxsGAYgASgFEicKBnJlc3VsdBgHIAEoDjIXLnNuYWtlcGl0LnYxLk1vdmVSZXN1bHQSGQoRYnVtcGVkX3BsYXllcl9pZHMYCCADKAUiKgoESnVtcBIRCglmcm9tX2NlbGwYASABKAUSDwoHdG9fY2VsbBgCIAEoBSIOCgxTdGFydGVkRWFybHkiNAoMVHVyblRpbWVkT3V0EhEKCXBsYXllcl9pZBgBIAEoBRIRCglmb3JmZWl0ZWQYAiABKAgiDwoNVHVyblJlc3RhcnRlZCIfCgpQbGF5ZXJMZWZ0EhEKCXBsYXllcl9pZBgBIAEoBSJDCg9DYXBhY2l0eUNoYW5nZWQSDAoEY2VsbBgBIAEoBRIVCghjYXBhY2l0eRgCIAEoBUgAiAEBQgsKCV9jYXBhY2l0eSIPCg1HYW1lQ2FuY2VsbGVkImUKB091dGNvbWUSJgoGcmVhc29uGAEgASgOMhYuc25ha2VwaXQudjEuRW5kUmVhc29uEhYKCXdpbm5lcl9pZBgCIAEoBUgAiAEBEgwKBHNlZWQYAyABKAlCDAoKX3dpbm5lcl9pZCpxCgpHYW1lU3RhdHVzEhsKF0dBTUVfU1RBVFVTX1VOU1BFQ0lGSUVEEAASFwoTR0FNRV9TVEFUVVNfV0FJVElORxABEhcKE0dBTUVfU1RBVFVTX1JVTk5JTkcQAhIUChBHQU1FX1NUQVRVU19PVkVSEAMqVwoJVHVybk9yZGVyEhoKFlRVUk5fT1JERVJfVU5TUEVDSUZJRUQQABIVChFUVVJOX09SREVSX0JVWlpFUhABEhcKE1RVUk5fT1JERVJfUk9UQVRJT04QAipNCghXaGVuRnVsbBIZChVXSEVOX0ZVTExfVU5TUEVDSUZJRUQQABISCg5XSEVOX0ZVTExfU1RBWRABEhIKDldIRU5fRlVMTF9CVU1QEAIqYwoJT3ZlcnNob290EhkKFU9WRVJTSE9PVF9VTlNQRUNJRklFRBAAEhIKDk9WRVJTSE9PVF9TVEFZEAESFAoQT1ZFUlNIT09UX0JPVU5DRRACEhEKDU9WRVJTSE9PVF9XSU4QAyqIAQoKTW92ZVJlc3VsdBIbChdNT1ZFX1JFU1VMVF9VTlNQRUNJRklFRBAAEhUKEU1PVkVfUkVTVUxUX01PVkVEEAESGAoUTU9WRV9SRVNVTFRfT1ZFUlNIT1QQAhIXChNNT1ZFX1JFU1VMVF9CTE9DS0VEEAMSEwoPTU9WRV9SRVNVTFRfV09OEAQqrAEKCUVuZFJlYXNvbhIaChZFTkRfUkVBU09OX1VOU1BFQ0lGSUVEEAASFwoTRU5EX1JFQVNPTl9GSU5JU0hFRBABEhoKFkVORF9SRUFTT05fTEFTVF9QTEFZRVIQAhIYChRFTkRfUkVBU09OX0FCQU5ET05FRBADEhgKFEVORF9SRUFTT05fQ0FOQ0VMTEVEEAQSGgoWRU5EX1JFQVNPTl9FVkVOVF9MSU1JVBAFQj8KC3NuYWtlcGl0LnYxQglHYW1lUHJvdG9QAVojc25ha2VwaXQvZ2VuL3NuYWtlcGl0L3YxO3NuYWtlcGl0djFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_snakepit_v1_common]);
+  fileDesc("ChZzbmFrZXBpdC92MS9nYW1lLnByb3RvEgtzbmFrZXBpdC52MSKNBwoER2FtZRIPCgdnYW1lX2lkGAEgASgJEicKBnN0YXR1cxgCIAEoDjIXLnNuYWtlcGl0LnYxLkdhbWVTdGF0dXMSIQoFYm9hcmQYAyABKAsyEi5zbmFrZXBpdC52MS5Cb2FyZBIhCgVydWxlcxgEIAEoCzISLnNuYWtlcGl0LnYxLlJ1bGVzEiQKB3BsYXllcnMYBSADKAsyEy5zbmFrZXBpdC52MS5QbGF5ZXISEgoKb3Blbl9zZWF0cxgGIAEoBRIWCglob2xkZXJfaWQYByABKAVIAIgBARIxCg10dXJuX2RlYWRsaW5lGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI+Cg9jZWxsX2NhcGFjaXRpZXMYCSADKAsyJS5zbmFrZXBpdC52MS5HYW1lLkNlbGxDYXBhY2l0aWVzRW50cnkSEAoIc2VxdWVuY2UYCiABKA0SDQoFcm9sbHMYCyABKA0SKwoKcmFuZG9tbmVzcxgMIAEoCzIXLnNuYWtlcGl0LnYxLlJhbmRvbW5lc3MSJQoHb3V0Y29tZRgNIAEoCzIULnNuYWtlcGl0LnYxLk91dGNvbWUSFgoOcmVxdWlyZV90b2tlbnMYDiABKAgSLwoLY3JlYXRlX3RpbWUYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KC3VwZGF0ZV90aW1lGBAgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBItCgZsYWJlbHMYESADKAsyHS5zbmFrZXBpdC52MS5HYW1lLkxhYmVsc0VudHJ5EhQKDGxlYWRlcmJvYXJkcxgSIAMoCRI0ChBidXp6ZXJfb3Blbl90aW1lGBMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIyCg5sb2JieV9kZWFkbGluZRgUIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASGAoQcHJldmlvdXNfZ2FtZV9pZBgVIAEoCRIUCgxtZW1iZXJzX29ubHkYFiABKAgaNQoTQ2VsbENhcGFjaXRpZXNFbnRyeRILCgNrZXkYASABKAUSDQoFdmFsdWUYAiABKAU6AjgBGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCDAoKX2hvbGRlcl9pZCLCAwoLR2FtZVN1bW1hcnkSDwoHZ2FtZV9pZBgBIAEoCRInCgZzdGF0dXMYAiABKA4yFy5zbmFrZXBpdC52MS5HYW1lU3RhdHVzEi8KC2NyZWF0ZV90aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBISCgpjZWxsX2NvdW50GAQgASgFEioKCnR1cm5fb3JkZXIYBSABKA4yFi5zbmFrZXBpdC52MS5UdXJuT3JkZXISFAoMcGxheWVyX2NvdW50GAYgASgFEhIKCm9wZW5fc2VhdHMYByABKAUSJQoHb3V0Y29tZRgIIAEoCzIULnNuYWtlcGl0LnYxLk91dGNvbWUSLAoIZW5kX3RpbWUYCSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjQKBmxhYmVscxgKIAMoCzIkLnNuYWtlcGl0LnYxLkdhbWVTdW1tYXJ5LkxhYmVsc0VudHJ5EiQKB3BsYXllcnMYCyADKAsyEy5zbmFrZXBpdC52MS5QbGF5ZXIaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASLwAQoFQm9hcmQSEgoKYm9hcmRfc2l6ZRgBIAEoBRIuCgZzbmFrZXMYAiADKAsyHi5zbmFrZXBpdC52MS5Cb2FyZC5TbmFrZXNFbnRyeRIwCgdsYWRkZXJzGAMgAygLMh8uc25ha2VwaXQudjEuQm9hcmQuTGFkZGVyc0VudHJ5EhIKCmNlbGxfY291bnQYBCABKAUaLQoLU25ha2VzRW50cnkSCwoDa2V5GAEgASgFEg0KBXZhbHVlGAIgASgFOgI4ARouCgxMYWRkZXJzRW50cnkSCwoDa2V5GAEgASgFEg0KBXZhbHVlGAIgASgFOgI4ASJ2CgZQbGF5ZXISEQoJcGxheWVyX2lkGAEgASgFEgwKBG5hbWUYAiABKAkSDQoFcGllY2UYAyABKAkSCwoDYm90GAQgASgIEhAKCHBvc2l0aW9uGAUgASgFEgwKBGxlZnQYBiABKAgSDwoHdXNlcl9pZBgHIAEoCSKRBAoFUnVsZXMSKgoKdHVybl9vcmRlchgBIAEoDjIWLnNuYWtlcGl0LnYxLlR1cm5PcmRlchIYChBkZWZhdWx0X2NhcGFjaXR5GAIgASgFEigKCXdoZW5fZnVsbBgDIAEoDjIVLnNuYWtlcGl0LnYxLldoZW5GdWxsEikKCW92ZXJzaG9vdBgEIAEoDjIWLnNuYWtlcGl0LnYxLk92ZXJzaG9vdBITCgtjaGFpbl9qdW1wcxgFIAEoCBIZChFyb2xsX2FnYWluX29uX3NpeBgGIAEoCBIvCgx0dXJuX3RpbWVvdXQYByABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLAoJYm90X2RlbGF5GAggASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEiMKBmJ1enplchgJIAEoCzITLnNuYWtlcGl0LnYxLkJ1enplchIwCg1sb2JieV90aW1lb3V0GAogASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEjsKE2FmdGVyX2xvYmJ5X3RpbWVvdXQYCyABKA4yHi5zbmFrZXBpdC52MS5BZnRlckxvYmJ5VGltZW91dBIvCgxpZGxlX3RpbWVvdXQYDCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SGQoRcGxheWVyc19tYXlfc3RhcnQYDSABKAgi7AEKBkJ1enplchInCgRyZXN0GAEgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEjYKE2ZhbHNlX3N0YXJ0X2xvY2tvdXQYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLQoKbW92ZXJfd2FpdBgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhInCgVqdWRnZRgEIAEoDjIYLnNuYWtlcGl0LnYxLkJ1enplckp1ZGdlEikKBndpbmRvdxgFIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiL5BQoJR2FtZUV2ZW50EhAKCHNlcXVlbmNlGAEgASgNEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEicKBnN0YXR1cxgDIAEoDjIXLnNuYWtlcGl0LnYxLkdhbWVTdGF0dXMSFgoJaG9sZGVyX2lkGAQgASgFSAGIAQESMQoNdHVybl9kZWFkbGluZRgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJQoHb3V0Y29tZRgGIAEoCzIULnNuYWtlcGl0LnYxLk91dGNvbWUSNAoQYnV6emVyX29wZW5fdGltZRgRIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJAoHY3JlYXRlZBgHIAEoCzIRLnNuYWtlcGl0LnYxLkdhbWVIABIqCglkaWNlX2hlbGQYCCABKAsyFS5zbmFrZXBpdC52MS5EaWNlSGVsZEgAEiIKBW1vdmVkGAkgASgLMhEuc25ha2VwaXQudjEuTW92ZUgAEiUKBmpvaW5lZBgKIAEoCzITLnNuYWtlcGl0LnYxLlBsYXllckgAEjIKDXN0YXJ0ZWRfZWFybHkYCyABKAsyGS5zbmFrZXBpdC52MS5TdGFydGVkRWFybHlIABIuCgl0aW1lZF9vdXQYDCABKAsyGS5zbmFrZXBpdC52MS5UdXJuVGltZWRPdXRIABInCgRsZWZ0GA0gASgLMhcuc25ha2VwaXQudjEuUGxheWVyTGVmdEgAEjgKEGNhcGFjaXR5X2NoYW5nZWQYDiABKAsyHC5zbmFrZXBpdC52MS5DYXBhY2l0eUNoYW5nZWRIABIvCgljYW5jZWxsZWQYDyABKAsyGi5zbmFrZXBpdC52MS5HYW1lQ2FuY2VsbGVkSAASNAoOdHVybl9yZXN0YXJ0ZWQYECABKAsyGi5zbmFrZXBpdC52MS5UdXJuUmVzdGFydGVkSABCBgoEa2luZEIMCgpfaG9sZGVyX2lkIkkKCERpY2VIZWxkEhEKCXBsYXllcl9pZBgBIAEoBRIqCgpjb250ZW5kZXJzGAIgAygLMhYuc25ha2VwaXQudjEuQ29udGVuZGVyIksKCUNvbnRlbmRlchIRCglwbGF5ZXJfaWQYASABKAUSKwoIcmVhY3Rpb24YAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24ixQEKBE1vdmUSEQoJcGxheWVyX2lkGAEgASgFEgsKA2RpZRgCIAEoBRIRCglmcm9tX2NlbGwYAyABKAUSEwoLbGFuZGVkX2NlbGwYBCABKAUSIAoFanVtcHMYBSADKAsyES5zbmFrZXBpdC52MS5KdW1wEg8KB3RvX2NlbGwYBiABKAUSJwoGcmVzdWx0GAcgASgOMhcuc25ha2VwaXQudjEuTW92ZVJlc3VsdBIZChFidW1wZWRfcGxheWVyX2lkcxgIIAMoBSIqCgRKdW1wEhEKCWZyb21fY2VsbBgBIAEoBRIPCgd0b19jZWxsGAIgASgFIg4KDFN0YXJ0ZWRFYXJseSI0CgxUdXJuVGltZWRPdXQSEQoJcGxheWVyX2lkGAEgASgFEhEKCWZvcmZlaXRlZBgCIAEoCCIPCg1UdXJuUmVzdGFydGVkIh8KClBsYXllckxlZnQSEQoJcGxheWVyX2lkGAEgASgFIkMKD0NhcGFjaXR5Q2hhbmdlZBIMCgRjZWxsGAEgASgFEhUKCGNhcGFjaXR5GAIgASgFSACIAQFCCwoJX2NhcGFjaXR5Ig8KDUdhbWVDYW5jZWxsZWQiZQoHT3V0Y29tZRImCgZyZWFzb24YASABKA4yFi5zbmFrZXBpdC52MS5FbmRSZWFzb24SFgoJd2lubmVyX2lkGAIgASgFSACIAQESDAoEc2VlZBgDIAEoCUIMCgpfd2lubmVyX2lkKnEKCkdhbWVTdGF0dXMSGwoXR0FNRV9TVEFUVVNfVU5TUEVDSUZJRUQQABIXChNHQU1FX1NUQVRVU19XQUlUSU5HEAESFwoTR0FNRV9TVEFUVVNfUlVOTklORxACEhQKEEdBTUVfU1RBVFVTX09WRVIQAyqaAQoRQWZ0ZXJMb2JieVRpbWVvdXQSIwofQUZURVJfTE9CQllfVElNRU9VVF9VTlNQRUNJRklFRBAAEh0KGUFGVEVSX0xPQkJZX1RJTUVPVVRfU1RBUlQQARIhCh1BRlRFUl9MT0JCWV9USU1FT1VUX1NFQVRfQk9UUxACEh4KGkFGVEVSX0xPQkJZX1RJTUVPVVRfQ0FOQ0VMEAMqigEKC0J1enplckp1ZGdlEhwKGEJVWlpFUl9KVURHRV9VTlNQRUNJRklFRBAAEiAKHEJVWlpFUl9KVURHRV9GSVJTVF9UT19BUlJJVkUQARIhCh1CVVpaRVJfSlVER0VfRkFTVEVTVF9SRUFDVElPThACEhgKFEJVWlpFUl9KVURHRV9MT1RURVJZEAMqVwoJVHVybk9yZGVyEhoKFlRVUk5fT1JERVJfVU5TUEVDSUZJRUQQABIVChFUVVJOX09SREVSX0JVWlpFUhABEhcKE1RVUk5fT1JERVJfUk9UQVRJT04QAipNCghXaGVuRnVsbBIZChVXSEVOX0ZVTExfVU5TUEVDSUZJRUQQABISCg5XSEVOX0ZVTExfU1RBWRABEhIKDldIRU5fRlVMTF9CVU1QEAIqYwoJT3ZlcnNob290EhkKFU9WRVJTSE9PVF9VTlNQRUNJRklFRBAAEhIKDk9WRVJTSE9PVF9TVEFZEAESFAoQT1ZFUlNIT09UX0JPVU5DRRACEhEKDU9WRVJTSE9PVF9XSU4QAyqIAQoKTW92ZVJlc3VsdBIbChdNT1ZFX1JFU1VMVF9VTlNQRUNJRklFRBAAEhUKEU1PVkVfUkVTVUxUX01PVkVEEAESGAoUTU9WRV9SRVNVTFRfT1ZFUlNIT1QQAhIXChNNT1ZFX1JFU1VMVF9CTE9DS0VEEAMSEwoPTU9WRV9SRVNVTFRfV09OEAQqrAEKCUVuZFJlYXNvbhIaChZFTkRfUkVBU09OX1VOU1BFQ0lGSUVEEAASFwoTRU5EX1JFQVNPTl9GSU5JU0hFRBABEhoKFkVORF9SRUFTT05fTEFTVF9QTEFZRVIQAhIYChRFTkRfUkVBU09OX0FCQU5ET05FRBADEhgKFEVORF9SRUFTT05fQ0FOQ0VMTEVEEAQSGgoWRU5EX1JFQVNPTl9FVkVOVF9MSU1JVBAFQj8KC3NuYWtlcGl0LnYxQglHYW1lUHJvdG9QAVojc25ha2VwaXQvZ2VuL3NuYWtlcGl0L3YxO3NuYWtlcGl0djFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_snakepit_v1_common]);
 
 /**
  * A game of Snakes and Ladders as it stood after event number `sequence`.
@@ -38,7 +38,8 @@ export type Game = Message<"snakepit.v1.Game"> & {
   board?: Board | undefined;
 
   /**
-   * With every default filled in.
+   * With every default filled in. `buzzer` stays unset unless it was given, and
+   * after_lobby_timeout unless there is a lobby_timeout.
    *
    * @generated from field: snakepit.v1.Rules rules = 4;
    */
@@ -117,6 +118,43 @@ export type Game = Message<"snakepit.v1.Game"> & {
    * @generated from field: google.protobuf.Timestamp update_time = 16;
    */
   updateTime?: Timestamp | undefined;
+
+  /**
+   * @generated from field: map<string, string> labels = 17;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * @generated from field: repeated string leaderboards = 18;
+   */
+  leaderboards: string[];
+
+  /**
+   * With rules.buzzer, while the dice are free in a RUNNING game: when the buzzer opens.
+   *
+   * @generated from field: google.protobuf.Timestamp buzzer_open_time = 19;
+   */
+  buzzerOpenTime?: Timestamp | undefined;
+
+  /**
+   * With rules.lobby_timeout: when the wait ends, or as soon after as a server is up. Unset
+   * once the game is not WAITING.
+   *
+   * @generated from field: google.protobuf.Timestamp lobby_deadline = 20;
+   */
+  lobbyDeadline?: Timestamp | undefined;
+
+  /**
+   * The game of which this one is the rematch, if any.
+   *
+   * @generated from field: string previous_game_id = 21;
+   */
+  previousGameId: string;
+
+  /**
+   * @generated from field: bool members_only = 22;
+   */
+  membersOnly: boolean;
 };
 
 /**
@@ -176,6 +214,19 @@ export type GameSummary = Message<"snakepit.v1.GameSummary"> & {
    * @generated from field: google.protobuf.Timestamp end_time = 9;
    */
   endTime?: Timestamp | undefined;
+
+  /**
+   * @generated from field: map<string, string> labels = 10;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * Only in the feed, and in a list that asks for them. In seat order. Positions are those
+   * at the end, and 0 until then.
+   *
+   * @generated from field: repeated snakepit.v1.Player players = 11;
+   */
+  players: Player[];
 };
 
 /**
@@ -258,6 +309,11 @@ export type Player = Message<"snakepit.v1.Player"> & {
    * @generated from field: bool left = 6;
    */
   left: boolean;
+
+  /**
+   * @generated from field: string user_id = 7;
+   */
+  userId: string;
 };
 
 /**
@@ -332,6 +388,42 @@ export type Rules = Message<"snakepit.v1.Rules"> & {
    * @generated from field: google.protobuf.Duration bot_delay = 8;
    */
   botDelay?: Duration | undefined;
+
+  /**
+   * Only with the turn order BUZZER. Unset, the first press to arrive wins, at any time.
+   *
+   * @generated from field: snakepit.v1.Buzzer buzzer = 9;
+   */
+  buzzer?: Buzzer | undefined;
+
+  /**
+   * How long a game waits for its open seats: 100 ms to 30 days. Unset, for ever.
+   *
+   * @generated from field: google.protobuf.Duration lobby_timeout = 10;
+   */
+  lobbyTimeout?: Duration | undefined;
+
+  /**
+   * What happens then. Unset, START. A game with no person in it is always cancelled.
+   *
+   * @generated from field: snakepit.v1.AfterLobbyTimeout after_lobby_timeout = 11;
+   */
+  afterLobbyTimeout: AfterLobbyTimeout;
+
+  /**
+   * A RUNNING game in which nobody has rolled for this long is cancelled: 1 second to 30 days.
+   * Unset, never. As with turn_timeout, an outage does not count.
+   *
+   * @generated from field: google.protobuf.Duration idle_timeout = 12;
+   */
+  idleTimeout?: Duration | undefined;
+
+  /**
+   * Any seated player may call StartGame, so a lobby outlives its host.
+   *
+   * @generated from field: bool players_may_start = 13;
+   */
+  playersMayStart: boolean;
 };
 
 /**
@@ -342,7 +434,66 @@ export const RulesSchema: GenMessage<Rules> = /*@__PURE__*/
   messageDesc(file_snakepit_v1_game, 4);
 
 /**
- * One change to a game. Each call that takes effect makes exactly one.
+ * Rules that make the buzzer a contest of players, and not of networks. Every field is
+ * optional, and bots keep to them as people do.
+ *
+ * A round begins whenever the dice come free. The buzzer opens `rest` later. Every refusal
+ * but the loss of a window is judged when the press arrives.
+ *
+ * @generated from message snakepit.v1.Buzzer
+ */
+export type Buzzer = Message<"snakepit.v1.Buzzer"> & {
+  /**
+   * 0 to 1 minute. A press during the rest is refused as TOO_EARLY.
+   *
+   * @generated from field: google.protobuf.Duration rest = 1;
+   */
+  rest?: Duration | undefined;
+
+  /**
+   * After any presses during the rest, the buzzer opens this much later for that player, in
+   * that round: 0 to 1 minute. A refusal is not stored, so a restart lifts the lockout.
+   *
+   * @generated from field: google.protobuf.Duration false_start_lockout = 2;
+   */
+  falseStartLockout?: Duration | undefined;
+
+  /**
+   * The buzzer opens this much later for the player who moved last, unless nobody else is
+   * left: 0 to 1 minute. With a lockout too, the longer of the two counts.
+   *
+   * @generated from field: google.protobuf.Duration mover_wait = 3;
+   */
+  moverWait?: Duration | undefined;
+
+  /**
+   * Unset, FIRST_TO_ARRIVE.
+   *
+   * @generated from field: snakepit.v1.BuzzerJudge judge = 4;
+   */
+  judge: BuzzerJudge;
+
+  /**
+   * For the other judges: the round's first press opens a window this long, 10 ms to 2 s.
+   * Unset, 250 ms. It closes early once every player has pressed, and no other event but the
+   * game's end closes it. A player counts once, by their first press, and a leaver drops out.
+   * All are answered at the close, the losers with DICE_ALREADY_HELD.
+   *
+   * @generated from field: google.protobuf.Duration window = 5;
+   */
+  window?: Duration | undefined;
+};
+
+/**
+ * Describes the message snakepit.v1.Buzzer.
+ * Use `create(BuzzerSchema)` to create a new message.
+ */
+export const BuzzerSchema: GenMessage<Buzzer> = /*@__PURE__*/
+  messageDesc(file_snakepit_v1_game, 5);
+
+/**
+ * One change to a game. Each call that takes effect makes exactly one, except that QuickMatch
+ * makes one for each player of a party, all or none. A lobby's timeout does likewise for its bots.
  *
  * @generated from message snakepit.v1.GameEvent
  */
@@ -386,6 +537,13 @@ export type GameEvent = Message<"snakepit.v1.GameEvent"> & {
    * @generated from field: snakepit.v1.Outcome outcome = 6;
    */
   outcome?: Outcome | undefined;
+
+  /**
+   * As in Game, after this event.
+   *
+   * @generated from field: google.protobuf.Timestamp buzzer_open_time = 17;
+   */
+  buzzerOpenTime?: Timestamp | undefined;
 
   /**
    * @generated from oneof snakepit.v1.GameEvent.kind
@@ -458,7 +616,7 @@ export type GameEvent = Message<"snakepit.v1.GameEvent"> & {
  * Use `create(GameEventSchema)` to create a new message.
  */
 export const GameEventSchema: GenMessage<GameEvent> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 5);
+  messageDesc(file_snakepit_v1_game, 6);
 
 /**
  * @generated from message snakepit.v1.DiceHeld
@@ -468,6 +626,13 @@ export type DiceHeld = Message<"snakepit.v1.DiceHeld"> & {
    * @generated from field: int32 player_id = 1;
    */
   playerId: number;
+
+  /**
+   * If a window was judged: everybody who pressed in it, in seat order.
+   *
+   * @generated from field: repeated snakepit.v1.Contender contenders = 2;
+   */
+  contenders: Contender[];
 };
 
 /**
@@ -475,7 +640,31 @@ export type DiceHeld = Message<"snakepit.v1.DiceHeld"> & {
  * Use `create(DiceHeldSchema)` to create a new message.
  */
 export const DiceHeldSchema: GenMessage<DiceHeld> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 6);
+  messageDesc(file_snakepit_v1_game, 7);
+
+/**
+ * @generated from message snakepit.v1.Contender
+ */
+export type Contender = Message<"snakepit.v1.Contender"> & {
+  /**
+   * @generated from field: int32 player_id = 1;
+   */
+  playerId: number;
+
+  /**
+   * With FASTEST_REACTION: the reaction as it was counted.
+   *
+   * @generated from field: google.protobuf.Duration reaction = 2;
+   */
+  reaction?: Duration | undefined;
+};
+
+/**
+ * Describes the message snakepit.v1.Contender.
+ * Use `create(ContenderSchema)` to create a new message.
+ */
+export const ContenderSchema: GenMessage<Contender> = /*@__PURE__*/
+  messageDesc(file_snakepit_v1_game, 8);
 
 /**
  * @generated from message snakepit.v1.Move
@@ -537,7 +726,7 @@ export type Move = Message<"snakepit.v1.Move"> & {
  * Use `create(MoveSchema)` to create a new message.
  */
 export const MoveSchema: GenMessage<Move> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 7);
+  messageDesc(file_snakepit_v1_game, 9);
 
 /**
  * A snake if it leads down, a ladder if it leads up.
@@ -561,10 +750,10 @@ export type Jump = Message<"snakepit.v1.Jump"> & {
  * Use `create(JumpSchema)` to create a new message.
  */
 export const JumpSchema: GenMessage<Jump> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 8);
+  messageDesc(file_snakepit_v1_game, 10);
 
 /**
- * The host started the game with seats still open.
+ * The host, or the lobby's timeout, started the game with seats still open.
  *
  * @generated from message snakepit.v1.StartedEarly
  */
@@ -576,7 +765,7 @@ export type StartedEarly = Message<"snakepit.v1.StartedEarly"> & {
  * Use `create(StartedEarlySchema)` to create a new message.
  */
 export const StartedEarlySchema: GenMessage<StartedEarly> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 9);
+  messageDesc(file_snakepit_v1_game, 11);
 
 /**
  * @generated from message snakepit.v1.TurnTimedOut
@@ -600,7 +789,7 @@ export type TurnTimedOut = Message<"snakepit.v1.TurnTimedOut"> & {
  * Use `create(TurnTimedOutSchema)` to create a new message.
  */
 export const TurnTimedOutSchema: GenMessage<TurnTimedOut> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 10);
+  messageDesc(file_snakepit_v1_game, 12);
 
 /**
  * In place of a timeout, the holder got a whole new turn_timeout. An outage is a restart, a
@@ -610,6 +799,9 @@ export const TurnTimedOutSchema: GenMessage<TurnTimedOut> = /*@__PURE__*/
  * - It passed during an outage, or the server found it more than 5 seconds past.
  * - The last outage left the holder less than half of turn_timeout and less than 1 minute,
  *   and this turn has been restarted fewer than 3 times.
+ *
+ * It also comes when an outage has kept the players from using their idle_timeout, whether
+ * or not anybody holds the dice. They then get the whole of that again.
  *
  * @generated from message snakepit.v1.TurnRestarted
  */
@@ -621,7 +813,7 @@ export type TurnRestarted = Message<"snakepit.v1.TurnRestarted"> & {
  * Use `create(TurnRestartedSchema)` to create a new message.
  */
 export const TurnRestartedSchema: GenMessage<TurnRestarted> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 11);
+  messageDesc(file_snakepit_v1_game, 13);
 
 /**
  * @generated from message snakepit.v1.PlayerLeft
@@ -638,7 +830,7 @@ export type PlayerLeft = Message<"snakepit.v1.PlayerLeft"> & {
  * Use `create(PlayerLeftSchema)` to create a new message.
  */
 export const PlayerLeftSchema: GenMessage<PlayerLeft> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 12);
+  messageDesc(file_snakepit_v1_game, 14);
 
 /**
  * @generated from message snakepit.v1.CapacityChanged
@@ -662,7 +854,7 @@ export type CapacityChanged = Message<"snakepit.v1.CapacityChanged"> & {
  * Use `create(CapacityChangedSchema)` to create a new message.
  */
 export const CapacityChangedSchema: GenMessage<CapacityChanged> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 13);
+  messageDesc(file_snakepit_v1_game, 15);
 
 /**
  * @generated from message snakepit.v1.GameCancelled
@@ -675,7 +867,7 @@ export type GameCancelled = Message<"snakepit.v1.GameCancelled"> & {
  * Use `create(GameCancelledSchema)` to create a new message.
  */
 export const GameCancelledSchema: GenMessage<GameCancelled> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 14);
+  messageDesc(file_snakepit_v1_game, 16);
 
 /**
  * @generated from message snakepit.v1.Outcome
@@ -706,7 +898,7 @@ export type Outcome = Message<"snakepit.v1.Outcome"> & {
  * Use `create(OutcomeSchema)` to create a new message.
  */
 export const OutcomeSchema: GenMessage<Outcome> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 15);
+  messageDesc(file_snakepit_v1_game, 17);
 
 /**
  * @generated from enum snakepit.v1.GameStatus
@@ -742,6 +934,85 @@ export const GameStatusSchema: GenEnum<GameStatus> = /*@__PURE__*/
   enumDesc(file_snakepit_v1_game, 0);
 
 /**
+ * @generated from enum snakepit.v1.AfterLobbyTimeout
+ */
+export enum AfterLobbyTimeout {
+  /**
+   * @generated from enum value: AFTER_LOBBY_TIMEOUT_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * As if the host had called StartGame.
+   *
+   * @generated from enum value: AFTER_LOBBY_TIMEOUT_START = 1;
+   */
+  START = 1,
+
+  /**
+   * A bot joins in each open seat, and the game starts.
+   *
+   * @generated from enum value: AFTER_LOBBY_TIMEOUT_SEAT_BOTS = 2;
+   */
+  SEAT_BOTS = 2,
+
+  /**
+   * As if the host had called CancelGame.
+   *
+   * @generated from enum value: AFTER_LOBBY_TIMEOUT_CANCEL = 3;
+   */
+  CANCEL = 3,
+}
+
+/**
+ * Describes the enum snakepit.v1.AfterLobbyTimeout.
+ */
+export const AfterLobbyTimeoutSchema: GenEnum<AfterLobbyTimeout> = /*@__PURE__*/
+  enumDesc(file_snakepit_v1_game, 1);
+
+/**
+ * @generated from enum snakepit.v1.BuzzerJudge
+ */
+export enum BuzzerJudge {
+  /**
+   * @generated from enum value: BUZZER_JUDGE_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * The first press to reach the game wins at once, so a nearer player has an edge.
+   *
+   * @generated from enum value: BUZZER_JUDGE_FIRST_TO_ARRIVE = 1;
+   */
+  FIRST_TO_ARRIVE = 1,
+
+  /**
+   * The shortest HoldDiceRequest.reaction wins, and of equals the first to arrive. With
+   * t the time from buzzer_open_time to a press's arrival, its reaction counts as at least
+   * t - window and the player's own wait, and at most t. So a round trip up to the window
+   * costs nothing, and a client that lies gains no more than the window.
+   *
+   * @generated from enum value: BUZZER_JUDGE_FASTEST_REACTION = 2;
+   */
+  FASTEST_REACTION = 2,
+
+  /**
+   * Every player who pressed in the window has the same chance, and no client is trusted.
+   * Of n contenders in seat order, number (d mod n) from 0 wins, where d is found as a draw
+   * is, with the message "buzz:" followed by the DiceHeld event's sequence in decimal.
+   *
+   * @generated from enum value: BUZZER_JUDGE_LOTTERY = 3;
+   */
+  LOTTERY = 3,
+}
+
+/**
+ * Describes the enum snakepit.v1.BuzzerJudge.
+ */
+export const BuzzerJudgeSchema: GenEnum<BuzzerJudge> = /*@__PURE__*/
+  enumDesc(file_snakepit_v1_game, 2);
+
+/**
  * @generated from enum snakepit.v1.TurnOrder
  */
 export enum TurnOrder {
@@ -769,7 +1040,7 @@ export enum TurnOrder {
  * Describes the enum snakepit.v1.TurnOrder.
  */
 export const TurnOrderSchema: GenEnum<TurnOrder> = /*@__PURE__*/
-  enumDesc(file_snakepit_v1_game, 1);
+  enumDesc(file_snakepit_v1_game, 3);
 
 /**
  * What happens when the cell where a move would end, after any jumps, is full. A move
@@ -802,7 +1073,7 @@ export enum WhenFull {
  * Describes the enum snakepit.v1.WhenFull.
  */
 export const WhenFullSchema: GenEnum<WhenFull> = /*@__PURE__*/
-  enumDesc(file_snakepit_v1_game, 2);
+  enumDesc(file_snakepit_v1_game, 4);
 
 /**
  * What happens when a roll would pass the last cell.
@@ -841,7 +1112,7 @@ export enum Overshoot {
  * Describes the enum snakepit.v1.Overshoot.
  */
 export const OvershootSchema: GenEnum<Overshoot> = /*@__PURE__*/
-  enumDesc(file_snakepit_v1_game, 3);
+  enumDesc(file_snakepit_v1_game, 5);
 
 /**
  * @generated from enum snakepit.v1.MoveResult
@@ -881,7 +1152,7 @@ export enum MoveResult {
  * Describes the enum snakepit.v1.MoveResult.
  */
 export const MoveResultSchema: GenEnum<MoveResult> = /*@__PURE__*/
-  enumDesc(file_snakepit_v1_game, 4);
+  enumDesc(file_snakepit_v1_game, 6);
 
 /**
  * @generated from enum snakepit.v1.EndReason
@@ -930,5 +1201,5 @@ export enum EndReason {
  * Describes the enum snakepit.v1.EndReason.
  */
 export const EndReasonSchema: GenEnum<EndReason> = /*@__PURE__*/
-  enumDesc(file_snakepit_v1_game, 5);
+  enumDesc(file_snakepit_v1_game, 7);
 

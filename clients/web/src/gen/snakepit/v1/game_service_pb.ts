@@ -4,6 +4,8 @@
 
 import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { Duration } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_duration } from "@bufbuild/protobuf/wkt";
 import type { Game, GameEvent, GameStatus, GameSummary, Move, Outcome, Player, Rules } from "./game_pb";
 import { file_snakepit_v1_game } from "./game_pb";
 import type { Message } from "@bufbuild/protobuf";
@@ -12,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file snakepit/v1/game_service.proto.
  */
 export const file_snakepit_v1_game_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch5zbmFrZXBpdC92MS9nYW1lX3NlcnZpY2UucHJvdG8SC3NuYWtlcGl0LnYxIsYEChFDcmVhdGVHYW1lUmVxdWVzdBISCgpib2FyZF9zaXplGAEgASgFEjoKBnNuYWtlcxgCIAMoCzIqLnNuYWtlcGl0LnYxLkNyZWF0ZUdhbWVSZXF1ZXN0LlNuYWtlc0VudHJ5EjwKB2xhZGRlcnMYAyADKAsyKy5zbmFrZXBpdC52MS5DcmVhdGVHYW1lUmVxdWVzdC5MYWRkZXJzRW50cnkSEgoKcGxheWVyX2lkcxgEIAMoBRISCgpjZWxsX2NvdW50GAUgASgFEicKB3BsYXllcnMYBiADKAsyFi5zbmFrZXBpdC52MS5OZXdQbGF5ZXISEgoKb3Blbl9zZWF0cxgHIAEoBRIhCgVydWxlcxgIIAEoCzISLnNuYWtlcGl0LnYxLlJ1bGVzEksKD2NlbGxfY2FwYWNpdGllcxgJIAMoCzIyLnNuYWtlcGl0LnYxLkNyZWF0ZUdhbWVSZXF1ZXN0LkNlbGxDYXBhY2l0aWVzRW50cnkSDAoEc2VlZBgKIAEoCRIWCg5yZXF1aXJlX3Rva2VucxgLIAEoCBISCgpyZXF1ZXN0X2lkGAwgASgJGi0KC1NuYWtlc0VudHJ5EgsKA2tleRgBIAEoBRINCgV2YWx1ZRgCIAEoBToCOAEaLgoMTGFkZGVyc0VudHJ5EgsKA2tleRgBIAEoBRINCgV2YWx1ZRgCIAEoBToCOAEaNQoTQ2VsbENhcGFjaXRpZXNFbnRyeRILCgNrZXkYASABKAUSDQoFdmFsdWUYAiABKAU6AjgBIlsKCU5ld1BsYXllchIWCglwbGF5ZXJfaWQYASABKAVIAIgBARIMCgRuYW1lGAIgASgJEg0KBXBpZWNlGAMgASgJEgsKA2JvdBgEIAEoCEIMCgpfcGxheWVyX2lkItkBChJDcmVhdGVHYW1lUmVzcG9uc2USDwoHZ2FtZV9pZBgBIAEoCRIfCgRnYW1lGAIgASgLMhEuc25ha2VwaXQudjEuR2FtZRJICg1wbGF5ZXJfdG9rZW5zGAMgAygLMjEuc25ha2VwaXQudjEuQ3JlYXRlR2FtZVJlc3BvbnNlLlBsYXllclRva2Vuc0VudHJ5EhIKCmhvc3RfdG9rZW4YBCABKAkaMwoRUGxheWVyVG9rZW5zRW50cnkSCwoDa2V5GAEgASgFEg0KBXZhbHVlGAIgASgJOgI4ASJzCg9Ib2xkRGljZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRIRCglwbGF5ZXJfaWQYAiABKAUSEgoKcmVxdWVzdF9pZBgDIAEoCRIYCgtpZl9zZXF1ZW5jZRgEIAEoDUgAiAEBQg4KDF9pZl9zZXF1ZW5jZSKTAQoQSG9sZERpY2VSZXNwb25zZRIUCgdzdWNjZXNzGAEgASgISACIAQESJQoHcmVmdXNhbBgCIAEoDjIULnNuYWtlcGl0LnYxLlJlZnVzYWwSFgoJaG9sZGVyX2lkGAMgASgFSAGIAQESEAoIc2VxdWVuY2UYBCABKA1CCgoIX3N1Y2Nlc3NCDAoKX2hvbGRlcl9pZCJ6ChZSb2xsRGljZUFuZE1vdmVSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSEQoJcGxheWVyX2lkGAIgASgFEhIKCnJlcXVlc3RfaWQYAyABKAkSGAoLaWZfc2VxdWVuY2UYBCABKA1IAIgBAUIOCgxfaWZfc2VxdWVuY2Ui4gEKF1JvbGxEaWNlQW5kTW92ZVJlc3BvbnNlEhQKB3N1Y2Nlc3MYASABKAhIAIgBARIlCgdyZWZ1c2FsGAIgASgOMhQuc25ha2VwaXQudjEuUmVmdXNhbBIWCglob2xkZXJfaWQYAyABKAVIAYgBARIQCghzZXF1ZW5jZRgEIAEoDRIfCgRtb3ZlGAUgASgLMhEuc25ha2VwaXQudjEuTW92ZRIlCgdvdXRjb21lGAYgASgLMhQuc25ha2VwaXQudjEuT3V0Y29tZUIKCghfc3VjY2Vzc0IMCgpfaG9sZGVyX2lkIlMKEFdhdGNoR2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRIbCg5hZnRlcl9zZXF1ZW5jZRgCIAEoDUgAiAEBQhEKD19hZnRlcl9zZXF1ZW5jZSJtChFXYXRjaEdhbWVSZXNwb25zZRIlCghzbmFwc2hvdBgBIAEoCzIRLnNuYWtlcGl0LnYxLkdhbWVIABInCgVldmVudBgCIAEoCzIWLnNuYWtlcGl0LnYxLkdhbWVFdmVudEgAQggKBnVwZGF0ZSIhCg5HZXRHYW1lUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJIjIKD0dldEdhbWVSZXNwb25zZRIfCgRnYW1lGAEgASgLMhEuc25ha2VwaXQudjEuR2FtZSJiChBMaXN0R2FtZXNSZXF1ZXN0EhEKCXBhZ2Vfc2l6ZRgBIAEoBRISCgpwYWdlX3Rva2VuGAIgASgJEicKBnN0YXR1cxgDIAEoDjIXLnNuYWtlcGl0LnYxLkdhbWVTdGF0dXMiVQoRTGlzdEdhbWVzUmVzcG9uc2USJwoFZ2FtZXMYASADKAsyGC5zbmFrZXBpdC52MS5HYW1lU3VtbWFyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiXgoPSm9pbkdhbWVSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSJgoGcGxheWVyGAIgASgLMhYuc25ha2VwaXQudjEuTmV3UGxheWVyEhIKCnJlcXVlc3RfaWQYAyABKAkiXwoQSm9pbkdhbWVSZXNwb25zZRIjCgZwbGF5ZXIYASABKAsyEy5zbmFrZXBpdC52MS5QbGF5ZXISFAoMcGxheWVyX3Rva2VuGAIgASgJEhAKCHNlcXVlbmNlGAMgASgNIjcKEFN0YXJ0R2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRISCgpyZXF1ZXN0X2lkGAIgASgJIjoKEVN0YXJ0R2FtZVJlc3BvbnNlEiUKBWV2ZW50GAEgASgLMhYuc25ha2VwaXQudjEuR2FtZUV2ZW50Il0KEExlYXZlR2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRIWCglwbGF5ZXJfaWQYAiABKAVIAIgBARISCgpyZXF1ZXN0X2lkGAMgASgJQgwKCl9wbGF5ZXJfaWQiOgoRTGVhdmVHYW1lUmVzcG9uc2USJQoFZXZlbnQYASABKAsyFi5zbmFrZXBpdC52MS5HYW1lRXZlbnQiOAoRQ2FuY2VsR2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRISCgpyZXF1ZXN0X2lkGAIgASgJIjsKEkNhbmNlbEdhbWVSZXNwb25zZRIlCgVldmVudBgBIAEoCzIWLnNuYWtlcGl0LnYxLkdhbWVFdmVudCJvChZTZXRDZWxsQ2FwYWNpdHlSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSDAoEY2VsbBgCIAEoBRIVCghjYXBhY2l0eRgDIAEoBUgAiAEBEhIKCnJlcXVlc3RfaWQYBCABKAlCCwoJX2NhcGFjaXR5IkAKF1NldENlbGxDYXBhY2l0eVJlc3BvbnNlEiUKBWV2ZW50GAEgASgLMhYuc25ha2VwaXQudjEuR2FtZUV2ZW50ItECChNBbmFseXplQm9hcmRSZXF1ZXN0EhIKCmJvYXJkX3NpemUYASABKAUSPAoGc25ha2VzGAIgAygLMiwuc25ha2VwaXQudjEuQW5hbHl6ZUJvYXJkUmVxdWVzdC5TbmFrZXNFbnRyeRI+CgdsYWRkZXJzGAMgAygLMi0uc25ha2VwaXQudjEuQW5hbHl6ZUJvYXJkUmVxdWVzdC5MYWRkZXJzRW50cnkSEgoKY2VsbF9jb3VudBgEIAEoBRIhCgVydWxlcxgFIAEoCzISLnNuYWtlcGl0LnYxLlJ1bGVzEhIKCnN0YXJ0X2NlbGwYBiABKAUaLQoLU25ha2VzRW50cnkSCwoDa2V5GAEgASgFEg0KBXZhbHVlGAIgASgFOgI4ARouCgxMYWRkZXJzRW50cnkSCwoDa2V5GAEgASgFEg0KBXZhbHVlGAIgASgFOgI4ASLbAgoUQW5hbHl6ZUJvYXJkUmVzcG9uc2USHwoSZmluaXNoX3Byb2JhYmlsaXR5GAEgASgBSACIAQESFgoJbWluX3JvbGxzGAIgASgFSAGIAQESFQoNc2hvcnRlc3RfZ2FtZRgDIAMoBRIbCg5leHBlY3RlZF9yb2xscxgEIAEoAUgCiAEBEhYKDmZpbmlzaF9vbl9yb2xsGAUgAygBEh4KEW1vc3RfbGlrZWx5X3JvbGxzGAYgASgFSAOIAQESGQoMbWVkaWFuX3JvbGxzGAcgASgFSASIAQESFgoJcDk1X3JvbGxzGAggASgFSAWIAQFCFQoTX2ZpbmlzaF9wcm9iYWJpbGl0eUIMCgpfbWluX3JvbGxzQhEKD19leHBlY3RlZF9yb2xsc0IUChJfbW9zdF9saWtlbHlfcm9sbHNCDwoNX21lZGlhbl9yb2xsc0IMCgpfcDk1X3JvbGxzKv0BCgdSZWZ1c2FsEhcKE1JFRlVTQUxfVU5TUEVDSUZJRUQQABIaChZSRUZVU0FMX0dBTUVfTk9UX0ZPVU5EEAESFgoSUkVGVVNBTF9HQU1FX0VOREVEEAISHgoaUkVGVVNBTF9QTEFZRVJfTk9UX0lOX0dBTUUQAxIcChhSRUZVU0FMX0dBTUVfTk9UX1NUQVJURUQQBBIdChlSRUZVU0FMX0RJQ0VfQUxSRUFEWV9IRUxEEAUSGQoVUkVGVVNBTF9ESUNFX05PVF9IRUxEEAYSGgoWUkVGVVNBTF9OT1RfVEhFX0hPTERFUhAHEhEKDVJFRlVTQUxfU1RBTEUQCDLGBwoLR2FtZVNlcnZpY2USTQoKQ3JlYXRlR2FtZRIeLnNuYWtlcGl0LnYxLkNyZWF0ZUdhbWVSZXF1ZXN0Gh8uc25ha2VwaXQudjEuQ3JlYXRlR2FtZVJlc3BvbnNlEkcKCEhvbGREaWNlEhwuc25ha2VwaXQudjEuSG9sZERpY2VSZXF1ZXN0Gh0uc25ha2VwaXQudjEuSG9sZERpY2VSZXNwb25zZRJcCg9Sb2xsRGljZUFuZE1vdmUSIy5zbmFrZXBpdC52MS5Sb2xsRGljZUFuZE1vdmVSZXF1ZXN0GiQuc25ha2VwaXQudjEuUm9sbERpY2VBbmRNb3ZlUmVzcG9uc2USTAoJV2F0Y2hHYW1lEh0uc25ha2VwaXQudjEuV2F0Y2hHYW1lUmVxdWVzdBoeLnNuYWtlcGl0LnYxLldhdGNoR2FtZVJlc3BvbnNlMAESRAoHR2V0R2FtZRIbLnNuYWtlcGl0LnYxLkdldEdhbWVSZXF1ZXN0Ghwuc25ha2VwaXQudjEuR2V0R2FtZVJlc3BvbnNlEkoKCUxpc3RHYW1lcxIdLnNuYWtlcGl0LnYxLkxpc3RHYW1lc1JlcXVlc3QaHi5zbmFrZXBpdC52MS5MaXN0R2FtZXNSZXNwb25zZRJHCghKb2luR2FtZRIcLnNuYWtlcGl0LnYxLkpvaW5HYW1lUmVxdWVzdBodLnNuYWtlcGl0LnYxLkpvaW5HYW1lUmVzcG9uc2USSgoJU3RhcnRHYW1lEh0uc25ha2VwaXQudjEuU3RhcnRHYW1lUmVxdWVzdBoeLnNuYWtlcGl0LnYxLlN0YXJ0R2FtZVJlc3BvbnNlEkoKCUxlYXZlR2FtZRIdLnNuYWtlcGl0LnYxLkxlYXZlR2FtZVJlcXVlc3QaHi5zbmFrZXBpdC52MS5MZWF2ZUdhbWVSZXNwb25zZRJNCgpDYW5jZWxHYW1lEh4uc25ha2VwaXQudjEuQ2FuY2VsR2FtZVJlcXVlc3QaHy5zbmFrZXBpdC52MS5DYW5jZWxHYW1lUmVzcG9uc2USXAoPU2V0Q2VsbENhcGFjaXR5EiMuc25ha2VwaXQudjEuU2V0Q2VsbENhcGFjaXR5UmVxdWVzdBokLnNuYWtlcGl0LnYxLlNldENlbGxDYXBhY2l0eVJlc3BvbnNlElMKDEFuYWx5emVCb2FyZBIgLnNuYWtlcGl0LnYxLkFuYWx5emVCb2FyZFJlcXVlc3QaIS5zbmFrZXBpdC52MS5BbmFseXplQm9hcmRSZXNwb25zZUJGCgtzbmFrZXBpdC52MUIQR2FtZVNlcnZpY2VQcm90b1ABWiNzbmFrZXBpdC9nZW4vc25ha2VwaXQvdjE7c25ha2VwaXR2MWIGcHJvdG8z", [file_snakepit_v1_game]);
+  fileDesc("Ch5zbmFrZXBpdC92MS9nYW1lX3NlcnZpY2UucHJvdG8SC3NuYWtlcGl0LnYxIt0FChFDcmVhdGVHYW1lUmVxdWVzdBISCgpib2FyZF9zaXplGAEgASgFEjoKBnNuYWtlcxgCIAMoCzIqLnNuYWtlcGl0LnYxLkNyZWF0ZUdhbWVSZXF1ZXN0LlNuYWtlc0VudHJ5EjwKB2xhZGRlcnMYAyADKAsyKy5zbmFrZXBpdC52MS5DcmVhdGVHYW1lUmVxdWVzdC5MYWRkZXJzRW50cnkSEgoKcGxheWVyX2lkcxgEIAMoBRISCgpjZWxsX2NvdW50GAUgASgFEicKB3BsYXllcnMYBiADKAsyFi5zbmFrZXBpdC52MS5OZXdQbGF5ZXISEgoKb3Blbl9zZWF0cxgHIAEoBRIhCgVydWxlcxgIIAEoCzISLnNuYWtlcGl0LnYxLlJ1bGVzEksKD2NlbGxfY2FwYWNpdGllcxgJIAMoCzIyLnNuYWtlcGl0LnYxLkNyZWF0ZUdhbWVSZXF1ZXN0LkNlbGxDYXBhY2l0aWVzRW50cnkSDAoEc2VlZBgKIAEoCRIWCg5yZXF1aXJlX3Rva2VucxgLIAEoCBISCgpyZXF1ZXN0X2lkGAwgASgJEjoKBmxhYmVscxgNIAMoCzIqLnNuYWtlcGl0LnYxLkNyZWF0ZUdhbWVSZXF1ZXN0LkxhYmVsc0VudHJ5EhQKDGxlYWRlcmJvYXJkcxgOIAMoCRIUCgxtZW1iZXJzX29ubHkYDyABKAgaLQoLU25ha2VzRW50cnkSCwoDa2V5GAEgASgFEg0KBXZhbHVlGAIgASgFOgI4ARouCgxMYWRkZXJzRW50cnkSCwoDa2V5GAEgASgFEg0KBXZhbHVlGAIgASgFOgI4ARo1ChNDZWxsQ2FwYWNpdGllc0VudHJ5EgsKA2tleRgBIAEoBRINCgV2YWx1ZRgCIAEoBToCOAEaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJsCglOZXdQbGF5ZXISFgoJcGxheWVyX2lkGAEgASgFSACIAQESDAoEbmFtZRgCIAEoCRINCgVwaWVjZRgDIAEoCRILCgNib3QYBCABKAgSDwoHdXNlcl9pZBgFIAEoCUIMCgpfcGxheWVyX2lkItkBChJDcmVhdGVHYW1lUmVzcG9uc2USDwoHZ2FtZV9pZBgBIAEoCRIfCgRnYW1lGAIgASgLMhEuc25ha2VwaXQudjEuR2FtZRJICg1wbGF5ZXJfdG9rZW5zGAMgAygLMjEuc25ha2VwaXQudjEuQ3JlYXRlR2FtZVJlc3BvbnNlLlBsYXllclRva2Vuc0VudHJ5EhIKCmhvc3RfdG9rZW4YBCABKAkaMwoRUGxheWVyVG9rZW5zRW50cnkSCwoDa2V5GAEgASgFEg0KBXZhbHVlGAIgASgJOgI4ASKgAQoPSG9sZERpY2VSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSEQoJcGxheWVyX2lkGAIgASgFEhIKCnJlcXVlc3RfaWQYAyABKAkSGAoLaWZfc2VxdWVuY2UYBCABKA1IAIgBARIrCghyZWFjdGlvbhgFIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbkIOCgxfaWZfc2VxdWVuY2UivAEKEEhvbGREaWNlUmVzcG9uc2USFAoHc3VjY2VzcxgBIAEoCEgAiAEBEiUKB3JlZnVzYWwYAiABKA4yFC5zbmFrZXBpdC52MS5SZWZ1c2FsEhYKCWhvbGRlcl9pZBgDIAEoBUgBiAEBEhAKCHNlcXVlbmNlGAQgASgNEicKBHdhaXQYBSABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb25CCgoIX3N1Y2Nlc3NCDAoKX2hvbGRlcl9pZCJ6ChZSb2xsRGljZUFuZE1vdmVSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSEQoJcGxheWVyX2lkGAIgASgFEhIKCnJlcXVlc3RfaWQYAyABKAkSGAoLaWZfc2VxdWVuY2UYBCABKA1IAIgBAUIOCgxfaWZfc2VxdWVuY2Ui4gEKF1JvbGxEaWNlQW5kTW92ZVJlc3BvbnNlEhQKB3N1Y2Nlc3MYASABKAhIAIgBARIlCgdyZWZ1c2FsGAIgASgOMhQuc25ha2VwaXQudjEuUmVmdXNhbBIWCglob2xkZXJfaWQYAyABKAVIAYgBARIQCghzZXF1ZW5jZRgEIAEoDRIfCgRtb3ZlGAUgASgLMhEuc25ha2VwaXQudjEuTW92ZRIlCgdvdXRjb21lGAYgASgLMhQuc25ha2VwaXQudjEuT3V0Y29tZUIKCghfc3VjY2Vzc0IMCgpfaG9sZGVyX2lkIlMKEFdhdGNoR2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRIbCg5hZnRlcl9zZXF1ZW5jZRgCIAEoDUgAiAEBQhEKD19hZnRlcl9zZXF1ZW5jZSJtChFXYXRjaEdhbWVSZXNwb25zZRIlCghzbmFwc2hvdBgBIAEoCzIRLnNuYWtlcGl0LnYxLkdhbWVIABInCgVldmVudBgCIAEoCzIWLnNuYWtlcGl0LnYxLkdhbWVFdmVudEgAQggKBnVwZGF0ZSIhCg5HZXRHYW1lUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJIksKD0dldEdhbWVSZXNwb25zZRIfCgRnYW1lGAEgASgLMhEuc25ha2VwaXQudjEuR2FtZRIXCg9yZW1hdGNoX2dhbWVfaWQYAiABKAki8wEKEExpc3RHYW1lc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgFEhIKCnBhZ2VfdG9rZW4YAiABKAkSJwoGc3RhdHVzGAMgASgOMhcuc25ha2VwaXQudjEuR2FtZVN0YXR1cxI5CgZsYWJlbHMYBCADKAsyKS5zbmFrZXBpdC52MS5MaXN0R2FtZXNSZXF1ZXN0LkxhYmVsc0VudHJ5Eg8KB3VzZXJfaWQYBSABKAkSFAoMd2l0aF9wbGF5ZXJzGAYgASgIGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiVQoRTGlzdEdhbWVzUmVzcG9uc2USJwoFZ2FtZXMYASADKAsyGC5zbmFrZXBpdC52MS5HYW1lU3VtbWFyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiXgoPSm9pbkdhbWVSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSJgoGcGxheWVyGAIgASgLMhYuc25ha2VwaXQudjEuTmV3UGxheWVyEhIKCnJlcXVlc3RfaWQYAyABKAkiXwoQSm9pbkdhbWVSZXNwb25zZRIjCgZwbGF5ZXIYASABKAsyEy5zbmFrZXBpdC52MS5QbGF5ZXISFAoMcGxheWVyX3Rva2VuGAIgASgJEhAKCHNlcXVlbmNlGAMgASgNIjcKEFN0YXJ0R2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRISCgpyZXF1ZXN0X2lkGAIgASgJIjoKEVN0YXJ0R2FtZVJlc3BvbnNlEiUKBWV2ZW50GAEgASgLMhYuc25ha2VwaXQudjEuR2FtZUV2ZW50Il0KEExlYXZlR2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRIWCglwbGF5ZXJfaWQYAiABKAVIAIgBARISCgpyZXF1ZXN0X2lkGAMgASgJQgwKCl9wbGF5ZXJfaWQiOgoRTGVhdmVHYW1lUmVzcG9uc2USJQoFZXZlbnQYASABKAsyFi5zbmFrZXBpdC52MS5HYW1lRXZlbnQiOAoRQ2FuY2VsR2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRISCgpyZXF1ZXN0X2lkGAIgASgJIjsKEkNhbmNlbEdhbWVSZXNwb25zZRIlCgVldmVudBgBIAEoCzIWLnNuYWtlcGl0LnYxLkdhbWVFdmVudCJvChZTZXRDZWxsQ2FwYWNpdHlSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSDAoEY2VsbBgCIAEoBRIVCghjYXBhY2l0eRgDIAEoBUgAiAEBEhIKCnJlcXVlc3RfaWQYBCABKAlCCwoJX2NhcGFjaXR5IkAKF1NldENlbGxDYXBhY2l0eVJlc3BvbnNlEiUKBWV2ZW50GAEgASgLMhYuc25ha2VwaXQudjEuR2FtZUV2ZW50IiQKEURlbGV0ZUdhbWVSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkiFAoSRGVsZXRlR2FtZVJlc3BvbnNlItECChNBbmFseXplQm9hcmRSZXF1ZXN0EhIKCmJvYXJkX3NpemUYASABKAUSPAoGc25ha2VzGAIgAygLMiwuc25ha2VwaXQudjEuQW5hbHl6ZUJvYXJkUmVxdWVzdC5TbmFrZXNFbnRyeRI+CgdsYWRkZXJzGAMgAygLMi0uc25ha2VwaXQudjEuQW5hbHl6ZUJvYXJkUmVxdWVzdC5MYWRkZXJzRW50cnkSEgoKY2VsbF9jb3VudBgEIAEoBRIhCgVydWxlcxgFIAEoCzISLnNuYWtlcGl0LnYxLlJ1bGVzEhIKCnN0YXJ0X2NlbGwYBiABKAUaLQoLU25ha2VzRW50cnkSCwoDa2V5GAEgASgFEg0KBXZhbHVlGAIgASgFOgI4ARouCgxMYWRkZXJzRW50cnkSCwoDa2V5GAEgASgFEg0KBXZhbHVlGAIgASgFOgI4ASLbAgoUQW5hbHl6ZUJvYXJkUmVzcG9uc2USHwoSZmluaXNoX3Byb2JhYmlsaXR5GAEgASgBSACIAQESFgoJbWluX3JvbGxzGAIgASgFSAGIAQESFQoNc2hvcnRlc3RfZ2FtZRgDIAMoBRIbCg5leHBlY3RlZF9yb2xscxgEIAEoAUgCiAEBEhYKDmZpbmlzaF9vbl9yb2xsGAUgAygBEh4KEW1vc3RfbGlrZWx5X3JvbGxzGAYgASgFSAOIAQESGQoMbWVkaWFuX3JvbGxzGAcgASgFSASIAQESFgoJcDk1X3JvbGxzGAggASgFSAWIAQFCFQoTX2ZpbmlzaF9wcm9iYWJpbGl0eUIMCgpfbWluX3JvbGxzQhEKD19leHBlY3RlZF9yb2xsc0IUChJfbW9zdF9saWtlbHlfcm9sbHNCDwoNX21lZGlhbl9yb2xsc0IMCgpfcDk1X3JvbGxzKpQCCgdSZWZ1c2FsEhcKE1JFRlVTQUxfVU5TUEVDSUZJRUQQABIaChZSRUZVU0FMX0dBTUVfTk9UX0ZPVU5EEAESFgoSUkVGVVNBTF9HQU1FX0VOREVEEAISHgoaUkVGVVNBTF9QTEFZRVJfTk9UX0lOX0dBTUUQAxIcChhSRUZVU0FMX0dBTUVfTk9UX1NUQVJURUQQBBIdChlSRUZVU0FMX0RJQ0VfQUxSRUFEWV9IRUxEEAUSGQoVUkVGVVNBTF9ESUNFX05PVF9IRUxEEAYSGgoWUkVGVVNBTF9OT1RfVEhFX0hPTERFUhAHEhEKDVJFRlVTQUxfU1RBTEUQCBIVChFSRUZVU0FMX1RPT19FQVJMWRAJMpUICgtHYW1lU2VydmljZRJNCgpDcmVhdGVHYW1lEh4uc25ha2VwaXQudjEuQ3JlYXRlR2FtZVJlcXVlc3QaHy5zbmFrZXBpdC52MS5DcmVhdGVHYW1lUmVzcG9uc2USRwoISG9sZERpY2USHC5zbmFrZXBpdC52MS5Ib2xkRGljZVJlcXVlc3QaHS5zbmFrZXBpdC52MS5Ib2xkRGljZVJlc3BvbnNlElwKD1JvbGxEaWNlQW5kTW92ZRIjLnNuYWtlcGl0LnYxLlJvbGxEaWNlQW5kTW92ZVJlcXVlc3QaJC5zbmFrZXBpdC52MS5Sb2xsRGljZUFuZE1vdmVSZXNwb25zZRJMCglXYXRjaEdhbWUSHS5zbmFrZXBpdC52MS5XYXRjaEdhbWVSZXF1ZXN0Gh4uc25ha2VwaXQudjEuV2F0Y2hHYW1lUmVzcG9uc2UwARJECgdHZXRHYW1lEhsuc25ha2VwaXQudjEuR2V0R2FtZVJlcXVlc3QaHC5zbmFrZXBpdC52MS5HZXRHYW1lUmVzcG9uc2USSgoJTGlzdEdhbWVzEh0uc25ha2VwaXQudjEuTGlzdEdhbWVzUmVxdWVzdBoeLnNuYWtlcGl0LnYxLkxpc3RHYW1lc1Jlc3BvbnNlEkcKCEpvaW5HYW1lEhwuc25ha2VwaXQudjEuSm9pbkdhbWVSZXF1ZXN0Gh0uc25ha2VwaXQudjEuSm9pbkdhbWVSZXNwb25zZRJKCglTdGFydEdhbWUSHS5zbmFrZXBpdC52MS5TdGFydEdhbWVSZXF1ZXN0Gh4uc25ha2VwaXQudjEuU3RhcnRHYW1lUmVzcG9uc2USSgoJTGVhdmVHYW1lEh0uc25ha2VwaXQudjEuTGVhdmVHYW1lUmVxdWVzdBoeLnNuYWtlcGl0LnYxLkxlYXZlR2FtZVJlc3BvbnNlEk0KCkNhbmNlbEdhbWUSHi5zbmFrZXBpdC52MS5DYW5jZWxHYW1lUmVxdWVzdBofLnNuYWtlcGl0LnYxLkNhbmNlbEdhbWVSZXNwb25zZRJcCg9TZXRDZWxsQ2FwYWNpdHkSIy5zbmFrZXBpdC52MS5TZXRDZWxsQ2FwYWNpdHlSZXF1ZXN0GiQuc25ha2VwaXQudjEuU2V0Q2VsbENhcGFjaXR5UmVzcG9uc2USTQoKRGVsZXRlR2FtZRIeLnNuYWtlcGl0LnYxLkRlbGV0ZUdhbWVSZXF1ZXN0Gh8uc25ha2VwaXQudjEuRGVsZXRlR2FtZVJlc3BvbnNlElMKDEFuYWx5emVCb2FyZBIgLnNuYWtlcGl0LnYxLkFuYWx5emVCb2FyZFJlcXVlc3QaIS5zbmFrZXBpdC52MS5BbmFseXplQm9hcmRSZXNwb25zZUJGCgtzbmFrZXBpdC52MUIQR2FtZVNlcnZpY2VQcm90b1ABWiNzbmFrZXBpdC9nZW4vc25ha2VwaXQvdjE7c25ha2VwaXR2MWIGcHJvdG8z", [file_google_protobuf_duration, file_snakepit_v1_game]);
 
 /**
  * With board_size, cell_count, snakes and ladders all unset, the board is the classic
@@ -109,6 +111,31 @@ export type CreateGameRequest = Message<"snakepit.v1.CreateGameRequest"> & {
    * @generated from field: string request_id = 12;
    */
   requestId: string;
+
+  /**
+   * The caller's own notes, such as a tournament's name: fixed for good, shown with the
+   * game, and a filter for lists and the feed. At most 16. A key is 1 to 63 of a-z, 0-9
+   * and "._-/"; a value is at most 256 bytes, with no control character. Trusted only.
+   *
+   * @generated from field: map<string, string> labels = 13;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * The leaderboards for which this game counts: at most 4 names, each spelt as a label's
+   * key is. Trusted only.
+   *
+   * @generated from field: repeated string leaderboards = 14;
+   */
+  leaderboards: string[];
+
+  /**
+   * The game's id alone gives nothing. Seeing the game takes one of its tokens, and JoinGame
+   * the host's; a trusted caller may do both. It implies require_tokens.
+   *
+   * @generated from field: bool members_only = 15;
+   */
+  membersOnly: boolean;
 };
 
 /**
@@ -151,6 +178,16 @@ export type NewPlayer = Message<"snakepit.v1.NewPlayer"> & {
    * @generated from field: bool bot = 4;
    */
   bot: boolean;
+
+  /**
+   * Who this is, across games: at most 128 bytes, with no control character. A user has one
+   * seat in a game at most, and a bot has no user. Whoever can see the game can see this, so
+   * use an id that gives nothing away. Trusted only, though a user token may name its own
+   * user. Unset, JoinGame takes it from a user token.
+   *
+   * @generated from field: string user_id = 5;
+   */
+  userId: string;
 };
 
 /**
@@ -165,7 +202,7 @@ export const NewPlayerSchema: GenMessage<NewPlayer> = /*@__PURE__*/
  */
 export type CreateGameResponse = Message<"snakepit.v1.CreateGameResponse"> & {
   /**
-   * A UUID.
+   * A UUID that no other game has had, even a deleted one.
    *
    * @generated from field: string game_id = 1;
    */
@@ -225,6 +262,14 @@ export type HoldDiceRequest = Message<"snakepit.v1.HoldDiceRequest"> & {
    * @generated from field: optional uint32 if_sequence = 4;
    */
   ifSequence?: number | undefined;
+
+  /**
+   * For the judge FASTEST_REACTION: the time from when this client's buzzer opened, which is
+   * `rest` after it got the round's first event, to the press. Unset, the arrival counts.
+   *
+   * @generated from field: google.protobuf.Duration reaction = 5;
+   */
+  reaction?: Duration | undefined;
 };
 
 /**
@@ -263,6 +308,13 @@ export type HoldDiceResponse = Message<"snakepit.v1.HoldDiceResponse"> & {
    * @generated from field: uint32 sequence = 4;
    */
   sequence: number;
+
+  /**
+   * With TOO_EARLY: how much longer this player has to wait.
+   *
+   * @generated from field: google.protobuf.Duration wait = 5;
+   */
+  wait?: Duration | undefined;
 };
 
 /**
@@ -437,6 +489,13 @@ export type GetGameResponse = Message<"snakepit.v1.GetGameResponse"> & {
    * @generated from field: snakepit.v1.Game game = 1;
    */
   game?: Game | undefined;
+
+  /**
+   * The newest successor, once a player of this game has called Rematch.
+   *
+   * @generated from field: string rematch_game_id = 2;
+   */
+  rematchGameId: string;
 };
 
 /**
@@ -470,6 +529,27 @@ export type ListGamesRequest = Message<"snakepit.v1.ListGamesRequest"> & {
    * @generated from field: snakepit.v1.GameStatus status = 3;
    */
   status: GameStatus;
+
+  /**
+   * Only games that have all of these labels.
+   *
+   * @generated from field: map<string, string> labels = 4;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * Only games that this user hosts, or has or had a seat in. A user token may name only its own.
+   *
+   * @generated from field: string user_id = 5;
+   */
+  userId: string;
+
+  /**
+   * Fill in each summary's players. Such a page may be cut short, to stay under 1 MiB.
+   *
+   * @generated from field: bool with_players = 6;
+   */
+  withPlayers: boolean;
 };
 
 /**
@@ -737,6 +817,36 @@ export const SetCellCapacityResponseSchema: GenMessage<SetCellCapacityResponse> 
   messageDesc(file_snakepit_v1_game_service, 22);
 
 /**
+ * @generated from message snakepit.v1.DeleteGameRequest
+ */
+export type DeleteGameRequest = Message<"snakepit.v1.DeleteGameRequest"> & {
+  /**
+   * @generated from field: string game_id = 1;
+   */
+  gameId: string;
+};
+
+/**
+ * Describes the message snakepit.v1.DeleteGameRequest.
+ * Use `create(DeleteGameRequestSchema)` to create a new message.
+ */
+export const DeleteGameRequestSchema: GenMessage<DeleteGameRequest> = /*@__PURE__*/
+  messageDesc(file_snakepit_v1_game_service, 23);
+
+/**
+ * @generated from message snakepit.v1.DeleteGameResponse
+ */
+export type DeleteGameResponse = Message<"snakepit.v1.DeleteGameResponse"> & {
+};
+
+/**
+ * Describes the message snakepit.v1.DeleteGameResponse.
+ * Use `create(DeleteGameResponseSchema)` to create a new message.
+ */
+export const DeleteGameResponseSchema: GenMessage<DeleteGameResponse> = /*@__PURE__*/
+  messageDesc(file_snakepit_v1_game_service, 24);
+
+/**
  * The board is given as in CreateGameRequest, and may be unwinnable.
  *
  * @generated from message snakepit.v1.AnalyzeBoardRequest
@@ -782,7 +892,7 @@ export type AnalyzeBoardRequest = Message<"snakepit.v1.AnalyzeBoardRequest"> & {
  * Use `create(AnalyzeBoardRequestSchema)` to create a new message.
  */
 export const AnalyzeBoardRequestSchema: GenMessage<AnalyzeBoardRequest> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game_service, 23);
+  messageDesc(file_snakepit_v1_game_service, 25);
 
 /**
  * @generated from message snakepit.v1.AnalyzeBoardResponse
@@ -849,7 +959,7 @@ export type AnalyzeBoardResponse = Message<"snakepit.v1.AnalyzeBoardResponse"> &
  * Use `create(AnalyzeBoardResponseSchema)` to create a new message.
  */
 export const AnalyzeBoardResponseSchema: GenMessage<AnalyzeBoardResponse> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game_service, 24);
+  messageDesc(file_snakepit_v1_game_service, 26);
 
 /**
  * Why HoldDice or RollDiceAndMove answered false: the first of these that applies.
@@ -916,6 +1026,13 @@ export enum Refusal {
    * @generated from enum value: REFUSAL_STALE = 8;
    */
   STALE = 8,
+
+  /**
+   * HoldDice: under rules.buzzer, the buzzer is not yet open for this player.
+   *
+   * @generated from enum value: REFUSAL_TOO_EARLY = 9;
+   */
+  TOO_EARLY = 9,
 }
 
 /**
@@ -935,6 +1052,10 @@ export const RefusalSchema: GenEnum<Refusal> = /*@__PURE__*/
  * is not remembered, nor one that made no event, so its retry is judged afresh. A game
  * remembers the ids that created and joined it, and the last 8 of each player and the host.
  * Any text of at most 128 bytes is accepted as an id.
+ *
+ * A trusted caller is one that sends the API key or, to a server that has neither a key nor
+ * guests, anything but a user token. What is marked "Trusted only" is NOT_ALLOWED to the others,
+ * or CREDENTIALS_NEEDED if it is a whole call and they sent none.
  *
  * Later versions may add cases to any oneof and values to any enum. A client skips what
  * it does not know.
@@ -997,7 +1118,7 @@ export const GameService: GenService<{
     output: typeof GetGameResponseSchema;
   },
   /**
-   * Lists games, newest first.
+   * Lists games, newest first. With a user token, only those of that user.
    *
    * @generated from rpc snakepit.v1.GameService.ListGames
    */
@@ -1018,7 +1139,8 @@ export const GameService: GenService<{
     output: typeof JoinGameResponseSchema;
   },
   /**
-   * Starts a waiting game with the players that it has, at least one. Host only.
+   * Starts a waiting game with the players that it has, at least one. Host only, unless
+   * rules.players_may_start is set.
    *
    * @generated from rpc snakepit.v1.GameService.StartGame
    */
@@ -1056,6 +1178,18 @@ export const GameService: GenService<{
     methodKind: "unary";
     input: typeof SetCellCapacityRequestSchema;
     output: typeof SetCellCapacityResponseSchema;
+  },
+  /**
+   * Erases a game of either kind, in any status, with its history. Its streams end with
+   * GAME_NOT_FOUND, and so does a retry of the call that created it, for as long as --retain
+   * says. Trusted only. A game that does not exist is answered with OK, so a retry is safe.
+   *
+   * @generated from rpc snakepit.v1.GameService.DeleteGame
+   */
+  deleteGame: {
+    methodKind: "unary";
+    input: typeof DeleteGameRequestSchema;
+    output: typeof DeleteGameResponseSchema;
   },
   /**
    * Computes, without playing, how long a board takes one player to finish.

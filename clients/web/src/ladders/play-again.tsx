@@ -1,0 +1,55 @@
+// The way on from a finished game, and news of its rematch.
+import type { VNode } from "preact";
+import { ErrorReason } from "../gen/snakepit/v1/common_pb";
+import { type Game, GameStatus, type Player } from "../gen/snakepit/v1/game_pb";
+import { go, paths } from "../route";
+import { loadSeat } from "../storage";
+import { Button } from "../ui/controls";
+import { useAction } from "../ui/hooks";
+import { Problem } from "../ui/problem";
+import { isolated } from "../ui/text";
+import { hostLike, joinRematch, rematchOf, useRematch } from "./rematch";
+
+interface PlayAgainProps {
+  game: Game;
+  me: Player | undefined;
+  settling: boolean;
+}
+
+export function PlayAgain({ game, me, settling }: PlayAgainProps): VNode {
+  const [joining, hosting] = [useAction(), useAction()];
+  const of = rematchOf(game, me);
+  const rematch = useRematch(of ?? game.gameId);
+  const waiting = rematch?.status === GameStatus.WAITING;
+  const seated = rematch && loadSeat(rematch.gameId).playerId === me?.playerId;
+  const refusal = joining.failure?.reason;
+  const shutOut =
+    (rematch && !waiting && (!seated || rematch.outcome)) ||
+    refusal === ErrorReason.GAME_FULL ||
+    refusal === ErrorReason.PLAYER_NOT_IN_GAME;
+  const mayJoin = of && me && !shutOut;
+  const again = (): void => {
+    if (mayJoin) joining.run(async (id) => go(paths.game(await joinRematch(of, me.playerId, id))));
+    else hosting.run(async (id) => go(paths.game(await hostLike(game, me, id))));
+  };
+  const asker = rematch?.players.find(({ bot }) => !bot);
+  return (
+    <>
+      <Button kind="primary" inactive={joining.busy || hosting.busy || settling} onClick={again}>
+        {mayJoin ? "Play again" : "Play this board"}
+      </Button>
+      <div role="status">
+        {rematch && (
+          <p>
+            {waiting && asker
+              ? `${isolated(asker.name)} wants a rematch. `
+              : "There is a rematch. "}
+            {!mayJoin && <a href={paths.game(rematch.gameId)}>Watch the rematch</a>}
+          </p>
+        )}
+      </div>
+      <Problem of={joining} />
+      <Problem of={hosting} />
+    </>
+  );
+}

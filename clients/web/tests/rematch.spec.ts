@@ -1,0 +1,107 @@
+// "Play again", beside a spectator.
+import type { Page } from "@playwright/test";
+import {
+  button,
+  buzzAndRoll,
+  expect,
+  gameOf,
+  heading,
+  idOf,
+  join,
+  PHONE,
+  players,
+  seededGame,
+  test,
+  type Visit,
+} from "./fixtures";
+import type { Server } from "./server";
+
+/** Ann beats Bo with one roll. */
+async function finishedGame(
+  server: Server,
+  visit: Visit,
+  requireTokens = true,
+): Promise<Record<"ann" | "bo" | "watcher", Page>> {
+  const address = await seededGame(server, { cellCount: 6, requireTokens });
+  const ann = await join(await visit(address), "Ann");
+  const bo = await join(await visit(address, PHONE), "Bo");
+  const watcher = await visit(address);
+  await buzzAndRoll(ann);
+  return { ann, bo, watcher };
+}
+
+test.describe("with guests", () => {
+  test.use({ flags: "--guests" });
+
+  test("the players meet in one rematch, which a spectator can only watch", async ({
+    server,
+    visit,
+  }) => {
+    const { ann, bo, watcher } = await finishedGame(server, visit);
+    const first = idOf(ann);
+    await button(bo, "Play again").click();
+    await expect(heading(bo)).toHaveText("Waiting for the others");
+    await expect(ann.getByText("Bo wants a rematch.")).toBeVisible();
+
+    await expect(button(watcher, "Play again")).toHaveCount(0);
+    await watcher.getByRole("link", { name: "Watch the rematch" }).click();
+    await expect(heading(watcher)).toHaveText("A rematch is gathering");
+    await expect(button(watcher, "Join")).toHaveCount(0);
+    await expect(server.games.joinGame({ gameId: idOf(watcher) })).rejects.toThrow(
+      "failed_precondition",
+    );
+
+    await button(ann, "Play again").click();
+    await expect(watcher.getByText("You are watching.")).toBeVisible();
+    await buzzAndRoll(ann);
+    await expect(players(bo).filter({ hasText: "you" })).toContainText("Bo");
+    expect(new Set([ann, bo, watcher].map(idOf)).size).toBe(1);
+    expect(await gameOf(server, ann)).toMatchObject({
+      previousGameId: first,
+      players: [{ name: "Bo" }, { name: "Ann" }],
+    });
+  });
+});
+
+test("a spectator's own game on the same board draws no player away, and nothing else is created", async ({
+  server,
+  visit,
+}) => {
+  const { ann, bo, watcher } = await finishedGame(server, visit);
+  await button(watcher, "Play this board").click();
+  await expect(heading(watcher)).toHaveText("Gather your players");
+  await Promise.all([ann, bo].map((page) => button(page, "Play again").click()));
+  for (const page of [ann, bo]) await expect(button(page, "Buzz")).toBeVisible();
+  expect(idOf(ann)).toBe(idOf(bo));
+  expect(idOf(ann)).not.toBe(idOf(watcher));
+  expect((await server.games.listGames({})).games).toHaveLength(3);
+});
+
+test("after a rematch is called off, the players still meet in the next", async ({
+  server,
+  visit,
+}) => {
+  // Without tokens the test can cancel the rematch, and need not wait for its 30 seconds.
+  const { ann, bo } = await finishedGame(server, visit, false);
+  await button(ann, "Play again").click();
+  await expect(heading(ann)).toHaveText("Waiting for the others");
+  const missed = idOf(ann);
+  await server.games.cancelGame({ gameId: missed });
+  await expect(heading(ann)).toHaveText("The game was called off.");
+  await button(bo, "Play again").click();
+  await expect(ann.getByText("Bo wants a rematch.")).toBeVisible();
+  await button(ann, "Play again").click();
+  await buzzAndRoll(bo);
+  expect(idOf(ann)).toBe(idOf(bo));
+  expect(idOf(ann)).not.toBe(missed);
+});
+
+test("a player whose rival has left gets a lobby for a new one", async ({ server, visit }) => {
+  const address = await seededGame(server, { requireTokens: false });
+  const ann = await join(await visit(address), "Ann");
+  await join(await visit(address), "Bo");
+  await server.games.leaveGame({ gameId: idOf(ann), playerId: 2 });
+  await button(ann, "Play this board").click();
+  await expect(heading(ann)).toHaveText("Gather your players");
+  await expect(players(ann)).toContainText(["Ann"]);
+});
