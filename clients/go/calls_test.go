@@ -5,11 +5,13 @@ package snakepit
 import (
 	"fmt"
 	"os"
+	"reflect"
 	"testing"
 	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
 
 	pb "snakepit/gen/snakepit/v1"
 )
@@ -17,8 +19,15 @@ import (
 const noReason = pb.ErrorReason_ERROR_REASON_UNSPECIFIED
 
 func TestEveryUnaryCallHasARequestIDOrIsListedAsRepeatable(t *testing.T) {
-	for _, file := range []protoreflect.FileDescriptor{pb.File_snakepit_v1_game_service_proto, pb.File_snakepit_v1_arcade_service_proto} {
-		service := file.Services().Get(0)
+	var services []protoreflect.ServiceDescriptor
+	protoregistry.GlobalFiles.RangeFilesByPackage("snakepit.v1", func(file protoreflect.FileDescriptor) bool {
+		for i := range file.Services().Len() {
+			services = append(services, file.Services().Get(i))
+		}
+		return true
+	})
+	equal(t, len(services), reflect.TypeFor[Client]().NumField()-1)
+	for _, service := range services {
 		for i := range service.Methods().Len() {
 			method := service.Methods().Get(i)
 			name := fmt.Sprintf("/%s/%s", service.FullName(), method.Name())

@@ -23,7 +23,7 @@ import (
 
 // Config holds a client's settings. Every field is optional.
 type Config struct {
-	// Token is an API key, or a player's or host's token.
+	// Token is an API key, or a user's, player's or host's token.
 	Token string
 	// Timeout bounds a call whose context has no deadline, retries included. Zero, 30 seconds.
 	Timeout time.Duration
@@ -37,6 +37,11 @@ type Client struct {
 	Games pb.GameServiceClient
 	// Arcade is the same for Snake.
 	Arcade pb.ArcadeServiceClient
+	// Users, Matches, Leaderboards and Feed are the same for the services that span games.
+	Users        pb.UserServiceClient
+	Matches      pb.MatchServiceClient
+	Leaderboards pb.LeaderboardServiceClient
+	Feed         pb.FeedServiceClient
 
 	safe safeConn
 }
@@ -76,7 +81,15 @@ func New(address string, config Config) (*Client, error) {
 func (c *Client) WithToken(token string) *Client {
 	safe := c.safe
 	safe.token = &token
-	return &Client{Games: pb.NewGameServiceClient(safe), Arcade: pb.NewArcadeServiceClient(safe), safe: safe}
+	return &Client{
+		Games:        pb.NewGameServiceClient(safe),
+		Arcade:       pb.NewArcadeServiceClient(safe),
+		Users:        pb.NewUserServiceClient(safe),
+		Matches:      pb.NewMatchServiceClient(safe),
+		Leaderboards: pb.NewLeaderboardServiceClient(safe),
+		Feed:         pb.NewFeedServiceClient(safe),
+		safe:         safe,
+	}
 }
 
 // Conn returns the bare connection, for raw stubs: no deadline, request id, retry or token.

@@ -7,9 +7,12 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "snakepit/gen/snakepit/v1"
 )
@@ -96,4 +99,67 @@ func TestARealGameIsProvenOnceItIsOver(t *testing.T) {
 	proof, err := client.VerifyGame(ctx, roll.GameId)
 	ok(t, err)
 	equal(t, proof, DiceProof{Rolls: count, Commitment: vector.commitment, ChosenByCreator: true})
+}
+
+// lotteryGame is the history of ten draws among three players, whose seats are not in the order of their ids.
+func lotteryGame(t *testing.T) history {
+	ctx, client := t.Context(), connect(t, serve(t).url, Config{})
+	buzzer := &pb.Buzzer{Judge: pb.BuzzerJudge_BUZZER_JUDGE_LOTTERY, Window: durationpb.New(2 * time.Second)}
+	created, err := client.Games.CreateGame(ctx, &pb.CreateGameRequest{
+		PlayerIds: []int32{7, 3}, OpenSeats: 1, CellCount: 100, Seed: "snakepit", Rules: &pb.Rules{Buzzer: buzzer},
+	})
+	ok(t, err)
+	id := created.GameId
+	_, err = client.Games.JoinGame(ctx, &pb.JoinGameRequest{GameId: id})
+	ok(t, err)
+	for range 10 {
+		var presses sync.WaitGroup
+		var winner int32
+		for _, player := range []int32{7, 3, 1} {
+			presses.Go(func() {
+				if held, _ := client.Games.HoldDice(ctx, &pb.HoldDiceRequest{GameId: id, PlayerId: player}); held.GetSuccess() {
+					winner = player
+				}
+			})
+		}
+		presses.Wait()
+		rolled, err := client.Games.RollDiceAndMove(ctx, &pb.RollDiceAndMoveRequest{GameId: id, PlayerId: winner})
+		ok(t, err)
+		equal(t, rolled.GetSuccess(), true)
+	}
+	_, err = client.Games.CancelGame(ctx, &pb.CancelGameRequest{GameId: id})
+	ok(t, err)
+	var events history
+	for event, err := range client.Watch(ctx, id, 0) {
+		ok(t, err)
+		events = append(events, event)
+	}
+	return events
+}
+
+func TestALotterysDrawsAreProvenAndAForgedWinnerIsCaught(t *testing.T) {
+	events := lotteryGame(t)
+	proof, err := VerifyDice(events)
+	ok(t, err)
+	equal(t, proof.Rolls, 10)
+
+	// Event 3 draws the first of three: printf buzz:3 | openssl dgst -sha256 -hmac snakepit
+	for complaint, forge := range map[string]func(*pb.DiceHeld, *pb.Move){
+		"event 3 gives the dice to player 3, but the seed draws player 7": func(held *pb.DiceHeld, move *pb.Move) {
+			held.PlayerId, move.PlayerId = 3, 3
+		},
+		"event 3 does not list its contenders in seat order": func(held *pb.DiceHeld, move *pb.Move) {
+			held.PlayerId, move.PlayerId = 3, 3
+			held.Contenders[0], held.Contenders[1] = held.Contenders[1], held.Contenders[0]
+		},
+		"does not list its contenders":                           func(held *pb.DiceHeld, _ *pb.Move) { held.Contenders = nil },
+		"event 4 is a roll by a player who did not win the draw": func(_ *pb.DiceHeld, move *pb.Move) { move.PlayerId = 3 },
+	} {
+		forged := slices.Clone(events)
+		forged[2], forged[3] = proto.CloneOf(events[2]), proto.CloneOf(events[3])
+		forge(forged[2].GetDiceHeld(), forged[3].GetMoved())
+		_, err := VerifyDice(forged)
+		complains(t, err, complaint)
+		equal(t, errors.Is(err, ErrUnproven), true)
+	}
 }

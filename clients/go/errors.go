@@ -12,12 +12,21 @@ import (
 // Reason says why a call failed. It is ERROR_REASON_UNSPECIFIED if the server gave no reason, as
 // when it was never reached, or gave one that is newer than this client.
 func Reason(err error) pb.ErrorReason {
+	return pb.ErrorReason(pb.ErrorReason_value["ERROR_REASON_"+errorInfo(err).GetReason()])
+}
+
+// ErrorMetadata gives the facts that go with a reason, such as the game_id of ALREADY_SEATED.
+func ErrorMetadata(err error) map[string]string {
+	return errorInfo(err).GetMetadata()
+}
+
+func errorInfo(err error) *errdetails.ErrorInfo {
 	for _, detail := range status.Convert(err).Details() {
 		if info, ok := detail.(*errdetails.ErrorInfo); ok && info.Domain == "snakepit" {
-			return pb.ErrorReason(pb.ErrorReason_value["ERROR_REASON_"+info.Reason])
+			return info
 		}
 	}
-	return pb.ErrorReason_ERROR_REASON_UNSPECIFIED
+	return nil
 }
 
 // FieldViolations lists the fields at fault in an InvalidArgument error.

@@ -10,16 +10,21 @@ import (
 	pb "snakepit/gen/snakepit/v1"
 )
 
-// Calls with no request_id that are safe to repeat: they read, or they ask for a status that a
-// second asking leaves as it is. Any other call without one is sent once.
+// Calls with no request_id that are safe to repeat: they store nothing, or they ask for a state
+// that a second asking leaves as it is. Any other call without one is sent once.
 var repeatable = map[string]bool{
-	pb.GameService_AnalyzeBoard_FullMethodName:     true,
-	pb.GameService_GetGame_FullMethodName:          true,
-	pb.GameService_ListGames_FullMethodName:        true,
-	pb.ArcadeService_EndSnakeGame_FullMethodName:   true,
-	pb.ArcadeService_GetSnakeGame_FullMethodName:   true,
-	pb.ArcadeService_GetSnakeReplay_FullMethodName: true,
-	pb.ArcadeService_ListSnakeGames_FullMethodName: true,
+	pb.GameService_AnalyzeBoard_FullMethodName:          true,
+	pb.GameService_DeleteGame_FullMethodName:            true,
+	pb.GameService_GetGame_FullMethodName:               true,
+	pb.GameService_ListGames_FullMethodName:             true,
+	pb.ArcadeService_EndSnakeGame_FullMethodName:        true,
+	pb.ArcadeService_GetSnakeGame_FullMethodName:        true,
+	pb.ArcadeService_GetSnakeReplay_FullMethodName:      true,
+	pb.ArcadeService_ListSnakeGames_FullMethodName:      true,
+	pb.UserService_CreateUserToken_FullMethodName:       true,
+	pb.UserService_GetSeat_FullMethodName:               true,
+	pb.LeaderboardService_DeleteEntries_FullMethodName:  true,
+	pb.LeaderboardService_GetLeaderboard_FullMethodName: true,
 }
 
 const (

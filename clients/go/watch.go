@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/connectivity"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	pb "snakepit/gen/snakepit/v1"
 )
@@ -54,6 +55,28 @@ func (c *Client) WatchSnake(ctx context.Context, gameID string) iter.Seq2[*pb.Wa
 			request := &pb.WatchSnakeGameRequest{GameId: gameID}
 			err = resume(ctx, c.Conn(), c.Arcade.WatchSnakeGame, request, func(update *pb.WatchSnakeGameResponse) bool {
 				return update.Update == nil || yield(update, nil)
+			})
+		}
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// WatchFeed yields the feed's responses, each entry once and in order, until ctx ends. A response
+// with no entry only moves the cursor. It waits out outages as [Client.Watch] does, and resumes
+// after the last response. CURSOR_EXPIRED ends it, since entries may have been missed.
+func (c *Client) WatchFeed(ctx context.Context, request *pb.WatchFeedRequest) iter.Seq2[*pb.WatchFeedResponse, error] {
+	return func(yield func(*pb.WatchFeedResponse, error) bool) {
+		first, cancel := context.WithTimeout(ctx, c.safe.timeout)
+		defer cancel()
+		_, err := c.Games.ListGames(first, &pb.ListGamesRequest{PageSize: 1})
+		if err == nil {
+			next := &pb.WatchFeedRequest{}
+			proto.Merge(next, request)
+			err = resume(ctx, c.Conn(), c.Feed.WatchFeed, next, func(response *pb.WatchFeedResponse) bool {
+				next.AfterCursor, next.FromNow = response.Cursor, false
+				return yield(response, nil)
 			})
 		}
 		if err != nil {

@@ -1,9 +1,11 @@
 """Deadlines, request ids, retries and errors."""
 
+import pkgutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from importlib import import_module
 
 import pytest
 from games import fails, manual_snake, rolls, solo_game
@@ -11,6 +13,7 @@ from grpc import StatusCode
 from harness import CLIENTS, PATIENCE, Relay, Server, wait_until
 
 import snakepit
+from snakepit import v1
 from snakepit._retry import REPEATABLE
 from snakepit.v1 import arcade_pb2 as arcade
 from snakepit.v1 import arcade_service_pb2 as arcade_service
@@ -20,9 +23,11 @@ from snakepit.v1.game_service_pb2_grpc import GameServiceStub
 
 
 def test_every_unary_call_has_a_request_id_or_is_listed_as_repeatable() -> None:
+    names = [module.name for module in pkgutil.iter_modules(v1.__path__, "snakepit.v1.")]
+    modules = [import_module(name) for name in names if name.endswith("_pb2")]
     without_id = {
         f"/{each.full_name}/{method.name}"
-        for module in (service, arcade_service)
+        for module in modules
         for each in module.DESCRIPTOR.services_by_name.values()
         for method in each.methods
         if not method.server_streaming and "request_id" not in method.input_type.fields_by_name

@@ -2,6 +2,8 @@
 
 import copy
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 from games import solo_game
@@ -10,6 +12,7 @@ from harness import CLIENTS
 import snakepit
 from snakepit.v1 import common_pb2 as common
 from snakepit.v1 import game_pb2 as game
+from snakepit.v1 import game_service_pb2 as service
 
 History = list[game.GameEvent]
 
@@ -82,3 +85,49 @@ def test_a_real_game_is_proven_once_it_is_over(client: snakepit.Client) -> None:
     while client.games.RollDiceAndMove(roll).success:
         count += 1
     assert client.verify_game(roll.game_id) == snakepit.DiceProof(count, commitment, True)
+
+
+def lottery_game(client: snakepit.Client, threads: ThreadPoolExecutor) -> History:
+    """Ten draws among three players, whose seats are not in the order of their ids."""
+    buzzer = game.Buzzer(judge=game.BUZZER_JUDGE_LOTTERY, window=timedelta(seconds=2))
+    request = service.CreateGameRequest(
+        player_ids=[7, 3],
+        open_seats=1,
+        cell_count=100,
+        seed="snakepit",
+        rules=game.Rules(buzzer=buzzer),
+    )
+    game_id = client.games.CreateGame(request).game_id
+    client.games.JoinGame(service.JoinGameRequest(game_id=game_id))
+    presses = [service.HoldDiceRequest(game_id=game_id, player_id=each) for each in (7, 3, 1)]
+    for _ in range(10):
+        (winner,) = (
+            it.holder_id for it in threads.map(client.games.HoldDice, presses) if it.success
+        )
+        client.games.RollDiceAndMove(
+            service.RollDiceAndMoveRequest(game_id=game_id, player_id=winner)
+        )
+    client.games.CancelGame(service.CancelGameRequest(game_id=game_id))
+    return list(client.watch(game_id))
+
+
+def test_a_lotterys_draws_are_proven_and_a_forged_winner_is_caught(
+    client: snakepit.Client, threads: ThreadPoolExecutor
+) -> None:
+    events = lottery_game(client, threads)
+    assert snakepit.verify_dice(events).rolls == 10
+
+    # Event 3 draws the first of three: printf buzz:3 | openssl dgst -sha256 -hmac snakepit
+    for contenders, winner, mover, complaint in [
+        ([7, 3, 1], 3, 3, "event 3 gives the dice to player 3, but the seed draws player 7"),
+        ([3, 7, 1], 3, 3, "event 3 does not list its contenders in seat order"),
+        ([3, 3, 1], 3, 3, "event 3 does not list its contenders in seat order"),
+        ([], 3, 3, "event 3 does not list its contenders in seat order"),
+        ([7, 3, 1], 7, 3, "event 4 is a roll by a player who did not win the draw"),
+    ]:
+        forged = copy.deepcopy(events)
+        listed = [game.Contender(player_id=each) for each in contenders]
+        forged[2].dice_held.CopyFrom(game.DiceHeld(player_id=winner, contenders=listed))
+        forged[3].moved.player_id = mover
+        with pytest.raises(snakepit.DiceError, match=complaint):
+            snakepit.verify_dice(forged)

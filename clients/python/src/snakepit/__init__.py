@@ -2,6 +2,14 @@
 
 from snakepit._client import Client
 from snakepit._dice import DiceError, DiceProof, verify_dice
-from snakepit._errors import field_violations, reason
+from snakepit._errors import error_metadata, field_violations, reason
 
-__all__ = ["Client", "DiceError", "DiceProof", "field_violations", "reason", "verify_dice"]
+__all__ = [
+    "Client",
+    "DiceError",
+    "DiceProof",
+    "error_metadata",
+    "field_violations",
+    "reason",
+    "verify_dice",
+]

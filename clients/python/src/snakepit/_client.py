@@ -20,9 +20,14 @@ from snakepit.v1.arcade_service_pb2 import (
 )
 from snakepit.v1.arcade_service_pb2_grpc import ArcadeServiceStub
 from snakepit.v1.common_pb2 import ERROR_REASON_LIMIT_REACHED
+from snakepit.v1.feed_service_pb2 import WatchFeedRequest, WatchFeedResponse
+from snakepit.v1.feed_service_pb2_grpc import FeedServiceStub
 from snakepit.v1.game_pb2 import GAME_STATUS_OVER, GameEvent
-from snakepit.v1.game_service_pb2 import GetGameRequest, WatchGameRequest
+from snakepit.v1.game_service_pb2 import GetGameRequest, ListGamesRequest, WatchGameRequest
 from snakepit.v1.game_service_pb2_grpc import GameServiceStub
+from snakepit.v1.leaderboard_service_pb2_grpc import LeaderboardServiceStub
+from snakepit.v1.match_service_pb2_grpc import MatchServiceStub
+from snakepit.v1.user_service_pb2_grpc import UserServiceStub
 
 _CHANNEL_OPTIONS = (
     # By default gRPC waits up to two minutes before it dials a restarted server again.
@@ -39,13 +44,18 @@ _CHANNEL_OPTIONS = (
 class Client:
     """A connection to a Snakepit server. Threads may share it.
 
-    `games` and `arcade` are the generated stubs, with deadlines, request ids, retries and
-    credentials added. `channel` has none of those, and is there for raw stubs.
+    `games`, `arcade`, `users`, `matches`, `leaderboards` and `feed` are the generated stubs, with
+    deadlines, request ids, retries and credentials added. `channel` has none of those, and is there
+    for raw stubs.
     """
 
     channel: grpc.Channel
     games: GameServiceStub
     arcade: ArcadeServiceStub
+    users: UserServiceStub
+    matches: MatchServiceStub
+    leaderboards: LeaderboardServiceStub
+    feed: FeedServiceStub
 
     def __init__(
         self,
@@ -59,7 +69,7 @@ class Client:
 
         Args:
             url: as the server prints it, such as "http://127.0.0.1:50051". https means TLS.
-            token: an API key, or a player's or host's token.
+            token: an API key, or a user's, player's or host's token.
             timeout: seconds for a call that sets none, retries included.
             root_certificates: PEM certificates to trust in place of gRPC's own.
         """
@@ -108,6 +118,22 @@ class Client:
         with closing(_resume(self.arcade.WatchSnakeGame, request, backoff)) as updates:
             yield from (update for update in updates if update.WhichOneof("update"))
 
+    def watch_feed(
+        self, request: WatchFeedRequest, *, timeout: float | None = None
+    ) -> Generator[WatchFeedResponse, None, None]:
+        """Yields the feed's responses, each entry once and in order.
+
+        A response with no entry only moves the cursor. It waits out outages as `watch` does, and
+        resumes after the last response. CURSOR_EXPIRED ends it, since entries may have been missed.
+        """
+        backoff = Backoff(timeout, self._closed)
+        self.games.ListGames(ListGamesRequest(page_size=1), timeout=self._first_timeout(timeout))
+        request = copy.deepcopy(request)
+        with closing(_resume(self.feed.WatchFeed, request, backoff)) as responses:
+            for response in responses:
+                request.after_cursor, request.from_now = response.cursor, False
+                yield response
+
     def verify_game(self, game_id: str) -> DiceProof:
         """Fetches a finished game's history and checks it with `verify_dice`."""
         if self.games.GetGame(GetGameRequest(game_id=game_id)).game.status != GAME_STATUS_OVER:
@@ -132,6 +158,10 @@ class Client:
         safe = grpc.intercept_channel(self.channel, SafeCalls(token, self._timeout, self._closed))
         self.games = GameServiceStub(safe)
         self.arcade = ArcadeServiceStub(safe)
+        self.users = UserServiceStub(safe)
+        self.matches = MatchServiceStub(safe)
+        self.leaderboards = LeaderboardServiceStub(safe)
+        self.feed = FeedServiceStub(safe)
 
 
 def _open_channel(url: str, root_certificates: bytes | None) -> grpc.Channel:

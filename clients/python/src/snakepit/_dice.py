@@ -5,7 +5,12 @@ import hmac
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from snakepit.v1.game_pb2 import END_REASON_FINISHED, MOVE_RESULT_WON, GameEvent
+from snakepit.v1.game_pb2 import (
+    BUZZER_JUDGE_LOTTERY,
+    END_REASON_FINISHED,
+    MOVE_RESULT_WON,
+    GameEvent,
+)
 
 
 class DiceError(Exception):
@@ -24,7 +29,10 @@ class DiceProof:
 
 
 def verify_dice(history: Iterable[GameEvent]) -> DiceProof:
-    """Checks a game's events, from the first to the last, or raises DiceError."""
+    """Checks a game's events, from the first to the last, or raises DiceError.
+
+    That covers every die, and under a lottery every draw for the dice.
+    """
     events = list(history)
     if not events or not events[0].HasField("created"):
         raise DiceError("the history does not start with the game's creation")
@@ -45,8 +53,34 @@ def verify_dice(history: Iterable[GameEvent]) -> DiceProof:
 
     dice = [event.moved.die for event in events if event.HasField("moved")]
     for roll, shown in enumerate(dice, start=1):
-        draw = hmac.digest(seed, str(roll).encode(), "sha256")[:8]
-        die = 1 + int.from_bytes(draw, "big") % 6
+        die = 1 + _draw(seed, str(roll)) % 6
         if shown != die:
             raise DiceError(f"roll {roll} shows {shown}, but the seed gives {die}")
+    if events[0].created.rules.buzzer.judge == BUZZER_JUDGE_LOTTERY:
+        _check_lotteries(events, seed)
     return DiceProof(len(dice), randomness.commitment, randomness.chosen_by_creator)
+
+
+def _check_lotteries(events: list[GameEvent], seed: bytes) -> None:
+    """Checks the contenders' order too, or any of them could be put in the winner's place."""
+    seats = [player.player_id for player in events[0].created.players]
+    winner = None
+    for event in events:
+        where = f"event {event.sequence}"
+        if event.HasField("joined"):
+            seats.append(event.joined.player_id)
+        elif event.HasField("moved") and event.moved.player_id != winner:
+            raise DiceError(f"{where} is a roll by a player who did not win the draw")
+        elif event.HasField("dice_held"):
+            contenders = [contender.player_id for contender in event.dice_held.contenders]
+            if not contenders or contenders != [seat for seat in seats if seat in contenders]:
+                raise DiceError(f"{where} does not list its contenders in seat order")
+            winner = contenders[_draw(seed, f"buzz:{event.sequence}") % len(contenders)]
+            if (shown := event.dice_held.player_id) != winner:
+                raise DiceError(
+                    f"{where} gives the dice to player {shown}, but the seed draws player {winner}"
+                )
+
+
+def _draw(seed: bytes, message: str) -> int:
+    return int.from_bytes(hmac.digest(seed, message.encode(), "sha256")[:8], "big")

@@ -27,6 +27,12 @@ def reason(error: grpc.RpcError) -> ErrorReason:
     return ERROR_REASON_UNSPECIFIED
 
 
+def error_metadata(error: grpc.RpcError) -> dict[str, str]:
+    """The facts that go with a reason, such as the `game_id` of ALREADY_SEATED."""
+    ours = (info for info in _details(error, ErrorInfo) if info.domain == "snakepit")
+    return {key: value for info in ours for key, value in info.metadata.items()}
+
+
 def field_violations(error: grpc.RpcError) -> list[BadRequest.FieldViolation]:
     """The fields at fault in an INVALID_ARGUMENT, each with a `field` and a `description`."""
     return [

@@ -9,17 +9,22 @@ import grpc
 from snakepit._errors import reason
 from snakepit.v1.common_pb2 import ERROR_REASON_SERVER_FAULT
 
-# Calls with no request_id that are safe to repeat: they read, or they ask for a status that a
-# second asking leaves as it is. Any other call without one is sent once.
+# Calls with no request_id that are safe to repeat: they store nothing, or they ask for a state
+# that a second asking leaves as it is. Any other call without one is sent once.
 REPEATABLE = frozenset(
     {
         "/snakepit.v1.GameService/AnalyzeBoard",
+        "/snakepit.v1.GameService/DeleteGame",
         "/snakepit.v1.GameService/GetGame",
         "/snakepit.v1.GameService/ListGames",
         "/snakepit.v1.ArcadeService/EndSnakeGame",
         "/snakepit.v1.ArcadeService/GetSnakeGame",
         "/snakepit.v1.ArcadeService/GetSnakeReplay",
         "/snakepit.v1.ArcadeService/ListSnakeGames",
+        "/snakepit.v1.UserService/CreateUserToken",
+        "/snakepit.v1.UserService/GetSeat",
+        "/snakepit.v1.LeaderboardService/DeleteEntries",
+        "/snakepit.v1.LeaderboardService/GetLeaderboard",
     }
 )
 

@@ -335,6 +335,11 @@ type SnakeGame struct {
 	Randomness    *Randomness            `protobuf:"bytes,12,opt,name=randomness,proto3" json:"randomness,omitempty"`
 	RequireTokens bool                   `protobuf:"varint,13,opt,name=require_tokens,json=requireTokens,proto3" json:"require_tokens,omitempty"`
 	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	Labels        map[string]string      `protobuf:"bytes,15,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Leaderboards  []string               `protobuf:"bytes,16,rep,name=leaderboards,proto3" json:"leaderboards,omitempty"`
+	UserId        string                 `protobuf:"bytes,17,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	PlayerName    string                 `protobuf:"bytes,18,opt,name=player_name,json=playerName,proto3" json:"player_name,omitempty"`
+	MembersOnly   bool                   `protobuf:"varint,19,opt,name=members_only,json=membersOnly,proto3" json:"members_only,omitempty"`
 	// The version of the rules, defaults and limits that the game keeps for good. New games
 	// get the newest, 1, which this file describes. Unset, 1. A server that does not know a
 	// stored game's version answers GAME_CORRUPT, and leaves the game as it is.
@@ -469,6 +474,41 @@ func (x *SnakeGame) GetCreateTime() *timestamppb.Timestamp {
 		return x.CreateTime
 	}
 	return nil
+}
+
+func (x *SnakeGame) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *SnakeGame) GetLeaderboards() []string {
+	if x != nil {
+		return x.Leaderboards
+	}
+	return nil
+}
+
+func (x *SnakeGame) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *SnakeGame) GetPlayerName() string {
+	if x != nil {
+		return x.PlayerName
+	}
+	return ""
+}
+
+func (x *SnakeGame) GetMembersOnly() bool {
+	if x != nil {
+		return x.MembersOnly
+	}
+	return false
 }
 
 func (x *SnakeGame) GetRulesVersion() uint32 {
@@ -1049,7 +1089,7 @@ var File_snakepit_v1_arcade_proto protoreflect.FileDescriptor
 
 const file_snakepit_v1_arcade_proto_rawDesc = "" +
 	"\n" +
-	"\x18snakepit/v1/arcade.proto\x12\vsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/common.proto\"\x9b\x05\n" +
+	"\x18snakepit/v1/arcade.proto\x12\vsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/common.proto\"\x93\a\n" +
 	"\tSnakeGame\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x120\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x18.snakepit.v1.SnakeStatusR\x06status\x126\n" +
@@ -1068,8 +1108,17 @@ const file_snakepit_v1_arcade_proto_rawDesc = "" +
 	"randomness\x12%\n" +
 	"\x0erequire_tokens\x18\r \x01(\bR\rrequireTokens\x12;\n" +
 	"\vcreate_time\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"createTime\x12#\n" +
-	"\rrules_version\x18\x15 \x01(\rR\frulesVersion\"\xc9\x03\n" +
+	"createTime\x12:\n" +
+	"\x06labels\x18\x0f \x03(\v2\".snakepit.v1.SnakeGame.LabelsEntryR\x06labels\x12\"\n" +
+	"\fleaderboards\x18\x10 \x03(\tR\fleaderboards\x12\x17\n" +
+	"\auser_id\x18\x11 \x01(\tR\x06userId\x12\x1f\n" +
+	"\vplayer_name\x18\x12 \x01(\tR\n" +
+	"playerName\x12!\n" +
+	"\fmembers_only\x18\x13 \x01(\bR\vmembersOnly\x12#\n" +
+	"\rrules_version\x18\x15 \x01(\rR\frulesVersion\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc9\x03\n" +
 	"\rSnakeSettings\x12\x12\n" +
 	"\x04rows\x18\x01 \x01(\x05R\x04rows\x12\x18\n" +
 	"\acolumns\x18\x02 \x01(\x05R\acolumns\x12+\n" +
@@ -1163,7 +1212,7 @@ func file_snakepit_v1_arcade_proto_rawDescGZIP() []byte {
 }
 
 var file_snakepit_v1_arcade_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_snakepit_v1_arcade_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_snakepit_v1_arcade_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_snakepit_v1_arcade_proto_goTypes = []any{
 	(SnakeStatus)(0),              // 0: snakepit.v1.SnakeStatus
 	(SnakeEnd)(0),                 // 1: snakepit.v1.SnakeEnd
@@ -1178,9 +1227,10 @@ var file_snakepit_v1_arcade_proto_goTypes = []any{
 	(*SnakeStep)(nil),             // 10: snakepit.v1.SnakeStep
 	(*SnakeReplay)(nil),           // 11: snakepit.v1.SnakeReplay
 	(*SnakeInput)(nil),            // 12: snakepit.v1.SnakeInput
-	(*durationpb.Duration)(nil),   // 13: google.protobuf.Duration
-	(*Randomness)(nil),            // 14: snakepit.v1.Randomness
-	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
+	nil,                           // 13: snakepit.v1.SnakeGame.LabelsEntry
+	(*durationpb.Duration)(nil),   // 14: google.protobuf.Duration
+	(*Randomness)(nil),            // 15: snakepit.v1.Randomness
+	(*timestamppb.Timestamp)(nil), // 16: google.protobuf.Timestamp
 }
 var file_snakepit_v1_arcade_proto_depIdxs = []int32{
 	0,  // 0: snakepit.v1.SnakeGame.status:type_name -> snakepit.v1.SnakeStatus
@@ -1189,30 +1239,31 @@ var file_snakepit_v1_arcade_proto_depIdxs = []int32{
 	2,  // 3: snakepit.v1.SnakeGame.direction:type_name -> snakepit.v1.Direction
 	2,  // 4: snakepit.v1.SnakeGame.queued:type_name -> snakepit.v1.Direction
 	9,  // 5: snakepit.v1.SnakeGame.food:type_name -> snakepit.v1.Food
-	13, // 6: snakepit.v1.SnakeGame.tick_interval:type_name -> google.protobuf.Duration
+	14, // 6: snakepit.v1.SnakeGame.tick_interval:type_name -> google.protobuf.Duration
 	1,  // 7: snakepit.v1.SnakeGame.end:type_name -> snakepit.v1.SnakeEnd
-	14, // 8: snakepit.v1.SnakeGame.randomness:type_name -> snakepit.v1.Randomness
-	15, // 9: snakepit.v1.SnakeGame.create_time:type_name -> google.protobuf.Timestamp
-	7,  // 10: snakepit.v1.SnakeSettings.start:type_name -> snakepit.v1.GridCell
-	7,  // 11: snakepit.v1.SnakeSettings.obstacles:type_name -> snakepit.v1.GridCell
-	8,  // 12: snakepit.v1.SnakeSettings.food_kinds:type_name -> snakepit.v1.FoodKind
-	13, // 13: snakepit.v1.SnakeSettings.tick_interval:type_name -> google.protobuf.Duration
-	13, // 14: snakepit.v1.SnakeSettings.min_tick_interval:type_name -> google.protobuf.Duration
-	3,  // 15: snakepit.v1.SnakeSettings.autopilot:type_name -> snakepit.v1.Autopilot
-	4,  // 16: snakepit.v1.FoodKind.effect:type_name -> snakepit.v1.FoodEffect
-	7,  // 17: snakepit.v1.Food.cell:type_name -> snakepit.v1.GridCell
-	7,  // 18: snakepit.v1.SnakeStep.head:type_name -> snakepit.v1.GridCell
-	2,  // 19: snakepit.v1.SnakeStep.direction:type_name -> snakepit.v1.Direction
-	9,  // 20: snakepit.v1.SnakeStep.food:type_name -> snakepit.v1.Food
-	13, // 21: snakepit.v1.SnakeStep.tick_interval:type_name -> google.protobuf.Duration
-	6,  // 22: snakepit.v1.SnakeReplay.settings:type_name -> snakepit.v1.SnakeSettings
-	12, // 23: snakepit.v1.SnakeReplay.inputs:type_name -> snakepit.v1.SnakeInput
-	2,  // 24: snakepit.v1.SnakeInput.direction:type_name -> snakepit.v1.Direction
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	15, // 8: snakepit.v1.SnakeGame.randomness:type_name -> snakepit.v1.Randomness
+	16, // 9: snakepit.v1.SnakeGame.create_time:type_name -> google.protobuf.Timestamp
+	13, // 10: snakepit.v1.SnakeGame.labels:type_name -> snakepit.v1.SnakeGame.LabelsEntry
+	7,  // 11: snakepit.v1.SnakeSettings.start:type_name -> snakepit.v1.GridCell
+	7,  // 12: snakepit.v1.SnakeSettings.obstacles:type_name -> snakepit.v1.GridCell
+	8,  // 13: snakepit.v1.SnakeSettings.food_kinds:type_name -> snakepit.v1.FoodKind
+	14, // 14: snakepit.v1.SnakeSettings.tick_interval:type_name -> google.protobuf.Duration
+	14, // 15: snakepit.v1.SnakeSettings.min_tick_interval:type_name -> google.protobuf.Duration
+	3,  // 16: snakepit.v1.SnakeSettings.autopilot:type_name -> snakepit.v1.Autopilot
+	4,  // 17: snakepit.v1.FoodKind.effect:type_name -> snakepit.v1.FoodEffect
+	7,  // 18: snakepit.v1.Food.cell:type_name -> snakepit.v1.GridCell
+	7,  // 19: snakepit.v1.SnakeStep.head:type_name -> snakepit.v1.GridCell
+	2,  // 20: snakepit.v1.SnakeStep.direction:type_name -> snakepit.v1.Direction
+	9,  // 21: snakepit.v1.SnakeStep.food:type_name -> snakepit.v1.Food
+	14, // 22: snakepit.v1.SnakeStep.tick_interval:type_name -> google.protobuf.Duration
+	6,  // 23: snakepit.v1.SnakeReplay.settings:type_name -> snakepit.v1.SnakeSettings
+	12, // 24: snakepit.v1.SnakeReplay.inputs:type_name -> snakepit.v1.SnakeInput
+	2,  // 25: snakepit.v1.SnakeInput.direction:type_name -> snakepit.v1.Direction
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_snakepit_v1_arcade_proto_init() }
@@ -1228,7 +1279,7 @@ func file_snakepit_v1_arcade_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_snakepit_v1_arcade_proto_rawDesc), len(file_snakepit_v1_arcade_proto_rawDesc)),
 			NumEnums:      5,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -30,6 +30,16 @@ type CreateSnakeGameRequest struct {
 	// Changing this game takes its token, sent as "authorization: Bearer TOKEN".
 	RequireTokens bool   `protobuf:"varint,3,opt,name=require_tokens,json=requireTokens,proto3" json:"require_tokens,omitempty"`
 	RequestId     string `protobuf:"bytes,4,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// As in CreateGameRequest.
+	Labels map[string]string `protobuf:"bytes,5,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// As in CreateGameRequest. They need a user_id.
+	Leaderboards []string `protobuf:"bytes,6,rep,name=leaderboards,proto3" json:"leaderboards,omitempty"`
+	// As in NewPlayer. Unset, it is taken from a user token.
+	UserId string `protobuf:"bytes,7,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	// As NewPlayer.name, and empty if unset.
+	PlayerName string `protobuf:"bytes,8,opt,name=player_name,json=playerName,proto3" json:"player_name,omitempty"`
+	// As in CreateGameRequest.
+	MembersOnly   bool `protobuf:"varint,9,opt,name=members_only,json=membersOnly,proto3" json:"members_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -90,6 +100,41 @@ func (x *CreateSnakeGameRequest) GetRequestId() string {
 		return x.RequestId
 	}
 	return ""
+}
+
+func (x *CreateSnakeGameRequest) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *CreateSnakeGameRequest) GetLeaderboards() []string {
+	if x != nil {
+		return x.Leaderboards
+	}
+	return nil
+}
+
+func (x *CreateSnakeGameRequest) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *CreateSnakeGameRequest) GetPlayerName() string {
+	if x != nil {
+		return x.PlayerName
+	}
+	return ""
+}
+
+func (x *CreateSnakeGameRequest) GetMembersOnly() bool {
+	if x != nil {
+		return x.MembersOnly
+	}
+	return false
 }
 
 type CreateSnakeGameResponse struct {
@@ -745,12 +790,14 @@ func (x *GetSnakeGameResponse) GetGame() *SnakeGame {
 	return nil
 }
 
-// Pages work as in ListGamesRequest.
+// Pages and filters work as in ListGamesRequest.
 type ListSnakeGamesRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	PageSize      int32                  `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	PageToken     string                 `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	Status        SnakeStatus            `protobuf:"varint,3,opt,name=status,proto3,enum=snakepit.v1.SnakeStatus" json:"status,omitempty"`
+	Labels        map[string]string      `protobuf:"bytes,4,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	UserId        string                 `protobuf:"bytes,5,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -806,6 +853,20 @@ func (x *ListSnakeGamesRequest) GetStatus() SnakeStatus {
 	return SnakeStatus_SNAKE_STATUS_UNSPECIFIED
 }
 
+func (x *ListSnakeGamesRequest) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *ListSnakeGamesRequest) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
 type ListSnakeGamesResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Games         []*SnakeGameSummary    `protobuf:"bytes,1,rep,name=games,proto3" json:"games,omitempty"`
@@ -859,11 +920,17 @@ func (x *ListSnakeGamesResponse) GetNextPageToken() string {
 }
 
 type SnakeGameSummary struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	GameId        string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
-	Status        SnakeStatus            `protobuf:"varint,2,opt,name=status,proto3,enum=snakepit.v1.SnakeStatus" json:"status,omitempty"`
-	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
-	Score         int32                  `protobuf:"varint,4,opt,name=score,proto3" json:"score,omitempty"`
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	GameId     string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	Status     SnakeStatus            `protobuf:"varint,2,opt,name=status,proto3,enum=snakepit.v1.SnakeStatus" json:"status,omitempty"`
+	CreateTime *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	Score      int32                  `protobuf:"varint,4,opt,name=score,proto3" json:"score,omitempty"`
+	// Set when the game is over.
+	End           SnakeEnd               `protobuf:"varint,5,opt,name=end,proto3,enum=snakepit.v1.SnakeEnd" json:"end,omitempty"`
+	EndTime       *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	Labels        map[string]string      `protobuf:"bytes,7,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	UserId        string                 `protobuf:"bytes,8,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	PlayerName    string                 `protobuf:"bytes,9,opt,name=player_name,json=playerName,proto3" json:"player_name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -924,6 +991,41 @@ func (x *SnakeGameSummary) GetScore() int32 {
 		return x.Score
 	}
 	return 0
+}
+
+func (x *SnakeGameSummary) GetEnd() SnakeEnd {
+	if x != nil {
+		return x.End
+	}
+	return SnakeEnd_SNAKE_END_UNSPECIFIED
+}
+
+func (x *SnakeGameSummary) GetEndTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.EndTime
+	}
+	return nil
+}
+
+func (x *SnakeGameSummary) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *SnakeGameSummary) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *SnakeGameSummary) GetPlayerName() string {
+	if x != nil {
+		return x.PlayerName
+	}
+	return ""
 }
 
 type WatchSnakeGameRequest struct {
@@ -1270,13 +1372,22 @@ var File_snakepit_v1_arcade_service_proto protoreflect.FileDescriptor
 
 const file_snakepit_v1_arcade_service_proto_rawDesc = "" +
 	"\n" +
-	" snakepit/v1/arcade_service.proto\x12\vsnakepit.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/arcade.proto\"\xaa\x01\n" +
+	" snakepit/v1/arcade_service.proto\x12\vsnakepit.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/arcade.proto\"\xaf\x03\n" +
 	"\x16CreateSnakeGameRequest\x126\n" +
 	"\bsettings\x18\x01 \x01(\v2\x1a.snakepit.v1.SnakeSettingsR\bsettings\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\tR\x04seed\x12%\n" +
 	"\x0erequire_tokens\x18\x03 \x01(\bR\rrequireTokens\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x04 \x01(\tR\trequestId\"\x81\x01\n" +
+	"request_id\x18\x04 \x01(\tR\trequestId\x12G\n" +
+	"\x06labels\x18\x05 \x03(\v2/.snakepit.v1.CreateSnakeGameRequest.LabelsEntryR\x06labels\x12\"\n" +
+	"\fleaderboards\x18\x06 \x03(\tR\fleaderboards\x12\x17\n" +
+	"\auser_id\x18\a \x01(\tR\x06userId\x12\x1f\n" +
+	"\vplayer_name\x18\b \x01(\tR\n" +
+	"playerName\x12!\n" +
+	"\fmembers_only\x18\t \x01(\bR\vmembersOnly\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x81\x01\n" +
 	"\x17CreateSnakeGameResponse\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12*\n" +
 	"\x04game\x18\x02 \x01(\v2\x16.snakepit.v1.SnakeGameR\x04game\x12!\n" +
@@ -1315,21 +1426,35 @@ const file_snakepit_v1_arcade_service_proto_rawDesc = "" +
 	"\x13GetSnakeGameRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\"B\n" +
 	"\x14GetSnakeGameResponse\x12*\n" +
-	"\x04game\x18\x01 \x01(\v2\x16.snakepit.v1.SnakeGameR\x04game\"\x85\x01\n" +
+	"\x04game\x18\x01 \x01(\v2\x16.snakepit.v1.SnakeGameR\x04game\"\xa1\x02\n" +
 	"\x15ListSnakeGamesRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\x02 \x01(\tR\tpageToken\x120\n" +
-	"\x06status\x18\x03 \x01(\x0e2\x18.snakepit.v1.SnakeStatusR\x06status\"u\n" +
+	"\x06status\x18\x03 \x01(\x0e2\x18.snakepit.v1.SnakeStatusR\x06status\x12F\n" +
+	"\x06labels\x18\x04 \x03(\v2..snakepit.v1.ListSnakeGamesRequest.LabelsEntryR\x06labels\x12\x17\n" +
+	"\auser_id\x18\x05 \x01(\tR\x06userId\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"u\n" +
 	"\x16ListSnakeGamesResponse\x123\n" +
 	"\x05games\x18\x01 \x03(\v2\x1d.snakepit.v1.SnakeGameSummaryR\x05games\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xb0\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xc8\x03\n" +
 	"\x10SnakeGameSummary\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x120\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x18.snakepit.v1.SnakeStatusR\x06status\x12;\n" +
 	"\vcreate_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x12\x14\n" +
-	"\x05score\x18\x04 \x01(\x05R\x05score\"0\n" +
+	"\x05score\x18\x04 \x01(\x05R\x05score\x12'\n" +
+	"\x03end\x18\x05 \x01(\x0e2\x15.snakepit.v1.SnakeEndR\x03end\x125\n" +
+	"\bend_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12A\n" +
+	"\x06labels\x18\a \x03(\v2).snakepit.v1.SnakeGameSummary.LabelsEntryR\x06labels\x12\x17\n" +
+	"\auser_id\x18\b \x01(\tR\x06userId\x12\x1f\n" +
+	"\vplayer_name\x18\t \x01(\tR\n" +
+	"playerName\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"0\n" +
 	"\x15WatchSnakeGameRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\"\x86\x01\n" +
 	"\x16WatchSnakeGameResponse\x124\n" +
@@ -1373,7 +1498,7 @@ func file_snakepit_v1_arcade_service_proto_rawDescGZIP() []byte {
 	return file_snakepit_v1_arcade_service_proto_rawDescData
 }
 
-var file_snakepit_v1_arcade_service_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_snakepit_v1_arcade_service_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_snakepit_v1_arcade_service_proto_goTypes = []any{
 	(*CreateSnakeGameRequest)(nil),  // 0: snakepit.v1.CreateSnakeGameRequest
 	(*CreateSnakeGameResponse)(nil), // 1: snakepit.v1.CreateSnakeGameResponse
@@ -1398,61 +1523,70 @@ var file_snakepit_v1_arcade_service_proto_goTypes = []any{
 	(*GetSnakeReplayResponse)(nil),  // 20: snakepit.v1.GetSnakeReplayResponse
 	(*PlaySnakeReplayRequest)(nil),  // 21: snakepit.v1.PlaySnakeReplayRequest
 	(*PlaySnakeReplayResponse)(nil), // 22: snakepit.v1.PlaySnakeReplayResponse
-	(*SnakeSettings)(nil),           // 23: snakepit.v1.SnakeSettings
-	(*SnakeGame)(nil),               // 24: snakepit.v1.SnakeGame
-	(Direction)(0),                  // 25: snakepit.v1.Direction
-	(SnakeStatus)(0),                // 26: snakepit.v1.SnakeStatus
-	(*timestamppb.Timestamp)(nil),   // 27: google.protobuf.Timestamp
-	(*SnakeStep)(nil),               // 28: snakepit.v1.SnakeStep
-	(*SnakeReplay)(nil),             // 29: snakepit.v1.SnakeReplay
+	nil,                             // 23: snakepit.v1.CreateSnakeGameRequest.LabelsEntry
+	nil,                             // 24: snakepit.v1.ListSnakeGamesRequest.LabelsEntry
+	nil,                             // 25: snakepit.v1.SnakeGameSummary.LabelsEntry
+	(*SnakeSettings)(nil),           // 26: snakepit.v1.SnakeSettings
+	(*SnakeGame)(nil),               // 27: snakepit.v1.SnakeGame
+	(Direction)(0),                  // 28: snakepit.v1.Direction
+	(SnakeStatus)(0),                // 29: snakepit.v1.SnakeStatus
+	(*timestamppb.Timestamp)(nil),   // 30: google.protobuf.Timestamp
+	(SnakeEnd)(0),                   // 31: snakepit.v1.SnakeEnd
+	(*SnakeStep)(nil),               // 32: snakepit.v1.SnakeStep
+	(*SnakeReplay)(nil),             // 33: snakepit.v1.SnakeReplay
 }
 var file_snakepit_v1_arcade_service_proto_depIdxs = []int32{
-	23, // 0: snakepit.v1.CreateSnakeGameRequest.settings:type_name -> snakepit.v1.SnakeSettings
-	24, // 1: snakepit.v1.CreateSnakeGameResponse.game:type_name -> snakepit.v1.SnakeGame
-	24, // 2: snakepit.v1.StartSnakeGameResponse.game:type_name -> snakepit.v1.SnakeGame
-	24, // 3: snakepit.v1.PauseSnakeGameResponse.game:type_name -> snakepit.v1.SnakeGame
-	25, // 4: snakepit.v1.SteerSnakeRequest.direction:type_name -> snakepit.v1.Direction
-	25, // 5: snakepit.v1.TickSnakeGameRequest.direction:type_name -> snakepit.v1.Direction
-	24, // 6: snakepit.v1.TickSnakeGameResponse.game:type_name -> snakepit.v1.SnakeGame
-	24, // 7: snakepit.v1.EndSnakeGameResponse.game:type_name -> snakepit.v1.SnakeGame
-	24, // 8: snakepit.v1.GetSnakeGameResponse.game:type_name -> snakepit.v1.SnakeGame
-	26, // 9: snakepit.v1.ListSnakeGamesRequest.status:type_name -> snakepit.v1.SnakeStatus
-	16, // 10: snakepit.v1.ListSnakeGamesResponse.games:type_name -> snakepit.v1.SnakeGameSummary
-	26, // 11: snakepit.v1.SnakeGameSummary.status:type_name -> snakepit.v1.SnakeStatus
-	27, // 12: snakepit.v1.SnakeGameSummary.create_time:type_name -> google.protobuf.Timestamp
-	24, // 13: snakepit.v1.WatchSnakeGameResponse.snapshot:type_name -> snakepit.v1.SnakeGame
-	28, // 14: snakepit.v1.WatchSnakeGameResponse.step:type_name -> snakepit.v1.SnakeStep
-	29, // 15: snakepit.v1.GetSnakeReplayResponse.replay:type_name -> snakepit.v1.SnakeReplay
-	29, // 16: snakepit.v1.PlaySnakeReplayRequest.replay:type_name -> snakepit.v1.SnakeReplay
-	24, // 17: snakepit.v1.PlaySnakeReplayResponse.snapshot:type_name -> snakepit.v1.SnakeGame
-	28, // 18: snakepit.v1.PlaySnakeReplayResponse.step:type_name -> snakepit.v1.SnakeStep
-	0,  // 19: snakepit.v1.ArcadeService.CreateSnakeGame:input_type -> snakepit.v1.CreateSnakeGameRequest
-	2,  // 20: snakepit.v1.ArcadeService.StartSnakeGame:input_type -> snakepit.v1.StartSnakeGameRequest
-	4,  // 21: snakepit.v1.ArcadeService.PauseSnakeGame:input_type -> snakepit.v1.PauseSnakeGameRequest
-	6,  // 22: snakepit.v1.ArcadeService.SteerSnake:input_type -> snakepit.v1.SteerSnakeRequest
-	8,  // 23: snakepit.v1.ArcadeService.TickSnakeGame:input_type -> snakepit.v1.TickSnakeGameRequest
-	10, // 24: snakepit.v1.ArcadeService.EndSnakeGame:input_type -> snakepit.v1.EndSnakeGameRequest
-	12, // 25: snakepit.v1.ArcadeService.GetSnakeGame:input_type -> snakepit.v1.GetSnakeGameRequest
-	14, // 26: snakepit.v1.ArcadeService.ListSnakeGames:input_type -> snakepit.v1.ListSnakeGamesRequest
-	17, // 27: snakepit.v1.ArcadeService.WatchSnakeGame:input_type -> snakepit.v1.WatchSnakeGameRequest
-	19, // 28: snakepit.v1.ArcadeService.GetSnakeReplay:input_type -> snakepit.v1.GetSnakeReplayRequest
-	21, // 29: snakepit.v1.ArcadeService.PlaySnakeReplay:input_type -> snakepit.v1.PlaySnakeReplayRequest
-	1,  // 30: snakepit.v1.ArcadeService.CreateSnakeGame:output_type -> snakepit.v1.CreateSnakeGameResponse
-	3,  // 31: snakepit.v1.ArcadeService.StartSnakeGame:output_type -> snakepit.v1.StartSnakeGameResponse
-	5,  // 32: snakepit.v1.ArcadeService.PauseSnakeGame:output_type -> snakepit.v1.PauseSnakeGameResponse
-	7,  // 33: snakepit.v1.ArcadeService.SteerSnake:output_type -> snakepit.v1.SteerSnakeResponse
-	9,  // 34: snakepit.v1.ArcadeService.TickSnakeGame:output_type -> snakepit.v1.TickSnakeGameResponse
-	11, // 35: snakepit.v1.ArcadeService.EndSnakeGame:output_type -> snakepit.v1.EndSnakeGameResponse
-	13, // 36: snakepit.v1.ArcadeService.GetSnakeGame:output_type -> snakepit.v1.GetSnakeGameResponse
-	15, // 37: snakepit.v1.ArcadeService.ListSnakeGames:output_type -> snakepit.v1.ListSnakeGamesResponse
-	18, // 38: snakepit.v1.ArcadeService.WatchSnakeGame:output_type -> snakepit.v1.WatchSnakeGameResponse
-	20, // 39: snakepit.v1.ArcadeService.GetSnakeReplay:output_type -> snakepit.v1.GetSnakeReplayResponse
-	22, // 40: snakepit.v1.ArcadeService.PlaySnakeReplay:output_type -> snakepit.v1.PlaySnakeReplayResponse
-	30, // [30:41] is the sub-list for method output_type
-	19, // [19:30] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	26, // 0: snakepit.v1.CreateSnakeGameRequest.settings:type_name -> snakepit.v1.SnakeSettings
+	23, // 1: snakepit.v1.CreateSnakeGameRequest.labels:type_name -> snakepit.v1.CreateSnakeGameRequest.LabelsEntry
+	27, // 2: snakepit.v1.CreateSnakeGameResponse.game:type_name -> snakepit.v1.SnakeGame
+	27, // 3: snakepit.v1.StartSnakeGameResponse.game:type_name -> snakepit.v1.SnakeGame
+	27, // 4: snakepit.v1.PauseSnakeGameResponse.game:type_name -> snakepit.v1.SnakeGame
+	28, // 5: snakepit.v1.SteerSnakeRequest.direction:type_name -> snakepit.v1.Direction
+	28, // 6: snakepit.v1.TickSnakeGameRequest.direction:type_name -> snakepit.v1.Direction
+	27, // 7: snakepit.v1.TickSnakeGameResponse.game:type_name -> snakepit.v1.SnakeGame
+	27, // 8: snakepit.v1.EndSnakeGameResponse.game:type_name -> snakepit.v1.SnakeGame
+	27, // 9: snakepit.v1.GetSnakeGameResponse.game:type_name -> snakepit.v1.SnakeGame
+	29, // 10: snakepit.v1.ListSnakeGamesRequest.status:type_name -> snakepit.v1.SnakeStatus
+	24, // 11: snakepit.v1.ListSnakeGamesRequest.labels:type_name -> snakepit.v1.ListSnakeGamesRequest.LabelsEntry
+	16, // 12: snakepit.v1.ListSnakeGamesResponse.games:type_name -> snakepit.v1.SnakeGameSummary
+	29, // 13: snakepit.v1.SnakeGameSummary.status:type_name -> snakepit.v1.SnakeStatus
+	30, // 14: snakepit.v1.SnakeGameSummary.create_time:type_name -> google.protobuf.Timestamp
+	31, // 15: snakepit.v1.SnakeGameSummary.end:type_name -> snakepit.v1.SnakeEnd
+	30, // 16: snakepit.v1.SnakeGameSummary.end_time:type_name -> google.protobuf.Timestamp
+	25, // 17: snakepit.v1.SnakeGameSummary.labels:type_name -> snakepit.v1.SnakeGameSummary.LabelsEntry
+	27, // 18: snakepit.v1.WatchSnakeGameResponse.snapshot:type_name -> snakepit.v1.SnakeGame
+	32, // 19: snakepit.v1.WatchSnakeGameResponse.step:type_name -> snakepit.v1.SnakeStep
+	33, // 20: snakepit.v1.GetSnakeReplayResponse.replay:type_name -> snakepit.v1.SnakeReplay
+	33, // 21: snakepit.v1.PlaySnakeReplayRequest.replay:type_name -> snakepit.v1.SnakeReplay
+	27, // 22: snakepit.v1.PlaySnakeReplayResponse.snapshot:type_name -> snakepit.v1.SnakeGame
+	32, // 23: snakepit.v1.PlaySnakeReplayResponse.step:type_name -> snakepit.v1.SnakeStep
+	0,  // 24: snakepit.v1.ArcadeService.CreateSnakeGame:input_type -> snakepit.v1.CreateSnakeGameRequest
+	2,  // 25: snakepit.v1.ArcadeService.StartSnakeGame:input_type -> snakepit.v1.StartSnakeGameRequest
+	4,  // 26: snakepit.v1.ArcadeService.PauseSnakeGame:input_type -> snakepit.v1.PauseSnakeGameRequest
+	6,  // 27: snakepit.v1.ArcadeService.SteerSnake:input_type -> snakepit.v1.SteerSnakeRequest
+	8,  // 28: snakepit.v1.ArcadeService.TickSnakeGame:input_type -> snakepit.v1.TickSnakeGameRequest
+	10, // 29: snakepit.v1.ArcadeService.EndSnakeGame:input_type -> snakepit.v1.EndSnakeGameRequest
+	12, // 30: snakepit.v1.ArcadeService.GetSnakeGame:input_type -> snakepit.v1.GetSnakeGameRequest
+	14, // 31: snakepit.v1.ArcadeService.ListSnakeGames:input_type -> snakepit.v1.ListSnakeGamesRequest
+	17, // 32: snakepit.v1.ArcadeService.WatchSnakeGame:input_type -> snakepit.v1.WatchSnakeGameRequest
+	19, // 33: snakepit.v1.ArcadeService.GetSnakeReplay:input_type -> snakepit.v1.GetSnakeReplayRequest
+	21, // 34: snakepit.v1.ArcadeService.PlaySnakeReplay:input_type -> snakepit.v1.PlaySnakeReplayRequest
+	1,  // 35: snakepit.v1.ArcadeService.CreateSnakeGame:output_type -> snakepit.v1.CreateSnakeGameResponse
+	3,  // 36: snakepit.v1.ArcadeService.StartSnakeGame:output_type -> snakepit.v1.StartSnakeGameResponse
+	5,  // 37: snakepit.v1.ArcadeService.PauseSnakeGame:output_type -> snakepit.v1.PauseSnakeGameResponse
+	7,  // 38: snakepit.v1.ArcadeService.SteerSnake:output_type -> snakepit.v1.SteerSnakeResponse
+	9,  // 39: snakepit.v1.ArcadeService.TickSnakeGame:output_type -> snakepit.v1.TickSnakeGameResponse
+	11, // 40: snakepit.v1.ArcadeService.EndSnakeGame:output_type -> snakepit.v1.EndSnakeGameResponse
+	13, // 41: snakepit.v1.ArcadeService.GetSnakeGame:output_type -> snakepit.v1.GetSnakeGameResponse
+	15, // 42: snakepit.v1.ArcadeService.ListSnakeGames:output_type -> snakepit.v1.ListSnakeGamesResponse
+	18, // 43: snakepit.v1.ArcadeService.WatchSnakeGame:output_type -> snakepit.v1.WatchSnakeGameResponse
+	20, // 44: snakepit.v1.ArcadeService.GetSnakeReplay:output_type -> snakepit.v1.GetSnakeReplayResponse
+	22, // 45: snakepit.v1.ArcadeService.PlaySnakeReplay:output_type -> snakepit.v1.PlaySnakeReplayResponse
+	35, // [35:46] is the sub-list for method output_type
+	24, // [24:35] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_snakepit_v1_arcade_service_proto_init() }
@@ -1475,7 +1609,7 @@ func file_snakepit_v1_arcade_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_snakepit_v1_arcade_service_proto_rawDesc), len(file_snakepit_v1_arcade_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   23,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -65,7 +65,7 @@ type ArcadeServiceClient interface {
 	EndSnakeGame(ctx context.Context, in *EndSnakeGameRequest, opts ...grpc.CallOption) (*EndSnakeGameResponse, error)
 	// Returns a game as it stands.
 	GetSnakeGame(ctx context.Context, in *GetSnakeGameRequest, opts ...grpc.CallOption) (*GetSnakeGameResponse, error)
-	// Lists games, newest first.
+	// Lists games, newest first. With a user token, only those of that user.
 	ListSnakeGames(ctx context.Context, in *ListSnakeGamesRequest, opts ...grpc.CallOption) (*ListSnakeGamesResponse, error)
 	// Streams a snapshot, then a step for each tick and a snapshot for each change of
 	// status. A reader that falls behind skips to a fresh snapshot. The stream ends with
@@ -246,7 +246,7 @@ type ArcadeServiceServer interface {
 	EndSnakeGame(context.Context, *EndSnakeGameRequest) (*EndSnakeGameResponse, error)
 	// Returns a game as it stands.
 	GetSnakeGame(context.Context, *GetSnakeGameRequest) (*GetSnakeGameResponse, error)
-	// Lists games, newest first.
+	// Lists games, newest first. With a user token, only those of that user.
 	ListSnakeGames(context.Context, *ListSnakeGamesRequest) (*ListSnakeGamesResponse, error)
 	// Streams a snapshot, then a step for each tick and a snapshot for each change of
 	// status. A reader that falls behind skips to a fresh snapshot. The stream ends with

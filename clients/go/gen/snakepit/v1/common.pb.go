@@ -49,7 +49,7 @@ const (
 	ErrorReason_ERROR_REASON_SEQUENCE_AHEAD ErrorReason = 9
 	// UNAUTHENTICATED: the call needs "authorization: Bearer ..." and has no valid one.
 	ErrorReason_ERROR_REASON_CREDENTIALS_NEEDED ErrorReason = 10
-	// PERMISSION_DENIED: the token is valid for this game, but not for this action.
+	// PERMISSION_DENIED: the caller is known, but may not make this call or set this field.
 	ErrorReason_ERROR_REASON_NOT_ALLOWED ErrorReason = 11
 	// RESOURCE_EXHAUSTED: a limit of rate, queue length or open streams. Retry later.
 	ErrorReason_ERROR_REASON_LIMIT_REACHED ErrorReason = 12
@@ -62,8 +62,14 @@ const (
 	ErrorReason_ERROR_REASON_GAME_CORRUPT ErrorReason = 15
 	// UNAVAILABLE: the game is moving to another server of the cluster. Retry or resume.
 	ErrorReason_ERROR_REASON_OWNER_CHANGED ErrorReason = 16
+	// OUT_OF_RANGE: entries after this cursor are gone, or it is from a history that a restore
+	// has undone. Read the feed from its start, and skip the entries already handled.
+	ErrorReason_ERROR_REASON_CURSOR_EXPIRED ErrorReason = 17
 	// INTERNAL: a fault in the server. Sending the call again is unlikely to help.
 	ErrorReason_ERROR_REASON_SERVER_FAULT ErrorReason = 18
+	// ALREADY_EXISTS: the user has a seat in this game, or waits in this pool. The ErrorInfo's
+	// metadata gives `user_id` and `game_id`, and GetSeat recovers the seat.
+	ErrorReason_ERROR_REASON_ALREADY_SEATED ErrorReason = 19
 )
 
 // Enum value maps for ErrorReason.
@@ -86,7 +92,9 @@ var (
 		14: "ERROR_REASON_SHUTTING_DOWN",
 		15: "ERROR_REASON_GAME_CORRUPT",
 		16: "ERROR_REASON_OWNER_CHANGED",
+		17: "ERROR_REASON_CURSOR_EXPIRED",
 		18: "ERROR_REASON_SERVER_FAULT",
+		19: "ERROR_REASON_ALREADY_SEATED",
 	}
 	ErrorReason_value = map[string]int32{
 		"ERROR_REASON_UNSPECIFIED":        0,
@@ -106,7 +114,9 @@ var (
 		"ERROR_REASON_SHUTTING_DOWN":      14,
 		"ERROR_REASON_GAME_CORRUPT":       15,
 		"ERROR_REASON_OWNER_CHANGED":      16,
+		"ERROR_REASON_CURSOR_EXPIRED":     17,
 		"ERROR_REASON_SERVER_FAULT":       18,
+		"ERROR_REASON_ALREADY_SEATED":     19,
 	}
 )
 
@@ -215,7 +225,7 @@ const file_snakepit_v1_common_proto_rawDesc = "" +
 	"commitment\x18\x01 \x01(\tR\n" +
 	"commitment\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\tR\x04seed\x12*\n" +
-	"\x11chosen_by_creator\x18\x03 \x01(\bR\x0fchosenByCreator*\xdc\x04\n" +
+	"\x11chosen_by_creator\x18\x03 \x01(\bR\x0fchosenByCreator*\x9e\x05\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x1e\n" +
 	"\x1aERROR_REASON_INVALID_FIELD\x10\x01\x12!\n" +
@@ -234,8 +244,10 @@ const file_snakepit_v1_common_proto_rawDesc = "" +
 	"\x1eERROR_REASON_STORE_UNAVAILABLE\x10\r\x12\x1e\n" +
 	"\x1aERROR_REASON_SHUTTING_DOWN\x10\x0e\x12\x1d\n" +
 	"\x19ERROR_REASON_GAME_CORRUPT\x10\x0f\x12\x1e\n" +
-	"\x1aERROR_REASON_OWNER_CHANGED\x10\x10\x12\x1d\n" +
-	"\x19ERROR_REASON_SERVER_FAULT\x10\x12BA\n" +
+	"\x1aERROR_REASON_OWNER_CHANGED\x10\x10\x12\x1f\n" +
+	"\x1bERROR_REASON_CURSOR_EXPIRED\x10\x11\x12\x1d\n" +
+	"\x19ERROR_REASON_SERVER_FAULT\x10\x12\x12\x1f\n" +
+	"\x1bERROR_REASON_ALREADY_SEATED\x10\x13BA\n" +
 	"\vsnakepit.v1B\vCommonProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3"
 
 var (

@@ -76,6 +76,121 @@ func (GameStatus) EnumDescriptor() ([]byte, []int) {
 	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{0}
 }
 
+type AfterLobbyTimeout int32
+
+const (
+	AfterLobbyTimeout_AFTER_LOBBY_TIMEOUT_UNSPECIFIED AfterLobbyTimeout = 0
+	// As if the host had called StartGame.
+	AfterLobbyTimeout_AFTER_LOBBY_TIMEOUT_START AfterLobbyTimeout = 1
+	// A bot joins in each open seat, and the game starts.
+	AfterLobbyTimeout_AFTER_LOBBY_TIMEOUT_SEAT_BOTS AfterLobbyTimeout = 2
+	// As if the host had called CancelGame.
+	AfterLobbyTimeout_AFTER_LOBBY_TIMEOUT_CANCEL AfterLobbyTimeout = 3
+)
+
+// Enum value maps for AfterLobbyTimeout.
+var (
+	AfterLobbyTimeout_name = map[int32]string{
+		0: "AFTER_LOBBY_TIMEOUT_UNSPECIFIED",
+		1: "AFTER_LOBBY_TIMEOUT_START",
+		2: "AFTER_LOBBY_TIMEOUT_SEAT_BOTS",
+		3: "AFTER_LOBBY_TIMEOUT_CANCEL",
+	}
+	AfterLobbyTimeout_value = map[string]int32{
+		"AFTER_LOBBY_TIMEOUT_UNSPECIFIED": 0,
+		"AFTER_LOBBY_TIMEOUT_START":       1,
+		"AFTER_LOBBY_TIMEOUT_SEAT_BOTS":   2,
+		"AFTER_LOBBY_TIMEOUT_CANCEL":      3,
+	}
+)
+
+func (x AfterLobbyTimeout) Enum() *AfterLobbyTimeout {
+	p := new(AfterLobbyTimeout)
+	*p = x
+	return p
+}
+
+func (x AfterLobbyTimeout) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (AfterLobbyTimeout) Descriptor() protoreflect.EnumDescriptor {
+	return file_snakepit_v1_game_proto_enumTypes[1].Descriptor()
+}
+
+func (AfterLobbyTimeout) Type() protoreflect.EnumType {
+	return &file_snakepit_v1_game_proto_enumTypes[1]
+}
+
+func (x AfterLobbyTimeout) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use AfterLobbyTimeout.Descriptor instead.
+func (AfterLobbyTimeout) EnumDescriptor() ([]byte, []int) {
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{1}
+}
+
+type BuzzerJudge int32
+
+const (
+	BuzzerJudge_BUZZER_JUDGE_UNSPECIFIED BuzzerJudge = 0
+	// The first press to reach the game wins at once, so a nearer player has an edge.
+	BuzzerJudge_BUZZER_JUDGE_FIRST_TO_ARRIVE BuzzerJudge = 1
+	// The shortest HoldDiceRequest.reaction wins, and of equals the first to arrive. With
+	// t the time from buzzer_open_time to a press's arrival, its reaction counts as at least
+	// t - window and the player's own wait, and at most t. So a round trip up to the window
+	// costs nothing, and a client that lies gains no more than the window.
+	BuzzerJudge_BUZZER_JUDGE_FASTEST_REACTION BuzzerJudge = 2
+	// Every player who pressed in the window has the same chance, and no client is trusted.
+	// Of n contenders in seat order, number (d mod n) from 0 wins, where d is found as a draw
+	// is, with the message "buzz:" followed by the DiceHeld event's sequence in decimal.
+	BuzzerJudge_BUZZER_JUDGE_LOTTERY BuzzerJudge = 3
+)
+
+// Enum value maps for BuzzerJudge.
+var (
+	BuzzerJudge_name = map[int32]string{
+		0: "BUZZER_JUDGE_UNSPECIFIED",
+		1: "BUZZER_JUDGE_FIRST_TO_ARRIVE",
+		2: "BUZZER_JUDGE_FASTEST_REACTION",
+		3: "BUZZER_JUDGE_LOTTERY",
+	}
+	BuzzerJudge_value = map[string]int32{
+		"BUZZER_JUDGE_UNSPECIFIED":      0,
+		"BUZZER_JUDGE_FIRST_TO_ARRIVE":  1,
+		"BUZZER_JUDGE_FASTEST_REACTION": 2,
+		"BUZZER_JUDGE_LOTTERY":          3,
+	}
+)
+
+func (x BuzzerJudge) Enum() *BuzzerJudge {
+	p := new(BuzzerJudge)
+	*p = x
+	return p
+}
+
+func (x BuzzerJudge) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (BuzzerJudge) Descriptor() protoreflect.EnumDescriptor {
+	return file_snakepit_v1_game_proto_enumTypes[2].Descriptor()
+}
+
+func (BuzzerJudge) Type() protoreflect.EnumType {
+	return &file_snakepit_v1_game_proto_enumTypes[2]
+}
+
+func (x BuzzerJudge) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use BuzzerJudge.Descriptor instead.
+func (BuzzerJudge) EnumDescriptor() ([]byte, []int) {
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{2}
+}
+
 type TurnOrder int32
 
 const (
@@ -111,11 +226,11 @@ func (x TurnOrder) String() string {
 }
 
 func (TurnOrder) Descriptor() protoreflect.EnumDescriptor {
-	return file_snakepit_v1_game_proto_enumTypes[1].Descriptor()
+	return file_snakepit_v1_game_proto_enumTypes[3].Descriptor()
 }
 
 func (TurnOrder) Type() protoreflect.EnumType {
-	return &file_snakepit_v1_game_proto_enumTypes[1]
+	return &file_snakepit_v1_game_proto_enumTypes[3]
 }
 
 func (x TurnOrder) Number() protoreflect.EnumNumber {
@@ -124,7 +239,7 @@ func (x TurnOrder) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use TurnOrder.Descriptor instead.
 func (TurnOrder) EnumDescriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{1}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{3}
 }
 
 // What happens when the cell where a move would end, after any jumps, is full. A move
@@ -164,11 +279,11 @@ func (x WhenFull) String() string {
 }
 
 func (WhenFull) Descriptor() protoreflect.EnumDescriptor {
-	return file_snakepit_v1_game_proto_enumTypes[2].Descriptor()
+	return file_snakepit_v1_game_proto_enumTypes[4].Descriptor()
 }
 
 func (WhenFull) Type() protoreflect.EnumType {
-	return &file_snakepit_v1_game_proto_enumTypes[2]
+	return &file_snakepit_v1_game_proto_enumTypes[4]
 }
 
 func (x WhenFull) Number() protoreflect.EnumNumber {
@@ -177,7 +292,7 @@ func (x WhenFull) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use WhenFull.Descriptor instead.
 func (WhenFull) EnumDescriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{2}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{4}
 }
 
 // What happens when a roll would pass the last cell.
@@ -220,11 +335,11 @@ func (x Overshoot) String() string {
 }
 
 func (Overshoot) Descriptor() protoreflect.EnumDescriptor {
-	return file_snakepit_v1_game_proto_enumTypes[3].Descriptor()
+	return file_snakepit_v1_game_proto_enumTypes[5].Descriptor()
 }
 
 func (Overshoot) Type() protoreflect.EnumType {
-	return &file_snakepit_v1_game_proto_enumTypes[3]
+	return &file_snakepit_v1_game_proto_enumTypes[5]
 }
 
 func (x Overshoot) Number() protoreflect.EnumNumber {
@@ -233,7 +348,7 @@ func (x Overshoot) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Overshoot.Descriptor instead.
 func (Overshoot) EnumDescriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{3}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{5}
 }
 
 type MoveResult int32
@@ -277,11 +392,11 @@ func (x MoveResult) String() string {
 }
 
 func (MoveResult) Descriptor() protoreflect.EnumDescriptor {
-	return file_snakepit_v1_game_proto_enumTypes[4].Descriptor()
+	return file_snakepit_v1_game_proto_enumTypes[6].Descriptor()
 }
 
 func (MoveResult) Type() protoreflect.EnumType {
-	return &file_snakepit_v1_game_proto_enumTypes[4]
+	return &file_snakepit_v1_game_proto_enumTypes[6]
 }
 
 func (x MoveResult) Number() protoreflect.EnumNumber {
@@ -290,7 +405,7 @@ func (x MoveResult) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use MoveResult.Descriptor instead.
 func (MoveResult) EnumDescriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{4}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{6}
 }
 
 type EndReason int32
@@ -339,11 +454,11 @@ func (x EndReason) String() string {
 }
 
 func (EndReason) Descriptor() protoreflect.EnumDescriptor {
-	return file_snakepit_v1_game_proto_enumTypes[5].Descriptor()
+	return file_snakepit_v1_game_proto_enumTypes[7].Descriptor()
 }
 
 func (EndReason) Type() protoreflect.EnumType {
-	return &file_snakepit_v1_game_proto_enumTypes[5]
+	return &file_snakepit_v1_game_proto_enumTypes[7]
 }
 
 func (x EndReason) Number() protoreflect.EnumNumber {
@@ -352,7 +467,7 @@ func (x EndReason) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use EndReason.Descriptor instead.
 func (EndReason) EnumDescriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{5}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{7}
 }
 
 // A game of Snakes and Ladders as it stood after event number `sequence`.
@@ -361,7 +476,8 @@ type Game struct {
 	GameId string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
 	Status GameStatus             `protobuf:"varint,2,opt,name=status,proto3,enum=snakepit.v1.GameStatus" json:"status,omitempty"`
 	Board  *Board                 `protobuf:"bytes,3,opt,name=board,proto3" json:"board,omitempty"`
-	// With every default filled in.
+	// With every default filled in. `buzzer` stays unset unless it was given, and
+	// after_lobby_timeout unless there is a lobby_timeout.
 	Rules *Rules `protobuf:"bytes,4,opt,name=rules,proto3" json:"rules,omitempty"`
 	// In seat order. A player who leaves after the start stays listed.
 	Players   []*Player `protobuf:"bytes,5,rep,name=players,proto3" json:"players,omitempty"`
@@ -381,9 +497,19 @@ type Game struct {
 	RequireTokens bool                   `protobuf:"varint,14,opt,name=require_tokens,json=requireTokens,proto3" json:"require_tokens,omitempty"`
 	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	// The time of the newest event.
-	UpdateTime    *timestamppb.Timestamp `protobuf:"bytes,16,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	UpdateTime   *timestamppb.Timestamp `protobuf:"bytes,16,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
+	Labels       map[string]string      `protobuf:"bytes,17,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Leaderboards []string               `protobuf:"bytes,18,rep,name=leaderboards,proto3" json:"leaderboards,omitempty"`
+	// With rules.buzzer, while the dice are free in a RUNNING game: when the buzzer opens.
+	BuzzerOpenTime *timestamppb.Timestamp `protobuf:"bytes,19,opt,name=buzzer_open_time,json=buzzerOpenTime,proto3" json:"buzzer_open_time,omitempty"`
+	// With rules.lobby_timeout: when the wait ends, or as soon after as a server is up. Unset
+	// once the game is not WAITING.
+	LobbyDeadline *timestamppb.Timestamp `protobuf:"bytes,20,opt,name=lobby_deadline,json=lobbyDeadline,proto3" json:"lobby_deadline,omitempty"`
+	// The game of which this one is the rematch, if any.
+	PreviousGameId string `protobuf:"bytes,21,opt,name=previous_game_id,json=previousGameId,proto3" json:"previous_game_id,omitempty"`
+	MembersOnly    bool   `protobuf:"varint,22,opt,name=members_only,json=membersOnly,proto3" json:"members_only,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Game) Reset() {
@@ -528,6 +654,48 @@ func (x *Game) GetUpdateTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Game) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *Game) GetLeaderboards() []string {
+	if x != nil {
+		return x.Leaderboards
+	}
+	return nil
+}
+
+func (x *Game) GetBuzzerOpenTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.BuzzerOpenTime
+	}
+	return nil
+}
+
+func (x *Game) GetLobbyDeadline() *timestamppb.Timestamp {
+	if x != nil {
+		return x.LobbyDeadline
+	}
+	return nil
+}
+
+func (x *Game) GetPreviousGameId() string {
+	if x != nil {
+		return x.PreviousGameId
+	}
+	return ""
+}
+
+func (x *Game) GetMembersOnly() bool {
+	if x != nil {
+		return x.MembersOnly
+	}
+	return false
+}
+
 type GameSummary struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	GameId      string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
@@ -539,7 +707,11 @@ type GameSummary struct {
 	OpenSeats   int32                  `protobuf:"varint,7,opt,name=open_seats,json=openSeats,proto3" json:"open_seats,omitempty"`
 	Outcome     *Outcome               `protobuf:"bytes,8,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	// Set when the game is over.
-	EndTime       *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	EndTime *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	Labels  map[string]string      `protobuf:"bytes,10,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Only in the feed, and in a list that asks for them. In seat order. Positions are those
+	// at the end, and 0 until then.
+	Players       []*Player `protobuf:"bytes,11,rep,name=players,proto3" json:"players,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -637,6 +809,20 @@ func (x *GameSummary) GetEndTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *GameSummary) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *GameSummary) GetPlayers() []*Player {
+	if x != nil {
+		return x.Players
+	}
+	return nil
+}
+
 // Cells are numbered from 1 to cell_count.
 type Board struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -716,7 +902,8 @@ type Player struct {
 	// 0 is the start, off the board.
 	Position int32 `protobuf:"varint,5,opt,name=position,proto3" json:"position,omitempty"`
 	// The player left or forfeited. The piece keeps its position but takes up no room.
-	Left          bool `protobuf:"varint,6,opt,name=left,proto3" json:"left,omitempty"`
+	Left          bool   `protobuf:"varint,6,opt,name=left,proto3" json:"left,omitempty"`
+	UserId        string `protobuf:"bytes,7,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -793,6 +980,13 @@ func (x *Player) GetLeft() bool {
 	return false
 }
 
+func (x *Player) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
 // Every field is optional.
 type Rules struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -815,9 +1009,20 @@ type Rules struct {
 	TurnTimeout *durationpb.Duration `protobuf:"bytes,7,opt,name=turn_timeout,json=turnTimeout,proto3" json:"turn_timeout,omitempty"`
 	// How long a bot takes over each buzz and each roll: 0 to 1 minute. Unset, 1 second.
 	// Among several bots, chance decides which one buzzes; the dice are not used for that.
-	BotDelay      *durationpb.Duration `protobuf:"bytes,8,opt,name=bot_delay,json=botDelay,proto3" json:"bot_delay,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	BotDelay *durationpb.Duration `protobuf:"bytes,8,opt,name=bot_delay,json=botDelay,proto3" json:"bot_delay,omitempty"`
+	// Only with the turn order BUZZER. Unset, the first press to arrive wins, at any time.
+	Buzzer *Buzzer `protobuf:"bytes,9,opt,name=buzzer,proto3" json:"buzzer,omitempty"`
+	// How long a game waits for its open seats: 100 ms to 30 days. Unset, for ever.
+	LobbyTimeout *durationpb.Duration `protobuf:"bytes,10,opt,name=lobby_timeout,json=lobbyTimeout,proto3" json:"lobby_timeout,omitempty"`
+	// What happens then. Unset, START. A game with no person in it is always cancelled.
+	AfterLobbyTimeout AfterLobbyTimeout `protobuf:"varint,11,opt,name=after_lobby_timeout,json=afterLobbyTimeout,proto3,enum=snakepit.v1.AfterLobbyTimeout" json:"after_lobby_timeout,omitempty"`
+	// A RUNNING game in which nobody has rolled for this long is cancelled: 1 second to 30 days.
+	// Unset, never. As with turn_timeout, an outage does not count.
+	IdleTimeout *durationpb.Duration `protobuf:"bytes,12,opt,name=idle_timeout,json=idleTimeout,proto3" json:"idle_timeout,omitempty"`
+	// Any seated player may call StartGame, so a lobby outlives its host.
+	PlayersMayStart bool `protobuf:"varint,13,opt,name=players_may_start,json=playersMayStart,proto3" json:"players_may_start,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Rules) Reset() {
@@ -906,7 +1111,134 @@ func (x *Rules) GetBotDelay() *durationpb.Duration {
 	return nil
 }
 
-// One change to a game. Each call that takes effect makes exactly one.
+func (x *Rules) GetBuzzer() *Buzzer {
+	if x != nil {
+		return x.Buzzer
+	}
+	return nil
+}
+
+func (x *Rules) GetLobbyTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.LobbyTimeout
+	}
+	return nil
+}
+
+func (x *Rules) GetAfterLobbyTimeout() AfterLobbyTimeout {
+	if x != nil {
+		return x.AfterLobbyTimeout
+	}
+	return AfterLobbyTimeout_AFTER_LOBBY_TIMEOUT_UNSPECIFIED
+}
+
+func (x *Rules) GetIdleTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.IdleTimeout
+	}
+	return nil
+}
+
+func (x *Rules) GetPlayersMayStart() bool {
+	if x != nil {
+		return x.PlayersMayStart
+	}
+	return false
+}
+
+// Rules that make the buzzer a contest of players, and not of networks. Every field is
+// optional, and bots keep to them as people do.
+//
+// A round begins whenever the dice come free. The buzzer opens `rest` later. Every refusal
+// but the loss of a window is judged when the press arrives.
+type Buzzer struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// 0 to 1 minute. A press during the rest is refused as TOO_EARLY.
+	Rest *durationpb.Duration `protobuf:"bytes,1,opt,name=rest,proto3" json:"rest,omitempty"`
+	// After any presses during the rest, the buzzer opens this much later for that player, in
+	// that round: 0 to 1 minute. A refusal is not stored, so a restart lifts the lockout.
+	FalseStartLockout *durationpb.Duration `protobuf:"bytes,2,opt,name=false_start_lockout,json=falseStartLockout,proto3" json:"false_start_lockout,omitempty"`
+	// The buzzer opens this much later for the player who moved last, unless nobody else is
+	// left: 0 to 1 minute. With a lockout too, the longer of the two counts.
+	MoverWait *durationpb.Duration `protobuf:"bytes,3,opt,name=mover_wait,json=moverWait,proto3" json:"mover_wait,omitempty"`
+	// Unset, FIRST_TO_ARRIVE.
+	Judge BuzzerJudge `protobuf:"varint,4,opt,name=judge,proto3,enum=snakepit.v1.BuzzerJudge" json:"judge,omitempty"`
+	// For the other judges: the round's first press opens a window this long, 10 ms to 2 s.
+	// Unset, 250 ms. It closes early once every player has pressed, and no other event but the
+	// game's end closes it. A player counts once, by their first press, and a leaver drops out.
+	// All are answered at the close, the losers with DICE_ALREADY_HELD.
+	Window        *durationpb.Duration `protobuf:"bytes,5,opt,name=window,proto3" json:"window,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Buzzer) Reset() {
+	*x = Buzzer{}
+	mi := &file_snakepit_v1_game_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Buzzer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Buzzer) ProtoMessage() {}
+
+func (x *Buzzer) ProtoReflect() protoreflect.Message {
+	mi := &file_snakepit_v1_game_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Buzzer.ProtoReflect.Descriptor instead.
+func (*Buzzer) Descriptor() ([]byte, []int) {
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Buzzer) GetRest() *durationpb.Duration {
+	if x != nil {
+		return x.Rest
+	}
+	return nil
+}
+
+func (x *Buzzer) GetFalseStartLockout() *durationpb.Duration {
+	if x != nil {
+		return x.FalseStartLockout
+	}
+	return nil
+}
+
+func (x *Buzzer) GetMoverWait() *durationpb.Duration {
+	if x != nil {
+		return x.MoverWait
+	}
+	return nil
+}
+
+func (x *Buzzer) GetJudge() BuzzerJudge {
+	if x != nil {
+		return x.Judge
+	}
+	return BuzzerJudge_BUZZER_JUDGE_UNSPECIFIED
+}
+
+func (x *Buzzer) GetWindow() *durationpb.Duration {
+	if x != nil {
+		return x.Window
+	}
+	return nil
+}
+
+// One change to a game. Each call that takes effect makes exactly one, except that QuickMatch
+// makes one for each player of a party, all or none. A lobby's timeout does likewise for its bots.
 type GameEvent struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// 1 is the game's creation, and each event is one more than the last.
@@ -920,6 +1252,8 @@ type GameEvent struct {
 	TurnDeadline *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=turn_deadline,json=turnDeadline,proto3" json:"turn_deadline,omitempty"`
 	// Set on the game's last event, whatever its kind.
 	Outcome *Outcome `protobuf:"bytes,6,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	// As in Game, after this event.
+	BuzzerOpenTime *timestamppb.Timestamp `protobuf:"bytes,17,opt,name=buzzer_open_time,json=buzzerOpenTime,proto3" json:"buzzer_open_time,omitempty"`
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*GameEvent_Created
@@ -939,7 +1273,7 @@ type GameEvent struct {
 
 func (x *GameEvent) Reset() {
 	*x = GameEvent{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[5]
+	mi := &file_snakepit_v1_game_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -951,7 +1285,7 @@ func (x *GameEvent) String() string {
 func (*GameEvent) ProtoMessage() {}
 
 func (x *GameEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[5]
+	mi := &file_snakepit_v1_game_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -964,7 +1298,7 @@ func (x *GameEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GameEvent.ProtoReflect.Descriptor instead.
 func (*GameEvent) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{5}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *GameEvent) GetSequence() uint32 {
@@ -1005,6 +1339,13 @@ func (x *GameEvent) GetTurnDeadline() *timestamppb.Timestamp {
 func (x *GameEvent) GetOutcome() *Outcome {
 	if x != nil {
 		return x.Outcome
+	}
+	return nil
+}
+
+func (x *GameEvent) GetBuzzerOpenTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.BuzzerOpenTime
 	}
 	return nil
 }
@@ -1171,15 +1512,17 @@ func (*GameEvent_Cancelled) isGameEvent_Kind() {}
 func (*GameEvent_TurnRestarted) isGameEvent_Kind() {}
 
 type DiceHeld struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	PlayerId      int32                  `protobuf:"varint,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId int32                  `protobuf:"varint,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// If a window was judged: everybody who pressed in it, in seat order.
+	Contenders    []*Contender `protobuf:"bytes,2,rep,name=contenders,proto3" json:"contenders,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *DiceHeld) Reset() {
 	*x = DiceHeld{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[6]
+	mi := &file_snakepit_v1_game_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1191,7 +1534,7 @@ func (x *DiceHeld) String() string {
 func (*DiceHeld) ProtoMessage() {}
 
 func (x *DiceHeld) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[6]
+	mi := &file_snakepit_v1_game_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1204,7 +1547,7 @@ func (x *DiceHeld) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiceHeld.ProtoReflect.Descriptor instead.
 func (*DiceHeld) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{6}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *DiceHeld) GetPlayerId() int32 {
@@ -1212,6 +1555,66 @@ func (x *DiceHeld) GetPlayerId() int32 {
 		return x.PlayerId
 	}
 	return 0
+}
+
+func (x *DiceHeld) GetContenders() []*Contender {
+	if x != nil {
+		return x.Contenders
+	}
+	return nil
+}
+
+type Contender struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId int32                  `protobuf:"varint,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// With FASTEST_REACTION: the reaction as it was counted.
+	Reaction      *durationpb.Duration `protobuf:"bytes,2,opt,name=reaction,proto3" json:"reaction,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Contender) Reset() {
+	*x = Contender{}
+	mi := &file_snakepit_v1_game_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Contender) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Contender) ProtoMessage() {}
+
+func (x *Contender) ProtoReflect() protoreflect.Message {
+	mi := &file_snakepit_v1_game_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Contender.ProtoReflect.Descriptor instead.
+func (*Contender) Descriptor() ([]byte, []int) {
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Contender) GetPlayerId() int32 {
+	if x != nil {
+		return x.PlayerId
+	}
+	return 0
+}
+
+func (x *Contender) GetReaction() *durationpb.Duration {
+	if x != nil {
+		return x.Reaction
+	}
+	return nil
 }
 
 type Move struct {
@@ -1235,7 +1638,7 @@ type Move struct {
 
 func (x *Move) Reset() {
 	*x = Move{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[7]
+	mi := &file_snakepit_v1_game_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1247,7 +1650,7 @@ func (x *Move) String() string {
 func (*Move) ProtoMessage() {}
 
 func (x *Move) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[7]
+	mi := &file_snakepit_v1_game_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1260,7 +1663,7 @@ func (x *Move) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Move.ProtoReflect.Descriptor instead.
 func (*Move) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{7}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Move) GetPlayerId() int32 {
@@ -1330,7 +1733,7 @@ type Jump struct {
 
 func (x *Jump) Reset() {
 	*x = Jump{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[8]
+	mi := &file_snakepit_v1_game_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1342,7 +1745,7 @@ func (x *Jump) String() string {
 func (*Jump) ProtoMessage() {}
 
 func (x *Jump) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[8]
+	mi := &file_snakepit_v1_game_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1355,7 +1758,7 @@ func (x *Jump) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Jump.ProtoReflect.Descriptor instead.
 func (*Jump) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{8}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Jump) GetFromCell() int32 {
@@ -1372,7 +1775,7 @@ func (x *Jump) GetToCell() int32 {
 	return 0
 }
 
-// The host started the game with seats still open.
+// The host, or the lobby's timeout, started the game with seats still open.
 type StartedEarly struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -1381,7 +1784,7 @@ type StartedEarly struct {
 
 func (x *StartedEarly) Reset() {
 	*x = StartedEarly{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[9]
+	mi := &file_snakepit_v1_game_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1393,7 +1796,7 @@ func (x *StartedEarly) String() string {
 func (*StartedEarly) ProtoMessage() {}
 
 func (x *StartedEarly) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[9]
+	mi := &file_snakepit_v1_game_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1406,7 +1809,7 @@ func (x *StartedEarly) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartedEarly.ProtoReflect.Descriptor instead.
 func (*StartedEarly) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{9}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{11}
 }
 
 type TurnTimedOut struct {
@@ -1420,7 +1823,7 @@ type TurnTimedOut struct {
 
 func (x *TurnTimedOut) Reset() {
 	*x = TurnTimedOut{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[10]
+	mi := &file_snakepit_v1_game_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1432,7 +1835,7 @@ func (x *TurnTimedOut) String() string {
 func (*TurnTimedOut) ProtoMessage() {}
 
 func (x *TurnTimedOut) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[10]
+	mi := &file_snakepit_v1_game_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1445,7 +1848,7 @@ func (x *TurnTimedOut) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TurnTimedOut.ProtoReflect.Descriptor instead.
 func (*TurnTimedOut) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{10}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *TurnTimedOut) GetPlayerId() int32 {
@@ -1469,6 +1872,9 @@ func (x *TurnTimedOut) GetForfeited() bool {
 //   - It passed during an outage, or the server found it more than 5 seconds past.
 //   - The last outage left the holder less than half of turn_timeout and less than 1 minute,
 //     and this turn has been restarted fewer than 3 times.
+//
+// It also comes when an outage has kept the players from using their idle_timeout, whether
+// or not anybody holds the dice. They then get the whole of that again.
 type TurnRestarted struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -1477,7 +1883,7 @@ type TurnRestarted struct {
 
 func (x *TurnRestarted) Reset() {
 	*x = TurnRestarted{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[11]
+	mi := &file_snakepit_v1_game_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1489,7 +1895,7 @@ func (x *TurnRestarted) String() string {
 func (*TurnRestarted) ProtoMessage() {}
 
 func (x *TurnRestarted) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[11]
+	mi := &file_snakepit_v1_game_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1502,7 +1908,7 @@ func (x *TurnRestarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TurnRestarted.ProtoReflect.Descriptor instead.
 func (*TurnRestarted) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{11}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{13}
 }
 
 type PlayerLeft struct {
@@ -1514,7 +1920,7 @@ type PlayerLeft struct {
 
 func (x *PlayerLeft) Reset() {
 	*x = PlayerLeft{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[12]
+	mi := &file_snakepit_v1_game_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1526,7 +1932,7 @@ func (x *PlayerLeft) String() string {
 func (*PlayerLeft) ProtoMessage() {}
 
 func (x *PlayerLeft) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[12]
+	mi := &file_snakepit_v1_game_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1539,7 +1945,7 @@ func (x *PlayerLeft) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayerLeft.ProtoReflect.Descriptor instead.
 func (*PlayerLeft) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{12}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *PlayerLeft) GetPlayerId() int32 {
@@ -1560,7 +1966,7 @@ type CapacityChanged struct {
 
 func (x *CapacityChanged) Reset() {
 	*x = CapacityChanged{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[13]
+	mi := &file_snakepit_v1_game_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1572,7 +1978,7 @@ func (x *CapacityChanged) String() string {
 func (*CapacityChanged) ProtoMessage() {}
 
 func (x *CapacityChanged) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[13]
+	mi := &file_snakepit_v1_game_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1585,7 +1991,7 @@ func (x *CapacityChanged) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CapacityChanged.ProtoReflect.Descriptor instead.
 func (*CapacityChanged) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{13}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *CapacityChanged) GetCell() int32 {
@@ -1610,7 +2016,7 @@ type GameCancelled struct {
 
 func (x *GameCancelled) Reset() {
 	*x = GameCancelled{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[14]
+	mi := &file_snakepit_v1_game_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1622,7 +2028,7 @@ func (x *GameCancelled) String() string {
 func (*GameCancelled) ProtoMessage() {}
 
 func (x *GameCancelled) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[14]
+	mi := &file_snakepit_v1_game_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1635,7 +2041,7 @@ func (x *GameCancelled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GameCancelled.ProtoReflect.Descriptor instead.
 func (*GameCancelled) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{14}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{16}
 }
 
 type Outcome struct {
@@ -1651,7 +2057,7 @@ type Outcome struct {
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[15]
+	mi := &file_snakepit_v1_game_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1663,7 +2069,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[15]
+	mi := &file_snakepit_v1_game_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1676,7 +2082,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{15}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Outcome) GetReason() EndReason {
@@ -1704,7 +2110,7 @@ var File_snakepit_v1_game_proto protoreflect.FileDescriptor
 
 const file_snakepit_v1_game_proto_rawDesc = "" +
 	"\n" +
-	"\x16snakepit/v1/game.proto\x12\vsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/common.proto\"\xb2\x06\n" +
+	"\x16snakepit/v1/game.proto\x12\vsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/common.proto\"\x9e\t\n" +
 	"\x04Game\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12/\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x17.snakepit.v1.GameStatusR\x06status\x12(\n" +
@@ -1727,12 +2133,21 @@ const file_snakepit_v1_game_proto_rawDesc = "" +
 	"\vcreate_time\x18\x0f \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x12;\n" +
 	"\vupdate_time\x18\x10 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"updateTime\x1aA\n" +
+	"updateTime\x125\n" +
+	"\x06labels\x18\x11 \x03(\v2\x1d.snakepit.v1.Game.LabelsEntryR\x06labels\x12\"\n" +
+	"\fleaderboards\x18\x12 \x03(\tR\fleaderboards\x12D\n" +
+	"\x10buzzer_open_time\x18\x13 \x01(\v2\x1a.google.protobuf.TimestampR\x0ebuzzerOpenTime\x12A\n" +
+	"\x0elobby_deadline\x18\x14 \x01(\v2\x1a.google.protobuf.TimestampR\rlobbyDeadline\x12(\n" +
+	"\x10previous_game_id\x18\x15 \x01(\tR\x0epreviousGameId\x12!\n" +
+	"\fmembers_only\x18\x16 \x01(\bR\vmembersOnly\x1aA\n" +
 	"\x13CellCapacitiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01B\f\n" +
+	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\f\n" +
 	"\n" +
-	"_holder_id\"\x93\x03\n" +
+	"_holder_id\"\xbb\x04\n" +
 	"\vGameSummary\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12/\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x17.snakepit.v1.GameStatusR\x06status\x12;\n" +
@@ -1746,7 +2161,13 @@ const file_snakepit_v1_game_proto_rawDesc = "" +
 	"\n" +
 	"open_seats\x18\a \x01(\x05R\topenSeats\x12.\n" +
 	"\aoutcome\x18\b \x01(\v2\x14.snakepit.v1.OutcomeR\aoutcome\x125\n" +
-	"\bend_time\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\"\xaf\x02\n" +
+	"\bend_time\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12<\n" +
+	"\x06labels\x18\n" +
+	" \x03(\v2$.snakepit.v1.GameSummary.LabelsEntryR\x06labels\x12-\n" +
+	"\aplayers\x18\v \x03(\v2\x13.snakepit.v1.PlayerR\aplayers\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xaf\x02\n" +
 	"\x05Board\x12\x1d\n" +
 	"\n" +
 	"board_size\x18\x01 \x01(\x05R\tboardSize\x126\n" +
@@ -1759,14 +2180,15 @@ const file_snakepit_v1_game_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\x1a:\n" +
 	"\fLaddersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\"\x91\x01\n" +
+	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\"\xaa\x01\n" +
 	"\x06Player\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\x05R\bplayerId\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
 	"\x05piece\x18\x03 \x01(\tR\x05piece\x12\x10\n" +
 	"\x03bot\x18\x04 \x01(\bR\x03bot\x12\x1a\n" +
 	"\bposition\x18\x05 \x01(\x05R\bposition\x12\x12\n" +
-	"\x04left\x18\x06 \x01(\bR\x04left\"\x95\x03\n" +
+	"\x04left\x18\x06 \x01(\bR\x04left\x12\x17\n" +
+	"\auser_id\x18\a \x01(\tR\x06userId\"\xbc\x05\n" +
 	"\x05Rules\x125\n" +
 	"\n" +
 	"turn_order\x18\x01 \x01(\x0e2\x16.snakepit.v1.TurnOrderR\tturnOrder\x12)\n" +
@@ -1777,14 +2199,28 @@ const file_snakepit_v1_game_proto_rawDesc = "" +
 	"chainJumps\x12)\n" +
 	"\x11roll_again_on_six\x18\x06 \x01(\bR\x0erollAgainOnSix\x12<\n" +
 	"\fturn_timeout\x18\a \x01(\v2\x19.google.protobuf.DurationR\vturnTimeout\x126\n" +
-	"\tbot_delay\x18\b \x01(\v2\x19.google.protobuf.DurationR\bbotDelay\"\xe7\x06\n" +
+	"\tbot_delay\x18\b \x01(\v2\x19.google.protobuf.DurationR\bbotDelay\x12+\n" +
+	"\x06buzzer\x18\t \x01(\v2\x13.snakepit.v1.BuzzerR\x06buzzer\x12>\n" +
+	"\rlobby_timeout\x18\n" +
+	" \x01(\v2\x19.google.protobuf.DurationR\flobbyTimeout\x12N\n" +
+	"\x13after_lobby_timeout\x18\v \x01(\x0e2\x1e.snakepit.v1.AfterLobbyTimeoutR\x11afterLobbyTimeout\x12<\n" +
+	"\fidle_timeout\x18\f \x01(\v2\x19.google.protobuf.DurationR\vidleTimeout\x12*\n" +
+	"\x11players_may_start\x18\r \x01(\bR\x0fplayersMayStart\"\x9f\x02\n" +
+	"\x06Buzzer\x12-\n" +
+	"\x04rest\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04rest\x12I\n" +
+	"\x13false_start_lockout\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x11falseStartLockout\x128\n" +
+	"\n" +
+	"mover_wait\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\tmoverWait\x12.\n" +
+	"\x05judge\x18\x04 \x01(\x0e2\x18.snakepit.v1.BuzzerJudgeR\x05judge\x121\n" +
+	"\x06window\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x06window\"\xad\a\n" +
 	"\tGameEvent\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\rR\bsequence\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12/\n" +
 	"\x06status\x18\x03 \x01(\x0e2\x17.snakepit.v1.GameStatusR\x06status\x12 \n" +
 	"\tholder_id\x18\x04 \x01(\x05H\x01R\bholderId\x88\x01\x01\x12?\n" +
 	"\rturn_deadline\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\fturnDeadline\x12.\n" +
-	"\aoutcome\x18\x06 \x01(\v2\x14.snakepit.v1.OutcomeR\aoutcome\x12-\n" +
+	"\aoutcome\x18\x06 \x01(\v2\x14.snakepit.v1.OutcomeR\aoutcome\x12D\n" +
+	"\x10buzzer_open_time\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\x0ebuzzerOpenTime\x12-\n" +
 	"\acreated\x18\a \x01(\v2\x11.snakepit.v1.GameH\x00R\acreated\x124\n" +
 	"\tdice_held\x18\b \x01(\v2\x15.snakepit.v1.DiceHeldH\x00R\bdiceHeld\x12)\n" +
 	"\x05moved\x18\t \x01(\v2\x11.snakepit.v1.MoveH\x00R\x05moved\x12-\n" +
@@ -1798,9 +2234,15 @@ const file_snakepit_v1_game_proto_rawDesc = "" +
 	"\x0eturn_restarted\x18\x10 \x01(\v2\x1a.snakepit.v1.TurnRestartedH\x00R\rturnRestartedB\x06\n" +
 	"\x04kindB\f\n" +
 	"\n" +
-	"_holder_id\"'\n" +
+	"_holder_id\"_\n" +
 	"\bDiceHeld\x12\x1b\n" +
-	"\tplayer_id\x18\x01 \x01(\x05R\bplayerId\"\x92\x02\n" +
+	"\tplayer_id\x18\x01 \x01(\x05R\bplayerId\x126\n" +
+	"\n" +
+	"contenders\x18\x02 \x03(\v2\x16.snakepit.v1.ContenderR\n" +
+	"contenders\"_\n" +
+	"\tContender\x12\x1b\n" +
+	"\tplayer_id\x18\x01 \x01(\x05R\bplayerId\x125\n" +
+	"\breaction\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\breaction\"\x92\x02\n" +
 	"\x04Move\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\x05R\bplayerId\x12\x10\n" +
 	"\x03die\x18\x02 \x01(\x05R\x03die\x12\x1b\n" +
@@ -1838,7 +2280,17 @@ const file_snakepit_v1_game_proto_rawDesc = "" +
 	"\x17GAME_STATUS_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13GAME_STATUS_WAITING\x10\x01\x12\x17\n" +
 	"\x13GAME_STATUS_RUNNING\x10\x02\x12\x14\n" +
-	"\x10GAME_STATUS_OVER\x10\x03*W\n" +
+	"\x10GAME_STATUS_OVER\x10\x03*\x9a\x01\n" +
+	"\x11AfterLobbyTimeout\x12#\n" +
+	"\x1fAFTER_LOBBY_TIMEOUT_UNSPECIFIED\x10\x00\x12\x1d\n" +
+	"\x19AFTER_LOBBY_TIMEOUT_START\x10\x01\x12!\n" +
+	"\x1dAFTER_LOBBY_TIMEOUT_SEAT_BOTS\x10\x02\x12\x1e\n" +
+	"\x1aAFTER_LOBBY_TIMEOUT_CANCEL\x10\x03*\x8a\x01\n" +
+	"\vBuzzerJudge\x12\x1c\n" +
+	"\x18BUZZER_JUDGE_UNSPECIFIED\x10\x00\x12 \n" +
+	"\x1cBUZZER_JUDGE_FIRST_TO_ARRIVE\x10\x01\x12!\n" +
+	"\x1dBUZZER_JUDGE_FASTEST_REACTION\x10\x02\x12\x18\n" +
+	"\x14BUZZER_JUDGE_LOTTERY\x10\x03*W\n" +
 	"\tTurnOrder\x12\x1a\n" +
 	"\x16TURN_ORDER_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11TURN_ORDER_BUZZER\x10\x01\x12\x17\n" +
@@ -1880,83 +2332,106 @@ func file_snakepit_v1_game_proto_rawDescGZIP() []byte {
 	return file_snakepit_v1_game_proto_rawDescData
 }
 
-var file_snakepit_v1_game_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
-var file_snakepit_v1_game_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_snakepit_v1_game_proto_enumTypes = make([]protoimpl.EnumInfo, 8)
+var file_snakepit_v1_game_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_snakepit_v1_game_proto_goTypes = []any{
 	(GameStatus)(0),               // 0: snakepit.v1.GameStatus
-	(TurnOrder)(0),                // 1: snakepit.v1.TurnOrder
-	(WhenFull)(0),                 // 2: snakepit.v1.WhenFull
-	(Overshoot)(0),                // 3: snakepit.v1.Overshoot
-	(MoveResult)(0),               // 4: snakepit.v1.MoveResult
-	(EndReason)(0),                // 5: snakepit.v1.EndReason
-	(*Game)(nil),                  // 6: snakepit.v1.Game
-	(*GameSummary)(nil),           // 7: snakepit.v1.GameSummary
-	(*Board)(nil),                 // 8: snakepit.v1.Board
-	(*Player)(nil),                // 9: snakepit.v1.Player
-	(*Rules)(nil),                 // 10: snakepit.v1.Rules
-	(*GameEvent)(nil),             // 11: snakepit.v1.GameEvent
-	(*DiceHeld)(nil),              // 12: snakepit.v1.DiceHeld
-	(*Move)(nil),                  // 13: snakepit.v1.Move
-	(*Jump)(nil),                  // 14: snakepit.v1.Jump
-	(*StartedEarly)(nil),          // 15: snakepit.v1.StartedEarly
-	(*TurnTimedOut)(nil),          // 16: snakepit.v1.TurnTimedOut
-	(*TurnRestarted)(nil),         // 17: snakepit.v1.TurnRestarted
-	(*PlayerLeft)(nil),            // 18: snakepit.v1.PlayerLeft
-	(*CapacityChanged)(nil),       // 19: snakepit.v1.CapacityChanged
-	(*GameCancelled)(nil),         // 20: snakepit.v1.GameCancelled
-	(*Outcome)(nil),               // 21: snakepit.v1.Outcome
-	nil,                           // 22: snakepit.v1.Game.CellCapacitiesEntry
-	nil,                           // 23: snakepit.v1.Board.SnakesEntry
-	nil,                           // 24: snakepit.v1.Board.LaddersEntry
-	(*timestamppb.Timestamp)(nil), // 25: google.protobuf.Timestamp
-	(*Randomness)(nil),            // 26: snakepit.v1.Randomness
-	(*durationpb.Duration)(nil),   // 27: google.protobuf.Duration
+	(AfterLobbyTimeout)(0),        // 1: snakepit.v1.AfterLobbyTimeout
+	(BuzzerJudge)(0),              // 2: snakepit.v1.BuzzerJudge
+	(TurnOrder)(0),                // 3: snakepit.v1.TurnOrder
+	(WhenFull)(0),                 // 4: snakepit.v1.WhenFull
+	(Overshoot)(0),                // 5: snakepit.v1.Overshoot
+	(MoveResult)(0),               // 6: snakepit.v1.MoveResult
+	(EndReason)(0),                // 7: snakepit.v1.EndReason
+	(*Game)(nil),                  // 8: snakepit.v1.Game
+	(*GameSummary)(nil),           // 9: snakepit.v1.GameSummary
+	(*Board)(nil),                 // 10: snakepit.v1.Board
+	(*Player)(nil),                // 11: snakepit.v1.Player
+	(*Rules)(nil),                 // 12: snakepit.v1.Rules
+	(*Buzzer)(nil),                // 13: snakepit.v1.Buzzer
+	(*GameEvent)(nil),             // 14: snakepit.v1.GameEvent
+	(*DiceHeld)(nil),              // 15: snakepit.v1.DiceHeld
+	(*Contender)(nil),             // 16: snakepit.v1.Contender
+	(*Move)(nil),                  // 17: snakepit.v1.Move
+	(*Jump)(nil),                  // 18: snakepit.v1.Jump
+	(*StartedEarly)(nil),          // 19: snakepit.v1.StartedEarly
+	(*TurnTimedOut)(nil),          // 20: snakepit.v1.TurnTimedOut
+	(*TurnRestarted)(nil),         // 21: snakepit.v1.TurnRestarted
+	(*PlayerLeft)(nil),            // 22: snakepit.v1.PlayerLeft
+	(*CapacityChanged)(nil),       // 23: snakepit.v1.CapacityChanged
+	(*GameCancelled)(nil),         // 24: snakepit.v1.GameCancelled
+	(*Outcome)(nil),               // 25: snakepit.v1.Outcome
+	nil,                           // 26: snakepit.v1.Game.CellCapacitiesEntry
+	nil,                           // 27: snakepit.v1.Game.LabelsEntry
+	nil,                           // 28: snakepit.v1.GameSummary.LabelsEntry
+	nil,                           // 29: snakepit.v1.Board.SnakesEntry
+	nil,                           // 30: snakepit.v1.Board.LaddersEntry
+	(*timestamppb.Timestamp)(nil), // 31: google.protobuf.Timestamp
+	(*Randomness)(nil),            // 32: snakepit.v1.Randomness
+	(*durationpb.Duration)(nil),   // 33: google.protobuf.Duration
 }
 var file_snakepit_v1_game_proto_depIdxs = []int32{
 	0,  // 0: snakepit.v1.Game.status:type_name -> snakepit.v1.GameStatus
-	8,  // 1: snakepit.v1.Game.board:type_name -> snakepit.v1.Board
-	10, // 2: snakepit.v1.Game.rules:type_name -> snakepit.v1.Rules
-	9,  // 3: snakepit.v1.Game.players:type_name -> snakepit.v1.Player
-	25, // 4: snakepit.v1.Game.turn_deadline:type_name -> google.protobuf.Timestamp
-	22, // 5: snakepit.v1.Game.cell_capacities:type_name -> snakepit.v1.Game.CellCapacitiesEntry
-	26, // 6: snakepit.v1.Game.randomness:type_name -> snakepit.v1.Randomness
-	21, // 7: snakepit.v1.Game.outcome:type_name -> snakepit.v1.Outcome
-	25, // 8: snakepit.v1.Game.create_time:type_name -> google.protobuf.Timestamp
-	25, // 9: snakepit.v1.Game.update_time:type_name -> google.protobuf.Timestamp
-	0,  // 10: snakepit.v1.GameSummary.status:type_name -> snakepit.v1.GameStatus
-	25, // 11: snakepit.v1.GameSummary.create_time:type_name -> google.protobuf.Timestamp
-	1,  // 12: snakepit.v1.GameSummary.turn_order:type_name -> snakepit.v1.TurnOrder
-	21, // 13: snakepit.v1.GameSummary.outcome:type_name -> snakepit.v1.Outcome
-	25, // 14: snakepit.v1.GameSummary.end_time:type_name -> google.protobuf.Timestamp
-	23, // 15: snakepit.v1.Board.snakes:type_name -> snakepit.v1.Board.SnakesEntry
-	24, // 16: snakepit.v1.Board.ladders:type_name -> snakepit.v1.Board.LaddersEntry
-	1,  // 17: snakepit.v1.Rules.turn_order:type_name -> snakepit.v1.TurnOrder
-	2,  // 18: snakepit.v1.Rules.when_full:type_name -> snakepit.v1.WhenFull
-	3,  // 19: snakepit.v1.Rules.overshoot:type_name -> snakepit.v1.Overshoot
-	27, // 20: snakepit.v1.Rules.turn_timeout:type_name -> google.protobuf.Duration
-	27, // 21: snakepit.v1.Rules.bot_delay:type_name -> google.protobuf.Duration
-	25, // 22: snakepit.v1.GameEvent.time:type_name -> google.protobuf.Timestamp
-	0,  // 23: snakepit.v1.GameEvent.status:type_name -> snakepit.v1.GameStatus
-	25, // 24: snakepit.v1.GameEvent.turn_deadline:type_name -> google.protobuf.Timestamp
-	21, // 25: snakepit.v1.GameEvent.outcome:type_name -> snakepit.v1.Outcome
-	6,  // 26: snakepit.v1.GameEvent.created:type_name -> snakepit.v1.Game
-	12, // 27: snakepit.v1.GameEvent.dice_held:type_name -> snakepit.v1.DiceHeld
-	13, // 28: snakepit.v1.GameEvent.moved:type_name -> snakepit.v1.Move
-	9,  // 29: snakepit.v1.GameEvent.joined:type_name -> snakepit.v1.Player
-	15, // 30: snakepit.v1.GameEvent.started_early:type_name -> snakepit.v1.StartedEarly
-	16, // 31: snakepit.v1.GameEvent.timed_out:type_name -> snakepit.v1.TurnTimedOut
-	18, // 32: snakepit.v1.GameEvent.left:type_name -> snakepit.v1.PlayerLeft
-	19, // 33: snakepit.v1.GameEvent.capacity_changed:type_name -> snakepit.v1.CapacityChanged
-	20, // 34: snakepit.v1.GameEvent.cancelled:type_name -> snakepit.v1.GameCancelled
-	17, // 35: snakepit.v1.GameEvent.turn_restarted:type_name -> snakepit.v1.TurnRestarted
-	14, // 36: snakepit.v1.Move.jumps:type_name -> snakepit.v1.Jump
-	4,  // 37: snakepit.v1.Move.result:type_name -> snakepit.v1.MoveResult
-	5,  // 38: snakepit.v1.Outcome.reason:type_name -> snakepit.v1.EndReason
-	39, // [39:39] is the sub-list for method output_type
-	39, // [39:39] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	10, // 1: snakepit.v1.Game.board:type_name -> snakepit.v1.Board
+	12, // 2: snakepit.v1.Game.rules:type_name -> snakepit.v1.Rules
+	11, // 3: snakepit.v1.Game.players:type_name -> snakepit.v1.Player
+	31, // 4: snakepit.v1.Game.turn_deadline:type_name -> google.protobuf.Timestamp
+	26, // 5: snakepit.v1.Game.cell_capacities:type_name -> snakepit.v1.Game.CellCapacitiesEntry
+	32, // 6: snakepit.v1.Game.randomness:type_name -> snakepit.v1.Randomness
+	25, // 7: snakepit.v1.Game.outcome:type_name -> snakepit.v1.Outcome
+	31, // 8: snakepit.v1.Game.create_time:type_name -> google.protobuf.Timestamp
+	31, // 9: snakepit.v1.Game.update_time:type_name -> google.protobuf.Timestamp
+	27, // 10: snakepit.v1.Game.labels:type_name -> snakepit.v1.Game.LabelsEntry
+	31, // 11: snakepit.v1.Game.buzzer_open_time:type_name -> google.protobuf.Timestamp
+	31, // 12: snakepit.v1.Game.lobby_deadline:type_name -> google.protobuf.Timestamp
+	0,  // 13: snakepit.v1.GameSummary.status:type_name -> snakepit.v1.GameStatus
+	31, // 14: snakepit.v1.GameSummary.create_time:type_name -> google.protobuf.Timestamp
+	3,  // 15: snakepit.v1.GameSummary.turn_order:type_name -> snakepit.v1.TurnOrder
+	25, // 16: snakepit.v1.GameSummary.outcome:type_name -> snakepit.v1.Outcome
+	31, // 17: snakepit.v1.GameSummary.end_time:type_name -> google.protobuf.Timestamp
+	28, // 18: snakepit.v1.GameSummary.labels:type_name -> snakepit.v1.GameSummary.LabelsEntry
+	11, // 19: snakepit.v1.GameSummary.players:type_name -> snakepit.v1.Player
+	29, // 20: snakepit.v1.Board.snakes:type_name -> snakepit.v1.Board.SnakesEntry
+	30, // 21: snakepit.v1.Board.ladders:type_name -> snakepit.v1.Board.LaddersEntry
+	3,  // 22: snakepit.v1.Rules.turn_order:type_name -> snakepit.v1.TurnOrder
+	4,  // 23: snakepit.v1.Rules.when_full:type_name -> snakepit.v1.WhenFull
+	5,  // 24: snakepit.v1.Rules.overshoot:type_name -> snakepit.v1.Overshoot
+	33, // 25: snakepit.v1.Rules.turn_timeout:type_name -> google.protobuf.Duration
+	33, // 26: snakepit.v1.Rules.bot_delay:type_name -> google.protobuf.Duration
+	13, // 27: snakepit.v1.Rules.buzzer:type_name -> snakepit.v1.Buzzer
+	33, // 28: snakepit.v1.Rules.lobby_timeout:type_name -> google.protobuf.Duration
+	1,  // 29: snakepit.v1.Rules.after_lobby_timeout:type_name -> snakepit.v1.AfterLobbyTimeout
+	33, // 30: snakepit.v1.Rules.idle_timeout:type_name -> google.protobuf.Duration
+	33, // 31: snakepit.v1.Buzzer.rest:type_name -> google.protobuf.Duration
+	33, // 32: snakepit.v1.Buzzer.false_start_lockout:type_name -> google.protobuf.Duration
+	33, // 33: snakepit.v1.Buzzer.mover_wait:type_name -> google.protobuf.Duration
+	2,  // 34: snakepit.v1.Buzzer.judge:type_name -> snakepit.v1.BuzzerJudge
+	33, // 35: snakepit.v1.Buzzer.window:type_name -> google.protobuf.Duration
+	31, // 36: snakepit.v1.GameEvent.time:type_name -> google.protobuf.Timestamp
+	0,  // 37: snakepit.v1.GameEvent.status:type_name -> snakepit.v1.GameStatus
+	31, // 38: snakepit.v1.GameEvent.turn_deadline:type_name -> google.protobuf.Timestamp
+	25, // 39: snakepit.v1.GameEvent.outcome:type_name -> snakepit.v1.Outcome
+	31, // 40: snakepit.v1.GameEvent.buzzer_open_time:type_name -> google.protobuf.Timestamp
+	8,  // 41: snakepit.v1.GameEvent.created:type_name -> snakepit.v1.Game
+	15, // 42: snakepit.v1.GameEvent.dice_held:type_name -> snakepit.v1.DiceHeld
+	17, // 43: snakepit.v1.GameEvent.moved:type_name -> snakepit.v1.Move
+	11, // 44: snakepit.v1.GameEvent.joined:type_name -> snakepit.v1.Player
+	19, // 45: snakepit.v1.GameEvent.started_early:type_name -> snakepit.v1.StartedEarly
+	20, // 46: snakepit.v1.GameEvent.timed_out:type_name -> snakepit.v1.TurnTimedOut
+	22, // 47: snakepit.v1.GameEvent.left:type_name -> snakepit.v1.PlayerLeft
+	23, // 48: snakepit.v1.GameEvent.capacity_changed:type_name -> snakepit.v1.CapacityChanged
+	24, // 49: snakepit.v1.GameEvent.cancelled:type_name -> snakepit.v1.GameCancelled
+	21, // 50: snakepit.v1.GameEvent.turn_restarted:type_name -> snakepit.v1.TurnRestarted
+	16, // 51: snakepit.v1.DiceHeld.contenders:type_name -> snakepit.v1.Contender
+	33, // 52: snakepit.v1.Contender.reaction:type_name -> google.protobuf.Duration
+	18, // 53: snakepit.v1.Move.jumps:type_name -> snakepit.v1.Jump
+	6,  // 54: snakepit.v1.Move.result:type_name -> snakepit.v1.MoveResult
+	7,  // 55: snakepit.v1.Outcome.reason:type_name -> snakepit.v1.EndReason
+	56, // [56:56] is the sub-list for method output_type
+	56, // [56:56] is the sub-list for method input_type
+	56, // [56:56] is the sub-list for extension type_name
+	56, // [56:56] is the sub-list for extension extendee
+	0,  // [0:56] is the sub-list for field type_name
 }
 
 func init() { file_snakepit_v1_game_proto_init() }
@@ -1966,7 +2441,7 @@ func file_snakepit_v1_game_proto_init() {
 	}
 	file_snakepit_v1_common_proto_init()
 	file_snakepit_v1_game_proto_msgTypes[0].OneofWrappers = []any{}
-	file_snakepit_v1_game_proto_msgTypes[5].OneofWrappers = []any{
+	file_snakepit_v1_game_proto_msgTypes[6].OneofWrappers = []any{
 		(*GameEvent_Created)(nil),
 		(*GameEvent_DiceHeld)(nil),
 		(*GameEvent_Moved)(nil),
@@ -1978,15 +2453,15 @@ func file_snakepit_v1_game_proto_init() {
 		(*GameEvent_Cancelled)(nil),
 		(*GameEvent_TurnRestarted)(nil),
 	}
-	file_snakepit_v1_game_proto_msgTypes[13].OneofWrappers = []any{}
 	file_snakepit_v1_game_proto_msgTypes[15].OneofWrappers = []any{}
+	file_snakepit_v1_game_proto_msgTypes[17].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_snakepit_v1_game_proto_rawDesc), len(file_snakepit_v1_game_proto_rawDesc)),
-			NumEnums:      6,
-			NumMessages:   19,
+			NumEnums:      8,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -9,6 +9,7 @@ package snakepitv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -42,6 +43,8 @@ const (
 	Refusal_REFUSAL_NOT_THE_HOLDER Refusal = 7
 	// The game's newest event is not if_sequence.
 	Refusal_REFUSAL_STALE Refusal = 8
+	// HoldDice: under rules.buzzer, the buzzer is not yet open for this player.
+	Refusal_REFUSAL_TOO_EARLY Refusal = 9
 )
 
 // Enum value maps for Refusal.
@@ -56,6 +59,7 @@ var (
 		6: "REFUSAL_DICE_NOT_HELD",
 		7: "REFUSAL_NOT_THE_HOLDER",
 		8: "REFUSAL_STALE",
+		9: "REFUSAL_TOO_EARLY",
 	}
 	Refusal_value = map[string]int32{
 		"REFUSAL_UNSPECIFIED":        0,
@@ -67,6 +71,7 @@ var (
 		"REFUSAL_DICE_NOT_HELD":      6,
 		"REFUSAL_NOT_THE_HOLDER":     7,
 		"REFUSAL_STALE":              8,
+		"REFUSAL_TOO_EARLY":          9,
 	}
 )
 
@@ -134,6 +139,16 @@ type CreateGameRequest struct {
 	// that the server admits may act as any player, or as the host.
 	RequireTokens bool   `protobuf:"varint,11,opt,name=require_tokens,json=requireTokens,proto3" json:"require_tokens,omitempty"`
 	RequestId     string `protobuf:"bytes,12,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// The caller's own notes, such as a tournament's name: fixed for good, shown with the
+	// game, and a filter for lists and the feed. At most 16. A key is 1 to 63 of a-z, 0-9
+	// and "._-/"; a value is at most 256 bytes, with no control character. Trusted only.
+	Labels map[string]string `protobuf:"bytes,13,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The leaderboards for which this game counts: at most 4 names, each spelt as a label's
+	// key is. Trusted only.
+	Leaderboards []string `protobuf:"bytes,14,rep,name=leaderboards,proto3" json:"leaderboards,omitempty"`
+	// The game's id alone gives nothing. Seeing the game takes one of its tokens, and JoinGame
+	// the host's; a trusted caller may do both. It implies require_tokens.
+	MembersOnly   bool `protobuf:"varint,15,opt,name=members_only,json=membersOnly,proto3" json:"members_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -252,6 +267,27 @@ func (x *CreateGameRequest) GetRequestId() string {
 	return ""
 }
 
+func (x *CreateGameRequest) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *CreateGameRequest) GetLeaderboards() []string {
+	if x != nil {
+		return x.Leaderboards
+	}
+	return nil
+}
+
+func (x *CreateGameRequest) GetMembersOnly() bool {
+	if x != nil {
+		return x.MembersOnly
+	}
+	return false
+}
+
 type NewPlayer struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Never one that this game has had before. Unset, the lowest such number from 1.
@@ -263,7 +299,12 @@ type NewPlayer struct {
 	// Unset, the first of A, B, ... Z, AA, AB, ... that no other player has.
 	Piece string `protobuf:"bytes,3,opt,name=piece,proto3" json:"piece,omitempty"`
 	// The server plays this seat.
-	Bot           bool `protobuf:"varint,4,opt,name=bot,proto3" json:"bot,omitempty"`
+	Bot bool `protobuf:"varint,4,opt,name=bot,proto3" json:"bot,omitempty"`
+	// Who this is, across games: at most 128 bytes, with no control character. A user has one
+	// seat in a game at most, and a bot has no user. Whoever can see the game can see this, so
+	// use an id that gives nothing away. Trusted only, though a user token may name its own
+	// user. Unset, JoinGame takes it from a user token.
+	UserId        string `protobuf:"bytes,5,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -326,9 +367,16 @@ func (x *NewPlayer) GetBot() bool {
 	return false
 }
 
+func (x *NewPlayer) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
 type CreateGameResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A UUID.
+	// A UUID that no other game has had, even a deleted one.
 	GameId string `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
 	// The game as created.
 	Game *Game `protobuf:"bytes,2,opt,name=game,proto3" json:"game,omitempty"`
@@ -404,7 +452,10 @@ type HoldDiceRequest struct {
 	PlayerId  int32                  `protobuf:"varint,2,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	RequestId string                 `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	// Act only if this is still the newest event, so that a late press wins no later round.
-	IfSequence    *uint32 `protobuf:"varint,4,opt,name=if_sequence,json=ifSequence,proto3,oneof" json:"if_sequence,omitempty"`
+	IfSequence *uint32 `protobuf:"varint,4,opt,name=if_sequence,json=ifSequence,proto3,oneof" json:"if_sequence,omitempty"`
+	// For the judge FASTEST_REACTION: the time from when this client's buzzer opened, which is
+	// `rest` after it got the round's first event, to the press. Unset, the arrival counts.
+	Reaction      *durationpb.Duration `protobuf:"bytes,5,opt,name=reaction,proto3" json:"reaction,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -467,6 +518,13 @@ func (x *HoldDiceRequest) GetIfSequence() uint32 {
 	return 0
 }
 
+func (x *HoldDiceRequest) GetReaction() *durationpb.Duration {
+	if x != nil {
+		return x.Reaction
+	}
+	return nil
+}
+
 type HoldDiceResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Always set. Losing the race is an answer, not an error: the call's status is OK.
@@ -475,7 +533,9 @@ type HoldDiceResponse struct {
 	// Who has the dice after this call, if anybody.
 	HolderId *int32 `protobuf:"varint,3,opt,name=holder_id,json=holderId,proto3,oneof" json:"holder_id,omitempty"`
 	// The game's newest event when this call was decided: on success, its own.
-	Sequence      uint32 `protobuf:"varint,4,opt,name=sequence,proto3" json:"sequence,omitempty"`
+	Sequence uint32 `protobuf:"varint,4,opt,name=sequence,proto3" json:"sequence,omitempty"`
+	// With TOO_EARLY: how much longer this player has to wait.
+	Wait          *durationpb.Duration `protobuf:"bytes,5,opt,name=wait,proto3" json:"wait,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -536,6 +596,13 @@ func (x *HoldDiceResponse) GetSequence() uint32 {
 		return x.Sequence
 	}
 	return 0
+}
+
+func (x *HoldDiceResponse) GetWait() *durationpb.Duration {
+	if x != nil {
+		return x.Wait
+	}
+	return nil
 }
 
 type RollDiceAndMoveRequest struct {
@@ -877,8 +944,10 @@ func (x *GetGameRequest) GetGameId() string {
 }
 
 type GetGameResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Game          *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Game  *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	// The newest successor, once a player of this game has called Rematch.
+	RematchGameId string `protobuf:"bytes,2,opt,name=rematch_game_id,json=rematchGameId,proto3" json:"rematch_game_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -920,6 +989,13 @@ func (x *GetGameResponse) GetGame() *Game {
 	return nil
 }
 
+func (x *GetGameResponse) GetRematchGameId() string {
+	if x != nil {
+		return x.RematchGameId
+	}
+	return ""
+}
+
 type ListGamesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unset, 50. More than 1,000 counts as 1,000.
@@ -927,7 +1003,13 @@ type ListGamesRequest struct {
 	// The previous page's next_page_token, with the same filters.
 	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	// Only games with this status.
-	Status        GameStatus `protobuf:"varint,3,opt,name=status,proto3,enum=snakepit.v1.GameStatus" json:"status,omitempty"`
+	Status GameStatus `protobuf:"varint,3,opt,name=status,proto3,enum=snakepit.v1.GameStatus" json:"status,omitempty"`
+	// Only games that have all of these labels.
+	Labels map[string]string `protobuf:"bytes,4,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Only games that this user hosts, or has or had a seat in. A user token may name only its own.
+	UserId string `protobuf:"bytes,5,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	// Fill in each summary's players. Such a page may be cut short, to stay under 1 MiB.
+	WithPlayers   bool `protobuf:"varint,6,opt,name=with_players,json=withPlayers,proto3" json:"with_players,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -981,6 +1063,27 @@ func (x *ListGamesRequest) GetStatus() GameStatus {
 		return x.Status
 	}
 	return GameStatus_GAME_STATUS_UNSPECIFIED
+}
+
+func (x *ListGamesRequest) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *ListGamesRequest) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *ListGamesRequest) GetWithPlayers() bool {
+	if x != nil {
+		return x.WithPlayers
+	}
+	return false
 }
 
 type ListGamesResponse struct {
@@ -1568,6 +1671,86 @@ func (x *SetCellCapacityResponse) GetEvent() *GameEvent {
 	return nil
 }
 
+type DeleteGameRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	GameId        string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteGameRequest) Reset() {
+	*x = DeleteGameRequest{}
+	mi := &file_snakepit_v1_game_service_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteGameRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteGameRequest) ProtoMessage() {}
+
+func (x *DeleteGameRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_snakepit_v1_game_service_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteGameRequest.ProtoReflect.Descriptor instead.
+func (*DeleteGameRequest) Descriptor() ([]byte, []int) {
+	return file_snakepit_v1_game_service_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *DeleteGameRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+type DeleteGameResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteGameResponse) Reset() {
+	*x = DeleteGameResponse{}
+	mi := &file_snakepit_v1_game_service_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteGameResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteGameResponse) ProtoMessage() {}
+
+func (x *DeleteGameResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_snakepit_v1_game_service_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteGameResponse.ProtoReflect.Descriptor instead.
+func (*DeleteGameResponse) Descriptor() ([]byte, []int) {
+	return file_snakepit_v1_game_service_proto_rawDescGZIP(), []int{24}
+}
+
 // The board is given as in CreateGameRequest, and may be unwinnable.
 type AnalyzeBoardRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -1585,7 +1768,7 @@ type AnalyzeBoardRequest struct {
 
 func (x *AnalyzeBoardRequest) Reset() {
 	*x = AnalyzeBoardRequest{}
-	mi := &file_snakepit_v1_game_service_proto_msgTypes[23]
+	mi := &file_snakepit_v1_game_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1597,7 +1780,7 @@ func (x *AnalyzeBoardRequest) String() string {
 func (*AnalyzeBoardRequest) ProtoMessage() {}
 
 func (x *AnalyzeBoardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_service_proto_msgTypes[23]
+	mi := &file_snakepit_v1_game_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1610,7 +1793,7 @@ func (x *AnalyzeBoardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnalyzeBoardRequest.ProtoReflect.Descriptor instead.
 func (*AnalyzeBoardRequest) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_service_proto_rawDescGZIP(), []int{23}
+	return file_snakepit_v1_game_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *AnalyzeBoardRequest) GetBoardSize() int32 {
@@ -1680,7 +1863,7 @@ type AnalyzeBoardResponse struct {
 
 func (x *AnalyzeBoardResponse) Reset() {
 	*x = AnalyzeBoardResponse{}
-	mi := &file_snakepit_v1_game_service_proto_msgTypes[24]
+	mi := &file_snakepit_v1_game_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1692,7 +1875,7 @@ func (x *AnalyzeBoardResponse) String() string {
 func (*AnalyzeBoardResponse) ProtoMessage() {}
 
 func (x *AnalyzeBoardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_service_proto_msgTypes[24]
+	mi := &file_snakepit_v1_game_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1705,7 +1888,7 @@ func (x *AnalyzeBoardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnalyzeBoardResponse.ProtoReflect.Descriptor instead.
 func (*AnalyzeBoardResponse) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_service_proto_rawDescGZIP(), []int{24}
+	return file_snakepit_v1_game_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *AnalyzeBoardResponse) GetFinishProbability() float64 {
@@ -1768,7 +1951,7 @@ var File_snakepit_v1_game_service_proto protoreflect.FileDescriptor
 
 const file_snakepit_v1_game_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1esnakepit/v1/game_service.proto\x12\vsnakepit.v1\x1a\x16snakepit/v1/game.proto\"\xe7\x05\n" +
+	"\x1esnakepit/v1/game_service.proto\x12\vsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x16snakepit/v1/game.proto\"\xad\a\n" +
 	"\x11CreateGameRequest\x12\x1d\n" +
 	"\n" +
 	"board_size\x18\x01 \x01(\x05R\tboardSize\x12B\n" +
@@ -1787,7 +1970,10 @@ const file_snakepit_v1_game_service_proto_rawDesc = "" +
 	" \x01(\tR\x04seed\x12%\n" +
 	"\x0erequire_tokens\x18\v \x01(\bR\rrequireTokens\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\f \x01(\tR\trequestId\x1a9\n" +
+	"request_id\x18\f \x01(\tR\trequestId\x12B\n" +
+	"\x06labels\x18\r \x03(\v2*.snakepit.v1.CreateGameRequest.LabelsEntryR\x06labels\x12\"\n" +
+	"\fleaderboards\x18\x0e \x03(\tR\fleaderboards\x12!\n" +
+	"\fmembers_only\x18\x0f \x01(\bR\vmembersOnly\x1a9\n" +
 	"\vSnakesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\x1a:\n" +
@@ -1796,12 +1982,16 @@ const file_snakepit_v1_game_service_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\x1aA\n" +
 	"\x13CellCapacitiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\"w\n" +
+	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x90\x01\n" +
 	"\tNewPlayer\x12 \n" +
 	"\tplayer_id\x18\x01 \x01(\x05H\x00R\bplayerId\x88\x01\x01\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
 	"\x05piece\x18\x03 \x01(\tR\x05piece\x12\x10\n" +
-	"\x03bot\x18\x04 \x01(\bR\x03botB\f\n" +
+	"\x03bot\x18\x04 \x01(\bR\x03bot\x12\x17\n" +
+	"\auser_id\x18\x05 \x01(\tR\x06userIdB\f\n" +
 	"\n" +
 	"_player_id\"\x8c\x02\n" +
 	"\x12CreateGameResponse\x12\x17\n" +
@@ -1812,20 +2002,22 @@ const file_snakepit_v1_game_service_proto_rawDesc = "" +
 	"host_token\x18\x04 \x01(\tR\thostToken\x1a?\n" +
 	"\x11PlayerTokensEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x9c\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xd3\x01\n" +
 	"\x0fHoldDiceRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1b\n" +
 	"\tplayer_id\x18\x02 \x01(\x05R\bplayerId\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x03 \x01(\tR\trequestId\x12$\n" +
 	"\vif_sequence\x18\x04 \x01(\rH\x00R\n" +
-	"ifSequence\x88\x01\x01B\x0e\n" +
-	"\f_if_sequence\"\xb9\x01\n" +
+	"ifSequence\x88\x01\x01\x125\n" +
+	"\breaction\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\breactionB\x0e\n" +
+	"\f_if_sequence\"\xe8\x01\n" +
 	"\x10HoldDiceResponse\x12\x1d\n" +
 	"\asuccess\x18\x01 \x01(\bH\x00R\asuccess\x88\x01\x01\x12.\n" +
 	"\arefusal\x18\x02 \x01(\x0e2\x14.snakepit.v1.RefusalR\arefusal\x12 \n" +
 	"\tholder_id\x18\x03 \x01(\x05H\x01R\bholderId\x88\x01\x01\x12\x1a\n" +
-	"\bsequence\x18\x04 \x01(\rR\bsequenceB\n" +
+	"\bsequence\x18\x04 \x01(\rR\bsequence\x12-\n" +
+	"\x04wait\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x04waitB\n" +
 	"\n" +
 	"\b_successB\f\n" +
 	"\n" +
@@ -1858,14 +2050,21 @@ const file_snakepit_v1_game_service_proto_rawDesc = "" +
 	"\x05event\x18\x02 \x01(\v2\x16.snakepit.v1.GameEventH\x00R\x05eventB\b\n" +
 	"\x06update\")\n" +
 	"\x0eGetGameRequest\x12\x17\n" +
-	"\agame_id\x18\x01 \x01(\tR\x06gameId\"8\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\"`\n" +
 	"\x0fGetGameResponse\x12%\n" +
-	"\x04game\x18\x01 \x01(\v2\x11.snakepit.v1.GameR\x04game\"\x7f\n" +
+	"\x04game\x18\x01 \x01(\v2\x11.snakepit.v1.GameR\x04game\x12&\n" +
+	"\x0frematch_game_id\x18\x02 \x01(\tR\rrematchGameId\"\xb9\x02\n" +
 	"\x10ListGamesRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\x02 \x01(\tR\tpageToken\x12/\n" +
-	"\x06status\x18\x03 \x01(\x0e2\x17.snakepit.v1.GameStatusR\x06status\"k\n" +
+	"\x06status\x18\x03 \x01(\x0e2\x17.snakepit.v1.GameStatusR\x06status\x12A\n" +
+	"\x06labels\x18\x04 \x03(\v2).snakepit.v1.ListGamesRequest.LabelsEntryR\x06labels\x12\x17\n" +
+	"\auser_id\x18\x05 \x01(\tR\x06userId\x12!\n" +
+	"\fwith_players\x18\x06 \x01(\bR\vwithPlayers\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"k\n" +
 	"\x11ListGamesResponse\x12.\n" +
 	"\x05games\x18\x01 \x03(\v2\x18.snakepit.v1.GameSummaryR\x05games\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"y\n" +
@@ -1907,7 +2106,10 @@ const file_snakepit_v1_game_service_proto_rawDesc = "" +
 	"request_id\x18\x04 \x01(\tR\trequestIdB\v\n" +
 	"\t_capacity\"G\n" +
 	"\x17SetCellCapacityResponse\x12,\n" +
-	"\x05event\x18\x01 \x01(\v2\x16.snakepit.v1.GameEventR\x05event\"\xa2\x03\n" +
+	"\x05event\x18\x01 \x01(\v2\x16.snakepit.v1.GameEventR\x05event\",\n" +
+	"\x11DeleteGameRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\"\x14\n" +
+	"\x12DeleteGameResponse\"\xa2\x03\n" +
 	"\x13AnalyzeBoardRequest\x12\x1d\n" +
 	"\n" +
 	"board_size\x18\x01 \x01(\x05R\tboardSize\x12D\n" +
@@ -1940,7 +2142,7 @@ const file_snakepit_v1_game_service_proto_rawDesc = "" +
 	"\x12_most_likely_rollsB\x0f\n" +
 	"\r_median_rollsB\f\n" +
 	"\n" +
-	"_p95_rolls*\xfd\x01\n" +
+	"_p95_rolls*\x94\x02\n" +
 	"\aRefusal\x12\x17\n" +
 	"\x13REFUSAL_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16REFUSAL_GAME_NOT_FOUND\x10\x01\x12\x16\n" +
@@ -1950,7 +2152,8 @@ const file_snakepit_v1_game_service_proto_rawDesc = "" +
 	"\x19REFUSAL_DICE_ALREADY_HELD\x10\x05\x12\x19\n" +
 	"\x15REFUSAL_DICE_NOT_HELD\x10\x06\x12\x1a\n" +
 	"\x16REFUSAL_NOT_THE_HOLDER\x10\a\x12\x11\n" +
-	"\rREFUSAL_STALE\x10\b2\xc6\a\n" +
+	"\rREFUSAL_STALE\x10\b\x12\x15\n" +
+	"\x11REFUSAL_TOO_EARLY\x10\t2\x95\b\n" +
 	"\vGameService\x12M\n" +
 	"\n" +
 	"CreateGame\x12\x1e.snakepit.v1.CreateGameRequest\x1a\x1f.snakepit.v1.CreateGameResponse\x12G\n" +
@@ -1964,7 +2167,9 @@ const file_snakepit_v1_game_service_proto_rawDesc = "" +
 	"\tLeaveGame\x12\x1d.snakepit.v1.LeaveGameRequest\x1a\x1e.snakepit.v1.LeaveGameResponse\x12M\n" +
 	"\n" +
 	"CancelGame\x12\x1e.snakepit.v1.CancelGameRequest\x1a\x1f.snakepit.v1.CancelGameResponse\x12\\\n" +
-	"\x0fSetCellCapacity\x12#.snakepit.v1.SetCellCapacityRequest\x1a$.snakepit.v1.SetCellCapacityResponse\x12S\n" +
+	"\x0fSetCellCapacity\x12#.snakepit.v1.SetCellCapacityRequest\x1a$.snakepit.v1.SetCellCapacityResponse\x12M\n" +
+	"\n" +
+	"DeleteGame\x12\x1e.snakepit.v1.DeleteGameRequest\x1a\x1f.snakepit.v1.DeleteGameResponse\x12S\n" +
 	"\fAnalyzeBoard\x12 .snakepit.v1.AnalyzeBoardRequest\x1a!.snakepit.v1.AnalyzeBoardResponseBF\n" +
 	"\vsnakepit.v1B\x10GameServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3"
 
@@ -1981,7 +2186,7 @@ func file_snakepit_v1_game_service_proto_rawDescGZIP() []byte {
 }
 
 var file_snakepit_v1_game_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_snakepit_v1_game_service_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
+var file_snakepit_v1_game_service_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
 var file_snakepit_v1_game_service_proto_goTypes = []any{
 	(Refusal)(0),                    // 0: snakepit.v1.Refusal
 	(*CreateGameRequest)(nil),       // 1: snakepit.v1.CreateGameRequest
@@ -2007,78 +2212,89 @@ var file_snakepit_v1_game_service_proto_goTypes = []any{
 	(*CancelGameResponse)(nil),      // 21: snakepit.v1.CancelGameResponse
 	(*SetCellCapacityRequest)(nil),  // 22: snakepit.v1.SetCellCapacityRequest
 	(*SetCellCapacityResponse)(nil), // 23: snakepit.v1.SetCellCapacityResponse
-	(*AnalyzeBoardRequest)(nil),     // 24: snakepit.v1.AnalyzeBoardRequest
-	(*AnalyzeBoardResponse)(nil),    // 25: snakepit.v1.AnalyzeBoardResponse
-	nil,                             // 26: snakepit.v1.CreateGameRequest.SnakesEntry
-	nil,                             // 27: snakepit.v1.CreateGameRequest.LaddersEntry
-	nil,                             // 28: snakepit.v1.CreateGameRequest.CellCapacitiesEntry
-	nil,                             // 29: snakepit.v1.CreateGameResponse.PlayerTokensEntry
-	nil,                             // 30: snakepit.v1.AnalyzeBoardRequest.SnakesEntry
-	nil,                             // 31: snakepit.v1.AnalyzeBoardRequest.LaddersEntry
-	(*Rules)(nil),                   // 32: snakepit.v1.Rules
-	(*Game)(nil),                    // 33: snakepit.v1.Game
-	(*Move)(nil),                    // 34: snakepit.v1.Move
-	(*Outcome)(nil),                 // 35: snakepit.v1.Outcome
-	(*GameEvent)(nil),               // 36: snakepit.v1.GameEvent
-	(GameStatus)(0),                 // 37: snakepit.v1.GameStatus
-	(*GameSummary)(nil),             // 38: snakepit.v1.GameSummary
-	(*Player)(nil),                  // 39: snakepit.v1.Player
+	(*DeleteGameRequest)(nil),       // 24: snakepit.v1.DeleteGameRequest
+	(*DeleteGameResponse)(nil),      // 25: snakepit.v1.DeleteGameResponse
+	(*AnalyzeBoardRequest)(nil),     // 26: snakepit.v1.AnalyzeBoardRequest
+	(*AnalyzeBoardResponse)(nil),    // 27: snakepit.v1.AnalyzeBoardResponse
+	nil,                             // 28: snakepit.v1.CreateGameRequest.SnakesEntry
+	nil,                             // 29: snakepit.v1.CreateGameRequest.LaddersEntry
+	nil,                             // 30: snakepit.v1.CreateGameRequest.CellCapacitiesEntry
+	nil,                             // 31: snakepit.v1.CreateGameRequest.LabelsEntry
+	nil,                             // 32: snakepit.v1.CreateGameResponse.PlayerTokensEntry
+	nil,                             // 33: snakepit.v1.ListGamesRequest.LabelsEntry
+	nil,                             // 34: snakepit.v1.AnalyzeBoardRequest.SnakesEntry
+	nil,                             // 35: snakepit.v1.AnalyzeBoardRequest.LaddersEntry
+	(*Rules)(nil),                   // 36: snakepit.v1.Rules
+	(*Game)(nil),                    // 37: snakepit.v1.Game
+	(*durationpb.Duration)(nil),     // 38: google.protobuf.Duration
+	(*Move)(nil),                    // 39: snakepit.v1.Move
+	(*Outcome)(nil),                 // 40: snakepit.v1.Outcome
+	(*GameEvent)(nil),               // 41: snakepit.v1.GameEvent
+	(GameStatus)(0),                 // 42: snakepit.v1.GameStatus
+	(*GameSummary)(nil),             // 43: snakepit.v1.GameSummary
+	(*Player)(nil),                  // 44: snakepit.v1.Player
 }
 var file_snakepit_v1_game_service_proto_depIdxs = []int32{
-	26, // 0: snakepit.v1.CreateGameRequest.snakes:type_name -> snakepit.v1.CreateGameRequest.SnakesEntry
-	27, // 1: snakepit.v1.CreateGameRequest.ladders:type_name -> snakepit.v1.CreateGameRequest.LaddersEntry
+	28, // 0: snakepit.v1.CreateGameRequest.snakes:type_name -> snakepit.v1.CreateGameRequest.SnakesEntry
+	29, // 1: snakepit.v1.CreateGameRequest.ladders:type_name -> snakepit.v1.CreateGameRequest.LaddersEntry
 	2,  // 2: snakepit.v1.CreateGameRequest.players:type_name -> snakepit.v1.NewPlayer
-	32, // 3: snakepit.v1.CreateGameRequest.rules:type_name -> snakepit.v1.Rules
-	28, // 4: snakepit.v1.CreateGameRequest.cell_capacities:type_name -> snakepit.v1.CreateGameRequest.CellCapacitiesEntry
-	33, // 5: snakepit.v1.CreateGameResponse.game:type_name -> snakepit.v1.Game
-	29, // 6: snakepit.v1.CreateGameResponse.player_tokens:type_name -> snakepit.v1.CreateGameResponse.PlayerTokensEntry
-	0,  // 7: snakepit.v1.HoldDiceResponse.refusal:type_name -> snakepit.v1.Refusal
-	0,  // 8: snakepit.v1.RollDiceAndMoveResponse.refusal:type_name -> snakepit.v1.Refusal
-	34, // 9: snakepit.v1.RollDiceAndMoveResponse.move:type_name -> snakepit.v1.Move
-	35, // 10: snakepit.v1.RollDiceAndMoveResponse.outcome:type_name -> snakepit.v1.Outcome
-	33, // 11: snakepit.v1.WatchGameResponse.snapshot:type_name -> snakepit.v1.Game
-	36, // 12: snakepit.v1.WatchGameResponse.event:type_name -> snakepit.v1.GameEvent
-	33, // 13: snakepit.v1.GetGameResponse.game:type_name -> snakepit.v1.Game
-	37, // 14: snakepit.v1.ListGamesRequest.status:type_name -> snakepit.v1.GameStatus
-	38, // 15: snakepit.v1.ListGamesResponse.games:type_name -> snakepit.v1.GameSummary
-	2,  // 16: snakepit.v1.JoinGameRequest.player:type_name -> snakepit.v1.NewPlayer
-	39, // 17: snakepit.v1.JoinGameResponse.player:type_name -> snakepit.v1.Player
-	36, // 18: snakepit.v1.StartGameResponse.event:type_name -> snakepit.v1.GameEvent
-	36, // 19: snakepit.v1.LeaveGameResponse.event:type_name -> snakepit.v1.GameEvent
-	36, // 20: snakepit.v1.CancelGameResponse.event:type_name -> snakepit.v1.GameEvent
-	36, // 21: snakepit.v1.SetCellCapacityResponse.event:type_name -> snakepit.v1.GameEvent
-	30, // 22: snakepit.v1.AnalyzeBoardRequest.snakes:type_name -> snakepit.v1.AnalyzeBoardRequest.SnakesEntry
-	31, // 23: snakepit.v1.AnalyzeBoardRequest.ladders:type_name -> snakepit.v1.AnalyzeBoardRequest.LaddersEntry
-	32, // 24: snakepit.v1.AnalyzeBoardRequest.rules:type_name -> snakepit.v1.Rules
-	1,  // 25: snakepit.v1.GameService.CreateGame:input_type -> snakepit.v1.CreateGameRequest
-	4,  // 26: snakepit.v1.GameService.HoldDice:input_type -> snakepit.v1.HoldDiceRequest
-	6,  // 27: snakepit.v1.GameService.RollDiceAndMove:input_type -> snakepit.v1.RollDiceAndMoveRequest
-	8,  // 28: snakepit.v1.GameService.WatchGame:input_type -> snakepit.v1.WatchGameRequest
-	10, // 29: snakepit.v1.GameService.GetGame:input_type -> snakepit.v1.GetGameRequest
-	12, // 30: snakepit.v1.GameService.ListGames:input_type -> snakepit.v1.ListGamesRequest
-	14, // 31: snakepit.v1.GameService.JoinGame:input_type -> snakepit.v1.JoinGameRequest
-	16, // 32: snakepit.v1.GameService.StartGame:input_type -> snakepit.v1.StartGameRequest
-	18, // 33: snakepit.v1.GameService.LeaveGame:input_type -> snakepit.v1.LeaveGameRequest
-	20, // 34: snakepit.v1.GameService.CancelGame:input_type -> snakepit.v1.CancelGameRequest
-	22, // 35: snakepit.v1.GameService.SetCellCapacity:input_type -> snakepit.v1.SetCellCapacityRequest
-	24, // 36: snakepit.v1.GameService.AnalyzeBoard:input_type -> snakepit.v1.AnalyzeBoardRequest
-	3,  // 37: snakepit.v1.GameService.CreateGame:output_type -> snakepit.v1.CreateGameResponse
-	5,  // 38: snakepit.v1.GameService.HoldDice:output_type -> snakepit.v1.HoldDiceResponse
-	7,  // 39: snakepit.v1.GameService.RollDiceAndMove:output_type -> snakepit.v1.RollDiceAndMoveResponse
-	9,  // 40: snakepit.v1.GameService.WatchGame:output_type -> snakepit.v1.WatchGameResponse
-	11, // 41: snakepit.v1.GameService.GetGame:output_type -> snakepit.v1.GetGameResponse
-	13, // 42: snakepit.v1.GameService.ListGames:output_type -> snakepit.v1.ListGamesResponse
-	15, // 43: snakepit.v1.GameService.JoinGame:output_type -> snakepit.v1.JoinGameResponse
-	17, // 44: snakepit.v1.GameService.StartGame:output_type -> snakepit.v1.StartGameResponse
-	19, // 45: snakepit.v1.GameService.LeaveGame:output_type -> snakepit.v1.LeaveGameResponse
-	21, // 46: snakepit.v1.GameService.CancelGame:output_type -> snakepit.v1.CancelGameResponse
-	23, // 47: snakepit.v1.GameService.SetCellCapacity:output_type -> snakepit.v1.SetCellCapacityResponse
-	25, // 48: snakepit.v1.GameService.AnalyzeBoard:output_type -> snakepit.v1.AnalyzeBoardResponse
-	37, // [37:49] is the sub-list for method output_type
-	25, // [25:37] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	36, // 3: snakepit.v1.CreateGameRequest.rules:type_name -> snakepit.v1.Rules
+	30, // 4: snakepit.v1.CreateGameRequest.cell_capacities:type_name -> snakepit.v1.CreateGameRequest.CellCapacitiesEntry
+	31, // 5: snakepit.v1.CreateGameRequest.labels:type_name -> snakepit.v1.CreateGameRequest.LabelsEntry
+	37, // 6: snakepit.v1.CreateGameResponse.game:type_name -> snakepit.v1.Game
+	32, // 7: snakepit.v1.CreateGameResponse.player_tokens:type_name -> snakepit.v1.CreateGameResponse.PlayerTokensEntry
+	38, // 8: snakepit.v1.HoldDiceRequest.reaction:type_name -> google.protobuf.Duration
+	0,  // 9: snakepit.v1.HoldDiceResponse.refusal:type_name -> snakepit.v1.Refusal
+	38, // 10: snakepit.v1.HoldDiceResponse.wait:type_name -> google.protobuf.Duration
+	0,  // 11: snakepit.v1.RollDiceAndMoveResponse.refusal:type_name -> snakepit.v1.Refusal
+	39, // 12: snakepit.v1.RollDiceAndMoveResponse.move:type_name -> snakepit.v1.Move
+	40, // 13: snakepit.v1.RollDiceAndMoveResponse.outcome:type_name -> snakepit.v1.Outcome
+	37, // 14: snakepit.v1.WatchGameResponse.snapshot:type_name -> snakepit.v1.Game
+	41, // 15: snakepit.v1.WatchGameResponse.event:type_name -> snakepit.v1.GameEvent
+	37, // 16: snakepit.v1.GetGameResponse.game:type_name -> snakepit.v1.Game
+	42, // 17: snakepit.v1.ListGamesRequest.status:type_name -> snakepit.v1.GameStatus
+	33, // 18: snakepit.v1.ListGamesRequest.labels:type_name -> snakepit.v1.ListGamesRequest.LabelsEntry
+	43, // 19: snakepit.v1.ListGamesResponse.games:type_name -> snakepit.v1.GameSummary
+	2,  // 20: snakepit.v1.JoinGameRequest.player:type_name -> snakepit.v1.NewPlayer
+	44, // 21: snakepit.v1.JoinGameResponse.player:type_name -> snakepit.v1.Player
+	41, // 22: snakepit.v1.StartGameResponse.event:type_name -> snakepit.v1.GameEvent
+	41, // 23: snakepit.v1.LeaveGameResponse.event:type_name -> snakepit.v1.GameEvent
+	41, // 24: snakepit.v1.CancelGameResponse.event:type_name -> snakepit.v1.GameEvent
+	41, // 25: snakepit.v1.SetCellCapacityResponse.event:type_name -> snakepit.v1.GameEvent
+	34, // 26: snakepit.v1.AnalyzeBoardRequest.snakes:type_name -> snakepit.v1.AnalyzeBoardRequest.SnakesEntry
+	35, // 27: snakepit.v1.AnalyzeBoardRequest.ladders:type_name -> snakepit.v1.AnalyzeBoardRequest.LaddersEntry
+	36, // 28: snakepit.v1.AnalyzeBoardRequest.rules:type_name -> snakepit.v1.Rules
+	1,  // 29: snakepit.v1.GameService.CreateGame:input_type -> snakepit.v1.CreateGameRequest
+	4,  // 30: snakepit.v1.GameService.HoldDice:input_type -> snakepit.v1.HoldDiceRequest
+	6,  // 31: snakepit.v1.GameService.RollDiceAndMove:input_type -> snakepit.v1.RollDiceAndMoveRequest
+	8,  // 32: snakepit.v1.GameService.WatchGame:input_type -> snakepit.v1.WatchGameRequest
+	10, // 33: snakepit.v1.GameService.GetGame:input_type -> snakepit.v1.GetGameRequest
+	12, // 34: snakepit.v1.GameService.ListGames:input_type -> snakepit.v1.ListGamesRequest
+	14, // 35: snakepit.v1.GameService.JoinGame:input_type -> snakepit.v1.JoinGameRequest
+	16, // 36: snakepit.v1.GameService.StartGame:input_type -> snakepit.v1.StartGameRequest
+	18, // 37: snakepit.v1.GameService.LeaveGame:input_type -> snakepit.v1.LeaveGameRequest
+	20, // 38: snakepit.v1.GameService.CancelGame:input_type -> snakepit.v1.CancelGameRequest
+	22, // 39: snakepit.v1.GameService.SetCellCapacity:input_type -> snakepit.v1.SetCellCapacityRequest
+	24, // 40: snakepit.v1.GameService.DeleteGame:input_type -> snakepit.v1.DeleteGameRequest
+	26, // 41: snakepit.v1.GameService.AnalyzeBoard:input_type -> snakepit.v1.AnalyzeBoardRequest
+	3,  // 42: snakepit.v1.GameService.CreateGame:output_type -> snakepit.v1.CreateGameResponse
+	5,  // 43: snakepit.v1.GameService.HoldDice:output_type -> snakepit.v1.HoldDiceResponse
+	7,  // 44: snakepit.v1.GameService.RollDiceAndMove:output_type -> snakepit.v1.RollDiceAndMoveResponse
+	9,  // 45: snakepit.v1.GameService.WatchGame:output_type -> snakepit.v1.WatchGameResponse
+	11, // 46: snakepit.v1.GameService.GetGame:output_type -> snakepit.v1.GetGameResponse
+	13, // 47: snakepit.v1.GameService.ListGames:output_type -> snakepit.v1.ListGamesResponse
+	15, // 48: snakepit.v1.GameService.JoinGame:output_type -> snakepit.v1.JoinGameResponse
+	17, // 49: snakepit.v1.GameService.StartGame:output_type -> snakepit.v1.StartGameResponse
+	19, // 50: snakepit.v1.GameService.LeaveGame:output_type -> snakepit.v1.LeaveGameResponse
+	21, // 51: snakepit.v1.GameService.CancelGame:output_type -> snakepit.v1.CancelGameResponse
+	23, // 52: snakepit.v1.GameService.SetCellCapacity:output_type -> snakepit.v1.SetCellCapacityResponse
+	25, // 53: snakepit.v1.GameService.DeleteGame:output_type -> snakepit.v1.DeleteGameResponse
+	27, // 54: snakepit.v1.GameService.AnalyzeBoard:output_type -> snakepit.v1.AnalyzeBoardResponse
+	42, // [42:55] is the sub-list for method output_type
+	29, // [29:42] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_snakepit_v1_game_service_proto_init() }
@@ -2099,14 +2315,14 @@ func file_snakepit_v1_game_service_proto_init() {
 	}
 	file_snakepit_v1_game_service_proto_msgTypes[17].OneofWrappers = []any{}
 	file_snakepit_v1_game_service_proto_msgTypes[21].OneofWrappers = []any{}
-	file_snakepit_v1_game_service_proto_msgTypes[24].OneofWrappers = []any{}
+	file_snakepit_v1_game_service_proto_msgTypes[26].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_snakepit_v1_game_service_proto_rawDesc), len(file_snakepit_v1_game_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   31,
+			NumMessages:   35,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -30,6 +30,7 @@ const (
 	GameService_LeaveGame_FullMethodName       = "/snakepit.v1.GameService/LeaveGame"
 	GameService_CancelGame_FullMethodName      = "/snakepit.v1.GameService/CancelGame"
 	GameService_SetCellCapacity_FullMethodName = "/snakepit.v1.GameService/SetCellCapacity"
+	GameService_DeleteGame_FullMethodName      = "/snakepit.v1.GameService/DeleteGame"
 	GameService_AnalyzeBoard_FullMethodName    = "/snakepit.v1.GameService/AnalyzeBoard"
 )
 
@@ -48,6 +49,10 @@ const (
 // remembers the ids that created and joined it, and the last 8 of each player and the host.
 // Any text of at most 128 bytes is accepted as an id.
 //
+// A trusted caller is one that sends the API key or, to a server that has neither a key nor
+// guests, anything but a user token. What is marked "Trusted only" is NOT_ALLOWED to the others,
+// or CREDENTIALS_NEEDED if it is a whole call and they sent none.
+//
 // Later versions may add cases to any oneof and values to any enum. A client skips what
 // it does not know.
 type GameServiceClient interface {
@@ -65,12 +70,13 @@ type GameServiceClient interface {
 	WatchGame(ctx context.Context, in *WatchGameRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchGameResponse], error)
 	// Returns a game as it stands.
 	GetGame(ctx context.Context, in *GetGameRequest, opts ...grpc.CallOption) (*GetGameResponse, error)
-	// Lists games, newest first.
+	// Lists games, newest first. With a user token, only those of that user.
 	ListGames(ctx context.Context, in *ListGamesRequest, opts ...grpc.CallOption) (*ListGamesResponse, error)
 	// Takes an open seat. The game starts when the last one is taken. Only the host may
 	// seat a bot. A game takes 1,000 joins at most.
 	JoinGame(ctx context.Context, in *JoinGameRequest, opts ...grpc.CallOption) (*JoinGameResponse, error)
-	// Starts a waiting game with the players that it has, at least one. Host only.
+	// Starts a waiting game with the players that it has, at least one. Host only, unless
+	// rules.players_may_start is set.
 	StartGame(ctx context.Context, in *StartGameRequest, opts ...grpc.CallOption) (*StartGameResponse, error)
 	// Takes a player out. Before the start, the seat opens again.
 	LeaveGame(ctx context.Context, in *LeaveGameRequest, opts ...grpc.CallOption) (*LeaveGameResponse, error)
@@ -78,6 +84,10 @@ type GameServiceClient interface {
 	CancelGame(ctx context.Context, in *CancelGameRequest, opts ...grpc.CallOption) (*CancelGameResponse, error)
 	// Changes how many players a cell holds. Those already on it stay. Host only.
 	SetCellCapacity(ctx context.Context, in *SetCellCapacityRequest, opts ...grpc.CallOption) (*SetCellCapacityResponse, error)
+	// Erases a game of either kind, in any status, with its history. Its streams end with
+	// GAME_NOT_FOUND, and so does a retry of the call that created it, for as long as --retain
+	// says. Trusted only. A game that does not exist is answered with OK, so a retry is safe.
+	DeleteGame(ctx context.Context, in *DeleteGameRequest, opts ...grpc.CallOption) (*DeleteGameResponse, error)
 	// Computes, without playing, how long a board takes one player to finish.
 	AnalyzeBoard(ctx context.Context, in *AnalyzeBoardRequest, opts ...grpc.CallOption) (*AnalyzeBoardResponse, error)
 }
@@ -209,6 +219,16 @@ func (c *gameServiceClient) SetCellCapacity(ctx context.Context, in *SetCellCapa
 	return out, nil
 }
 
+func (c *gameServiceClient) DeleteGame(ctx context.Context, in *DeleteGameRequest, opts ...grpc.CallOption) (*DeleteGameResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DeleteGameResponse)
+	err := c.cc.Invoke(ctx, GameService_DeleteGame_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *gameServiceClient) AnalyzeBoard(ctx context.Context, in *AnalyzeBoardRequest, opts ...grpc.CallOption) (*AnalyzeBoardResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(AnalyzeBoardResponse)
@@ -234,6 +254,10 @@ func (c *gameServiceClient) AnalyzeBoard(ctx context.Context, in *AnalyzeBoardRe
 // remembers the ids that created and joined it, and the last 8 of each player and the host.
 // Any text of at most 128 bytes is accepted as an id.
 //
+// A trusted caller is one that sends the API key or, to a server that has neither a key nor
+// guests, anything but a user token. What is marked "Trusted only" is NOT_ALLOWED to the others,
+// or CREDENTIALS_NEEDED if it is a whole call and they sent none.
+//
 // Later versions may add cases to any oneof and values to any enum. A client skips what
 // it does not know.
 type GameServiceServer interface {
@@ -251,12 +275,13 @@ type GameServiceServer interface {
 	WatchGame(*WatchGameRequest, grpc.ServerStreamingServer[WatchGameResponse]) error
 	// Returns a game as it stands.
 	GetGame(context.Context, *GetGameRequest) (*GetGameResponse, error)
-	// Lists games, newest first.
+	// Lists games, newest first. With a user token, only those of that user.
 	ListGames(context.Context, *ListGamesRequest) (*ListGamesResponse, error)
 	// Takes an open seat. The game starts when the last one is taken. Only the host may
 	// seat a bot. A game takes 1,000 joins at most.
 	JoinGame(context.Context, *JoinGameRequest) (*JoinGameResponse, error)
-	// Starts a waiting game with the players that it has, at least one. Host only.
+	// Starts a waiting game with the players that it has, at least one. Host only, unless
+	// rules.players_may_start is set.
 	StartGame(context.Context, *StartGameRequest) (*StartGameResponse, error)
 	// Takes a player out. Before the start, the seat opens again.
 	LeaveGame(context.Context, *LeaveGameRequest) (*LeaveGameResponse, error)
@@ -264,6 +289,10 @@ type GameServiceServer interface {
 	CancelGame(context.Context, *CancelGameRequest) (*CancelGameResponse, error)
 	// Changes how many players a cell holds. Those already on it stay. Host only.
 	SetCellCapacity(context.Context, *SetCellCapacityRequest) (*SetCellCapacityResponse, error)
+	// Erases a game of either kind, in any status, with its history. Its streams end with
+	// GAME_NOT_FOUND, and so does a retry of the call that created it, for as long as --retain
+	// says. Trusted only. A game that does not exist is answered with OK, so a retry is safe.
+	DeleteGame(context.Context, *DeleteGameRequest) (*DeleteGameResponse, error)
 	// Computes, without playing, how long a board takes one player to finish.
 	AnalyzeBoard(context.Context, *AnalyzeBoardRequest) (*AnalyzeBoardResponse, error)
 	mustEmbedUnimplementedGameServiceServer()
@@ -308,6 +337,9 @@ func (UnimplementedGameServiceServer) CancelGame(context.Context, *CancelGameReq
 }
 func (UnimplementedGameServiceServer) SetCellCapacity(context.Context, *SetCellCapacityRequest) (*SetCellCapacityResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SetCellCapacity not implemented")
+}
+func (UnimplementedGameServiceServer) DeleteGame(context.Context, *DeleteGameRequest) (*DeleteGameResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeleteGame not implemented")
 }
 func (UnimplementedGameServiceServer) AnalyzeBoard(context.Context, *AnalyzeBoardRequest) (*AnalyzeBoardResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method AnalyzeBoard not implemented")
@@ -524,6 +556,24 @@ func _GameService_SetCellCapacity_Handler(srv interface{}, ctx context.Context, 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _GameService_DeleteGame_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeleteGameRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GameServiceServer).DeleteGame(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GameService_DeleteGame_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GameServiceServer).DeleteGame(ctx, req.(*DeleteGameRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _GameService_AnalyzeBoard_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(AnalyzeBoardRequest)
 	if err := dec(in); err != nil {
@@ -588,6 +638,10 @@ var GameService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "SetCellCapacity",
 			Handler:    _GameService_SetCellCapacity_Handler,
+		},
+		{
+			MethodName: "DeleteGame",
+			Handler:    _GameService_DeleteGame_Handler,
 		},
 		{
 			MethodName: "AnalyzeBoard",

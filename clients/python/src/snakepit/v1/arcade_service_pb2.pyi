@@ -11,16 +11,33 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class CreateSnakeGameRequest(_message.Message):
-    __slots__ = ("settings", "seed", "require_tokens", "request_id")
+    __slots__ = ("settings", "seed", "require_tokens", "request_id", "labels", "leaderboards", "user_id", "player_name", "members_only")
+    class LabelsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
     REQUIRE_TOKENS_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    LEADERBOARDS_FIELD_NUMBER: _ClassVar[int]
+    USER_ID_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_NAME_FIELD_NUMBER: _ClassVar[int]
+    MEMBERS_ONLY_FIELD_NUMBER: _ClassVar[int]
     settings: _arcade_pb2.SnakeSettings
     seed: str
     require_tokens: bool
     request_id: str
-    def __init__(self, settings: _Optional[_Union[_arcade_pb2.SnakeSettings, _Mapping]] = ..., seed: _Optional[str] = ..., require_tokens: _Optional[bool] = ..., request_id: _Optional[str] = ...) -> None: ...
+    labels: _containers.ScalarMap[str, str]
+    leaderboards: _containers.RepeatedScalarFieldContainer[str]
+    user_id: str
+    player_name: str
+    members_only: bool
+    def __init__(self, settings: _Optional[_Union[_arcade_pb2.SnakeSettings, _Mapping]] = ..., seed: _Optional[str] = ..., require_tokens: _Optional[bool] = ..., request_id: _Optional[str] = ..., labels: _Optional[_Mapping[str, str]] = ..., leaderboards: _Optional[_Iterable[str]] = ..., user_id: _Optional[str] = ..., player_name: _Optional[str] = ..., members_only: _Optional[bool] = ...) -> None: ...
 
 class CreateSnakeGameResponse(_message.Message):
     __slots__ = ("game_id", "game", "player_token")
@@ -119,14 +136,25 @@ class GetSnakeGameResponse(_message.Message):
     def __init__(self, game: _Optional[_Union[_arcade_pb2.SnakeGame, _Mapping]] = ...) -> None: ...
 
 class ListSnakeGamesRequest(_message.Message):
-    __slots__ = ("page_size", "page_token", "status")
+    __slots__ = ("page_size", "page_token", "status", "labels", "user_id")
+    class LabelsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    USER_ID_FIELD_NUMBER: _ClassVar[int]
     page_size: int
     page_token: str
     status: _arcade_pb2.SnakeStatus
-    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., status: _Optional[_Union[_arcade_pb2.SnakeStatus, str]] = ...) -> None: ...
+    labels: _containers.ScalarMap[str, str]
+    user_id: str
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., status: _Optional[_Union[_arcade_pb2.SnakeStatus, str]] = ..., labels: _Optional[_Mapping[str, str]] = ..., user_id: _Optional[str] = ...) -> None: ...
 
 class ListSnakeGamesResponse(_message.Message):
     __slots__ = ("games", "next_page_token")
@@ -137,16 +165,33 @@ class ListSnakeGamesResponse(_message.Message):
     def __init__(self, games: _Optional[_Iterable[_Union[SnakeGameSummary, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class SnakeGameSummary(_message.Message):
-    __slots__ = ("game_id", "status", "create_time", "score")
+    __slots__ = ("game_id", "status", "create_time", "score", "end", "end_time", "labels", "user_id", "player_name")
+    class LabelsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
     CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    END_TIME_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    USER_ID_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_NAME_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     status: _arcade_pb2.SnakeStatus
     create_time: _timestamp_pb2.Timestamp
     score: int
-    def __init__(self, game_id: _Optional[str] = ..., status: _Optional[_Union[_arcade_pb2.SnakeStatus, str]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., score: _Optional[int] = ...) -> None: ...
+    end: _arcade_pb2.SnakeEnd
+    end_time: _timestamp_pb2.Timestamp
+    labels: _containers.ScalarMap[str, str]
+    user_id: str
+    player_name: str
+    def __init__(self, game_id: _Optional[str] = ..., status: _Optional[_Union[_arcade_pb2.SnakeStatus, str]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., score: _Optional[int] = ..., end: _Optional[_Union[_arcade_pb2.SnakeEnd, str]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., labels: _Optional[_Mapping[str, str]] = ..., user_id: _Optional[str] = ..., player_name: _Optional[str] = ...) -> None: ...
 
 class WatchSnakeGameRequest(_message.Message):
     __slots__ = ("game_id",)

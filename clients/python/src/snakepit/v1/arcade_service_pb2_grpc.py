@@ -169,7 +169,7 @@ class ArcadeServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListSnakeGames(self, request, context):
-        """Lists games, newest first.
+        """Lists games, newest first. With a user token, only those of that user.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

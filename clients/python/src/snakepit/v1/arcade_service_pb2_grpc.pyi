@@ -64,7 +64,7 @@ class ArcadeServiceStub:
     GetSnakeGame: _grpc.UnaryUnaryMultiCallable[_arcade_service_pb2.GetSnakeGameRequest, _arcade_service_pb2.GetSnakeGameResponse]
     """Returns a game as it stands."""
     ListSnakeGames: _grpc.UnaryUnaryMultiCallable[_arcade_service_pb2.ListSnakeGamesRequest, _arcade_service_pb2.ListSnakeGamesResponse]
-    """Lists games, newest first."""
+    """Lists games, newest first. With a user token, only those of that user."""
     WatchSnakeGame: _grpc.UnaryStreamMultiCallable[_arcade_service_pb2.WatchSnakeGameRequest, _arcade_service_pb2.WatchSnakeGameResponse]
     """Streams a snapshot, then a step for each tick and a snapshot for each change of
     status. A reader that falls behind skips to a fresh snapshot. The stream ends with
@@ -111,7 +111,7 @@ class ArcadeServiceAsyncStub(ArcadeServiceStub):
     GetSnakeGame: _aio.UnaryUnaryMultiCallable[_arcade_service_pb2.GetSnakeGameRequest, _arcade_service_pb2.GetSnakeGameResponse]  # type: ignore[assignment]
     """Returns a game as it stands."""
     ListSnakeGames: _aio.UnaryUnaryMultiCallable[_arcade_service_pb2.ListSnakeGamesRequest, _arcade_service_pb2.ListSnakeGamesResponse]  # type: ignore[assignment]
-    """Lists games, newest first."""
+    """Lists games, newest first. With a user token, only those of that user."""
     WatchSnakeGame: _aio.UnaryStreamMultiCallable[_arcade_service_pb2.WatchSnakeGameRequest, _arcade_service_pb2.WatchSnakeGameResponse]  # type: ignore[assignment]
     """Streams a snapshot, then a step for each tick and a snapshot for each change of
     status. A reader that falls behind skips to a fresh snapshot. The stream ends with
@@ -203,7 +203,7 @@ class ArcadeServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _arcade_service_pb2.ListSnakeGamesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_arcade_service_pb2.ListSnakeGamesResponse, _abc.Awaitable[_arcade_service_pb2.ListSnakeGamesResponse]]:
-        """Lists games, newest first."""
+        """Lists games, newest first. With a user token, only those of that user."""
 
     @_abc_1.abstractmethod
     def WatchSnakeGame(

@@ -24,7 +24,9 @@ class ErrorReason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ERROR_REASON_SHUTTING_DOWN: _ClassVar[ErrorReason]
     ERROR_REASON_GAME_CORRUPT: _ClassVar[ErrorReason]
     ERROR_REASON_OWNER_CHANGED: _ClassVar[ErrorReason]
+    ERROR_REASON_CURSOR_EXPIRED: _ClassVar[ErrorReason]
     ERROR_REASON_SERVER_FAULT: _ClassVar[ErrorReason]
+    ERROR_REASON_ALREADY_SEATED: _ClassVar[ErrorReason]
 ERROR_REASON_UNSPECIFIED: ErrorReason
 ERROR_REASON_INVALID_FIELD: ErrorReason
 ERROR_REASON_BOARD_UNWINNABLE: ErrorReason
@@ -42,7 +44,9 @@ ERROR_REASON_STORE_UNAVAILABLE: ErrorReason
 ERROR_REASON_SHUTTING_DOWN: ErrorReason
 ERROR_REASON_GAME_CORRUPT: ErrorReason
 ERROR_REASON_OWNER_CHANGED: ErrorReason
+ERROR_REASON_CURSOR_EXPIRED: ErrorReason
 ERROR_REASON_SERVER_FAULT: ErrorReason
+ERROR_REASON_ALREADY_SEATED: ErrorReason
 
 class Randomness(_message.Message):
     __slots__ = ("commitment", "seed", "chosen_by_creator")

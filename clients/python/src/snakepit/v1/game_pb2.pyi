@@ -19,6 +19,20 @@ class GameStatus(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     GAME_STATUS_RUNNING: _ClassVar[GameStatus]
     GAME_STATUS_OVER: _ClassVar[GameStatus]
 
+class AfterLobbyTimeout(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    AFTER_LOBBY_TIMEOUT_UNSPECIFIED: _ClassVar[AfterLobbyTimeout]
+    AFTER_LOBBY_TIMEOUT_START: _ClassVar[AfterLobbyTimeout]
+    AFTER_LOBBY_TIMEOUT_SEAT_BOTS: _ClassVar[AfterLobbyTimeout]
+    AFTER_LOBBY_TIMEOUT_CANCEL: _ClassVar[AfterLobbyTimeout]
+
+class BuzzerJudge(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    BUZZER_JUDGE_UNSPECIFIED: _ClassVar[BuzzerJudge]
+    BUZZER_JUDGE_FIRST_TO_ARRIVE: _ClassVar[BuzzerJudge]
+    BUZZER_JUDGE_FASTEST_REACTION: _ClassVar[BuzzerJudge]
+    BUZZER_JUDGE_LOTTERY: _ClassVar[BuzzerJudge]
+
 class TurnOrder(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     TURN_ORDER_UNSPECIFIED: _ClassVar[TurnOrder]
@@ -58,6 +72,14 @@ GAME_STATUS_UNSPECIFIED: GameStatus
 GAME_STATUS_WAITING: GameStatus
 GAME_STATUS_RUNNING: GameStatus
 GAME_STATUS_OVER: GameStatus
+AFTER_LOBBY_TIMEOUT_UNSPECIFIED: AfterLobbyTimeout
+AFTER_LOBBY_TIMEOUT_START: AfterLobbyTimeout
+AFTER_LOBBY_TIMEOUT_SEAT_BOTS: AfterLobbyTimeout
+AFTER_LOBBY_TIMEOUT_CANCEL: AfterLobbyTimeout
+BUZZER_JUDGE_UNSPECIFIED: BuzzerJudge
+BUZZER_JUDGE_FIRST_TO_ARRIVE: BuzzerJudge
+BUZZER_JUDGE_FASTEST_REACTION: BuzzerJudge
+BUZZER_JUDGE_LOTTERY: BuzzerJudge
 TURN_ORDER_UNSPECIFIED: TurnOrder
 TURN_ORDER_BUZZER: TurnOrder
 TURN_ORDER_ROTATION: TurnOrder
@@ -81,7 +103,7 @@ END_REASON_CANCELLED: EndReason
 END_REASON_EVENT_LIMIT: EndReason
 
 class Game(_message.Message):
-    __slots__ = ("game_id", "status", "board", "rules", "players", "open_seats", "holder_id", "turn_deadline", "cell_capacities", "sequence", "rolls", "randomness", "outcome", "require_tokens", "create_time", "update_time")
+    __slots__ = ("game_id", "status", "board", "rules", "players", "open_seats", "holder_id", "turn_deadline", "cell_capacities", "sequence", "rolls", "randomness", "outcome", "require_tokens", "create_time", "update_time", "labels", "leaderboards", "buzzer_open_time", "lobby_deadline", "previous_game_id", "members_only")
     class CellCapacitiesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -89,6 +111,13 @@ class Game(_message.Message):
         key: int
         value: int
         def __init__(self, key: _Optional[int] = ..., value: _Optional[int] = ...) -> None: ...
+    class LabelsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
     BOARD_FIELD_NUMBER: _ClassVar[int]
@@ -105,6 +134,12 @@ class Game(_message.Message):
     REQUIRE_TOKENS_FIELD_NUMBER: _ClassVar[int]
     CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
     UPDATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    LEADERBOARDS_FIELD_NUMBER: _ClassVar[int]
+    BUZZER_OPEN_TIME_FIELD_NUMBER: _ClassVar[int]
+    LOBBY_DEADLINE_FIELD_NUMBER: _ClassVar[int]
+    PREVIOUS_GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    MEMBERS_ONLY_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     status: GameStatus
     board: Board
@@ -121,10 +156,23 @@ class Game(_message.Message):
     require_tokens: bool
     create_time: _timestamp_pb2.Timestamp
     update_time: _timestamp_pb2.Timestamp
-    def __init__(self, game_id: _Optional[str] = ..., status: _Optional[_Union[GameStatus, str]] = ..., board: _Optional[_Union[Board, _Mapping]] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., players: _Optional[_Iterable[_Union[Player, _Mapping]]] = ..., open_seats: _Optional[int] = ..., holder_id: _Optional[int] = ..., turn_deadline: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cell_capacities: _Optional[_Mapping[int, int]] = ..., sequence: _Optional[int] = ..., rolls: _Optional[int] = ..., randomness: _Optional[_Union[_common_pb2.Randomness, _Mapping]] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., require_tokens: _Optional[bool] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., update_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    labels: _containers.ScalarMap[str, str]
+    leaderboards: _containers.RepeatedScalarFieldContainer[str]
+    buzzer_open_time: _timestamp_pb2.Timestamp
+    lobby_deadline: _timestamp_pb2.Timestamp
+    previous_game_id: str
+    members_only: bool
+    def __init__(self, game_id: _Optional[str] = ..., status: _Optional[_Union[GameStatus, str]] = ..., board: _Optional[_Union[Board, _Mapping]] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., players: _Optional[_Iterable[_Union[Player, _Mapping]]] = ..., open_seats: _Optional[int] = ..., holder_id: _Optional[int] = ..., turn_deadline: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cell_capacities: _Optional[_Mapping[int, int]] = ..., sequence: _Optional[int] = ..., rolls: _Optional[int] = ..., randomness: _Optional[_Union[_common_pb2.Randomness, _Mapping]] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., require_tokens: _Optional[bool] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., update_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., labels: _Optional[_Mapping[str, str]] = ..., leaderboards: _Optional[_Iterable[str]] = ..., buzzer_open_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., lobby_deadline: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., previous_game_id: _Optional[str] = ..., members_only: _Optional[bool] = ...) -> None: ...
 
 class GameSummary(_message.Message):
-    __slots__ = ("game_id", "status", "create_time", "cell_count", "turn_order", "player_count", "open_seats", "outcome", "end_time")
+    __slots__ = ("game_id", "status", "create_time", "cell_count", "turn_order", "player_count", "open_seats", "outcome", "end_time", "labels", "players")
+    class LabelsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
     CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
@@ -134,6 +182,8 @@ class GameSummary(_message.Message):
     OPEN_SEATS_FIELD_NUMBER: _ClassVar[int]
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     END_TIME_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    PLAYERS_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     status: GameStatus
     create_time: _timestamp_pb2.Timestamp
@@ -143,7 +193,9 @@ class GameSummary(_message.Message):
     open_seats: int
     outcome: Outcome
     end_time: _timestamp_pb2.Timestamp
-    def __init__(self, game_id: _Optional[str] = ..., status: _Optional[_Union[GameStatus, str]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cell_count: _Optional[int] = ..., turn_order: _Optional[_Union[TurnOrder, str]] = ..., player_count: _Optional[int] = ..., open_seats: _Optional[int] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    labels: _containers.ScalarMap[str, str]
+    players: _containers.RepeatedCompositeFieldContainer[Player]
+    def __init__(self, game_id: _Optional[str] = ..., status: _Optional[_Union[GameStatus, str]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cell_count: _Optional[int] = ..., turn_order: _Optional[_Union[TurnOrder, str]] = ..., player_count: _Optional[int] = ..., open_seats: _Optional[int] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., labels: _Optional[_Mapping[str, str]] = ..., players: _Optional[_Iterable[_Union[Player, _Mapping]]] = ...) -> None: ...
 
 class Board(_message.Message):
     __slots__ = ("board_size", "snakes", "ladders", "cell_count")
@@ -172,23 +224,25 @@ class Board(_message.Message):
     def __init__(self, board_size: _Optional[int] = ..., snakes: _Optional[_Mapping[int, int]] = ..., ladders: _Optional[_Mapping[int, int]] = ..., cell_count: _Optional[int] = ...) -> None: ...
 
 class Player(_message.Message):
-    __slots__ = ("player_id", "name", "piece", "bot", "position", "left")
+    __slots__ = ("player_id", "name", "piece", "bot", "position", "left", "user_id")
     PLAYER_ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     PIECE_FIELD_NUMBER: _ClassVar[int]
     BOT_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
     LEFT_FIELD_NUMBER: _ClassVar[int]
+    USER_ID_FIELD_NUMBER: _ClassVar[int]
     player_id: int
     name: str
     piece: str
     bot: bool
     position: int
     left: bool
-    def __init__(self, player_id: _Optional[int] = ..., name: _Optional[str] = ..., piece: _Optional[str] = ..., bot: _Optional[bool] = ..., position: _Optional[int] = ..., left: _Optional[bool] = ...) -> None: ...
+    user_id: str
+    def __init__(self, player_id: _Optional[int] = ..., name: _Optional[str] = ..., piece: _Optional[str] = ..., bot: _Optional[bool] = ..., position: _Optional[int] = ..., left: _Optional[bool] = ..., user_id: _Optional[str] = ...) -> None: ...
 
 class Rules(_message.Message):
-    __slots__ = ("turn_order", "default_capacity", "when_full", "overshoot", "chain_jumps", "roll_again_on_six", "turn_timeout", "bot_delay")
+    __slots__ = ("turn_order", "default_capacity", "when_full", "overshoot", "chain_jumps", "roll_again_on_six", "turn_timeout", "bot_delay", "buzzer", "lobby_timeout", "after_lobby_timeout", "idle_timeout", "players_may_start")
     TURN_ORDER_FIELD_NUMBER: _ClassVar[int]
     DEFAULT_CAPACITY_FIELD_NUMBER: _ClassVar[int]
     WHEN_FULL_FIELD_NUMBER: _ClassVar[int]
@@ -197,6 +251,11 @@ class Rules(_message.Message):
     ROLL_AGAIN_ON_SIX_FIELD_NUMBER: _ClassVar[int]
     TURN_TIMEOUT_FIELD_NUMBER: _ClassVar[int]
     BOT_DELAY_FIELD_NUMBER: _ClassVar[int]
+    BUZZER_FIELD_NUMBER: _ClassVar[int]
+    LOBBY_TIMEOUT_FIELD_NUMBER: _ClassVar[int]
+    AFTER_LOBBY_TIMEOUT_FIELD_NUMBER: _ClassVar[int]
+    IDLE_TIMEOUT_FIELD_NUMBER: _ClassVar[int]
+    PLAYERS_MAY_START_FIELD_NUMBER: _ClassVar[int]
     turn_order: TurnOrder
     default_capacity: int
     when_full: WhenFull
@@ -205,16 +264,36 @@ class Rules(_message.Message):
     roll_again_on_six: bool
     turn_timeout: _duration_pb2.Duration
     bot_delay: _duration_pb2.Duration
-    def __init__(self, turn_order: _Optional[_Union[TurnOrder, str]] = ..., default_capacity: _Optional[int] = ..., when_full: _Optional[_Union[WhenFull, str]] = ..., overshoot: _Optional[_Union[Overshoot, str]] = ..., chain_jumps: _Optional[bool] = ..., roll_again_on_six: _Optional[bool] = ..., turn_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., bot_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+    buzzer: Buzzer
+    lobby_timeout: _duration_pb2.Duration
+    after_lobby_timeout: AfterLobbyTimeout
+    idle_timeout: _duration_pb2.Duration
+    players_may_start: bool
+    def __init__(self, turn_order: _Optional[_Union[TurnOrder, str]] = ..., default_capacity: _Optional[int] = ..., when_full: _Optional[_Union[WhenFull, str]] = ..., overshoot: _Optional[_Union[Overshoot, str]] = ..., chain_jumps: _Optional[bool] = ..., roll_again_on_six: _Optional[bool] = ..., turn_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., bot_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., buzzer: _Optional[_Union[Buzzer, _Mapping]] = ..., lobby_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., after_lobby_timeout: _Optional[_Union[AfterLobbyTimeout, str]] = ..., idle_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., players_may_start: _Optional[bool] = ...) -> None: ...
+
+class Buzzer(_message.Message):
+    __slots__ = ("rest", "false_start_lockout", "mover_wait", "judge", "window")
+    REST_FIELD_NUMBER: _ClassVar[int]
+    FALSE_START_LOCKOUT_FIELD_NUMBER: _ClassVar[int]
+    MOVER_WAIT_FIELD_NUMBER: _ClassVar[int]
+    JUDGE_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    rest: _duration_pb2.Duration
+    false_start_lockout: _duration_pb2.Duration
+    mover_wait: _duration_pb2.Duration
+    judge: BuzzerJudge
+    window: _duration_pb2.Duration
+    def __init__(self, rest: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., false_start_lockout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., mover_wait: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., judge: _Optional[_Union[BuzzerJudge, str]] = ..., window: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class GameEvent(_message.Message):
-    __slots__ = ("sequence", "time", "status", "holder_id", "turn_deadline", "outcome", "created", "dice_held", "moved", "joined", "started_early", "timed_out", "left", "capacity_changed", "cancelled", "turn_restarted")
+    __slots__ = ("sequence", "time", "status", "holder_id", "turn_deadline", "outcome", "buzzer_open_time", "created", "dice_held", "moved", "joined", "started_early", "timed_out", "left", "capacity_changed", "cancelled", "turn_restarted")
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
     HOLDER_ID_FIELD_NUMBER: _ClassVar[int]
     TURN_DEADLINE_FIELD_NUMBER: _ClassVar[int]
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    BUZZER_OPEN_TIME_FIELD_NUMBER: _ClassVar[int]
     CREATED_FIELD_NUMBER: _ClassVar[int]
     DICE_HELD_FIELD_NUMBER: _ClassVar[int]
     MOVED_FIELD_NUMBER: _ClassVar[int]
@@ -231,6 +310,7 @@ class GameEvent(_message.Message):
     holder_id: int
     turn_deadline: _timestamp_pb2.Timestamp
     outcome: Outcome
+    buzzer_open_time: _timestamp_pb2.Timestamp
     created: Game
     dice_held: DiceHeld
     moved: Move
@@ -241,13 +321,23 @@ class GameEvent(_message.Message):
     capacity_changed: CapacityChanged
     cancelled: GameCancelled
     turn_restarted: TurnRestarted
-    def __init__(self, sequence: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., status: _Optional[_Union[GameStatus, str]] = ..., holder_id: _Optional[int] = ..., turn_deadline: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., created: _Optional[_Union[Game, _Mapping]] = ..., dice_held: _Optional[_Union[DiceHeld, _Mapping]] = ..., moved: _Optional[_Union[Move, _Mapping]] = ..., joined: _Optional[_Union[Player, _Mapping]] = ..., started_early: _Optional[_Union[StartedEarly, _Mapping]] = ..., timed_out: _Optional[_Union[TurnTimedOut, _Mapping]] = ..., left: _Optional[_Union[PlayerLeft, _Mapping]] = ..., capacity_changed: _Optional[_Union[CapacityChanged, _Mapping]] = ..., cancelled: _Optional[_Union[GameCancelled, _Mapping]] = ..., turn_restarted: _Optional[_Union[TurnRestarted, _Mapping]] = ...) -> None: ...
+    def __init__(self, sequence: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., status: _Optional[_Union[GameStatus, str]] = ..., holder_id: _Optional[int] = ..., turn_deadline: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., buzzer_open_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., created: _Optional[_Union[Game, _Mapping]] = ..., dice_held: _Optional[_Union[DiceHeld, _Mapping]] = ..., moved: _Optional[_Union[Move, _Mapping]] = ..., joined: _Optional[_Union[Player, _Mapping]] = ..., started_early: _Optional[_Union[StartedEarly, _Mapping]] = ..., timed_out: _Optional[_Union[TurnTimedOut, _Mapping]] = ..., left: _Optional[_Union[PlayerLeft, _Mapping]] = ..., capacity_changed: _Optional[_Union[CapacityChanged, _Mapping]] = ..., cancelled: _Optional[_Union[GameCancelled, _Mapping]] = ..., turn_restarted: _Optional[_Union[TurnRestarted, _Mapping]] = ...) -> None: ...
 
 class DiceHeld(_message.Message):
-    __slots__ = ("player_id",)
+    __slots__ = ("player_id", "contenders")
     PLAYER_ID_FIELD_NUMBER: _ClassVar[int]
+    CONTENDERS_FIELD_NUMBER: _ClassVar[int]
     player_id: int
-    def __init__(self, player_id: _Optional[int] = ...) -> None: ...
+    contenders: _containers.RepeatedCompositeFieldContainer[Contender]
+    def __init__(self, player_id: _Optional[int] = ..., contenders: _Optional[_Iterable[_Union[Contender, _Mapping]]] = ...) -> None: ...
+
+class Contender(_message.Message):
+    __slots__ = ("player_id", "reaction")
+    PLAYER_ID_FIELD_NUMBER: _ClassVar[int]
+    REACTION_FIELD_NUMBER: _ClassVar[int]
+    player_id: int
+    reaction: _duration_pb2.Duration
+    def __init__(self, player_id: _Optional[int] = ..., reaction: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class Move(_message.Message):
     __slots__ = ("player_id", "die", "from_cell", "landed_cell", "jumps", "to_cell", "result", "bumped_player_ids")

@@ -1,3 +1,6 @@
+import datetime
+
+from google.protobuf import duration_pb2 as _duration_pb2
 from snakepit.v1 import game_pb2 as _game_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -19,6 +22,7 @@ class Refusal(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     REFUSAL_DICE_NOT_HELD: _ClassVar[Refusal]
     REFUSAL_NOT_THE_HOLDER: _ClassVar[Refusal]
     REFUSAL_STALE: _ClassVar[Refusal]
+    REFUSAL_TOO_EARLY: _ClassVar[Refusal]
 REFUSAL_UNSPECIFIED: Refusal
 REFUSAL_GAME_NOT_FOUND: Refusal
 REFUSAL_GAME_ENDED: Refusal
@@ -28,9 +32,10 @@ REFUSAL_DICE_ALREADY_HELD: Refusal
 REFUSAL_DICE_NOT_HELD: Refusal
 REFUSAL_NOT_THE_HOLDER: Refusal
 REFUSAL_STALE: Refusal
+REFUSAL_TOO_EARLY: Refusal
 
 class CreateGameRequest(_message.Message):
-    __slots__ = ("board_size", "snakes", "ladders", "player_ids", "cell_count", "players", "open_seats", "rules", "cell_capacities", "seed", "require_tokens", "request_id")
+    __slots__ = ("board_size", "snakes", "ladders", "player_ids", "cell_count", "players", "open_seats", "rules", "cell_capacities", "seed", "require_tokens", "request_id", "labels", "leaderboards", "members_only")
     class SnakesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -52,6 +57,13 @@ class CreateGameRequest(_message.Message):
         key: int
         value: int
         def __init__(self, key: _Optional[int] = ..., value: _Optional[int] = ...) -> None: ...
+    class LabelsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     BOARD_SIZE_FIELD_NUMBER: _ClassVar[int]
     SNAKES_FIELD_NUMBER: _ClassVar[int]
     LADDERS_FIELD_NUMBER: _ClassVar[int]
@@ -64,6 +76,9 @@ class CreateGameRequest(_message.Message):
     SEED_FIELD_NUMBER: _ClassVar[int]
     REQUIRE_TOKENS_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    LEADERBOARDS_FIELD_NUMBER: _ClassVar[int]
+    MEMBERS_ONLY_FIELD_NUMBER: _ClassVar[int]
     board_size: int
     snakes: _containers.ScalarMap[int, int]
     ladders: _containers.ScalarMap[int, int]
@@ -76,19 +91,24 @@ class CreateGameRequest(_message.Message):
     seed: str
     require_tokens: bool
     request_id: str
-    def __init__(self, board_size: _Optional[int] = ..., snakes: _Optional[_Mapping[int, int]] = ..., ladders: _Optional[_Mapping[int, int]] = ..., player_ids: _Optional[_Iterable[int]] = ..., cell_count: _Optional[int] = ..., players: _Optional[_Iterable[_Union[NewPlayer, _Mapping]]] = ..., open_seats: _Optional[int] = ..., rules: _Optional[_Union[_game_pb2.Rules, _Mapping]] = ..., cell_capacities: _Optional[_Mapping[int, int]] = ..., seed: _Optional[str] = ..., require_tokens: _Optional[bool] = ..., request_id: _Optional[str] = ...) -> None: ...
+    labels: _containers.ScalarMap[str, str]
+    leaderboards: _containers.RepeatedScalarFieldContainer[str]
+    members_only: bool
+    def __init__(self, board_size: _Optional[int] = ..., snakes: _Optional[_Mapping[int, int]] = ..., ladders: _Optional[_Mapping[int, int]] = ..., player_ids: _Optional[_Iterable[int]] = ..., cell_count: _Optional[int] = ..., players: _Optional[_Iterable[_Union[NewPlayer, _Mapping]]] = ..., open_seats: _Optional[int] = ..., rules: _Optional[_Union[_game_pb2.Rules, _Mapping]] = ..., cell_capacities: _Optional[_Mapping[int, int]] = ..., seed: _Optional[str] = ..., require_tokens: _Optional[bool] = ..., request_id: _Optional[str] = ..., labels: _Optional[_Mapping[str, str]] = ..., leaderboards: _Optional[_Iterable[str]] = ..., members_only: _Optional[bool] = ...) -> None: ...
 
 class NewPlayer(_message.Message):
-    __slots__ = ("player_id", "name", "piece", "bot")
+    __slots__ = ("player_id", "name", "piece", "bot", "user_id")
     PLAYER_ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     PIECE_FIELD_NUMBER: _ClassVar[int]
     BOT_FIELD_NUMBER: _ClassVar[int]
+    USER_ID_FIELD_NUMBER: _ClassVar[int]
     player_id: int
     name: str
     piece: str
     bot: bool
-    def __init__(self, player_id: _Optional[int] = ..., name: _Optional[str] = ..., piece: _Optional[str] = ..., bot: _Optional[bool] = ...) -> None: ...
+    user_id: str
+    def __init__(self, player_id: _Optional[int] = ..., name: _Optional[str] = ..., piece: _Optional[str] = ..., bot: _Optional[bool] = ..., user_id: _Optional[str] = ...) -> None: ...
 
 class CreateGameResponse(_message.Message):
     __slots__ = ("game_id", "game", "player_tokens", "host_token")
@@ -110,28 +130,32 @@ class CreateGameResponse(_message.Message):
     def __init__(self, game_id: _Optional[str] = ..., game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ..., player_tokens: _Optional[_Mapping[int, str]] = ..., host_token: _Optional[str] = ...) -> None: ...
 
 class HoldDiceRequest(_message.Message):
-    __slots__ = ("game_id", "player_id", "request_id", "if_sequence")
+    __slots__ = ("game_id", "player_id", "request_id", "if_sequence", "reaction")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     PLAYER_ID_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     IF_SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    REACTION_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     player_id: int
     request_id: str
     if_sequence: int
-    def __init__(self, game_id: _Optional[str] = ..., player_id: _Optional[int] = ..., request_id: _Optional[str] = ..., if_sequence: _Optional[int] = ...) -> None: ...
+    reaction: _duration_pb2.Duration
+    def __init__(self, game_id: _Optional[str] = ..., player_id: _Optional[int] = ..., request_id: _Optional[str] = ..., if_sequence: _Optional[int] = ..., reaction: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class HoldDiceResponse(_message.Message):
-    __slots__ = ("success", "refusal", "holder_id", "sequence")
+    __slots__ = ("success", "refusal", "holder_id", "sequence", "wait")
     SUCCESS_FIELD_NUMBER: _ClassVar[int]
     REFUSAL_FIELD_NUMBER: _ClassVar[int]
     HOLDER_ID_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    WAIT_FIELD_NUMBER: _ClassVar[int]
     success: bool
     refusal: Refusal
     holder_id: int
     sequence: int
-    def __init__(self, success: _Optional[bool] = ..., refusal: _Optional[_Union[Refusal, str]] = ..., holder_id: _Optional[int] = ..., sequence: _Optional[int] = ...) -> None: ...
+    wait: _duration_pb2.Duration
+    def __init__(self, success: _Optional[bool] = ..., refusal: _Optional[_Union[Refusal, str]] = ..., holder_id: _Optional[int] = ..., sequence: _Optional[int] = ..., wait: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class RollDiceAndMoveRequest(_message.Message):
     __slots__ = ("game_id", "player_id", "request_id", "if_sequence")
@@ -184,20 +208,35 @@ class GetGameRequest(_message.Message):
     def __init__(self, game_id: _Optional[str] = ...) -> None: ...
 
 class GetGameResponse(_message.Message):
-    __slots__ = ("game",)
+    __slots__ = ("game", "rematch_game_id")
     GAME_FIELD_NUMBER: _ClassVar[int]
+    REMATCH_GAME_ID_FIELD_NUMBER: _ClassVar[int]
     game: _game_pb2.Game
-    def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ...) -> None: ...
+    rematch_game_id: str
+    def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ..., rematch_game_id: _Optional[str] = ...) -> None: ...
 
 class ListGamesRequest(_message.Message):
-    __slots__ = ("page_size", "page_token", "status")
+    __slots__ = ("page_size", "page_token", "status", "labels", "user_id", "with_players")
+    class LabelsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    USER_ID_FIELD_NUMBER: _ClassVar[int]
+    WITH_PLAYERS_FIELD_NUMBER: _ClassVar[int]
     page_size: int
     page_token: str
     status: _game_pb2.GameStatus
-    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., status: _Optional[_Union[_game_pb2.GameStatus, str]] = ...) -> None: ...
+    labels: _containers.ScalarMap[str, str]
+    user_id: str
+    with_players: bool
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., status: _Optional[_Union[_game_pb2.GameStatus, str]] = ..., labels: _Optional[_Mapping[str, str]] = ..., user_id: _Optional[str] = ..., with_players: _Optional[bool] = ...) -> None: ...
 
 class ListGamesResponse(_message.Message):
     __slots__ = ("games", "next_page_token")
@@ -288,6 +327,16 @@ class SetCellCapacityResponse(_message.Message):
     EVENT_FIELD_NUMBER: _ClassVar[int]
     event: _game_pb2.GameEvent
     def __init__(self, event: _Optional[_Union[_game_pb2.GameEvent, _Mapping]] = ...) -> None: ...
+
+class DeleteGameRequest(_message.Message):
+    __slots__ = ("game_id",)
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    def __init__(self, game_id: _Optional[str] = ...) -> None: ...
+
+class DeleteGameResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
 
 class AnalyzeBoardRequest(_message.Message):
     __slots__ = ("board_size", "snakes", "ladders", "cell_count", "rules", "start_cell")

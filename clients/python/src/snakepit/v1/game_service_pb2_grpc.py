@@ -37,6 +37,10 @@ class GameServiceStub:
     remembers the ids that created and joined it, and the last 8 of each player and the host.
     Any text of at most 128 bytes is accepted as an id.
 
+    A trusted caller is one that sends the API key or, to a server that has neither a key nor
+    guests, anything but a user token. What is marked "Trusted only" is NOT_ALLOWED to the others,
+    or CREDENTIALS_NEEDED if it is a whole call and they sent none.
+
     Later versions may add cases to any oneof and values to any enum. A client skips what
     it does not know.
     """
@@ -102,6 +106,11 @@ class GameServiceStub:
                 request_serializer=snakepit_dot_v1_dot_game__service__pb2.SetCellCapacityRequest.SerializeToString,
                 response_deserializer=snakepit_dot_v1_dot_game__service__pb2.SetCellCapacityResponse.FromString,
                 _registered_method=True)
+        self.DeleteGame = channel.unary_unary(
+                '/snakepit.v1.GameService/DeleteGame',
+                request_serializer=snakepit_dot_v1_dot_game__service__pb2.DeleteGameRequest.SerializeToString,
+                response_deserializer=snakepit_dot_v1_dot_game__service__pb2.DeleteGameResponse.FromString,
+                _registered_method=True)
         self.AnalyzeBoard = channel.unary_unary(
                 '/snakepit.v1.GameService/AnalyzeBoard',
                 request_serializer=snakepit_dot_v1_dot_game__service__pb2.AnalyzeBoardRequest.SerializeToString,
@@ -120,6 +129,10 @@ class GameServiceServicer:
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
     remembers the ids that created and joined it, and the last 8 of each player and the host.
     Any text of at most 128 bytes is accepted as an id.
+
+    A trusted caller is one that sends the API key or, to a server that has neither a key nor
+    guests, anything but a user token. What is marked "Trusted only" is NOT_ALLOWED to the others,
+    or CREDENTIALS_NEEDED if it is a whole call and they sent none.
 
     Later versions may add cases to any oneof and values to any enum. A client skips what
     it does not know.
@@ -165,7 +178,7 @@ class GameServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListGames(self, request, context):
-        """Lists games, newest first.
+        """Lists games, newest first. With a user token, only those of that user.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -180,7 +193,8 @@ class GameServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def StartGame(self, request, context):
-        """Starts a waiting game with the players that it has, at least one. Host only.
+        """Starts a waiting game with the players that it has, at least one. Host only, unless
+        rules.players_may_start is set.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -202,6 +216,15 @@ class GameServiceServicer:
 
     def SetCellCapacity(self, request, context):
         """Changes how many players a cell holds. Those already on it stay. Host only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteGame(self, request, context):
+        """Erases a game of either kind, in any status, with its history. Its streams end with
+        GAME_NOT_FOUND, and so does a retry of the call that created it, for as long as --retain
+        says. Trusted only. A game that does not exist is answered with OK, so a retry is safe.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -272,6 +295,11 @@ def add_GameServiceServicer_to_server(servicer, server):
                     request_deserializer=snakepit_dot_v1_dot_game__service__pb2.SetCellCapacityRequest.FromString,
                     response_serializer=snakepit_dot_v1_dot_game__service__pb2.SetCellCapacityResponse.SerializeToString,
             ),
+            'DeleteGame': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteGame,
+                    request_deserializer=snakepit_dot_v1_dot_game__service__pb2.DeleteGameRequest.FromString,
+                    response_serializer=snakepit_dot_v1_dot_game__service__pb2.DeleteGameResponse.SerializeToString,
+            ),
             'AnalyzeBoard': grpc.unary_unary_rpc_method_handler(
                     servicer.AnalyzeBoard,
                     request_deserializer=snakepit_dot_v1_dot_game__service__pb2.AnalyzeBoardRequest.FromString,
@@ -296,6 +324,10 @@ class GameService:
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
     remembers the ids that created and joined it, and the last 8 of each player and the host.
     Any text of at most 128 bytes is accepted as an id.
+
+    A trusted caller is one that sends the API key or, to a server that has neither a key nor
+    guests, anything but a user token. What is marked "Trusted only" is NOT_ALLOWED to the others,
+    or CREDENTIALS_NEEDED if it is a whole call and they sent none.
 
     Later versions may add cases to any oneof and values to any enum. A client skips what
     it does not know.
@@ -588,6 +620,33 @@ class GameService:
             '/snakepit.v1.GameService/SetCellCapacity',
             snakepit_dot_v1_dot_game__service__pb2.SetCellCapacityRequest.SerializeToString,
             snakepit_dot_v1_dot_game__service__pb2.SetCellCapacityResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteGame(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/snakepit.v1.GameService/DeleteGame',
+            snakepit_dot_v1_dot_game__service__pb2.DeleteGameRequest.SerializeToString,
+            snakepit_dot_v1_dot_game__service__pb2.DeleteGameResponse.FromString,
             options,
             channel_credentials,
             insecure,

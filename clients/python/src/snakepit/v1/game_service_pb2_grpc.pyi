@@ -38,6 +38,10 @@ class GameServiceStub:
     remembers the ids that created and joined it, and the last 8 of each player and the host.
     Any text of at most 128 bytes is accepted as an id.
 
+    A trusted caller is one that sends the API key or, to a server that has neither a key nor
+    guests, anything but a user token. What is marked "Trusted only" is NOT_ALLOWED to the others,
+    or CREDENTIALS_NEEDED if it is a whole call and they sent none.
+
     Later versions may add cases to any oneof and values to any enum. A client skips what
     it does not know.
     """
@@ -64,19 +68,26 @@ class GameServiceStub:
     GetGame: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.GetGameRequest, _game_service_pb2.GetGameResponse]
     """Returns a game as it stands."""
     ListGames: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.ListGamesRequest, _game_service_pb2.ListGamesResponse]
-    """Lists games, newest first."""
+    """Lists games, newest first. With a user token, only those of that user."""
     JoinGame: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.JoinGameRequest, _game_service_pb2.JoinGameResponse]
     """Takes an open seat. The game starts when the last one is taken. Only the host may
     seat a bot. A game takes 1,000 joins at most.
     """
     StartGame: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.StartGameRequest, _game_service_pb2.StartGameResponse]
-    """Starts a waiting game with the players that it has, at least one. Host only."""
+    """Starts a waiting game with the players that it has, at least one. Host only, unless
+    rules.players_may_start is set.
+    """
     LeaveGame: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.LeaveGameRequest, _game_service_pb2.LeaveGameResponse]
     """Takes a player out. Before the start, the seat opens again."""
     CancelGame: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.CancelGameRequest, _game_service_pb2.CancelGameResponse]
     """Ends a game without a winner. Host only."""
     SetCellCapacity: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.SetCellCapacityRequest, _game_service_pb2.SetCellCapacityResponse]
     """Changes how many players a cell holds. Those already on it stay. Host only."""
+    DeleteGame: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.DeleteGameRequest, _game_service_pb2.DeleteGameResponse]
+    """Erases a game of either kind, in any status, with its history. Its streams end with
+    GAME_NOT_FOUND, and so does a retry of the call that created it, for as long as --retain
+    says. Trusted only. A game that does not exist is answered with OK, so a retry is safe.
+    """
     AnalyzeBoard: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.AnalyzeBoardRequest, _game_service_pb2.AnalyzeBoardResponse]
     """Computes, without playing, how long a board takes one player to finish."""
 
@@ -92,6 +103,10 @@ class GameServiceAsyncStub(GameServiceStub):
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
     remembers the ids that created and joined it, and the last 8 of each player and the host.
     Any text of at most 128 bytes is accepted as an id.
+
+    A trusted caller is one that sends the API key or, to a server that has neither a key nor
+    guests, anything but a user token. What is marked "Trusted only" is NOT_ALLOWED to the others,
+    or CREDENTIALS_NEEDED if it is a whole call and they sent none.
 
     Later versions may add cases to any oneof and values to any enum. A client skips what
     it does not know.
@@ -116,19 +131,26 @@ class GameServiceAsyncStub(GameServiceStub):
     GetGame: _aio.UnaryUnaryMultiCallable[_game_service_pb2.GetGameRequest, _game_service_pb2.GetGameResponse]  # type: ignore[assignment]
     """Returns a game as it stands."""
     ListGames: _aio.UnaryUnaryMultiCallable[_game_service_pb2.ListGamesRequest, _game_service_pb2.ListGamesResponse]  # type: ignore[assignment]
-    """Lists games, newest first."""
+    """Lists games, newest first. With a user token, only those of that user."""
     JoinGame: _aio.UnaryUnaryMultiCallable[_game_service_pb2.JoinGameRequest, _game_service_pb2.JoinGameResponse]  # type: ignore[assignment]
     """Takes an open seat. The game starts when the last one is taken. Only the host may
     seat a bot. A game takes 1,000 joins at most.
     """
     StartGame: _aio.UnaryUnaryMultiCallable[_game_service_pb2.StartGameRequest, _game_service_pb2.StartGameResponse]  # type: ignore[assignment]
-    """Starts a waiting game with the players that it has, at least one. Host only."""
+    """Starts a waiting game with the players that it has, at least one. Host only, unless
+    rules.players_may_start is set.
+    """
     LeaveGame: _aio.UnaryUnaryMultiCallable[_game_service_pb2.LeaveGameRequest, _game_service_pb2.LeaveGameResponse]  # type: ignore[assignment]
     """Takes a player out. Before the start, the seat opens again."""
     CancelGame: _aio.UnaryUnaryMultiCallable[_game_service_pb2.CancelGameRequest, _game_service_pb2.CancelGameResponse]  # type: ignore[assignment]
     """Ends a game without a winner. Host only."""
     SetCellCapacity: _aio.UnaryUnaryMultiCallable[_game_service_pb2.SetCellCapacityRequest, _game_service_pb2.SetCellCapacityResponse]  # type: ignore[assignment]
     """Changes how many players a cell holds. Those already on it stay. Host only."""
+    DeleteGame: _aio.UnaryUnaryMultiCallable[_game_service_pb2.DeleteGameRequest, _game_service_pb2.DeleteGameResponse]  # type: ignore[assignment]
+    """Erases a game of either kind, in any status, with its history. Its streams end with
+    GAME_NOT_FOUND, and so does a retry of the call that created it, for as long as --retain
+    says. Trusted only. A game that does not exist is answered with OK, so a retry is safe.
+    """
     AnalyzeBoard: _aio.UnaryUnaryMultiCallable[_game_service_pb2.AnalyzeBoardRequest, _game_service_pb2.AnalyzeBoardResponse]  # type: ignore[assignment]
     """Computes, without playing, how long a board takes one player to finish."""
 
@@ -143,6 +165,10 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
     remembers the ids that created and joined it, and the last 8 of each player and the host.
     Any text of at most 128 bytes is accepted as an id.
+
+    A trusted caller is one that sends the API key or, to a server that has neither a key nor
+    guests, anything but a user token. What is marked "Trusted only" is NOT_ALLOWED to the others,
+    or CREDENTIALS_NEEDED if it is a whole call and they sent none.
 
     Later versions may add cases to any oneof and values to any enum. A client skips what
     it does not know.
@@ -201,7 +227,7 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _game_service_pb2.ListGamesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_game_service_pb2.ListGamesResponse, _abc.Awaitable[_game_service_pb2.ListGamesResponse]]:
-        """Lists games, newest first."""
+        """Lists games, newest first. With a user token, only those of that user."""
 
     @_abc_1.abstractmethod
     def JoinGame(
@@ -219,7 +245,9 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _game_service_pb2.StartGameRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_game_service_pb2.StartGameResponse, _abc.Awaitable[_game_service_pb2.StartGameResponse]]:
-        """Starts a waiting game with the players that it has, at least one. Host only."""
+        """Starts a waiting game with the players that it has, at least one. Host only, unless
+        rules.players_may_start is set.
+        """
 
     @_abc_1.abstractmethod
     def LeaveGame(
@@ -244,6 +272,17 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_game_service_pb2.SetCellCapacityResponse, _abc.Awaitable[_game_service_pb2.SetCellCapacityResponse]]:
         """Changes how many players a cell holds. Those already on it stay. Host only."""
+
+    @_abc_1.abstractmethod
+    def DeleteGame(
+        self,
+        request: _game_service_pb2.DeleteGameRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_game_service_pb2.DeleteGameResponse, _abc.Awaitable[_game_service_pb2.DeleteGameResponse]]:
+        """Erases a game of either kind, in any status, with its history. Its streams end with
+        GAME_NOT_FOUND, and so does a retry of the call that created it, for as long as --retain
+        says. Trusted only. A game that does not exist is answered with OK, so a retry is safe.
+        """
 
     @_abc_1.abstractmethod
     def AnalyzeBoard(

@@ -5,10 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
+import snakepit.v1.BuzzerJudge;
+import snakepit.v1.Contender;
 import snakepit.v1.EndReason;
 import snakepit.v1.GameEvent;
 import snakepit.v1.MoveResult;
@@ -36,7 +40,10 @@ public final class Dice {
     }
   }
 
-  /** Checks a game's events, from the first to the last. */
+  /**
+   * Checks a game's events, from the first to the last: every die, and under a lottery every draw
+   * for the dice.
+   */
   public static Proof verify(List<GameEvent> history) throws UnprovenException {
     checkWhole(history);
     Randomness randomness = history.get(0).getCreated().getRandomness();
@@ -48,7 +55,12 @@ public final class Dice {
       }
       Mac mac = Mac.getInstance("HmacSHA256");
       mac.init(new SecretKeySpec(seed, mac.getAlgorithm()));
-      return new Proof(checkRolls(history, mac), hash, randomness.getChosenByCreator());
+      int rolls = checkRolls(history, mac);
+      if (history.get(0).getCreated().getRules().getBuzzer().getJudge()
+          == BuzzerJudge.BUZZER_JUDGE_LOTTERY) {
+        checkLotteries(history, mac);
+      }
+      return new Proof(rolls, hash, randomness.getChosenByCreator());
     } catch (GeneralSecurityException impossible) {
       throw new IllegalStateException("every JVM has SHA-256 and HmacSHA256", impossible);
     }
@@ -83,9 +95,7 @@ public final class Dice {
     int rolls = 0;
     for (GameEvent event : history) {
       if (event.hasMoved()) {
-        long draw =
-            ByteBuffer.wrap(mac.doFinal(Integer.toString(++rolls).getBytes(UTF_8))).getLong();
-        long die = 1 + Long.remainderUnsigned(draw, 6);
+        int die = 1 + draw(mac, Integer.toString(++rolls), 6);
         int shown = event.getMoved().getDie();
         if (shown != die) {
           throw new UnprovenException(
@@ -94,5 +104,43 @@ public final class Dice {
       }
     }
     return rolls;
+  }
+
+  /** Checks the contenders' order too, or any of them could be put in the winner's place. */
+  private static void checkLotteries(List<GameEvent> history, Mac mac) throws UnprovenException {
+    var seats = new ArrayList<Integer>();
+    history.get(0).getCreated().getPlayersList().forEach(player -> seats.add(player.getPlayerId()));
+    Integer winner = null;
+    for (GameEvent event : history) {
+      String where = "event " + event.getSequence();
+      if (event.hasJoined()) {
+        seats.add(event.getJoined().getPlayerId());
+      } else if (event.hasMoved() && !Objects.equals(winner, event.getMoved().getPlayerId())) {
+        throw new UnprovenException(where + " is a roll by a player who did not win the draw");
+      } else if (event.hasDiceHeld()) {
+        var contenders =
+            event.getDiceHeld().getContendersList().stream().map(Contender::getPlayerId).toList();
+        if (contenders.isEmpty()
+            || !contenders.equals(seats.stream().filter(contenders::contains).toList())) {
+          throw new UnprovenException(where + " does not list its contenders in seat order");
+        }
+        winner = contenders.get(draw(mac, "buzz:" + event.getSequence(), contenders.size()));
+        int shown = event.getDiceHeld().getPlayerId();
+        if (shown != winner) {
+          throw new UnprovenException(
+              where
+                  + " gives the dice to player "
+                  + shown
+                  + ", but the seed draws player "
+                  + winner);
+        }
+      }
+    }
+  }
+
+  /** The draw for this message, as one of {@code choices} counted from 0. */
+  private static int draw(Mac mac, String message, int choices) {
+    long draw = ByteBuffer.wrap(mac.doFinal(message.getBytes(UTF_8))).getLong();
+    return Math.toIntExact(Long.remainderUnsigned(draw, choices));
   }
 }

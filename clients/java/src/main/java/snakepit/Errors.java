@@ -6,6 +6,7 @@ import com.google.rpc.BadRequest;
 import com.google.rpc.ErrorInfo;
 import io.grpc.protobuf.StatusProto;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import snakepit.v1.ErrorReason;
 
@@ -18,12 +19,16 @@ public final class Errors {
    * reached, or gave one that is newer than this client.
    */
   public static ErrorReason reason(Throwable failure) {
-    return detail(failure, ErrorInfo.class)
-        .filter(info -> info.getDomain().equals("snakepit"))
+    return errorInfo(failure)
         .map(
             info -> ErrorReason.getDescriptor().findValueByName("ERROR_REASON_" + info.getReason()))
         .map(ErrorReason::valueOf)
         .orElse(ErrorReason.ERROR_REASON_UNSPECIFIED);
+  }
+
+  /** The facts that go with a reason, such as the game_id of ALREADY_SEATED. */
+  public static Map<String, String> metadata(Throwable failure) {
+    return errorInfo(failure).map(ErrorInfo::getMetadataMap).orElse(Map.of());
   }
 
   /** The fields at fault in an INVALID_ARGUMENT. */
@@ -31,6 +36,10 @@ public final class Errors {
     return detail(failure, BadRequest.class)
         .map(BadRequest::getFieldViolationsList)
         .orElse(List.of());
+  }
+
+  private static Optional<ErrorInfo> errorInfo(Throwable failure) {
+    return detail(failure, ErrorInfo.class).filter(info -> info.getDomain().equals("snakepit"));
   }
 
   private static <T extends Message> Optional<T> detail(Throwable failure, Class<T> kind) {

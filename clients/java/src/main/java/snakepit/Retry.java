@@ -10,18 +10,23 @@ import snakepit.v1.ErrorReason;
  */
 final class Retry {
   /**
-   * Calls with no request_id that are safe to repeat: they read, or they ask for a status that a
-   * second asking leaves as it is. Any other call without one is sent once.
+   * Calls with no request_id that are safe to repeat: they store nothing, or they ask for a state
+   * that a second asking leaves as it is. Any other call without one is sent once.
    */
   static final Set<String> REPEATABLE =
       Set.of(
           "snakepit.v1.GameService/AnalyzeBoard",
+          "snakepit.v1.GameService/DeleteGame",
           "snakepit.v1.GameService/GetGame",
           "snakepit.v1.GameService/ListGames",
           "snakepit.v1.ArcadeService/EndSnakeGame",
           "snakepit.v1.ArcadeService/GetSnakeGame",
           "snakepit.v1.ArcadeService/GetSnakeReplay",
-          "snakepit.v1.ArcadeService/ListSnakeGames");
+          "snakepit.v1.ArcadeService/ListSnakeGames",
+          "snakepit.v1.UserService/CreateUserToken",
+          "snakepit.v1.UserService/GetSeat",
+          "snakepit.v1.LeaderboardService/DeleteEntries",
+          "snakepit.v1.LeaderboardService/GetLeaderboard");
 
   private static final long FIRST_MILLIS = 50;
   private static final long LONGEST_MILLIS = 1000;

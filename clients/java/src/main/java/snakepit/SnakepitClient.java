@@ -19,11 +19,18 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import snakepit.v1.ArcadeServiceGrpc;
+import snakepit.v1.FeedServiceGrpc;
 import snakepit.v1.GameEvent;
 import snakepit.v1.GameServiceGrpc;
 import snakepit.v1.GameStatus;
 import snakepit.v1.GetGameRequest;
 import snakepit.v1.GetSnakeGameRequest;
+import snakepit.v1.LeaderboardServiceGrpc;
+import snakepit.v1.ListGamesRequest;
+import snakepit.v1.MatchServiceGrpc;
+import snakepit.v1.UserServiceGrpc;
+import snakepit.v1.WatchFeedRequest;
+import snakepit.v1.WatchFeedResponse;
 import snakepit.v1.WatchGameRequest;
 import snakepit.v1.WatchGameResponse;
 import snakepit.v1.WatchSnakeGameRequest;
@@ -66,6 +73,26 @@ public final class SnakepitClient implements AutoCloseable {
   /** As {@link #games}, for Snake. */
   public ArcadeServiceGrpc.ArcadeServiceBlockingStub arcade() {
     return ArcadeServiceGrpc.newBlockingStub(safe);
+  }
+
+  /** As {@link #games}, for users and their seats. */
+  public UserServiceGrpc.UserServiceBlockingStub users() {
+    return UserServiceGrpc.newBlockingStub(safe);
+  }
+
+  /** As {@link #games}, for quick matches and rematches. */
+  public MatchServiceGrpc.MatchServiceBlockingStub matches() {
+    return MatchServiceGrpc.newBlockingStub(safe);
+  }
+
+  /** As {@link #games}, for leaderboards. */
+  public LeaderboardServiceGrpc.LeaderboardServiceBlockingStub leaderboards() {
+    return LeaderboardServiceGrpc.newBlockingStub(safe);
+  }
+
+  /** As {@link #games}, for the feed. {@link #watchFeed} also resumes. */
+  public FeedServiceGrpc.FeedServiceBlockingStub feed() {
+    return FeedServiceGrpc.newBlockingStub(safe);
   }
 
   /** The bare connection, for raw stubs: no deadline, request id, retry or token. */
@@ -112,6 +139,23 @@ public final class SnakepitClient implements AutoCloseable {
                 : update);
   }
 
+  /**
+   * The feed's responses, each entry once and in order. A response with no entry only moves the
+   * cursor. It waits out outages as {@link #watch} does, and resumes after the last response.
+   * CURSOR_EXPIRED ends it, since entries may have been missed.
+   */
+  public Stream<WatchFeedResponse> watchFeed(WatchFeedRequest request) {
+    games().listGames(ListGamesRequest.newBuilder().setPageSize(1).build());
+    var next = request.toBuilder();
+    return Watcher.stream(
+        connection,
+        () -> feed().watchFeed(next.build()),
+        (WatchFeedResponse response) -> {
+          next.setAfterCursor(response.getCursor()).setFromNow(false);
+          return response;
+        });
+  }
+
   /** Fetches a finished game's history and checks it with {@link Dice#verify}. */
   public Dice.Proof verifyGame(String gameId) throws Dice.UnprovenException {
     var game = games().getGame(GetGameRequest.newBuilder().setGameId(gameId).build()).getGame();
@@ -143,7 +187,7 @@ public final class SnakepitClient implements AutoCloseable {
       this.address = Objects.requireNonNull(address, "address");
     }
 
-    /** An API key, or a player's or host's token. */
+    /** An API key, or a user's, player's or host's token. */
     public Builder token(String token) {
       this.token = SafeChannel.checkToken(token);
       return this;

@@ -19,21 +19,31 @@ import snakepit.v1.ArcadeServiceProto;
 import snakepit.v1.CreateGameRequest;
 import snakepit.v1.EndSnakeGameRequest;
 import snakepit.v1.ErrorReason;
+import snakepit.v1.FeedServiceProto;
 import snakepit.v1.GameServiceGrpc;
 import snakepit.v1.GameServiceProto;
 import snakepit.v1.GetGameRequest;
 import snakepit.v1.GetSnakeGameRequest;
+import snakepit.v1.LeaderboardServiceProto;
+import snakepit.v1.MatchServiceProto;
 import snakepit.v1.PauseSnakeGameRequest;
 import snakepit.v1.SnakeEnd;
 import snakepit.v1.SnakeStatus;
 import snakepit.v1.StartSnakeGameRequest;
+import snakepit.v1.UserServiceProto;
 
 /** Deadlines, request ids, retries and errors. */
 final class CallsTest extends ServerFixture {
   @Test
   void everyUnaryCallHasARequestIdOrIsListedAsRepeatable() {
     var withoutId =
-        Stream.of(GameServiceProto.getDescriptor(), ArcadeServiceProto.getDescriptor())
+        Stream.of(
+                GameServiceProto.getDescriptor(),
+                ArcadeServiceProto.getDescriptor(),
+                UserServiceProto.getDescriptor(),
+                MatchServiceProto.getDescriptor(),
+                LeaderboardServiceProto.getDescriptor(),
+                FeedServiceProto.getDescriptor())
             .flatMap(file -> file.getServices().get(0).getMethods().stream())
             .filter(method -> !method.isServerStreaming())
             .filter(method -> method.getInputType().findFieldByName("request_id") == null)

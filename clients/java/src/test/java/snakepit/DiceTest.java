@@ -9,14 +9,22 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import snakepit.v1.BuzzerJudge;
+import snakepit.v1.CancelGameRequest;
+import snakepit.v1.CreateGameRequest;
 import snakepit.v1.EndReason;
 import snakepit.v1.Game;
 import snakepit.v1.GameEvent;
+import snakepit.v1.HoldDiceRequest;
+import snakepit.v1.HoldDiceResponse;
+import snakepit.v1.JoinGameRequest;
 import snakepit.v1.Move;
 import snakepit.v1.MoveResult;
 import snakepit.v1.Randomness;
+import snakepit.v1.RollDiceAndMoveRequest;
 
 /** The dice check, on real games, on known vectors and on doctored histories. */
 final class DiceTest extends ServerFixture {
@@ -101,5 +109,52 @@ final class DiceTest extends ServerFixture {
     }
     assertEquals(
         new Dice.Proof(count, vector.commitment(), true), client.verifyGame(roll.getGameId()));
+  }
+
+  @Test
+  void aLotterysDrawsAreProvenAndAForgedWinnerIsCaught() throws Exception {
+    var events = lotteryGame();
+    assertEquals(10, Dice.verify(events).rolls());
+
+    // Event 3 draws the first of three: printf buzz:3 | openssl dgst -sha256 -hmac snakepit
+    forged("to player 3, but the seed draws player 7", events, List.of(7, 3, 1), 3);
+    forged("event 3 does not list its contenders in seat order", events, List.of(3, 7, 1), 3);
+    forged("event 3 does not list its contenders in seat order", events, List.of(), 3);
+    forged("event 4 is a roll by a player who did not win", events, List.of(7, 3, 1), 7);
+  }
+
+  /** Ten draws among three players, whose seats are not in the order of their ids. */
+  private List<GameEvent> lotteryGame() throws Exception {
+    var games = client.games();
+    var create = CreateGameRequest.newBuilder().addAllPlayerIds(List.of(7, 3)).setOpenSeats(1);
+    var buzzer = create.setCellCount(100).setSeed("snakepit").getRulesBuilder().getBuzzerBuilder();
+    buzzer.setJudge(BuzzerJudge.BUZZER_JUDGE_LOTTERY).getWindowBuilder().setSeconds(2);
+    String id = games.createGame(create.build()).getGameId();
+    games.joinGame(JoinGameRequest.newBuilder().setGameId(id).build());
+    var presses = new ArrayList<Callable<HoldDiceResponse>>();
+    for (int player : List.of(7, 3, 1)) {
+      var press = HoldDiceRequest.newBuilder().setGameId(id).setPlayerId(player).build();
+      presses.add(() -> games.holdDice(press));
+    }
+    for (int round = 0; round < 10; round++) {
+      int winner = threads.invokeAll(presses).get(0).get().getHolderId();
+      games.rollDiceAndMove(
+          RollDiceAndMoveRequest.newBuilder().setGameId(id).setPlayerId(winner).build());
+    }
+    games.cancelGame(CancelGameRequest.newBuilder().setGameId(id).build());
+    try (var events = client.watch(id, 0)) {
+      return events.toList();
+    }
+  }
+
+  /** Player 3 makes the first roll, after a draw with these contenders and this winner. */
+  private static void forged(
+      String complaint, List<GameEvent> events, List<Integer> contenders, int winner) {
+    var history = events.stream().map(GameEvent::toBuilder).toList();
+    var held = history.get(2).getDiceHeldBuilder().setPlayerId(winner).clearContenders();
+    contenders.forEach(id -> held.addContendersBuilder().setPlayerId(id));
+    history.get(3).getMovedBuilder().setPlayerId(3);
+    var failure = assertThrows(Dice.UnprovenException.class, () -> verify(history));
+    assertTrue(failure.getMessage().contains(complaint), failure::getMessage);
   }
 }

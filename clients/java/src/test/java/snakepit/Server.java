@@ -16,12 +16,14 @@ final class Server implements AutoCloseable {
 
   private final List<String> flags;
   private Process process;
+  final Path data;
   String url;
   int port;
 
   Server(Path folder, String... flags) throws IOException {
     this.flags = new ArrayList<>(List.of(flags));
-    this.flags.add("--data=" + folder.resolve("data"));
+    data = folder.resolve("data");
+    this.flags.add("--data=" + data);
     start();
   }
 
