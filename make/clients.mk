@@ -10,6 +10,8 @@ CLIENT_BIN := $(CLIENT_TOOLS)/bin
 CLIENT_MVN := mvn --batch-mode --no-transfer-progress -f clients/java
 PROTO_BASELINE := proto/baseline.binpb
 GO_STUBS := clients/go/gen
+# A module of its own, so that the client does not depend on SQLite.
+GO_BACKEND := clients/go/examples/rewards
 PYTHON_STUBS := clients/python/src/snakepit/v1
 
 tools: $(CLIENT_TOOLS)/python.stamp $(CLIENT_TOOLS)/go.stamp
@@ -60,6 +62,7 @@ check-go: binary
 		{ echo "Run gofmt -w on: $$unformatted"; exit 1; }
 	cd clients/go && go mod tidy -diff && go vet ./... && go vet ../interop/player.go
 	cd clients/go && go test -count=1 -timeout 5m ./...
+	cd $(GO_BACKEND) && go mod tidy -diff && go vet . && go test -count=1 -timeout 5m .
 	clients/with-server.sh go -C clients/go run ./examples/buzzer | grep 'match the commitment'
 
 check-java: binary
