@@ -84,7 +84,18 @@ async fn no_seed_key_token_or_request_id_reaches_a_log_an_event_or_an_error() {
     player.try_hold(id, 1, "hush-hold").await.unwrap();
     player.try_roll(id, 1, "hush-roll").await.unwrap();
 
+    let user_token = client.user_token("ada").await;
+    let ada = client.bearing(&user_token);
+    let matched = ada
+        .quick_match(with!(QuickMatchRequest { request_id: "hush-match".into() }))
+        .await
+        .unwrap();
+    ada.seat(&matched.game_id, "").await.unwrap();
+
     let errors = [
+        ada.quick_match(QuickMatchRequest::default()).await.unwrap_err(),
+        ada.cancel(id).await.unwrap_err(),
+        client.bearing(&format!("{user_token}0")).cancel(id).await.unwrap_err(),
         player.try_roll(id, 1, "hush-hold").await.unwrap_err(),
         player.try_roll(id, 1, &"hush".repeat(99)).await.unwrap_err(),
         player.cancel(id).await.unwrap_err(),
@@ -101,7 +112,13 @@ async fn no_seed_key_token_or_request_id_reaches_a_log_an_event_or_an_error() {
         .collect();
     public.extend(client.history(id).await.iter().flat_map(Message::encode_to_vec));
     public.extend(client.get(id).await.encode_to_vec());
-    public.extend(client.list().await[0].encode_to_vec());
+    public.extend(client.history(&matched.game_id).await.iter().flat_map(Message::encode_to_vec));
+    let listed = client.games().list_games(with!(ListGamesRequest { with_players: true })).await;
+    public.extend(listed.ok_reply().encode_to_vec());
+    let mut feed = client.feed_after("").await.unwrap();
+    for _ in 0..3 {
+        public.extend(feed.next().await.0.encode_to_vec());
+    }
 
     let (_, log) = server.end(Signal::TERM).await;
     let lines: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
@@ -112,9 +129,8 @@ async fn no_seed_key_token_or_request_id_reaches_a_log_an_event_or_an_error() {
         "{log}"
     );
     let public = format!("{}{log}", String::from_utf8_lossy(&public));
-    for secret in
-        ["hush", token.split('.').nth(1).unwrap(), created.host_token.split('.').nth(1).unwrap()]
-    {
+    let tokens = [token, &created.host_token, &user_token, &matched.seats[0].player_token];
+    for secret in tokens.map(|token| &token[token.len() - 32..]).into_iter().chain(["hush"]) {
         assert!(!public.contains(secret), "{secret} is in {public}");
     }
 }

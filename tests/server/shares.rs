@@ -65,6 +65,11 @@ fn very_large() -> CreateGameRequest {
     CreateGameRequest { players, rules: None, ..heavy_bots() }
 }
 
+/// It is stored once, where players are in the summary and the feed too.
+fn large_board() -> CreateGameRequest {
+    CreateGameRequest { players: vec![NewPlayer::default()], ..heavy_bots() }
+}
+
 fn heavy_bots() -> CreateGameRequest {
     with!(CreateGameRequest {
         board_size: 100,
@@ -310,7 +315,7 @@ async fn a_guest_has_a_rate_of_stored_bytes_that_spares_its_moves() {
     let server = public_server(|_| {}).await;
     let greedy = server.connect_from(GREEDY);
     let game = greedy.games().create_game(seeded(&[1])).await.ok_reply();
-    let large = very_large();
+    let large = large_board();
     let create = async || greedy.games().create_game(large.clone()).await;
     let size = prost::Message::encoded_len(&large);
 
@@ -373,7 +378,7 @@ async fn sixty_phones_at_one_address_fit_beside_a_guest_who_has_taken_its_whole_
     );
 
     // With its burst of stored bytes spent, they all play Snake at four turns a second.
-    let large = very_large();
+    let large = large_board();
     until_refused("store too much", async || {
         phones[0].0[0].games().create_game(large.clone()).await
     })

@@ -97,16 +97,20 @@ async fn a_game_goes_from_ready_to_over_and_only_then_shows_its_seed() {
     assert_eq!(server.end_snake(&id).await.unwrap(), over);
     wrong_status(server.start_snake(&id).await);
     server.steer(&id, Direction::Up).await.failed(Code::FailedPrecondition, "WRONG_STATUS");
+    let listed = server.list_snakes(SnakeStatus::Over).await;
     assert_eq!(
-        server.list_snakes(SnakeStatus::Over).await,
+        listed,
         [SnakeGameSummary {
             game_id: id,
             status: over.status,
             create_time: over.create_time,
             score: 0,
+            end: over.end,
+            end_time: listed[0].end_time,
             ..Default::default()
         }]
     );
+    assert!(between(over.create_time, listed[0].end_time) > Duration::ZERO);
 }
 
 #[tokio::test]

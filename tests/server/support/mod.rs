@@ -1,5 +1,6 @@
 //! What the tests share: servers to start, a client, a store that misbehaves, and a model.
 
+mod backend;
 mod client;
 mod confined;
 mod faulty;
@@ -12,6 +13,7 @@ pub mod transcript;
 use std::future::Future;
 use std::time::Duration;
 
+pub use backend::*;
 pub use client::*;
 pub use confined::confined;
 pub use faulty::{Fault, Faulty};

@@ -121,7 +121,10 @@ impl Rules {
             bot_delay: setup.bot_delay.unwrap_or(DEFAULT_BOT_DELAY),
             buzzer: setup.buzzer.map(BuzzerSetup::with_defaults),
             lobby_timeout: setup.lobby_timeout,
-            after_lobby_timeout: setup.after_lobby_timeout,
+            after_lobby_timeout: setup
+                .lobby_timeout
+                .map(|_| setup.after_lobby_timeout)
+                .unwrap_or_default(),
             idle_timeout: setup.idle_timeout,
             players_may_start: setup.players_may_start,
         }
