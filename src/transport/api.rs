@@ -17,13 +17,13 @@ use super::forward::Forwarder;
 use super::place::Place;
 use super::policy::Admitted;
 use super::response::{ResponseBody, until_sent};
-use super::tally::Tally;
+use super::tally::{Meter, Tally};
 use super::{
     Authenticator, Method, Principal, Route, Scope, Service, deadline, health, reflection, request,
     status,
 };
 use crate::common::budget::{Account, Budget, Limit, Permit};
-use crate::common::metrics::{MethodLabel, Metrics};
+use crate::common::metrics::Metrics;
 use crate::engine::{Engine, Error};
 
 const CALLS: Limit = Limit { name: "calls", message: "too many calls are under way" };
@@ -51,7 +51,8 @@ pub struct Limits {
 }
 
 pub struct Api {
-    services: Vec<Service>,
+    /// Each with a meter for each of its methods.
+    services: Vec<(Service, Vec<Arc<Meter>>)>,
     pub(super) authenticator: Authenticator,
     calls: Budget,
     streams: Budget,
@@ -75,8 +76,13 @@ impl Api {
         services.push(health::service(&services, engine.health(), stopping.clone()));
         services.extend(reflection::services()?);
         let shared = &engine.shared;
+        let metered = |service: Service| {
+            let meter = |method: &Method| Meter::new(Arc::clone(&shared.metrics), method.name);
+            let meters = service.methods.iter().map(meter).collect();
+            (service, meters)
+        };
         Ok(Self {
-            services,
+            services: services.into_iter().map(metered).collect(),
             authenticator,
             calls: shared.budget(&CALLS, limits.calls),
             streams: shared.budget(&STREAMS, limits.streams),
@@ -95,11 +101,11 @@ impl Api {
     /// Answers one gRPC request, and leaves it empty. It is lent, not given, since each async fn
     /// on the way would otherwise keep room for two of it.
     pub async fn call(&self, client: &Client, request: &mut Request<Body>) -> Response<Body> {
-        let Some((service, method)) = self.find(request.uri().path()) else {
+        let Some((service, method, meter)) = self.find(request.uri().path()) else {
             return Status::unimplemented("this server has no such method").into_http();
         };
         let (began, deadline) = (Instant::now(), deadline::of(request.headers()));
-        let mut tally = Tally::new(Arc::clone(&self.metrics), method.name);
+        let mut tally = Tally::new(Arc::clone(meter));
         let principal = self.authenticator.authenticate(request.headers(), client);
         let account = principal.account;
 
@@ -118,10 +124,7 @@ impl Api {
             }
         };
         let response = answered.unwrap_or_else(Status::into_http);
-        self.metrics
-            .call_duration
-            .get_or_create(&MethodLabel { method: method.name })
-            .observe(began.elapsed().as_secs_f64());
+        tally.answered(began.elapsed());
 
         let ended = tally.see(response.headers());
         let Some(place) = place.ok().filter(|_| !ended) else {
@@ -168,10 +171,12 @@ impl Api {
         responding.await.map(|body| Body::new(body.map_frame(move |frame| frame.map_data(&charge))))
     }
 
-    fn find(&self, path: &str) -> Option<(&Service, &Method)> {
+    fn find(&self, path: &str) -> Option<(&Service, &Method, &Arc<Meter>)> {
         let (service, method) = path.strip_prefix('/')?.split_once('/')?;
-        let service = self.services.iter().find(|known| known.name == service)?;
-        Some((service, service.methods.iter().find(|known| known.name == method)?))
+        let (service, meters) = self.services.iter().find(|(known, _)| known.name == service)?;
+        let (method, meter) =
+            service.methods.iter().zip(meters).find(|(known, _)| known.name == method)?;
+        Some((service, method, meter))
     }
 
     /// The call's place, on a connection that has one too. A health check needs neither.

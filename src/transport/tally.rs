@@ -1,28 +1,50 @@
 //! Counting calls by how they ended.
 
 use std::net::IpAddr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use http::HeaderMap;
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::histogram::Histogram;
 use tonic::{Code, Status};
 
 use crate::common::budget::Limit;
-use crate::common::metrics::{CallLabels, Metrics};
+use crate::common::metrics::{CallLabels, MethodLabel, Metrics};
+
+/// One method's metrics. Each is looked up once, when it is first needed, so that none shows earlier.
+pub struct Meter {
+    metrics: Arc<Metrics>,
+    method: &'static str,
+    duration: OnceLock<Histogram>,
+    succeeded: OnceLock<Counter>,
+}
+
+impl Meter {
+    pub fn new(metrics: Arc<Metrics>, method: &'static str) -> Arc<Self> {
+        Arc::new(Self { metrics, method, duration: OnceLock::new(), succeeded: OnceLock::new() })
+    }
+}
 
 /// Counts a call when it is dropped: as cancelled, unless it was seen to end.
 pub struct Tally {
-    metrics: Arc<Metrics>,
-    method: &'static str,
+    meter: Arc<Meter>,
     code: Code,
 }
 
 impl Tally {
-    pub fn new(metrics: Arc<Metrics>, method: &'static str) -> Self {
-        Self { metrics, method, code: Code::Cancelled }
+    pub fn new(meter: Arc<Meter>) -> Self {
+        Self { meter, code: Code::Cancelled }
+    }
+
+    pub fn answered(&self, after: Duration) {
+        let Meter { metrics, method, duration, .. } = &*self.meter;
+        let find = || metrics.call_duration.get_or_create(&MethodLabel { method }).clone();
+        duration.get_or_init(find).observe(after.as_secs_f64());
     }
 
     pub fn refused(&self, limit: &Limit, address: IpAddr) {
-        self.metrics.refusals.count(limit, Some(address));
+        self.meter.metrics.refusals.count(limit, Some(address));
     }
 
     /// Whether these headers or trailers end the call.
@@ -36,9 +58,15 @@ impl Tally {
 
 impl Drop for Tally {
     fn drop(&mut self) {
-        let labels = CallLabels { method: self.method, code: code_name(self.code) };
+        let Meter { metrics, method, succeeded, .. } = &*self.meter;
+        let labels = CallLabels { method, code: code_name(self.code) };
         tracing::debug!(method = labels.method, code = labels.code, "a call ended");
-        self.metrics.calls.get_or_create(&labels).inc();
+        let find = || metrics.calls.get_or_create(&labels).clone();
+        if self.code == Code::Ok {
+            succeeded.get_or_init(find).inc()
+        } else {
+            find().inc()
+        };
     }
 }
 

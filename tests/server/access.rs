@@ -257,14 +257,14 @@ async fn every_rpc_admits_exactly_the_callers_that_the_table_says() {
             let nobody = server.connect_from(host);
             let verdicts = if game == Game::Tokenless { TOKENLESS } else { verdicts };
             assert_eq!(verdicts[column].len(), CALLERS.len());
+            let (mut id, mut tokens) = stage(&maker, method, game).await;
             for (caller, expected) in verdicts[column].chars().enumerate() {
-                let (id, tokens) = stage(&maker, method, game).await;
-                let tokens = tokens.iter().chain([&foreign]).chain(&users).map(String::as_str);
-                let secret = ["", KEY, "nonsense"].into_iter().chain(tokens).nth(caller).unwrap();
+                let sent = tokens.iter().chain([&foreign]).chain(&users).map(String::as_str);
+                let secret = ["", KEY, "nonsense"].into_iter().chain(sent).nth(caller).unwrap();
                 let client =
                     if secret.is_empty() { nobody.clone() } else { nobody.bearing(secret) };
                 let writes = *server.store.writes_begun.borrow();
-                let verdict = match client.send(method, &request(id)).await {
+                let verdict = match client.send(method, &request(id.clone())).await {
                     Ok(()) => '.',
                     Err(status) => match status.code() {
                         Code::Unauthenticated => 'U',
@@ -281,10 +281,10 @@ async fn every_rpc_admits_exactly_the_callers_that_the_table_says() {
                     CALLERS[caller]
                 );
                 assert_eq!(verdict, expected, "{case}");
-                assert!(
-                    verdict == '.' || *server.store.writes_begun.borrow() == writes,
-                    "{case} wrote"
-                );
+                if *server.store.writes_begun.borrow() != writes {
+                    assert_eq!(verdict, '.', "{case} wrote");
+                    (id, tokens) = stage(&maker, method, game).await;
+                }
             }
         }
         assert!(server.bearing("nonsense").is_serving().await);

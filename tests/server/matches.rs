@@ -228,7 +228,7 @@ async fn a_stranger_who_uses_up_their_rate_of_stored_bytes_stalls_nobody_else() 
 async fn what_a_match_cannot_have_is_refused_by_field() {
     let server = Harness::new().await;
     let players = vec![with!(NewPlayer { player_id: Some(1) }), bot(), user("ada"), user("ada")];
-    let game = Some(CreateGameRequest { request_id: "a".into(), board_size: 1, ..seeded(&[1]) });
+    let game = Some(CreateGameRequest { request_id: "a".into(), board_size: 101, ..seeded(&[1]) });
     server
         .quick_match(with!(QuickMatchRequest { pool: "EU".into(), game, players }))
         .await

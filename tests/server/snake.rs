@@ -110,7 +110,7 @@ async fn a_game_goes_from_ready_to_over_and_only_then_shows_its_seed() {
             ..Default::default()
         }]
     );
-    assert!(between(over.create_time, listed[0].end_time) > Duration::ZERO);
+    assert!(!between(over.create_time, listed[0].end_time).is_zero());
 }
 
 #[tokio::test]

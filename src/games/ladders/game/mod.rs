@@ -1,0 +1,245 @@
+//! Snakes and Ladders on the engine. Each record is one public event.
+
+mod play;
+mod seat;
+
+use std::sync::Arc;
+
+use prost::Message;
+use tokio::time::Instant;
+
+use super::codec::{Metadata, load, show, stored};
+use super::error::Error;
+use super::presses::{Presses, Verdict};
+use super::rules::{self, Admission, Player, PlayerId, Press, Round, Status, Wakeup};
+use super::seating::{Party, Seated};
+use crate::common::corrupt::Corrupt;
+use crate::common::ids::GameId;
+use crate::common::labels;
+use crate::common::time::Time;
+use crate::engine::{Game, Moment, Outbox, Secrets, Stage, TokenKey, tags};
+use crate::store::{Kind, Name, Points, Score};
+use crate::v1;
+
+pub struct Ladders {
+    pub id: GameId,
+    pub token_key: Option<TokenKey>,
+    pub game: rules::Game,
+    pub metadata: Metadata,
+    /// The pool in which its players wait for it to start.
+    pool: Option<Name>,
+    round: Round,
+    presses: Presses,
+}
+
+pub enum Command {
+    Play(rules::Command),
+    Press(Press),
+    /// Seats each party that fits, in order.
+    Seat(Vec<Party>),
+    /// Seats a player of the game before, or gives the seat that they have.
+    Return(Party),
+}
+
+pub enum Output {
+    Event(Arc<v1::GameEvent>),
+    /// A hold or a roll made no event: it was refused, or the dice were the caller's already.
+    Unchanged(v1::HoldDiceResponse, Option<v1::Outcome>),
+    InWindow(Verdict),
+    /// For each party, unless there was no seat for it.
+    Seated(Vec<Option<Seated>>),
+}
+
+impl Output {
+    pub fn event(self) -> Option<v1::GameEvent> {
+        if let Self::Event(event) = self { Some(Arc::unwrap_or_clone(event)) } else { None }
+    }
+
+    pub fn seated(self) -> Vec<Option<Seated>> {
+        if let Self::Seated(parties) = self { parties } else { Vec::new() }
+    }
+}
+
+impl Ladders {
+    pub fn snapshot(&self) -> v1::Game {
+        show::game(&self.game, self.id.to_string(), &self.metadata)
+    }
+
+    fn new(id: GameId, (mut game, metadata): (rules::Game, Metadata), secrets: &Secrets) -> Self {
+        game.admission = match secrets.pool {
+            _ if !metadata.previous_game_id.is_empty() => Admission::Rematch,
+            Some(_) => Admission::Pool,
+            None => Admission::Anyone,
+        };
+        let pool = secrets.pool.filter(|_| game.admission == Admission::Pool);
+        let (round, presses) = Default::default();
+        Self { id, token_key: secrets.token_key, game, metadata, pool, round, presses }
+    }
+}
+
+impl Game for Ladders {
+    const KIND: Kind = Kind(1);
+    const NAME: &'static str = "ladders";
+    const RECENT_REQUESTS: usize = 8;
+    const UPDATES_ARE_RECORDS: bool = true;
+    const TAIL_BYTES: usize = 4 << 10;
+
+    type Command = Command;
+    type Output = Output;
+    type Error = Error;
+    type Update = Arc<v1::GameEvent>;
+    type Opening = v1::GameEvent;
+    type Fact = v1::GameEvent;
+    type State = stored::LaddersState;
+    type Summary = v1::GameSummary;
+
+    fn from_opening(id: GameId, event: v1::GameEvent, secrets: &Secrets) -> Result<Self, Corrupt> {
+        Ok(Self::new(id, load::created(event, secrets.seed.clone())?, secrets))
+    }
+
+    fn from_state(
+        id: GameId,
+        state: stored::LaddersState,
+        secrets: &Secrets,
+    ) -> Result<Self, Corrupt> {
+        Ok(Self::new(id, load::state(state, secrets.seed.clone())?, secrets))
+    }
+
+    fn replay(&mut self, event: v1::GameEvent) -> Result<(), Corrupt> {
+        self.game.apply(&load::event(event)?)
+    }
+
+    fn state(&self) -> stored::LaddersState {
+        show::state(&self.game, self.snapshot())
+    }
+
+    fn stage(&self) -> Stage {
+        match self.game.status {
+            Status::Waiting => Stage::Created,
+            Status::Running => Stage::Started,
+            Status::Over => Stage::Ended,
+        }
+    }
+
+    fn time(&self) -> Option<Time> {
+        Some(self.game.updated)
+    }
+
+    fn status(&self) -> i32 {
+        show::status(self.game.status).into()
+    }
+
+    fn summary(&self, _: Time) -> v1::GameSummary {
+        show::summary(&self.game, &self.metadata.labels)
+    }
+
+    fn tags(&self) -> Vec<Name> {
+        tags::of::<Self>(
+            &self.metadata.labels,
+            self.game.people().map(|player| player.user.as_str()),
+        )
+    }
+
+    fn scores(&self, time: Time) -> Vec<Score> {
+        let Some(winner) = self.game.ranked_winner() else { return Vec::new() };
+        let users = || self.game.people().filter(|player| !player.user.is_empty());
+        let of_board = |name: &String| {
+            let board = tags::board::<Self>(name);
+            users().map(move |player| Score {
+                board: board.clone(),
+                member: player.user.clone(),
+                name: player.name.clone(),
+                points: Points::Add((player.id == winner).into()),
+                game: self.id,
+                time: time.0,
+            })
+        };
+        self.metadata.leaderboards.iter().flat_map(of_board).collect()
+    }
+
+    fn due(&self) -> Option<Time> {
+        self.game.due()
+    }
+
+    fn is_playing(&self, player: i32) -> bool {
+        self.game.active_player(PlayerId(player)).is_some()
+    }
+
+    fn players_may_start(&self) -> bool {
+        self.game.rules.players_may_start
+    }
+
+    fn act(
+        &mut self,
+        command: Command,
+        Moment { time: now, .. }: Moment,
+        out: &mut Outbox<Self>,
+    ) -> Result<Output, Error> {
+        let output = match command {
+            Command::Play(command) => self.play(command, now, out)?,
+            Command::Press(press) => self.press(press, now, out)?,
+            Command::Seat(parties) => self.seat_parties(parties, now, out)?,
+            Command::Return(party) => Output::Seated(vec![self.take_back(party, now, out)?]),
+        };
+        self.unasked(self.game.end_if_deserted(now), out);
+        Ok(output)
+    }
+
+    fn output_of(&self, event: v1::GameEvent) -> Output {
+        Output::Event(Arc::new(event))
+    }
+
+    fn wake(&self, now: impl FnOnce() -> Moment) -> Option<Instant> {
+        let due = self.round.due(&self.game)?;
+        let now = now();
+        now.instant.checked_add(due.since(now.time))
+    }
+
+    fn step(&mut self, moment: Moment, out: &mut Outbox<Self>) {
+        let (now, chance) = (moment.time, rand::random_range(..usize::MAX));
+        let wakeup = Wakeup { now, up_since: moment.up_since.unwrap_or(now), chance };
+        while let Some(event) = self.round.decide_due(&self.game, wakeup) {
+            self.unasked(Some(event), out);
+            // The bots that fill a lobby come in one write.
+            if self.game.status != Status::Waiting {
+                break;
+            }
+        }
+    }
+
+    fn suspend(&mut self, moment: Moment, out: &mut Outbox<Self>) {
+        self.unasked(self.round.judge(&self.game, moment.time), out);
+    }
+
+    fn shown(&mut self) {
+        self.presses.announce();
+    }
+
+    fn plays_itself(&self) -> bool {
+        self.game.needs_no_person()
+    }
+
+    fn is_pinned(&self, now: Time) -> bool {
+        self.round.matters(&self.game, now)
+    }
+
+    fn bytes(&self) -> usize {
+        let rules::Game { board, players, former_players, capacities, seed, rules, .. } =
+            &self.game;
+        let presses = if rules.buzzer.is_some() { 160 } else { 0 };
+        let each = |player: &Player| {
+            player.name.len() + player.piece.len() + player.user.len() + 48 + presses
+        };
+        size_of_val(board.jumps())
+            + size_of_val(&**players)
+            + players.iter().map(each).sum::<usize>()
+            + size_of_val(&**former_players)
+            + 16 * capacities.len()
+            + seed.reveal().len()
+            + labels::bytes(&self.metadata.labels, &self.metadata.leaderboards)
+    }
+
+    fn update_bytes(event: &Arc<v1::GameEvent>) -> usize {
+        size_of::<v1::GameEvent>() + event.encoded_len()
+    }
+}

@@ -1,0 +1,129 @@
+//! From a decision of the rules to its record, its updates and its answers.
+
+use std::sync::Arc;
+
+use super::{Ladders, Output};
+use crate::common::labels::Labels;
+use crate::common::protobuf::duration;
+use crate::common::time::Time;
+use crate::engine::{self, Outbox, tags};
+use crate::games::ladders::codec::show;
+use crate::games::ladders::error::Error;
+use crate::games::ladders::rules::{self, Change, Decision, Event, Player, Press, Refusal, Status};
+use crate::games::ladders::seating;
+use crate::store::Alias;
+use crate::v1;
+
+impl Ladders {
+    /// Applies an event and records it, with all that follows from it.
+    fn happen(&mut self, event: &Event, out: &mut Outbox<Self>) -> Arc<v1::GameEvent> {
+        self.index(event, out);
+        // A panic drops the half-changed game, where an error would put it back in its slot.
+        self.game.apply(event).expect("a game can apply the event that it decided");
+        let shown = Arc::new(show::event(event, &self.game.seed));
+        out.record(&shown);
+        out.updates.push(Arc::clone(&shown));
+
+        self.round.follow(&self.game);
+        let Self { game, round, presses, .. } = self;
+        presses.decide(|player| {
+            let refusal = match game.holder {
+                _ if round.has_pressed(player) => return None,
+                _ if game.status == Status::Over => Some(Refusal::GameEnded),
+                Some(holder) => (holder != player).then_some(Refusal::DiceAlreadyHeld),
+                None => Some(Refusal::PlayerNotInGame),
+            };
+            Some(answer(game, refusal))
+        });
+        shown
+    }
+
+    /// What an event that is about to be applied changes in lists and pools.
+    fn index(&self, event: &Event, out: &mut Outbox<Self>) {
+        let is_on_seats = matches!(
+            event.change,
+            Change::Joined(_) | Change::Left(_) | Change::TimedOut { forfeited: true, .. }
+        );
+        out.summary_changed |= is_on_seats || event.status != self.game.status;
+        let joiner = if let Change::Joined(player) = &event.change { Some(player) } else { None };
+        if let Some(joiner) = joiner {
+            out.effects.tags.extend(tags::of::<Self>(&Labels::new(), [joiner.user.as_str()]));
+        }
+
+        let Some(pool) = self.pool.filter(|_| self.game.status == Status::Waiting) else { return };
+        let waiting = |player: &Player| {
+            (!player.user.is_empty()).then(|| seating::waiting(pool, &player.user))
+        };
+        let alias = |name| Alias { name, number: event.sequence.0, outlives_deletion: false };
+        out.effects.aliases.extend(joiner.and_then(waiting).map(alias));
+        let is_done = |player: &&Player| {
+            event.status != Status::Waiting || event.change == Change::Left(player.id)
+        };
+        out.effects
+            .released
+            .extend(self.game.players.iter().chain(joiner).filter(is_done).filter_map(waiting));
+    }
+
+    fn obey(&mut self, decision: Decision, out: &mut Outbox<Self>) -> Output {
+        let refusal = match decision {
+            Decision::Event(event) => return Output::Event(self.happen(&event, out)),
+            Decision::Granted => None,
+            Decision::Refused(refusal) => Some(refusal),
+        };
+        let outcome = self.game.outcome.map(|outcome| show::outcome(outcome, &self.game.seed));
+        Output::Unchanged(answer(&self.game, refusal), outcome)
+    }
+
+    pub(super) fn play(
+        &mut self,
+        command: rules::Command,
+        now: Time,
+        out: &mut Outbox<Self>,
+    ) -> Result<Output, Error> {
+        let decision =
+            self.game.decide(command, now).map_err(|why| Error::rejected(self.id, why))?;
+        Ok(self.obey(decision, out))
+    }
+
+    pub(super) fn press(
+        &mut self,
+        press: Press,
+        now: Time,
+        out: &mut Outbox<Self>,
+    ) -> Result<Output, Error> {
+        let key = out.key.take();
+        // A press may get the lock before the alarm does, and still be too late.
+        if !self.round.has_pressed(press.player) {
+            self.unasked(self.round.close(&self.game, now), out);
+        }
+        if let Some(decision) = self.round.press(&self.game, press, now) {
+            out.key = key;
+            return Ok(self.obey(decision, out));
+        }
+        let verdict = self.presses.wait(press.player, key).map_err(engine::Error::from)?;
+        self.unasked(self.round.close(&self.game, now), out);
+        Ok(Output::InWindow(verdict))
+    }
+
+    /// An event that is no one call's own. A window's verdict answers its winner's retries.
+    pub(super) fn unasked(&mut self, event: Option<Event>, out: &mut Outbox<Self>) {
+        let Some(event) = event else { return };
+        out.key = if let Change::DiceHeld(winner, _) = event.change {
+            self.presses.key_of(winner)
+        } else {
+            None
+        };
+        self.happen(&event, out);
+    }
+}
+
+/// The answer to a hold, as the game stands.
+fn answer(game: &rules::Game, refusal: Option<Refusal>) -> v1::HoldDiceResponse {
+    v1::HoldDiceResponse {
+        success: Some(refusal.is_none()),
+        refusal: refusal.map(show::refusal).unwrap_or_default().into(),
+        holder_id: game.holder.map(|holder| holder.0),
+        sequence: game.sequence.0,
+        wait: if let Some(Refusal::TooEarly(wait)) = refusal { Some(duration(wait)) } else { None },
+    }
+}

@@ -1,0 +1,72 @@
+//! Seating the parties of a match, and the players of a rematch.
+
+use super::{Ladders, Output};
+use crate::common::time::Time;
+use crate::engine::{self, Outbox, tags};
+use crate::games::ladders::codec::show;
+use crate::games::ladders::error::Error;
+use crate::games::ladders::rules::{self, NewPlayer, Player, Status};
+use crate::games::ladders::seating::{self, Party, Seated};
+use crate::v1;
+
+impl Ladders {
+    fn seat(&mut self, party: Party, now: Time, out: &mut Outbox<Self>) -> Result<Seated, Error> {
+        let first = self.game.sequence.next().0;
+        out.key = party.request.map(|(key, _)| key);
+        let mut seats = Vec::new();
+        for player in party.players {
+            let is_taken = self.game.players.iter().any(|other| other.piece == player.piece);
+            let player =
+                if is_taken { NewPlayer { piece: String::new(), ..player } } else { player };
+            self.play(rules::Command::Admit(player), now, out)?;
+            seats.extend(self.game.players.last().map(|player| self.seat_of(player)));
+        }
+        out.effects.aliases.extend(party.request.map(|(_, alias)| tags::answered(alias, first)));
+        Ok(Seated { game: self.id, seats })
+    }
+
+    pub(super) fn seat_parties(
+        &mut self,
+        parties: Vec<Party>,
+        now: Time,
+        out: &mut Outbox<Self>,
+    ) -> Result<Output, Error> {
+        // The store would refuse this too, but only after the rules had refused half a party.
+        let is_seated = |user| self.game.seat_of(user).is_some();
+        if self.game.status == Status::Waiting
+            && parties.iter().flat_map(Party::users).any(is_seated)
+        {
+            return Err(engine::Error::AliasTaken.into());
+        }
+        let seat = |party: Party| {
+            let fits = self.game.has_room_for(party.players.len(), now);
+            fits.then(|| self.seat(party, now, out)).transpose()
+        };
+        Ok(Output::Seated(parties.into_iter().map(seat).collect::<Result<_, _>>()?))
+    }
+
+    /// There is no seat in a game that was cancelled before its start.
+    pub(super) fn take_back(
+        &mut self,
+        party: Party,
+        now: Time,
+        out: &mut Outbox<Self>,
+    ) -> Result<Option<Seated>, Error> {
+        let id =
+            party.players.first().and_then(|player| player.id).ok_or(engine::Error::Panicked)?;
+        match self.game.players.iter().find(|player| player.id == id) {
+            _ if self.game.status == Status::Over && self.game.open_seats > 0 => Ok(None),
+            Some(player) if !player.left => {
+                Ok(Some(Seated { game: self.id, seats: vec![self.seat_of(player)] }))
+            }
+            Some(_) => Err(Error::PlayerNotInGame(id.0)),
+            None if self.game.former_players.contains(&id) => Err(Error::PlayerNotInGame(id.0)),
+            None if self.game.status == Status::Waiting => self.seat(party, now, out).map(Some),
+            None => Err(Error::GameFull("the rematch has started without this player")),
+        }
+    }
+
+    fn seat_of(&self, player: &Player) -> v1::Seat {
+        seating::seat(show::player(player), self.token_key.as_ref())
+    }
+}
