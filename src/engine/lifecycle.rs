@@ -8,6 +8,7 @@ use std::time::Duration;
 use tokio::sync::watch;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::adoption::SURVEY_EVERY;
 use super::registry::AnyRegistry;
@@ -171,7 +172,7 @@ impl Engine {
         tokio::spawn(self.upkeep.clone().run_until_cancelled_owned(async move {
             started.wait_for(|&started| started).await.ok();
             loop {
-                tokio::spawn(round(Arc::clone(&with))).await.ok();
+                AbortOnDropHandle::new(tokio::spawn(round(Arc::clone(&with)))).await.ok();
                 sleep(every).await;
             }
         }));

@@ -241,7 +241,7 @@ async fn a_leaver_drops_out_of_the_window_and_only_the_games_end_closes_it() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn nobody_hears_a_verdict_that_is_not_stored_and_a_clean_stop_gives_one() {
+async fn nobody_hears_a_verdict_that_is_not_stored_and_a_stop_judges_no_window_early() {
     let mut server = Harness::paused().await;
     let id = open(&server, Lottery, &[1, 2]).await;
     server.store.once(Fault::Refuse);
@@ -252,10 +252,8 @@ async fn nobody_hears_a_verdict_that_is_not_stored_and_a_clean_stop_gives_one() 
     let pressed = press(&server, &id, 2, 0, None);
     sleep(ms(10)).await;
     server.restart(Duration::ZERO).await;
-    assert_eq!(
-        (refusals([pressed]).await[0], server.get(&id).await.holder_id),
-        (Refusal::Unspecified, Some(2))
-    );
+    pressed.await.unwrap().failed(Code::Unavailable, "SHUTTING_DOWN");
+    assert_eq!(server.get(&id).await.sequence, 1);
 }
 
 #[tokio::test(start_paused = true)]

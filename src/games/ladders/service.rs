@@ -97,7 +97,9 @@ impl Handlers {
     ) -> Result<HoldDiceResponse> {
         let _aside = self.in_windows.take(account, 1).map(|room| (room, place.step_aside()));
         let answer = timeout(VERDICT_WITHIN, verdict).await.ok().and_then(Result::ok);
-        Ok(answer.ok_or(engine::Error::StoreUnavailable)?)
+        let lost =
+            || self.games.shared.check_running().err().unwrap_or(engine::Error::StoreUnavailable);
+        Ok(answer.ok_or_else(lost)?)
     }
 
     async fn roll_dice_and_move(

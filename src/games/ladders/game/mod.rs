@@ -207,8 +207,9 @@ impl Game for Ladders {
         }
     }
 
-    fn suspend(&mut self, moment: Moment, out: &mut Outbox<Self>) {
-        self.unasked(self.round.judge(&self.game, moment.time), out);
+    /// Judging a window early would shut out the farther players, so its callers press again.
+    fn suspend(&mut self, _: Moment, _: &mut Outbox<Self>) {
+        (self.round, self.presses) = Default::default();
     }
 
     fn shown(&mut self) {

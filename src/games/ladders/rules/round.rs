@@ -60,11 +60,6 @@ impl Round {
     /// The window's verdict, if its time is up or everybody has pressed.
     pub fn close(&self, game: &Game, now: Time) -> Option<Event> {
         self.closing_time(game).filter(|&closes| closes <= now)?;
-        self.judge(game, now)
-    }
-
-    /// The verdict on the presses so far.
-    pub fn judge(&self, game: &Game, now: Time) -> Option<Event> {
         game.award(&self.contenders, now)
     }
 
