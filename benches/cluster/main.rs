@@ -17,6 +17,8 @@ enum Case {
     Turns,
     /// Stopping and killing the owner of 1,000 games
     Failover,
+    /// From a creation at one server to its entry in the feed at another
+    Feed,
     /// The store's pages of lists, the feed and a leaderboard, among 100,000 and 1,000,000
     Stored,
 }
@@ -36,6 +38,7 @@ fn main() {
             match case {
                 Case::Turns => servers::turns().await,
                 Case::Failover => servers::failovers().await,
+                Case::Feed => servers::feed().await,
                 Case::Stored => store::stored().await,
             }
         }

@@ -1,10 +1,11 @@
-//! What a turn costs the servers and their database, and how long a failover takes.
+//! What a turn costs the servers and their database, how late the feed is, and how long a failover takes.
 
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use rustix::process::Signal;
 use serde_json::json;
 use snakepit::v1::*;
+use tokio::time::sleep_until;
 
 use crate::common::client::{Connection, frame};
 use crate::common::process::{Process, data_folder};
@@ -30,6 +31,40 @@ pub async fn turns() {
         let mut report = report::measure(&workload, &servers, Some(database.pid())).await;
         (report["servers"], report["forwarded"]) = (count.into(), forwarded.into());
         println!("{report}");
+    }
+}
+
+/// From the time in each entry, which is taken before its write, until a reader elsewhere has it.
+pub async fn feed() {
+    let database = Postgres::new().await;
+    let servers = start(&database, 3);
+    let writer = Connection::to(servers[0].address).await;
+    let reader = Connection::to(servers[1].address).await;
+    let lobby = CreateGameRequest { player_ids: vec![1], open_seats: 1, ..Default::default() };
+    for rate in [47_u32, 470] {
+        let games = if is_brief() { 3 } else { 10 * rate };
+        let from_now = WatchFeedRequest { from_now: true, ..Default::default() };
+        let mut feed = reader.open("FeedService/WatchFeed", &from_now).await;
+        feed.next::<WatchFeedResponse>().await.expect("a first response");
+        let began = tokio::time::Instant::now();
+        for n in 0..games {
+            let (writer, lobby) = (writer.clone(), lobby.clone());
+            tokio::spawn(async move {
+                sleep_until(began + Duration::from_secs(1) * n / rate).await;
+                writer.call::<()>("GameService/CreateGame", &lobby).await;
+            });
+        }
+        let mut delays = Vec::new();
+        while delays.len() < games as usize {
+            let response: WatchFeedResponse = feed.next().await.expect("a feed never ends");
+            let time = response.entry.and_then(|entry| SystemTime::try_from(entry.time?).ok());
+            delays.extend(time.map(|time| time.elapsed().unwrap_or_default()));
+        }
+        let delays = [50, 99, 100].map(|percent| percentile(&mut delays, percent));
+        println!(
+            "{}",
+            json!({"case": "live_feed", "entries_per_second": rate, "delay_ms": delays})
+        );
     }
 }
 

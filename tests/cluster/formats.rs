@@ -9,7 +9,13 @@ use crate::support::transcript::{self, fixture};
 
 const FORMATS: [&str; 1] = ["1"];
 
-async fn moved_in(format: &str) -> Postgres {
+pub async fn restored(format: &str) -> Postgres {
+    let database = Postgres::new().await;
+    database.sql(&fs::read_to_string(fixture(&format!("postgres-{format}.sql"))).unwrap()).await;
+    database
+}
+
+pub async fn moved_in(format: &str) -> Postgres {
     let (data, database) = (tempfile::tempdir().unwrap(), Postgres::new().await);
     fs::copy(fixture(&format!("sqlite-{format}.db")), data.path().join("snakepit.db")).unwrap();
     let copied = run(["backup", "--data", data.path().to_str().unwrap(), &database.url()]).await;
@@ -20,10 +26,7 @@ async fn moved_in(format: &str) -> Postgres {
 #[tokio::test]
 async fn a_database_in_every_released_format_opens_whole() {
     for format in FORMATS {
-        let database = Postgres::new().await;
-        database
-            .sql(&fs::read_to_string(fixture(&format!("postgres-{format}.sql"))).unwrap())
-            .await;
+        let database = restored(format).await;
         transcript::check(&server(&database.url(), &[]).await.client(), format).await;
     }
 }

@@ -2,11 +2,14 @@
 
 #![cfg(unix)]
 
+mod back_end;
+mod buzzer;
 mod database_faults;
 mod failover;
 mod formats;
 mod forwarding;
 mod handover;
+mod matches;
 mod moving_in;
 #[allow(dead_code, reason = "the benchmark uses the rest")]
 mod postgres;
@@ -17,3 +20,4 @@ mod store_effects;
 #[path = "../server/support/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "the tests of one server use the rest")]
 mod support;
+mod upgrading;

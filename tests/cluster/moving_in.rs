@@ -3,7 +3,7 @@
 use rustix::process::Signal;
 
 use crate::postgres::{PASSWORD, Postgres};
-use crate::rig::{Cluster, server};
+use crate::rig::{Cluster, changes, duel, server, whole_feed, wins};
 use crate::starting::refused;
 use crate::support::*;
 use crate::with;
@@ -53,6 +53,54 @@ async fn games_tokens_and_retry_memory_move_into_an_empty_cluster() {
     assert_eq!(cluster.at(2).bearing(token).turn(id, 1).await.sequence, 5);
     let newest = cluster.at(0).create(seeded(&[1])).await;
     assert_eq!(cluster.at(1).list().await[0].game_id, newest);
+}
+
+#[tokio::test]
+async fn the_feed_labels_users_deletions_and_leaderboards_move_in() {
+    let (data, database) = (tempfile::tempdir().unwrap(), Postgres::new().await);
+    let single = Process::on(data.path(), &[]).await;
+    let before = single.client();
+    let won = before.create(duel(["ann", "zoë"])).await;
+    before.turn(&won, 2).await;
+    let open = before.create(duel(["bob", "zoë"])).await;
+    let erased = CreateGameRequest { request_id: "erased".into(), ..duel(["ann", "cy"]) };
+    let game_id = before.create(erased.clone()).await;
+    before.games().delete_game(DeleteGameRequest { game_id }).await.ok_reply();
+    let ann = with!(CreateUserTokenRequest { user_id: "ann".into() });
+    let ann = before.users().create_user_token(ann).await.ok_reply().user_token;
+    let feed = whole_feed(&before).await;
+    assert_eq!(feed.len(), 6);
+
+    let url = database.url();
+    let backup = ["backup", "--data", data.path().to_str().unwrap(), &url];
+    assert!(run(backup).await.status.success());
+    let moved = server(&url, &[]).await;
+    let after = moved.client();
+    assert_eq!(whole_feed(&after).await, feed);
+    assert_eq!(wins(&after, "wins").await, wins(&before, "wins").await);
+    after.games().create_game(erased).await.failed(Code::NotFound, "GAME_NOT_FOUND");
+    let ids = |games: Vec<GameSummary>| Vec::from_iter(games.into_iter().map(|game| game.game_id));
+    assert_eq!(ids(after.bearing(&ann).list().await), [&*won]);
+    let filtered =
+        with!(ListGamesRequest { labels: duel(["", ""]).labels, user_id: "zoë".into() });
+    assert_eq!(ids(after.games().list_games(filtered).await.ok_reply().games), [&*open, &*won]);
+
+    let resumed = with!(WatchFeedRequest { after_cursor: feed[5].cursor.clone() });
+    let mut resumed = after.feed().watch_feed(resumed).await.ok_reply();
+    after.turn(&open, 2).await;
+    let mut next = WatchFeedResponse::default();
+    while next.entry.is_none() {
+        next = resumed.message().await.unwrap().unwrap();
+    }
+    assert_eq!(changes(&[next]), [(FeedChange::Ended, &*open)]);
+    assert_eq!(wins(&after, "wins").await["zoë"], (2, 2));
+
+    // Results outlive their games, and are not replaced either.
+    for game_id in [won, open] {
+        after.games().delete_game(DeleteGameRequest { game_id }).await.ok_reply();
+    }
+    moved.end(Signal::TERM).await;
+    refused(&backup, "already holds games or their results").await;
 }
 
 #[tokio::test]

@@ -103,15 +103,21 @@ impl Postgres {
 
     /// Returns when it takes connections.
     pub async fn start(&mut self) {
-        let log = self.folder.path().join("log");
+        let log =
+            fs::File::options().append(true).create(true).open(self.folder.path().join("log"));
         let mut command = self.command("postgres");
         command.args(["-h", "127.0.0.1", "-k", "", "-p", &self.port.to_string()]);
-        self.process = Some(command.stderr(fs::File::create(&log).unwrap()).spawn().unwrap());
+        self.process = Some(command.stderr(log.unwrap()).spawn().unwrap());
         while tokio_postgres::connect(&self.url(), NoTls).await.is_err() {
             let ended = self.process.as_mut().unwrap().try_wait().unwrap();
-            assert!(ended.is_none(), "PostgreSQL ended: {}", fs::read_to_string(&log).unwrap());
+            assert!(ended.is_none(), "PostgreSQL ended: {}", self.log());
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
+    }
+
+    /// All that it has logged, through every restart.
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.folder.path().join("log")).unwrap()
     }
 
     pub fn pid(&self) -> u32 {

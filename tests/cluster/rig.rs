@@ -1,5 +1,6 @@
 //! Three servers on one database, a balancer in front of them, and a cable that can be cut.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -8,10 +9,12 @@ use rustix::process::Signal;
 use tokio::io::copy_bidirectional;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
+use tonic::Response;
 
 use crate::postgres::Postgres;
 use crate::support::load::{Dial, Load};
 use crate::support::*;
+use crate::with;
 
 pub async fn server(store: &str, flags: &[&str]) -> Process {
     Process::start(|command| {
@@ -85,6 +88,16 @@ impl Cluster {
         }
     }
 
+    /// Waits until each server has reached the database after its restart.
+    pub async fn until_reconnected(&self) {
+        let nothing = with!(DeleteEntriesRequest { user_id: "nobody".into() });
+        for client in [0, 1, 2].map(|n| self.at(n)) {
+            let asking =
+                || async { client.leaderboards().delete_entries(nothing.clone()).await.ok() };
+            eventually("the server has the database again", asking).await;
+        }
+    }
+
     /// Plays on with every server serving, and checks the whole history.
     pub async fn check(&self, mut load: Load) {
         load.advance(10).await;
@@ -149,6 +162,75 @@ pub async fn end_of(mut watcher: Watcher) -> Result<(), Status> {
         Ok(())
     };
     tokio::time::timeout(Duration::from_mins(1), reading).await.expect("the stream never ended")
+}
+
+/// Makes a call again, at the next server, for as long as servers or the database fail it.
+pub async fn insist<T, F: Future<Output = Result<Response<T>, Status>>>(
+    dial: &Dial,
+    call: impl Fn(Client) -> F,
+) -> Result<T, Status> {
+    eventually("a server answers", || async {
+        match call(dial()).await {
+            Err(status) if is_passing(&status) => {
+                tokio::time::sleep(Duration::from_millis(50)).await;
+                None
+            }
+            answer => Some(answer.map(Response::into_inner)),
+        }
+    })
+    .await
+}
+
+/// A status with a source stands for a broken connection.
+pub fn is_passing(status: &Status) -> bool {
+    status.code() == Code::Unavailable || std::error::Error::source(status).is_some()
+}
+
+/// Every entry that is kept, with its cursor. It ends with those that were stored before the call.
+pub async fn whole_feed(client: &Client) -> Vec<WatchFeedResponse> {
+    let open =
+        async |from_now| client.feed().watch_feed(with!(WatchFeedRequest { from_now })).await;
+    let end = open(true).await.ok_reply().message().await.unwrap().unwrap().cursor;
+    let (mut stream, mut entries) = (open(false).await.ok_reply(), Vec::new());
+    loop {
+        let response = stream.message().await.unwrap().unwrap();
+        let is_last = response.cursor == end;
+        entries.extend(response.entry.is_some().then_some(response));
+        if is_last {
+            return entries;
+        }
+    }
+}
+
+/// What happened to which game, in order.
+pub fn changes(feed: &[WatchFeedResponse]) -> Vec<(FeedChange, &str)> {
+    let entries = feed.iter().flat_map(|response| &response.entry);
+    entries.map(|entry| (entry.change(), entry.game_id.as_str())).collect()
+}
+
+pub fn user(id: &str) -> NewPlayer {
+    with!(NewPlayer { user_id: id.into(), name: id.to_uppercase() })
+}
+
+/// Players 1 and 2 are these users. Whoever rolls first wins, and it counts on the leaderboard `wins`.
+pub fn duel(users: [&str; 2]) -> CreateGameRequest {
+    let seated = |(id, player_id)| NewPlayer { player_id: Some(player_id), ..user(id) };
+    CreateGameRequest {
+        players: users.into_iter().zip(1..).map(seated).collect(),
+        board_size: 10,
+        ladders: [(6, 100)].into(),
+        labels: [("season".into(), "one".into())].into(),
+        leaderboards: vec!["wins".into()],
+        ..seeded(&[])
+    }
+}
+
+/// Each user's wins and games.
+pub async fn wins(client: &Client, name: &str) -> BTreeMap<String, (i64, i64)> {
+    let kind = LeaderboardKind::LaddersWins.into();
+    let request = with!(GetLeaderboardRequest { kind, name: name.into() });
+    let entries = client.leaderboards().get_leaderboard(request).await.ok_reply().entries;
+    entries.into_iter().map(|entry| (entry.user_id, (entry.score, entry.games))).collect()
 }
 
 /// Waits until a game can be read at a server, past any change of owner.

@@ -126,6 +126,20 @@ async fn one_of_several_servers_that_claim_at_once_gets_the_game() {
 }
 
 #[tokio::test]
+async fn a_key_that_the_feed_remembers_is_not_used_again_after_moving_in() {
+    let (data, database) = (tempfile::tempdir().unwrap(), Postgres::new().await);
+    let single = SqliteStore::open(data.path(), Histogram::new([])).unwrap();
+    let effects = Effects { entries: vec![entry(1)], ..Effects::default() };
+    let old = single.create(NewGame { effects, ..game() }).await.unwrap();
+    assert_eq!(single.delete_if_quiet(old.key, 100).await, Ok(true));
+    single.close().await;
+    import(data.path(), &database.url()).await.unwrap();
+    let store = open(&database, "one").await;
+    store.delete(store.create(game()).await.unwrap(), entry(2)).await.unwrap();
+    assert_eq!(feed(&store).await, [1, 2]);
+}
+
+#[tokio::test]
 async fn a_game_too_long_for_one_statement_is_deleted_whole() {
     let database = Postgres::new().await;
     let store = open(&database, "one").await;
