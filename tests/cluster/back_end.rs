@@ -137,7 +137,10 @@ async fn each_result_is_read_once_and_counted_once_while_servers_and_the_databas
         }
     }
     assert_eq!(read, later);
-    assert_eq!(later.len(), played.iter().map(|game| if game.deleted { 1 } else { 3 }).sum());
+    assert_eq!(
+        later.len(),
+        played.iter().map(|game| if game.deleted { 1 } else { 3 }).sum::<usize>()
+    );
     for board in ["wins", "week"] {
         assert_eq!(wins(&cluster.at(2), board).await, expected);
     }

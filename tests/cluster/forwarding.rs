@@ -96,11 +96,11 @@ async fn every_call_with_every_credential_ends_as_it_does_at_the_owner() {
     let database = Postgres::new().await;
     let cluster = Cluster::with([(); 3].map(|()| database.url()), &["--api-key", "key"]).await;
     let (owner, calls) = (cluster.at(0).bearing("key"), calls_on_games());
-    assert_eq!(calls.len(), 17);
+    assert_eq!(calls.len(), 20);
     for (call, credential) in calls.iter().flat_map(|call| (0..5).map(move |n| (call, n))) {
         let mut endings = Vec::new();
         for at in [0, 1] {
-            let (game_id, host, player) = if call.starts_with("Game") {
+            let (game_id, host, player) = if !call.starts_with("Arcade") {
                 let request = CreateGameRequest { require_tokens: true, ..seeded(&[0, 1]) };
                 let mut made = owner.games().create_game(request).await.ok_reply();
                 (made.game_id, made.host_token, made.player_tokens.remove(&0).unwrap())

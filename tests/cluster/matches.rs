@@ -118,12 +118,13 @@ async fn a_user_who_calls_three_servers_at_once_waits_in_one_lobby() {
 #[tokio::test(flavor = "multi_thread")]
 async fn players_who_ask_different_servers_for_a_rematch_land_in_one_game() {
     let database = Postgres::new().await;
-    let cluster = Cluster::on(&database).await;
+    let cluster = Cluster::with([(); 3].map(|()| database.url()), &["--api-key", "key"]).await;
+    let back_end = cluster.at(0).bearing("key");
     let create = CreateGameRequest { require_tokens: true, ..seeded(&[1, 2, 3]) };
-    let mut made = cluster.at(0).games().create_game(create).await.ok_reply();
+    let mut made = back_end.games().create_game(create).await.ok_reply();
     let mut tokens = BTreeMap::from_iter(made.player_tokens);
     for round in 0..9 {
-        cluster.at(0).cancel(&made.game_id).await.unwrap();
+        back_end.cancel(&made.game_id).await.unwrap();
         let calls = tokens.iter().flat_map(|player| (0..3).map(move |server| (player, server)));
         let calls = calls.map(|((&id, token), server)| {
             let client = cluster.at((server + round) % 3).bearing(token);
@@ -142,5 +143,5 @@ async fn players_who_ask_different_servers_for_a_rematch_land_in_one_game() {
         tokens = seats.into_iter().map(|(_, id, token)| (id, token)).collect();
         made.game_id = next.game_id;
     }
-    assert_eq!(cluster.at(1).list().await.len(), 10);
+    assert_eq!(back_end.list().await.len(), 10);
 }

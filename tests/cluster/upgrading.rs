@@ -1,6 +1,7 @@
 //! From format 1 to format 2, with old servers about and new ones being killed.
 
 use std::collections::BTreeSet;
+use std::time::SystemTime;
 
 use futures_util::future::join_all;
 use snakepit::internals::store::{Backfill, Entry, Store};
@@ -10,6 +11,10 @@ use crate::postgres::Postgres;
 use crate::rig::{Cluster, changes, server, whole_feed};
 use crate::store::{feed, open};
 use crate::support::*;
+
+fn time(response: &WatchFeedResponse) -> SystemTime {
+    response.entry.as_ref().unwrap().time.unwrap().try_into().unwrap()
+}
 
 /// Starts a server, and kills it when it has come to wait for what `locks` takes.
 async fn kill_at(database: &Postgres, locks: &str) {
@@ -25,12 +30,12 @@ async fn kill_at(database: &Postgres, locks: &str) {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn every_old_game_gets_its_entries_once_however_often_the_migration_is_killed() {
+    let began = SystemTime::now();
     let (undisturbed, database) = tokio::join!(moved_in("1"), restored("1"));
     let reference = server(&undisturbed.url(), &[]).await;
-    // The fixture's timers and clocks go on, and may add entries, once a server has started.
-    let began = std::time::SystemTime::now() - std::time::Duration::from_mins(10);
+    // A deadline in the fixture has passed, or will, and that may add an entry once a server runs.
     let old = |mut feed: Vec<WatchFeedResponse>| {
-        feed.retain(|one| began > one.entry.as_ref().unwrap().time.unwrap().try_into().unwrap());
+        feed.retain(|one| time(one) < began);
         feed
     };
     let expected = old(whole_feed(&reference.client()).await);
@@ -48,7 +53,6 @@ async fn every_old_game_gets_its_entries_once_however_often_the_migration_is_kil
     let cluster = Cluster::on(&database).await;
     let (client, feed) = (cluster.at(0), old(whole_feed(&cluster.at(1)).await));
     assert_eq!(feed, expected);
-    let time = |one: &WatchFeedResponse| one.entry.as_ref()?.time.map(|at| (at.seconds, at.nanos));
     assert!(feed.is_sorted_by_key(time));
     let with = |wanted| {
         BTreeSet::from_iter(
