@@ -193,8 +193,7 @@ async fn a_game_that_is_deleted_at_another_server_is_gone_everywhere() {
     let name = hex::encode("ERASED");
     assert!(database.run("pg_dump", &[&database.url()]).await.contains(&name));
     for (server, game_id) in [(1, &id), (2, &id), (1, &snake)] {
-        let request = DeleteGameRequest { game_id: game_id.clone() };
-        cluster.at(server).games().delete_game(request).await.ok_reply();
+        cluster.at(server).delete(game_id).await.unwrap();
     }
     for watcher in watchers {
         end_of(watcher).await.failed(Code::NotFound, "GAME_NOT_FOUND");
@@ -215,23 +214,18 @@ async fn a_user_token_works_at_every_server_and_through_forwarding() {
     let database = Postgres::new().await;
     let cluster = Cluster::with([(); 3].map(|()| database.url()), &["--api-key", "key"]).await;
     let back_end = cluster.at(0).bearing("key");
-    let token = async |user_id: &str| {
-        let request = with!(CreateUserTokenRequest { user_id: user_id.into() });
-        back_end.users().create_user_token(request).await.ok_reply().user_token
-    };
-    let (ann, cy) = (token("ann").await, token("cy").await);
+    let (ann, cy) = (back_end.user_token("ann").await, back_end.user_token("cy").await);
     let create = CreateGameRequest { members_only: true, ..duel(["ann", "bob"]) };
     let made = back_end.games().create_game(create).await.ok_reply();
     back_end.create(duel(["bob", "di"])).await;
-    let seat = with!(GetSeatRequest { game_id: made.game_id.clone() });
     for server in [0, 1, 2].map(|n| cluster.at(n)) {
         let listed = server.bearing(&ann).list().await;
         assert_eq!(Vec::from_iter(listed.iter().map(|game| &game.game_id)), [&made.game_id]);
-        let hers = server.bearing(&ann).users().get_seat(seat.clone()).await.ok_reply();
+        let hers = server.bearing(&ann).seat(&made.game_id, "").await.unwrap();
         assert_eq!((hers.player_id, &hers.player_token), (Some(1), &made.player_tokens[&1]));
-        let refused = server.bearing(&cy).users().get_seat(seat.clone()).await;
+        let refused = server.bearing(&cy).seat(&made.game_id, "").await;
         refused.failed(Code::NotFound, "PLAYER_NOT_IN_GAME");
-        let cut_short = server.bearing(&ann[..ann.len() - 2]).users().get_seat(seat.clone()).await;
+        let cut_short = server.bearing(&ann[..ann.len() - 2]).seat(&made.game_id, "").await;
         cut_short.failed(Code::Unauthenticated, "CREDENTIALS_NEEDED");
     }
 }

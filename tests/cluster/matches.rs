@@ -55,7 +55,7 @@ async fn six_hundred_users_at_three_servers_fill_exactly_150_tables_of_four() {
     let users = || (0..600).map(|n| vec![format!("user {n}")]);
     let calls = users().zip((0..3).cycle()).map(|(users, server)| {
         let client = cluster.at(server);
-        async move { client.matches().quick_match(table_of_four(&users)).await.ok_reply() }
+        async move { client.quick_match(table_of_four(&users)).await.unwrap() }
     });
     let answers = join_all(calls).await;
     let games = check_seats(&cluster.at(0), &answers).await;
@@ -105,7 +105,7 @@ async fn a_user_who_calls_three_servers_at_once_waits_in_one_lobby() {
             let (client, request_id) = (cluster.at(server), format!("{pool} {server}"));
             let ann = table_of_four(&["ann".into()]);
             let request = QuickMatchRequest { pool: pool.to_string(), request_id, ..ann };
-            async move { client.matches().quick_match(request).await }
+            async move { client.quick_match(request).await }
         });
         let (seated, refused): (Vec<_>, Vec<_>) =
             join_all(calls).await.into_iter().partition(Result::is_ok);
@@ -128,9 +128,8 @@ async fn players_who_ask_different_servers_for_a_rematch_land_in_one_game() {
         let calls = tokens.iter().flat_map(|player| (0..3).map(move |server| (player, server)));
         let calls = calls.map(|((&id, token), server)| {
             let client = cluster.at((server + round) % 3).bearing(token);
-            let request =
-                with!(RematchRequest { game_id: made.game_id.clone(), player_id: Some(id) });
-            async move { client.matches().rematch(request).await.ok_reply() }
+            let old = &made.game_id;
+            async move { client.rematch(old, id, "").await.unwrap() }
         });
         let answers = join_all(calls).await;
         let seats = BTreeSet::from_iter(answers.iter().map(|answer| {

@@ -3,7 +3,7 @@
 use rustix::process::Signal;
 
 use crate::postgres::{PASSWORD, Postgres};
-use crate::rig::{Cluster, changes, duel, server, whole_feed, wins};
+use crate::rig::{Cluster, duel, server, whole_feed, wins};
 use crate::starting::refused;
 use crate::support::*;
 use crate::with;
@@ -64,10 +64,8 @@ async fn the_feed_labels_users_deletions_and_leaderboards_move_in() {
     before.turn(&won, 2).await;
     let open = before.create(duel(["bob", "zoë"])).await;
     let erased = CreateGameRequest { request_id: "erased".into(), ..duel(["ann", "cy"]) };
-    let game_id = before.create(erased.clone()).await;
-    before.games().delete_game(DeleteGameRequest { game_id }).await.ok_reply();
-    let ann = with!(CreateUserTokenRequest { user_id: "ann".into() });
-    let ann = before.users().create_user_token(ann).await.ok_reply().user_token;
+    before.delete(&before.create(erased.clone()).await).await.unwrap();
+    let ann = before.user_token("ann").await;
     let feed = whole_feed(&before).await;
     assert_eq!(feed.len(), 6);
 
@@ -79,25 +77,20 @@ async fn the_feed_labels_users_deletions_and_leaderboards_move_in() {
     assert_eq!(whole_feed(&after).await, feed);
     assert_eq!(wins(&after, "wins").await, wins(&before, "wins").await);
     after.games().create_game(erased).await.failed(Code::NotFound, "GAME_NOT_FOUND");
-    let ids = |games: Vec<GameSummary>| Vec::from_iter(games.into_iter().map(|game| game.game_id));
-    assert_eq!(ids(after.bearing(&ann).list().await), [&*won]);
+    assert_eq!(after.bearing(&ann).listed(with!(ListGamesRequest {})).await.unwrap(), [&*won]);
     let filtered =
-        with!(ListGamesRequest { labels: duel(["", ""]).labels, user_id: "zoë".into() });
-    assert_eq!(ids(after.games().list_games(filtered).await.ok_reply().games), [&*open, &*won]);
+        with!(ListGamesRequest { labels: labels(&[("season", "one")]), user_id: "zoë".into() });
+    assert_eq!(after.listed(filtered).await.unwrap(), [&*open, &*won]);
 
-    let resumed = with!(WatchFeedRequest { after_cursor: feed[5].cursor.clone() });
-    let mut resumed = after.feed().watch_feed(resumed).await.ok_reply();
+    let mut resumed = after.feed_after(&feed[5].cursor).await.unwrap();
     after.turn(&open, 2).await;
-    let mut next = WatchFeedResponse::default();
-    while next.entry.is_none() {
-        next = resumed.message().await.unwrap().unwrap();
-    }
-    assert_eq!(changes(&[next]), [(FeedChange::Ended, &*open)]);
+    let (next, _) = resumed.next().await;
+    assert_eq!((next.change(), &next.game_id), (FeedChange::Ended, &open));
     assert_eq!(wins(&after, "wins").await["zoë"], (2, 2));
 
     // Results outlive their games, and are not replaced either.
     for game_id in [won, open] {
-        after.games().delete_game(DeleteGameRequest { game_id }).await.ok_reply();
+        after.delete(&game_id).await.unwrap();
     }
     moved.end(Signal::TERM).await;
     refused(&backup, "already holds games or their results").await;

@@ -188,12 +188,12 @@ pub fn is_passing(status: &Status) -> bool {
 
 /// Every entry that is kept, with its cursor. It ends with those that were stored before the call.
 pub async fn whole_feed(client: &Client) -> Vec<WatchFeedResponse> {
-    let open =
-        async |from_now| client.feed().watch_feed(with!(WatchFeedRequest { from_now })).await;
-    let end = open(true).await.ok_reply().message().await.unwrap().unwrap().cursor;
-    let (mut stream, mut entries) = (open(false).await.ok_reply(), Vec::new());
+    let (_, end) = client.open_feed(with!(WatchFeedRequest { from_now: true })).await.unwrap();
+    let mut reader =
+        FeedReader(client.feed().watch_feed(with!(WatchFeedRequest {})).await.ok_reply());
+    let mut entries = Vec::new();
     loop {
-        let response = stream.message().await.unwrap().unwrap();
+        let response = reader.response().await.unwrap();
         let is_last = response.cursor == end;
         entries.extend(response.entry.is_some().then_some(response));
         if is_last {
@@ -208,10 +208,6 @@ pub fn changes(feed: &[WatchFeedResponse]) -> Vec<(FeedChange, &str)> {
     entries.map(|entry| (entry.change(), entry.game_id.as_str())).collect()
 }
 
-pub fn user(id: &str) -> NewPlayer {
-    with!(NewPlayer { user_id: id.into(), name: id.to_uppercase() })
-}
-
 /// Players 1 and 2 are these users. Whoever rolls first wins, and it counts on the leaderboard `wins`.
 pub fn duel(users: [&str; 2]) -> CreateGameRequest {
     let seated = |(id, player_id)| NewPlayer { player_id: Some(player_id), ..user(id) };
@@ -219,7 +215,7 @@ pub fn duel(users: [&str; 2]) -> CreateGameRequest {
         players: users.into_iter().zip(1..).map(seated).collect(),
         board_size: 10,
         ladders: [(6, 100)].into(),
-        labels: [("season".into(), "one".into())].into(),
+        labels: labels(&[("season", "one")]),
         leaderboards: vec!["wins".into()],
         ..seeded(&[])
     }
