@@ -11,6 +11,7 @@ mod history;
 mod leaderboard;
 mod list;
 mod names;
+mod old_server;
 mod play;
 mod quick;
 mod serve;
