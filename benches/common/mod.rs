@@ -3,6 +3,8 @@
 pub mod client;
 pub mod process;
 pub mod report;
+#[allow(dead_code, reason = "not every benchmark has targets")]
+pub mod targets;
 pub mod workload;
 
 use std::time::Duration;

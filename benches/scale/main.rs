@@ -3,8 +3,11 @@
 #[path = "../common/mod.rs"]
 #[allow(dead_code, reason = "the other benchmark uses the rest")]
 mod common;
+mod feed;
+mod leaderboard;
 mod limits;
 mod memory;
+mod pool;
 mod storage;
 mod streams;
 
@@ -16,6 +19,12 @@ enum Case {
     Idle,
     /// 100,000 stored games against 1,000,000
     Stored,
+    /// Filtered pages, and quick, live and stalled readers of the feed, with up to 1,000,000 games
+    Feed,
+    /// Players seated by one pool, at 1,000 a second and as fast as it goes
+    Pool,
+    /// A leaderboard of 100,000 entries against one of 1,000,000
+    Leaderboard,
     /// 10,000 watchers on one game
     Watchers,
     /// Loading a game of 1,000,000 events
@@ -48,6 +57,9 @@ fn main() {
             match case {
                 Case::Idle => memory::idle().await,
                 Case::Stored => storage::stored().await,
+                Case::Feed => feed::feed().await,
+                Case::Pool => pool::pool().await,
+                Case::Leaderboard => leaderboard::leaderboard().await,
                 Case::Watchers => streams::watchers().await,
                 Case::Load => storage::load().await,
                 Case::Snakes => streams::snakes().await,
@@ -56,4 +68,5 @@ fn main() {
             }
         }
     });
+    common::targets::conclude();
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use futures_util::stream::{self, StreamExt};
 use serde_json::json;
 use snakepit::v1::*;
 use tokio::task::JoinSet;
@@ -16,7 +17,7 @@ use crate::size;
 
 /// Runs `fill` against a server whose store is in memory-backed files, where a sync costs
 /// nothing, and backs that store up to `data`.
-async fn prepare<T>(data: &Path, fill: impl AsyncFnOnce(Connection) -> T) -> T {
+pub async fn prepare<T>(data: &Path, fill: impl AsyncFnOnce(Connection) -> T) -> T {
     let scratch = tempfile::tempdir_in("/dev/shm").expect("a folder in memory");
     let server = Process::snakepit("sqlite", scratch.path());
     let filled = fill(Connection::to(server.address).await).await;
@@ -24,6 +25,11 @@ async fn prepare<T>(data: &Path, fill: impl AsyncFnOnce(Connection) -> T) -> T {
         Command::new(SNAKEPIT).args(["backup", "--data"]).args([scratch.path(), data]).output();
     assert!(backup.expect("a backup").status.success());
     filled
+}
+
+/// Calls `make` with each number below `count`, many at a time.
+pub async fn for_each(count: usize, make: impl AsyncFn(usize)) {
+    stream::iter(0..count).for_each_concurrent(256, |number| make(number)).await;
 }
 
 pub async fn stored() {
