@@ -2,6 +2,8 @@
 //! clock. All that anybody was told is then held against the guarantees.
 
 mod planted;
+mod planted_across_games;
+mod planted_in_the_buzzer;
 mod relay;
 
 use std::collections::BTreeSet;
@@ -14,7 +16,9 @@ use futures_util::future::BoxFuture;
 use rand::prelude::*;
 
 use self::planted::Bug;
-use crate::support::load::{Load, Run, lobbies, race, snake, timers};
+use crate::support::load::{
+    Load, Run, feed, leaderboards, lobbies, matches, race, snake, timers, windows,
+};
 use crate::support::model::Checked;
 use crate::support::*;
 
@@ -56,9 +60,40 @@ const CLOCKED_SNAKE: Scenario =
     Scenario { play: |run| snake::server_clock(run).boxed(), covers: &["Snake came back paused"] };
 const PILOTED_SNAKE: Scenario =
     Scenario { play: |run| snake::autopilot(run).boxed(), covers: &["Snake ate poison"] };
+const FEED: Scenario = Scenario {
+    play: |run| feed::readers(run).boxed(),
+    covers: &["the feed's Started", "the feed's Ended", "the feed's Deleted"],
+};
+const POOLS: Scenario = Scenario {
+    play: |run| matches::pools(run).boxed(),
+    covers: &["a party of 1", "a party of 3", "ALREADY_SEATED"],
+};
+const REMATCHES: Scenario =
+    Scenario { play: |run| matches::rematches(run).boxed(), covers: &["a rematch"] };
+const LEADERBOARDS: Scenario = Scenario {
+    play: |run| leaderboards::results(run).boxed(),
+    covers: &["a game that counts", "a game that does not count"],
+};
+const WINDOWS: Scenario = Scenario {
+    play: |run| windows::contests(run).boxed(),
+    covers: &["TooEarly", "FastestReaction among several", "Lottery among several"],
+};
 
-const ALL: &[Scenario] =
-    &[RACE, LOBBIES, TIMERS, ABSENT, BOTS, MANUAL_SNAKE, CLOCKED_SNAKE, PILOTED_SNAKE];
+const ALL: &[Scenario] = &[
+    RACE,
+    LOBBIES,
+    TIMERS,
+    ABSENT,
+    BOTS,
+    MANUAL_SNAKE,
+    CLOCKED_SNAKE,
+    PILOTED_SNAKE,
+    FEED,
+    POOLS,
+    REMATCHES,
+    LEADERBOARDS,
+    WINDOWS,
+];
 
 fn unreliable(seed: u64, lies: bool, panics: bool) -> impl FnMut() -> Fault + Send {
     let mut rng = StdRng::seed_from_u64(seed);
@@ -86,12 +121,19 @@ async fn simulate(
     let expects_panics = bug.is_none() && seed % 2 == 1;
     let panics = expects_panics || matches!(bug, Some(Bug::Panic));
     let lies = matches!(bug, Some(Bug::LyingStore));
-    server.store.plan(unreliable(rng.random(), lies, panics));
+    let unsettle = |server: &Harness, seed| {
+        server.store.plan(unreliable(seed, lies, panics));
+        if let Some(Bug::InTheEffects(spoil)) = bug {
+            *server.store.spoil.lock().unwrap() = spoil;
+        }
+    };
+    unsettle(&server, rng.random());
     let client = match bug {
-        Some(Bug::OnTheWire(rewrite)) => rewrite.in_front_of(server.connect()),
+        Some(Bug::OnTheWire(ref rewrite)) => rewrite.clone().in_front_of(server.connect()),
         _ => server.connect(),
     };
     let mut load = Load::new(Arc::new(move || client.clone()), 10 * MS);
+    load.set_time(server.now());
     if expects_panics {
         load.expect_panics();
     }
@@ -113,7 +155,7 @@ async fn simulate(
                 server.crash(outage).await
             }
             load.note_outage(down..server.now());
-            server.store.plan(unreliable(rng.random(), lies, panics));
+            unsettle(&server, rng.random());
         }
     }
     load.stop().await?;

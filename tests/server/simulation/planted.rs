@@ -4,6 +4,7 @@ use std::convert::identity;
 use std::sync::Mutex;
 
 use prost::Message;
+use snakepit::internals::store::Effects;
 
 use super::relay::Rewrite;
 use super::*;
@@ -15,13 +16,15 @@ pub enum Bug {
     LyingStore,
     /// Some writes panic, in a run that expects none to.
     Panic,
+    /// The store changes what it keeps beside the records.
+    InTheEffects(fn(&mut Effects)),
     OnTheWire(Rewrite),
 }
 
 /// Not every seed leads to the bug, or to the check that gives this evidence. But every violation
 /// must be of this guarantee.
 #[track_caller]
-fn caught(guarantee: Guarantee, evidence: &str, scenario: Scenario, bug: Bug) {
+pub fn caught(guarantee: Guarantee, evidence: &str, scenario: Scenario, bug: Bug) {
     let run = |seed| simulate(seed, std::slice::from_ref(&scenario), Some(bug.clone()));
     for violation in (0..30).filter_map(|seed| on_the_paused_clock(run(seed)).err()) {
         assert_eq!(violation.guarantee, guarantee, "{violation:?}");
@@ -40,14 +43,14 @@ fn edited<T>(edit: impl Fn(&mut T)) -> impl Fn(T) -> T {
 }
 
 /// The unknown fields of a message are dropped, so both of a method's types must be named.
-fn requests<Q: Message + Default + 'static, A: Message + Default + 'static>(
+pub fn requests<Q: Message + Default + 'static, A: Message + Default + 'static>(
     method: &'static str,
     edit: fn(&mut Q),
 ) -> Bug {
     Bug::OnTheWire(Rewrite::new(method, edited(edit), Some::<A>))
 }
 
-fn answers<Q: Message + Default + 'static, A: Message + Default + 'static>(
+pub fn answers<Q: Message + Default + 'static, A: Message + Default + 'static>(
     method: &'static str,
     edit: impl Fn(&mut A) + Send + Sync + 'static,
 ) -> Bug {
@@ -55,7 +58,7 @@ fn answers<Q: Message + Default + 'static, A: Message + Default + 'static>(
     Bug::OnTheWire(Rewrite::new(method, identity::<Q>, move |answer| Some(edit(answer))))
 }
 
-fn events(edit: fn(&mut GameEvent)) -> Bug {
+pub fn events(edit: fn(&mut GameEvent)) -> Bug {
     answers::<WatchGameRequest, WatchGameResponse>("/WatchGame", move |answer| {
         if let Some(watch_game_response::Update::Event(event)) = &mut answer.update {
             edit(event);

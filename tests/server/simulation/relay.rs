@@ -42,7 +42,7 @@ impl Rewrite {
                 let mut server = tonic::client::Grpc::new(server.clone());
                 async move {
                     server.ready().await.map_err(unavailable)?;
-                    let request = tonic::Request::new(rewrites.0(request.into_inner()));
+                    let request = request.map(&rewrites.0);
                     let answers = server.server_streaming(request, path, ProstCodec::default());
                     let answers = answers.await.map_err(passed_on)?.into_inner().map_err(passed_on);
                     let answers = answers.try_filter_map(move |one| ready(Ok(rewrites.1(one))));

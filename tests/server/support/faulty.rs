@@ -36,6 +36,8 @@ pub struct Faulty {
     /// What happens to the next search for a game: `Refuse` or `Panic`.
     pub next_find: Mutex<Fault>,
     pub loads: AtomicUsize,
+    /// Changes the effects of every write. No store may do this: it is for planted bugs.
+    pub spoil: Mutex<fn(&mut Effects)>,
     pub records_read: AtomicUsize,
 }
 
@@ -52,6 +54,7 @@ impl Faulty {
             writes_begun: watch::Sender::new(0),
             next_find: Mutex::default(),
             loads: 0.into(),
+            spoil: Mutex::new(|_| {}),
             records_read: 0.into(),
         })
     }
@@ -111,11 +114,13 @@ impl Store for Faulty {
         self.inner.secret()
     }
 
-    async fn create(&self, game: NewGame) -> Result<Claim, StoreError> {
+    async fn create(&self, mut game: NewGame) -> Result<Claim, StoreError> {
+        self.spoil.lock().unwrap()(&mut game.effects);
         self.write(None, self.inner.create(game)).await
     }
 
-    async fn append(&self, append: Append) -> Result<(), StoreError> {
+    async fn append(&self, mut append: Append) -> Result<(), StoreError> {
+        self.spoil.lock().unwrap()(&mut append.effects);
         self.write(Some(()), self.inner.append(append)).await
     }
 

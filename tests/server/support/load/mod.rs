@@ -4,12 +4,17 @@
 //! and leaves audits to be made once every game is over.
 
 mod answers;
+pub mod feed;
+pub mod leaderboards;
 pub mod lobbies;
+pub mod matches;
 pub mod race;
 mod run;
 pub mod snake;
+mod stored;
 mod table;
 pub mod timers;
+pub mod windows;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -76,6 +81,11 @@ impl Load {
     /// Has callers retry after `SERVER_FAULT`, which is otherwise a violation.
     pub fn expect_panics(&self) {
         self.shared.expects_panics.store(true, SeqCst);
+    }
+
+    /// For a server whose clock is not the system's.
+    pub fn set_time(&self, now: SystemTime) {
+        *self.shared.epoch.lock().unwrap() = (now, tokio::time::Instant::now());
     }
 
     /// Tells the audits that there was no server for this time, by the server's clock.

@@ -28,6 +28,8 @@ pub struct Shared {
     dial: Dial,
     pause: Duration,
     pub stopping: AtomicBool,
+    /// One moment, by the server's clock and by Tokio's.
+    pub epoch: Mutex<(SystemTime, Instant)>,
     pub expects_panics: AtomicBool,
     pub outages: Mutex<Vec<Range<SystemTime>>>,
     pub audits: Mutex<Vec<BoxFuture<'static, Checked>>>,
@@ -37,7 +39,8 @@ pub struct Shared {
 impl Shared {
     pub fn new(dial: Dial, pause: Duration) -> Self {
         let (stopping, expects_panics, outages, audits, covered) = Default::default();
-        Self { dial, pause, stopping, expects_panics, outages, audits, covered }
+        let epoch = Mutex::new((SystemTime::now(), Instant::now()));
+        Self { dial, pause, epoch, stopping, expects_panics, outages, audits, covered }
     }
 }
 
@@ -58,11 +61,23 @@ pub struct Run {
     shared: Arc<Shared>,
     progress: watch::Sender<u32>,
     rng: Arc<Mutex<StdRng>>,
+    token: Option<String>,
 }
 
 impl Run {
     pub(super) fn new(shared: Arc<Shared>, progress: watch::Sender<u32>, seed: u64) -> Self {
-        Self { shared, progress, rng: Mutex::new(StdRng::seed_from_u64(seed)).into() }
+        Self { shared, progress, rng: Mutex::new(StdRng::seed_from_u64(seed)).into(), token: None }
+    }
+
+    /// The same run, for a caller who sends this token.
+    pub fn bearing(&self, token: &str) -> Self {
+        Self { token: Some(token.into()), ..self.clone() }
+    }
+
+    /// By the server's clock.
+    pub fn now(&self) -> SystemTime {
+        let (time, instant) = *self.shared.epoch.lock().unwrap();
+        time + instant.elapsed()
     }
 
     pub fn goes_on(&self) -> bool {
@@ -158,7 +173,13 @@ impl Run {
         let mut grpc = Grpc::new((self.shared.dial)().channel);
         grpc.ready().await.map_err(|error| Status::from_error(error.into()))?;
         let path = format!("/snakepit.v1.{method}").parse().unwrap();
-        let opened = grpc.server_streaming(Request::new(request), path, ProstCodec::default());
+        let mut request = Request::new(request);
+        if let Some(token) = &self.token {
+            request
+                .metadata_mut()
+                .insert("authorization", format!("Bearer {token}").parse().unwrap());
+        }
+        let opened = grpc.server_streaming(request, path, ProstCodec::default());
         Ok(opened.await?.into_inner())
     }
 
@@ -192,10 +213,13 @@ impl Run {
             (Code::Internal, "SERVER_FAULT") if self.shared.expects_panics.load(SeqCst) => Ok(None),
             // A broken connection.
             _ if std::error::Error::source(status).is_some() => Ok(None),
-            (Code::FailedPrecondition, _) | (_, "PLAYER_NOT_IN_GAME") => Ok(Some(reason)),
+            (Code::FailedPrecondition, _) | (_, "PLAYER_NOT_IN_GAME" | "ALREADY_SEATED") => {
+                Ok(Some(reason))
+            }
             (_, "GAME_NOT_FOUND" | "GAME_CORRUPT" | "SEQUENCE_AHEAD") => {
                 Err(violation!(Durable, "{status}"))
             }
+            (_, "CURSOR_EXPIRED") => Err(violation!(OneFeed, "{status}")),
             _ => Err(violation!(TrueAnswers, "{status}")),
         }
     }

@@ -21,6 +21,12 @@ pub enum Guarantee {
     FixedDice,
     FairTimers,
     Recovery,
+    FairBuzzer,
+    OneFeed,
+    TrueFeed,
+    OneSeat,
+    WholeParties,
+    CountedOnce,
     TrueReplays,
     FixedFood,
 }
@@ -71,7 +77,7 @@ fn commitment(seed: &str) -> String {
 }
 
 /// Draw `k` of the seed, modulo `choices`.
-fn draw(seed: &str, k: u32, choices: usize) -> usize {
+pub fn draw(seed: &str, k: impl ToString, choices: usize) -> usize {
     let mac = Hmac::<Sha256>::new_from_slice(seed.as_bytes()).unwrap().chain_update(k.to_string());
     let mac = mac.finalize().into_bytes();
     (u64::from_be_bytes(mac[..8].try_into().unwrap()) % choices as u64) as usize
