@@ -9,9 +9,14 @@ use crate::support::*;
 
 const FORMATS: [&str; 1] = ["1"];
 
-async fn on_a_copy(format: &str) -> (Process, tempfile::TempDir) {
+pub fn a_copy(format: &str) -> tempfile::TempDir {
     let data = tempfile::tempdir().unwrap();
     fs::copy(fixture(&format!("sqlite-{format}.db")), data.path().join("snakepit.db")).unwrap();
+    data
+}
+
+async fn on_a_copy(format: &str) -> (Process, tempfile::TempDir) {
+    let data = a_copy(format);
     (Process::on(data.path(), &[]).await, data)
 }
 
@@ -164,10 +169,84 @@ impl Author {
         self.ask("ArcadeService/EndSnakeGame", &token, json!({"gameId": long}), 1);
         self.ask("ArcadeService/GetSnakeReplay", "", json!({"gameId": long}), 1);
     }
+
+    /// What is stored beside the records: tags, aliases, standings and the feed.
+    async fn across_games(&mut self) {
+        let (labels, boards) = (json!({"cup": "été"}), json!(["weekly"]));
+        let ranked = json!({
+            "cellCount": 2, "labels": labels, "leaderboards": boards, "membersOnly": true,
+            "players": [{"userId": "ann", "name": "Ann"}, {"userId": "bob"}],
+            "rules": {"overshoot": "OVERSHOOT_WIN", "buzzer": {"judge": "BUZZER_JUDGE_LOTTERY", "window": "0.01s"}},
+            "seed": "snakepit",
+        });
+        let ranked = self.retried("GameService/CreateGame", "", ranked).await;
+        let (id, token) = (text(&ranked["gameId"]), text(&ranked["playerTokens"]["1"]));
+        let ann = json!({"gameId": id, "playerId": 1});
+        for call in ["GameService/HoldDice", "GameService/RollDiceAndMove", "MatchService/Rematch"]
+        {
+            self.retried(call, &token, ann.clone()).await;
+        }
+        let bob = json!({"gameId": id, "playerId": 2});
+        self.retried("MatchService/Rematch", &text(&ranked["playerTokens"]["2"]), bob).await;
+        self.ask_history(&id, 0).await;
+        self.ask("GameService/GetGame", &token, json!({"gameId": id}), 1);
+        self.ask("UserService/GetSeat", "", json!({"gameId": id, "userId": "bob"}), 1);
+
+        // Its game is over, since a lobby or a turn would time out before the fixture is read.
+        let party = json!({"pool": "eu", "players": [{"userId": "ann"}, {"userId": "cy"}]});
+        let seated = self.retried("MatchService/QuickMatch", "", party).await;
+        let leaving = json!({"gameId": seated["gameId"], "playerId": seated["seats"][1]["player"]["playerId"]});
+        self.retried("GameService/LeaveGame", &text(&seated["seats"][1]["playerToken"]), leaving)
+            .await;
+
+        let settings = json!({"rows": 4, "columns": 4, "manualClock": true, "autopilot": "AUTOPILOT_FILL_BOARD"});
+        let snake = json!({"settings": settings, "labels": labels, "leaderboards": boards, "userId": "ann", "playerName": "Ann"});
+        let snake =
+            self.retried("ArcadeService/CreateSnakeGame", "", snake).await["gameId"].clone();
+        self.call("ArcadeService/StartSnakeGame", "", json!({"gameId": snake})).await;
+        self.call("ArcadeService/TickSnakeGame", "", json!({"gameId": snake, "count": 1000})).await;
+
+        let deleted = self.create(json!({"playerIds": [1], "labels": labels})).await;
+        self.call("GameService/DeleteGame", "", json!({"gameId": deleted})).await;
+
+        for filter in [json!({"labels": labels}), json!({"userId": "ann"})] {
+            self.ask("GameService/ListGames", "", filter.clone(), 1);
+            self.ask("ArcadeService/ListSnakeGames", "", filter, 1);
+        }
+        for kind in ["LEADERBOARD_KIND_LADDERS_WINS", "LEADERBOARD_KIND_SNAKE_SCORE"] {
+            let request = json!({"kind": kind, "name": "weekly", "userId": "ann"});
+            let board = self.call("LeaderboardService/GetLeaderboard", "", request.clone()).await;
+            assert_eq!(board["userEntry"]["rank"], "1");
+            self.ask("LeaderboardService/GetLeaderboard", "", request, 1);
+        }
+        // Three entries of the ranked game, two of its rematch, three of Snake and the deletion.
+        self.ask("FeedService/WatchFeed", "", json!({"labels": labels}), 1 + 9);
+    }
+
+    async fn answers(&self, client: &Client) -> Vec<String> {
+        let mut lines = Vec::new();
+        for Exchange { call, token, request, answers } in self.questions.clone() {
+            let answered = Exchange::make(client, &call, &token, request, answers.len()).await;
+            lines.push(serde_json::to_string(&answered).unwrap() + "\n");
+        }
+        lines
+    }
 }
 
 fn text(value: &Value) -> String {
     value.as_str().unwrap().into()
+}
+
+#[tokio::test]
+async fn a_backup_has_the_feed_and_its_cursors_the_filters_seats_standings_and_deletions() {
+    let [data, copy] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let server = Process::on(data.path(), &[]).await;
+    let mut author = Author { client: server.client(), questions: Vec::new() };
+    author.across_games().await;
+    let copied = run(["backup".as_ref(), "--data".as_ref(), data.path(), copy.path()]).await;
+    assert!(copied.status.success(), "{copied:?}");
+    let restored = Process::on(copy.path(), &[]).await;
+    assert_eq!(author.answers(&restored.client()).await, author.answers(&server.client()).await);
 }
 
 #[tokio::test]
@@ -182,17 +261,14 @@ async fn write_a_fixture() {
     let server = Process::on(data.path(), &[]).await;
     author.client = server.client();
     author.snakes().await;
+    author.across_games().await;
     let copy = data.path().join("copy");
     run(["backup".as_ref(), "--data".as_ref(), data.path(), &copy]).await;
     let store = fixture(&format!("sqlite-{format}.db"));
     fs::File::create_new(&store).expect("a released fixture is never replaced");
     fs::write(store, fs::read(copy.join("snakepit.db")).unwrap()).unwrap();
 
-    let ((server, _data), mut lines) = (on_a_copy(&format).await, String::new());
-    for Exchange { call, token, request, answers } in author.questions {
-        let answered =
-            Exchange::make(&server.client(), &call, &token, request, answers.len()).await;
-        lines += &(serde_json::to_string(&answered).unwrap() + "\n");
-    }
+    let (server, _data) = on_a_copy(&format).await;
+    let lines = author.answers(&server.client()).await.concat();
     fs::write(fixture(&format!("answers-{format}.jsonl")), lines).unwrap();
 }

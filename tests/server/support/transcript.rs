@@ -93,8 +93,8 @@ pub fn agrees(then: &Value, now: &Value) -> bool {
     }
 }
 
-/// Holds a server on a fixture's store to that fixture's answers, and then plays on.
-pub async fn check(client: &Client, format: &str) {
+/// Holds a server on a fixture's store to that fixture's answers.
+pub async fn check_answers(client: &Client, format: &str) {
     let lines = std::fs::read_to_string(fixture(&format!("answers-{format}.jsonl"))).unwrap();
     assert!(lines.lines().count() > 20);
     for line in lines.lines() {
@@ -112,6 +112,11 @@ pub async fn check(client: &Client, format: &str) {
             "{then:?} is now {now:?}"
         );
     }
+}
+
+/// The same, and then it reads every game and plays on.
+pub async fn check(client: &Client, format: &str) {
+    check_answers(client, format).await;
     for GameSummary { game_id, .. } in client.list().await {
         let game = client.get(&game_id).await;
         let history = client.watch(&game_id, 0).await.take(game.sequence).await;
