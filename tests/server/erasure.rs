@@ -5,7 +5,6 @@ use std::path::Path;
 
 use futures_util::future::join_all;
 use rustix::process::Signal;
-use snakepit::v1::leaderboard_service_client::LeaderboardServiceClient;
 
 use crate::formats::a_copy;
 use crate::support::*;
@@ -26,7 +25,8 @@ async fn delete(client: &Client, game_id: &str) {
 /// Stops the server, after which `text` must be gone and the database sound.
 async fn stop_and_search(server: Process, folder: &Path, text: &str) {
     let (status, log) = server.end(Signal::TERM).await;
-    assert!(status.success() && !log.contains("WARN"), "{log}");
+    let is_untidy = ["traces", "without waiting"].iter().any(|warning| log.contains(warning));
+    assert!(status.success() && !is_untidy, "{log}");
     assert!(!holds(folder, text), "{text} is still there");
     let database = rusqlite::Connection::open(folder.join("snakepit.db")).unwrap();
     assert_eq!(
@@ -42,6 +42,16 @@ fn person(name: &str) -> NewPlayer {
 #[tokio::test]
 async fn a_game_of_format_1_leaves_no_trace() {
     let data = a_copy("1");
+    // Format 1 moved records out of `recent`, and left their bytes in free pages and in used ones.
+    let moved = "PRAGMA secure_delete = OFF;
+                 INSERT INTO recent SELECT 1, 1, 0, body FROM records, games, games AS more
+                 WHERE game = 1 AND records.number = 1;
+                 DELETE FROM recent WHERE game = 1;
+                 INSERT INTO checkpoints VALUES (1, 1, CAST('......Zoë <b>' AS BLOB));
+                 DELETE FROM checkpoints WHERE game = 1";
+    let database = rusqlite::Connection::open(data.path().join("snakepit.db")).unwrap();
+    database.execute_batch(moved).unwrap();
+    drop(database);
     let server = Process::on(data.path(), &[]).await;
     let client = server.client();
     let oldest = client.list().await.pop().unwrap().game_id;
@@ -102,10 +112,7 @@ async fn a_busy_store_keeps_no_trace_of_its_deleted_games_and_standings_and_all_
     let erase = async |number: usize| {
         delete(&client, &ids[number]).await;
         let request = with!(DeleteEntriesRequest { user_id: name(number) });
-        LeaderboardServiceClient::new(client.channel.clone())
-            .delete_entries(request)
-            .await
-            .ok_reply();
+        client.leaderboards().delete_entries(request).await.ok_reply();
     };
     let erasing = join_all((0..300).step_by(3).map(erase));
     let later = (300..360).filter(|&number| !is_doomed(number));

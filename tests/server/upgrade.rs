@@ -7,7 +7,6 @@ use std::process::Stdio;
 use FeedChange::{Created, Ended, Started};
 use rusqlite::{Connection, OpenFlags};
 use rustix::process::Signal;
-use snakepit::v1::feed_service_client::FeedServiceClient;
 use uuid::Uuid;
 
 use crate::formats::a_copy;
@@ -24,8 +23,7 @@ const COPIES: usize = 2_500;
 /// Holds the feed to the fixture and to `copies` more finished games, and gives it.
 async fn check_feed(client: &Client, copies: usize) -> Vec<FeedEntry> {
     let end = client.create_snake(SnakeSettings::default()).await;
-    let mut feed = FeedServiceClient::new(client.channel.clone());
-    let mut stream = feed.watch_feed(WatchFeedRequest::default()).await.ok_reply();
+    let mut stream = client.feed().watch_feed(WatchFeedRequest::default()).await.ok_reply();
     let mut entries: Vec<FeedEntry> = Vec::new();
     while entries.last().is_none_or(|last| last.game_id != end) {
         entries.extend(stream.message().await.unwrap().unwrap().entry);

@@ -76,24 +76,18 @@ const LEADERBOARDS: Scenario = Scenario {
 };
 const WINDOWS: Scenario = Scenario {
     play: |run| windows::contests(run).boxed(),
-    covers: &["TooEarly", "FastestReaction among several", "Lottery among several"],
+    covers: &[
+        "TooEarly",
+        "a contender who was locked out",
+        "FastestReaction among several",
+        "Lottery among several",
+    ],
 };
 
-const ALL: &[Scenario] = &[
-    RACE,
-    LOBBIES,
-    TIMERS,
-    ABSENT,
-    BOTS,
-    MANUAL_SNAKE,
-    CLOCKED_SNAKE,
-    PILOTED_SNAKE,
-    FEED,
-    POOLS,
-    REMATCHES,
-    LEADERBOARDS,
-    WINDOWS,
-];
+const WITHIN_GAMES: &[Scenario] =
+    &[RACE, LOBBIES, TIMERS, ABSENT, BOTS, MANUAL_SNAKE, CLOCKED_SNAKE, PILOTED_SNAKE];
+/// The feed's readers see the games of the others too.
+const ACROSS_GAMES: &[Scenario] = &[FEED, POOLS, REMATCHES, LEADERBOARDS, WINDOWS];
 
 fn unreliable(seed: u64, lies: bool, panics: bool) -> impl FnMut() -> Fault + Send {
     let mut rng = StdRng::seed_from_u64(seed);
@@ -178,10 +172,19 @@ fn on_the_paused_clock<T>(run: impl Future<Output = T>) -> T {
 }
 
 #[test]
-fn no_run_breaks_a_guarantee() {
-    let mut missed = BTreeSet::from_iter(ALL.iter().flat_map(|scenario| scenario.covers));
+fn no_run_breaks_a_guarantee_of_one_game() {
+    check(WITHIN_GAMES);
+}
+
+#[test]
+fn no_run_breaks_a_guarantee_of_the_feed_matches_leaderboards_or_the_buzzer() {
+    check(ACROSS_GAMES);
+}
+
+fn check(scenarios: &[Scenario]) {
+    let mut missed = BTreeSet::from_iter(scenarios.iter().flat_map(|scenario| scenario.covers));
     for seed in seeds() {
-        let (covered, loads) = on_the_paused_clock(simulate(seed, ALL, None))
+        let (covered, loads) = on_the_paused_clock(simulate(seed, scenarios, None))
             .unwrap_or_else(|violation| panic!("with seed {seed}, {violation:?}"));
         assert!(loads > 10, "with seed {seed}, games were hardly ever loaded again");
         missed.retain(|&&case| !covered.contains(case));

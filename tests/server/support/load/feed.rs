@@ -51,7 +51,7 @@ async fn games(run: &Run, labels: &Labels) -> Checked<HashSet<String>> {
                 with!(JoinGameRequest { game_id: game_id.clone(), request_id: run.request_id() });
             run.try_call::<()>("GameService/JoinGame", join).await?.ok();
         }
-        run.pause(0..10).await;
+        run.pause(0..20).await;
         let deletes = run.one_in(3);
         if !deletes || run.one_in(2) {
             stored::cancel(run, &game_id).await?;

@@ -18,6 +18,7 @@ type Totals = BTreeMap<String, (i64, i64)>;
 pub async fn results(run: Run) -> Checked {
     let (name, mut tables, mut snakes) = (run.request_id(), Vec::new(), Totals::new());
     while run.goes_on() {
+        run.pause(10..30).await;
         tables.push(ladders(&run, &name).await?);
         let (user, score) = snake(&run, &name).await?;
         let (best, games) = snakes.entry(user).or_insert((score, 0));

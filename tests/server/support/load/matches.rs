@@ -17,6 +17,7 @@ type Seated = (QuickMatchRequest, QuickMatchResponse);
 
 pub async fn pools(run: Run) -> Checked {
     while run.goes_on() {
+        run.pause(10..40).await;
         let (labels, open_seats) = (stored::new_labels(&run), run.random(2..5));
         let game = with!(CreateGameRequest { open_seats, labels: labels.clone() });
         let party = |number: i32| {
@@ -61,6 +62,7 @@ async fn seat(run: &Run, request: QuickMatchRequest) -> Checked<Option<Seated>> 
 }
 
 async fn leave(run: &Run, game_id: &str, seat: &Seat) -> Checked {
+    run.advance(1);
     let player_id = seat.player.as_ref().map(|player| player.player_id);
     let request =
         LeaveGameRequest { game_id: game_id.into(), player_id, request_id: run.request_id() };
@@ -125,6 +127,7 @@ async fn audit_pool(run: Run, labels: Labels, seated: Vec<Seated>) -> Checked {
 
 pub async fn rematches(run: Run) -> Checked {
     while run.goes_on() {
+        run.pause(10..40).await;
         let (labels, player_ids) = (stored::new_labels(&run), Vec::from_iter(1..run.random(3..6)));
         let request = with!(CreateGameRequest {
             player_ids: player_ids.clone(),

@@ -66,7 +66,6 @@ async fn person(run: &Run, id: &str, player: i32, presses: &Mutex<Vec<Press>>) -
         if game.holder_id == Some(player) {
             let roll = with!(RollDiceAndMoveRequest { game_id, player_id: player, request_id });
             run.call::<()>("GameService/RollDiceAndMove", roll).await?;
-            run.advance(1);
         } else if game.holder_id.is_some() {
             run.pause(1..4).await;
         } else {
@@ -77,6 +76,7 @@ async fn person(run: &Run, id: &str, player: i32, presses: &Mutex<Vec<Press>>) -
                 HoldDiceRequest { game_id, player_id: player, request_id, if_sequence, reaction };
             let answer = run.call("GameService/HoldDice", hold).await?;
             let (round, answered) = (game.sequence, run.now());
+            run.advance(1);
             presses.lock().unwrap().push(Press { player, round, claim, sent, answered, answer });
         }
     }
@@ -151,7 +151,15 @@ impl Round<'_> {
         let is_full = ids.len() == game.players.len();
         let has_run_out =
             pressed.min().is_some_and(|first| closed >= first.max(self.opens) + WINDOW);
-        ensure!(FairBuzzer, is_full || has_run_out, "a window closed early: {next:?}");
+        // A clean stop judges the presses so far.
+        let is_stopping =
+            self.run.outages().iter().any(|down| down.contains(&closed) || down.end == closed);
+        ensure!(
+            FairBuzzer,
+            is_full || has_run_out || is_stopping,
+            "a window closed early: {next:?} after {:?}",
+            self.presses
+        );
         self.run
             .cover(format!("{judge:?} among {}", if ids.len() > 1 { "several" } else { "one" }));
         if judge == BuzzerJudge::Lottery {
