@@ -33,7 +33,7 @@ pub async fn leaderboard() {
 
         let mut first_page =
             time(&connection, "", |page| assert_eq!(page.entries, all[..50])).await;
-        let mut rank = async |place: usize| {
+        let rank = async |place: usize| {
             let mut expected = all[place - 1].clone();
             expected.rank = if place > LAST_RANK { 0 } else { expected.rank };
             let check = |page: GetLeaderboardResponse| {

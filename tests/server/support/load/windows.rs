@@ -151,12 +151,9 @@ impl Round<'_> {
         let is_full = ids.len() == game.players.len();
         let has_run_out =
             pressed.min().is_some_and(|first| closed >= first.max(self.opens) + WINDOW);
-        // A clean stop judges the presses so far.
-        let is_stopping =
-            self.run.outages().iter().any(|down| down.contains(&closed) || down.end == closed);
         ensure!(
             FairBuzzer,
-            is_full || has_run_out || is_stopping,
+            is_full || has_run_out,
             "a window closed early: {next:?} after {:?}",
             self.presses
         );
