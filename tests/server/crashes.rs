@@ -6,7 +6,7 @@ use std::time::Duration;
 use rand::prelude::*;
 use watch_snake_game_response::Update;
 
-use crate::support::load::{Load, lobbies, snake};
+use crate::support::load::{Load, feed, leaderboards, lobbies, matches, snake};
 use crate::support::*;
 use crate::with;
 
@@ -21,6 +21,10 @@ async fn killed_under_load_again_and_again_nothing_is_lost_or_doubled() {
     load.add(6, lobbies::lobbies);
     load.add(7, snake::manual_clock);
     load.add(8, snake::server_clock);
+    load.add(9, feed::readers);
+    load.add(10, matches::pools);
+    load.add(11, matches::rematches);
+    load.add(12, leaderboards::results);
     let mut rng = StdRng::seed_from_u64(9);
     for _ in 0..15 {
         load.advance(rng.random_range(1..12)).await;

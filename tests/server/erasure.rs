@@ -18,10 +18,6 @@ fn holds(folder: &Path, text: &str) -> bool {
     files.any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
 }
 
-async fn delete(client: &Client, game_id: &str) {
-    client.games().delete_game(DeleteGameRequest { game_id: game_id.into() }).await.ok_reply();
-}
-
 /// Stops the server, after which `text` must be gone and the database sound.
 async fn stop_and_search(server: Process, folder: &Path, text: &str) {
     let (status, log) = server.end(Signal::TERM).await;
@@ -57,7 +53,7 @@ async fn a_game_of_format_1_leaves_no_trace() {
     let oldest = client.list().await.pop().unwrap().game_id;
     let name = client.get(&oldest).await.players.remove(0).name;
     assert!(name == "Zoë <b>" && holds(data.path(), &name));
-    delete(&client, &oldest).await;
+    client.delete(&oldest).await.unwrap();
     stop_and_search(server, data.path(), &name).await;
 }
 
@@ -73,7 +69,7 @@ async fn a_long_game_leaves_no_trace_even_through_a_crash_or_in_a_backup_that_ha
         client.create(CreateGameRequest { players, rules, open_seats: 1, ..endless(&[]) }).await;
     client.join(&id, person(NAME)).await.unwrap();
     client.watch(&id, 0).await.take(1_010).await;
-    delete(&client, &id).await;
+    client.delete(&id).await.unwrap();
     let copied = run(["backup".as_ref(), "--data".as_ref(), data.path(), copy.path()]).await;
     assert!(copied.status.success(), "{copied:?}");
     server.kill().await;
@@ -110,7 +106,7 @@ async fn a_busy_store_keeps_no_trace_of_its_deleted_games_and_standings_and_all_
     assert!(holds(data.path(), NAME));
 
     let erase = async |number: usize| {
-        delete(&client, &ids[number]).await;
+        client.delete(&ids[number]).await.unwrap();
         let request = with!(DeleteEntriesRequest { user_id: name(number) });
         client.leaderboards().delete_entries(request).await.ok_reply();
     };

@@ -9,11 +9,11 @@ use super::*;
 use crate::support::model::Guarantee::*;
 
 #[test]
-fn a_forgotten_cursor_or_an_entry_that_one_reader_misses_breaks_one_feed() {
+fn a_forgotten_cursor_or_an_entry_that_one_reader_misses_breaks_the_whole_feed_or_its_order() {
     let bug = requests::<WatchFeedRequest, WatchFeedResponse>("/WatchFeed", |request| {
         request.after_cursor.clear();
     });
-    caught(OneFeed, "comes twice", FEED, bug);
+    caught(WholeFeed, "comes twice", FEED, bug);
 
     let left_out = Mutex::new(BTreeSet::new());
     let skip = move |answer: WatchFeedResponse| {
@@ -23,13 +23,13 @@ fn a_forgotten_cursor_or_an_entry_that_one_reader_misses_breaks_one_feed() {
             .then_some(answer)
     };
     let bug = Rewrite::new("/WatchFeed", identity::<WatchFeedRequest>, skip);
-    caught(OneFeed, "and a later one", FEED, Bug::OnTheWire(bug));
+    caught(OneOrder, "and a later one", FEED, Bug::OnTheWire(bug));
 }
 
 #[test]
-fn a_change_that_is_stored_without_its_entry_breaks_the_true_feed() {
+fn a_lost_or_false_entry_is_not_with_its_change() {
     let bug = Bug::InTheEffects(|effects| effects.entries.truncate(1));
-    caught(TrueFeed, "has [Created, Ended]", FEED, bug);
+    caught(WithItsChange, "has [Created, Ended]", FEED, bug);
 
     let bug = answers::<WatchFeedRequest, WatchFeedResponse>("/WatchFeed", |answer| {
         if let Some(FeedEntry { game: Some(feed_entry::Game::Ladders(game)), .. }) =
@@ -38,7 +38,7 @@ fn a_change_that_is_stored_without_its_entry_breaks_the_true_feed() {
             game.outcome = None;
         }
     });
-    caught(TrueFeed, "ends in the feed as", FEED, bug);
+    caught(WithItsChange, "ends in the feed as", FEED, bug);
 }
 
 #[test]

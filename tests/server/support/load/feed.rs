@@ -80,12 +80,12 @@ async fn read(
             let WatchFeedResponse { cursor, entry } = match run.next(&mut stream).await? {
                 Next::Message(response) => response,
                 Next::Broken => break,
-                Next::End => return Err(violation!(OneFeed, "the feed ends with OK")),
+                Next::End => return Err(violation!(WholeFeed, "the feed ends with OK")),
             };
             request.after_cursor = cursor;
             let Some(entry) = entry else { continue };
             let is_new = seen.insert((entry.game_id.clone(), entry.change));
-            ensure!(OneFeed, is_new, "{entry:?} comes twice");
+            ensure!(WholeFeed, is_new, "{entry:?} comes twice");
             run.cover(format!("the feed's {:?}", entry.change()));
             entries.push(entry);
             if entries.last().is_some_and(&is_last) {
@@ -132,7 +132,7 @@ async fn audit(
         for entry in live {
             let later = later.next();
             ensure!(
-                OneFeed,
+                OneOrder,
                 Some(entry) == later,
                 "a reader got {entry:?}, and a later one {later:?}"
             );
@@ -145,7 +145,7 @@ async fn audit(
         let entries = by_game.remove(id).unwrap_or_default();
         let changes = Vec::from_iter(entries.iter().map(|entry| entry.change()));
         ensure!(
-            TrueFeed,
+            WithItsChange,
             expected.contains(&&changes[..]),
             "{id} has {changes:?}, not {expected:?}"
         );
@@ -153,7 +153,7 @@ async fn audit(
     };
     let ends_as = |entries: &[&FeedEntry], game: Summary| {
         let last = entries.last().and_then(|entry| entry.game.as_ref());
-        ensure!(TrueFeed, last == Some(&game), "{game:?} ends in the feed as {last:?}");
+        ensure!(WithItsChange, last == Some(&game), "{game:?} ends in the feed as {last:?}");
         Ok(())
     };
     for id in &deleted {
@@ -170,10 +170,10 @@ async fn audit(
         for (entry, event) in
             entries.iter().zip([events.first(), start, events.last()].iter().flatten())
         {
-            ensure!(TrueFeed, entry.time == event.time, "{entry:?} is not of {event:?}");
+            ensure!(WithItsChange, entry.time == event.time, "{entry:?} is not of {event:?}");
         }
         ends_as(&entries, Summary::Ladders(game))?;
     }
-    ensure!(TrueFeed, by_game.is_empty(), "entries of no stored game: {by_game:?}");
+    ensure!(WithItsChange, by_game.is_empty(), "entries of no stored game: {by_game:?}");
     Ok(())
 }

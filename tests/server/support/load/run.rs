@@ -219,7 +219,7 @@ impl Run {
             (_, "GAME_NOT_FOUND" | "GAME_CORRUPT" | "SEQUENCE_AHEAD") => {
                 Err(violation!(Durable, "{status}"))
             }
-            (_, "CURSOR_EXPIRED") => Err(violation!(OneFeed, "{status}")),
+            (_, "CURSOR_EXPIRED") => Err(violation!(WholeFeed, "{status}")),
             _ => Err(violation!(TrueAnswers, "{status}")),
         }
     }
