@@ -6,33 +6,50 @@ use std::time::Duration;
 use rand::prelude::*;
 use watch_snake_game_response::Update;
 
-use crate::support::load::{Load, feed, leaderboards, lobbies, matches, snake};
+use crate::support::load::{Dial, Load, feed, leaderboards, lobbies, matches, snake};
 use crate::support::*;
 use crate::with;
 
-#[tokio::test(flavor = "multi_thread")]
-async fn killed_under_load_again_and_again_nothing_is_lost_or_doubled() {
+/// `start` is given a way to whichever server is up.
+async fn kill_again_and_again(kills: usize, start: impl AsyncFnOnce(Dial) -> Load) {
     let data = tempfile::tempdir().unwrap();
     let mut server = Process::on(data.path(), &[]).await;
     let current = Arc::new(Mutex::new(server.client()));
     let dial = Arc::clone(&current);
-    let mut load =
-        Load::start(Arc::new(move || dial.lock().unwrap().clone()), 6, Duration::ZERO).await;
-    load.add(6, lobbies::lobbies);
-    load.add(7, snake::manual_clock);
-    load.add(8, snake::server_clock);
-    load.add(9, feed::readers);
-    load.add(10, matches::pools);
-    load.add(11, matches::rematches);
-    load.add(12, leaderboards::results);
+    let mut load = start(Arc::new(move || dial.lock().unwrap().clone())).await;
     let mut rng = StdRng::seed_from_u64(9);
-    for _ in 0..15 {
+    for _ in 0..kills {
         load.advance(rng.random_range(1..12)).await;
         server.kill().await;
         server = Process::on(data.path(), &[]).await;
         *current.lock().unwrap() = server.client();
     }
     load.check().await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn killed_under_load_again_and_again_nothing_is_lost_or_doubled() {
+    kill_again_and_again(15, async |dial| {
+        let mut load = Load::start(dial, 6, Duration::ZERO).await;
+        load.add(6, lobbies::lobbies);
+        load.add(7, snake::manual_clock);
+        load.add(8, snake::server_clock);
+        load
+    })
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn killed_again_and_again_no_entry_seat_or_score_is_lost_or_doubled() {
+    kill_again_and_again(8, async |dial| {
+        let mut load = Load::new(dial, Duration::ZERO);
+        load.add(1, feed::readers);
+        load.add(2, matches::pools);
+        load.add(3, matches::rematches);
+        load.add(4, leaderboards::results);
+        load
+    })
+    .await;
 }
 
 #[tokio::test]

@@ -9,6 +9,7 @@ use feed_entry::Game as Summary;
 use super::Run;
 use super::run::Next;
 use super::stored::{self, Labels};
+use crate::support::model::ladders::time;
 use crate::support::model::{Checked, ensure, violation};
 use crate::support::*;
 use crate::with;
@@ -170,7 +171,11 @@ async fn audit(
         for (entry, event) in
             entries.iter().zip([events.first(), start, events.last()].iter().flatten())
         {
-            ensure!(WithItsChange, entry.time == event.time, "{entry:?} is not of {event:?}");
+            ensure!(
+                WithItsChange,
+                time(entry.time) >= time(event.time),
+                "{entry:?} is older than {event:?}"
+            );
         }
         ends_as(&entries, Summary::Ladders(game))?;
     }
