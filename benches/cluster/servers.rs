@@ -5,6 +5,7 @@ use std::time::{Duration, Instant, SystemTime};
 use rustix::process::Signal;
 use serde_json::json;
 use snakepit::v1::*;
+use tokio::task::JoinSet;
 use tokio::time::sleep_until;
 
 use crate::common::client::{Connection, frame};
@@ -46,20 +47,23 @@ pub async fn feed() {
         let from_now = WatchFeedRequest { from_now: true, ..Default::default() };
         let mut feed = reader.open("FeedService/WatchFeed", &from_now).await;
         feed.next::<WatchFeedResponse>().await.expect("a first response");
-        let began = tokio::time::Instant::now();
+        let (began, mut creations) = (tokio::time::Instant::now(), JoinSet::new());
         for n in 0..games {
             let (writer, lobby) = (writer.clone(), lobby.clone());
-            tokio::spawn(async move {
+            creations.spawn(async move {
                 sleep_until(began + Duration::from_secs(1) * n / rate).await;
                 writer.call::<()>("GameService/CreateGame", &lobby).await;
             });
         }
         let mut delays = Vec::new();
-        while delays.len() < games as usize {
-            let response: WatchFeedResponse = feed.next().await.expect("a feed never ends");
-            let time = response.entry.and_then(|entry| SystemTime::try_from(entry.time?).ok());
-            delays.extend(time.map(|time| time.elapsed().unwrap_or_default()));
-        }
+        let reading = async {
+            while delays.len() < games as usize {
+                let response: WatchFeedResponse = feed.next().await.expect("a feed never ends");
+                let time = response.entry.and_then(|entry| SystemTime::try_from(entry.time?).ok());
+                delays.extend(time.map(|time| time.elapsed().unwrap_or_default()));
+            }
+        };
+        tokio::join!(reading, creations.join_all());
         let delays = [50, 99, 100].map(|percent| percentile(&mut delays, percent));
         println!(
             "{}",

@@ -31,16 +31,17 @@ async fn keys(store: &PostgresStore, listing: Listing) -> Vec<i64> {
     store.list(listing).await.unwrap().iter().map(|game| game.key.0).collect()
 }
 
-/// A write with the entry of time 1 then waits, before it commits, for as long as the session lasts.
-async fn stall_entry_1(database: &Postgres) -> tokio_postgres::Client {
+/// Whoever puts the entry of time 1 in `table` then waits, uncommitted, while the session lasts.
+async fn stall_entry_1(database: &Postgres, table: &str) -> tokio_postgres::Client {
     let session = database.session().await;
-    let stall = "
-        CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql
-        AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
-        CREATE TRIGGER stall AFTER INSERT ON snakepit.pending
-        FOR EACH ROW WHEN (new.time = 1) EXECUTE FUNCTION stall();
-        SELECT pg_advisory_lock(1)";
-    session.batch_execute(stall).await.unwrap();
+    let stall = format!(
+        "CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql
+         AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
+         CREATE TRIGGER stall AFTER INSERT ON snakepit.{table}
+         FOR EACH ROW WHEN (new.time = 1) EXECUTE FUNCTION stall();
+         SELECT pg_advisory_lock(1)"
+    );
+    session.batch_execute(&stall).await.unwrap();
     session
 }
 
@@ -48,7 +49,7 @@ async fn stall_entry_1(database: &Postgres) -> tokio_postgres::Client {
 async fn an_entry_that_commits_out_of_order_comes_after_those_already_read() {
     let database = Postgres::new().await;
     let (slow, quick) = tokio::join!(open(&database, "slow"), open(&database, "quick"));
-    let stall = stall_entry_1(&database).await;
+    let stall = stall_entry_1(&database, "pending").await;
     let overtaking = async {
         database.until_blocked(1).await;
         quick.create(numbered(2, entries([2]))).await.unwrap();
@@ -61,10 +62,29 @@ async fn an_entry_that_commits_out_of_order_comes_after_those_already_read() {
 }
 
 #[tokio::test]
+async fn a_server_numbers_entries_only_after_another_has_finished() {
+    let database = Postgres::new().await;
+    let (first, second) = tokio::join!(open(&database, "first"), open(&database, "second"));
+    let stall = stall_entry_1(&database, "feed").await;
+    first.create(numbered(1, entries([1]))).await.unwrap();
+    let following = async {
+        database.until_blocked(1).await;
+        second.create(numbered(2, entries([2]))).await.unwrap();
+        let releasing = async {
+            database.until_blocked(2).await;
+            drop(stall);
+        };
+        tokio::join!(feed(&second), releasing).0
+    };
+    assert_eq!(tokio::join!(feed(&first), following).1, [1, 2]);
+}
+
+#[tokio::test]
 async fn a_deletion_that_races_an_append_leaves_none_of_its_effects() {
     let database = Postgres::new().await;
     let store = open(&database, "one").await;
-    let (claim, stall) = (store.create(game()).await.unwrap(), stall_entry_1(&database).await);
+    let (claim, stall) =
+        (store.create(game()).await.unwrap(), stall_entry_1(&database, "pending").await);
     let deleting = async {
         database.until_blocked(1).await;
         let releasing = async {
