@@ -10,7 +10,7 @@ use tokio::task::JoinSet;
 use tokio::time::{interval, sleep};
 
 use crate::common::client::{Answers, Connection};
-use crate::common::workload::next_event;
+use crate::common::table::next_event;
 
 const DEVIATION_MS: f64 = 50.0;
 const SPAM_EVERY: Duration = Duration::from_millis(100);

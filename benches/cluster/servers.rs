@@ -10,7 +10,8 @@ use tokio::time::sleep_until;
 
 use crate::common::client::{Connection, frame};
 use crate::common::process::{Process, data_folder};
-use crate::common::workload::{Table, Workload};
+use crate::common::table::Table;
+use crate::common::workload::Workload;
 use crate::common::{is_brief, percentile, report};
 use crate::postgres::Postgres;
 

@@ -3,8 +3,8 @@
 use std::net::SocketAddr;
 
 use bytes::{Buf, BufMut, Bytes, BytesMut};
-use h2::RecvStream;
-use h2::client::SendRequest;
+use h2::client::{ResponseFuture, SendRequest};
+use h2::{RecvStream, SendStream};
 use prost::Message;
 use tokio::net::TcpStream;
 use tonic::{Code, Status};
@@ -44,7 +44,17 @@ impl Connection {
 
     /// `method` is such as `GameService/HoldDice`. The call must succeed.
     pub async fn call<T: Message + Default>(&self, method: &str, request: &impl Message) -> T {
-        let mut answers = self.open(method, request).await;
+        self.call_as(None, method, request).await
+    }
+
+    pub async fn call_as<T: Message + Default>(
+        &self,
+        token: Option<&str>,
+        method: &str,
+        request: &impl Message,
+    ) -> T {
+        let answers = self.send(token, method, frame(request)).await;
+        let mut answers = answers.unwrap_or_else(|status| panic!("{method}: {status}"));
         let answer = answers.next().await.expect("an answer");
         assert!(answers.next::<()>().await.is_none());
         answer
@@ -57,19 +67,38 @@ impl Connection {
     }
 
     pub async fn try_open(&self, method: &str, framed: Bytes) -> Result<Answers, Status> {
-        let head = http::Request::post(format!("http://localhost/snakepit.v1.{method}"));
-        let head = head
-            .header("content-type", "application/grpc")
-            .header("te", "trailers")
-            .body(())
-            .expect("a request");
-        let (response, mut body) = self.0.clone().ready().await?.send_request(head, false)?;
+        self.send(None, method, framed).await
+    }
+
+    /// A call whose requests stream too.
+    pub async fn stream(&self, method: &str) -> (SendStream<Bytes>, Answers) {
+        let (response, requests) = self.begin(None, method).await.expect("a stream");
+        (requests, Answers::to(response).await.expect("an open stream"))
+    }
+
+    async fn send(
+        &self,
+        token: Option<&str>,
+        method: &str,
+        framed: Bytes,
+    ) -> Result<Answers, Status> {
+        let (response, mut body) = self.begin(token, method).await?;
         body.send_data(framed, true)?;
-        let response = response.await?;
-        match Status::from_header_map(response.headers()) {
-            Some(refusal) => Err(refusal),
-            None => Ok(Answers { body: response.into_body(), buffer: BytesMut::new() }),
+        Answers::to(response).await
+    }
+
+    async fn begin(
+        &self,
+        token: Option<&str>,
+        method: &str,
+    ) -> Result<(ResponseFuture, SendStream<Bytes>), h2::Error> {
+        let mut head = http::Request::post(format!("http://localhost/snakepit.v1.{method}"))
+            .header("content-type", "application/grpc")
+            .header("te", "trailers");
+        if let Some(token) = token {
+            head = head.header("authorization", format!("Bearer {token}"));
         }
+        self.0.clone().ready().await?.send_request(head.body(()).expect("a request"), false)
     }
 }
 
@@ -87,6 +116,14 @@ pub struct Answers {
 }
 
 impl Answers {
+    async fn to(response: ResponseFuture) -> Result<Self, Status> {
+        let response = response.await?;
+        match Status::from_header_map(response.headers()) {
+            Some(refusal) => Err(refusal),
+            None => Ok(Self { body: response.into_body(), buffer: BytesMut::new() }),
+        }
+    }
+
     /// Waits for the first bytes of an answer, and makes no room for more.
     #[allow(dead_code, reason = "only the benchmark of limits leaves answers unread")]
     pub async fn begun(mut self) -> Result<Self, Status> {

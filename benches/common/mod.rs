@@ -1,8 +1,10 @@
 //! What the server's benchmarks share: the binary on a core of its own, and a light client.
 
 pub mod client;
+pub mod multiplex;
 pub mod process;
 pub mod report;
+pub mod table;
 #[allow(dead_code, reason = "not every benchmark has targets")]
 pub mod targets;
 pub mod workload;

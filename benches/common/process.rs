@@ -36,15 +36,20 @@ pub fn pin_self() {
 }
 
 impl Process {
+    #[allow(dead_code, reason = "the benchmark of turns names its program")]
     pub fn snakepit(store: &str, data: &Path) -> Self {
         Self::snakepit_with(store, data, &[])
     }
 
     pub fn snakepit_with(store: &str, data: &Path, more_flags: &[&str]) -> Self {
+        Self::serve(SNAKEPIT.as_ref(), store, data, more_flags)
+    }
+
+    pub fn serve(program: &Path, store: &str, data: &Path, more_flags: &[&str]) -> Self {
         let more_flags = Vec::from_iter(more_flags.iter().map(OsStr::new));
         let flags = ["--listen", "127.0.0.1:0", "--log-level", "warn", "--store", store, "--data"]
             .map(OsStr::new);
-        Self::start(SNAKEPIT.as_ref(), &[&flags[..], &[data.as_os_str()], &more_flags].concat())
+        Self::start(program, &[&flags[..], &[data.as_os_str()], &more_flags].concat())
     }
 
     /// Runs `program` on the first core, until it says where it listens.
@@ -90,11 +95,17 @@ impl Drop for Process {
     }
 }
 
-/// User and system time of all the threads of a process and of its children.
-pub fn cpu_of_family(parent: u32) -> Duration {
+/// A process and its children.
+pub fn family(parent: u32) -> Vec<u32> {
     let children = std::fs::read_to_string(format!("/proc/{parent}/task/{parent}/children"))
         .unwrap_or_default();
-    children.split_whitespace().flat_map(str::parse).chain([parent]).map(cpu).sum()
+    children.split_whitespace().flat_map(str::parse).chain([parent]).collect()
+}
+
+/// The bytes that a process has had written to disks, which is in whole pages.
+pub fn written(pid: u32) -> u64 {
+    let counts = std::fs::read_to_string(format!("/proc/{pid}/io")).unwrap_or_default();
+    counts.lines().find_map(|line| line.strip_prefix("write_bytes: ")?.parse().ok()).unwrap_or(0)
 }
 
 /// User and system time of all the threads of a process. None if it has ended.

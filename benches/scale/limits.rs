@@ -14,7 +14,7 @@ use tonic::{Code, Status};
 use crate::common::client::{Answers, Connection, frame};
 use crate::common::is_brief;
 use crate::common::process::{Process, data_folder};
-use crate::common::workload::Table;
+use crate::common::table::Table;
 use crate::size;
 
 const CREATE: &str = "GameService/CreateGame";

@@ -10,7 +10,7 @@ use tokio::time::{Instant, interval, sleep};
 use crate::common::client::Connection;
 use crate::common::process::{Process, data_folder};
 use crate::common::round;
-use crate::common::workload::Table;
+use crate::common::table::Table;
 use crate::size;
 
 /// Enough to fill each player's memory of request ids, and the watchers' tail.

@@ -11,8 +11,8 @@ use tokio::time::{Instant, sleep_until};
 use crate::common::client::Connection;
 use crate::common::percentile;
 use crate::common::process::{Process, data_folder};
+use crate::common::table::request_id;
 use crate::common::targets::target;
-use crate::common::workload::request_id;
 use crate::size;
 
 const SEATS: usize = 4;

@@ -11,7 +11,8 @@ use tokio::task::JoinSet;
 
 use crate::common::client::Connection;
 use crate::common::process::{Process, SNAKEPIT, data_folder};
-use crate::common::workload::{Table, Workload};
+use crate::common::table::Table;
+use crate::common::workload::Workload;
 use crate::common::{percentile, round};
 use crate::size;
 

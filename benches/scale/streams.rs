@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::common::client::Connection;
 use crate::common::process::{Process, cpu, data_folder};
-use crate::common::workload::{Table, next_event};
+use crate::common::table::{Table, next_event};
 use crate::common::{percentile, round};
 use crate::size;
 

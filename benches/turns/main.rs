@@ -5,11 +5,12 @@ mod common;
 mod floor;
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::Parser;
 
-use self::common::process::{Process, data_folder};
+use self::common::process::{Process, SNAKEPIT, data_folder};
 use self::common::workload::{Connections, Workload};
 use self::common::{percentile, report};
 
@@ -24,6 +25,18 @@ struct Flags {
     /// Connect anew for each game
     #[arg(long, conflicts_with = "connections")]
     reconnect: bool,
+    /// Make the calls and the watches over Multiplex, on one stream for each connection
+    #[arg(long, conflicts_with_all = ["reconnect", "floor"])]
+    multiplex: bool,
+    /// How many games are in play
+    #[arg(long, default_value_t = 128)]
+    games: usize,
+    /// Play without tokens or a turn timer
+    #[arg(long)]
+    plain: bool,
+    /// Measure this build of the server instead
+    #[arg(long)]
+    server: Option<PathBuf>,
     #[arg(long, default_value_t = 8)]
     seconds: u64,
     /// Make this many turns a second, and time each from when it was due
@@ -46,7 +59,16 @@ fn main() {
     common::run(async {
         measure(&flags).await;
         if common::is_brief() {
-            measure(&Flags { floor: true, reconnect: true, rate: Some(200), ..flags }).await;
+            let flags = Flags { multiplex: true, games: 200, ..flags };
+            measure(&flags).await;
+            measure(&Flags {
+                multiplex: false,
+                floor: true,
+                reconnect: true,
+                rate: Some(200),
+                ..flags
+            })
+            .await;
         }
     });
 }
@@ -58,14 +80,23 @@ async fn measure(flags: &Flags) {
             &std::env::current_exe().expect("this program"),
             &["--serve-floor".as_ref()],
         ),
-        false => Process::snakepit(&flags.store, data.path()),
+        false => {
+            // Two of each for a game, and as much again for those that are just ending.
+            let most = (4 * flags.games).max(12_000).to_string();
+            let limits = ["--max-streams", &most, "--max-connections", &most];
+            let program = flags.server.as_deref().unwrap_or(SNAKEPIT.as_ref());
+            Process::serve(program, &flags.store, data.path(), &limits)
+        }
     };
     let workload = Workload {
         connections: match flags.connections {
+            streams if flags.multiplex => Connections::Multiplexed(streams.unwrap_or(1)),
             Some(shared) => Connections::Shared(shared),
             None if flags.reconnect => Connections::NewForEachGame,
             None => Connections::OnePerPlayer,
         },
+        games: flags.games,
+        plain: flags.plain || flags.floor,
         rate: flags.rate,
         ..Workload::on(server.address, flags.seconds)
     };

@@ -132,6 +132,10 @@ impl Permit {
         self.amount
     }
 
+    pub fn account(&self) -> Account {
+        self.account
+    }
+
     /// Like `overdraw`, it is never refused.
     pub fn resize(&mut self, amount: usize) {
         if amount != self.amount {

@@ -36,11 +36,11 @@ impl Secrets {
         Self { host: sender.user, members_only, ..secrets }
     }
 
-    /// Whose rate of stored bytes pays for a change by `caller`, or by a timer. Strangers each pay
-    /// for their own, so that none can stall the game by using up theirs.
+    /// Whose share pays for what `caller` asks of the game, or for what a timer does. Strangers each
+    /// pay for their own calls, so that none can stall the game by using up their share.
     pub(super) fn payer(&self, caller: Option<Account>) -> Account {
         match (self.pool, self.creator) {
-            (Some(_), Account::Guest(_)) => caller.unwrap_or(Account::Trusted),
+            (Some(_), Account::Guest(_)) => caller.unwrap_or(self.creator),
             _ => self.creator,
         }
     }

@@ -9,8 +9,7 @@ use tokio::time::Instant;
 
 use super::live::Live;
 use super::watchers::Watchers;
-use super::{Error, Game};
-use crate::common::budget::Account;
+use super::{Error, Game, Secrets};
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
 use crate::store::Claim;
@@ -36,8 +35,8 @@ pub struct Inside<G: Game> {
     pub corrupt: Option<Corrupt>,
     /// The slot has left the registry. Whoever was waiting for it looks the game up again.
     pub dead: bool,
-    /// Whose game it is, if it was left out of memory for want of room.
-    pub crowded_out: Option<Account>,
+    /// What says whose share the game takes, if it was left out of memory for want of room.
+    pub crowded_out: Option<Box<Secrets>>,
     /// When it was last needed, by anybody or anything.
     pub used: Instant,
     /// When a caller last acted in it.

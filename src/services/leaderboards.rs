@@ -25,7 +25,7 @@ service! {
 }
 
 pub fn service(shared: Arc<Shared>) -> Service {
-    Handlers { shared }.into()
+    Arc::new(Handlers { shared }).service()
 }
 
 struct Handlers {

@@ -28,7 +28,7 @@ service! {
 
 pub fn service(ladders: Arc<Registry<Ladders>>, snakes: Arc<Registry<Snake>>) -> Service {
     let tokens = UserTokens { signer: ladders.shared.signer(), clock: ladders.shared.clock };
-    Handlers { ladders, snakes, tokens }.into()
+    Arc::new(Handlers { ladders, snakes, tokens }).service()
 }
 
 struct Handlers {

@@ -13,7 +13,8 @@ use tonic::Status;
 use tonic::body::Body;
 
 use super::admission::Client;
-use super::forward::Forwarder;
+use super::gates::{Gates, Limits};
+use super::multiplex::Opening;
 use super::place::Place;
 use super::policy::Admitted;
 use super::response::{ResponseBody, until_sent};
@@ -23,45 +24,23 @@ use super::{
     status,
 };
 use crate::common::budget::{Account, Budget, Limit, Permit};
-use crate::common::metrics::Metrics;
 use crate::engine::{Engine, Error};
 
-const CALLS: Limit = Limit { name: "calls", message: "too many calls are under way" };
-const STREAMS: Limit = Limit { name: "streams", message: "too many streams are open" };
 const HEALTH_CHECKS: Limit =
     Limit { name: "health_checks", message: "too many health checks are under way" };
 const BROWSER_REQUESTS: Limit =
     Limit { name: "browser_requests", message: "too many requests from browsers are under way" };
-const LARGE_REQUESTS: Limit =
-    Limit { name: "large_requests", message: "too many large requests are under way" };
-const LARGE_ANSWERS: Limit =
-    Limit { name: "large_answers", message: "too many large answers are under way" };
 
 /// Requests for the page, beside the calls and streams that browsers make.
 const MAX_PAGE_REQUESTS: usize = 1_024;
 const MAX_HEALTH_CHECKS: usize = 1_024;
-/// The room for large requests, and for large answers. Each is copied a few times on its way.
-const LARGE_REQUESTS_BYTES: usize = 24 << 20;
-const LARGE_ANSWERS_BYTES: usize = 48 << 20;
-
-#[derive(Debug, Clone, Copy)]
-pub struct Limits {
-    pub calls: usize,
-    pub streams: usize,
-}
 
 pub struct Api {
     /// Each with a meter for each of its methods.
     services: Vec<(Service, Vec<Arc<Meter>>)>,
-    pub(super) authenticator: Authenticator,
-    calls: Budget,
-    streams: Budget,
+    pub(super) gates: Arc<Gates>,
     health_checks: Budget,
     browser_requests: Budget,
-    large_requests: Budget,
-    large_answers: Budget,
-    forwarder: Option<Forwarder>,
-    metrics: Arc<Metrics>,
 }
 
 impl Api {
@@ -83,18 +62,12 @@ impl Api {
         };
         Ok(Self {
             services: services.into_iter().map(metered).collect(),
-            authenticator,
-            calls: shared.budget(&CALLS, limits.calls),
-            streams: shared.budget(&STREAMS, limits.streams),
             health_checks: shared.budget(&HEALTH_CHECKS, MAX_HEALTH_CHECKS),
             browser_requests: shared.budget(
                 &BROWSER_REQUESTS,
                 limits.calls.saturating_add(limits.streams).saturating_add(MAX_PAGE_REQUESTS),
             ),
-            large_requests: shared.budget(&LARGE_REQUESTS, LARGE_REQUESTS_BYTES),
-            large_answers: shared.budget(&LARGE_ANSWERS, LARGE_ANSWERS_BYTES),
-            forwarder: shared.store.is_shared().then(|| Forwarder::new(stopping, shared)),
-            metrics: Arc::clone(&shared.metrics),
+            gates: Arc::new(Gates::new(shared, authenticator, limits, stopping)),
         })
     }
 
@@ -106,9 +79,15 @@ impl Api {
         };
         let (began, deadline) = (Instant::now(), deadline::of(request.headers()));
         let mut tally = Tally::new(Arc::clone(meter));
-        let principal = self.authenticator.authenticate(request.headers(), client);
+        let source = self.gates.authenticator.source(request.headers(), client);
+        let principal = self.gates.authenticator.authenticate(request.headers(), source);
         let account = principal.account;
 
+        if method.scope == Scope::Multiplex {
+            let (gates, principal, address) =
+                (Arc::clone(&self.gates), principal.clone(), client.address);
+            request.extensions_mut().insert(Opening { gates, principal, source, address });
+        }
         let place = self.admit(client, &principal, method).map(Place::new);
         let answered = match &place {
             &Err(limit) => Err(Error::from(limit).into()),
@@ -139,7 +118,7 @@ impl Api {
                 body,
                 tally,
                 place,
-                large_answers: self.large_answers.clone(),
+                large_answers: self.gates.large_answers.clone(),
                 account,
                 address: client.address,
                 owed: method.scope.changes_a_game(),
@@ -157,9 +136,9 @@ impl Api {
         copied: bool,
         responding: impl Future<Output = Response<Body>>,
     ) -> Response<Body> {
-        let (large_answers, account) = (self.large_answers.clone(), client.account);
+        let (large_answers, account) = (self.gates.large_answers.clone(), client.account);
         let Ok(permit) = self.browser_requests.take(account, 1).map(Arc::new) else {
-            self.metrics.refusals.count(&BROWSER_REQUESTS, Some(client.address));
+            self.gates.metrics.refusals.count(&BROWSER_REQUESTS, Some(client.address));
             let mut refusal = Response::new(Body::empty());
             *refusal.status_mut() = StatusCode::TOO_MANY_REQUESTS;
             return refusal;
@@ -190,8 +169,7 @@ impl Api {
             return self.health_checks.take(principal.account, 1);
         }
         client.admit(if principal.vouched { Account::Trusted } else { principal.account })?;
-        let budget = if method.streams_responses { &self.streams } else { &self.calls };
-        budget.take(principal.account, 1)
+        self.gates.admit(method, principal.account)
     }
 
     async fn dispatch(
@@ -202,39 +180,26 @@ impl Api {
         request: &mut Request<Body>,
     ) -> Result<Response<Body>, Status> {
         if method.streams_requests {
+            self.gates.authenticator.authorize(&admitted.principal, method.scope)?;
             return Ok(service.handle(request).await);
         }
         let account = admitted.principal.account;
         let (message, _request_room) =
-            request::read(request.body_mut(), method.lists, &self.large_requests, account).await?;
-        self.authenticator.authorize(&admitted.principal, method.scope)?;
-        let _answer_room = self.room_for_answer(method, account, message.len())?;
+            request::read(request.body_mut(), method.lists, &self.gates.large_requests, account)
+                .await?;
+        self.gates.authenticator.authorize(&admitted.principal, method.scope)?;
+        let _answer_room = self.gates.room_for_answer(method, account, message.len())?;
         let here = |request: &mut Request<Body>, admitted, message| {
             request.extensions_mut().insert::<Admitted>(admitted);
             *request.body_mut() = Body::new(Full::new(message));
             service.handle(request)
         };
-        let Some(forwarder) = self.forwarder.as_ref().filter(|_| method.route != Route::Here)
+        let Some(forwarder) = self.gates.forwarder.as_ref().filter(|_| method.route != Route::Here)
         else {
             return Ok(here(request, admitted, message).await);
         };
-        let voucher = || match account {
-            Account::Guest(guest) => self.authenticator.guests.voucher(guest),
-            Account::Trusted => None,
-        };
+        let voucher = || self.gates.voucher(account);
         // Boxed, so that a server on its own does not carry its state in every call.
         Ok(Box::pin(forwarder.answer(request, method, admitted, message, voucher, here)).await)
-    }
-
-    /// A change that may have a large answer is refused now or never. A guest sets aside room for
-    /// the worst. A trusted caller only needs there to be some, so that it can make many at once.
-    fn room_for_answer(
-        &self,
-        method: &Method,
-        account: Account,
-        request_bytes: usize,
-    ) -> Result<Option<Permit>, Error> {
-        let bytes = if account == Account::Trusted { 1 } else { request_bytes + method.adds };
-        Ok((method.adds > 0).then(|| self.large_answers.take(account, bytes)).transpose()?)
     }
 }

@@ -14,6 +14,15 @@ use super::{Issuer, Scope, UserTokens};
 use crate::common::budget::Account;
 use crate::engine::{Error, Shared};
 
+/// Where a request comes from.
+#[derive(Clone, Copy)]
+pub struct Source {
+    /// That of a caller there who shows nothing.
+    pub account: Account,
+    /// Another server of the cluster passed the request on, and says so.
+    pub vouched: bool,
+}
+
 pub struct Authenticator {
     /// Hashed, so that comparing them takes the same time whatever their lengths.
     keys: Vec<[u8; 32]>,
@@ -41,28 +50,35 @@ impl Authenticator {
         }
     }
 
-    pub fn authenticate(&self, headers: &HeaderMap, client: &Client) -> Principal {
-        let credential = headers.get(AUTHORIZATION).map_or(Credential::None, |header| {
+    pub fn source(&self, headers: &HeaderMap, client: &Client) -> Source {
+        let vouched = self.guests.vouched_for(headers).filter(|_| !self.policy.is_open());
+        Source {
+            account: vouched.map_or(client.account, Account::Guest),
+            vouched: vouched.is_some(),
+        }
+    }
+
+    pub fn authenticate(&self, headers: &HeaderMap, source: Source) -> Principal {
+        let secret = headers.get(AUTHORIZATION).map(|header| {
             let bearer = header.to_str().ok().and_then(|text| text.split_once(' '));
             let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-            self.recognize(bearer.map_or("", |(_, text)| text.trim()))
+            bearer.map_or("", |(_, text)| text)
         });
+        self.identify(secret, source)
+    }
+
+    /// The sender who shows this key or token, or none.
+    pub fn identify(&self, secret: Option<&str>, Source { account, vouched }: Source) -> Principal {
+        let credential = secret.map_or(Credential::None, |text| self.recognize(text.trim()));
         let account = match &credential {
             Credential::Key(_) => Account::Trusted,
             // Anybody can make guests' users, so only those that somebody vouches for count apart.
             Credential::User(user, Issuer::Key(_) | Issuer::Open) => {
                 Account::Guest(self.guests.user(user))
             }
-            _ => client.account,
+            _ => account,
         };
-        let vouched =
-            (account != Account::Trusted).then(|| self.guests.vouched_for(headers)).flatten();
-        Principal {
-            credential,
-            account: vouched.map_or(account, Account::Guest),
-            vouched: vouched.is_some(),
-            policy: self.policy,
-        }
+        Principal { credential, account, vouched, policy: self.policy }
     }
 
     /// The checks that need no game.
@@ -75,12 +91,13 @@ impl Authenticator {
         let admits_anybody = self.policy.admits_guests || self.policy.is_open();
         let is_admitted = match scope {
             Scope::Trusted => false,
-            Scope::List if is_user => return Ok(()),
-            Scope::List => false,
+            Scope::List => is_user,
+            Scope::Sequel => true,
             Scope::Compute | Scope::Create => admits_anybody,
             Scope::Browse | Scope::Match => admits_anybody || is_user,
             Scope::HealthCheck
             | Scope::Public
+            | Scope::Multiplex
             | Scope::Read
             | Scope::Change
             | Scope::Idempotent => {
@@ -89,7 +106,10 @@ impl Authenticator {
         };
         match principal.account {
             Account::Guest(guest) if is_admitted => {
-                principal.check_not_wrong()?;
+                // Only the game can tell whether a token is one of its own.
+                if scope != Scope::Sequel {
+                    principal.check_not_wrong()?;
+                }
                 Ok(self.guests.spend(guest)?)
             }
             _ => principal.check_trusted(),

@@ -64,7 +64,7 @@ fn count(
 }
 
 /// A field's number, and its bytes if it has a length.
-fn next_field<'a>(message: &mut &'a [u8]) -> Option<(u32, Option<&'a [u8]>)> {
+pub(super) fn next_field<'a>(message: &mut &'a [u8]) -> Option<(u32, Option<&'a [u8]>)> {
     if message.is_empty() {
         return None;
     }

@@ -9,9 +9,11 @@ pub enum Scope {
     HealthCheck,
     /// Anybody.
     Public,
+    /// Anybody. Each call within it has its own scope.
+    Multiplex,
     /// A trusted caller. Repeating it changes nothing more.
     Trusted,
-    /// A trusted caller, or a user. It changes nothing.
+    /// A trusted caller, or a user within their rate. It changes nothing.
     List,
     /// A trusted caller, or a guest within their rate. It changes nothing.
     Compute,
@@ -25,13 +27,23 @@ pub enum Scope {
     Read,
     /// The caller that the RPC names. Its `request_id` makes it safe to repeat.
     Change,
+    /// The same, and a guest only within their rate, since it may create a game.
+    Sequel,
     /// The caller that the RPC names. Repeating it changes nothing more.
     Idempotent,
 }
 
 impl Scope {
     pub fn changes_a_game(self) -> bool {
-        matches!(self, Self::Create | Self::Match | Self::Change | Self::Idempotent)
+        matches!(
+            self,
+            Self::Multiplex
+                | Self::Create
+                | Self::Match
+                | Self::Sequel
+                | Self::Change
+                | Self::Idempotent
+        )
     }
 
     const fn route(self) -> Route {

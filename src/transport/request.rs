@@ -14,7 +14,7 @@ use crate::engine::Error;
 const MAX_REQUEST_BYTES: usize = 4 << 20;
 /// A request up to this size is harmless whatever it holds.
 pub const SMALL_REQUEST_BYTES: usize = 4 << 10;
-const READ_WITHIN: Duration = Duration::from_secs(30);
+pub const READ_WITHIN: Duration = Duration::from_secs(30);
 /// A flag, then the message's length.
 pub const PREFIX: usize = 5;
 
@@ -31,10 +31,9 @@ pub async fn read(
     room: &Budget,
     account: Account,
 ) -> Result<(Bytes, Option<Permit>), Status> {
-    let (framed, permit) =
-        tokio::time::timeout(READ_WITHIN, collect(body, room, account)).await.map_err(|_| {
-            Status::deadline_exceeded("the request did not arrive within 30 seconds")
-        })??;
+    let (framed, permit) = tokio::time::timeout(READ_WITHIN, collect(body, room, account))
+        .await
+        .map_err(|_| too_slow())??;
     if let Some(message) = framed.get(PREFIX..).filter(|_| permit.is_some()) {
         list_limits::check(message, lists).map_err(Error::Invalid)?;
     }
@@ -51,11 +50,7 @@ async fn collect(
         // Copied, since a slice would pin the whole of the connection's read buffer.
         framed.extend_from_slice(&frame?.into_data().unwrap_or_default());
         let Some(length) = message_length(&framed) else { continue };
-        if length > MAX_REQUEST_BYTES {
-            return Err(Status::out_of_range(format!(
-                "the request is {length} bytes; send at most 4 MiB"
-            )));
-        }
+        check_length(length)?;
         let missing = (PREFIX + length).checked_sub(framed.len());
         let missing = missing
             .ok_or_else(|| Status::internal("this call takes one message, and more were sent"))?;
@@ -65,4 +60,14 @@ async fn collect(
         }
     }
     Ok((framed.freeze(), permit))
+}
+
+pub fn check_length(length: usize) -> Result<(), Status> {
+    let too_long =
+        || Status::out_of_range(format!("the request is {length} bytes; send at most 4 MiB"));
+    (length <= MAX_REQUEST_BYTES).then_some(()).ok_or_else(too_long)
+}
+
+pub fn too_slow() -> Status {
+    Status::deadline_exceeded("the request did not arrive within 30 seconds")
 }

@@ -18,7 +18,7 @@ use crate::common::budget::{Account, Budget};
 use crate::engine::Error;
 
 /// Less than this at a time is covered by the limits on calls and streams.
-const LARGE_BYTES: usize = 8 << 10;
+pub const LARGE_BYTES: usize = 8 << 10;
 
 pub struct ResponseBody {
     pub body: Body,

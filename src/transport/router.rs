@@ -63,7 +63,7 @@ impl Router {
 
 impl Endpoint for Router {
     fn account_at(&self, address: IpAddr) -> Account {
-        self.api.authenticator.account_at(address)
+        self.api.gates.authenticator.account_at(address)
     }
 
     fn respond(self: Arc<Self>, client: Arc<Client>, mut request: Request<Body>) -> Responding {

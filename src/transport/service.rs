@@ -10,10 +10,23 @@ use tonic::Status;
 use tonic::body::Body;
 use tonic::server::NamedService;
 
+use super::policy::Admitted;
 use super::{Method, streaming};
 use crate::engine::Error;
 
 type Handling = BoxFuture<'static, Result<Response<Body>, Infallible>>;
+
+/// One RPC's policy and its handler, however its request `R` arrives.
+pub trait Rpc<R> {
+    type Response;
+
+    fn method() -> Method;
+    fn answer(
+        &self,
+        admitted: Admitted,
+        request: R,
+    ) -> impl Future<Output = Result<Self::Response, Status>> + Send;
+}
 
 pub struct Service {
     pub name: &'static str,
@@ -30,6 +43,16 @@ impl Service {
     {
         let server = Box::new(move |request| server.clone().call(request));
         Self { name: S::NAME, methods, server }
+    }
+
+    /// A service whose one method reads and writes its own bodies.
+    pub(super) fn raw(
+        name: &'static str,
+        method: Method,
+        serve: impl Fn(Request<Body>) -> Response<Body> + Send + Sync + 'static,
+    ) -> Self {
+        let server = Box::new(move |request| std::future::ready(Ok(serve(request))).boxed());
+        Self { name, methods: vec![method], server }
     }
 
     /// Runs the request's handler, and leaves the request empty.
@@ -61,6 +84,30 @@ macro_rules! service {
                 $scope:ident $(($caller:expr))? $(, at $route:ident)? $(, lists $lists:ident)? $(, adds $adds:ident)?;
         )+
     ) => {
+        $(impl $crate::transport::Rpc<$crate::v1::$request> for $handlers {
+            type Response = $response;
+
+            fn method() -> $crate::transport::Method {
+                use $crate::transport::{Method, Scope};
+                Method {
+                    $(streams_responses: !stringify!($stream).is_empty(),)?
+                    $(route: $crate::transport::Route::$route,)?
+                    $(lists: $lists,)?
+                    $(adds: $adds,)?
+                    ..Method::unary(service!(@name $request), Scope::$scope)
+                }
+            }
+
+            async fn answer(
+                &self,
+                admitted: $crate::transport::policy::Admitted,
+                fields: $crate::v1::$request,
+            ) -> Result<$response, tonic::Status> {
+                let answering = service!(@$scope self.$handler(admitted, fields: $request) $($caller)?);
+                answering.await.map_err(Into::into)
+            }
+        })+
+
         #[tonic::async_trait]
         impl $crate::v1::$module::$service for $handlers {$(
             $(type $stream = $response;)?
@@ -69,24 +116,18 @@ macro_rules! service {
                 &self,
                 request: tonic::Request<$crate::v1::$request>,
             ) -> Result<tonic::Response<$response>, tonic::Status> {
-                let handling = service!(@$scope self.$handler(request: $request) $($caller)?);
-                Ok(service!(@respond handling.await? $(, $stream)?))
+                let (admitted, fields) = $crate::transport::policy::open(request)?;
+                let response = $crate::transport::Rpc::answer(self, admitted, fields).await?;
+                Ok(service!(@respond response $(, $stream)?))
             }
         )+}
 
-        impl From<$handlers> for $crate::transport::Service {
-            fn from(handlers: $handlers) -> Self {
-                use $crate::transport::{Method, Scope};
-                let methods = vec![$(Method {
-                    $(streams_responses: !stringify!($stream).is_empty(),)?
-                    $(route: $crate::transport::Route::$route,)?
-                    $(lists: $lists,)?
-                    $(adds: $adds,)?
-                    ..Method::unary(service!(@name $request), Scope::$scope)
-                }),+];
+        impl $handlers {
+            pub fn service(self: std::sync::Arc<Self>) -> $crate::transport::Service {
+                let methods = vec![$(<Self as $crate::transport::Rpc<$crate::v1::$request>>::method()),+];
                 // The transport has already held the request to its limit.
-                let server = $crate::v1::$module::$server::new(handlers);
-                Self::new(server.max_decoding_message_size(usize::MAX), methods)
+                let server = $crate::v1::$module::$server::from_arc(self);
+                $crate::transport::Service::new(server.max_decoding_message_size(usize::MAX), methods)
             }
         }
     };
@@ -99,43 +140,44 @@ macro_rules! service {
     (@name $request:ident) => {
         stringify!($request).trim_end_matches("Request")
     };
-    (@Trusted $on:ident.$handler:ident($sent:ident: $request:ident)) => {
-        Self::$handler($on, $sent.into_inner())
-    };
+    (@Trusted $on:ident.$handler:ident($admitted:ident, $fields:ident: $request:ident)) => {{
+        drop($admitted);
+        Self::$handler($on, $fields)
+    }};
     (@List $($row:tt)+) => {
         service!(@Compute $($row)+)
     };
     (@Browse $($row:tt)+) => {
         service!(@Compute $($row)+)
     };
-    (@Compute $on:ident.$handler:ident($sent:ident: $request:ident)) => {{
-        let (admitted, fields) = $crate::transport::policy::open($sent)?;
-        Self::$handler($on, admitted.principal, fields)
-    }};
+    (@Compute $on:ident.$handler:ident($admitted:ident, $fields:ident: $request:ident)) => {
+        Self::$handler($on, $admitted.principal, $fields)
+    };
     (@Match $($row:tt)+) => {
         service!(@Create $($row)+)
     };
-    (@Create $on:ident.$handler:ident($sent:ident: $request:ident)) => {{
-        let (admitted, mut fields) = $crate::transport::policy::open($sent)?;
-        let request_id = std::mem::take(&mut fields.request_id);
-        let name = service!(@name $request);
-        let creation = $crate::transport::policy::creation(&admitted.principal, &request_id, name, &fields);
+    (@Create $on:ident.$handler:ident($admitted:ident, $fields:ident: $request:ident)) => {{
+        let mut fields = $fields;
+        let (request_id, name) = (std::mem::take(&mut fields.request_id), service!(@name $request));
+        let creation = $crate::transport::policy::creation(&$admitted.principal, &request_id, name, &fields);
         Self::$handler($on, creation, fields)
     }};
     (@Read $($row:tt)+) => {
         service!(@Idempotent $($row)+ |_| $crate::transport::Caller::VIEWER)
     };
-    (@Idempotent $on:ident.$handler:ident($sent:ident: $request:ident) $caller:expr) => {{
-        let (admitted, fields) = $crate::transport::policy::open($sent)?;
-        let (ids, name) = ((fields.game_id.as_str(), ""), service!(@name $request));
-        let call = $crate::transport::policy::call(admitted, ids, name, &fields, $caller);
-        Self::$handler($on, call, fields)
+    (@Idempotent $on:ident.$handler:ident($admitted:ident, $fields:ident: $request:ident) $caller:expr) => {{
+        let (ids, name) = (($fields.game_id.as_str(), ""), service!(@name $request));
+        let call = $crate::transport::policy::call($admitted, ids, name, &$fields, $caller);
+        Self::$handler($on, call, $fields)
     }};
-    (@Change $on:ident.$handler:ident($sent:ident: $request:ident) $caller:expr) => {{
-        let (admitted, mut fields) = $crate::transport::policy::open($sent)?;
+    (@Sequel $($row:tt)+) => {
+        service!(@Change $($row)+)
+    };
+    (@Change $on:ident.$handler:ident($admitted:ident, $fields:ident: $request:ident) $caller:expr) => {{
+        let mut fields = $fields;
         let ids = (std::mem::take(&mut fields.game_id), std::mem::take(&mut fields.request_id));
         let (ids, name) = ((ids.0.as_str(), ids.1.as_str()), service!(@name $request));
-        let call = $crate::transport::policy::call(admitted, ids, name, &fields, $caller);
+        let call = $crate::transport::policy::call($admitted, ids, name, &fields, $caller);
         Self::$handler($on, call, fields)
     }};
 }

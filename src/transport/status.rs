@@ -20,7 +20,7 @@ const DOMAIN: &str = "snakepit";
 /// percent-encoded and the details in base 64, this much of them stays under that.
 const MAX_VIOLATION_BYTES: usize = 3_200;
 
-pub fn name(reason: Reason) -> &'static str {
+fn name(reason: Reason) -> &'static str {
     reason.as_str_name().trim_start_matches("ERROR_REASON_")
 }
 
@@ -81,7 +81,16 @@ impl From<Error> for Status {
 
 /// The error that ended a call at this server before its answer began.
 pub fn cause(response: &Response<Body>) -> Option<&Error> {
-    std::error::Error::source(response.extensions().get::<Status>()?)?.downcast_ref()
+    cause_of(response.extensions().get::<Status>()?)
+}
+
+pub fn cause_of(status: &Status) -> Option<&Error> {
+    std::error::Error::source(status)?.downcast_ref()
+}
+
+pub fn reason(status: &Status) -> Reason {
+    let named = status.get_details_error_info().map(|info| format!("ERROR_REASON_{}", info.reason));
+    named.and_then(|name| Reason::from_str_name(&name)).unwrap_or_default()
 }
 
 /// The frame that ends a body with `status`.

@@ -79,7 +79,7 @@ impl<T: Message> http_body::Body for Encoded<T> {
     }
 }
 
-fn frame(message: &impl Message, batch: &mut Vec<u8>) {
+pub(super) fn frame(message: &impl Message, batch: &mut Vec<u8>) {
     let length = message.encoded_len();
     batch.reserve(PREFIX + length);
     // Not compressed.

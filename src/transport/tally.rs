@@ -47,6 +47,10 @@ impl Tally {
         self.meter.metrics.refusals.count(limit, Some(address));
     }
 
+    pub fn end(&mut self, code: Code) {
+        self.code = code;
+    }
+
     /// Whether these headers or trailers end the call.
     pub fn see(&mut self, headers: &HeaderMap) -> bool {
         headers

@@ -34,6 +34,7 @@ const SERVERS: [(bool, bool); 4] = [(false, false), (true, false), (false, true)
 /// PERMISSION_DENIED (D). To a game of Snake, all of a game's tokens but the player's are strangers'.
 /// A user's token is the best that the server itself gives, so with guests and no key all are guests'.
 type Verdicts = [&'static str; 4];
+const ANYBODY: Verdicts = ["........U..U", "........U..U", "...........U", "...........U"];
 const CREATE: Verdicts = ["........U..U", "U.UUUUUUUDDU", "...........U", "..UUUUUU...U"];
 const MATCH: Verdicts = ["........U..U", "U.UUUUUUU..U", "...........U", "..UUUUUU...U"];
 const NEW_USER: Verdicts = ["........U..U", "U.UUUUUUUDDU", "...........U", "..UUUUUU.DDU"];
@@ -116,6 +117,7 @@ const ON_THE_SERVER: &[Row] = &[
     row!("ArcadeService/PlaySnakeReplay", CREATE, |_| PlaySnakeReplayRequest {}),
     row!("ArcadeService/ListSnakeGames", LIST, |_| ListSnakeGamesRequest { page_size: 1 }),
     row!("ArcadeService/ListSnakeGames", LIST_AS, |_| ListSnakeGamesRequest { page_size: 1, user_id: own() }),
+    row!("GatewayService/Multiplex", ANYBODY, |_| MultiplexRequest {}),
     row!("FeedService/WatchFeed", TRUSTED, |_| WatchFeedRequest { from_now: true }),
     row!("UserService/CreateUserToken", NEW_USER, |_| CreateUserTokenRequest {}),
     row!("UserService/CreateUserToken", RENEW_AS, |_| CreateUserTokenRequest { user_id: own() }),

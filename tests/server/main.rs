@@ -17,6 +17,7 @@ mod filing;
 mod formats;
 mod frozen_contract;
 mod fuzzing;
+mod gateway;
 mod labels;
 mod leaderboards;
 mod limits;

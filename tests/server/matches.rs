@@ -224,6 +224,61 @@ async fn a_stranger_who_uses_up_their_rate_of_stored_bytes_stalls_nobody_else() 
     assert_eq!(late.time, held.turn_deadline);
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_stranger_who_uses_up_their_share_of_memory_blocks_no_pool() {
+    let server =
+        Harness::paused_with(|config| (config.guests, config.max_game_memory) = (true, 64 << 10))
+            .await;
+    let (greedy, other) = (server.connect_from(1), server.connect_from(2));
+    let id = game_of(&greedy, table(3, &[])).await;
+    let mut watchers = Vec::new();
+    while let Ok(created) = greedy.games().create_game(seeded(&[1])).await {
+        watchers.push(greedy.watch(&created.into_inner().game_id, 1).await);
+    }
+    limited(greedy.try_get(&id).await, "too many games");
+    let answers = tokio::join!(greedy.quick_match(table(3, &[])), other.quick_match(table(3, &[])));
+    limited(answers.0, "too many games");
+    assert_eq!(answers.1.unwrap().game_id, id);
+    server.evict();
+    assert_eq!(other.get(&id).await.players.len(), 2);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_bots_of_a_match_keep_to_its_creators_rate_of_stored_bytes() {
+    let server = Harness::paused_with(|config| config.guests = true).await;
+    let rules = with!(Rules {
+        lobby_timeout: millis(100),
+        bot_delay: millis(100),
+        after_lobby_timeout: AfterLobbyTimeout::SeatBots.into()
+    });
+    let id = game_of(
+        &server,
+        with!(QuickMatchRequest { game: Some(with!(CreateGameRequest { rules: Some(rules) })) }),
+    )
+    .await;
+    server.watch(&id, 0).await.take(4).await;
+    let large = with!(CreateGameRequest {
+        players: vec![with!(NewPlayer { name: "🐍".repeat(64) }); 256]
+    });
+    while server.games().create_game(large.clone()).await.is_ok() {}
+    sleep(Duration::from_millis(150)).await;
+    assert_eq!((server.get(&id).await.sequence, server.refusals("stored_bytes")), (4, 2.0));
+}
+
+#[tokio::test]
+async fn slow_turns_get_an_idle_timeout_that_outlasts_a_forfeit() {
+    let server = Harness::new().await;
+    for (days, idle) in [(1, 4), (30, 30)] {
+        let rules = Some(with!(Rules { turn_timeout: millis(days * 86_400_000) }));
+        let id = game_of(
+            &server,
+            with!(QuickMatchRequest { game: Some(with!(CreateGameRequest { rules })) }),
+        )
+        .await;
+        assert_eq!(server.get(&id).await.rules.unwrap().idle_timeout, millis(idle * 86_400_000));
+    }
+}
+
 #[tokio::test]
 async fn what_a_match_cannot_have_is_refused_by_field() {
     let server = Harness::new().await;

@@ -16,7 +16,7 @@ async fn finished() -> (Harness, CreateGameResponse) {
     let request = with!(CreateGameRequest {
         board_size: 6,
         players: vec![user("ada"), user("bo"), user("cy"), bot()],
-        rules: Some(rotation()),
+        rules: Some(Rules { players_may_start: true, ..rotation() }),
         seed: "known".into(),
         members_only: true,
         labels: labels(&[("cup", "a")]),
@@ -100,6 +100,11 @@ async fn it_starts_without_a_latecomer_and_is_no_place_for_a_leaver() {
     let (server, old) = finished().await;
     let id = back(&server, &old, 1, "").await.unwrap().game_id;
     let second = back(&server, &old, 2, "").await.unwrap().seat.unwrap();
+    server
+        .bearing(&second.player_token)
+        .start(&id)
+        .await
+        .failed(Code::PermissionDenied, "NOT_ALLOWED");
     sleep(Duration::from_secs(31)).await;
     back(&server, &old, 3, "").await.failed(Code::FailedPrecondition, "GAME_FULL");
     server.bearing(&second.player_token).leave(&id, 2).await.unwrap();
@@ -124,9 +129,21 @@ async fn one_that_nobody_else_joins_is_cancelled_and_a_new_call_but_no_retry_mak
         server.bearing(KEY).get(&first.game_id).await.outcome.unwrap().reason(),
         EndReason::Cancelled
     );
+    server
+        .bearing(KEY)
+        .rematch(&first.game_id, 1, "")
+        .await
+        .failed(Code::FailedPrecondition, "WRONG_STATUS");
     back(&server, &old, 2, "first").await.failed(Code::InvalidArgument, "REQUEST_ID_REUSED");
     let second = back(&server, &old, 2, "second").await.unwrap().game_id;
     assert!(
         second != first.game_id && back(&server, &old, 1, "third").await.unwrap().game_id == second
     );
+}
+
+#[tokio::test(start_paused = true)]
+async fn rematches_count_in_a_guests_rate() {
+    let (server, old) = finished().await;
+    while back(&server, &old, 1, "").await.is_ok() {}
+    assert_eq!(server.refusals("guest_rate"), 1.0);
 }

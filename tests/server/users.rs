@@ -147,6 +147,16 @@ async fn users_neither_share_request_ids_nor_the_rate_of_their_address() {
 }
 
 #[tokio::test]
+async fn a_bot_that_a_user_seats_is_not_that_user() {
+    let server = Harness::new().await;
+    let id = server.create(with!(CreateGameRequest { open_seats: 2 })).await;
+    assert_eq!(
+        server.signed_in("ada").await.join(&id, bot()).await.unwrap().player.unwrap().user_id,
+        ""
+    );
+}
+
+#[tokio::test]
 async fn a_bad_user_or_lifetime_is_refused_by_field() {
     let server = Harness::new().await;
     for lifetime in [999, 401 * 86_400_000] {

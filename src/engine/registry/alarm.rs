@@ -8,6 +8,7 @@ use tokio::time::{Instant, timeout_at};
 use super::Registry;
 use super::commit::Pending;
 use super::slots::Purpose;
+use crate::engine::history::History;
 use crate::engine::slot::{Alarm, Slot, SlotGuard};
 use crate::engine::storage_rate::Priority;
 use crate::engine::{Error, Game};
@@ -43,10 +44,14 @@ impl<G: Game> Registry<G> {
         }
     }
 
+    /// The timers of strangers never are, or the first of them could stall the rest.
     fn is_held_back(&self, guard: &SlotGuard<G>) -> bool {
         let Some(live) = &guard.live else { return false };
-        let checked =
-            self.shared.storage_rate.check(live.history.secrets.payer(None), Priority::Background);
+        let History { game, secrets, .. } = &live.history;
+        if secrets.pool.is_some() && !game.plays_itself() {
+            return false;
+        }
+        let checked = self.shared.storage_rate.check(secrets.creator, Priority::Background);
         checked.inspect_err(|limit| self.shared.metrics.refusals.count(limit, None)).is_err()
     }
 
@@ -57,7 +62,7 @@ impl<G: Game> Registry<G> {
                 Arc::clone(&slot).lock().await.and_then(|guard| self.unless_expired(guard))
         {
             let loaded = if guard.live.is_none() {
-                Box::pin(self.load(&mut guard, Purpose::Play)).await
+                Box::pin(self.load(&mut guard, Purpose::Play, None)).await
             } else {
                 Ok(())
             };

@@ -34,11 +34,12 @@ impl<G: Game> Registry<G> {
     /// Makes a call on a game. `parse` reads the request's own fields, once access is settled.
     pub async fn act(
         self: &Arc<Self>,
-        Call { game: id, authorizer, sender, key, violations }: Call<impl Authorizer>,
+        call: Call<impl Authorizer>,
         parse: impl FnOnce(&G) -> Result<G::Command, Error>,
     ) -> Result<G::Output, G::Error> {
         // 1. Take the game's lock. Waiters are served in order of arrival.
-        let (mut guard, grant) = self.lock_authorized(id, &authorizer, Purpose::Play).await?;
+        let (mut guard, grant) = self.lock_authorized(&call, Purpose::Play).await?;
+        let Call { sender, key, violations, .. } = call;
         let moment = self.moment(&guard);
         guard.played = Some(moment.instant);
         let live = guard.loaded()?;

@@ -38,18 +38,18 @@ impl<G: Game> Registry<G> {
         command: &G::Command,
         moment: Moment,
     ) -> Result<(), Error> {
-        let creator = live.history.secrets.creator;
+        let payer = live.history.secrets.payer(Some(caller));
         if live.paced_until > moment.instant + PACE_BURST {
             return Err(Error::LimitReached(&GAME_RATE));
         }
-        self.shared.storage_rate.check(live.history.secrets.payer(Some(caller)), Priority::Move)?;
+        self.shared.storage_rate.check(payer, Priority::Move)?;
         // Or a guest could fill its share with small games, and then grow them all.
         if live.memory.amount() > live.admitted_bytes + live.admitted_bytes / 4 {
-            self.make_room(creator, Purpose::Play)?;
+            self.make_room(payer, Purpose::Play)?;
             live.admitted_bytes = live.memory.amount();
         }
         if let Some(cost) = live.history.game.clock_cost(command) {
-            live.clock = Some(self.shared.clocks.take(creator, cost)?);
+            live.clock = Some(self.shared.clocks.take(payer, cost)?);
         }
         Ok(())
     }

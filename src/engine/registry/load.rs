@@ -6,7 +6,7 @@ use tokio::time::Instant;
 
 use super::Registry;
 use super::slots::Purpose;
-use crate::common::budget::Permit;
+use crate::common::budget::{Account, Permit};
 use crate::common::ids::GameId;
 use crate::common::metrics::{Counted, KindLabel};
 use crate::common::time::Time;
@@ -21,12 +21,13 @@ impl<G: Game> Registry<G> {
         self: &Arc<Self>,
         guard: &mut SlotGuard<G>,
         purpose: Purpose,
+        caller: Option<Account>,
     ) -> Result<(), Error> {
         if let Some(cause) = guard.corrupt {
             return Err(cause.into());
         }
-        if let Some(creator) = guard.crowded_out {
-            self.make_room(creator, purpose)?;
+        if let Some(secrets) = &guard.crowded_out {
+            self.make_room(secrets.payer(caller), purpose)?;
         }
         let id = guard.slot.id;
         match self.fetch(id).await {
@@ -38,14 +39,14 @@ impl<G: Game> Registry<G> {
             }
             Ok((claim, mut history)) => {
                 // Only now is it known whose share the game takes.
-                let creator = history.secrets.creator;
+                let payer = history.secrets.payer(caller);
                 // A watched game has had its room all along, and is back after a failure.
                 if !guard.slot.watchers.is_watched() {
-                    guard.crowded_out = Some(creator);
-                    self.make_room(creator, purpose)?;
+                    guard.crowded_out = Some(Box::new(history.secrets.clone()));
+                    self.make_room(payer, purpose)?;
                 }
                 history.game.loaded();
-                let memory = self.memory.overdraw(creator, Live::bytes(&history));
+                let memory = self.memory.overdraw(payer, Live::bytes(&history));
                 self.install(guard, claim, history, memory, None);
                 Ok(())
             }

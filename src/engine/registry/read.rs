@@ -22,8 +22,7 @@ impl<G: Game> Registry<G> {
         call: Call<impl Authorizer>,
         look: impl FnOnce(&G) -> T,
     ) -> Result<T, Error> {
-        let (mut guard, _) =
-            self.lock_authorized(call.game, &call.authorizer, Purpose::Look).await?;
+        let (mut guard, _) = self.lock_authorized(&call, Purpose::Look).await?;
         Ok(look(&guard.loaded()?.history.game))
     }
 
@@ -34,7 +33,7 @@ impl<G: Game> Registry<G> {
         look: impl FnOnce(&G, &Secrets) -> T,
     ) -> Result<T, Error> {
         let id = call.game.ok_or(Error::GameNotFound)?;
-        match self.lock_authorized(Some(id), &call.authorizer, Purpose::Look).await {
+        match self.lock_authorized(call, Purpose::Look).await {
             Ok((mut guard, _)) => {
                 let History { game, secrets, .. } = &guard.loaded()?.history;
                 Ok(look(game, secrets))
@@ -56,8 +55,7 @@ impl<G: Game> Registry<G> {
         call: Call<impl Authorizer>,
         look: impl FnOnce(&G, u32) -> Result<T, G::Error>,
     ) -> Result<(T, Cursor<G>), G::Error> {
-        let (mut guard, _) =
-            self.lock_authorized(call.game, &call.authorizer, Purpose::Look).await?;
+        let (mut guard, _) = self.lock_authorized(&call, Purpose::Look).await?;
         let history = &guard.loaded()?.history;
         Ok((look(&history.game, history.number)?, self.cursor(&mut guard)?))
     }
@@ -70,7 +68,7 @@ impl<G: Game> Registry<G> {
     ) -> Result<T, Error> {
         let (registry, id) = (Arc::clone(self), cursor.game.0);
         let looking = tokio::spawn(async move {
-            let mut guard = registry.lock_loaded(id, Purpose::Look).await?;
+            let mut guard = registry.lock_loaded(id, Purpose::Look, None).await?;
             Ok::<_, Error>((look(&guard.loaded()?.history.game), registry.cursor(&mut guard)?))
         });
         let seen;

@@ -76,7 +76,7 @@ impl<G: Game> Registry<G> {
 
     fn evict_for(&self, account: Account, purpose: Purpose) {
         let candidate = |guard: SlotGuard<G>| {
-            let owner = guard.live.as_ref()?.history.secrets.creator;
+            let owner = guard.live.as_ref()?.memory.account();
             let standing = self.standing(&guard)?;
             // A guest whose own share is full gains little from others' games, and must not be
             // able to keep them out of memory by asking.

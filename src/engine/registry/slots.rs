@@ -10,7 +10,7 @@ use crate::common::ids::GameId;
 use crate::engine::adoption::Adoptions;
 use crate::engine::live::Live;
 use crate::engine::slot::{Slot, SlotGuard};
-use crate::engine::{Authorizer, Error, Game, Grant, Moment, Shared};
+use crate::engine::{Authorizer, Call, Error, Game, Grant, Moment, Shared};
 
 pub(super) const GAME_MEMORY: Limit =
     Limit { name: "game_memory", message: "too many games are in play" };
@@ -76,11 +76,12 @@ impl<G: Game> Registry<G> {
         self: &Arc<Self>,
         id: GameId,
         purpose: Purpose,
+        caller: Option<Account>,
     ) -> Result<SlotGuard<G>, Error> {
         let mut guard = self.lock(id).await?;
         if guard.live.is_none() {
             // Loading is rare, and its state would make every call's future larger.
-            Box::pin(self.load(&mut guard, purpose)).await?;
+            Box::pin(self.load(&mut guard, purpose, caller)).await?;
         }
         guard.used = Instant::now();
         Ok(guard)
@@ -89,11 +90,12 @@ impl<G: Game> Registry<G> {
     /// The same for a caller, who must be allowed in. A game that was resting goes on.
     pub(super) async fn lock_authorized(
         self: &Arc<Self>,
-        id: Option<GameId>,
-        authorizer: &impl Authorizer,
+        Call { game, authorizer, sender, .. }: &Call<impl Authorizer>,
         purpose: Purpose,
     ) -> Result<(SlotGuard<G>, Grant), Error> {
-        let mut guard = self.lock_loaded(id.ok_or(Error::GameNotFound)?, purpose).await?;
+        let mut guard = self
+            .lock_loaded(game.ok_or(Error::GameNotFound)?, purpose, Some(sender.account))
+            .await?;
         let Live { history, resting, .. } = guard.loaded()?;
         let grant = authorizer.authorize(&history.secrets, &history.game)?;
         if history.secrets.creator != Account::Trusted {

@@ -66,7 +66,7 @@ impl<G: Game> Registry<G> {
             self.make_room(Account::Trusted, Purpose::Wait)
                 .inspect_err(|error| self.count(error))?;
         }
-        match self.load(&mut guard, Purpose::Wait).await {
+        match self.load(&mut guard, Purpose::Wait, None).await {
             Err(error @ Error::StoreUnavailable) => return Err(error),
             Err(error) if !known => self.count(&error),
             _ => {}

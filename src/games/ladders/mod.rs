@@ -9,4 +9,4 @@ pub mod seating;
 mod service;
 mod watch;
 
-pub use self::service::service;
+pub use self::service::Handlers;

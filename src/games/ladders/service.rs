@@ -16,9 +16,7 @@ use super::watch::watch;
 use crate::common::budget::{Account, Budget, Limit};
 use crate::common::ids::GameId;
 use crate::engine::{self, Creation, Registries, Registry, Requester};
-use crate::transport::{
-    Call, Caller, Permission, Place, Principal, Responses, Role, Service, service,
-};
+use crate::transport::{Call, Caller, Permission, Place, Principal, Responses, Role, service};
 use crate::v1::game_event::Kind;
 use crate::v1::*;
 
@@ -63,18 +61,18 @@ fn leaver(request: &LeaveGameRequest) -> Caller {
     Caller { permission, ..request.player_id.map_or(Caller::HOST, Caller::player) }
 }
 
-pub fn service(games: Arc<Registry<Ladders>>, every_kind: Registries) -> Service {
-    let in_windows = games.shared.budget(&IN_WINDOWS, MAX_IN_WINDOWS);
-    Handlers { games, every_kind, in_windows }.into()
-}
-
-struct Handlers {
+pub struct Handlers {
     games: Arc<Registry<Ladders>>,
     every_kind: Registries,
     in_windows: Budget,
 }
 
 impl Handlers {
+    pub fn new(games: Arc<Registry<Ladders>>, every_kind: Registries) -> Arc<Self> {
+        let in_windows = games.shared.budget(&IN_WINDOWS, MAX_IN_WINDOWS);
+        Arc::new(Self { games, every_kind, in_windows })
+    }
+
     async fn hold_dice(&self, call: Call, request: HoldDiceRequest) -> Result<HoldDiceResponse> {
         let (account, place) = (call.sender.account, call.authorizer.place.clone());
         match self.games.act(call, |_| Ok(Press(request::hold(&request)?))).await {
@@ -95,6 +93,7 @@ impl Handlers {
         account: Account,
         place: Place,
     ) -> Result<HoldDiceResponse> {
+        place.end_turn();
         let _aside = self.in_windows.take(account, 1).map(|room| (room, place.step_aside()));
         let answer = timeout(VERDICT_WITHIN, verdict).await.ok().and_then(Result::ok);
         let lost =
@@ -177,7 +176,10 @@ impl Handlers {
         let joining = self.games.act(call, |ladders| {
             key = ladders.token_key;
             let player = request.player.get_or_insert_default();
-            player.user_id = sender.user_for(std::mem::take(&mut player.user_id))?;
+            sender.check_user(&player.user_id)?;
+            if let Some(user) = sender.user.filter(|_| !player.bot) {
+                player.user_id = user;
+            }
             Ok(Play(request::join(request)?))
         });
         let GameEvent { sequence, kind, .. } = joining.await?.event().unwrap_or_default();

@@ -9,4 +9,4 @@ pub mod rules;
 mod service;
 mod watch;
 
-pub use self::service::{ROLE, service};
+pub use self::service::{Handlers, ROLE};

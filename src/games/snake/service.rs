@@ -11,7 +11,7 @@ use super::rules::Command;
 use super::watch::watch;
 use crate::common::ids::GameId;
 use crate::engine::{self, Creation, Registry, Requester};
-use crate::transport::{Call, Caller, Permission, Principal, Responses, Role, Service, service};
+use crate::transport::{Call, Caller, Permission, Principal, Responses, Role, service};
 use crate::v1::*;
 
 type Result<T, E = Error> = std::result::Result<T, E>;
@@ -38,16 +38,16 @@ service! {
     play_snake_replay(PlaySnakeReplayRequest) -> Responses<PlaySnakeReplayResponse> as PlaySnakeReplayStream: Compute, lists REPLAY_LISTS;
 }
 
-pub fn service(games: Arc<Registry<Snake>>) -> Service {
-    Handlers { replays: Replays::new(Arc::clone(&games)), games }.into()
-}
-
-struct Handlers {
+pub struct Handlers {
     games: Arc<Registry<Snake>>,
     replays: Replays,
 }
 
 impl Handlers {
+    pub fn new(games: Arc<Registry<Snake>>) -> Arc<Self> {
+        Arc::new(Self { replays: Replays::new(Arc::clone(&games)), games })
+    }
+
     async fn steer_snake(
         &self,
         call: Call,

@@ -124,6 +124,10 @@ impl Round {
             return Ok(());
         };
         let seated = seating::join(&self.games, lobby, account, seat(&fitting)).await;
+        if let Err(limit @ Error::Engine(engine::Error::LimitReached(_))) = seated {
+            self.refuse_the_first(fitting, limit);
+            return Err(OUTRUN);
+        }
         self.settle(fitting, seated)
     }
 
@@ -148,15 +152,13 @@ impl Round {
         self.applicants = later;
         let creations =
             tables.into_iter().map(|(group, succession)| self.create(group, succession));
-        for (mut group, seated) in join_all(creations).await.into_iter().rev() {
+        for (group, seated) in join_all(creations).await.into_iter().rev() {
             match seated {
                 Ok(_) | Err(Error::Engine(engine::Error::AliasTaken)) => {
                     drop(self.settle(group, seated))
                 }
-                // The limit is the creator's, and the next of the group may have room.
                 Err(limit @ Error::Engine(engine::Error::LimitReached(_))) => {
-                    group.remove(0).answer(Err(limit));
-                    self.applicants.splice(..0, group);
+                    self.refuse_the_first(group, limit)
                 }
                 Err(error) => {
                     group.into_iter().for_each(|applicant| applicant.answer(Err(error.clone())))
@@ -195,6 +197,15 @@ impl Round {
             room.checked_sub(applicant.size()).map(|left| room = left).is_some()
         };
         self.applicants.extract_if(.., fits).collect()
+    }
+
+    /// A group's limits are those of its first, and the next may have room.
+    fn refuse_the_first(&mut self, group: Vec<Applicant>, limit: Error) {
+        let mut group = group.into_iter();
+        if let Some(first) = group.next() {
+            first.answer(Err(limit));
+        }
+        self.applicants.splice(..0, group);
     }
 
     /// Answers those of `group` who were seated, and puts the rest back.

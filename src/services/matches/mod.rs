@@ -25,7 +25,7 @@ service! {
     impl match_service_server::MatchService for Handlers as MatchServiceServer;
 
     quick_match(QuickMatchRequest) -> QuickMatchResponse: Match, at Discovered, lists LISTS, adds SEATS_BYTES;
-    rematch(RematchRequest) -> RematchResponse: Change(returner), at Discovered;
+    rematch(RematchRequest) -> RematchResponse: Sequel(returner), at Discovered;
 }
 
 /// With no `player_id`, any token gets as far as being told that it is missing.
@@ -37,7 +37,7 @@ fn returner(request: &RematchRequest) -> Caller {
 }
 
 pub fn service(games: Arc<Registry<Ladders>>) -> Service {
-    Handlers { pools: Pools::new(Arc::clone(&games)), games }.into()
+    Arc::new(Handlers { pools: Pools::new(Arc::clone(&games)), games }).service()
 }
 
 struct Handlers {

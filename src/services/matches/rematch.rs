@@ -18,8 +18,10 @@ pub async fn seat(games: &Games, call: Call, player_id: Option<i32>) -> Result<S
     let looking = games.peek(&call, |old, secrets| {
         let missing = || Violations::one("player_id", "missing; say which player returns").into();
         let id = engine::Error::merge(call.violations.clone(), player_id.ok_or_else(missing))?;
-        if old.game.status != Status::Over {
-            return Err(Error::WrongStatus("a game has a rematch only when it is over"));
+        if old.game.status != Status::Over || old.game.open_seats > 0 {
+            return Err(Error::WrongStatus(
+                "a game has a rematch only once it has started and is over",
+            ));
         }
         let person = old.game.active_player(PlayerId(id)).filter(|player| !player.bot);
         let players = vec![person.ok_or(Error::PlayerNotInGame(id))?.again()];

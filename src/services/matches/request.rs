@@ -14,7 +14,9 @@ use crate::engine::{self, Creation, Sender, tags};
 use crate::games::ladders::codec::{Draft, request, show};
 use crate::games::ladders::error::Error;
 use crate::games::ladders::game::Ladders;
-use crate::games::ladders::rules::{MAX_CELLS, MAX_JUMPS, MAX_SEATS, NewPlayer, SetupError};
+use crate::games::ladders::rules::{
+    MAX_CELLS, MAX_JUMPS, MAX_SEATS, MAX_TIMEOUT, NewPlayer, SetupError,
+};
 use crate::games::ladders::seating::Party;
 use crate::store::Name;
 use crate::transport::ListLimit;
@@ -24,6 +26,8 @@ const DEFAULT_SEATS: i32 = 2;
 /// So that no stranger can stall a game.
 const TURN_TIMEOUT: Duration = Duration::from_secs(30);
 const IDLE_TIMEOUT: Duration = Duration::from_mins(10);
+/// It lasts this many turns at least, so that a player who stalls forfeits first.
+const IDLE_TURNS: u32 = 4;
 const LOBBY_TIMEOUT: Duration = Duration::from_mins(2);
 
 pub const LISTS: &[ListLimit] = &[
@@ -135,8 +139,9 @@ fn lobby(
         }
     }
     let rules = game.rules.get_or_insert_default();
-    rules.turn_timeout.get_or_insert(duration(TURN_TIMEOUT));
-    rules.idle_timeout.get_or_insert(duration(IDLE_TIMEOUT));
+    let turn = Duration::try_from(*rules.turn_timeout.get_or_insert(duration(TURN_TIMEOUT)));
+    let turns = turn.unwrap_or_default().saturating_mul(IDLE_TURNS);
+    rules.idle_timeout.get_or_insert(duration(turns.clamp(IDLE_TIMEOUT, MAX_TIMEOUT)));
     rules.lobby_timeout.get_or_insert(duration(LOBBY_TIMEOUT));
     if rules.after_lobby_timeout == 0 {
         rules.set_after_lobby_timeout(v1::AfterLobbyTimeout::Cancel);

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use h2::client::SendRequest;
+use h2::SendStream;
+use h2::client::{ResponseFuture, SendRequest};
 use http::uri::Scheme;
 use http::{Request, Response, Uri};
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -74,14 +75,23 @@ impl Link {
         message: Bytes,
         room: Permit,
     ) -> Result<Response<Body>, Unanswered> {
-        let (response, mut body) = {
-            let mut state = self.state.lock().await;
-            let sender = self.ready(&mut state).await.ok_or(Unanswered::NotSent)?;
-            sender.send_request(head, false).map_err(|_| Unanswered::NotSent)?
-        };
+        let (response, mut body) = self.open(head).await.ok_or(Unanswered::NotSent)?;
         body.send_data(message, true).map_err(|_| Unanswered::NotSent)?;
-        // Waited for even if the caller hangs up. An HTTP/2 server takes many calls cancelled
-        // unseen for an attack, and would close the connection that all callers share.
+        self.receive(response, room).await
+    }
+
+    pub async fn open(&self, head: Request<()>) -> Option<(ResponseFuture, SendStream<Bytes>)> {
+        let mut state = self.state.lock().await;
+        self.ready(&mut state).await?.send_request(head, false).ok()
+    }
+
+    /// It is waited for even if the caller hangs up. An HTTP/2 server takes many calls cancelled
+    /// unseen for an attack, and would close the connection that all callers share.
+    pub async fn receive(
+        &self,
+        response: ResponseFuture,
+        room: Permit,
+    ) -> Result<Response<Body>, Unanswered> {
         let Ok(Ok(response)) = Unstoppable::new(async move { (response.await, room).0 }).await
         else {
             return Err(Unanswered::Lost(broken(&self.stopping)));

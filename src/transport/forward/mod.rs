@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use dashmap::DashMap;
+use h2::SendStream;
 use http::header::{AUTHORIZATION, CONTENT_TYPE, TE};
 use http::{HeaderMap, HeaderName, HeaderValue, Request, Response, Uri};
 use prometheus_client::metrics::counter::Counter;
@@ -14,7 +15,6 @@ use prost::Message;
 use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
 use tonic::{Code, Status};
-use tonic_types::StatusExt;
 use uuid::Uuid;
 
 use self::link::{Link, Unanswered};
@@ -23,14 +23,14 @@ use super::guests::VOUCHER;
 use super::policy::Admitted;
 use super::request::PREFIX;
 use super::{Method, Route, status};
-use crate::common::budget::{Budget, Limit};
+use crate::common::budget::{Account, Budget, Limit, Permit};
 use crate::common::ids::GameId;
 use crate::engine::{Error, Shared};
 use crate::store::Peer;
 use crate::v1;
 
 /// It only keeps a call from being forwarded again, so a caller gains nothing by sending it.
-const FORWARDED: HeaderName = HeaderName::from_static("snakepit-forwarded");
+pub const FORWARDED: HeaderName = HeaderName::from_static("snakepit-forwarded");
 /// No cancellation is passed on until the answer begins, so the owner needs the deadline too.
 const PASSED_ON: [HeaderName; 3] =
     [AUTHORIZATION, TIMEOUT, HeaderName::from_static("grpc-encoding")];
@@ -129,10 +129,7 @@ impl Forwarder {
         let mut request = Request::post(link.uri(call.uri.path())?).body(()).ok()?;
         *request.headers_mut() = call.headers.clone();
         request.headers_mut().extend(voucher.map(|voucher| (VOUCHER, sensitive(voucher))));
-        let room = match self
-            .unanswered
-            .take(call.admitted.principal.account, CALL_BYTES + call.message.len())
-        {
+        let room = match self.room(call.admitted.principal.account, call.message.len()) {
             Ok(room) => room,
             Err(limit) => return Some(Status::from(Error::from(limit)).into_http()),
         };
@@ -153,6 +150,47 @@ impl Forwarder {
         self.forwarded.inc_by(response.is_some().into());
         game.and_then(|game| self.owners.remove(&game));
         response
+    }
+
+    /// Counts a call of that many bytes among those that wait for other servers.
+    pub fn room(&self, account: Account, bytes: usize) -> Result<Permit, &'static Limit> {
+        self.unanswered.take(account, CALL_BYTES + bytes)
+    }
+
+    pub fn known_owner(&self, game: GameId) -> Option<Arc<Peer>> {
+        Some(Arc::clone(&self.owners.get(&game)?.peer)).filter(|owner| !owner.may_be_gone())
+    }
+
+    pub fn note_forwarded(&self, game: Option<GameId>, owner: &Arc<Peer>) {
+        self.forwarded.inc();
+        if game.and_then(|game| self.known_owner(game)).as_ref() != Some(owner) {
+            self.learn(game, Arc::clone(owner));
+        }
+    }
+
+    pub fn forget_owner(&self, game: GameId) {
+        self.owners.remove(&game);
+    }
+
+    /// Opens at `owner` the same call as `request`, whose own messages are then streamed.
+    pub async fn open(
+        &self,
+        owner: Arc<Peer>,
+        request: &http::request::Parts,
+        account: Account,
+        voucher: Option<HeaderValue>,
+    ) -> Result<(SendStream<Bytes>, Body), Status> {
+        let (links, room) = (self.learn(None, owner), self.room(account, 0).map_err(Error::from)?);
+        let mut head = Request::new(());
+        *head.method_mut() = http::Method::POST;
+        *head.uri_mut() = links.streams.uri(request.uri.path()).ok_or(Error::OwnerChanged)?;
+        *head.headers_mut() = passed_on(&request.headers);
+        head.headers_mut().extend(voucher.map(|voucher| (VOUCHER, sensitive(voucher))));
+        let (response, requests) = links.streams.open(head).await.ok_or(Error::OwnerChanged)?;
+        let response =
+            links.streams.receive(response, room).await.map_err(|_| Error::OwnerChanged)?;
+        Status::from_header_map(response.headers())
+            .map_or(Ok((requests, response.into_body())), Err)
     }
 
     fn learn(&self, game: Option<GameId>, owner: Arc<Peer>) -> Arc<Links> {
@@ -207,6 +245,5 @@ fn sensitive(mut value: HeaderValue) -> HeaderValue {
 
 /// An owner gives this reason only for a call that it has not begun.
 fn owner_changed(status: &Status) -> bool {
-    let info = status.get_details_error_info();
-    info.is_some_and(|info| info.reason == status::name(v1::ErrorReason::OwnerChanged))
+    status::reason(status) == v1::ErrorReason::OwnerChanged
 }

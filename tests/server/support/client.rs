@@ -35,7 +35,7 @@ impl Interceptor for Bearer {
 #[derive(Clone)]
 pub struct Client {
     pub channel: Channel,
-    bearer: Bearer,
+    pub(super) bearer: Bearer,
 }
 
 impl Client {

@@ -166,7 +166,8 @@ impl Game for Ladders {
     }
 
     fn players_may_start(&self) -> bool {
-        self.game.rules.players_may_start
+        // Or the first to return could shut the others out.
+        self.game.rules.players_may_start && self.game.admission != Admission::Rematch
     }
 
     fn act(

@@ -5,15 +5,19 @@ use std::time::Duration;
 
 use crate::common::violations::Violations;
 
-const MONTH: Duration = Duration::from_hours(30 * 24);
+pub const MAX_TIMEOUT: Duration = Duration::from_hours(30 * 24);
 
 pub const DELAY: Bounds = Bounds(Duration::ZERO..=Duration::from_mins(1), "0 to 1 minute");
 pub const WINDOW: Bounds =
     Bounds(Duration::from_millis(10)..=Duration::from_secs(2), "10 ms to 2 s");
-pub const TIMEOUT: Bounds =
-    Bounds(Duration::from_millis(100)..=MONTH, "100 ms to 30 days, or leave it unset for no timer");
-pub const IDLE_TIMEOUT: Bounds =
-    Bounds(Duration::from_secs(1)..=MONTH, "1 second to 30 days, or leave it unset for no timer");
+pub const TIMEOUT: Bounds = Bounds(
+    Duration::from_millis(100)..=MAX_TIMEOUT,
+    "100 ms to 30 days, or leave it unset for no timer",
+);
+pub const IDLE_TIMEOUT: Bounds = Bounds(
+    Duration::from_secs(1)..=MAX_TIMEOUT,
+    "1 second to 30 days, or leave it unset for no timer",
+);
 
 /// A range, and the same in words.
 pub struct Bounds(RangeInclusive<Duration>, &'static str);

@@ -21,6 +21,7 @@ mod units;
 
 pub use analysis::{Analysis, analyze};
 pub use board::{Board, BoardSetup, Jump, MAX_CELLS, MAX_JUMPS};
+pub use bounds::MAX_TIMEOUT;
 pub use buzzer::{Buzzer, BuzzerSetup, Judge};
 pub use capacity::Capacity;
 pub use decide::{Command, Decision, Refusal, Rejection};

@@ -29,9 +29,9 @@ type QuickMatchRequest struct {
 	// The game wanted, with open_seats as its number of seats: unset, 2. Settings are the same
 	// if they are once defaults are filled in. It has no players, player_ids, seed or
 	// request_id. So that no stranger can stall it, here an unset turn_timeout is 30 seconds,
-	// idle_timeout 10 minutes, lobby_timeout 2 minutes and after_lobby_timeout CANCEL. It always
-	// requires tokens, has no host token, and JoinGame gets GAME_FULL. When its last player
-	// leaves the lobby, or it has had all its joins, it is cancelled.
+	// idle_timeout 10 minutes or 4 turns if that is longer, lobby_timeout 2 minutes and
+	// after_lobby_timeout CANCEL. It always requires tokens, has no host token, and JoinGame gets
+	// GAME_FULL. When its last player leaves the lobby, or it has had all its joins, it is cancelled.
 	Game *CreateGameRequest `protobuf:"bytes,2,opt,name=game,proto3" json:"game,omitempty"`
 	// One player, or a party that stays together. No bots, and no player_id. With a user token,
 	// the first is that user. A piece that is taken gives way to the default.

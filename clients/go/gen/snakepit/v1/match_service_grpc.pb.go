@@ -45,7 +45,8 @@ type MatchServiceClient interface {
 	// After 30 seconds it starts with those who are, or is cancelled if that is one person of
 	// several. Calling again gives the same seat, but once a successor is cancelled before its
 	// start, the next call creates another. A player who left either game is PLAYER_NOT_IN_GAME,
-	// and one who comes after the start gets GAME_FULL.
+	// and one who comes after the start gets GAME_FULL. A game that never started is WRONG_STATUS,
+	// and no player can start a successor early.
 	Rematch(ctx context.Context, in *RematchRequest, opts ...grpc.CallOption) (*RematchResponse, error)
 }
 
@@ -99,7 +100,8 @@ type MatchServiceServer interface {
 	// After 30 seconds it starts with those who are, or is cancelled if that is one person of
 	// several. Calling again gives the same seat, but once a successor is cancelled before its
 	// start, the next call creates another. A player who left either game is PLAYER_NOT_IN_GAME,
-	// and one who comes after the start gets GAME_FULL.
+	// and one who comes after the start gets GAME_FULL. A game that never started is WRONG_STATUS,
+	// and no player can start a successor early.
 	Rematch(context.Context, *RematchRequest) (*RematchResponse, error)
 	mustEmbedUnimplementedMatchServiceServer()
 }

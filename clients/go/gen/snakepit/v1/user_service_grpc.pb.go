@@ -34,7 +34,8 @@ const (
 // no credentials may, and also call QuickMatch, GetSeat and GetLeaderboard and list its user's
 // games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
 // still takes that game's own token. With a key and no guests, a user token creates games by
-// QuickMatch alone. The limits on guests apply to all that untrusted callers create.
+// QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
+// limits on guests apply to all that untrusted callers create.
 type UserServiceClient interface {
 	// A trusted caller gets a token for any user. With --guests, anybody gets one for a new
 	// user, and the holder of a valid one gets a fresh one for the same user.
@@ -84,7 +85,8 @@ func (c *userServiceClient) GetSeat(ctx context.Context, in *GetSeatRequest, opt
 // no credentials may, and also call QuickMatch, GetSeat and GetLeaderboard and list its user's
 // games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
 // still takes that game's own token. With a key and no guests, a user token creates games by
-// QuickMatch alone. The limits on guests apply to all that untrusted callers create.
+// QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
+// limits on guests apply to all that untrusted callers create.
 type UserServiceServer interface {
 	// A trusted caller gets a token for any user. With --guests, anybody gets one for a new
 	// user, and the holder of a valid one gets a fresh one for the same user.

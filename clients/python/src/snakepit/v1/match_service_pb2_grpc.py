@@ -75,7 +75,8 @@ class MatchServiceServicer:
         After 30 seconds it starts with those who are, or is cancelled if that is one person of
         several. Calling again gives the same seat, but once a successor is cancelled before its
         start, the next call creates another. A player who left either game is PLAYER_NOT_IN_GAME,
-        and one who comes after the start gets GAME_FULL.
+        and one who comes after the start gets GAME_FULL. A game that never started is WRONG_STATUS,
+        and no player can start a successor early.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

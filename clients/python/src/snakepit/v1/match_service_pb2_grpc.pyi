@@ -52,7 +52,8 @@ class MatchServiceStub:
     After 30 seconds it starts with those who are, or is cancelled if that is one person of
     several. Calling again gives the same seat, but once a successor is cancelled before its
     start, the next call creates another. A player who left either game is PLAYER_NOT_IN_GAME,
-    and one who comes after the start gets GAME_FULL.
+    and one who comes after the start gets GAME_FULL. A game that never started is WRONG_STATUS,
+    and no player can start a successor early.
     """
 
 @_typing.type_check_only
@@ -79,7 +80,8 @@ class MatchServiceAsyncStub(MatchServiceStub):
     After 30 seconds it starts with those who are, or is cancelled if that is one person of
     several. Calling again gives the same seat, but once a successor is cancelled before its
     start, the next call creates another. A player who left either game is PLAYER_NOT_IN_GAME,
-    and one who comes after the start gets GAME_FULL.
+    and one who comes after the start gets GAME_FULL. A game that never started is WRONG_STATUS,
+    and no player can start a successor early.
     """
 
 class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -115,7 +117,8 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         After 30 seconds it starts with those who are, or is cancelled if that is one person of
         several. Calling again gives the same seat, but once a successor is cancelled before its
         start, the next call creates another. A player who left either game is PLAYER_NOT_IN_GAME,
-        and one who comes after the start gets GAME_FULL.
+        and one who comes after the start gets GAME_FULL. A game that never started is WRONG_STATUS,
+        and no player can start a successor early.
         """
 
 def add_MatchServiceServicer_to_server(servicer: MatchServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -33,7 +33,8 @@ class UserServiceStub:
     no credentials may, and also call QuickMatch, GetSeat and GetLeaderboard and list its user's
     games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
     still takes that game's own token. With a key and no guests, a user token creates games by
-    QuickMatch alone. The limits on guests apply to all that untrusted callers create.
+    QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
+    limits on guests apply to all that untrusted callers create.
     """
 
     def __init__(self, channel):
@@ -62,7 +63,8 @@ class UserServiceServicer:
     no credentials may, and also call QuickMatch, GetSeat and GetLeaderboard and list its user's
     games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
     still takes that game's own token. With a key and no guests, a user token creates games by
-    QuickMatch alone. The limits on guests apply to all that untrusted callers create.
+    QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
+    limits on guests apply to all that untrusted callers create.
     """
 
     def CreateUserToken(self, request, context):
@@ -111,7 +113,8 @@ class UserService:
     no credentials may, and also call QuickMatch, GetSeat and GetLeaderboard and list its user's
     games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
     still takes that game's own token. With a key and no guests, a user token creates games by
-    QuickMatch alone. The limits on guests apply to all that untrusted callers create.
+    QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
+    limits on guests apply to all that untrusted callers create.
     """
 
     @staticmethod

@@ -34,7 +34,8 @@ class UserServiceStub:
     no credentials may, and also call QuickMatch, GetSeat and GetLeaderboard and list its user's
     games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
     still takes that game's own token. With a key and no guests, a user token creates games by
-    QuickMatch alone. The limits on guests apply to all that untrusted callers create.
+    QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
+    limits on guests apply to all that untrusted callers create.
     """
 
     @_typing.overload
@@ -60,7 +61,8 @@ class UserServiceAsyncStub(UserServiceStub):
     no credentials may, and also call QuickMatch, GetSeat and GetLeaderboard and list its user's
     games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
     still takes that game's own token. With a key and no guests, a user token creates games by
-    QuickMatch alone. The limits on guests apply to all that untrusted callers create.
+    QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
+    limits on guests apply to all that untrusted callers create.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -82,7 +84,8 @@ class UserServiceServicer(metaclass=_abc_1.ABCMeta):
     no credentials may, and also call QuickMatch, GetSeat and GetLeaderboard and list its user's
     games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
     still takes that game's own token. With a key and no guests, a user token creates games by
-    QuickMatch alone. The limits on guests apply to all that untrusted callers create.
+    QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
+    limits on guests apply to all that untrusted callers create.
     """
 
     @_abc_1.abstractmethod

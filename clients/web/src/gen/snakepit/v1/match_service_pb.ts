@@ -32,9 +32,9 @@ export type QuickMatchRequest = Message<"snakepit.v1.QuickMatchRequest"> & {
    * The game wanted, with open_seats as its number of seats: unset, 2. Settings are the same
    * if they are once defaults are filled in. It has no players, player_ids, seed or
    * request_id. So that no stranger can stall it, here an unset turn_timeout is 30 seconds,
-   * idle_timeout 10 minutes, lobby_timeout 2 minutes and after_lobby_timeout CANCEL. It always
-   * requires tokens, has no host token, and JoinGame gets GAME_FULL. When its last player
-   * leaves the lobby, or it has had all its joins, it is cancelled.
+   * idle_timeout 10 minutes or 4 turns if that is longer, lobby_timeout 2 minutes and
+   * after_lobby_timeout CANCEL. It always requires tokens, has no host token, and JoinGame gets
+   * GAME_FULL. When its last player leaves the lobby, or it has had all its joins, it is cancelled.
    *
    * @generated from field: snakepit.v1.CreateGameRequest game = 2;
    */
@@ -193,7 +193,8 @@ export const MatchService: GenService<{
    * After 30 seconds it starts with those who are, or is cancelled if that is one person of
    * several. Calling again gives the same seat, but once a successor is cancelled before its
    * start, the next call creates another. A player who left either game is PLAYER_NOT_IN_GAME,
-   * and one who comes after the start gets GAME_FULL.
+   * and one who comes after the start gets GAME_FULL. A game that never started is WRONG_STATUS,
+   * and no player can start a successor early.
    *
    * @generated from rpc snakepit.v1.MatchService.Rematch
    */

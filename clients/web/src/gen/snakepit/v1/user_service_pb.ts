@@ -131,7 +131,8 @@ export const GetSeatResponseSchema: GenMessage<GetSeatResponse> = /*@__PURE__*/
  * no credentials may, and also call QuickMatch, GetSeat and GetLeaderboard and list its user's
  * games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
  * still takes that game's own token. With a key and no guests, a user token creates games by
- * QuickMatch alone. The limits on guests apply to all that untrusted callers create.
+ * QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
+ * limits on guests apply to all that untrusted callers create.
  *
  * @generated from service snakepit.v1.UserService
  */

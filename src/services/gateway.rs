@@ -1,0 +1,70 @@
+//! `GatewayService`: which RPCs one stream can carry, and the handler of each.
+
+use std::sync::Arc;
+
+use futures_util::{StreamExt, TryStreamExt};
+use tonic::Status;
+
+use crate::engine::Error;
+use crate::games::{ladders, snake};
+use crate::transport::multiplex::{self, Calls, Reply};
+use crate::transport::policy::Admitted;
+use crate::transport::{Method, Rpc, Service};
+use crate::v1::answer::Response;
+use crate::v1::call::Request;
+use crate::v1::*;
+
+pub fn service(ladders: Arc<ladders::Handlers>, snake: Arc<snake::Handlers>) -> Service {
+    multiplex::service(Gateway { ladders, snake })
+}
+
+struct Gateway {
+    ladders: Arc<ladders::Handlers>,
+    snake: Arc<snake::Handlers>,
+}
+
+/// A row for each RPC: its case in `Call` and in `Answer`, its request, its game and its reply.
+macro_rules! carry {
+    ($($case:ident($request:ty) of $game:ident: $reply:ident;)+) => {
+        enum Row {
+            $($case),+
+        }
+
+        impl Calls for Gateway {
+            fn methods() -> Vec<Method> {
+                vec![$(<$game::Handlers as Rpc<$request>>::method()),+]
+            }
+
+            fn describe(request: &Request) -> Option<(usize, &str)> {
+                match request {
+                    $(Request::$case(request) => Some((Row::$case as usize, &request.game_id)),)+
+                    Request::Unwatch(_) => None,
+                }
+            }
+
+            async fn answer(&self, admitted: Admitted, request: Request) -> Result<Reply, Status> {
+                match request {
+                    $(Request::$case(request) => {
+                        Ok(carry!(@$reply $case, self.$game.answer(admitted, request).await?))
+                    })+
+                    Request::Unwatch(_) => Err(Error::Panicked.into()),
+                }
+            }
+        }
+    };
+    (@One $case:ident, $response:expr) => {
+        Reply::One(Response::$case($response))
+    };
+    (@Many $case:ident, $responses:expr) => {
+        Reply::Many($responses.map_ok(Response::$case).boxed())
+    };
+}
+
+carry! {
+    HoldDice(HoldDiceRequest) of ladders: One;
+    RollDiceAndMove(RollDiceAndMoveRequest) of ladders: One;
+    WatchGame(WatchGameRequest) of ladders: Many;
+    SteerSnake(SteerSnakeRequest) of snake: One;
+    TickSnakeGame(TickSnakeGameRequest) of snake: One;
+    WatchSnakeGame(WatchSnakeGameRequest) of snake: Many;
+}

@@ -1,0 +1,107 @@
+//! A stream's answers on their way out. Those that are ready together leave as one message.
+
+use std::collections::VecDeque;
+use std::task::{Context, Poll, ready};
+
+use bytes::Bytes;
+use futures_util::StreamExt;
+use http_body::Frame;
+use http_body_util::StreamBody;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+use tokio_util::sync::PollSender;
+use tonic::Status;
+use tonic::body::Body;
+
+use super::calls::Opening;
+use crate::common::budget::{Account, Budget, Permit};
+use crate::transport::request::PREFIX;
+use crate::transport::response::LARGE_BYTES;
+use crate::transport::status;
+use crate::v1::{Answer, answer};
+
+/// A message ends with the answer that brings it to this size. No new call or update is taken
+/// while one of that size waits.
+const MESSAGE_BYTES: usize = 32 << 10;
+
+pub struct Outbox {
+    /// Each starts with room for its prefix. Only the last may grow.
+    messages: VecDeque<Vec<u8>>,
+    bytes: usize,
+    /// The size of the last that was sent, which may still be in the channel.
+    sent: usize,
+    large_answers: (Budget, Account),
+    room: Permit,
+    channel: PollSender<Frame<Bytes>>,
+}
+
+pub fn open(Opening { gates, principal, .. }: &Opening) -> (Outbox, Body) {
+    let (channel, frames) = mpsc::channel(1);
+    let outbox = Outbox {
+        messages: VecDeque::new(),
+        bytes: 0,
+        sent: 0,
+        large_answers: (gates.large_answers.clone(), principal.account),
+        room: gates.large_answers.overdraw(principal.account, 0),
+        channel: PollSender::new(channel),
+    };
+    (outbox, Body::new(StreamBody::new(ReceiverStream::new(frames).map(Ok::<_, Status>))))
+}
+
+impl Outbox {
+    pub fn push(&mut self, tag: u64, response: answer::Response) {
+        if self.messages.back().is_none_or(|last| last.len() >= MESSAGE_BYTES) {
+            self.messages.push_back(vec![0; PREFIX]);
+        }
+        if let Some(last) = self.messages.back_mut() {
+            let before = last.len();
+            prost::encoding::message::encode(1, &Answer { tag, response: Some(response) }, last);
+            self.bytes += last.len() - before;
+        }
+    }
+
+    /// Whether the client should read before the stream takes on more.
+    pub fn is_full(&self) -> bool {
+        let (budget, account) = &self.large_answers;
+        self.bytes >= MESSAGE_BYTES
+            || (self.bytes > LARGE_BYTES && !budget.has_room(*account, self.bytes))
+    }
+
+    /// Ready when all has been sent. It is an error that the client has gone.
+    pub fn poll_flush(&mut self, context: &mut Context<'_>) -> Poll<Result<(), ()>> {
+        let flushed = self.poll_send(context);
+        self.room
+            .resize(Some(self.bytes + self.sent).filter(|&bytes| bytes > LARGE_BYTES).unwrap_or(0));
+        flushed
+    }
+
+    /// Returns when the client has gone.
+    pub fn closed(&self) -> impl Future<Output = ()> + use<> {
+        let channel = self.channel.get_ref().cloned();
+        async move {
+            if let Some(channel) = channel {
+                channel.closed().await;
+            }
+        }
+    }
+
+    pub async fn end(mut self, status: Status) -> Option<()> {
+        std::future::poll_fn(|context| self.poll_flush(context)).await.ok()?;
+        std::future::poll_fn(|context| self.channel.poll_reserve(context)).await.ok()?;
+        self.channel.send_item(status::trailers(status).ok()?).ok()
+    }
+
+    fn poll_send(&mut self, context: &mut Context<'_>) -> Poll<Result<(), ()>> {
+        while !self.messages.is_empty() || self.sent > LARGE_BYTES {
+            ready!(self.channel.poll_reserve(context)).map_err(drop)?;
+            self.sent = 0;
+            let Some(mut message) = self.messages.pop_front() else { break };
+            let length = message.len() - PREFIX;
+            message[1..PREFIX]
+                .copy_from_slice(&u32::try_from(length).unwrap_or(u32::MAX).to_be_bytes());
+            (self.bytes, self.sent) = (self.bytes - length, length);
+            self.channel.send_item(Frame::data(message.into())).map_err(drop)?;
+        }
+        Poll::Ready(Ok(()))
+    }
+}

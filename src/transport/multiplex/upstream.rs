@@ -1,0 +1,179 @@
+//! In a cluster: one stream's own streams to other servers, for the calls on their games.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use async_stream::stream;
+use bytes::Bytes;
+use futures_util::stream::{BoxStream, SelectAll, StreamExt};
+use h2::SendStream;
+use http::request::Parts;
+use http_body_util::BodyExt;
+use prost::Message;
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::sync::oneshot;
+use tonic::Status;
+use uuid::Uuid;
+
+use super::calls::Opening;
+use crate::common::budget::{Account, Permit};
+use crate::engine::Error;
+use crate::store::Peer;
+use crate::transport::place::CallId;
+use crate::transport::request::{PREFIX, SMALL_REQUEST_BYTES, message_length};
+use crate::transport::streaming;
+use crate::v1::answer::Response;
+use crate::v1::{Answer, Call, MultiplexRequest, MultiplexResponse, call};
+
+/// So few that they usually make a small request, which the owner never lacks room for. If not, each
+/// goes alone.
+const CALLS_A_MESSAGE: usize = 24;
+/// No serial is 0, so the answer to this tag is nobody's.
+const UNHEARD: u64 = 0;
+
+#[allow(clippy::large_enum_variant, reason = "nearly every one is the large one")]
+enum Heard {
+    Answer(Answer),
+    /// The stream to this server has ended, and its open calls get this.
+    Ended(Uuid, Status),
+}
+
+pub struct Upstreams {
+    opening: Opening,
+    head: Arc<Parts>,
+    /// The ledger bounds what these hold.
+    queues: HashMap<Uuid, UnboundedSender<Call>>,
+    heard: SelectAll<BoxStream<'static, Heard>>,
+    /// By serial, which is its tag at its server: each open call's own tag, and that server.
+    sent: HashMap<u64, (u64, Uuid)>,
+    failed: Vec<(u64, Status)>,
+}
+
+impl Upstreams {
+    pub fn new(opening: Opening, head: Parts) -> Self {
+        let (queues, heard, sent, failed) = Default::default();
+        Self { opening, head: head.into(), queues, heard, sent, failed }
+    }
+
+    /// Gives the room that the call takes while it waits.
+    pub fn send(
+        &mut self,
+        id: CallId,
+        call: Call,
+        account: Account,
+        owner: Arc<Peer>,
+    ) -> Result<Permit, Error> {
+        let forwarder = self.opening.gates.forwarder.as_ref().ok_or(Error::OwnerChanged)?;
+        let room = forwarder.room(account, call.encoded_len())?;
+        forwarder.note_forwarded(id.game, &owner);
+        self.sent.insert(id.serial, (id.tag, owner.id));
+        let queue = self.queues.entry(owner.id).or_insert_with(|| {
+            let (queue, heard) = open(self.opening.clone(), Arc::clone(&self.head), owner);
+            self.heard.push(heard);
+            queue
+        });
+        queue.send(Call { tag: id.serial, ..call }).ok();
+        Ok(room)
+    }
+
+    /// For a call that has had its last answer, wherever it ran.
+    pub fn forget(&mut self, id: CallId, is_watch: bool, has_moved: bool) {
+        let Some((_, server)) = self.sent.remove(&id.serial) else { return };
+        self.failed.retain(|&(tag, _)| tag != id.tag);
+        if let Some(queue) = self.queues.get(&server).filter(|_| is_watch) {
+            queue
+                .send(Call {
+                    tag: UNHEARD,
+                    token: None,
+                    request: Some(call::Request::Unwatch(id.serial)),
+                })
+                .ok();
+        }
+        if let Some((forwarder, game)) =
+            self.opening.gates.forwarder.as_ref().zip(id.game).filter(|_| has_moved)
+        {
+            forwarder.forget_owner(game);
+        }
+    }
+
+    /// The next answer, under its call's own tag.
+    pub fn poll_answer(
+        &mut self,
+        context: &mut Context<'_>,
+    ) -> Poll<(u64, Result<Response, Status>)> {
+        loop {
+            if let Some((tag, status)) = self.failed.pop() {
+                return Poll::Ready((tag, Err(status)));
+            }
+            match self.heard.poll_next_unpin(context) {
+                Poll::Ready(Some(Heard::Answer(Answer { tag: serial, response }))) => {
+                    if let Some((&(tag, _), response)) = self.sent.get(&serial).zip(response) {
+                        return Poll::Ready((tag, Ok(response)));
+                    }
+                }
+                Poll::Ready(Some(Heard::Ended(server, status))) => {
+                    self.queues.remove(&server);
+                    let lost = self.sent.values().filter(|(_, at)| *at == server);
+                    self.failed.extend(lost.map(|&(tag, _)| (tag, status.clone())));
+                }
+                Poll::Ready(None) | Poll::Pending => return Poll::Pending,
+            }
+        }
+    }
+}
+
+fn open(
+    opening: Opening,
+    head: Arc<Parts>,
+    owner: Arc<Peer>,
+) -> (UnboundedSender<Call>, BoxStream<'static, Heard>) {
+    let ((calls, queue), (opened, answers), server) =
+        (unbounded_channel(), oneshot::channel(), owner.id);
+    // Opening takes a lock that other streams share, and a stream may be left at any await.
+    tokio::spawn(async move {
+        let Opening { gates, principal, source, .. } = opening;
+        let voucher = gates.voucher(source.account);
+        match gates.forwarder.as_ref()?.open(owner, &head, principal.account, voucher).await {
+            Ok((requests, body)) => {
+                opened.send(Ok(body)).ok()?;
+                write(queue, requests).await
+            }
+            Err(refusal) => opened.send(Err(refusal)).ok(),
+        }
+    });
+    let heard = stream! {
+        let mut end = Status::from(Error::OwnerChanged);
+        match answers.await {
+            // Each frame of data is whole messages.
+            Ok(Ok(mut body)) => while let Some(mut data) = body.frame().await.and_then(|frame| frame.ok()?.into_data().ok()) {
+                while let Some(length) = message_length(&data) {
+                    let message = data.split_to(PREFIX + length).split_off(PREFIX);
+                    for answer in MultiplexResponse::decode(message).unwrap_or_default().answers {
+                        yield Heard::Answer(answer);
+                    }
+                }
+            },
+            Ok(Err(refusal)) => end = refusal,
+            Err(_) => {}
+        }
+        yield Heard::Ended(server, end);
+    };
+    (calls, heard.boxed())
+}
+
+async fn write(mut queue: UnboundedReceiver<Call>, mut requests: SendStream<Bytes>) -> Option<()> {
+    let mut request = MultiplexRequest::default();
+    while queue.recv_many(&mut request.calls, CALLS_A_MESSAGE).await > 0 {
+        let mut framed = Vec::new();
+        if request.encoded_len() <= SMALL_REQUEST_BYTES {
+            streaming::frame(&request, &mut framed);
+            request.calls.clear();
+        }
+        for call in request.calls.drain(..) {
+            streaming::frame(&MultiplexRequest { calls: vec![call] }, &mut framed);
+        }
+        requests.send_data(framed.into(), false).ok()?;
+    }
+    None
+}
