@@ -72,7 +72,7 @@ check-java: binary
 check-python: binary $(CLIENT_TOOLS)/python.stamp
 	cd clients/python && "$(CLIENT_BIN)/ruff" format --check --config pyproject.toml . ../interop
 	cd clients/python && "$(CLIENT_BIN)/ruff" check --config pyproject.toml . ../interop
-	cd clients/python && "$(CLIENT_BIN)/mypy" src examples tests ../interop
+	cd clients/python && "$(CLIENT_BIN)/mypy" src benches examples tests ../interop
 	cd clients/python && "$(CLIENT_BIN)/pytest" tests
 
 check-interop: binary $(CLIENT_TOOLS)/python.stamp
