@@ -8,13 +8,12 @@ from snakepit.v1 import arcade_service_pb2 as service
 from snakepit.v1 import gateway_service_pb2 as gateway
 from snakepit.v1.arcade_service_pb2_grpc import ArcadeServiceStub
 
-Cell = tuple[int, int]
-
 PATIENCE = 60.0
 SIDE = 10
 POINTS = 10
 SETTINGS = arcade.SnakeSettings(rows=SIDE, columns=SIDE, manual_clock=True)
-BOARD = frozenset((row, column) for row in range(SIDE) for column in range(SIDE))
+# Cells are numbered in reading order, and one more number stands for any wall.
+WALL = SIDE * SIDE
 RUNNING = arcade.SNAKE_STATUS_RUNNING
 STEPS = {
     arcade.DIRECTION_UP: (-1, 0),
@@ -22,16 +21,29 @@ STEPS = {
     arcade.DIRECTION_LEFT: (0, -1),
     arcade.DIRECTION_RIGHT: (0, 1),
 }
-# By a snake's head and direction: the three ways that it can go, and where each leads.
+
+
+def neighbour(cell: int, down: int, right: int) -> int:
+    row, column = cell // SIDE + down, cell % SIDE + right
+    return row * SIDE + column if 0 <= row < SIDE and 0 <= column < SIDE else WALL
+
+
+# By a snake's direction and head: the three ways that it can go, and where each leads.
 WAYS = {
-    ((row, column), facing): [
-        (direction, (row + down, column + right))
-        for direction, (down, right) in STEPS.items()
-        if (-down, -right) != ahead
+    facing: [
+        [
+            (direction, neighbour(head, down, right))
+            for direction, (down, right) in STEPS.items()
+            if (-down, -right) != ahead
+        ]
+        for head in range(WALL)
     ]
-    for row, column in BOARD
     for facing, ahead in STEPS.items()
 }
+DISTANCES = [
+    bytes(abs(a // SIDE - b // SIDE) + abs(a % SIDE - b % SIDE) for b in range(WALL))
+    for a in range(WALL)
+]
 
 
 class Player:
@@ -52,8 +64,9 @@ class Player:
         step = service.TickSnakeGameRequest(game_id=self._game_id, count=1)
         self.call = gateway.Call(tag=tag, token=created.player_token, tick_snake_game=step)
         self.step = self.call.tick_snake_game
-        head = (SIDE // 2, SIDE // 2)
-        self._body, self._free = deque([head]), set(BOARD - {head})
+        head = SIDE // 2 * SIDE + SIDE // 2
+        self._body = deque([head])
+        self._free = bytearray(cell not in (head, WALL) for cell in range(WALL + 1))
         self._tick, self._direction = 0, arcade.DIRECTION_RIGHT
         self._find_food(game)
         self._choose()
@@ -63,38 +76,39 @@ class Player:
         target, body = self._target, self._body
         assert game.tick == self._tick, game
         assert game.game_id == self._game_id, game
-        if target not in self._free:
-            end = arcade.SNAKE_END_HIT_SELF if target in BOARD else arcade.SNAKE_END_HIT_WALL
+        if not self._free[target]:
+            end = arcade.SNAKE_END_HIT_WALL if target == WALL else arcade.SNAKE_END_HIT_SELF
             assert (game.status, game.end) == (arcade.SNAKE_STATUS_OVER, end), game
-            assert [(cell.row, cell.column) for cell in game.body] == list(body), game
+            assert [cell.row * SIDE + cell.column for cell in game.body] == list(body), game
             return False
         body.appendleft(target)
-        self._free.remove(target)
+        self._free[target] = False
         if target == self._food:
             self._find_food(game)
         else:
-            self._free.add(body.pop())
+            self._free[body.pop()] = True
         cells = game.body
         head, length = cells[0], len(body)
-        seen = (game.status, game.direction, (head.row, head.column), len(cells), game.score)
-        assert seen == (RUNNING, self._direction, target, length, POINTS * (length - 1)), game
+        assert (head.row, head.column) == divmod(target, SIDE), game
+        assert (len(cells), game.score) == (length, POINTS * (length - 1)), game
+        assert (game.status, game.direction) == (RUNNING, self._direction), game
         self._choose()
         return True
 
     def _find_food(self, game: arcade.SnakeGame) -> None:
         cell = game.food.cell
-        self._food: Cell = (cell.row, cell.column)
-        assert self._food in self._free, game
+        self._food: int = cell.row * SIDE + cell.column
+        assert self._free[self._food], game
 
     def _choose(self) -> None:
         """Takes the free cell nearest the food, and crashes if there is none."""
-        ways = WAYS[self._body[0], self._direction]
-        (row, column), free = self._food, self._free
+        ways = WAYS[self._direction][self._body[0]]
+        distances, free = DISTANCES[self._food], self._free
         best, least = ways[0], 2 * SIDE
         for way in ways:
             cell = way[1]
-            if cell in free and (far := abs(cell[0] - row) + abs(cell[1] - column)) < least:
-                best, least = way, far
+            if free[cell] and distances[cell] < least:
+                best, least = way, distances[cell]
         self._direction, self._target = best
         self._tick += 1
         self.step.direction = self._direction

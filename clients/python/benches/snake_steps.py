@@ -75,9 +75,17 @@ def by_multiplex(channel: grpc.Channel, games: int, meter: Meter) -> None:
         outbox.put([player.call])
 
     def requests() -> Iterator[gateway.MultiplexRequest]:
+        # A message costs Python as much as dozens of steps. With half of the games in each, the
+        # server works on one half while Python answers for the other.
+        size = min((games + 1) // 2, CALLS_A_MESSAGE)
+        ready: list[gateway.Call] = []
         while (calls := outbox.get()) is not None:
-            for start in range(0, len(calls), CALLS_A_MESSAGE):
-                yield gateway.MultiplexRequest(calls=calls[start : start + CALLS_A_MESSAGE])
+            ready += calls
+            while len(ready) >= size:
+                yield gateway.MultiplexRequest(calls=ready[:size])
+                del ready[:size]
+        if ready:
+            yield gateway.MultiplexRequest(calls=ready)
 
     # Games are created by single calls, on other threads so that the rest play on meanwhile.
     with ThreadPoolExecutor(16) as creators:
