@@ -9,6 +9,7 @@ import { play } from "./table.js";
 
 const GAMES = 128;
 const WARM_UP_MS = 2_000;
+const START_MS = 60_000;
 const STALL_MS = 5_000;
 
 const [peer, seconds] = process.argv.slice(2);
@@ -18,7 +19,7 @@ const { pid, url } = await serve(`${peer}/server.js`);
 
 /** @type {number[]} */
 const turns = [];
-const tables = Array.from({ length: GAMES }, () => ({ lastAnswer: performance.now() }));
+const tables = Array.from({ length: GAMES }, () => ({ lastAnswer: 0 }));
 // Nothing awaits these loops, so a failure in one ends the process.
 tables.forEach(async (table) => {
   for (;;) {
@@ -37,6 +38,11 @@ const sample = () => ({
 });
 
 await sleep(WARM_UP_MS);
+// A busy server is slow to take new connections, and every game must be in play when measured.
+while (tables.some(({ lastAnswer }) => lastAnswer === 0)) {
+  assert(performance.now() < START_MS, "a game never began");
+  await sleep(10);
+}
 turns.length = 0;
 const before = sample();
 await sleep(1e3 * Number(seconds));
