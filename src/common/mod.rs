@@ -12,6 +12,7 @@ pub mod pages;
 pub mod protobuf;
 pub mod refusals;
 pub mod signer;
+pub mod task;
 pub mod text;
 pub mod time;
 pub mod tls;

@@ -34,7 +34,7 @@ impl<F: Future<Output: Send> + Send + 'static> Drop for Unstoppable<F> {
         if let Some(work) = self.0.take()
             && let Ok(runtime) = tokio::runtime::Handle::try_current()
         {
-            runtime.spawn(work);
+            runtime.spawn(super::task::erase(work));
         }
     }
 }

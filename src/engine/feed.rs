@@ -10,6 +10,7 @@ use super::envelope::{Location, decode, fixed, stored};
 use super::{Error, Game, Shared, Stage};
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
+use crate::common::task;
 use crate::common::time::Time;
 use crate::store::{Entry, FeedRow, Kind, Mark};
 
@@ -109,8 +110,7 @@ impl Reader {
         self.grown.mark_unchanged();
         self.shared.check_running()?;
         let store = Arc::clone(&self.shared.store);
-        let reading =
-            tokio::spawn(async move { store.feed(mark.position, PAGE, PAGE_BYTES).await });
+        let reading = task::apart(async move { store.feed(mark.position, PAGE, PAGE_BYTES).await });
         let mut rows = self.shared.read(reading.await?)?.into_iter();
         Ok(rows.next().filter(|first| first.mark == mark).map(|_| rows.collect()))
     }

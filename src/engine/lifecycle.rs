@@ -15,6 +15,7 @@ use super::registry::AnyRegistry;
 use super::{Clock, Error, Game, Registries, Registry, Shared};
 use crate::common::lock::lock;
 use crate::common::metrics::Metrics;
+use crate::common::task;
 use crate::common::time::Time;
 use crate::store::{Mark, Store};
 
@@ -169,10 +170,10 @@ impl Engine {
         Round: Future<Output: Send> + Send + 'static,
     {
         let mut started = self.started.subscribe();
-        tokio::spawn(self.upkeep.clone().run_until_cancelled_owned(async move {
+        task::spawn(self.upkeep.clone().run_until_cancelled_owned(async move {
             started.wait_for(|&started| started).await.ok();
             loop {
-                AbortOnDropHandle::new(tokio::spawn(round(Arc::clone(&with)))).await.ok();
+                AbortOnDropHandle::new(task::spawn(round(Arc::clone(&with)))).await.ok();
                 sleep(every).await;
             }
         }));

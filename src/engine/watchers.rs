@@ -11,6 +11,7 @@ use super::{Error, Game};
 use crate::common::ids::GameId;
 use crate::common::lock::lock;
 use crate::common::metrics::Counted;
+use crate::common::task;
 use crate::store::Key;
 
 /// A crowd is woken this many at a time, so that a player's call never queues behind all of it.
@@ -129,7 +130,7 @@ impl<G: Game> Watchers<G> {
         if tail.wake_from(0).is_some()
             && std::mem::replace(&mut tail.rounds, Rounds::OneMore) == Rounds::None
         {
-            tokio::spawn(Self(Arc::clone(&self.0)).wake_the_rest());
+            task::spawn(Self(Arc::clone(&self.0)).wake_the_rest());
         }
     }
 

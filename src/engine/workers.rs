@@ -6,6 +6,7 @@ use tokio::sync::Semaphore;
 
 use super::Error;
 use crate::common::budget::{Account, Budget, GuestId, Limit, Permit};
+use crate::common::task;
 
 /// More at once would multiply the memory that the largest analysis needs.
 const MAX_RUNNING: usize = 4;
@@ -68,7 +69,7 @@ impl Ticket {
             let _kept = (turn, self);
             work()
         };
-        Ok(tokio::task::spawn_blocking(work).await?)
+        Ok(task::blocking(work).await?)
     }
 }
 

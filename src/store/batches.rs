@@ -11,6 +11,7 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use super::StoreError;
+use crate::common::task;
 
 const MAX_BATCH: usize = 512;
 /// How long a batch stays open, at most, while calls that the server already has keep joining it.
@@ -50,7 +51,7 @@ pub struct Batches<W: Writer> {
 impl<W: Writer> Batches<W> {
     pub fn start(writer: W, sizes: Histogram) -> Self {
         let ((jobs, queue), closing) = (mpsc::unbounded_channel(), CancellationToken::new());
-        tokio::spawn(run(writer, queue, sizes, closing.clone()));
+        task::spawn(run(writer, queue, sizes, closing.clone()));
         Self { jobs, closing }
     }
 

@@ -24,6 +24,7 @@ use tonic::body::Body;
 use super::admission::{Admission, Client};
 use crate::common::budget::Account;
 use crate::common::metrics::Counted;
+use crate::common::task;
 
 /// A connection has this long for its TLS handshake, and then for its first request.
 const FIRST_REQUEST_WITHIN: Duration = Duration::from_secs(10);
@@ -130,7 +131,7 @@ impl<E: Endpoint> Port<E> {
         let (port, tasks) = (Arc::clone(self), &self.lifetime.tasks);
         self.admission.arrive(address, self.endpoint.account_at(address), |client| {
             match &self.tls {
-                None => tasks.spawn(port.serve(io, client)).abort_handle(),
+                None => tasks.spawn(task::erase(port.serve(io, client))).abort_handle(),
                 Some(tls) => {
                     let handshake = Box::pin(timeout(FIRST_REQUEST_WITHIN, tls.accept(io)));
                     let serving = async move {
@@ -140,7 +141,7 @@ impl<E: Endpoint> Port<E> {
                             port.serve(io, client).await;
                         }
                     };
-                    tasks.spawn(serving).abort_handle()
+                    tasks.spawn(task::erase(serving)).abort_handle()
                 }
             }
         });
@@ -174,7 +175,7 @@ impl<E: Endpoint> Port<E> {
             }
         };
         // In a task of its own, which spares the connection a look at a timer and a lock whenever it is woken.
-        let closing = AbortOnDropHandle::new(tokio::spawn(
+        let closing = AbortOnDropHandle::new(task::spawn(
             self.lifetime.stopping.child_token().run_until_cancelled_owned(unwanted),
         ));
         tokio::select! {

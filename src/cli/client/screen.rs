@@ -12,6 +12,7 @@ use ratatui::{DefaultTerminal, Frame};
 use tokio::sync::mpsc;
 
 use super::failure::{Failure, Result};
+use crate::common::task;
 
 pub enum Input {
     /// A letter comes in lower case.
@@ -97,7 +98,7 @@ fn forward_signals(sender: &mpsc::UnboundedSender<Result<Input>>) -> io::Result<
     for number in [1_u8, 2, 3, 15] {
         let mut arrivals = signal(SignalKind::from_raw(number.into()))?;
         let sender = sender.clone();
-        tokio::spawn(async move {
+        task::spawn(async move {
             arrivals.recv().await;
             let _ = sender.send(Err(Failure::Signal(number)));
         });

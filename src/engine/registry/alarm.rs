@@ -8,6 +8,7 @@ use tokio::time::{Instant, timeout_at};
 use super::Registry;
 use super::commit::Pending;
 use super::slots::Purpose;
+use crate::common::task;
 use crate::engine::history::History;
 use crate::engine::slot::{Alarm, Slot, SlotGuard};
 use crate::engine::storage_rate::Priority;
@@ -30,7 +31,7 @@ impl<G: Game> Registry<G> {
             }
             None => {
                 guard.alarm = Some(Alarm {
-                    task: tokio::spawn(Arc::clone(self).run_alarm(slot)).abort_handle(),
+                    task: task::spawn(Arc::clone(self).run_alarm(slot)).abort_handle(),
                     at,
                 })
             }

@@ -8,6 +8,7 @@ use async_trait::async_trait;
 use super::Registry;
 use super::commit::Pending;
 use crate::common::ids::GameId;
+use crate::common::task;
 use crate::engine::slot::Slot;
 use crate::engine::{Error, Game};
 use crate::store::{Backfill, Kind, Unindexed};
@@ -45,7 +46,7 @@ impl<G: Game> AnyRegistry for Registry<G> {
 
     fn suspend(self: Arc<Self>) {
         for slot in self.all_slots() {
-            self.shared.commits.spawn(suspend(Arc::clone(&self), slot));
+            self.shared.commits.spawn(task::erase(suspend(Arc::clone(&self), slot)));
         }
     }
 

@@ -13,6 +13,9 @@ use crate::engine::slot::SlotGuard;
 use crate::engine::workers::Ticket;
 use crate::engine::{Authorizer, Call, Error, Game, Grant, IdempotencyKey, Moment, Outbox};
 
+/// Boxed, so that the path is compiled once for a game and not for each of its RPCs.
+type Parse<'a, G> = Box<dyn FnOnce(&G) -> Result<<G as Game>::Command, Error> + Send + 'a>;
+
 /// What a change needs beside the game and its rules.
 pub(super) struct Pending<G: Game> {
     pub guard: SlotGuard<G>,
@@ -32,10 +35,18 @@ impl<G: Game> Pending<G> {
 
 impl<G: Game> Registry<G> {
     /// Makes a call on a game. `parse` reads the request's own fields, once access is settled.
-    pub async fn act(
+    pub fn act<'a>(
+        self: &'a Arc<Self>,
+        call: Call<impl Authorizer + 'a>,
+        parse: impl FnOnce(&G) -> Result<G::Command, Error> + Send + 'a,
+    ) -> impl Future<Output = Result<G::Output, G::Error>> {
+        self.obey(call, Box::new(parse))
+    }
+
+    async fn obey(
         self: &Arc<Self>,
         call: Call<impl Authorizer>,
-        parse: impl FnOnce(&G) -> Result<G::Command, Error>,
+        parse: Parse<'_, G>,
     ) -> Result<G::Output, G::Error> {
         // 1. Take the game's lock. Waiters are served in order of arrival.
         let (mut guard, grant) = self.lock_authorized(&call, Purpose::Play).await?;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Registry;
+use crate::common::task;
 use crate::engine::slot::SlotGuard;
 use crate::engine::{Error, Game, Notice};
 use crate::store::{Scan, Timed};
@@ -51,11 +52,10 @@ impl<G: Game> Registry<G> {
             && let Some(&last) = page.last()
         {
             // Together, so that the deletions share a sync.
-            let mut deletions = tokio::task::JoinSet::new();
-            for game in page {
-                deletions.spawn(Arc::clone(self).delete_if_quiet(game, scan.until));
+            let delete = |game| Arc::clone(self).delete_if_quiet(game, scan.until);
+            for deletion in Vec::from_iter(page.into_iter().map(delete).map(task::apart)) {
+                deletion.await??;
             }
-            deletions.join_all().await.into_iter().collect::<Result<(), Error>>()?;
             scan.after = Some(last);
         }
         Ok(())

@@ -9,6 +9,7 @@ use super::Registry;
 use super::slots::Purpose;
 use crate::common::ids::GameId;
 use crate::common::metrics::Counted;
+use crate::common::task;
 use crate::engine::envelope::{Envelope, Location, MISSING, decode};
 use crate::engine::history::History;
 use crate::engine::slot::SlotGuard;
@@ -67,7 +68,7 @@ impl<G: Game> Registry<G> {
         look: impl FnOnce(&G) -> T + Send + 'static,
     ) -> Result<T, Error> {
         let (registry, id) = (Arc::clone(self), cursor.game.0);
-        let looking = tokio::spawn(async move {
+        let looking = task::apart(async move {
             let mut guard = registry.lock_loaded(id, Purpose::Look, None).await?;
             Ok::<_, Error>((look(&guard.loaded()?.history.game), registry.cursor(&mut guard)?))
         });
@@ -95,7 +96,7 @@ impl<G: Game> Registry<G> {
     + use<G> {
         let (registry, game) = (Arc::clone(self), cursor.game);
         let reading =
-            tokio::spawn(async move { registry.page(game, after, count, max_bytes).await });
+            task::apart(async move { registry.page(game, after, count, max_bytes).await });
         async { reading.await? }
     }
 

@@ -1,10 +1,9 @@
 //! Reading a game's history from the store.
 
-use tokio::task::spawn_blocking;
-
 use super::Registry;
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
+use crate::common::task;
 use crate::engine::envelope::MISSING;
 use crate::engine::history::History;
 use crate::engine::live::CHECKPOINT_EVERY;
@@ -63,7 +62,7 @@ impl<G: Game> Registry<G> {
                 }
                 Ok(history)
             };
-            let so_far = spawn_blocking(replay).await??;
+            let so_far = task::blocking(replay).await??;
             if so_far.number - last < CHECKPOINT_EVERY {
                 return Ok(so_far);
             }

@@ -10,6 +10,7 @@ use super::error::Error;
 use super::game::Snake;
 use super::rules::{Game, Playback, Replay, Status, Step};
 use crate::common::budget::{Account, Budget, Limit};
+use crate::common::task;
 use crate::engine::{self, Registry};
 use crate::transport::{Call, Responses};
 use crate::v1::{self, play_snake_replay_response::Update};
@@ -70,7 +71,7 @@ impl Replays {
                 shared.check_running()?;
                 let steps: Vec<Step>;
                 let batch = move || (playback.by_ref().take(BATCH.into()).collect(), playback);
-                (steps, playback) = tokio::task::spawn_blocking(batch).await?;
+                (steps, playback) = task::blocking(batch).await?;
                 for step in &steps {
                     yield Update::Step(show::step(&settings, step));
                 }

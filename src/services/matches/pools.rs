@@ -10,6 +10,7 @@ use tokio::sync::oneshot;
 use super::lobbies::{Applicant, Round};
 use super::request::Application;
 use super::seating::Games;
+use crate::common::task;
 use crate::engine;
 use crate::games::ladders::error::Error;
 use crate::games::ladders::seating::Seated;
@@ -39,7 +40,7 @@ impl Pools {
             }
             Entry::Vacant(queue) => {
                 queue.insert(vec![applicant]);
-                tokio::spawn(Arc::clone(self).run(table));
+                task::spawn(Arc::clone(self).run(table));
             }
         }
         answer.await.map_err(|_| engine::Error::Panicked)?
@@ -48,7 +49,7 @@ impl Pools {
     /// Each round is a task of its own, so that a panic in one does not end the rest.
     async fn run(self: Arc<Self>, table: Name) {
         while let Some(applicants) = self.next_round(table) {
-            tokio::spawn(Round { games: Arc::clone(&self.games), table, applicants }.run())
+            task::spawn(Round { games: Arc::clone(&self.games), table, applicants }.run())
                 .await
                 .ok();
         }

@@ -10,6 +10,7 @@ use uuid::Uuid;
 use super::pool::Pool;
 use super::schema::FORMAT;
 use crate::common::lock::lock;
+use crate::common::task;
 use crate::store::ownership::{Deadline, Lease};
 use crate::store::{Contact, Peer, StoreError};
 
@@ -76,7 +77,7 @@ impl Membership {
         });
         membership.join().await?;
         let beating = Arc::clone(&membership).beat();
-        tokio::spawn(membership.leaving.clone().run_until_cancelled_owned(beating));
+        task::spawn(membership.leaving.clone().run_until_cancelled_owned(beating));
         Ok(membership)
     }
 

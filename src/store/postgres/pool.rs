@@ -15,6 +15,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::errors::{Failure, describe, unusable};
 use super::url::{Url, place};
+use crate::common::task;
 use crate::common::tls;
 use crate::store::{OpenError, StoreError};
 
@@ -100,7 +101,7 @@ impl Dialer {
 
     async fn connect_to(&self, host: &Config) -> Result<ClientWrapper, tokio_postgres::Error> {
         let (client, connection) = host.connect(self.tls.clone()).await?;
-        let client = ClientWrapper::new(client, tokio::spawn(async { drop(connection.await) }));
+        let client = ClientWrapper::new(client, task::spawn(async { drop(connection.await) }));
         client.batch_execute(SESSION).await?;
         Ok(client)
     }

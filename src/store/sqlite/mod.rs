@@ -24,7 +24,6 @@ use async_trait::async_trait;
 use prometheus_client::metrics::histogram::Histogram;
 use rusqlite::Connection;
 use tokio::sync::Mutex;
-use tokio::task::spawn_blocking;
 
 pub use self::backup::back_up;
 use self::folder::Folder;
@@ -38,6 +37,7 @@ use super::{
     Name, NewGame, OpenError, Place, Record, Scan, Standing, Store, StoreError, Timed, Unindexed,
 };
 use crate::common::ids::GameId;
+use crate::common::task;
 
 pub struct SqliteStore {
     secret: [u8; 32],
@@ -89,7 +89,7 @@ impl SqliteStore {
     ) -> Result<T, StoreError> {
         let turn = self.reads.fetch_add(1, Relaxed) % self.readers.len();
         let reader = Arc::clone(&self.readers[turn]).lock_owned().await;
-        spawn_blocking(move || Ok(query(reader.as_ref().ok_or_else(StoreError::closed)?)?)).await?
+        task::blocking(move || Ok(query(reader.as_ref().ok_or_else(StoreError::closed)?)?)).await?
     }
 }
 

@@ -3,13 +3,13 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rusqlite::{Connection, TransactionBehavior};
-use tokio::task::spawn_blocking;
 
 use super::filing::Filing;
 use super::folder::Lock;
 use super::journal::{self, Unfiled};
 use super::writes::{Transaction, Write, Written};
 use super::{history, scrub};
+use crate::common::task;
 use crate::store::{StoreError, batches};
 
 /// Empty only while a batch is being written.
@@ -39,7 +39,7 @@ impl batches::Writer for Writer {
     async fn commit(&mut self, batch: &mut Vec<Write>) -> Result<Vec<Written>, StoreError> {
         let (mut database, writes) =
             (self.0.take().ok_or_else(StoreError::closed)?, std::mem::take(batch));
-        let committing = spawn_blocking(move || {
+        let committing = task::blocking(move || {
             // A panic rolls its transaction back, and must not take the one connection with it.
             let written = catch_unwind(AssertUnwindSafe(|| database.commit(&writes)));
             let written = written.unwrap_or(Err(StoreError::Panicked));
@@ -53,7 +53,7 @@ impl batches::Writer for Writer {
     }
 
     async fn finish(self) {
-        spawn_blocking(|| self.0.map(|database| database.close())).await.ok();
+        task::blocking(|| self.0.map(|database| database.close())).await.ok();
     }
 }
 

@@ -19,6 +19,7 @@ use tonic::body::Body;
 
 use super::relay::{Relay, broken};
 use crate::common::budget::Permit;
+use crate::common::task;
 use crate::common::tls::{self, Proof};
 use crate::common::unstoppable::Unstoppable;
 use crate::engine::Error;
@@ -142,7 +143,7 @@ impl Link {
             return self.handshake(socket).await;
         }
         // The certificate that it put in the database vouches for it, whatever names that bears.
-        let mut trusted = tokio::task::spawn_blocking(tls::system_roots).await?;
+        let mut trusted = task::blocking(tls::system_roots).await?;
         trusted.extend(self.peer.contact.certificate.clone().map(Into::into));
         let mut config = tls::client(Proof::SignedForName, trusted)?;
         config.alpn_protocols = vec![b"h2".into()];
@@ -162,14 +163,14 @@ impl Link {
             .handshake(io)
             .await?;
         let mut pings = connection.ping_pong().ok_or("the connection cannot be pinged")?;
-        let connection = tokio::spawn(connection).abort_handle();
+        let connection = task::spawn(connection).abort_handle();
         let answering = async move {
             while let Ok(Ok(_)) = timeout(PONG_WITHIN, pings.ping(h2::Ping::opaque())).await {
                 sleep(PING_EVERY).await;
             }
         };
         let (gone, stopping) = (self.peer.gone.clone(), self.stopping.clone());
-        tokio::spawn(async move {
+        task::spawn(async move {
             gone.run_until_cancelled(stopping.run_until_cancelled(answering)).await;
             connection.abort();
         });

@@ -18,6 +18,7 @@ use tonic::body::Body;
 
 pub use self::calls::{Calls, Opening, Reply};
 use super::{Method, Scope, Service};
+use crate::common::task;
 use crate::engine::Error;
 use crate::v1::gateway_service_server::SERVICE_NAME;
 
@@ -35,7 +36,7 @@ pub fn service(calls: impl Calls) -> Service {
         };
         let (outbox, body) = outbox::open(&opening);
         // In a task of its own, so that no call holds a game's lock until a client reads.
-        tokio::spawn(session::run(Arc::clone(&calls), opening, request, outbox));
+        task::spawn(session::run(Arc::clone(&calls), opening, request, outbox));
         let mut response = Response::new(body);
         response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
         response

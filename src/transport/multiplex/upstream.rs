@@ -18,6 +18,7 @@ use uuid::Uuid;
 
 use super::calls::Opening;
 use crate::common::budget::{Account, Permit};
+use crate::common::task;
 use crate::engine::Error;
 use crate::store::Peer;
 use crate::transport::place::CallId;
@@ -131,7 +132,7 @@ fn open(
     let ((calls, queue), (opened, answers), server) =
         (unbounded_channel(), oneshot::channel(), owner.id);
     // Opening takes a lock that other streams share, and a stream may be left at any await.
-    tokio::spawn(async move {
+    task::spawn(async move {
         let Opening { gates, principal, source, .. } = opening;
         let voucher = gates.voucher(source.account);
         match gates.forwarder.as_ref()?.open(owner, &head, principal.account, voucher).await {

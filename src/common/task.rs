@@ -1,0 +1,42 @@
+//! Starting tasks. Tokio compiles its machinery anew for each type of future, which makes a build
+//! much longer, so these give it one type alone.
+
+use std::any::Any;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use tokio::task::{JoinError, JoinHandle};
+
+type Erased = Box<dyn Any + Send>;
+
+/// Runs `work`, and forgets its result.
+pub fn spawn(work: impl Future + Send + 'static) -> JoinHandle<()> {
+    tokio::spawn(erase(work))
+}
+
+pub fn erase(work: impl Future + Send + 'static) -> BoxFuture<'static, ()> {
+    work.map(drop).boxed()
+}
+
+/// Begins `work` now, in a task that goes on whether or not its result is waited for.
+pub fn apart<T, F>(work: F) -> impl Future<Output = Result<T, JoinError>> + use<T, F>
+where
+    T: Send + 'static,
+    F: Future<Output = T> + Send + 'static,
+{
+    restore(tokio::spawn(work.map(|output| Box::new(output) as Erased).boxed()))
+}
+
+/// The same on a thread that may block.
+pub fn blocking<T, F>(work: F) -> impl Future<Output = Result<T, JoinError>> + use<T, F>
+where
+    T: Send + 'static,
+    F: FnOnce() -> T + Send + 'static,
+{
+    let work: Box<dyn FnOnce() -> Erased + Send> = Box::new(|| Box::new(work()));
+    restore(tokio::task::spawn_blocking(work))
+}
+
+async fn restore<T: 'static>(task: JoinHandle<Erased>) -> Result<T, JoinError> {
+    Ok(*task.await?.downcast().expect("a task gives the type that it was made for"))
+}
