@@ -7,6 +7,7 @@ use bytes::BytesMut;
 use futures_util::Stream;
 use http_body_util::BodyExt;
 use prost::Message;
+use tokio::task::yield_now;
 use tokio::time::{Instant, timeout_at};
 use tonic::Status;
 use tonic::body::Body;
@@ -35,15 +36,20 @@ pub fn calls(
         let mut buffer = BytesMut::new();
         while let Some((message, permit)) = next_message(&mut body, &mut buffer, &room, account).await? {
             list_limits::check(&message, LISTS).map_err(Error::Invalid)?;
-            let mut rest = &message[..];
+            let (mut rest, mut has_calls) = (&message[..], false);
             while !rest.is_empty() {
                 match next_field(&mut rest).ok_or_else(malformed)? {
                     (CALLS, call) => {
                         let call = call.and_then(|call| v1::Call::decode(call).ok()).ok_or_else(malformed)?;
+                        has_calls = true;
                         yield (call, permit.clone());
                     }
                     _ => continue,
                 }
+            }
+            // The task rations its work by calls, and those under way may hold their games' locks.
+            if permit.is_some() || !has_calls {
+                yield_now().await;
             }
         }
     }
@@ -77,6 +83,8 @@ async fn next_message(
             }
         }
         let frame = if buffer.is_empty() {
+            // A quiet stream keeps no memory of its last requests.
+            *buffer = BytesMut::new();
             body.frame().await
         } else {
             let deadline = *deadline.get_or_insert_with(|| Instant::now() + READ_WITHIN);

@@ -4,6 +4,7 @@
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, VecDeque};
 
+use super::shrink::shrink;
 use crate::common::ids::GameId;
 use crate::transport::place::CallId;
 
@@ -38,6 +39,10 @@ impl Lanes {
             None => drop(lane.remove()),
         }
         next
+    }
+
+    pub fn shrink(&mut self) {
+        shrink(&mut self.0);
     }
 
     /// Takes out a call that has not begun.

@@ -15,8 +15,9 @@ use super::calls::{Calls, Describe, Opening, Reply};
 use super::inbox::Received;
 use super::lanes::Lanes;
 use super::outbox::Outbox;
+use super::shrink::{KEPT, shrink};
 use super::upstream::Upstreams;
-use crate::common::budget::{Account, Permit};
+use crate::common::budget::{Account, Limit, Permit};
 use crate::common::ids::GameId;
 use crate::common::violations::Violations;
 use crate::engine::Error;
@@ -31,6 +32,10 @@ use crate::v1::answer::Response;
 use crate::v1::{self, ErrorReason, call};
 
 const MAX_UNANSWERED: usize = 4_096;
+/// So many calls may run here when there is no room for large answers.
+const FEW_CALLS: usize = 64;
+/// No header is longer. A watch keeps its token after its request's room has been given back.
+const MAX_TOKEN_BYTES: usize = 16 << 10;
 const DONE: Response = Response::Done(v1::CallDone {});
 
 /// A call whose turn has come.
@@ -52,14 +57,14 @@ struct Open {
     place: Option<Place>,
     request_room: Option<Arc<Permit>>,
     /// For its answer, or for its wait on another server.
-    room: Option<Permit>,
+    room: Option<Arc<Permit>>,
     watch: Option<AbortHandle>,
 }
 
 pub struct Ledger {
     opening: Opening,
-    /// Another server sends the calls. It bounds them, and must never find this stream unread,
-    /// since that would hold up its connection's other streams.
+    /// Another server sends the calls. It must never find this stream unread, since that would
+    /// hold up its connection's other streams, so want of room ends the stream instead.
     is_relayed: bool,
     may_forward: bool,
     describe: Describe,
@@ -108,7 +113,26 @@ impl Ledger {
     }
 
     pub fn takes_calls(&self) -> bool {
-        self.is_relayed || (self.unanswered < MAX_UNANSWERED && !self.outbox.is_full())
+        self.is_relayed
+            || (self.unanswered < MAX_UNANSWERED
+                && !self.outbox.is_full()
+                && self.check_room().is_ok())
+    }
+
+    /// Updates and other servers' answers wait for the client, but those of calls made here cannot.
+    fn check_room(&self) -> Result<(), &'static Limit> {
+        let here = self.open.len().saturating_sub(self.watches.len() + self.upstreams.open_calls());
+        if here < FEW_CALLS && !self.outbox.is_full() {
+            return Ok(());
+        }
+        self.outbox.check_room_for_backlog()
+    }
+
+    pub fn shrink(&mut self) {
+        shrink(&mut self.open);
+        self.starts.shrink_to(KEPT);
+        self.lanes.shrink();
+        self.upstreams.shrink();
     }
 
     pub fn is_empty(&self) -> bool {
@@ -121,7 +145,10 @@ impl Ledger {
     }
 
     /// An error ends the stream.
-    pub fn receive(&mut self, (call, request_room): Received) -> Result<(), Status> {
+    pub fn receive(&mut self, (mut call, request_room): Received) -> Result<(), Status> {
+        if self.is_relayed {
+            self.check_room().map_err(Error::from)?;
+        }
         let tag = call.tag;
         if self.open.contains_key(&tag) {
             let problem = format_args!("{tag} is still in use; give each open call its own");
@@ -131,6 +158,9 @@ impl Ledger {
             self.unwatch(watch);
             self.outbox.push(tag, DONE);
             return Ok(());
+        }
+        if let Some(token) = call.token.as_mut().filter(|token| token.len() > MAX_TOKEN_BYTES) {
+            *token = "too-long".into();
         }
         let described = call.request.as_ref().and_then(self.describe);
         let Some(((method, meter), game)) =
@@ -201,7 +231,7 @@ impl Ledger {
         }
         let Some(open) = self.open.get_mut(&id.tag) else { return false };
         match gates.room_for_answer(&open.method, open.principal.account, 0) {
-            Ok(room) => open.room = room,
+            Ok(room) => open.room = room.map(Arc::new),
             Err(refusal) => {
                 self.finish(id.tag, Err(refusal.into()));
                 return false;

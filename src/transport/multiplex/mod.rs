@@ -2,11 +2,12 @@
 //! straight to the same handler.
 
 mod calls;
-mod inbox;
+pub mod inbox;
 mod lanes;
 mod ledger;
 mod outbox;
 mod session;
+mod shrink;
 mod upstream;
 
 use std::sync::Arc;

@@ -14,7 +14,7 @@ use tonic::Status;
 use tonic::body::Body;
 
 use super::calls::Opening;
-use crate::common::budget::{Account, Budget, Permit};
+use crate::common::budget::{Account, Budget, Limit, Permit};
 use crate::transport::request::PREFIX;
 use crate::transport::response::LARGE_BYTES;
 use crate::transport::status;
@@ -23,6 +23,8 @@ use crate::v1::{Answer, answer};
 /// A message ends with the answer that brings it to this size. No new call or update is taken
 /// while one of that size waits.
 const MESSAGE_BYTES: usize = 32 << 10;
+/// About what the answers to all of a stream's unanswered calls take.
+const BACKLOG_BYTES: usize = 256 << 10;
 
 pub struct Outbox {
     /// Each starts with room for its prefix. Only the last may grow.
@@ -30,6 +32,8 @@ pub struct Outbox {
     bytes: usize,
     /// The size of the last that was sent, which may still be in the channel.
     sent: usize,
+    /// Only a flush clears it, so room that others give back never goes unnoticed.
+    is_full: bool,
     large_answers: (Budget, Account),
     room: Permit,
     channel: PollSender<Frame<Bytes>>,
@@ -41,6 +45,7 @@ pub fn open(Opening { gates, principal, .. }: &Opening) -> (Outbox, Body) {
         messages: VecDeque::new(),
         bytes: 0,
         sent: 0,
+        is_full: false,
         large_answers: (gates.large_answers.clone(), principal.account),
         room: gates.large_answers.overdraw(principal.account, 0),
         channel: PollSender::new(channel),
@@ -58,10 +63,21 @@ impl Outbox {
             prost::encoding::message::encode(1, &Answer { tag, response: Some(response) }, last);
             self.bytes += last.len() - before;
         }
+        self.is_full = self.is_full || self.holds_too_much();
     }
 
     /// Whether the client should read before the stream takes on more.
     pub fn is_full(&self) -> bool {
+        self.is_full
+    }
+
+    /// Answers that are owed are kept whatever the limit, so many are owed only while there is room.
+    pub fn check_room_for_backlog(&self) -> Result<(), &'static Limit> {
+        let (budget, account) = &self.large_answers;
+        budget.take(*account, BACKLOG_BYTES).map(drop)
+    }
+
+    fn holds_too_much(&self) -> bool {
         let (budget, account) = &self.large_answers;
         self.bytes >= MESSAGE_BYTES
             || (self.bytes > LARGE_BYTES && !budget.has_room(*account, self.bytes))
@@ -72,6 +88,7 @@ impl Outbox {
         let flushed = self.poll_send(context);
         self.room
             .resize(Some(self.bytes + self.sent).filter(|&bytes| bytes > LARGE_BYTES).unwrap_or(0));
+        self.is_full = self.holds_too_much();
         flushed
     }
 

@@ -30,9 +30,22 @@ pub async fn run<C: Calls>(
     request: Request<Body>,
     outbox: Outbox,
 ) {
+    // Only the outbox waits for the client. A watch that was still opening would keep its game's lock.
+    if let Some((outbox, end)) = serve(calls, opening, request, outbox).await {
+        outbox.end(end).await;
+    }
+}
+
+/// Gives what is left to send, unless the client has gone.
+async fn serve<C: Calls>(
+    calls: Arc<C>,
+    opening: Opening,
+    request: Request<Body>,
+    outbox: Outbox,
+) -> Option<(Outbox, Status)> {
     let ((head, body), (turns, mut ended_turns)) = (request.into_parts(), unbounded_channel());
-    let mut inbox =
-        pin!(inbox::calls(body, opening.gates.large_requests.clone(), opening.principal.account));
+    let room = opening.gates.large_requests.clone();
+    let mut inbox = pin!(Some(inbox::calls(body, room, opening.principal.account)));
     let mut stopping = pin!(opening.gates.stopping.clone().cancelled_owned());
     let mut gone = pin!(outbox.closed());
     let mut ledger = Ledger::new::<C>(opening, head, outbox, turns);
@@ -59,6 +72,7 @@ pub async fn run<C: Calls>(
             while end.is_none()
                 && steps < STEPS_AT_ONCE / 2
                 && ledger.takes_calls()
+                && let Some(mut inbox) = inbox.as_mut().as_pin_mut()
                 && let Poll::Ready(next) = inbox.poll_next_unpin(context)
             {
                 let next = next.unwrap_or_else(|| Err(Status::ok("")));
@@ -84,6 +98,11 @@ pub async fn run<C: Calls>(
                 break;
             }
         }
+        if end.is_some() {
+            // What was left unread would take up the window of the connection's other streams.
+            inbox.set(None);
+        }
+        ledger.shrink();
         let was_full = ledger.outbox.is_full();
         if ledger.outbox.poll_flush(context) == Poll::Ready(Err(())) {
             return Poll::Ready(None);
@@ -98,7 +117,6 @@ pub async fn run<C: Calls>(
         end.take_if(is_done).map_or(Poll::Pending, |end| Poll::Ready(Some(end)))
     });
     // Tokio's own rationing would have each yield poll every call that is ready, in vain.
-    if let Some(end) = unconstrained(session).await {
-        ledger.close().end(end).await;
-    }
+    let end = unconstrained(session).await?;
+    Some((ledger.close(), end))
 }

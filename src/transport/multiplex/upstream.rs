@@ -13,16 +13,18 @@ use http_body_util::BodyExt;
 use prost::Message;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::sync::oneshot;
-use tonic::Status;
+use tonic::{Code, Status};
 use uuid::Uuid;
 
 use super::calls::Opening;
+use super::shrink::{KEPT, shrink};
 use crate::common::budget::{Account, Permit};
 use crate::common::task;
 use crate::engine::Error;
 use crate::store::Peer;
 use crate::transport::place::CallId;
 use crate::transport::request::{PREFIX, SMALL_REQUEST_BYTES, message_length};
+use crate::transport::response::until_sent;
 use crate::transport::streaming;
 use crate::v1::answer::Response;
 use crate::v1::{Answer, Call, MultiplexRequest, MultiplexResponse, call};
@@ -32,6 +34,9 @@ use crate::v1::{Answer, Call, MultiplexRequest, MultiplexResponse, call};
 const CALLS_A_MESSAGE: usize = 24;
 /// No serial is 0, so the answer to this tag is nobody's.
 const UNHEARD: u64 = 0;
+
+/// A call keeps its room until the connection has sent it, even if it is a watch that has ended.
+type Queued = (Call, Option<Arc<Permit>>);
 
 #[allow(clippy::large_enum_variant, reason = "nearly every one is the large one")]
 enum Heard {
@@ -43,11 +48,11 @@ enum Heard {
 pub struct Upstreams {
     opening: Opening,
     head: Arc<Parts>,
-    /// The ledger bounds what these hold.
-    queues: HashMap<Uuid, UnboundedSender<Call>>,
+    queues: HashMap<Uuid, UnboundedSender<Queued>>,
     heard: SelectAll<BoxStream<'static, Heard>>,
     /// By serial, which is its tag at its server: each open call's own tag, and that server.
     sent: HashMap<u64, (u64, Uuid)>,
+    /// The serials of calls whose stream has ended.
     failed: Vec<(u64, Status)>,
 }
 
@@ -57,6 +62,17 @@ impl Upstreams {
         Self { opening, head: head.into(), queues, heard, sent, failed }
     }
 
+    pub fn open_calls(&self) -> usize {
+        self.sent.len()
+    }
+
+    pub fn shrink(&mut self) {
+        shrink(&mut self.sent);
+        if self.failed.is_empty() {
+            self.failed.shrink_to(KEPT);
+        }
+    }
+
     /// Gives the room that the call takes while it waits.
     pub fn send(
         &mut self,
@@ -64,9 +80,9 @@ impl Upstreams {
         call: Call,
         account: Account,
         owner: Arc<Peer>,
-    ) -> Result<Permit, Error> {
+    ) -> Result<Arc<Permit>, Error> {
         let forwarder = self.opening.gates.forwarder.as_ref().ok_or(Error::OwnerChanged)?;
-        let room = forwarder.room(account, call.encoded_len())?;
+        let room = Arc::new(forwarder.room(account, call.encoded_len())?);
         forwarder.note_forwarded(id.game, &owner);
         self.sent.insert(id.serial, (id.tag, owner.id));
         let queue = self.queues.entry(owner.id).or_insert_with(|| {
@@ -74,22 +90,16 @@ impl Upstreams {
             self.heard.push(heard);
             queue
         });
-        queue.send(Call { tag: id.serial, ..call }).ok();
+        queue.send((Call { tag: id.serial, ..call }, Some(Arc::clone(&room)))).ok();
         Ok(room)
     }
 
     /// For a call that has had its last answer, wherever it ran.
     pub fn forget(&mut self, id: CallId, is_watch: bool, has_moved: bool) {
         let Some((_, server)) = self.sent.remove(&id.serial) else { return };
-        self.failed.retain(|&(tag, _)| tag != id.tag);
         if let Some(queue) = self.queues.get(&server).filter(|_| is_watch) {
-            queue
-                .send(Call {
-                    tag: UNHEARD,
-                    token: None,
-                    request: Some(call::Request::Unwatch(id.serial)),
-                })
-                .ok();
+            let request = Some(call::Request::Unwatch(id.serial));
+            queue.send((Call { tag: UNHEARD, token: None, request }, None)).ok();
         }
         if let Some((forwarder, game)) =
             self.opening.gates.forwarder.as_ref().zip(id.game).filter(|_| has_moved)
@@ -104,8 +114,10 @@ impl Upstreams {
         context: &mut Context<'_>,
     ) -> Poll<(u64, Result<Response, Status>)> {
         loop {
-            if let Some((tag, status)) = self.failed.pop() {
-                return Poll::Ready((tag, Err(status)));
+            while let Some((serial, status)) = self.failed.pop() {
+                if let Some(&(tag, _)) = self.sent.get(&serial) {
+                    return Poll::Ready((tag, Err(status)));
+                }
             }
             match self.heard.poll_next_unpin(context) {
                 Poll::Ready(Some(Heard::Answer(Answer { tag: serial, response }))) => {
@@ -115,8 +127,8 @@ impl Upstreams {
                 }
                 Poll::Ready(Some(Heard::Ended(server, status))) => {
                     self.queues.remove(&server);
-                    let lost = self.sent.values().filter(|(_, at)| *at == server);
-                    self.failed.extend(lost.map(|&(tag, _)| (tag, status.clone())));
+                    let lost = self.sent.iter().filter(|(_, (_, at))| *at == server);
+                    self.failed.extend(lost.map(|(&serial, _)| (serial, status.clone())));
                 }
                 Poll::Ready(None) | Poll::Pending => return Poll::Pending,
             }
@@ -128,7 +140,7 @@ fn open(
     opening: Opening,
     head: Arc<Parts>,
     owner: Arc<Peer>,
-) -> (UnboundedSender<Call>, BoxStream<'static, Heard>) {
+) -> (UnboundedSender<Queued>, BoxStream<'static, Heard>) {
     let ((calls, queue), (opened, answers), server) =
         (unbounded_channel(), oneshot::channel(), owner.id);
     // Opening takes a lock that other streams share, and a stream may be left at any await.
@@ -147,7 +159,10 @@ fn open(
         let mut end = Status::from(Error::OwnerChanged);
         match answers.await {
             // Each frame of data is whole messages.
-            Ok(Ok(mut body)) => while let Some(mut data) = body.frame().await.and_then(|frame| frame.ok()?.into_data().ok()) {
+            Ok(Ok(mut body)) => while let Some(Ok(frame)) = body.frame().await {
+                let said = frame.trailers_ref().and_then(Status::from_header_map);
+                end = said.filter(|said| said.code() != Code::Ok).unwrap_or(end);
+                let mut data = frame.into_data().unwrap_or_default();
                 while let Some(length) = message_length(&data) {
                     let message = data.split_to(PREFIX + length).split_off(PREFIX);
                     for answer in MultiplexResponse::decode(message).unwrap_or_default().answers {
@@ -163,10 +178,14 @@ fn open(
     (calls, heard.boxed())
 }
 
-async fn write(mut queue: UnboundedReceiver<Call>, mut requests: SendStream<Bytes>) -> Option<()> {
-    let mut request = MultiplexRequest::default();
-    while queue.recv_many(&mut request.calls, CALLS_A_MESSAGE).await > 0 {
-        let mut framed = Vec::new();
+async fn write(
+    mut queue: UnboundedReceiver<Queued>,
+    mut requests: SendStream<Bytes>,
+) -> Option<()> {
+    let mut queued = Vec::new();
+    while queue.recv_many(&mut queued, CALLS_A_MESSAGE).await > 0 {
+        let (calls, rooms): (_, Vec<_>) = queued.drain(..).unzip();
+        let (mut request, mut framed) = (MultiplexRequest { calls }, Vec::new());
         if request.encoded_len() <= SMALL_REQUEST_BYTES {
             streaming::frame(&request, &mut framed);
             request.calls.clear();
@@ -174,7 +193,7 @@ async fn write(mut queue: UnboundedReceiver<Call>, mut requests: SendStream<Byte
         for call in request.calls.drain(..) {
             streaming::frame(&MultiplexRequest { calls: vec![call] }, &mut framed);
         }
-        requests.send_data(framed.into(), false).ok()?;
+        requests.send_data(until_sent(framed.into(), rooms), false).ok()?;
     }
     None
 }
