@@ -46,7 +46,7 @@ enum Request {
     Watch(fn() -> CreateGameRequest, usize),
 }
 
-fn overloads() -> [Overload; 9] {
+fn overloads() -> [Overload; 10] {
     [
         Overload {
             name: "4 MB of empty players",
@@ -88,6 +88,15 @@ fn overloads() -> [Overload; 9] {
             connections: size(100, 2),
             calls: size(130, 15),
             refusals: &[(Code::ResourceExhausted, "streams")],
+        },
+        Overload {
+            name: "multiplexed calls whose answers are never read",
+            brief_flags: &["--max-streams", "20"],
+            method: "GatewayService/Multiplex",
+            request: Request::Fixed(ticks_of_unknown_games),
+            connections: size(100, 2),
+            calls: size(130, 15),
+            refusals: &[(Code::ResourceExhausted, "too many")],
         },
         Overload {
             name: "unread watchers of the largest game",
@@ -156,6 +165,15 @@ fn largest_game() -> CreateGameRequest {
         cell_capacities: (1..10_000).map(|cell| (cell, 0)).collect(),
         ..Default::default()
     }
+}
+
+fn ticks_of_unknown_games() -> Bytes {
+    let tick = |tag| {
+        let game_id = uuid::Uuid::new_v4().to_string();
+        let tick = TickSnakeGameRequest { game_id, ..Default::default() };
+        Call { tag, token: None, request: Some(call::Request::TickSnakeGame(tick)) }
+    };
+    frame(&MultiplexRequest { calls: (0..size(1_000, 100) as u64).map(tick).collect() })
 }
 
 fn longest_replay() -> Bytes {

@@ -17,7 +17,7 @@ async fn last_record(database: &Postgres, id: &str) -> u32 {
 async fn an_owner_is_killed_under_load_and_its_games_go_on_elsewhere() {
     let database = Postgres::new().await;
     let mut cluster = Cluster::on(&database).await;
-    let mut load = cluster.load().await;
+    let (mut load, gateway) = cluster.load_with_gateway().await;
     let owner = cluster.owner(&database, &load.games[0]).await.unwrap();
     // Nobody calls on this one, so only a sweep can find it.
     let bots = CreateGameRequest { players: vec![bot(), bot()], ..endless(&[]) };
@@ -45,13 +45,14 @@ async fn an_owner_is_killed_under_load_and_its_games_go_on_elsewhere() {
     }
     cluster.replace(owner).await;
     cluster.check(load).await;
+    gateway.assert_used();
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn all_three_are_restarted_in_turn_under_load_cleanly_and_not() {
     let database = Postgres::new().await;
     let mut cluster = Cluster::on(&database).await;
-    let mut load = cluster.load().await;
+    let (mut load, gateway) = cluster.load_with_gateway().await;
     for (signal, n) in
         [Signal::TERM, Signal::KILL].into_iter().flat_map(|signal| (0..3).map(move |n| (signal, n)))
     {
@@ -60,6 +61,7 @@ async fn all_three_are_restarted_in_turn_under_load_cleanly_and_not() {
         load.advance(10).await;
     }
     cluster.check(load).await;
+    gateway.assert_used();
 }
 
 #[tokio::test]

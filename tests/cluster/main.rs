@@ -8,6 +8,7 @@ mod database_faults;
 mod failover;
 mod formats;
 mod forwarding;
+mod gateway;
 mod handover;
 mod matches;
 mod moving_in;

@@ -73,9 +73,13 @@ impl Cluster {
 
     /// Six games under way, some of them at each server.
     pub async fn load(&self) -> Load {
-        let mut load = Load::start(self.dial(), 6, Duration::from_millis(2)).await;
-        load.advance(5).await;
-        load
+        under_way(self.dial()).await
+    }
+
+    /// The same with every other call by way of `Multiplex`.
+    pub async fn load_with_gateway(&self) -> (Load, Multiplexer) {
+        let gateway = Multiplexer::to(self.dial());
+        (under_way(gateway.one_in(2)).await, gateway)
     }
 
     pub async fn until_serving(&self, serving: bool, servers: &[usize]) {
@@ -113,6 +117,12 @@ impl Cluster {
             .iter()
             .position(|server| server.as_ref().is_some_and(|server| server.url == url))
     }
+}
+
+async fn under_way(dial: Dial) -> Load {
+    let mut load = Load::start(dial, 6, Duration::from_millis(2)).await;
+    load.advance(5).await;
+    load
 }
 
 /// A TCP relay to a port. While it is cut nothing passes, and nobody is told.

@@ -10,13 +10,14 @@ use crate::support::load::{Dial, Load, feed, leaderboards, lobbies, matches, sna
 use crate::support::*;
 use crate::with;
 
-/// `start` is given a way to whichever server is up.
+/// `start` is given a way to whichever server is up. Every other call goes by way of `Multiplex`.
 async fn kill_again_and_again(kills: usize, start: impl AsyncFnOnce(Dial) -> Load) {
     let data = tempfile::tempdir().unwrap();
     let mut server = Process::on(data.path(), &[]).await;
     let current = Arc::new(Mutex::new(server.client()));
     let dial = Arc::clone(&current);
-    let mut load = start(Arc::new(move || dial.lock().unwrap().clone())).await;
+    let gateway = Multiplexer::to(Arc::new(move || dial.lock().unwrap().clone()));
+    let mut load = start(gateway.one_in(2)).await;
     let mut rng = StdRng::seed_from_u64(9);
     for _ in 0..kills {
         load.advance(rng.random_range(1..12)).await;
@@ -25,6 +26,7 @@ async fn kill_again_and_again(kills: usize, start: impl AsyncFnOnce(Dial) -> Loa
         *current.lock().unwrap() = server.client();
     }
     load.check().await;
+    gateway.assert_used();
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -57,3 +57,8 @@ fn no_stored_record_panics() {
 fn no_board_file_panics() {
     fuzz("board_file", targets::board_file, targets::board_file_samples());
 }
+
+#[test]
+fn no_multiplexed_stream_panics_or_is_misread() {
+    fuzz("multiplex", targets::multiplex, targets::multiplex_samples());
+}

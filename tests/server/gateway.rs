@@ -6,43 +6,9 @@ use tokio::time::{Instant, sleep, timeout};
 
 use crate::support::answer::Response;
 use crate::support::call::Request;
+use crate::support::calls::{brief, heard, hold, roll, watch};
 use crate::support::*;
 use crate::with;
-
-fn hold(id: &str, player_id: i32) -> Request {
-    Request::HoldDice(with!(HoldDiceRequest { game_id: id.into(), player_id }))
-}
-
-fn roll(id: &str, player_id: i32) -> Request {
-    Request::RollDiceAndMove(with!(RollDiceAndMoveRequest { game_id: id.into(), player_id }))
-}
-
-fn watch(id: &str, after: u32) -> Request {
-    Request::WatchGame(with!(WatchGameRequest { game_id: id.into(), after_sequence: Some(after) }))
-}
-
-/// An answer in a word or two: a hold's or a roll's sequence, an event's, or how it ended.
-fn brief((tag, response): &(u64, Response)) -> String {
-    let judged = |refusal, sequence| match refusal {
-        Refusal::Unspecified => format!("made {sequence}"),
-        refusal => format!("{refusal:?}"),
-    };
-    let said = match response {
-        Response::HoldDice(held) => judged(held.refusal(), held.sequence),
-        Response::RollDiceAndMove(rolled) => judged(rolled.refusal(), rolled.sequence),
-        Response::WatchGame(WatchGameResponse {
-            update: Some(watch_game_response::Update::Event(event)),
-        }) => format!("saw {}", event.sequence),
-        Response::Error(error) => format!("{:?} {:?}", Code::from_i32(error.code), error.reason()),
-        Response::Done(_) => "done".into(),
-        other => panic!("{other:?}"),
-    };
-    format!("{tag} {said}")
-}
-
-async fn heard(gateway: &mut Gateway, count: usize) -> Vec<String> {
-    gateway.take(count).await.iter().map(brief).collect()
-}
 
 async fn is_quiet(gateway: &mut Gateway) -> bool {
     timeout(Duration::from_secs(1), gateway.try_next()).await.is_err()
@@ -322,4 +288,70 @@ async fn a_client_that_stops_reading_is_taken_no_more_from_delays_nobody_and_mis
     let expected =
         (2..3_002).map(|sequence| format!("0 saw {sequence}")).chain(["1 made 2".into()]);
     assert!(answers.iter().map(brief).eq(expected));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stream_that_ends_unread_keeps_no_games_lock() {
+    let server = Harness::paused().await;
+    let (id, long) = (server.create(seeded(&[1])).await, server.create(endless(&[1])).await);
+    let gateway = server.connect_narrowly(1).gateway().await.unwrap();
+    gateway.send([(0, watch(&long, 1))]);
+    for _ in 0..100 {
+        server.turn(&long, 1).await;
+    }
+    let (gate, arrived) = server.store.gate_next_write();
+    let queueing = async {
+        arrived.await;
+        gateway.send([(1, watch(&id, 0)), (1, watch(&id, 0))]);
+        sleep(Duration::from_secs(1)).await;
+        gate.add_permits(1);
+    };
+    tokio::join!(server.hold(&id, 1), queueing);
+    let rolled = timeout(Duration::from_secs(5), server.roll(&id, 1)).await;
+    assert_eq!(rolled.expect("the game is locked").sequence, 3);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_token_is_no_longer_than_a_header_can_be() {
+    let server = Harness::paused_with(|config| config.api_keys = vec!["key".into()]).await;
+    let id = server.bearing("key").create(seeded(&[1])).await;
+    let mut gateway = server.gateway().await.unwrap();
+    let padded = |tag, spaces| Call {
+        tag,
+        token: Some(format!("key{}", " ".repeat(spaces))),
+        request: Some(hold(&id, 1)),
+    };
+    gateway.send_calls(vec![padded(1, 16_384), padded(2, 16_000)]);
+    assert_eq!(heard(&mut gateway, 2).await, ["1 Unauthenticated CredentialsNeeded", "2 made 2"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn with_no_room_for_unread_answers_it_takes_few_calls_at_once() {
+    let server = Harness::paused().await;
+    let cell_capacities = (7..10_000).map(|cell| (cell, 2)).collect();
+    let large = CreateGameRequest { board_size: 100, cell_capacities, ..seeded(&[1]) };
+    let (large, id) = (server.create(large).await, server.create(seeded(&[1])).await);
+    let (narrow, mut unread) = (server.connect_narrowly(1), Vec::new());
+    while server.refusals("large_answers") == 0.0 {
+        unread.push(narrow.try_watch(&large, None).await);
+    }
+    let (mut gateway, (gate, _)) =
+        (server.gateway().await.unwrap(), server.store.gate_next_write());
+    gateway.send((0..64).map(|tag| (tag, hold(&id, 1))).chain([(64, Request::Unwatch(99))]));
+    assert!(is_quiet(&mut gateway).await);
+    gate.add_permits(1);
+    assert_eq!(heard(&mut gateway, 65).await[64], "64 done");
+}
+
+#[tokio::test]
+async fn a_flood_of_empty_requests_lets_the_streams_calls_go_on() {
+    use futures_util::{FutureExt, StreamExt};
+    use snakepit::internals::common::budget::{Account, Budget, Limit};
+    use snakepit::internals::transport::multiplex::inbox;
+
+    let empties = http_body_util::Full::new(bytes::Bytes::from(vec![0; 5 * 10_000]));
+    let room = Budget::new(&Limit { name: "", message: "" }, 0, false);
+    let mut calls = Box::pin(inbox::calls(tonic::body::Body::new(empties), room, Account::Trusted));
+    assert!(calls.next().now_or_never().is_none());
+    assert!(calls.next().await.is_none());
 }

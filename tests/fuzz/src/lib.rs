@@ -1,5 +1,7 @@
 //! What the fuzzers feed their bytes to, and bytes to start from. None of it may panic.
 
+mod stream;
+
 use prost::Message;
 use snakepit::internals::common::budget::Account;
 use snakepit::internals::common::draws::Seed;
@@ -13,6 +15,8 @@ use snakepit::internals::games::snake::codec as snake;
 use snakepit::internals::transport::list_limits;
 use snakepit::internals::{games, store};
 use snakepit::v1;
+
+pub use self::stream::{multiplex, multiplex_samples};
 
 fn seed() -> Seed {
     Seed::new("snakepit", true)
@@ -55,6 +59,8 @@ pub fn request(data: &[u8]) -> bool {
 fn play_ladders(asked: v1::CreateGameRequest) -> Option<()> {
     use games::ladders::rules::{Command, Decision, Game};
     let mut violations = Violations::default();
+    violations.check_labels(&asked.labels);
+    violations.check_leaderboards(&asked.leaderboards);
     let setup = ladders::request::setup(asked, &mut violations);
     let mut game = Game::new(setup, seed(), Time(0), violations).ok()?;
     for turn in 0..20 {
@@ -157,8 +163,11 @@ pub fn board_file(data: &[u8]) -> bool {
     snakepit::internals::read_board_file(data).is_ok()
 }
 
+fn seconds(seconds: i64) -> Option<prost_types::Duration> {
+    Some(prost_types::Duration { seconds, nanos: 0 })
+}
+
 fn sample_game() -> v1::CreateGameRequest {
-    let second = Some(prost_types::Duration { seconds: 1, nanos: 0 });
     v1::CreateGameRequest {
         board_size: 5,
         snakes: [(11, 5), (17, 2)].into(),
@@ -169,21 +178,43 @@ fn sample_game() -> v1::CreateGameRequest {
                 name: "Ada".into(),
                 piece: "🐍".into(),
                 bot: false,
-                ..Default::default()
+                user_id: "ada".into(),
             },
             Default::default(),
         ],
         cell_capacities: [(7, 0)].into(),
+        labels: [("season".into(), "one".into())].into(),
+        leaderboards: vec!["wins".into()],
         rules: Some(v1::Rules {
             turn_order: 2,
             when_full: 2,
             overshoot: 2,
             chain_jumps: true,
-            turn_timeout: second,
+            turn_timeout: seconds(1),
+            idle_timeout: seconds(600),
             ..Default::default()
         }),
         ..Default::default()
     }
+}
+
+/// The rules that `sample_game` cannot have.
+fn sample_buzzer_game() -> v1::CreateGameRequest {
+    let buzzer = v1::Buzzer {
+        rest: seconds(1),
+        false_start_lockout: seconds(2),
+        mover_wait: seconds(1),
+        judge: 2,
+        window: seconds(1),
+    };
+    let rules = v1::Rules {
+        buzzer: Some(buzzer),
+        lobby_timeout: seconds(30),
+        after_lobby_timeout: 2,
+        players_may_start: true,
+        ..Default::default()
+    };
+    v1::CreateGameRequest { open_seats: 1, rules: Some(rules), ..sample_game() }
 }
 
 fn sample_settings() -> v1::SnakeSettings {
@@ -233,6 +264,7 @@ pub fn request_samples() -> Vec<Vec<u8>> {
         .encode_to_vec(),
         v1::SetCellCapacityRequest { cell: 5, capacity: Some(2), ..Default::default() }
             .encode_to_vec(),
+        sample_buzzer_game().encode_to_vec(),
     ];
     (0..).zip(messages).map(|(which, message)| [vec![which], message].concat()).collect()
 }

@@ -17,7 +17,7 @@ use rand::prelude::*;
 
 use self::planted::Bug;
 use crate::support::load::{
-    Load, Run, feed, leaderboards, lobbies, matches, race, snake, timers, windows,
+    Dial, Load, Run, feed, leaderboards, lobbies, matches, race, snake, timers, windows,
 };
 use crate::support::model::Checked;
 use crate::support::*;
@@ -126,7 +126,10 @@ async fn simulate(
         Some(Bug::OnTheWire(ref rewrite)) => rewrite.clone().in_front_of(server.connect()),
         _ => server.connect(),
     };
-    let mut load = Load::new(Arc::new(move || client.clone()), 10 * MS);
+    let dial: Dial = Arc::new(move || client.clone());
+    // Of three runs, one makes its calls alone, one through `Multiplex`, and one either way.
+    let gateway = (bug.is_none() && !seed.is_multiple_of(3)).then(|| Multiplexer::to(dial.clone()));
+    let mut load = Load::new(gateway.as_ref().map_or(dial, |it| it.one_in(seed % 3)), 10 * MS);
     load.set_time(server.now());
     if expects_panics {
         load.expect_panics();
@@ -153,6 +156,7 @@ async fn simulate(
         }
     }
     load.stop().await?;
+    gateway.iter().for_each(Multiplexer::assert_used);
     // The audit must see what is stored, and not what a server remembers.
     server.crash(Duration::ZERO).await;
     Ok((load.audit().await?, loads))

@@ -1,26 +1,21 @@
 //! A relay in front of the server that rewrites one method's messages, as a bug in it might.
 
-use std::convert::Infallible;
-use std::error::Error;
 use std::sync::Arc;
 
-use futures_util::future::{BoxFuture, ready};
+use futures_util::future::ready;
 use futures_util::{FutureExt, TryStreamExt};
-use hyper_util::rt::{TokioExecutor, TokioIo};
 use prost::Message;
 use tonic::body::Body;
-use tonic::transport::{Channel, Endpoint};
+use tonic::transport::Channel;
 use tonic_prost::ProstCodec;
-use tower::ServiceExt;
 
+use crate::support::proxy::{self, Responding, passed_on, unavailable};
 use crate::support::{Client, Status};
-
-type Response = BoxFuture<'static, http::Response<Body>>;
 
 #[derive(Clone)]
 pub struct Rewrite {
     method: &'static str,
-    serve: Arc<dyn Fn(Channel, http::Request<Body>) -> Response + Send + Sync>,
+    serve: Arc<dyn Fn(Channel, http::Request<Body>) -> Responding + Send + Sync>,
 }
 
 impl Rewrite {
@@ -56,35 +51,13 @@ impl Rewrite {
     }
 
     pub fn in_front_of(self, server: Client) -> Client {
-        let relay = hyper::service::service_fn(move |call: http::Request<_>| {
-            let (server, call) = (server.channel.clone(), call.map(Body::new));
-            let response = if call.uri().path().ends_with(self.method) {
+        proxy::client_of(move |call| {
+            let server = server.channel.clone();
+            if call.uri().path().ends_with(self.method) {
                 (self.serve)(server, call)
             } else {
-                let passed = server.oneshot(call);
-                passed
-                    .map(|passed| passed.unwrap_or_else(|error| unavailable(error).into_http()))
-                    .boxed()
-            };
-            response.map(Ok::<_, Infallible>)
-        });
-        let connector = tower::service_fn(move |_| {
-            let (near, far) = tokio::io::duplex(1 << 16);
-            let http2 = hyper::server::conn::http2::Builder::new(TokioExecutor::new());
-            tokio::spawn(http2.serve_connection(TokioIo::new(far), relay.clone()));
-            ready(std::io::Result::Ok(TokioIo::new(near)))
-        });
-        Client::over(
-            Endpoint::from_static("http://localhost").connect_with_connector_lazy(connector),
-        )
+                proxy::pass(server, call)
+            }
+        })
     }
-}
-
-/// A status keeps no sign, on the wire, of having come from a broken connection.
-fn passed_on(status: Status) -> Status {
-    if status.source().is_some() { unavailable(status) } else { status }
-}
-
-fn unavailable(error: impl Error) -> Status {
-    Status::unavailable(error.to_string())
 }

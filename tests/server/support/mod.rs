@@ -1,6 +1,7 @@
 //! What the tests share: servers to start, a client, a store that misbehaves, and a model.
 
 mod backend;
+pub mod calls;
 mod client;
 mod confined;
 mod faulty;
@@ -8,7 +9,9 @@ mod gateway;
 mod harness;
 pub mod load;
 pub mod model;
+mod multiplexed;
 mod process;
+pub mod proxy;
 pub mod transcript;
 
 use std::future::Future;
@@ -20,6 +23,7 @@ pub use confined::confined;
 pub use faulty::{Fault, Faulty};
 pub use gateway::Gateway;
 pub use harness::Harness;
+pub use multiplexed::Multiplexer;
 pub use process::{Process, run};
 pub use snakepit::v1::game_event::Kind;
 pub use snakepit::v1::*;

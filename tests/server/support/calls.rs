@@ -1,0 +1,41 @@
+//! Calls for a `Multiplex` stream, and its answers in brief.
+
+use super::answer::Response;
+use super::call::Request;
+use super::*;
+use crate::with;
+
+pub fn hold(id: &str, player_id: i32) -> Request {
+    Request::HoldDice(with!(HoldDiceRequest { game_id: id.into(), player_id }))
+}
+
+pub fn roll(id: &str, player_id: i32) -> Request {
+    Request::RollDiceAndMove(with!(RollDiceAndMoveRequest { game_id: id.into(), player_id }))
+}
+
+pub fn watch(id: &str, after: u32) -> Request {
+    Request::WatchGame(with!(WatchGameRequest { game_id: id.into(), after_sequence: Some(after) }))
+}
+
+/// An answer in a word or two: a hold's or a roll's sequence, an event's, or how it ended.
+pub fn brief((tag, response): &(u64, Response)) -> String {
+    let judged = |refusal, sequence| match refusal {
+        Refusal::Unspecified => format!("made {sequence}"),
+        refusal => format!("{refusal:?}"),
+    };
+    let said = match response {
+        Response::HoldDice(held) => judged(held.refusal(), held.sequence),
+        Response::RollDiceAndMove(rolled) => judged(rolled.refusal(), rolled.sequence),
+        Response::WatchGame(WatchGameResponse {
+            update: Some(watch_game_response::Update::Event(event)),
+        }) => format!("saw {}", event.sequence),
+        Response::Error(error) => format!("{:?} {:?}", Code::from_i32(error.code), error.reason()),
+        Response::Done(_) => "done".into(),
+        other => panic!("{other:?}"),
+    };
+    format!("{tag} {said}")
+}
+
+pub async fn heard(gateway: &mut Gateway, count: usize) -> Vec<String> {
+    gateway.take(count).await.iter().map(brief).collect()
+}
