@@ -133,7 +133,8 @@ impl Server {
     }
 
     /// Ends streams with `SHUTTING_DOWN`, lets calls under way finish, and closes the store.
-    /// It returns within 4 seconds, whatever clients do.
+    /// That takes 4 seconds at most, whatever clients do. If anything has been deleted from SQLite,
+    /// it then reads the whole file, to leave no trace of it.
     pub async fn stop(self) {
         self.begin_stopping();
         self.lifetime.tasks.close();
@@ -144,6 +145,7 @@ impl Server {
         if stopped.await.is_err() {
             tracing::warn!("stopped without waiting for the store to close");
         }
+        self.engine.shared.store.scrub().await;
     }
 
     fn begin_stopping(&self) {

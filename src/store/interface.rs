@@ -313,4 +313,7 @@ pub trait Store: Send + Sync {
 
     /// Finishes the writes under way, and frees the store for another server.
     async fn close(&self);
+
+    /// After `close`: overwrites what erasures have left in the store's files, however long it takes.
+    async fn scrub(&self) {}
 }

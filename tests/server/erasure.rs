@@ -21,7 +21,7 @@ fn holds(folder: &Path, text: &str) -> bool {
 /// Stops the server, after which `text` must be gone and the database sound.
 async fn stop_and_search(server: Process, folder: &Path, text: &str) {
     let (status, log) = server.end(Signal::TERM).await;
-    let is_untidy = ["traces", "without waiting"].iter().any(|warning| log.contains(warning));
+    let is_untidy = ["may remain", "without waiting"].iter().any(|warning| log.contains(warning));
     assert!(status.success() && !is_untidy, "{log}");
     assert!(!holds(folder, text), "{text} is still there");
     let database = rusqlite::Connection::open(folder.join("snakepit.db")).unwrap();

@@ -1,6 +1,5 @@
 //! SQLite keeps the newest records in a journal, and files them in rounds.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use prometheus_client::metrics::histogram::Histogram;
@@ -179,20 +178,32 @@ async fn a_damaged_page_keeps_no_other_games_records_from_being_filed() {
 }
 
 #[tokio::test]
-async fn a_store_with_a_damaged_journal_is_refused_rather_than_served_short() {
+async fn damage_to_the_journal_changes_only_its_own_record_or_else_refuses_the_store() {
     let folder = tempdir().unwrap();
     let store = open(&folder);
-    store.append(next(&create(&*store, 1).await, 2)).await.unwrap();
-    for damage in ["x''", "substr(body, 2)", "unhex(replace(hex(body), '02020202', '02020203'))"] {
+    let (first, second) = (create(&*store, 1).await, create(&*store, 2).await);
+    let longer = Append { records: vec![record(2).body, record(3).body], ..next(&first, 2) };
+    tokio::try_join!(store.append(longer), store.append(next(&second, 2))).unwrap();
+    let damaged = |damage: &str| {
         let image = crash_image(&folder);
-        assert_eq!(
-            database(&image).execute(&format!("UPDATE journal SET body = {damage}"), []),
-            Ok(1)
-        );
-        assert!(refusal(image.path()).contains("the journal of the newest moves is damaged"));
+        assert!(database(&image).execute(&format!("UPDATE journal SET {damage}"), []).unwrap() > 0);
+        (SqliteStore::open(image.path(), Histogram::new([])), image)
+    };
+    let flipped = Record { number: 3, body: vec![7; RECORD_BYTES] };
+    for (damage, third) in [
+        ("contents = substr(contents, 2)", record(3)),
+        ("spare = x''", record(3)),
+        ("body = unhex(replace(hex(body), '03', '07'))", flipped),
+    ] {
+        let (store, _image) = damaged(damage);
+        let store = store.unwrap();
+        assert!(store.read(first.key, 1, 9).await == Ok(vec![record(2), third]), "{damage}");
+        assert!(store.read(second.key, 1, 9).await == Ok(vec![record(2)]), "{damage}");
     }
-}
-
-fn refusal(folder: &Path) -> String {
-    SqliteStore::open(folder, Histogram::new([])).err().unwrap().to_string()
+    // A history is never served short.
+    let (store, _image) = damaged("body = x''");
+    let emptied = Record { number: 2, body: Vec::new() };
+    assert_eq!(store.unwrap().read(second.key, 1, 9).await, Ok(vec![emptied]));
+    let refusal = damaged("contents = x'', spare = x'00'").0.err().unwrap().to_string();
+    assert!(refusal.contains("damaged; restore a backup"), "{refusal}");
 }

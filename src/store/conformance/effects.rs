@@ -284,8 +284,10 @@ pub async fn scores_add_or_raise_and_the_earliest_ranks_first(store: &Arc<dyn St
             expected.iter().skip_while(|&other| other != one).skip(1).take(2).cloned(),
         );
         assert_eq!(store.standings("b", Some(one.place.clone()), 2).await, Ok(later));
-        let found = store.standing("b", &one.place.member, 5).await;
-        assert_eq!(found, Ok(Some((one.clone(), (rank <= 5).then_some(rank)))));
+        for max_rank in [1, 2, 5, 9] {
+            let found = store.standing("b", &one.place.member, max_rank).await;
+            assert_eq!(found, Ok(Some((one.clone(), (rank <= max_rank).then_some(rank)))));
+        }
     }
     assert_eq!(store.standing("other", "bob", 5).await, Ok(None));
 }

@@ -5,8 +5,8 @@ use rusqlite::{Error, ErrorCode, ffi};
 
 use crate::store::StoreError;
 
-pub fn damaged(what: &str) -> Error {
-    Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), Some(format!("{what} is damaged")))
+pub fn damaged(message: &str) -> Error {
+    Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), Some(message.into()))
 }
 
 pub fn is_damage(error: &Error) -> bool {

@@ -19,6 +19,7 @@ pub const MIGRATIONS: [&str; 2] = [include_str!("format-1.sql"), include_str!("f
 /// More than there are.
 const CACHED_STATEMENTS: usize = 64;
 
+#[derive(Clone)]
 pub struct Folder(pub PathBuf);
 
 /// Keeps other servers out of a folder until it is dropped.
@@ -124,7 +125,7 @@ impl Folder {
         Ok(())
     }
 
-    fn connect(&self) -> Result<Connection, OpenError> {
+    pub fn connect(&self) -> Result<Connection, OpenError> {
         // The bundled SQLite reads a relative path that starts with "file:" as a URI.
         let path = std::path::absolute(self.database()).map_err(|error| self.error(error))?;
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;

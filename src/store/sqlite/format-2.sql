@@ -5,8 +5,12 @@ DROP TABLE recent;
 
 -- The newest records of all games: a row for each transaction, as journal.proto describes.
 CREATE TABLE journal (
-    batch INTEGER PRIMARY KEY,
-    body  BLOB NOT NULL
+    batch    INTEGER PRIMARY KEY,
+    contents BLOB NOT NULL,
+    -- The records, end to end.
+    body     BLOB NOT NULL,
+    -- The contents again.
+    spare    BLOB NOT NULL
 ) STRICT;
 
 -- Where they are filed later. A chunk is some of one game's records, from number first to last.

@@ -43,7 +43,9 @@ pub fn read(
         {
             let (first, last, body): (u32, u32, Vec<u8>) = chunk.try_into()?;
             let run = Run::decode(&*body).ok().map(|run| Run { first, ..run });
-            let run = run.filter(|run| run.last() == last).ok_or_else(|| damaged("a chunk"))?;
+            let run = run
+                .filter(|run| run.last() == last)
+                .ok_or_else(|| damaged("a chunk is damaged"))?;
             records.extend(run.after(records.last().map_or(after, |last| last.number)));
         }
     }

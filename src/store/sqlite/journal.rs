@@ -15,6 +15,8 @@ use super::errors::damaged;
 use crate::common::lock::lock;
 use crate::store::{Key, Record};
 
+const BEYOND_REPAIR: &str = "the journal of the newest moves is damaged; restore a backup";
+
 /// The stored form, generated from `journal.proto`.
 #[allow(clippy::all, clippy::pedantic)]
 mod stored {
@@ -82,23 +84,43 @@ impl Unfiled {
     }
 }
 
-/// Adds a row, and gives its size.
+/// Adds a row, and gives the size of its records. Each of those has a checksum of its own, so damage
+/// to one costs only its game. The list of whose they are is every game's, and is kept twice.
 pub fn write(db: &Connection, batch: &Batch) -> Result<usize> {
-    let mut body = batch.encode_to_vec();
-    body.extend(crc32fast::hash(&body).to_le_bytes());
-    db.prepare_cached("INSERT INTO journal (body) VALUES (?1)")?.execute([&body])?;
+    let mut body = Vec::new();
+    let list = |&Run { game, first, time, due, ref records, .. }: &Run| {
+        records.iter().for_each(|record| body.extend_from_slice(record));
+        let lengths = records.iter().map(|record| record.len() as u64).collect();
+        Run { game, first, time, due, lengths, records: Vec::new() }
+    };
+    let mut contents = Batch { runs: batch.runs.iter().map(list).collect() }.encode_to_vec();
+    contents.extend(crc32fast::hash(&contents).to_le_bytes());
+    db.prepare_cached("INSERT INTO journal VALUES (NULL, ?1, ?2, ?1)")?
+        .execute([&contents, &body])?;
     Ok(body.len())
 }
 
 /// Every run in the journal, oldest first.
 pub fn read(db: &Connection) -> Result<Vec<Run>> {
-    let (mut rows, mut runs) = (db.prepare("SELECT body FROM journal ORDER BY batch")?, Vec::new());
-    for body in rows.query_map([], |row| row.get::<_, Vec<u8>>(0))? {
-        let body = body?;
-        let intact = (body.split_last_chunk())
-            .filter(|(body, checksum)| crc32fast::hash(body).to_le_bytes() == **checksum);
-        let batch = intact.and_then(|(body, _)| Batch::decode(body).ok());
-        runs.extend(batch.ok_or_else(|| damaged("the journal of the newest moves"))?.runs);
+    let mut rows = db.prepare("SELECT contents, body, spare FROM journal ORDER BY batch")?;
+    let mut runs = Vec::new();
+    for row in rows.query_map([], |row| <(Vec<u8>, Vec<u8>, Vec<u8>)>::try_from(row))? {
+        let (contents, body, spare) = row?;
+        let batch = intact(&contents).or_else(|| intact(&spare));
+        let mut rest = &body[..];
+        for mut run in batch.ok_or_else(|| damaged(BEYOND_REPAIR))?.runs {
+            for length in std::mem::take(&mut run.lengths) {
+                let record =
+                    length.try_into().ok().and_then(|length: usize| rest.split_off(..length));
+                run.records.push(record.unwrap_or_default().into());
+            }
+            runs.push(run);
+        }
     }
     Ok(runs)
+}
+
+fn intact(contents: &[u8]) -> Option<Batch> {
+    let (batch, checksum) = contents.split_last_chunk()?;
+    (crc32fast::hash(batch).to_le_bytes() == *checksum).then(|| Batch::decode(batch).ok())?
 }

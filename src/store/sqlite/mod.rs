@@ -48,6 +48,9 @@ pub struct SqliteStore {
     unfiled: Unfiled,
     /// Whether the journal or the log may hold something that was erased.
     untidy: AtomicBool,
+    /// The same for the unused parts of the database.
+    erased: AtomicBool,
+    folder: Folder,
 }
 
 impl SqliteStore {
@@ -57,14 +60,24 @@ impl SqliteStore {
         let connection = folder.open_to_write(&lock)?;
         let failed = |error| folder.error(error);
         let secret = queries::secret(&connection).map_err(failed)?;
-        let untidy = scrub::has_erased(&connection).map_err(failed)?.into();
+        let [untidy, erased] =
+            [scrub::has_erased(&connection).map_err(failed)?; 2].map(AtomicBool::new);
         let unfiled = history::recover(&connection).map_err(failed)?;
         let reader =
             || folder.open_to_read().map(|connection| Arc::new(Mutex::new(Some(connection))));
         let readers = [reader()?, reader()?];
         let writer = Writer::new(connection, unfiled.clone(), lock).map_err(failed)?;
         let writes = Batches::start(writer, batch_size);
-        Ok(Self { secret, writes, readers, reads: AtomicUsize::new(0), unfiled, untidy })
+        Ok(Self {
+            secret,
+            writes,
+            readers,
+            reads: AtomicUsize::new(0),
+            unfiled,
+            untidy,
+            erased,
+            folder,
+        })
     }
 
     async fn change(
@@ -135,6 +148,7 @@ impl Store for SqliteStore {
     }
 
     async fn delete(&self, claim: Claim, entry: Entry) -> Result<(), StoreError> {
+        self.erased.store(true, Relaxed);
         let deleted = self.writes.write(Write::Delete(claim.key, entry)).await;
         self.untidy.store(true, Relaxed);
         deleted?.map(drop)
@@ -198,6 +212,7 @@ impl Store for SqliteStore {
     ) -> Result<(), StoreError> {
         let (board, member) = (board.map(str::to_owned), member.map(str::to_owned));
         let step = move |db: &_| standings::delete(db, board.as_deref(), member.as_deref());
+        self.erased.store(true, Relaxed);
         let deleted = self.in_steps(step).await;
         self.untidy.store(true, Relaxed);
         deleted
@@ -237,5 +252,17 @@ impl Store for SqliteStore {
             reader.lock().await.take();
         }
         self.writes.close().await;
+    }
+
+    async fn scrub(&self) {
+        if self.erased.load(Relaxed) {
+            tracing::info!("clearing the traces of what was deleted, which reads the whole store");
+            let folder = self.folder.clone();
+            let scrubbing =
+                spawn_blocking(move || scrub::run(&folder).map_err(|error| error.to_string()));
+            if let Err(cause) = scrubbing.await.unwrap_or_else(|error| Err(error.to_string())) {
+                tracing::warn!(%cause, "traces of what was deleted may remain until the next clean stop");
+            }
+        }
     }
 }

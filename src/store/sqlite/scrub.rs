@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use rusqlite::Connection;
 
+use super::folder::Folder;
 use super::sidecars;
 
 /// In a larger file, the page number that starts other pages could pass for the type of a tree's.
@@ -34,20 +35,21 @@ pub fn empty_the_log(db: &Connection) -> rusqlite::Result<()> {
     db.busy_timeout(BUSY_TIMEOUT).and(emptied)
 }
 
-/// Closes the database. If anything was erased, it then overwrites every byte that is not in use,
-/// which a crash at any point leaves as sound as before.
-pub fn close(db: Connection, path: &Path) -> Result<(), Box<dyn Error>> {
-    let erased = has_erased(&db)?;
+/// Overwrites every byte that is not in use, in a store that has been closed. A crash at any point
+/// leaves it as sound as before.
+pub fn run(folder: &Folder) -> Result<(), Box<dyn Error>> {
+    let lock = folder.lock()?;
+    let (path, db) = (&lock.database, folder.connect()?);
+    if db.prepare("SELECT 1 FROM journal")?.exists([])? {
+        return Err("the journal could not be filed".into());
+    }
     let page_size: u32 = db.pragma_query_value(None, "page_size", |row| row.get(0))?;
     db.close().map_err(|(_, error)| error)?;
-    if erased {
-        if sidecars::beside(path).iter().any(|file| file.exists()) {
-            return Err("another program has the database open".into());
-        }
-        overwrite_unused(path, page_size)?;
-        Connection::open(std::path::absolute(path)?)?
-            .execute("DELETE FROM meta WHERE name = 'erased'", [])?;
+    if sidecars::beside(path).iter().any(|file| file.exists()) {
+        return Err("another program has the database open".into());
     }
+    overwrite_unused(path, page_size)?;
+    folder.connect()?.execute("DELETE FROM meta WHERE name = 'erased'", [])?;
     Ok(())
 }
 

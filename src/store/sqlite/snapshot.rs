@@ -86,7 +86,7 @@ fn recent(db: &Connection) -> Result<Unfiled> {
     let mut rows = db.prepare("SELECT game, number, time, body FROM recent ORDER BY rowid")?;
     let runs = rows.query_map([], |row| {
         let (game, first, time, body) = row.try_into()?;
-        Ok(Run { game, first, time, records: vec![body], due: None })
+        Ok(Run { game, first, time, records: vec![body], ..Run::default() })
     })?;
     let unfiled = Unfiled::default();
     unfiled.extend(runs.collect::<Result<Vec<_>>>()?);

@@ -47,17 +47,30 @@ pub fn of_member(
     member: &str,
     max_rank: u32,
 ) -> Result<Option<(Standing, Option<u32>)>> {
-    db.prepare_cached(
-        "SELECT -negated, time, member, name, games, game_id, (SELECT count(*) FROM (
-            SELECT 1 FROM standings WHERE board = ?1
-            AND (negated, time, member) < (own.negated, own.time, own.member) LIMIT ?3))
-         FROM standings own WHERE board = ?1 AND member = ?2",
-    )?
-    .query_row(params![board, member, max_rank], |row| {
-        let ahead: u32 = row.get(6)?;
-        Ok((standing(row)?, (ahead < max_rank).then(|| ahead + 1)))
-    })
-    .optional()
+    // SQLite tests a row value against every row, and one column only against the index's bounds.
+    const AHEAD: [&str; 3] = [
+        "negated < -?3",
+        "negated = -?3 AND time < ?4",
+        "negated = -?3 AND time = ?4 AND member < ?5",
+    ];
+    let _one_instant = db.unchecked_transaction()?;
+    let own = db
+        .prepare_cached(
+            "SELECT -negated, time, member, name, games, game_id FROM standings
+             WHERE board = ?1 AND member = ?2",
+        )?
+        .query_row([board, member], standing);
+    let Some(own) = own.optional()? else { return Ok(None) };
+    let (Place { points, time, .. }, mut ahead) = (&own.place, 0);
+    for (condition, used) in AHEAD.into_iter().zip(3..) {
+        let values = params![board, max_rank - ahead, points, time, member];
+        ahead += db
+            .prepare_cached(&format!(
+                "SELECT count(*) FROM (SELECT 1 FROM standings WHERE board = ?1 AND {condition} LIMIT ?2)"
+            ))?
+            .query_row(&values[..used], |row| row.get::<_, u32>(0))?;
+    }
+    Ok(Some((own, (ahead < max_rank).then(|| ahead + 1))))
 }
 
 /// One step of `Store::delete_standings`. It gives how many it deleted.

@@ -22,13 +22,19 @@ struct Database {
     /// Whether a failure may have left `unfiled` out of step with the database.
     in_doubt: bool,
     /// It is dropped after the connection.
-    lock: Lock,
+    _lock: Lock,
 }
 
 impl Writer {
     pub fn new(connection: Connection, unfiled: Unfiled, lock: Lock) -> rusqlite::Result<Self> {
         let filing = Filing::resume(&connection)?;
-        Ok(Self(Some(Box::new(Database { connection, unfiled, filing, in_doubt: false, lock }))))
+        Ok(Self(Some(Box::new(Database {
+            connection,
+            unfiled,
+            filing,
+            in_doubt: false,
+            _lock: lock,
+        }))))
     }
 }
 
@@ -107,11 +113,6 @@ impl Database {
         let mut more = self.tidy(true);
         while more == Ok(true) {
             more = self.tidy(false);
-        }
-        let closed = more.map_err(Into::into);
-        if let Err(cause) = closed.and_then(|_| scrub::close(self.connection, &self.lock.database))
-        {
-            tracing::warn!(%cause, "the store was not tidied: no move is lost, but traces of deleted games may remain");
         }
     }
 }

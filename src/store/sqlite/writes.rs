@@ -112,7 +112,7 @@ impl<'a> Transaction<'a> {
         let due = due.map(|time| Due { time }).or_else(|| self.staged(key)?.due);
         self.newest.insert(key, self.batch.runs.len());
         let (first, records, time) = (*first, records.clone(), *time);
-        self.batch.runs.push(Run { game: key.0, first, records, time, due });
+        self.batch.runs.push(Run { game: key.0, first, records, time, due, ..Run::default() });
         Ok(Ok(1))
     }
 
