@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::support::transcript::{self, Exchange, fixture};
 use crate::support::*;
 
-const FORMATS: [&str; 1] = ["1"];
+const FORMATS: [&str; 2] = ["1", "2"];
 
 pub fn a_copy(format: &str) -> tempfile::TempDir {
     let data = tempfile::tempdir().unwrap();

@@ -58,6 +58,8 @@ fn follow(game: &mut Game, event: &GameEvent) -> Checked {
     game.status = event.status;
     game.holder_id = event.holder_id;
     game.turn_deadline = event.turn_deadline;
+    game.buzzer_open_time = event.buzzer_open_time;
+    game.lobby_deadline.take_if(|_| event.status() != GameStatus::Waiting);
     game.outcome = event.outcome.clone();
     game.randomness.as_mut().unwrap().seed = event.outcome.clone().unwrap_or_default().seed;
     Ok(())
