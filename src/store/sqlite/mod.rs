@@ -258,8 +258,9 @@ impl Store for SqliteStore {
         if self.erased.load(Relaxed) {
             tracing::info!("clearing the traces of what was deleted, which reads the whole store");
             let folder = self.folder.clone();
-            let scrubbing =
-                spawn_blocking(move || scrub::run(&folder).map_err(|error| error.to_string()));
+            let scrubbing = tokio::task::spawn_blocking(move || {
+                scrub::run(&folder).map_err(|error| error.to_string())
+            });
             if let Err(cause) = scrubbing.await.unwrap_or_else(|error| Err(error.to_string())) {
                 tracing::warn!(%cause, "traces of what was deleted may remain until the next clean stop");
             }
