@@ -7,7 +7,7 @@ use crate::rig::server;
 use crate::support::run;
 use crate::support::transcript::{self, fixture};
 
-const FORMATS: [&str; 1] = ["1"];
+const FORMATS: [&str; 2] = ["1", "2"];
 
 pub async fn restored(format: &str) -> Postgres {
     let database = Postgres::new().await;
