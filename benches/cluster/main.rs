@@ -15,6 +15,8 @@ use clap::{Parser, ValueEnum};
 enum Case {
     /// 128 games at one server and at three
     Turns,
+    /// 128, 320 and 12,800 games at one server, over 8 connections
+    Games,
     /// Stopping and killing the owner of 1,000 games
     Failover,
     /// From a creation at one server to its entry in the feed at another
@@ -37,6 +39,7 @@ fn main() {
         for case in if cases.is_empty() { Case::value_variants() } else { &cases } {
             match case {
                 Case::Turns => servers::turns().await,
+                Case::Games => servers::games().await,
                 Case::Failover => servers::failovers().await,
                 Case::Feed => servers::feed().await,
                 Case::Stored => store::stored().await,

@@ -11,7 +11,7 @@ use tokio::time::sleep_until;
 use crate::common::client::{Connection, frame};
 use crate::common::process::{Process, data_folder};
 use crate::common::table::Table;
-use crate::common::workload::Workload;
+use crate::common::workload::{Connections, Workload};
 use crate::common::{is_brief, percentile, report};
 use crate::postgres::Postgres;
 
@@ -33,6 +33,18 @@ pub async fn turns() {
         let mut report = report::measure(&workload, &servers, Some(database.pid())).await;
         (report["servers"], report["forwarded"]) = (count.into(), forwarded.into());
         println!("{report}");
+    }
+}
+
+pub async fn games() {
+    let sizes = if is_brief() { vec![200] } else { [128, 320, 12_800].repeat(3) };
+    for games in sizes {
+        let database = Postgres::new().await;
+        let limit = ["--max-streams", "60000"];
+        let server = Process::snakepit_with(&database.url(), data_folder().path(), &limit);
+        let connections = Connections::Shared(8);
+        let workload = Workload { games, connections, ..Workload::on(server.address, 8) };
+        println!("{}", report::measure(&workload, &[server], Some(database.pid())).await);
     }
 }
 

@@ -13,7 +13,7 @@ use crate::common::process::{Process, data_folder};
 use crate::common::targets::target;
 use crate::common::{percentile, round};
 use crate::size;
-use crate::storage::{for_each, prepare};
+use crate::storage::{for_each, next_entry, prepare};
 
 /// A user's games and a label's are this many, spread evenly over the store.
 const GAMES_EACH: usize = 100;
@@ -98,15 +98,6 @@ async fn pages(
         assert_eq!(page.games.iter().filter(|game| game.labels == labels(group)).count(), PAGE);
     }
     times
-}
-
-async fn next_entry(feed: &mut Answers) -> FeedEntry {
-    loop {
-        let response: WatchFeedResponse = feed.next().await.expect("the feed ended");
-        if let Some(entry) = response.entry {
-            return entry;
-        }
-    }
 }
 
 /// Gives the entries read in a second.

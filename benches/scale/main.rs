@@ -17,7 +17,7 @@ use clap::{Parser, ValueEnum};
 enum Case {
     /// Memory for each idle game, unwatched and with two players connected
     Idle,
-    /// 100,000 stored games against 1,000,000
+    /// 100,000 games played to their end against 1,000,000
     Stored,
     /// Filtered pages, and quick, live and stalled readers of the feed, with up to 1,000,000 games
     Feed,

@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 use futures_util::stream::{self, StreamExt};
 use serde_json::json;
 use snakepit::v1::*;
-use tokio::task::JoinSet;
+use tokio::sync::Semaphore;
 
-use crate::common::client::Connection;
+use crate::common::client::{Answers, Connection};
 use crate::common::process::{Process, SNAKEPIT, data_folder};
 use crate::common::table::Table;
-use crate::common::workload::Workload;
-use crate::common::{percentile, round};
+use crate::common::targets::target;
+use crate::common::workload::{Connections, Workload};
+use crate::common::{percentile, report, round};
 use crate::size;
 
 /// Runs `fill` against a server whose store is in memory-backed files, where a sync costs
@@ -33,44 +34,88 @@ pub async fn for_each(count: usize, make: impl AsyncFn(usize)) {
     stream::iter(0..count).for_each_concurrent(256, |number| make(number)).await;
 }
 
+/// Every start follows a `kill -9` in the middle of play.
 pub async fn stored() {
     let mut stores = Vec::new();
-    for games in [size(100_000, 100), size(1_000_000, 200)] {
+    for games in [size(100_000, 60), size(1_000_000, 0)].into_iter().take(size(2, 1)) {
         let data = data_folder();
-        let fill = async |connection: Connection| {
-            let lanes = (0..100).map(|_| connection.clone()).map(|connection| async move {
-                for _ in 0..games / 100 {
-                    Table::lay(&connection, &[]).await;
-                }
-            });
-            lanes.collect::<JoinSet<_>>().join_all().await
-        };
-        prepare(data.path(), fill).await;
-        stores.push((games, data));
+        let server = Process::snakepit("sqlite", data.path());
+        let sample = play_to_the_end(&Connection::to(server.address).await, games).await;
+        eprintln!("{games} games have been played");
+        stores.push((games, data, sample));
     }
-    for (games, data) in stores.iter().cycle().take(size(6, 1)) {
+    for (games, data, sample) in stores.iter().cycle().take(size(6, 1)) {
         let began = Instant::now();
         let server = Process::snakepit("sqlite", data.path());
         let (ready, rss) = (began.elapsed(), server.memory("VmRSS"));
-        let mut pages = list(&Connection::to(server.address).await).await;
-        let workload = Workload::on(server.address, 4);
-        let (turns, (), ()) = workload.run(|| ()).await;
+        let connection = Connection::to(server.address).await;
+        let (mut pages, mut loads) = (list(&connection).await, Vec::new());
+        for game_id in sample {
+            let began = Instant::now();
+            assert!(get(&connection, game_id).await.outcome.is_some());
+            loads.push(began.elapsed());
+        }
+        let workload =
+            Workload { connections: Connections::Shared(8), ..Workload::on(server.address, 4) };
+        let turns = report::measure(&workload, &[server], None).await;
+        let file = std::fs::metadata(data.path().join("snakepit.db")).expect("a database");
         let report = json!({
             "case": "stored",
             "games": games,
+            "file_mb": file.len() >> 20,
             "ready_ms": ready.as_millis(),
             "rss_mb_at_start": round(rss / 1024.0, 1),
             "list_page_ms": percentile(&mut pages, 50),
-            "turns_per_s": turns.len() as u64 / workload.measure.as_secs(),
+            "first_get_ms": percentile(&mut loads, 50),
+            "server_cpu_us_per_turn": turns["server_cpu_us_per_turn"],
+            "disk_bytes_per_turn": turns["disk_bytes_per_turn"],
         });
         println!("{report}");
+        target("ready in a second", ready < Duration::from_secs(1));
+    }
+}
+
+/// Has pairs of bots play classic games, and gives the ids of some from all over the store.
+async fn play_to_the_end(connection: &Connection, games: usize) -> Vec<String> {
+    let ended = WatchFeedRequest { changes: vec![FeedChange::Ended.into()], ..Default::default() };
+    let mut feed = connection.open("FeedService/WatchFeed", &ended).await;
+    let (tables, mut sample) = (Semaphore::new(1_024), Vec::new());
+    let creating = for_each(games, async |_| {
+        tables.acquire().await.expect("a table").forget();
+        connection.call::<()>("GameService/CreateGame", &two_bots()).await;
+    });
+    let counting = async {
+        for number in 0..games {
+            let game_id = next_entry(&mut feed).await.game_id;
+            sample.extend((number % games.div_ceil(200) == 0).then_some(game_id));
+            tables.add_permits(1);
+        }
+    };
+    tokio::join!(creating, counting);
+    sample
+}
+
+fn two_bots() -> CreateGameRequest {
+    CreateGameRequest {
+        players: vec![NewPlayer { bot: true, ..Default::default() }; 2],
+        rules: Some(Rules { bot_delay: Some(Default::default()), ..Default::default() }),
+        ..Default::default()
+    }
+}
+
+pub async fn next_entry(feed: &mut Answers) -> FeedEntry {
+    loop {
+        let response: WatchFeedResponse = feed.next().await.expect("the feed ended");
+        if let Some(entry) = response.entry {
+            return entry;
+        }
     }
 }
 
 /// Times each page of the newest 50,000 games.
 async fn list(connection: &Connection) -> Vec<Duration> {
     let (mut request, mut times) = (ListGamesRequest::default(), Vec::new());
-    while times.is_empty() || (times.len() < 1_000 && !request.page_token.is_empty()) {
+    for _ in 0..size(1_000, 1) {
         let began = Instant::now();
         let page: ListGamesResponse = connection.call("GameService/ListGames", &request).await;
         times.push(began.elapsed());
@@ -94,9 +139,7 @@ pub async fn load() {
         let bots = CreateGameRequest {
             board_size: 10,
             cell_capacities: (1..=6).map(|cell| (cell, 0)).collect(),
-            players: vec![NewPlayer { bot: true, ..Default::default() }; 2],
-            rules: Some(Rules { bot_delay: Some(Default::default()), ..Default::default() }),
-            ..Default::default()
+            ..two_bots()
         };
         let long =
             connection.call::<CreateGameResponse>("GameService/CreateGame", &bots).await.game_id;
