@@ -159,7 +159,11 @@ async fn game(
         connections[0].call("GameService/CreateGame", &request).await;
     let mut players = Vec::new();
     for (id, (connection, (script, _))) in (0..).zip(connections.iter().zip(row.players)) {
-        let watch = WatchGameRequest { game_id: game_id.clone(), after_sequence: Some(1) };
+        let watch = WatchGameRequest {
+            game_id: game_id.clone(),
+            after_sequence: Some(1),
+            ..Default::default()
+        };
         let events = connection.open("GameService/WatchGame", &watch).await;
         let player = Player {
             connection: connection.clone(),

@@ -149,7 +149,11 @@ impl Table {
     }
 
     fn watch_request(&self) -> WatchGameRequest {
-        WatchGameRequest { game_id: self.game_id.clone(), after_sequence: None }
+        WatchGameRequest {
+            game_id: self.game_id.clone(),
+            after_sequence: None,
+            ..Default::default()
+        }
     }
 
     fn check_snapshot(&self, first: Option<Update>) {

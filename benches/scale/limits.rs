@@ -173,7 +173,10 @@ fn ticks_of_unknown_games() -> Bytes {
         let tick = TickSnakeGameRequest { game_id, ..Default::default() };
         Call { tag, token: None, request: Some(call::Request::TickSnakeGame(tick)) }
     };
-    frame(&MultiplexRequest { calls: (0..size(1_000, 100) as u64).map(tick).collect() })
+    frame(&MultiplexRequest {
+        calls: (0..size(1_000, 100) as u64).map(tick).collect(),
+        ..Default::default()
+    })
 }
 
 fn longest_replay() -> Bytes {
@@ -207,7 +210,7 @@ impl Request {
             connection.call::<()>("GameService/SetCellCapacity", &change).await;
         }
         let after_sequence = (events > 0).then_some(0);
-        frame(&WatchGameRequest { game_id, after_sequence })
+        frame(&WatchGameRequest { game_id, after_sequence, ..Default::default() })
     }
 }
 

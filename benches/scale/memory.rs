@@ -90,7 +90,10 @@ async fn visit(address: std::net::SocketAddr, kind: usize) {
             )
             .await;
         let _watcher = player[0]
-            .open("ArcadeService/WatchSnakeGame", &WatchSnakeGameRequest { game_id })
+            .open(
+                "ArcadeService/WatchSnakeGame",
+                &WatchSnakeGameRequest { game_id, ..Default::default() },
+            )
             .await;
         return sleep(Duration::from_millis(500)).await;
     }

@@ -26,8 +26,11 @@ pub async fn watchers() {
             crate::common::run(async {
                 let (pool, mut watchers) = (Connection::pool(address, 100).await, JoinSet::new());
                 for connection in pool.iter().cycle().take(audience) {
-                    let request =
-                        WatchGameRequest { game_id: game_id.clone(), after_sequence: Some(1) };
+                    let request = WatchGameRequest {
+                        game_id: game_id.clone(),
+                        after_sequence: Some(1),
+                        ..Default::default()
+                    };
                     let mut answers = connection.open("GameService/WatchGame", &request).await;
                     watchers.spawn(async move {
                         let mut last = 1;
@@ -117,7 +120,10 @@ async fn watch_snake(
     let CreateSnakeGameResponse { game_id, .. } =
         connection.call("ArcadeService/CreateSnakeGame", &request).await;
     let mut answers = connection
-        .open("ArcadeService/WatchSnakeGame", &WatchSnakeGameRequest { game_id: game_id.clone() })
+        .open(
+            "ArcadeService/WatchSnakeGame",
+            &WatchSnakeGameRequest { game_id: game_id.clone(), ..Default::default() },
+        )
         .await;
     let start = StartSnakeGameRequest { game_id, ..Default::default() };
     connection.call::<()>("ArcadeService/StartSnakeGame", &start).await;

@@ -1,7 +1,6 @@
 //! `FeedService`: the beginnings and ends of all games, from a cursor on.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use async_stream::try_stream;
 use futures_util::StreamExt;
@@ -18,10 +17,10 @@ use crate::engine::{Error, Game, Milestone, Notice, Reader, Shared, Stage};
 use crate::games::ladders::game::Ladders;
 use crate::games::snake::game::Snake;
 use crate::store::{FeedRow, Mark};
+use crate::transport::heartbeat::QUIET;
 use crate::transport::{ListLimit, Responses, Service, service, status};
 use crate::v1::{self, ErrorReason, FeedChange, FeedEntry, WatchFeedResponse, feed_entry};
 
-const HEARTBEAT: Duration = Duration::from_secs(5);
 const CURSOR: &[u8] = b"feed cursor";
 const LISTS: &[ListLimit] =
     &[ListLimit::new("changes", &[3], 64).packed(), ListLimit::new("labels", &[4], MAX_LABELS)];
@@ -61,7 +60,7 @@ impl Handlers {
             loop {
                 if beat <= Instant::now() {
                     yield WatchFeedResponse { cursor: cursor(signer, mark), entry: None };
-                    beat = Instant::now() + HEARTBEAT;
+                    beat = Instant::now() + QUIET;
                 }
                 if rows.is_empty() {
                     timeout_at(beat, reader.growth()).await.ok();
@@ -71,7 +70,7 @@ impl Handlers {
                     let entry = entry(row).map_err(|cause| damaged(cause, &cursor(signer, mark)))?;
                     if let Some(entry) = entry.filter(|entry| filter.passes(entry)) {
                         yield WatchFeedResponse { cursor: cursor(signer, mark), entry: Some(entry) };
-                        beat = Instant::now() + HEARTBEAT;
+                        beat = Instant::now() + QUIET;
                     }
                 }
                 rows = reader.after(mark).await?.ok_or_else(expired)?;

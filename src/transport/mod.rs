@@ -11,6 +11,7 @@ mod forward;
 mod gates;
 mod guests;
 mod health;
+pub mod heartbeat;
 pub mod list_limits;
 mod method;
 pub mod multiplex;

@@ -202,12 +202,26 @@ async fn a_browser_is_forwarded_too_and_a_marked_call_never_is() {
     assert!(held.contains("grpc-status:0"), "{held}");
     assert_eq!(cluster.at(2).get(&id).await.holder_id, Some(1));
     cluster.at(2).bearing(&made.host_token).cancel(&id).await.unwrap();
-    let watch = WatchGameRequest { game_id: id.clone(), after_sequence: Some(0) };
+    let watch =
+        WatchGameRequest { game_id: id.clone(), after_sequence: Some(0), ..Default::default() };
     let watched = web(cluster.server(2), "WatchGame", &[], watch).await;
     assert!(
         watched.contains(&id) && watched.contains("snakepit") && watched.contains("grpc-status:0"),
         "{watched}"
     );
+}
+
+#[tokio::test]
+async fn heartbeats_come_from_the_owner_to_a_watch_alone_or_multiplexed() {
+    let database = Postgres::new().await;
+    let cluster = Cluster::on(&database).await;
+    let game_id = cluster.at(0).create(seeded(&[1])).await;
+    let watch = WatchGameRequest { game_id, after_sequence: Some(1), heartbeats: true };
+    let mut alone = cluster.at(1).games().watch_game(watch.clone()).await.ok_reply();
+    assert_eq!(alone.message().await.unwrap(), Some(WatchGameResponse::default()));
+    let mut gateway = cluster.at(2).gateway().await.unwrap();
+    gateway.send([(7, call::Request::WatchGame(watch))]);
+    assert_eq!(gateway.next().await, (7, answer::Response::WatchGame(Default::default())));
 }
 
 #[tokio::test]

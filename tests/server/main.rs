@@ -18,6 +18,7 @@ mod formats;
 mod frozen_contract;
 mod fuzzing;
 mod gateway;
+mod heartbeats;
 mod labels;
 mod leaderboards;
 mod limits;

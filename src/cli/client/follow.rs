@@ -70,8 +70,11 @@ pub async fn ladders(
 ) -> Result {
     let seen = Cell::new(after);
     let open = async || {
-        let request =
-            v1::WatchGameRequest { game_id: game_id.to_owned(), after_sequence: Some(seen.get()) };
+        let request = v1::WatchGameRequest {
+            game_id: game_id.to_owned(),
+            after_sequence: Some(seen.get()),
+            ..Default::default()
+        };
         remote.ladders(request, async |c, r| c.watch_game(r).await).await
     };
     let read = |response: v1::WatchGameResponse| {
@@ -90,7 +93,8 @@ pub async fn snake(
     handle: impl AsyncFnMut(StreamItem<SnakeUpdate>) -> Result,
 ) -> Result {
     let open = async || {
-        let request = v1::WatchSnakeGameRequest { game_id: game_id.to_owned() };
+        let request =
+            v1::WatchSnakeGameRequest { game_id: game_id.to_owned(), ..Default::default() };
         remote.arcade(request, async |c, r| c.watch_snake_game(r).await).await
     };
     let read = |response: v1::WatchSnakeGameResponse| {

@@ -139,7 +139,7 @@ impl Handlers {
         call: Call,
         request: WatchGameRequest,
     ) -> Result<Responses<WatchGameResponse>> {
-        watch(Arc::clone(&self.games), call, request.after_sequence).await
+        watch(Arc::clone(&self.games), call, request.after_sequence, request.heartbeats).await
     }
 
     async fn get_game(&self, call: Call, _: GetGameRequest) -> Result<GetGameResponse> {

@@ -1,6 +1,7 @@
 //! A watcher's stream: from memory while it keeps up, and from the store when it does not.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_stream::try_stream;
 use futures_util::stream::{self, StreamExt};
@@ -9,6 +10,7 @@ use super::error::Error;
 use super::game::Ladders;
 use super::rules::Status;
 use crate::engine::{self, Next, Registry};
+use crate::transport::heartbeat::{Heartbeat, QUIET};
 use crate::transport::{Call, Responses};
 use crate::v1::{self, watch_game_response::Update};
 
@@ -21,6 +23,7 @@ pub async fn watch(
     games: Arc<Registry<Ladders>>,
     call: Call,
     after: Option<u32>,
+    heartbeats: bool,
 ) -> Result<Responses<v1::WatchGameResponse>, Error> {
     let following = games.follow(call, |ladders, newest| {
         if after.is_some_and(|after| after > newest) {
@@ -31,6 +34,7 @@ pub async fn watch(
         Ok((after.is_none().then(|| Box::new(ladders.snapshot())), nothing_to_come))
     });
     let ((snapshot, mut over), mut cursor) = following.await?;
+    let starts_quiet = after.map(u64::from) == Some(cursor.position);
     cursor.position = after.map_or(cursor.position, u64::from);
 
     let events = try_stream! {
@@ -59,5 +63,9 @@ pub async fn watch(
     let events = events.map(move |event: Result<_, engine::Error>| {
         response(Update::Event(Arc::unwrap_or_clone(event?)))
     });
-    Ok(snapshot.chain(events).boxed())
+    let responses = snapshot.chain(events).boxed();
+    if !heartbeats {
+        return Ok(responses);
+    }
+    Ok(Heartbeat::first_after(if starts_quiet { Duration::ZERO } else { QUIET }).among(responses))
 }

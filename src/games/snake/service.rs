@@ -131,9 +131,9 @@ impl Handlers {
     async fn watch_snake_game(
         &self,
         call: Call,
-        _: WatchSnakeGameRequest,
+        request: WatchSnakeGameRequest,
     ) -> Result<Responses<WatchSnakeGameResponse>> {
-        watch(Arc::clone(&self.games), call).await
+        watch(Arc::clone(&self.games), call, request.heartbeats).await
     }
 
     async fn get_snake_replay(

@@ -9,12 +9,14 @@ use super::codec::show;
 use super::error::Error;
 use super::game::{Snake, Update};
 use crate::engine::{self, Next, Registry};
+use crate::transport::heartbeat::{Heartbeat, QUIET};
 use crate::transport::{Call, Responses};
 use crate::v1::{self, watch_snake_game_response as response};
 
 pub async fn watch(
     games: Arc<Registry<Snake>>,
     call: Call,
+    heartbeats: bool,
 ) -> Result<Responses<v1::WatchSnakeGameResponse>, Error> {
     let snapshot = |snake: &Snake| Update::Snapshot(snake.snapshot().into());
     let following = games
@@ -41,5 +43,6 @@ pub async fn watch(
         };
         Ok(v1::WatchSnakeGameResponse { update: Some(update) })
     });
-    Ok(responses.boxed())
+    let responses = responses.boxed();
+    Ok(if heartbeats { Heartbeat::first_after(QUIET).among(responses) } else { responses })
 }

@@ -22,15 +22,18 @@ use crate::v1;
 
 /// The field of a request that holds its calls.
 const CALLS: u32 = 1;
+const HEARTBEATS: u32 = 2;
 const LISTS: &[ListLimit] = &[ListLimit::new("calls", &[CALLS], 1_000)];
 
 /// A call, and the room that its request takes if that is large.
 pub type Received = (v1::Call, Option<Arc<Permit>>);
 
+/// `on_heartbeats` is called for each request that asks for them.
 pub fn calls(
     mut body: Body,
     room: Budget,
     account: Account,
+    on_heartbeats: impl Fn(),
 ) -> impl Stream<Item = Result<Received, Status>> {
     try_stream! {
         let mut buffer = BytesMut::new();
@@ -38,11 +41,18 @@ pub fn calls(
             list_limits::check(&message, LISTS).map_err(Error::Invalid)?;
             let (mut rest, mut has_calls) = (&message[..], false);
             while !rest.is_empty() {
+                let field = rest;
                 match next_field(&mut rest).ok_or_else(malformed)? {
                     (CALLS, call) => {
                         let call = call.and_then(|call| v1::Call::decode(call).ok()).ok_or_else(malformed)?;
                         has_calls = true;
                         yield (call, permit.clone());
+                    }
+                    (HEARTBEATS, _) => {
+                        let alone = v1::MultiplexRequest::decode(&field[..field.len() - rest.len()]);
+                        if alone.map_err(|_| malformed())?.heartbeats {
+                            on_heartbeats();
+                        }
                     }
                     _ => continue,
                 }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::task::{Context, Poll, ready};
+use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::StreamExt;
@@ -15,6 +16,7 @@ use tonic::body::Body;
 
 use super::calls::Opening;
 use crate::common::budget::{Account, Budget, Limit, Permit};
+use crate::transport::heartbeat::Heartbeat;
 use crate::transport::request::PREFIX;
 use crate::transport::response::LARGE_BYTES;
 use crate::transport::status;
@@ -36,6 +38,7 @@ pub struct Outbox {
     is_full: bool,
     large_answers: (Budget, Account),
     room: Permit,
+    heartbeat: Option<Heartbeat>,
     channel: PollSender<Frame<Bytes>>,
 }
 
@@ -48,6 +51,7 @@ pub fn open(Opening { gates, principal, .. }: &Opening) -> (Outbox, Body) {
         is_full: false,
         large_answers: (gates.large_answers.clone(), principal.account),
         room: gates.large_answers.overdraw(principal.account, 0),
+        heartbeat: None,
         channel: PollSender::new(channel),
     };
     (outbox, Body::new(StreamBody::new(ReceiverStream::new(frames).map(Ok::<_, Status>))))
@@ -64,6 +68,19 @@ impl Outbox {
             self.bytes += last.len() - before;
         }
         self.is_full = self.is_full || self.holds_too_much();
+    }
+
+    /// Adds a message with no answers if the stream has been quiet. A flush must follow.
+    pub fn poll_heartbeat(&mut self, context: &mut Context<'_>) {
+        let beat = self.heartbeat.get_or_insert_with(|| Heartbeat::first_after(Duration::ZERO));
+        if self.messages.is_empty() && beat.poll_due(context).is_ready() {
+            self.messages.push_back(vec![0; PREFIX]);
+        }
+        if !self.messages.is_empty() {
+            beat.postpone();
+            // Only so that the task is woken for the next.
+            let _ = beat.poll_due(context);
+        }
     }
 
     /// Whether the client should read before the stream takes on more.

@@ -5,6 +5,7 @@ use std::future::poll_fn;
 use std::panic::AssertUnwindSafe;
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::task::Poll;
 
 use futures_util::FutureExt;
@@ -45,7 +46,9 @@ async fn serve<C: Calls>(
 ) -> Option<(Outbox, Status)> {
     let ((head, body), (turns, mut ended_turns)) = (request.into_parts(), unbounded_channel());
     let room = opening.gates.large_requests.clone();
-    let mut inbox = pin!(Some(inbox::calls(body, room, opening.principal.account)));
+    let wants_heartbeats = AtomicBool::new(false);
+    let on_heartbeats = || wants_heartbeats.store(true, Relaxed);
+    let mut inbox = pin!(Some(inbox::calls(body, room, opening.principal.account, on_heartbeats)));
     let mut stopping = pin!(opening.gates.stopping.clone().cancelled_owned());
     let mut gone = pin!(outbox.closed());
     let mut ledger = Ledger::new::<C>(opening, head, outbox, turns);
@@ -103,6 +106,9 @@ async fn serve<C: Calls>(
             inbox.set(None);
         }
         ledger.shrink();
+        if wants_heartbeats.load(Relaxed) {
+            ledger.outbox.poll_heartbeat(context);
+        }
         let was_full = ledger.outbox.is_full();
         if ledger.outbox.poll_flush(context) == Poll::Ready(Err(())) {
             return Poll::Ready(None);

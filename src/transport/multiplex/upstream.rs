@@ -185,13 +185,16 @@ async fn write(
     let mut queued = Vec::new();
     while queue.recv_many(&mut queued, CALLS_A_MESSAGE).await > 0 {
         let (calls, rooms): (_, Vec<_>) = queued.drain(..).unzip();
-        let (mut request, mut framed) = (MultiplexRequest { calls }, Vec::new());
+        let (mut request, mut framed) = (MultiplexRequest { calls, heartbeats: false }, Vec::new());
         if request.encoded_len() <= SMALL_REQUEST_BYTES {
             streaming::frame(&request, &mut framed);
             request.calls.clear();
         }
         for call in request.calls.drain(..) {
-            streaming::frame(&MultiplexRequest { calls: vec![call] }, &mut framed);
+            streaming::frame(
+                &MultiplexRequest { calls: vec![call], heartbeats: false },
+                &mut framed,
+            );
         }
         requests.send_data(until_sent(framed.into(), rooms), false).ok()?;
     }

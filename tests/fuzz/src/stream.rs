@@ -37,9 +37,10 @@ fn read(bytes: &[u8], piece: usize) -> (Vec<v1::Call>, Code) {
     let body = StreamBody::new(stream::iter(Vec::from_iter(bytes.chunks(piece).map(frame))));
     let room = Budget::new(&Limit { name: "", message: "" }, ROOM, false);
     let mut end = Code::Ok;
-    let calls = inbox::calls(Body::new(body), room.clone(), Account::Trusted).map(|received| {
-        received.map(|(call, _room)| call).map_err(|status| end = status.code()).ok()
-    });
+    let calls =
+        inbox::calls(Body::new(body), room.clone(), Account::Trusted, || ()).map(|received| {
+            received.map(|(call, _room)| call).map_err(|status| end = status.code()).ok()
+        });
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
     let calls = runtime.block_on(calls.filter_map(std::future::ready).collect());
     assert!(room.has_room(Account::Trusted, ROOM));
@@ -68,7 +69,11 @@ pub fn multiplex_samples() -> Vec<Vec<u8>> {
     let kinds = [
         Request::HoldDice(v1::HoldDiceRequest { player_id: 1, reaction, ..Default::default() }),
         Request::RollDiceAndMove(Default::default()),
-        Request::WatchGame(v1::WatchGameRequest { game_id: "g".into(), after_sequence: Some(2) }),
+        Request::WatchGame(v1::WatchGameRequest {
+            game_id: "g".into(),
+            after_sequence: Some(2),
+            heartbeats: true,
+        }),
         Request::SteerSnake(v1::SteerSnakeRequest { direction: 2, ..Default::default() }),
         Request::TickSnakeGame(v1::TickSnakeGameRequest { count: 3, ..Default::default() }),
         Request::WatchSnakeGame(Default::default()),
@@ -76,7 +81,9 @@ pub fn multiplex_samples() -> Vec<Vec<u8>> {
     ];
     let call = |(tag, kind)| v1::Call { tag, token: Some("t".into()), request: Some(kind) };
     let calls = Vec::from_iter((0..).zip(kinds).map(call));
-    let request = |calls: &[v1::Call]| v1::MultiplexRequest { calls: calls.into() }.encode_to_vec();
+    let request = |calls: &[v1::Call]| {
+        v1::MultiplexRequest { calls: calls.into(), heartbeats: true }.encode_to_vec()
+    };
     let framed = [&calls[..3], &[], &calls[3..]].map(|calls| frame(&request(calls)));
     let mut most = vec![v1::Call::default(); 1_000];
     most[0].token = Some("t".repeat(2_200));

@@ -207,7 +207,11 @@ impl Client {
     ) -> Result<Watcher, Status> {
         Ok(Watcher(
             self.games()
-                .watch_game(WatchGameRequest { game_id: id.into(), after_sequence })
+                .watch_game(WatchGameRequest {
+                    game_id: id.into(),
+                    after_sequence,
+                    ..Default::default()
+                })
                 .await?
                 .into_inner(),
         ))
@@ -316,7 +320,10 @@ impl Client {
     pub async fn watch_snake(&self, id: &str) -> SnakeWatcher {
         SnakeWatcher(
             self.arcade()
-                .watch_snake_game(WatchSnakeGameRequest { game_id: id.into() })
+                .watch_snake_game(WatchSnakeGameRequest {
+                    game_id: id.into(),
+                    ..Default::default()
+                })
                 .await
                 .ok_reply(),
         )

@@ -38,7 +38,7 @@ impl Gateway {
     }
 
     pub fn send_calls(&self, calls: Vec<Call>) {
-        self.requests.as_ref().unwrap().send(MultiplexRequest { calls }).ok();
+        self.requests.as_ref().unwrap().send(MultiplexRequest { calls, ..Default::default() }).ok();
     }
 
     pub fn close(&mut self) {

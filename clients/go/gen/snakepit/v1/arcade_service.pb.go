@@ -1029,8 +1029,10 @@ func (x *SnakeGameSummary) GetPlayerName() string {
 }
 
 type WatchSnakeGameRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	GameId        string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	GameId string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	// As in WatchGameRequest.
+	Heartbeats    bool `protobuf:"varint,2,opt,name=heartbeats,proto3" json:"heartbeats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1070,6 +1072,13 @@ func (x *WatchSnakeGameRequest) GetGameId() string {
 		return x.GameId
 	}
 	return ""
+}
+
+func (x *WatchSnakeGameRequest) GetHeartbeats() bool {
+	if x != nil {
+		return x.Heartbeats
+	}
+	return false
 }
 
 type WatchSnakeGameResponse struct {
@@ -1454,9 +1463,12 @@ const file_snakepit_v1_arcade_service_proto_rawDesc = "" +
 	"playerName\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"0\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"P\n" +
 	"\x15WatchSnakeGameRequest\x12\x17\n" +
-	"\agame_id\x18\x01 \x01(\tR\x06gameId\"\x86\x01\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1e\n" +
+	"\n" +
+	"heartbeats\x18\x02 \x01(\bR\n" +
+	"heartbeats\"\x86\x01\n" +
 	"\x16WatchSnakeGameResponse\x124\n" +
 	"\bsnapshot\x18\x01 \x01(\v2\x16.snakepit.v1.SnakeGameH\x00R\bsnapshot\x12,\n" +
 	"\x04step\x18\x02 \x01(\v2\x16.snakepit.v1.SnakeStepH\x00R\x04stepB\b\n" +
@@ -1470,20 +1482,20 @@ const file_snakepit_v1_arcade_service_proto_rawDesc = "" +
 	"\x17PlaySnakeReplayResponse\x124\n" +
 	"\bsnapshot\x18\x01 \x01(\v2\x16.snakepit.v1.SnakeGameH\x00R\bsnapshot\x12,\n" +
 	"\x04step\x18\x02 \x01(\v2\x16.snakepit.v1.SnakeStepH\x00R\x04stepB\b\n" +
-	"\x06update2\xe7\a\n" +
+	"\x06update2\x85\b\n" +
 	"\rArcadeService\x12\\\n" +
 	"\x0fCreateSnakeGame\x12#.snakepit.v1.CreateSnakeGameRequest\x1a$.snakepit.v1.CreateSnakeGameResponse\x12Y\n" +
 	"\x0eStartSnakeGame\x12\".snakepit.v1.StartSnakeGameRequest\x1a#.snakepit.v1.StartSnakeGameResponse\x12Y\n" +
 	"\x0ePauseSnakeGame\x12\".snakepit.v1.PauseSnakeGameRequest\x1a#.snakepit.v1.PauseSnakeGameResponse\x12M\n" +
 	"\n" +
 	"SteerSnake\x12\x1e.snakepit.v1.SteerSnakeRequest\x1a\x1f.snakepit.v1.SteerSnakeResponse\x12V\n" +
-	"\rTickSnakeGame\x12!.snakepit.v1.TickSnakeGameRequest\x1a\".snakepit.v1.TickSnakeGameResponse\x12S\n" +
-	"\fEndSnakeGame\x12 .snakepit.v1.EndSnakeGameRequest\x1a!.snakepit.v1.EndSnakeGameResponse\x12S\n" +
-	"\fGetSnakeGame\x12 .snakepit.v1.GetSnakeGameRequest\x1a!.snakepit.v1.GetSnakeGameResponse\x12Y\n" +
-	"\x0eListSnakeGames\x12\".snakepit.v1.ListSnakeGamesRequest\x1a#.snakepit.v1.ListSnakeGamesResponse\x12[\n" +
-	"\x0eWatchSnakeGame\x12\".snakepit.v1.WatchSnakeGameRequest\x1a#.snakepit.v1.WatchSnakeGameResponse0\x01\x12Y\n" +
-	"\x0eGetSnakeReplay\x12\".snakepit.v1.GetSnakeReplayRequest\x1a#.snakepit.v1.GetSnakeReplayResponse\x12^\n" +
-	"\x0fPlaySnakeReplay\x12#.snakepit.v1.PlaySnakeReplayRequest\x1a$.snakepit.v1.PlaySnakeReplayResponse0\x01BH\n" +
+	"\rTickSnakeGame\x12!.snakepit.v1.TickSnakeGameRequest\x1a\".snakepit.v1.TickSnakeGameResponse\x12X\n" +
+	"\fEndSnakeGame\x12 .snakepit.v1.EndSnakeGameRequest\x1a!.snakepit.v1.EndSnakeGameResponse\"\x03\x90\x02\x02\x12X\n" +
+	"\fGetSnakeGame\x12 .snakepit.v1.GetSnakeGameRequest\x1a!.snakepit.v1.GetSnakeGameResponse\"\x03\x90\x02\x01\x12^\n" +
+	"\x0eListSnakeGames\x12\".snakepit.v1.ListSnakeGamesRequest\x1a#.snakepit.v1.ListSnakeGamesResponse\"\x03\x90\x02\x01\x12`\n" +
+	"\x0eWatchSnakeGame\x12\".snakepit.v1.WatchSnakeGameRequest\x1a#.snakepit.v1.WatchSnakeGameResponse\"\x03\x90\x02\x010\x01\x12^\n" +
+	"\x0eGetSnakeReplay\x12\".snakepit.v1.GetSnakeReplayRequest\x1a#.snakepit.v1.GetSnakeReplayResponse\"\x03\x90\x02\x01\x12c\n" +
+	"\x0fPlaySnakeReplay\x12#.snakepit.v1.PlaySnakeReplayRequest\x1a$.snakepit.v1.PlaySnakeReplayResponse\"\x03\x90\x02\x010\x01BH\n" +
 	"\vsnakepit.v1B\x12ArcadeServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3"
 
 var (

@@ -346,9 +346,9 @@ const file_snakepit_v1_feed_service_proto_rawDesc = "" +
 	"\x13FEED_CHANGE_CREATED\x10\x01\x12\x17\n" +
 	"\x13FEED_CHANGE_STARTED\x10\x02\x12\x15\n" +
 	"\x11FEED_CHANGE_ENDED\x10\x03\x12\x17\n" +
-	"\x13FEED_CHANGE_DELETED\x10\x042[\n" +
-	"\vFeedService\x12L\n" +
-	"\tWatchFeed\x12\x1d.snakepit.v1.WatchFeedRequest\x1a\x1e.snakepit.v1.WatchFeedResponse0\x01BF\n" +
+	"\x13FEED_CHANGE_DELETED\x10\x042`\n" +
+	"\vFeedService\x12Q\n" +
+	"\tWatchFeed\x12\x1d.snakepit.v1.WatchFeedRequest\x1a\x1e.snakepit.v1.WatchFeedResponse\"\x03\x90\x02\x010\x01BF\n" +
 	"\vsnakepit.v1B\x10FeedServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3"
 
 var (

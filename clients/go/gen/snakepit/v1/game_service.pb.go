@@ -769,6 +769,9 @@ type WatchGameRequest struct {
 	// Unset: a snapshot first, then each later event. Set: no snapshot, and every event
 	// after this one, so 0 replays the game from its creation.
 	AfterSequence *uint32 `protobuf:"varint,2,opt,name=after_sequence,json=afterSequence,proto3,oneof" json:"after_sequence,omitempty"`
+	// Send an empty response whenever there is nothing else to send at the start, and after
+	// each 5 seconds of quiet. Browsers and proxies cannot tell a quiet stream from a dead one.
+	Heartbeats    bool `protobuf:"varint,3,opt,name=heartbeats,proto3" json:"heartbeats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -815,6 +818,13 @@ func (x *WatchGameRequest) GetAfterSequence() uint32 {
 		return *x.AfterSequence
 	}
 	return 0
+}
+
+func (x *WatchGameRequest) GetHeartbeats() bool {
+	if x != nil {
+		return x.Heartbeats
+	}
+	return false
 }
 
 type WatchGameResponse struct {
@@ -2040,10 +2050,13 @@ const file_snakepit_v1_game_service_proto_rawDesc = "" +
 	"\n" +
 	"\b_successB\f\n" +
 	"\n" +
-	"_holder_id\"j\n" +
+	"_holder_id\"\x8a\x01\n" +
 	"\x10WatchGameRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12*\n" +
-	"\x0eafter_sequence\x18\x02 \x01(\rH\x00R\rafterSequence\x88\x01\x01B\x11\n" +
+	"\x0eafter_sequence\x18\x02 \x01(\rH\x00R\rafterSequence\x88\x01\x01\x12\x1e\n" +
+	"\n" +
+	"heartbeats\x18\x03 \x01(\bR\n" +
+	"heartbeatsB\x11\n" +
 	"\x0f_after_sequence\"~\n" +
 	"\x11WatchGameResponse\x12/\n" +
 	"\bsnapshot\x18\x01 \x01(\v2\x11.snakepit.v1.GameH\x00R\bsnapshot\x12.\n" +
@@ -2153,24 +2166,24 @@ const file_snakepit_v1_game_service_proto_rawDesc = "" +
 	"\x15REFUSAL_DICE_NOT_HELD\x10\x06\x12\x1a\n" +
 	"\x16REFUSAL_NOT_THE_HOLDER\x10\a\x12\x11\n" +
 	"\rREFUSAL_STALE\x10\b\x12\x15\n" +
-	"\x11REFUSAL_TOO_EARLY\x10\t2\x95\b\n" +
+	"\x11REFUSAL_TOO_EARLY\x10\t2\xae\b\n" +
 	"\vGameService\x12M\n" +
 	"\n" +
 	"CreateGame\x12\x1e.snakepit.v1.CreateGameRequest\x1a\x1f.snakepit.v1.CreateGameResponse\x12G\n" +
 	"\bHoldDice\x12\x1c.snakepit.v1.HoldDiceRequest\x1a\x1d.snakepit.v1.HoldDiceResponse\x12\\\n" +
-	"\x0fRollDiceAndMove\x12#.snakepit.v1.RollDiceAndMoveRequest\x1a$.snakepit.v1.RollDiceAndMoveResponse\x12L\n" +
-	"\tWatchGame\x12\x1d.snakepit.v1.WatchGameRequest\x1a\x1e.snakepit.v1.WatchGameResponse0\x01\x12D\n" +
-	"\aGetGame\x12\x1b.snakepit.v1.GetGameRequest\x1a\x1c.snakepit.v1.GetGameResponse\x12J\n" +
-	"\tListGames\x12\x1d.snakepit.v1.ListGamesRequest\x1a\x1e.snakepit.v1.ListGamesResponse\x12G\n" +
+	"\x0fRollDiceAndMove\x12#.snakepit.v1.RollDiceAndMoveRequest\x1a$.snakepit.v1.RollDiceAndMoveResponse\x12Q\n" +
+	"\tWatchGame\x12\x1d.snakepit.v1.WatchGameRequest\x1a\x1e.snakepit.v1.WatchGameResponse\"\x03\x90\x02\x010\x01\x12I\n" +
+	"\aGetGame\x12\x1b.snakepit.v1.GetGameRequest\x1a\x1c.snakepit.v1.GetGameResponse\"\x03\x90\x02\x01\x12O\n" +
+	"\tListGames\x12\x1d.snakepit.v1.ListGamesRequest\x1a\x1e.snakepit.v1.ListGamesResponse\"\x03\x90\x02\x01\x12G\n" +
 	"\bJoinGame\x12\x1c.snakepit.v1.JoinGameRequest\x1a\x1d.snakepit.v1.JoinGameResponse\x12J\n" +
 	"\tStartGame\x12\x1d.snakepit.v1.StartGameRequest\x1a\x1e.snakepit.v1.StartGameResponse\x12J\n" +
 	"\tLeaveGame\x12\x1d.snakepit.v1.LeaveGameRequest\x1a\x1e.snakepit.v1.LeaveGameResponse\x12M\n" +
 	"\n" +
 	"CancelGame\x12\x1e.snakepit.v1.CancelGameRequest\x1a\x1f.snakepit.v1.CancelGameResponse\x12\\\n" +
-	"\x0fSetCellCapacity\x12#.snakepit.v1.SetCellCapacityRequest\x1a$.snakepit.v1.SetCellCapacityResponse\x12M\n" +
+	"\x0fSetCellCapacity\x12#.snakepit.v1.SetCellCapacityRequest\x1a$.snakepit.v1.SetCellCapacityResponse\x12R\n" +
 	"\n" +
-	"DeleteGame\x12\x1e.snakepit.v1.DeleteGameRequest\x1a\x1f.snakepit.v1.DeleteGameResponse\x12S\n" +
-	"\fAnalyzeBoard\x12 .snakepit.v1.AnalyzeBoardRequest\x1a!.snakepit.v1.AnalyzeBoardResponseBF\n" +
+	"DeleteGame\x12\x1e.snakepit.v1.DeleteGameRequest\x1a\x1f.snakepit.v1.DeleteGameResponse\"\x03\x90\x02\x02\x12X\n" +
+	"\fAnalyzeBoard\x12 .snakepit.v1.AnalyzeBoardRequest\x1a!.snakepit.v1.AnalyzeBoardResponse\"\x03\x90\x02\x01BF\n" +
 	"\vsnakepit.v1B\x10GameServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3"
 
 var (

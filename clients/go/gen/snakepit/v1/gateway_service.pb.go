@@ -24,7 +24,11 @@ const (
 type MultiplexRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// At most 1,000. The server reads no further while 4,096 are unanswered, watches aside.
-	Calls         []*Call `protobuf:"bytes,1,rep,name=calls,proto3" json:"calls,omitempty"`
+	Calls []*Call `protobuf:"bytes,1,rep,name=calls,proto3" json:"calls,omitempty"`
+	// From this request on, send a response with no answers: at once if there is nothing else
+	// to send, and after each 5 seconds of quiet. It covers the whole stream, so its watches need
+	// no heartbeats of their own. A watch that asks for them gets them as empty updates.
+	Heartbeats    bool `protobuf:"varint,2,opt,name=heartbeats,proto3" json:"heartbeats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -64,6 +68,13 @@ func (x *MultiplexRequest) GetCalls() []*Call {
 		return x.Calls
 	}
 	return nil
+}
+
+func (x *MultiplexRequest) GetHeartbeats() bool {
+	if x != nil {
+		return x.Heartbeats
+	}
+	return false
 }
 
 type MultiplexResponse struct {
@@ -583,9 +594,12 @@ var File_snakepit_v1_gateway_service_proto protoreflect.FileDescriptor
 
 const file_snakepit_v1_gateway_service_proto_rawDesc = "" +
 	"\n" +
-	"!snakepit/v1/gateway_service.proto\x12\vsnakepit.v1\x1a snakepit/v1/arcade_service.proto\x1a\x18snakepit/v1/common.proto\x1a\x1esnakepit/v1/game_service.proto\";\n" +
+	"!snakepit/v1/gateway_service.proto\x12\vsnakepit.v1\x1a snakepit/v1/arcade_service.proto\x1a\x18snakepit/v1/common.proto\x1a\x1esnakepit/v1/game_service.proto\"[\n" +
 	"\x10MultiplexRequest\x12'\n" +
-	"\x05calls\x18\x01 \x03(\v2\x11.snakepit.v1.CallR\x05calls\"B\n" +
+	"\x05calls\x18\x01 \x03(\v2\x11.snakepit.v1.CallR\x05calls\x12\x1e\n" +
+	"\n" +
+	"heartbeats\x18\x02 \x01(\bR\n" +
+	"heartbeats\"B\n" +
 	"\x11MultiplexResponse\x12-\n" +
 	"\aanswers\x18\x01 \x03(\v2\x13.snakepit.v1.AnswerR\aanswers\"\x95\x04\n" +
 	"\x04Call\x12\x10\n" +

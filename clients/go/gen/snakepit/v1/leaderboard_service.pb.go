@@ -444,10 +444,10 @@ const file_snakepit_v1_leaderboard_service_proto_rawDesc = "" +
 	"\x0fLeaderboardKind\x12 \n" +
 	"\x1cLEADERBOARD_KIND_UNSPECIFIED\x10\x00\x12!\n" +
 	"\x1dLEADERBOARD_KIND_LADDERS_WINS\x10\x01\x12 \n" +
-	"\x1cLEADERBOARD_KIND_SNAKE_SCORE\x10\x022\xc7\x01\n" +
-	"\x12LeaderboardService\x12Y\n" +
-	"\x0eGetLeaderboard\x12\".snakepit.v1.GetLeaderboardRequest\x1a#.snakepit.v1.GetLeaderboardResponse\x12V\n" +
-	"\rDeleteEntries\x12!.snakepit.v1.DeleteEntriesRequest\x1a\".snakepit.v1.DeleteEntriesResponseBM\n" +
+	"\x1cLEADERBOARD_KIND_SNAKE_SCORE\x10\x022\xd1\x01\n" +
+	"\x12LeaderboardService\x12^\n" +
+	"\x0eGetLeaderboard\x12\".snakepit.v1.GetLeaderboardRequest\x1a#.snakepit.v1.GetLeaderboardResponse\"\x03\x90\x02\x01\x12[\n" +
+	"\rDeleteEntries\x12!.snakepit.v1.DeleteEntriesRequest\x1a\".snakepit.v1.DeleteEntriesResponse\"\x03\x90\x02\x02BM\n" +
 	"\vsnakepit.v1B\x17LeaderboardServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3"
 
 var (

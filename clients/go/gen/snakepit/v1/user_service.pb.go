@@ -276,10 +276,10 @@ const file_snakepit_v1_user_service_proto_rawDesc = "" +
 	"\n" +
 	"host_token\x18\x03 \x01(\tR\thostTokenB\f\n" +
 	"\n" +
-	"_player_id2\xb1\x01\n" +
-	"\vUserService\x12\\\n" +
-	"\x0fCreateUserToken\x12#.snakepit.v1.CreateUserTokenRequest\x1a$.snakepit.v1.CreateUserTokenResponse\x12D\n" +
-	"\aGetSeat\x12\x1b.snakepit.v1.GetSeatRequest\x1a\x1c.snakepit.v1.GetSeatResponseBF\n" +
+	"_player_id2\xbb\x01\n" +
+	"\vUserService\x12a\n" +
+	"\x0fCreateUserToken\x12#.snakepit.v1.CreateUserTokenRequest\x1a$.snakepit.v1.CreateUserTokenResponse\"\x03\x90\x02\x02\x12I\n" +
+	"\aGetSeat\x12\x1b.snakepit.v1.GetSeatRequest\x1a\x1c.snakepit.v1.GetSeatResponse\"\x03\x90\x02\x01BF\n" +
 	"\vsnakepit.v1B\x10UserServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3"
 
 var (

@@ -194,10 +194,12 @@ class SnakeGameSummary(_message.Message):
     def __init__(self, game_id: _Optional[str] = ..., status: _Optional[_Union[_arcade_pb2.SnakeStatus, str]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., score: _Optional[int] = ..., end: _Optional[_Union[_arcade_pb2.SnakeEnd, str]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., labels: _Optional[_Mapping[str, str]] = ..., user_id: _Optional[str] = ..., player_name: _Optional[str] = ...) -> None: ...
 
 class WatchSnakeGameRequest(_message.Message):
-    __slots__ = ("game_id",)
+    __slots__ = ("game_id", "heartbeats")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    HEARTBEATS_FIELD_NUMBER: _ClassVar[int]
     game_id: str
-    def __init__(self, game_id: _Optional[str] = ...) -> None: ...
+    heartbeats: bool
+    def __init__(self, game_id: _Optional[str] = ..., heartbeats: _Optional[bool] = ...) -> None: ...
 
 class WatchSnakeGameResponse(_message.Message):
     __slots__ = ("snapshot", "step")

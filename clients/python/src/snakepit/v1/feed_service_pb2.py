@@ -27,7 +27,7 @@ from snakepit.v1 import arcade_service_pb2 as snakepit_dot_v1_dot_arcade__servic
 from snakepit.v1 import game_pb2 as snakepit_dot_v1_dot_game__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1esnakepit/v1/feed_service.proto\x12\x0bsnakepit.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a snakepit/v1/arcade_service.proto\x1a\x16snakepit/v1/game.proto\"\xce\x01\n\x10WatchFeedRequest\x12\x14\n\x0c\x61\x66ter_cursor\x18\x01 \x01(\t\x12\x10\n\x08\x66rom_now\x18\x02 \x01(\x08\x12(\n\x07\x63hanges\x18\x03 \x03(\x0e\x32\x17.snakepit.v1.FeedChange\x12\x39\n\x06labels\x18\x04 \x03(\x0b\x32).snakepit.v1.WatchFeedRequest.LabelsEntry\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"J\n\x11WatchFeedResponse\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12%\n\x05\x65ntry\x18\x02 \x01(\x0b\x32\x16.snakepit.v1.FeedEntry\"\xd4\x01\n\tFeedEntry\x12\'\n\x06\x63hange\x18\x01 \x01(\x0e\x32\x17.snakepit.v1.FeedChange\x12\x0f\n\x07game_id\x18\x02 \x01(\t\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07ladders\x18\x04 \x01(\x0b\x32\x18.snakepit.v1.GameSummaryH\x00\x12.\n\x05snake\x18\x05 \x01(\x0b\x32\x1d.snakepit.v1.SnakeGameSummaryH\x00\x42\x06\n\x04game*\x8b\x01\n\nFeedChange\x12\x1b\n\x17\x46\x45\x45\x44_CHANGE_UNSPECIFIED\x10\x00\x12\x17\n\x13\x46\x45\x45\x44_CHANGE_CREATED\x10\x01\x12\x17\n\x13\x46\x45\x45\x44_CHANGE_STARTED\x10\x02\x12\x15\n\x11\x46\x45\x45\x44_CHANGE_ENDED\x10\x03\x12\x17\n\x13\x46\x45\x45\x44_CHANGE_DELETED\x10\x04\x32[\n\x0b\x46\x65\x65\x64Service\x12L\n\tWatchFeed\x12\x1d.snakepit.v1.WatchFeedRequest\x1a\x1e.snakepit.v1.WatchFeedResponse0\x01\x42\x46\n\x0bsnakepit.v1B\x10\x46\x65\x65\x64ServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1esnakepit/v1/feed_service.proto\x12\x0bsnakepit.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a snakepit/v1/arcade_service.proto\x1a\x16snakepit/v1/game.proto\"\xce\x01\n\x10WatchFeedRequest\x12\x14\n\x0c\x61\x66ter_cursor\x18\x01 \x01(\t\x12\x10\n\x08\x66rom_now\x18\x02 \x01(\x08\x12(\n\x07\x63hanges\x18\x03 \x03(\x0e\x32\x17.snakepit.v1.FeedChange\x12\x39\n\x06labels\x18\x04 \x03(\x0b\x32).snakepit.v1.WatchFeedRequest.LabelsEntry\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"J\n\x11WatchFeedResponse\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12%\n\x05\x65ntry\x18\x02 \x01(\x0b\x32\x16.snakepit.v1.FeedEntry\"\xd4\x01\n\tFeedEntry\x12\'\n\x06\x63hange\x18\x01 \x01(\x0e\x32\x17.snakepit.v1.FeedChange\x12\x0f\n\x07game_id\x18\x02 \x01(\t\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07ladders\x18\x04 \x01(\x0b\x32\x18.snakepit.v1.GameSummaryH\x00\x12.\n\x05snake\x18\x05 \x01(\x0b\x32\x1d.snakepit.v1.SnakeGameSummaryH\x00\x42\x06\n\x04game*\x8b\x01\n\nFeedChange\x12\x1b\n\x17\x46\x45\x45\x44_CHANGE_UNSPECIFIED\x10\x00\x12\x17\n\x13\x46\x45\x45\x44_CHANGE_CREATED\x10\x01\x12\x17\n\x13\x46\x45\x45\x44_CHANGE_STARTED\x10\x02\x12\x15\n\x11\x46\x45\x45\x44_CHANGE_ENDED\x10\x03\x12\x17\n\x13\x46\x45\x45\x44_CHANGE_DELETED\x10\x04\x32`\n\x0b\x46\x65\x65\x64Service\x12Q\n\tWatchFeed\x12\x1d.snakepit.v1.WatchFeedRequest\x1a\x1e.snakepit.v1.WatchFeedResponse\"\x03\x90\x02\x01\x30\x01\x42\x46\n\x0bsnakepit.v1B\x10\x46\x65\x65\x64ServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,6 +37,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\013snakepit.v1B\020FeedServiceProtoP\001Z#snakepit/gen/snakepit/v1;snakepitv1'
   _globals['_WATCHFEEDREQUEST_LABELSENTRY']._loaded_options = None
   _globals['_WATCHFEEDREQUEST_LABELSENTRY']._serialized_options = b'8\001'
+  _globals['_FEEDSERVICE'].methods_by_name['WatchFeed']._loaded_options = None
+  _globals['_FEEDSERVICE'].methods_by_name['WatchFeed']._serialized_options = b'\220\002\001'
   _globals['_FEEDCHANGE']._serialized_start=639
   _globals['_FEEDCHANGE']._serialized_end=778
   _globals['_WATCHFEEDREQUEST']._serialized_start=139
@@ -48,5 +50,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_FEEDENTRY']._serialized_start=424
   _globals['_FEEDENTRY']._serialized_end=636
   _globals['_FEEDSERVICE']._serialized_start=780
-  _globals['_FEEDSERVICE']._serialized_end=871
+  _globals['_FEEDSERVICE']._serialized_end=876
 # @@protoc_insertion_point(module_scope)

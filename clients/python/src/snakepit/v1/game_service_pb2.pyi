@@ -186,12 +186,14 @@ class RollDiceAndMoveResponse(_message.Message):
     def __init__(self, success: _Optional[bool] = ..., refusal: _Optional[_Union[Refusal, str]] = ..., holder_id: _Optional[int] = ..., sequence: _Optional[int] = ..., move: _Optional[_Union[_game_pb2.Move, _Mapping]] = ..., outcome: _Optional[_Union[_game_pb2.Outcome, _Mapping]] = ...) -> None: ...
 
 class WatchGameRequest(_message.Message):
-    __slots__ = ("game_id", "after_sequence")
+    __slots__ = ("game_id", "after_sequence", "heartbeats")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     AFTER_SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    HEARTBEATS_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     after_sequence: int
-    def __init__(self, game_id: _Optional[str] = ..., after_sequence: _Optional[int] = ...) -> None: ...
+    heartbeats: bool
+    def __init__(self, game_id: _Optional[str] = ..., after_sequence: _Optional[int] = ..., heartbeats: _Optional[bool] = ...) -> None: ...
 
 class WatchGameResponse(_message.Message):
     __slots__ = ("snapshot", "event")

@@ -35,7 +35,8 @@ class GameServiceStub:
     took effect answers its retry with the same result and changes nothing. A refused call
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
     remembers the ids that created and joined it, and the last 8 of each player and the host.
-    Any text of at most 128 bytes is accepted as an id.
+    Any text of at most 128 bytes is accepted as an id. Every call with no request_id, in any
+    service, has an idempotency_level and is safe to repeat as it is, except for Multiplex.
 
     A trusted caller is one that sends the API key or, to a server that has neither a key nor
     guests, anything but a user token. What is marked "Trusted only" is NOT_ALLOWED to the others,
@@ -128,7 +129,8 @@ class GameServiceServicer:
     took effect answers its retry with the same result and changes nothing. A refused call
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
     remembers the ids that created and joined it, and the last 8 of each player and the host.
-    Any text of at most 128 bytes is accepted as an id.
+    Any text of at most 128 bytes is accepted as an id. Every call with no request_id, in any
+    service, has an idempotency_level and is safe to repeat as it is, except for Multiplex.
 
     A trusted caller is one that sends the API key or, to a server that has neither a key nor
     guests, anything but a user token. What is marked "Trusted only" is NOT_ALLOWED to the others,
@@ -323,7 +325,8 @@ class GameService:
     took effect answers its retry with the same result and changes nothing. A refused call
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
     remembers the ids that created and joined it, and the last 8 of each player and the host.
-    Any text of at most 128 bytes is accepted as an id.
+    Any text of at most 128 bytes is accepted as an id. Every call with no request_id, in any
+    service, has an idempotency_level and is safe to repeat as it is, except for Multiplex.
 
     A trusted caller is one that sends the API key or, to a server that has neither a key nor
     guests, anything but a user token. What is marked "Trusted only" is NOT_ALLOWED to the others,

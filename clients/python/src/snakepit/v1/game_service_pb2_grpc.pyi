@@ -36,7 +36,8 @@ class GameServiceStub:
     took effect answers its retry with the same result and changes nothing. A refused call
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
     remembers the ids that created and joined it, and the last 8 of each player and the host.
-    Any text of at most 128 bytes is accepted as an id.
+    Any text of at most 128 bytes is accepted as an id. Every call with no request_id, in any
+    service, has an idempotency_level and is safe to repeat as it is, except for Multiplex.
 
     A trusted caller is one that sends the API key or, to a server that has neither a key nor
     guests, anything but a user token. What is marked "Trusted only" is NOT_ALLOWED to the others,
@@ -102,7 +103,8 @@ class GameServiceAsyncStub(GameServiceStub):
     took effect answers its retry with the same result and changes nothing. A refused call
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
     remembers the ids that created and joined it, and the last 8 of each player and the host.
-    Any text of at most 128 bytes is accepted as an id.
+    Any text of at most 128 bytes is accepted as an id. Every call with no request_id, in any
+    service, has an idempotency_level and is safe to repeat as it is, except for Multiplex.
 
     A trusted caller is one that sends the API key or, to a server that has neither a key nor
     guests, anything but a user token. What is marked "Trusted only" is NOT_ALLOWED to the others,
@@ -164,7 +166,8 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
     took effect answers its retry with the same result and changes nothing. A refused call
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
     remembers the ids that created and joined it, and the last 8 of each player and the host.
-    Any text of at most 128 bytes is accepted as an id.
+    Any text of at most 128 bytes is accepted as an id. Every call with no request_id, in any
+    service, has an idempotency_level and is safe to repeat as it is, except for Multiplex.
 
     A trusted caller is one that sends the API key or, to a server that has neither a key nor
     guests, anything but a user token. What is marked "Trusted only" is NOT_ALLOWED to the others,

@@ -10,10 +10,12 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class MultiplexRequest(_message.Message):
-    __slots__ = ("calls",)
+    __slots__ = ("calls", "heartbeats")
     CALLS_FIELD_NUMBER: _ClassVar[int]
+    HEARTBEATS_FIELD_NUMBER: _ClassVar[int]
     calls: _containers.RepeatedCompositeFieldContainer[Call]
-    def __init__(self, calls: _Optional[_Iterable[_Union[Call, _Mapping]]] = ...) -> None: ...
+    heartbeats: bool
+    def __init__(self, calls: _Optional[_Iterable[_Union[Call, _Mapping]]] = ..., heartbeats: _Optional[bool] = ...) -> None: ...
 
 class MultiplexResponse(_message.Message):
     __slots__ = ("answers",)

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%snakepit/v1/leaderboard_service.proto\x12\x0bsnakepit.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x89\x01\n\x15GetLeaderboardRequest\x12*\n\x04kind\x18\x01 \x01(\x0e\x32\x1c.snakepit.v1.LeaderboardKind\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\x0f\n\x07user_id\x18\x05 \x01(\t\"\x94\x01\n\x16GetLeaderboardResponse\x12.\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x1d.snakepit.v1.LeaderboardEntry\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x31\n\nuser_entry\x18\x03 \x01(\x0b\x32\x1d.snakepit.v1.LeaderboardEntry\"\x98\x01\n\x10LeaderboardEntry\x12\x0c\n\x04rank\x18\x01 \x01(\x03\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x03\x12\r\n\x05games\x18\x05 \x01(\x03\x12\x0f\n\x07game_id\x18\x06 \x01(\t\x12(\n\x04time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"a\n\x14\x44\x65leteEntriesRequest\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12*\n\x04kind\x18\x02 \x01(\x0e\x32\x1c.snakepit.v1.LeaderboardKind\x12\x0c\n\x04name\x18\x03 \x01(\t\"\x17\n\x15\x44\x65leteEntriesResponse*x\n\x0fLeaderboardKind\x12 \n\x1cLEADERBOARD_KIND_UNSPECIFIED\x10\x00\x12!\n\x1dLEADERBOARD_KIND_LADDERS_WINS\x10\x01\x12 \n\x1cLEADERBOARD_KIND_SNAKE_SCORE\x10\x02\x32\xc7\x01\n\x12LeaderboardService\x12Y\n\x0eGetLeaderboard\x12\".snakepit.v1.GetLeaderboardRequest\x1a#.snakepit.v1.GetLeaderboardResponse\x12V\n\rDeleteEntries\x12!.snakepit.v1.DeleteEntriesRequest\x1a\".snakepit.v1.DeleteEntriesResponseBM\n\x0bsnakepit.v1B\x17LeaderboardServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%snakepit/v1/leaderboard_service.proto\x12\x0bsnakepit.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x89\x01\n\x15GetLeaderboardRequest\x12*\n\x04kind\x18\x01 \x01(\x0e\x32\x1c.snakepit.v1.LeaderboardKind\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\x0f\n\x07user_id\x18\x05 \x01(\t\"\x94\x01\n\x16GetLeaderboardResponse\x12.\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x1d.snakepit.v1.LeaderboardEntry\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x31\n\nuser_entry\x18\x03 \x01(\x0b\x32\x1d.snakepit.v1.LeaderboardEntry\"\x98\x01\n\x10LeaderboardEntry\x12\x0c\n\x04rank\x18\x01 \x01(\x03\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x03\x12\r\n\x05games\x18\x05 \x01(\x03\x12\x0f\n\x07game_id\x18\x06 \x01(\t\x12(\n\x04time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"a\n\x14\x44\x65leteEntriesRequest\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12*\n\x04kind\x18\x02 \x01(\x0e\x32\x1c.snakepit.v1.LeaderboardKind\x12\x0c\n\x04name\x18\x03 \x01(\t\"\x17\n\x15\x44\x65leteEntriesResponse*x\n\x0fLeaderboardKind\x12 \n\x1cLEADERBOARD_KIND_UNSPECIFIED\x10\x00\x12!\n\x1dLEADERBOARD_KIND_LADDERS_WINS\x10\x01\x12 \n\x1cLEADERBOARD_KIND_SNAKE_SCORE\x10\x02\x32\xd1\x01\n\x12LeaderboardService\x12^\n\x0eGetLeaderboard\x12\".snakepit.v1.GetLeaderboardRequest\x1a#.snakepit.v1.GetLeaderboardResponse\"\x03\x90\x02\x01\x12[\n\rDeleteEntries\x12!.snakepit.v1.DeleteEntriesRequest\x1a\".snakepit.v1.DeleteEntriesResponse\"\x03\x90\x02\x02\x42M\n\x0bsnakepit.v1B\x17LeaderboardServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,6 +33,10 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'snakepit.v1.leaderboard_ser
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\013snakepit.v1B\027LeaderboardServiceProtoP\001Z#snakepit/gen/snakepit/v1;snakepitv1'
+  _globals['_LEADERBOARDSERVICE'].methods_by_name['GetLeaderboard']._loaded_options = None
+  _globals['_LEADERBOARDSERVICE'].methods_by_name['GetLeaderboard']._serialized_options = b'\220\002\001'
+  _globals['_LEADERBOARDSERVICE'].methods_by_name['DeleteEntries']._loaded_options = None
+  _globals['_LEADERBOARDSERVICE'].methods_by_name['DeleteEntries']._serialized_options = b'\220\002\002'
   _globals['_LEADERBOARDKIND']._serialized_start=657
   _globals['_LEADERBOARDKIND']._serialized_end=777
   _globals['_GETLEADERBOARDREQUEST']._serialized_start=88
@@ -46,5 +50,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DELETEENTRIESRESPONSE']._serialized_start=632
   _globals['_DELETEENTRIESRESPONSE']._serialized_end=655
   _globals['_LEADERBOARDSERVICE']._serialized_start=780
-  _globals['_LEADERBOARDSERVICE']._serialized_end=979
+  _globals['_LEADERBOARDSERVICE']._serialized_end=989
 # @@protoc_insertion_point(module_scope)

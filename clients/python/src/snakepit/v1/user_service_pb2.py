@@ -26,7 +26,7 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1esnakepit/v1/user_service.proto\x12\x0bsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"V\n\x16\x43reateUserTokenRequest\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12+\n\x08lifetime\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\"o\n\x17\x43reateUserTokenResponse\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\x12\n\nuser_token\x18\x02 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"2\n\x0eGetSeatRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\"a\n\x0fGetSeatResponse\x12\x16\n\tplayer_id\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0cplayer_token\x18\x02 \x01(\t\x12\x12\n\nhost_token\x18\x03 \x01(\tB\x0c\n\n_player_id2\xb1\x01\n\x0bUserService\x12\\\n\x0f\x43reateUserToken\x12#.snakepit.v1.CreateUserTokenRequest\x1a$.snakepit.v1.CreateUserTokenResponse\x12\x44\n\x07GetSeat\x12\x1b.snakepit.v1.GetSeatRequest\x1a\x1c.snakepit.v1.GetSeatResponseBF\n\x0bsnakepit.v1B\x10UserServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1esnakepit/v1/user_service.proto\x12\x0bsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"V\n\x16\x43reateUserTokenRequest\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12+\n\x08lifetime\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\"o\n\x17\x43reateUserTokenResponse\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\x12\n\nuser_token\x18\x02 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"2\n\x0eGetSeatRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\"a\n\x0fGetSeatResponse\x12\x16\n\tplayer_id\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0cplayer_token\x18\x02 \x01(\t\x12\x12\n\nhost_token\x18\x03 \x01(\tB\x0c\n\n_player_id2\xbb\x01\n\x0bUserService\x12\x61\n\x0f\x43reateUserToken\x12#.snakepit.v1.CreateUserTokenRequest\x1a$.snakepit.v1.CreateUserTokenResponse\"\x03\x90\x02\x02\x12I\n\x07GetSeat\x12\x1b.snakepit.v1.GetSeatRequest\x1a\x1c.snakepit.v1.GetSeatResponse\"\x03\x90\x02\x01\x42\x46\n\x0bsnakepit.v1B\x10UserServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,6 +34,10 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'snakepit.v1.user_service_pb
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\013snakepit.v1B\020UserServiceProtoP\001Z#snakepit/gen/snakepit/v1;snakepitv1'
+  _globals['_USERSERVICE'].methods_by_name['CreateUserToken']._loaded_options = None
+  _globals['_USERSERVICE'].methods_by_name['CreateUserToken']._serialized_options = b'\220\002\002'
+  _globals['_USERSERVICE'].methods_by_name['GetSeat']._loaded_options = None
+  _globals['_USERSERVICE'].methods_by_name['GetSeat']._serialized_options = b'\220\002\001'
   _globals['_CREATEUSERTOKENREQUEST']._serialized_start=112
   _globals['_CREATEUSERTOKENREQUEST']._serialized_end=198
   _globals['_CREATEUSERTOKENRESPONSE']._serialized_start=200
@@ -43,5 +47,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETSEATRESPONSE']._serialized_start=365
   _globals['_GETSEATRESPONSE']._serialized_end=462
   _globals['_USERSERVICE']._serialized_start=465
-  _globals['_USERSERVICE']._serialized_end=642
+  _globals['_USERSERVICE']._serialized_end=652
 # @@protoc_insertion_point(module_scope)
