@@ -63,6 +63,8 @@ class Stream:
     def finish_without_trailers(self) -> None:
         self.begin()
         self.connection.act(lambda h2: h2.end_stream(self._number))
+        # As a proxy does to a request that is unfinished. gRPC's C core sees no end without it.
+        self.reset("NO_ERROR")
 
     def finish_as_page(self, http_status: str) -> None:
         """Answers as a proxy does that knows nothing of gRPC."""
