@@ -9,7 +9,7 @@ check-conformance: check-conformance-runner
 
 check-conformance-runner: $(CLIENT_TOOLS)/python.stamp
 	cd clients/conformance && "$(CLIENT_BIN)/ruff" format --check && "$(CLIENT_BIN)/ruff" check
-	cd clients/conformance && "$(CLIENT_BIN)/mypy" .
+	cd clients/conformance && "$(CLIENT_BIN)/mypy" . && "$(CLIENT_BIN)/pytest" planted.py
 
 check-conformance-cli: binary $(CLIENT_TOOLS)/python.stamp
 	$(CONFORM) --command-line "$(SNAKEPIT_BIN)"

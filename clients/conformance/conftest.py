@@ -6,8 +6,11 @@ from contextlib import closing
 import pytest
 
 from runner import cases
+from runner.client import Client
 from runner.command_line import CommandLine
 from runner.driver import Driver
+
+pytest.register_assert_rewrite("runner.checks", "runner.dice")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -31,6 +34,6 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 
 @pytest.fixture(scope="session")
-def client(pytestconfig: pytest.Config) -> Iterator[Driver | CommandLine]:
+def client(pytestconfig: pytest.Config) -> Iterator[Client]:
     with closing(chosen(pytestconfig)) as client:
         yield client

@@ -13,6 +13,7 @@ from runner.contract import METHODS, Json, parse, updates
 FOLDER = Path(__file__).parents[1] / "cases"
 WATCHES = {"WatchGame": "watch", "WatchSnakeGame": "watch_snake", "WatchFeed": "watch_feed"}
 TOKEN = "the-key"
+AMPLE_MS = 15_000
 
 
 def steps(script: str) -> list[list[str]]:
@@ -37,6 +38,7 @@ class Task:
     sent: list[Json] = field(default_factory=list)
     tries: list[int] | None = None
     least_ms: int = 0
+    paced: bool = False
 
     def message(self) -> Any:
         return parse(METHODS[self.method].request, self.request)
@@ -48,8 +50,9 @@ class Task:
         given = [u for word, n in steps(self.gives) for u in updates(self.message(), word, int(n))]
         return [each["event"] for each in given] if self.method == "WatchGame" else given
 
-    def for_driver(self) -> Json:
-        options = {"token": self.token, "deadline_ms": self.deadline_ms, "take": self.take}
+    def for_driver(self, case: "Case") -> Json:
+        deadline_ms = self.deadline_ms and case.time(self.deadline_ms)
+        options = {"token": self.token, "deadline_ms": deadline_ms, "take": self.take}
         return {
             "do": WATCHES.get(self.method, "call"),
             "method": METHODS[self.method].path,
@@ -63,20 +66,30 @@ class Case:
     name: str
     tasks: list[Task]
     through: str
-    timeout_ms: int = 15_000
-    silence_ms: int = 15_000
+    timeout_ms: int = AMPLE_MS
+    silence_ms: int = AMPLE_MS
     listening: bool = True
     streams: list[str] = field(default_factory=list)
     batched: bool = False
+    slowed: int = 1
+
+    def time(self, written_ms: int) -> int:
+        """How long a time that is written in the case lasts in this run."""
+        return min(written_ms * self.slowed, AMPLE_MS)
+
+    def is_hurried(self) -> bool:
+        """Whether a machine that stalls could make a sound client miss one of its times."""
+        deadlines = [task.deadline_ms or AMPLE_MS for task in self.tasks]
+        return min(self.timeout_ms, self.silence_ms, *deadlines) < AMPLE_MS
 
     def for_driver(self, url: str) -> Json:
         return {
             "url": url,
             "token": TOKEN,
-            "timeout_ms": self.timeout_ms,
-            "silence_ms": self.silence_ms,
+            "timeout_ms": self.time(self.timeout_ms),
+            "silence_ms": self.time(self.silence_ms),
             "gateway": self.through == "gateway",
-            "tasks": [task.for_driver() for task in self.tasks],
+            "tasks": [task.for_driver(self) for task in self.tasks],
         }
 
 

@@ -14,6 +14,7 @@ class CommandLine:
     """It shows a status only by its message, so an error here has no `code` or `reason`."""
 
     ways = ("cli",)
+    replays_rules = True
 
     def __init__(self, binary: str) -> None:
         self._binary = binary
@@ -25,8 +26,8 @@ class CommandLine:
             "--json",
             f"--server={url}",
             f"--token={task.token or TOKEN}",
-            f"--retry-for={case.timeout_ms}ms",
-            f"--max-silence={case.silence_ms}ms",
+            f"--retry-for={case.time(case.timeout_ms)}ms",
+            f"--max-silence={case.time(case.silence_ms)}ms",
         )
         messages = [json.loads(line) for line in ran.stdout.splitlines()]
         if task.method == "DeleteGame":

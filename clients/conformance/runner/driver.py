@@ -13,6 +13,7 @@ PATIENCE_SECONDS = 30
 
 class Driver:
     ways = ("plain", "gateway")
+    replays_rules = False
 
     def __init__(self, command: str) -> None:
         self._command = shlex.split(command)
@@ -29,7 +30,7 @@ class Driver:
         if process := self._process:
             self._process = None
             try:
-                process.communicate(timeout=5)
+                process.communicate(timeout=PATIENCE_SECONDS)
             finally:
                 process.kill()
 

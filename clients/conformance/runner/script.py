@@ -27,6 +27,7 @@ from runner.contract import METHODS, UPDATES, Json, parse, status, updates
 from runner.wire import PREFIX, Connection, Stream
 
 BY_PATH = {method.path: name for name, method in METHODS.items()}
+BEAT_SECONDS = 0.05
 UNKNOWN_NUMBER = 999_999_999
 MOST_CALLS_IN_A_MESSAGE = 1000
 MOST_UNANSWERED = {"player": 8, "snake": 32}
@@ -150,7 +151,8 @@ class Script:
             if self._case.through == "gateway":
                 self.violations.append(f"{name} went past the gateway")
             if (task := self._arrive(request, stream.token, False)) is not None:
-                await self._play_attempt(task, len(self.attempts[task]), Plain(stream))
+                return await self._play_attempt(task, len(self.attempts[task]), Plain(stream))
+            return Plain(stream).end("INVALID_ARGUMENT")
 
     def _answer_probe(self, name: str, request: Any, stream: Stream) -> bool:
         """A client may look for the server or the game before it starts on a task."""
@@ -191,6 +193,8 @@ class Script:
                         playing.create_task(
                             self._play_attempt(task, len(self.attempts[task]), line)
                         )
+                    else:
+                        line.end("INVALID_ARGUMENT")
                 self._check_limits(request, open_calls)
         stream.finish(status("OK"))
 
@@ -227,14 +231,14 @@ class Script:
                 case "beat", []:
                     line.beat()
                 case "beat", [duration]:
-                    for _ in range(int(duration) // 50):
+                    for _ in range(round(self._seconds(duration) / BEAT_SECONDS)):
                         line.beat()
-                        await asyncio.sleep(0.05)
+                        await asyncio.sleep(BEAT_SECONDS)
                 case "gather", []:
                     await self._all_arrived.wait()
                 case "until", [moment]:
                     first = min(attempts[0].time for attempts in self.attempts if attempts)
-                    await asyncio.sleep(first + int(moment) / 1000 - time.monotonic())
+                    await asyncio.sleep(first + self._seconds(moment) - time.monotonic())
                 case "open", []:
                     line.stream.begin()
                 case "stray", []:
@@ -250,7 +254,7 @@ class Script:
         """The steps that befall a whole stream or connection."""
         match word, rest:
             case "wait", [duration]:
-                await asyncio.sleep(int(duration) / 1000)
+                await asyncio.sleep(self._seconds(duration))
             case "status", _:
                 stream.finish(status(*rest))
             case "http", [code]:
@@ -266,10 +270,13 @@ class Script:
             case "cut", []:
                 stream.connection.cut()
             case "down", [duration]:
-                self._down_until = time.monotonic() + int(duration) / 1000
+                self._down_until = time.monotonic() + self._seconds(duration)
                 stream.connection.cut()
             case _:
                 raise ValueError(f"no step is written {word} {rest}")
+
+    def _seconds(self, written_ms: str) -> float:
+        return self._case.time(int(written_ms)) / 1000
 
 
 def _identity(request: Any) -> tuple[str, bytes]:
