@@ -30,7 +30,7 @@ func serveTLS(t *testing.T) (*server, *tls.Config) {
 }
 
 func TestAKeyAndTokensWorkOverTLS(t *testing.T) {
-	ctx := t.Context()
+	ctx := patient(t)
 	server, trust := serveTLS(t)
 	client := connect(t, server.url, Config{Token: key, TLS: trust})
 	create := &pb.CreateGameRequest{PlayerIds: []int32{1, 2}, RequireTokens: true}
@@ -58,8 +58,9 @@ func TestAKeyAndTokensWorkOverTLS(t *testing.T) {
 }
 
 func TestAnUntrustedCertificateIsRefused(t *testing.T) {
+	t.Parallel()
 	server, _ := serveTLS(t)
-	_, err := connect(t, server.url, Config{Token: key, Timeout: 3 * time.Second}).Games.ListGames(t.Context(), nil)
+	_, err := connect(t, server.url, Config{Token: key, Timeout: 3 * time.Second}).Games.ListGames(patient(t), nil)
 	fails(t, err, codes.Unavailable, noReason)
 	complains(t, err, "certificate")
 }
@@ -74,7 +75,7 @@ func TestATokenWithALineBreakIsRefusedAndNotShown(t *testing.T) {
 	_, atNew := New(url, Config{Token: "secret\n"})
 	complains(t, atNew, "line break")
 	client := connect(t, url, Config{}).WithToken("secret\n")
-	_, atCall := client.Games.ListGames(t.Context(), nil)
+	_, atCall := client.Games.ListGames(patient(t), nil)
 	complains(t, atCall, "line break")
 	equal(t, strings.Contains(fmt.Sprintf("%v %v %+v", atNew, atCall, client), "secret"), false)
 }

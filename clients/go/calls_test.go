@@ -17,7 +17,7 @@ import (
 
 const noReason = pb.ErrorReason_ERROR_REASON_UNSPECIFIED
 
-func TestEveryUnaryCallHasARequestIDOrIsListedAsRepeatable(t *testing.T) {
+func TestEveryUnaryCallHasARequestIDOrAnIdempotencyLevel(t *testing.T) {
 	var services []protoreflect.ServiceDescriptor
 	protoregistry.GlobalFiles.RangeFilesByPackage("snakepit.v1", func(file protoreflect.FileDescriptor) bool {
 		for i := range file.Services().Len() {
@@ -31,8 +31,8 @@ func TestEveryUnaryCallHasARequestIDOrIsListedAsRepeatable(t *testing.T) {
 			method := service.Methods().Get(i)
 			name := fmt.Sprintf("/%s/%s", service.FullName(), method.Name())
 			hasID := method.Input().Fields().ByName("request_id") != nil
-			if !method.IsStreamingServer() && hasID == repeatable[name] {
-				t.Errorf("%s: has a request_id: %t, listed: %t", name, hasID, repeatable[name])
+			if !method.IsStreamingServer() && hasID == isIdempotent(name) {
+				t.Errorf("%s: has a request_id: %t, idempotent: %t", name, hasID, isIdempotent(name))
 			}
 		}
 	}
@@ -66,12 +66,12 @@ func TestARollWhoseAnswerIsLostIsAnsweredAndRolledOnce(t *testing.T) {
 	client, far := connect(t, server.url, Config{}), connect(t, relay.url, Config{})
 	roll := soloGame(t, far, "")
 	rolls := func() uint32 {
-		got, err := client.Games.GetGame(t.Context(), &pb.GetGameRequest{GameId: roll.GameId})
+		got, err := client.Games.GetGame(patient(t), &pb.GetGameRequest{GameId: roll.GameId})
 		ok(t, err)
 		return got.Game.Rolls
 	}
 	answer := loseAnswer(t, relay,
-		func() (*pb.RollDiceAndMoveResponse, error) { return far.Games.RollDiceAndMove(t.Context(), roll) },
+		func() (*pb.RollDiceAndMoveResponse, error) { return far.Games.RollDiceAndMove(patient(t), roll) },
 		func() bool { return rolls() > 0 })
 	equal(t, answer.GetSuccess(), true)
 	equal(t, answer.Sequence, 2)
@@ -85,10 +85,10 @@ func TestEndingSnakeIsRepeatedWhenItsAnswerIsLost(t *testing.T) {
 	id := manualSnake(t, far)
 	answer := loseAnswer(t, relay,
 		func() (*pb.EndSnakeGameResponse, error) {
-			return far.Arcade.EndSnakeGame(t.Context(), &pb.EndSnakeGameRequest{GameId: id})
+			return far.Arcade.EndSnakeGame(patient(t), &pb.EndSnakeGameRequest{GameId: id})
 		},
 		func() bool {
-			got, err := client.Arcade.GetSnakeGame(t.Context(), &pb.GetSnakeGameRequest{GameId: id})
+			got, err := client.Arcade.GetSnakeGame(patient(t), &pb.GetSnakeGameRequest{GameId: id})
 			ok(t, err)
 			return got.Game.Status == pb.SnakeStatus_SNAKE_STATUS_OVER
 		})
@@ -102,15 +102,15 @@ func TestAPauseWhoseAnswerIsLostUndoesNoLaterStart(t *testing.T) {
 	id := manualSnake(t, far)
 	answer := loseAnswer(t, relay,
 		func() (*pb.PauseSnakeGameResponse, error) {
-			return far.Arcade.PauseSnakeGame(t.Context(), &pb.PauseSnakeGameRequest{GameId: id})
+			return far.Arcade.PauseSnakeGame(patient(t), &pb.PauseSnakeGameRequest{GameId: id})
 		},
 		func() bool {
-			got, err := client.Arcade.GetSnakeGame(t.Context(), &pb.GetSnakeGameRequest{GameId: id})
+			got, err := client.Arcade.GetSnakeGame(patient(t), &pb.GetSnakeGameRequest{GameId: id})
 			ok(t, err)
 			if got.Game.Status != pb.SnakeStatus_SNAKE_STATUS_PAUSED {
 				return false
 			}
-			_, err = client.Arcade.StartSnakeGame(t.Context(), &pb.StartSnakeGameRequest{GameId: id})
+			_, err = client.Arcade.StartSnakeGame(patient(t), &pb.StartSnakeGameRequest{GameId: id})
 			ok(t, err)
 			return true
 		})
@@ -118,6 +118,7 @@ func TestAPauseWhoseAnswerIsLostUndoesNoLaterStart(t *testing.T) {
 }
 
 func TestTheDefaultTimeoutOutlastsAFailover(t *testing.T) {
+	t.Parallel()
 	// A cluster may take 10 seconds to move a game.
 	const outage = 11 * time.Second
 	server := serve(t)
@@ -129,7 +130,7 @@ func TestTheDefaultTimeoutOutlastsAFailover(t *testing.T) {
 	var answer *pb.RollDiceAndMoveResponse
 	done := make(chan error, 1)
 	go func() {
-		answer, err = client.Games.RollDiceAndMove(t.Context(), roll)
+		answer, err = client.Games.RollDiceAndMove(patient(t), roll)
 		done <- err
 	}()
 	select {
@@ -149,7 +150,7 @@ func TestOneMessageSentTwiceIsTwoCallsUnlessItHasItsOwnID(t *testing.T) {
 		if i == 2 {
 			roll.RequestId = "mine"
 		}
-		rolled, err := client.Games.RollDiceAndMove(t.Context(), roll)
+		rolled, err := client.Games.RollDiceAndMove(patient(t), roll)
 		ok(t, err)
 		equal(t, rolled.Sequence, want)
 	}
@@ -157,7 +158,7 @@ func TestOneMessageSentTwiceIsTwoCallsUnlessItHasItsOwnID(t *testing.T) {
 
 func TestAnErrorGivesItsReasonAndFields(t *testing.T) {
 	client := connect(t, serve(t).url, Config{})
-	_, err := client.Games.CreateGame(t.Context(), &pb.CreateGameRequest{
+	_, err := client.Games.CreateGame(patient(t), &pb.CreateGameRequest{
 		BoardSize: 5, Snakes: map[int32]int32{3: 9}, PlayerIds: []int32{1},
 	})
 	err = fmt.Errorf("wrapped: %w", err)
@@ -165,25 +166,49 @@ func TestAnErrorGivesItsReasonAndFields(t *testing.T) {
 	equal(t, len(FieldViolations(err)), 1)
 	equal(t, FieldViolations(err)[0].Field, "snakes")
 
-	_, err = pb.NewGameServiceClient(client.Conn()).GetGame(t.Context(), &pb.GetGameRequest{GameId: "none"})
+	_, err = pb.NewGameServiceClient(client.Conn()).GetGame(patient(t), &pb.GetGameRequest{GameId: "none"})
 	fails(t, err, codes.NotFound, pb.ErrorReason_ERROR_REASON_GAME_NOT_FOUND)
 }
 
 func TestAServerThatIsDownIsUnavailableToCallsAndNewWatchers(t *testing.T) {
+	t.Parallel()
 	server := serve(t)
 	server.stop(os.Kill)
-	client := connect(t, server.url, Config{Timeout: 2 * time.Second})
-	_, err := client.Games.ListGames(t.Context(), nil)
-	fails(t, err, codes.Unavailable, noReason)
-	_, err = sequences(client.Watch(t.Context(), "any", 0))
-	fails(t, err, codes.Unavailable, noReason)
+	plain := connect(t, server.url, Config{Timeout: time.Second})
+	for _, client := range []*Client{plain, plain.Gateway().Client} {
+		_, err := client.Games.HoldDice(patient(t), nil)
+		fails(t, err, codes.Unavailable, noReason)
+		_, err = sequences(client.Watch(patient(t), "any", 0))
+		fails(t, err, codes.Unavailable, noReason)
+	}
 }
 
 func TestASilentServerMeetsTheDefaultDeadline(t *testing.T) {
 	relay := relayTo(serve(t))
 	relay.mute.Store(true)
-	_, err := connect(t, relay.url, Config{Timeout: 200 * time.Millisecond}).Games.CreateGame(t.Context(), nil)
+	_, err := connect(t, relay.url, Config{Timeout: 200 * time.Millisecond}).Games.CreateGame(patient(t), nil)
 	fails(t, err, codes.DeadlineExceeded, noReason)
+}
+
+func TestARequestThatCannotBeEncodedFailsAtOnce(t *testing.T) {
+	plain := connect(t, serve(t).url, Config{})
+	for _, client := range []*Client{plain, plain.Gateway().Client} {
+		_, atCall := client.Games.HoldDice(patient(t), &pb.HoldDiceRequest{GameId: "\xff"})
+		_, atWatch := sequences(client.Watch(patient(t), "\xff", 0))
+		for _, err := range []error{atCall, atWatch} {
+			fails(t, err, codes.Internal, noReason)
+			complains(t, err, "UTF-8")
+		}
+	}
+}
+
+func TestClosingTheClientEndsACallThatIsBeingRetried(t *testing.T) {
+	server := serve(t)
+	server.stop(os.Kill)
+	client := connect(t, server.url, Config{})
+	time.AfterFunc(firstDelay, func() { client.Close() })
+	_, err := client.Games.ListGames(patient(t), nil)
+	fails(t, err, codes.Canceled, noReason)
 }
 
 func TestAMalformedAddressIsRefused(t *testing.T) {

@@ -6,17 +6,9 @@ import (
 	"cmp"
 	"crypto/tls"
 	"errors"
-	"fmt"
-	"net"
-	"net/url"
-	"strings"
 	"time"
 
 	"google.golang.org/grpc"
-	grpcbackoff "google.golang.org/grpc/backoff"
-	"google.golang.org/grpc/credentials"
-	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/keepalive"
 
 	pb "snakepit/gen/snakepit/v1"
 )
@@ -27,8 +19,11 @@ type Config struct {
 	Token string
 	// Timeout bounds a call whose context has no deadline, retries included. Zero, 30 seconds.
 	Timeout time.Duration
-	// TLS is for an https address. Nil, the system's certificates are trusted.
+	// TLS is for an https address, where nil trusts the system's certificates, or for a gRPC target.
 	TLS *tls.Config
+	// Silence is how long a watcher or a gateway waits for any response before it opens another
+	// stream. The feed gets twice as long. Zero, 15 seconds, which is three heartbeats.
+	Silence time.Duration
 }
 
 // Client is a connection to a Snakepit server. Goroutines may share it.
@@ -49,31 +44,34 @@ type Client struct {
 // New returns a client that connects on first use. The address is as the server prints it,
 // such as "http://127.0.0.1:50051"; https means TLS.
 func New(address string, config Config) (*Client, error) {
+	return NewWithOptions(address, config)
+}
+
+// NewWithOptions is [New] with dial options, which override the client's own. An interceptor
+// sees each attempt, with its token and request id.
+//
+// The address may also be a gRPC target, such as "dns:///games.internal:50051". That does not
+// say whether to use TLS, so it needs Config.TLS or [grpc.WithTransportCredentials].
+func NewWithOptions(address string, config Config, options ...grpc.DialOption) (*Client, error) {
 	if config.Timeout < 0 {
 		return nil, errors.New("snakepit: the timeout must be positive")
+	}
+	if config.Silence < 0 {
+		return nil, errors.New("snakepit: the silence must be positive")
 	}
 	if err := checkToken(config.Token); err != nil {
 		return nil, err
 	}
-	target, transport, err := parseAddress(address, config.TLS)
+	conn, err := dial(address, config.TLS, options)
 	if err != nil {
 		return nil, err
 	}
-	conn, err := grpc.NewClient(target,
-		grpc.WithTransportCredentials(transport),
-		// By default gRPC waits up to two minutes before it dials a restarted server again.
-		grpc.WithConnectParams(grpc.ConnectParams{
-			Backoff:           grpcbackoff.Config{BaseDelay: firstDelay, Multiplier: 2, Jitter: 0.2, MaxDelay: longestDelay},
-			MinConnectTimeout: 20 * time.Second,
-		}),
-		// Pings tell a quiet game from a server that vanished.
-		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 20 * time.Second, Timeout: 10 * time.Second}),
-	)
-	if err != nil {
-		return nil, fmt.Errorf("snakepit: %w", err)
-	}
-	safe := safeConn{conn: conn, timeout: cmp.Or(config.Timeout, 30*time.Second)}
-	return (&Client{safe: safe}).WithToken(config.Token), nil
+	return clientOn(safeConn{
+		conn:    conn,
+		timeout: cmp.Or(config.Timeout, 30*time.Second),
+		silence: cmp.Or(config.Silence, 15*time.Second),
+		token:   &config.Token,
+	}), nil
 }
 
 // WithToken returns a client that sends this key or token. It shares, and closes, the same
@@ -81,6 +79,10 @@ func New(address string, config Config) (*Client, error) {
 func (c *Client) WithToken(token string) *Client {
 	safe := c.safe
 	safe.token = &token
+	return clientOn(safe)
+}
+
+func clientOn(safe safeConn) *Client {
 	return &Client{
 		Games:        pb.NewGameServiceClient(safe),
 		Arcade:       pb.NewArcadeServiceClient(safe),
@@ -97,18 +99,3 @@ func (c *Client) Conn() *grpc.ClientConn { return c.safe.conn }
 
 // Close closes the connection. Calls and watchers that are under way fail.
 func (c *Client) Close() error { return c.safe.conn.Close() }
-
-func parseAddress(address string, config *tls.Config) (string, credentials.TransportCredentials, error) {
-	u, err := url.Parse(address)
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" ||
-		u.User != nil || strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" {
-		return "", nil, errors.New("snakepit: the server's address must be http://HOST:PORT or https://HOST:PORT")
-	}
-	port, transport := "80", insecure.NewCredentials()
-	if u.Scheme == "https" {
-		port, transport = "443", credentials.NewTLS(config)
-	} else if config != nil {
-		return "", nil, errors.New("snakepit: TLS settings need an https:// address")
-	}
-	return "dns:///" + net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), port)), transport, nil
-}

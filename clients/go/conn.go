@@ -5,27 +5,32 @@ package snakepit
 import (
 	"context"
 	"crypto/rand"
+	"encoding/hex"
 	"strings"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/connectivity"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
+var errClosed = status.Error(codes.Canceled, "snakepit: the client or its gateway is closed")
+
 type safeConn struct {
-	conn    *grpc.ClientConn
-	timeout time.Duration
+	conn             *grpc.ClientConn
+	timeout, silence time.Duration
 	// A pointer, so that printing a Client does not show the secret.
 	token *string
+	// Nil, unless this is a gateway or one of its views.
+	mux *multiplexer
 }
 
 func (c safeConn) Invoke(ctx context.Context, method string, request, reply any, opts ...grpc.CallOption) error {
-	ctx, err := c.authorize(ctx)
-	if err != nil {
+	if err := checkToken(*c.token); err != nil {
 		return err
 	}
 	if _, ok := ctx.Deadline(); !ok {
@@ -34,35 +39,43 @@ func (c safeConn) Invoke(ctx context.Context, method string, request, reply any,
 		defer cancel()
 	}
 	request, hasID := withRequestID(request)
+	if change := c.multiplexedChange(ctx, request, opts); change != nil {
+		return c.mux.call(ctx, change, reply.(proto.Message))
+	}
+	ctx = c.authorize(ctx)
 	var pauses backoff
-	var earlier error
+	var cause error
 	for {
 		err := c.conn.Invoke(ctx, method, request, reply, opts...)
-		if status.Code(err) == codes.DeadlineExceeded && earlier != nil {
-			// It says why the time ran out.
-			return earlier
-		}
-		if status.Code(err) != codes.Unavailable || !(hasID || repeatable[method]) {
+		if !isBroken(err) || checkEncoding(request) != nil || !(hasID || isIdempotent(method)) {
 			return err
 		}
-		earlier = err
-		pauses.wait(ctx)
+		if c.isClosed() {
+			return errClosed
+		}
+		if ctx.Err() == nil {
+			cause = clearer(cause, err)
+		}
+		if !pauses.wait(ctx) {
+			return givenUp(ctx, cause)
+		}
 	}
 }
 
 func (c safeConn) NewStream(ctx context.Context, desc *grpc.StreamDesc, method string, opts ...grpc.CallOption) (grpc.ClientStream, error) {
-	ctx, err := c.authorize(ctx)
-	if err != nil {
+	if err := checkToken(*c.token); err != nil {
 		return nil, err
 	}
-	return c.conn.NewStream(ctx, desc, method, opts...)
+	return c.conn.NewStream(c.authorize(ctx), desc, method, opts...)
 }
 
-func (c safeConn) authorize(ctx context.Context) (context.Context, error) {
+func (c safeConn) isClosed() bool { return c.conn.GetState() == connectivity.Shutdown }
+
+func (c safeConn) authorize(ctx context.Context) context.Context {
 	if *c.token == "" {
-		return ctx, nil
+		return ctx
 	}
-	return metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+*c.token), checkToken(*c.token)
+	return metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+*c.token)
 }
 
 func checkToken(token string) error {
@@ -86,6 +99,15 @@ func withRequestID(request any) (any, bool) {
 	// On a copy, or sending the caller's message twice would count as one call.
 	filled := original.New()
 	proto.Merge(filled.Interface(), message)
-	filled.Set(field, protoreflect.ValueOfString(rand.Text()))
+	filled.Set(field, protoreflect.ValueOfString(randomID()))
 	return filled.Interface(), true
+}
+
+func randomID() string {
+	var id [16]byte
+	if _, err := rand.Read(id[:]); err != nil {
+		// As Read itself does from Go 1.24 on. An id that can be guessed would give away tokens.
+		panic(err)
+	}
+	return hex.EncodeToString(id[:])
 }

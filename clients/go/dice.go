@@ -66,10 +66,13 @@ func VerifyDice(history []*pb.GameEvent) (DiceProof, error) {
 	if last.Outcome == nil {
 		return unproven("the history stops before the game's end")
 	}
-	if last.Outcome.Reason == pb.EndReason_END_REASON_FINISHED && last.GetMoved().GetResult() != pb.MoveResult_MOVE_RESULT_WON {
-		return unproven("the history lacks the winning roll")
+	if err := checkWin(history); err != nil {
+		return unproven("%v", err)
 	}
 	seed := []byte(last.Outcome.Seed)
+	if len(seed) == 0 {
+		return unproven("the game's end reveals no seed")
+	}
 	if fmt.Sprintf("%x", sha256.Sum256(seed)) != randomness.GetCommitment() {
 		return unproven("the seed does not match the commitment")
 	}
@@ -91,20 +94,55 @@ func VerifyDice(history []*pb.GameEvent) (DiceProof, error) {
 	return DiceProof{Rolls: rolls, Commitment: randomness.Commitment, ChosenByCreator: randomness.ChosenByCreator}, nil
 }
 
+// checkWin stops a history from being cut short and given the true outcome.
+func checkWin(history []*pb.GameEvent) error {
+	last := history[len(history)-1]
+	finished := last.Outcome.Reason == pb.EndReason_END_REASON_FINISHED
+	for _, event := range history {
+		wins, mustWin := event.GetMoved().GetResult() == pb.MoveResult_MOVE_RESULT_WON, finished && event == last
+		if mustWin && !wins {
+			return errors.New("the history lacks the winning roll")
+		}
+		if wins && !mustWin {
+			return fmt.Errorf("event %d is a winning roll that does not finish the game", event.Sequence)
+		}
+	}
+	switch move := last.GetMoved(); {
+	case !finished:
+		return nil
+	case last.Outcome.WinnerId == nil || *last.Outcome.WinnerId != move.PlayerId:
+		return errors.New("the winning roll is not the winner's")
+	case move.ToCell != history[0].GetCreated().GetBoard().GetCellCount():
+		return errors.New("the winning roll does not end on the last cell")
+	}
+	return nil
+}
+
 // checkLotteries checks the contenders' order too, or any of them could be put in the winner's place.
 func checkLotteries(history []*pb.GameEvent, seed []byte) error {
 	var seats []int32
 	for _, player := range history[0].GetCreated().GetPlayers() {
 		seats = append(seats, player.GetPlayerId())
 	}
+	unseat := func(gone int32) { seats = slices.DeleteFunc(seats, func(id int32) bool { return id == gone }) }
+	sixRollsAgain := history[0].GetCreated().GetRules().GetRollAgainOnSix()
 	var won *pb.DiceHeld
 	for _, event := range history {
 		switch kind := event.GetKind().(type) {
 		case *pb.GameEvent_Joined:
 			seats = append(seats, kind.Joined.GetPlayerId())
+		case *pb.GameEvent_Left:
+			unseat(kind.Left.GetPlayerId())
+		case *pb.GameEvent_TimedOut:
+			if kind.TimedOut.GetForfeited() {
+				unseat(kind.TimedOut.GetPlayerId())
+			}
 		case *pb.GameEvent_Moved:
 			if won == nil || won.PlayerId != kind.Moved.GetPlayerId() {
 				return fmt.Errorf("event %d is a roll by a player who did not win the draw", event.Sequence)
+			}
+			if !sixRollsAgain || kind.Moved.GetDie() != 6 {
+				won = nil
 			}
 		case *pb.GameEvent_DiceHeld:
 			won = kind.DiceHeld

@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -25,7 +24,7 @@ type (
 func vectors(t *testing.T) (all []vector) {
 	text, err := os.ReadFile("../testdata/dice.txt")
 	ok(t, err)
-	for line := range strings.Lines(string(text)) {
+	for _, line := range strings.Split(strings.TrimSpace(string(text)), "\n") {
 		if words := strings.Fields(line); words[0] != "#" {
 			all = append(all, vector{words[0], words[1], words[2]})
 		}
@@ -34,16 +33,18 @@ func vectors(t *testing.T) (all []vector) {
 }
 
 func (v vector) history() history {
-	created := &pb.Game{Randomness: &pb.Randomness{Commitment: v.commitment}}
+	created := &pb.Game{Board: &pb.Board{CellCount: 100}, Randomness: &pb.Randomness{Commitment: v.commitment}}
 	events := history{{Kind: &pb.GameEvent_Created{Created: created}}}
 	for _, die := range v.dice {
 		events = append(events, &pb.GameEvent{Kind: &pb.GameEvent_Moved{Moved: &pb.Move{Die: die - '0'}}})
 	}
 	last := events[len(events)-1]
-	last.GetMoved().Result = pb.MoveResult_MOVE_RESULT_WON
-	last.Outcome = &pb.Outcome{Reason: pb.EndReason_END_REASON_FINISHED, Seed: v.seed}
+	last.GetMoved().Result, last.GetMoved().ToCell = pb.MoveResult_MOVE_RESULT_WON, 100
+	last.Outcome = &pb.Outcome{Reason: pb.EndReason_END_REASON_FINISHED, WinnerId: proto.Int32(0), Seed: v.seed}
 	return renumbered(events)
 }
+
+func clone(event *pb.GameEvent) *pb.GameEvent { return proto.Clone(event).(*pb.GameEvent) }
 
 func renumbered(events history) history {
 	for i, event := range events {
@@ -73,7 +74,7 @@ func TestADoctoredHistoryFails(t *testing.T) {
 		"gap":                        {func(h history) history { return slices.Delete(h, 2, 3) }, "event 4 stands where event 3"},
 		"gap renumbered":             {func(h history) history { return renumbered(slices.Delete(h, 2, 3)) }, "roll 2 shows 4, but the seed gives 1"},
 		"repeat":                     {func(h history) history { return slices.Insert(h, 2, h[2]) }, "event 3 stands where event 4"},
-		"after the end":              {func(h history) history { return renumbered(append(h, proto.CloneOf(h[40]))) }, "goes on after"},
+		"after the end":              {func(h history) history { return renumbered(append(h, clone(h[40]))) }, "goes on after"},
 		"last die":                   {func(h history) history { h[40].GetMoved().Die = 6; return h }, "roll 40 shows 6, but the seed gives 1"},
 		"other seed":                 {func(h history) history { h[40].Outcome.Seed = "other"; return h }, "does not match the commitment"},
 	} {
@@ -86,7 +87,7 @@ func TestADoctoredHistoryFails(t *testing.T) {
 }
 
 func TestARealGameIsProvenOnceItIsOver(t *testing.T) {
-	ctx, client, vector := t.Context(), connect(t, serve(t).url, Config{}), vectors(t)[1]
+	ctx, client, vector := patient(t), connect(t, serve(t).url, Config{}), vectors(t)[1]
 	roll := soloGame(t, client, vector.seed)
 	_, err := client.VerifyGame(ctx, roll.GameId)
 	complains(t, err, "not over")
@@ -103,7 +104,7 @@ func TestARealGameIsProvenOnceItIsOver(t *testing.T) {
 
 // lotteryGame is the history of ten draws among three players, whose seats are not in the order of their ids.
 func lotteryGame(t *testing.T) history {
-	ctx, client := t.Context(), connect(t, serve(t).url, Config{})
+	ctx, client := patient(t), connect(t, serve(t).url, Config{})
 	buzzer := &pb.Buzzer{Judge: pb.BuzzerJudge_BUZZER_JUDGE_LOTTERY, Window: durationpb.New(2 * time.Second)}
 	created, err := client.Games.CreateGame(ctx, &pb.CreateGameRequest{
 		PlayerIds: []int32{7, 3}, OpenSeats: 1, CellCount: 100, Seed: "snakepit", Rules: &pb.Rules{Buzzer: buzzer},
@@ -113,16 +114,15 @@ func lotteryGame(t *testing.T) history {
 	_, err = client.Games.JoinGame(ctx, &pb.JoinGameRequest{GameId: id})
 	ok(t, err)
 	for range 10 {
-		var presses sync.WaitGroup
 		var winner int32
-		for _, player := range []int32{7, 3, 1} {
-			presses.Go(func() {
-				if held, _ := client.Games.HoldDice(ctx, &pb.HoldDiceRequest{GameId: id, PlayerId: player}); held.GetSuccess() {
-					winner = player
-				}
-			})
-		}
-		presses.Wait()
+		together(t, 3, func(seat int) error {
+			player := []int32{7, 3, 1}[seat]
+			held, err := client.Games.HoldDice(ctx, &pb.HoldDiceRequest{GameId: id, PlayerId: player})
+			if held.GetSuccess() {
+				winner = player
+			}
+			return err
+		})
 		rolled, err := client.Games.RollDiceAndMove(ctx, &pb.RollDiceAndMoveRequest{GameId: id, PlayerId: winner})
 		ok(t, err)
 		equal(t, rolled.GetSuccess(), true)
@@ -156,7 +156,7 @@ func TestALotterysDrawsAreProvenAndAForgedWinnerIsCaught(t *testing.T) {
 		"event 4 is a roll by a player who did not win the draw": func(_ *pb.DiceHeld, move *pb.Move) { move.PlayerId = 3 },
 	} {
 		forged := slices.Clone(events)
-		forged[2], forged[3] = proto.CloneOf(events[2]), proto.CloneOf(events[3])
+		forged[2], forged[3] = clone(events[2]), clone(events[3])
 		forge(forged[2].GetDiceHeld(), forged[3].GetMoved())
 		_, err := VerifyDice(forged)
 		complains(t, err, complaint)

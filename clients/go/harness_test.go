@@ -5,6 +5,7 @@ package snakepit
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"io"
 	"net"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -23,6 +25,35 @@ import (
 
 // Long enough for a restart on a loaded machine.
 const patience = time.Minute
+
+// patient has no deadline, so that a client's own timeout counts, but it ends a test that is stuck.
+func patient(t *testing.T) context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	stuck := time.AfterFunc(2*patience, cancel)
+	t.Cleanup(func() { stuck.Stop(); cancel() })
+	return ctx
+}
+
+// together runs each(0) to each(count-1) at once.
+func together(t *testing.T, count int, each func(int) error) {
+	t.Helper()
+	ended := make(chan error, count)
+	for i := range count {
+		go func() { ended <- each(i) }()
+	}
+	for range count {
+		ok(t, <-ended)
+	}
+}
+
+func eventually(t *testing.T, condition func() bool) {
+	t.Helper()
+	for giveUp := time.Now().Add(patience); !condition(); time.Sleep(time.Millisecond) {
+		if time.Now().After(giveUp) {
+			t.Fatal("it never happened")
+		}
+	}
+}
 
 type server struct {
 	t       *testing.T
@@ -42,8 +73,8 @@ func serve(t *testing.T, flags ...string) *server {
 // start starts it on the port and the data that it had before, if any.
 func (s *server) start() {
 	binary := cmp.Or(os.Getenv("SNAKEPIT_BIN"), "../../target/debug/snakepit")
-	s.process = exec.Command(binary, append([]string{"serve", "--listen", s.host}, s.flags...)...)
-	s.process.Env, s.process.Stderr = []string{}, s.t.Output()
+	s.process = exec.Command(binary, append([]string{"serve", "--log-level", "error", "--listen", s.host}, s.flags...)...)
+	s.process.Env, s.process.Stderr = []string{}, os.Stderr
 	stdout, err := s.process.StdoutPipe()
 	ok(s.t, err)
 	ok(s.t, s.process.Start())
@@ -59,9 +90,9 @@ func (s *server) stop(how os.Signal) {
 	}
 }
 
-func connect(t *testing.T, url string, config Config) *Client {
+func connect(t *testing.T, url string, config Config, options ...grpc.DialOption) *Client {
 	config.Timeout = cmp.Or(config.Timeout, patience)
-	client, err := New(url, config)
+	client, err := NewWithOptions(url, config, options...)
 	ok(t, err)
 	t.Cleanup(func() { client.Close() })
 	return client
@@ -125,7 +156,7 @@ func (m mutable) Write(data []byte) (int, error) {
 // soloGame returns the roll of a new game whose one player always has the dice, so that a repeat
 // would show.
 func soloGame(t *testing.T, client *Client, seed string) *pb.RollDiceAndMoveRequest {
-	created, err := client.Games.CreateGame(t.Context(), &pb.CreateGameRequest{
+	created, err := client.Games.CreateGame(patient(t), &pb.CreateGameRequest{
 		PlayerIds: []int32{1}, Seed: seed, Rules: &pb.Rules{TurnOrder: pb.TurnOrder_TURN_ORDER_ROTATION},
 	})
 	ok(t, err)
@@ -133,11 +164,11 @@ func soloGame(t *testing.T, client *Client, seed string) *pb.RollDiceAndMoveRequ
 }
 
 func manualSnake(t *testing.T, client *Client) string {
-	created, err := client.Arcade.CreateSnakeGame(t.Context(), &pb.CreateSnakeGameRequest{
+	created, err := client.Arcade.CreateSnakeGame(patient(t), &pb.CreateSnakeGameRequest{
 		Settings: &pb.SnakeSettings{ManualClock: true}, Seed: "test",
 	})
 	ok(t, err)
-	_, err = client.Arcade.StartSnakeGame(t.Context(), &pb.StartSnakeGameRequest{GameId: created.GameId})
+	_, err = client.Arcade.StartSnakeGame(patient(t), &pb.StartSnakeGameRequest{GameId: created.GameId})
 	ok(t, err)
 	return created.GameId
 }

@@ -3,7 +3,6 @@
 package snakepit
 
 import (
-	"context"
 	"os"
 	"slices"
 	"testing"
@@ -11,12 +10,13 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "snakepit/gen/snakepit/v1"
 )
 
 func TestAUserIsSeatedOnceAndFindsTheSeatAgain(t *testing.T) {
-	ctx, server := t.Context(), serve(t, "--api-key", key)
+	ctx, server := patient(t), serve(t, "--api-key", key)
 	relay := relayTo(server)
 	client := connect(t, server.url, Config{Token: key})
 	signedIn, err := client.Users.CreateUserToken(ctx, &pb.CreateUserTokenRequest{UserId: "ada"})
@@ -44,8 +44,7 @@ func TestAUserIsSeatedOnceAndFindsTheSeatAgain(t *testing.T) {
 }
 
 func TestTheFeedResumesAfterACrashWithEachEntryOnce(t *testing.T) {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
-	defer cancel()
+	ctx := patient(t)
 	server := serve(t)
 	client := connect(t, server.url, Config{})
 	soloGame(t, client, "")
@@ -70,8 +69,7 @@ func TestTheFeedResumesAfterACrashWithEachEntryOnce(t *testing.T) {
 }
 
 func TestACursorThatARestoreHasUndoneEndsTheFeed(t *testing.T) {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
-	defer cancel()
+	ctx := patient(t)
 	first := func(client *Client, request *pb.WatchFeedRequest) (*pb.WatchFeedResponse, error) {
 		for response, err := range client.WatchFeed(ctx, request) {
 			return response, err
@@ -94,13 +92,63 @@ func TestACursorThatARestoreHasUndoneEndsTheFeed(t *testing.T) {
 	fails(t, err, codes.OutOfRange, pb.ErrorReason_ERROR_REASON_CURSOR_EXPIRED)
 }
 
+func TestAReactionRunsFromTheBuzzersOpeningOnThisMachinesClock(t *testing.T) {
+	// The server's clock is decades out.
+	event := func(second, opens int64) *pb.GameEvent {
+		return &pb.GameEvent{Time: &timestamppb.Timestamp{Seconds: second}, BuzzerOpenTime: &timestamppb.Timestamp{Seconds: opens}}
+	}
+	var buzzer Buzzer
+	before := time.Now()
+	buzzer.Observe(event(100, 160))
+	opens, inRound := buzzer.Opens()
+	equal(t, inRound && opens.Sub(before) >= time.Minute && time.Until(opens) <= time.Minute, true)
+	equal(t, buzzer.Reaction(), nil)
+
+	buzzer.Observe(event(130, 160))
+	again, _ := buzzer.Opens()
+	equal(t, again, opens)
+
+	buzzer.Observe(event(205, 200))
+	reaction := buzzer.Reaction().AsDuration()
+	equal(t, reaction >= 5*time.Second && reaction <= 5*time.Second+time.Since(before), true)
+
+	buzzer.Observe(&pb.GameEvent{})
+	_, inRound = buzzer.Opens()
+	equal(t, inRound, false)
+	equal(t, buzzer.Reaction(), nil)
+}
+
+func TestTheQuickerReactionWinsThoughItArrivesLater(t *testing.T) {
+	ctx, gateway := patient(t), connect(t, serve(t).url, Config{}).Gateway()
+	created, err := gateway.Games.CreateGame(ctx, &pb.CreateGameRequest{PlayerIds: []int32{1, 2}, Rules: &pb.Rules{Buzzer: &pb.Buzzer{
+		Judge: pb.BuzzerJudge_BUZZER_JUDGE_FASTEST_REACTION, Rest: durationpb.New(50 * time.Millisecond), Window: durationpb.New(2 * time.Second),
+	}}})
+	ok(t, err)
+	var buzzer Buzzer
+	for event, err := range gateway.Watch(ctx, created.GameId, 0) {
+		ok(t, err)
+		buzzer.Observe(event)
+		break
+	}
+	var quick *durationpb.Duration
+	eventually(t, func() bool { quick = buzzer.Reaction(); return quick != nil })
+	eventually(t, func() bool { return buzzer.Reaction().AsDuration() > quick.AsDuration()+20*time.Millisecond })
+	slow := Start(ctx, gateway.Games.HoldDice, &pb.HoldDiceRequest{GameId: created.GameId, PlayerId: 1, Reaction: buzzer.Reaction()})
+	held, err := gateway.Games.HoldDice(ctx, &pb.HoldDiceRequest{GameId: created.GameId, PlayerId: 2, Reaction: quick})
+	ok(t, err)
+	equal(t, held.GetSuccess(), true)
+	held, err = slow()
+	ok(t, err)
+	equal(t, held.Refusal, pb.Refusal_REFUSAL_DICE_ALREADY_HELD)
+}
+
 func TestAPressThatIsTooEarlyIsAnAnswerWithAWait(t *testing.T) {
 	client := connect(t, serve(t).url, Config{})
-	created, err := client.Games.CreateGame(t.Context(), &pb.CreateGameRequest{
+	created, err := client.Games.CreateGame(patient(t), &pb.CreateGameRequest{
 		PlayerIds: []int32{1, 2}, Rules: &pb.Rules{Buzzer: &pb.Buzzer{Rest: durationpb.New(time.Minute)}},
 	})
 	ok(t, err)
-	held, err := client.Games.HoldDice(t.Context(), &pb.HoldDiceRequest{GameId: created.GameId, PlayerId: 1})
+	held, err := client.Games.HoldDice(patient(t), &pb.HoldDiceRequest{GameId: created.GameId, PlayerId: 1})
 	ok(t, err)
 	equal(t, held.Refusal, pb.Refusal_REFUSAL_TOO_EARLY)
 	equal(t, held.Wait.AsDuration() > 0, true)

@@ -29,6 +29,18 @@ func sequences(events iter.Seq2[*pb.GameEvent, error]) (string, error) {
 	return fmt.Sprint(seen), nil
 }
 
+// bothWays runs a test with plain calls, and again through a gateway.
+func bothWays(t *testing.T, test func(*testing.T, *server, *Client)) {
+	t.Run("plain", func(t *testing.T) {
+		server := serve(t)
+		test(t, server, connect(t, server.url, Config{}))
+	})
+	t.Run("gateway", func(t *testing.T) {
+		server := serve(t)
+		test(t, server, connect(t, server.url, Config{}).Gateway().Client)
+	})
+}
+
 // race plays to the end, and stores the die of each answered roll by its sequence.
 func race(ctx context.Context, client *Client, gameID string, id int32, answered *sync.Map) error {
 	for {
@@ -48,15 +60,14 @@ func race(ctx context.Context, client *Client, gameID string, id int32, answered
 
 func TestARestartMidGameLosesAndRepeatsNothing(t *testing.T) {
 	for _, how := range []os.Signal{os.Kill, syscall.SIGTERM} {
-		t.Run(how.String(), func(t *testing.T) { playAcrossRestart(t, how) })
+		t.Run(how.String(), func(t *testing.T) {
+			bothWays(t, func(t *testing.T, server *server, client *Client) { playAcrossRestart(t, server, client, how) })
+		})
 	}
 }
 
-func playAcrossRestart(t *testing.T, how os.Signal) {
-	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
-	defer cancel()
-	server := serve(t)
-	client := connect(t, server.url, Config{})
+func playAcrossRestart(t *testing.T, server *server, client *Client, how os.Signal) {
+	ctx := patient(t)
 	// No piece passes six closed cells, so the game is still on when the server stops.
 	wall := map[int32]int32{50: 0, 51: 0, 52: 0, 53: 0, 54: 0, 55: 0}
 	created, err := client.Games.CreateGame(ctx, &pb.CreateGameRequest{
@@ -96,8 +107,10 @@ func playAcrossRestart(t *testing.T, how os.Signal) {
 	equal(t, proof.Rolls, answers)
 }
 
-func TestAWatcherStartsAfterTheGivenSequence(t *testing.T) {
-	ctx, client := t.Context(), connect(t, serve(t).url, Config{})
+func TestAWatcherStartsAfterTheGivenSequence(t *testing.T) { bothWays(t, startAfter) }
+
+func startAfter(t *testing.T, _ *server, client *Client) {
+	ctx := patient(t)
 	roll := soloGame(t, client, "")
 	_, err := client.Games.RollDiceAndMove(ctx, roll)
 	ok(t, err)
@@ -114,22 +127,20 @@ func TestAWatcherStartsAfterTheGivenSequence(t *testing.T) {
 
 func TestItsContextOrClosingTheClientFreesAWatcherInAnOutage(t *testing.T) {
 	for _, byClosing := range []bool{false, true} {
-		server := serve(t)
-		client := connect(t, server.url, Config{})
-		ctx, cancel := context.WithCancel(t.Context())
-		defer cancel()
-		var last error
-		for _, last = range client.Watch(ctx, soloGame(t, client, "").GameId, 0) {
-			server.stop(os.Kill)
-			if byClosing {
-				client.Close()
-			} else {
-				cancel()
+		bothWays(t, func(t *testing.T, server *server, client *Client) {
+			ctx, cancel := context.WithCancel(patient(t))
+			defer cancel()
+			var last error
+			for _, last = range client.Watch(ctx, soloGame(t, client, "").GameId, 0) {
+				server.stop(os.Kill)
+				if byClosing {
+					client.Close()
+				} else {
+					cancel()
+				}
 			}
-		}
-		if last == nil {
-			t.Fatal("the watcher ended as if the game were over")
-		}
+			fails(t, last, codes.Canceled, noReason)
+		})
 	}
 }
 
@@ -143,17 +154,38 @@ func TestAWatcherWaitsForAStreamUntilAnotherIsStopped(t *testing.T) {
 		}
 		return errors.New("no event")
 	}
-	ok(t, firstOf(t.Context(), func() {
-		ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+	ok(t, firstOf(patient(t), func() {
+		ctx, cancel := context.WithTimeout(patient(t), 300*time.Millisecond)
 		defer cancel()
 		fails(t, firstOf(ctx, func() {}), codes.DeadlineExceeded, noReason)
 	}))
-	ok(t, firstOf(t.Context(), func() {}))
+	ok(t, firstOf(patient(t), func() {}))
 }
 
-func TestASnakeWatcherResumesWithAFreshSnapshot(t *testing.T) {
-	ctx, server := t.Context(), serve(t)
-	client := connect(t, server.url, Config{})
+func TestAQuietGameOutlastsTheTimeoutWithoutHeartbeats(t *testing.T) {
+	t.Parallel()
+	const timeout = 2 * time.Second
+	ctx, server := patient(t), serve(t)
+	// The real server then behaves as one from before heartbeats.
+	plain := connect(t, server.url, Config{Timeout: timeout, Silence: timeout / 4},
+		tap(func(r *pb.WatchGameRequest) { r.Heartbeats = false }),
+		tap(func(r *pb.MultiplexRequest) { r.Heartbeats = false }))
+	host := connect(t, server.url, Config{})
+	id := soloGame(t, host, "").GameId
+	time.AfterFunc(timeout*3/2, func() { host.Games.CancelGame(ctx, &pb.CancelGameRequest{GameId: id}) })
+	together(t, 2, func(i int) error {
+		got, err := sequences([]*Client{plain, plain.Gateway().Client}[i].Watch(ctx, id, 1))
+		if got != "[2]" {
+			return fmt.Errorf("got %s, %v", got, err)
+		}
+		return nil
+	})
+}
+
+func TestASnakeWatcherResumesWithAFreshSnapshot(t *testing.T) { bothWays(t, resumeSnake) }
+
+func resumeSnake(t *testing.T, server *server, client *Client) {
+	ctx := patient(t)
 	id := manualSnake(t, client)
 	pull, stop := iter.Pull2(client.WatchSnake(ctx, id))
 	defer stop()

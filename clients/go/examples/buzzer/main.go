@@ -33,7 +33,11 @@ func main() {
 	for _, player := range created.Game.Players {
 		id := player.PlayerId
 		names[id] = player.Name
-		players.Go(func() { play(ctx, client.WithToken(created.PlayerTokens[id]), created.GameId, id) })
+		players.Add(1)
+		go func() {
+			defer players.Done()
+			play(ctx, client.WithToken(created.PlayerTokens[id]), created.GameId, id)
+		}()
 	}
 
 	var history []*pb.GameEvent

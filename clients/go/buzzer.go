@@ -1,0 +1,49 @@
+// This file times a player's reaction, for the judge FASTEST_REACTION.
+
+package snakepit
+
+import (
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	pb "snakepit/gen/snakepit/v1"
+)
+
+// Buzzer is one game's buzzer on this machine's clock, which need not agree with the server's.
+// The zero value is ready, and goroutines may share it.
+type Buzzer struct {
+	mu sync.Mutex
+	// When this round's buzzer opens, at the server and here. Zero while there is no round.
+	there, here time.Time
+}
+
+// Observe takes each of the game's events, as soon as it arrives.
+func (b *Buzzer) Observe(event *pb.GameEvent) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if event.GetBuzzerOpenTime() == nil {
+		b.there, b.here = time.Time{}, time.Time{}
+	} else if opens := event.BuzzerOpenTime.AsTime(); !opens.Equal(b.there) {
+		b.there, b.here = opens, time.Now().Add(opens.Sub(event.Time.AsTime()))
+	}
+}
+
+// Opens gives the moment to show the buzzer as open. It reports false unless the dice are free
+// in a running game that has rules.buzzer.
+func (b *Buzzer) Opens() (time.Time, bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.here, !b.here.IsZero()
+}
+
+// Reaction gives HoldDiceRequest.Reaction for a press made now. It is nil unless the buzzer is
+// open, so that a false start is judged by its arrival.
+func (b *Buzzer) Reaction() *durationpb.Duration {
+	opens, inRound := b.Opens()
+	if reaction := time.Since(opens); inRound && reaction >= 0 {
+		return durationpb.New(reaction)
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+// This file is the gateway as its callers see it, and decides which calls its stream carries.
+
+package snakepit
+
+import (
+	"context"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/protobuf/proto"
+
+	pb "snakepit/gen/snakepit/v1"
+)
+
+// Gateway is a client whose holds, rolls, steers, ticks and watchers of games share one Multiplex
+// stream, as do those of its views from [Client.WithToken]. Goroutines may share it.
+//
+// Every other call is a plain one. So is a call with options or an authorization header of its
+// own, which a shared stream cannot honour.
+type Gateway struct {
+	*Client
+}
+
+// Gateway returns a new gateway on this client's connection. Its stream opens on first use, with
+// this client's token.
+func (c *Client) Gateway() *Gateway {
+	safe := c.safe
+	safe.mux = newMultiplexer(c.safe)
+	return &Gateway{clientOn(safe)}
+}
+
+// Close ends the gateway's stream, and leaves the connection open. The calls and watchers on the
+// stream fail with Canceled. A change among them may have taken effect.
+func (g *Gateway) Close() error {
+	g.safe.mux.close()
+	return nil
+}
+
+// Start begins a call, and returns a function that waits for its result. It returns as soon as
+// later calls on the same game are sure to be sent after this one: at once on a gateway's stream,
+// and otherwise when the call has ended. That saves a round trip. The price is that a later call
+// which is already on its way can take effect before a retry of this one.
+//
+//	held := snakepit.Start(ctx, gateway.Games.HoldDice, hold)
+//	rolled, err := gateway.Games.RollDiceAndMove(ctx, roll)
+func Start[Request, Response any](
+	ctx context.Context,
+	call func(context.Context, Request, ...grpc.CallOption) (Response, error),
+	request Request,
+) (wait func() (Response, error)) {
+	var response Response
+	var err error
+	inLine, ended := make(chan struct{}, 1), make(chan struct{})
+	go func() {
+		defer close(ended)
+		response, err = call(ctx, request, whenInLine{signal: inLine})
+	}()
+	select {
+	case <-inLine:
+	case <-ended:
+	}
+	return func() (Response, error) {
+		<-ended
+		return response, err
+	}
+}
+
+// whenInLine is signalled once the call has its place in its game's lane.
+type whenInLine struct {
+	grpc.EmptyCallOption
+	signal chan<- struct{}
+}
+
+// multiplexedChange gives nil for a call that must be a plain one.
+func (c safeConn) multiplexedChange(ctx context.Context, request any, opts []grpc.CallOption) *change {
+	if c.mux == nil {
+		return nil
+	}
+	made, wire := &change{}, &pb.Call{}
+	for _, option := range opts {
+		switch option := option.(type) {
+		case grpc.StaticMethodCallOption:
+		case whenInLine:
+			made.inLine = option.signal
+		default:
+			return nil
+		}
+	}
+	switch r := request.(type) {
+	case *pb.HoldDiceRequest:
+		wire.Request, made.game, made.player = &pb.Call_HoldDice{HoldDice: r}, game{r.GameId, idsOfAPlayer}, r.PlayerId
+	case *pb.RollDiceAndMoveRequest:
+		wire.Request, made.game, made.player = &pb.Call_RollDiceAndMove{RollDiceAndMove: r}, game{r.GameId, idsOfAPlayer}, r.PlayerId
+	case *pb.SteerSnakeRequest:
+		wire.Request, made.game = &pb.Call_SteerSnake{SteerSnake: r}, game{r.GameId, idsOfASnake}
+	case *pb.TickSnakeGameRequest:
+		wire.Request, made.game = &pb.Call_TickSnakeGame{TickSnakeGame: r}, game{r.GameId, idsOfASnake}
+	default:
+		return nil
+	}
+	if made.parcel = c.parcelOf(ctx, wire); made.parcel == nil {
+		return nil
+	}
+	return made
+}
+
+// parcelOf gives wire this view's token. It gives nil for a call that must be a plain one.
+func (c safeConn) parcelOf(ctx context.Context, wire *pb.Call) *parcel {
+	if c.mux == nil || wire == nil {
+		return nil
+	}
+	if headers, _ := metadata.FromOutgoingContext(ctx); len(headers["authorization"]) > 0 {
+		return nil
+	}
+	if *c.token != *c.mux.conn.token {
+		// Even an empty one, or the call would have the stream's.
+		wire.Token = c.token
+	}
+	// A call that is huge or cannot be encoded would end the stream for all the others.
+	encoded, err := proto.Marshal(wire)
+	if err != nil || len(encoded)+framingBytes > messageBytes {
+		return nil
+	}
+	return &parcel{wire: wire, bytes: len(encoded) + framingBytes}
+}

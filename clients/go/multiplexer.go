@@ -1,0 +1,259 @@
+// This file keeps a gateway's stream open, and passes each answer to whoever waits for it.
+
+package snakepit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	pb "snakepit/gen/snakepit/v1"
+)
+
+const (
+	// The server may have no room for a larger message. Fewer than 1,000 calls fit in one.
+	messageBytes = 4 << 10
+	// What a call's tag and its place in a message add, at most.
+	framingBytes = 14
+	// The server would leave more unread, and they would hold up the connection's other streams.
+	mostUnanswered = 4096
+)
+
+var (
+	errSilent      = status.Error(codes.Unknown, "snakepit: the gateway's stream fell silent")
+	errStreamEnded = status.Error(codes.Unknown, "snakepit: the server ended the gateway's stream")
+)
+
+// parcel is a call on its way: a change, a watch or, with neither, an unwatch.
+type parcel struct {
+	// Never altered once it has its tag, since a stream may still be reading it.
+	wire   *pb.Call
+	bytes  int
+	change *change
+	watch  *watch
+	// A withdrawn parcel is skipped when it reaches the front of the outbox.
+	withdrawn bool
+}
+
+type multiplexer struct {
+	conn   safeConn
+	ctx    context.Context
+	cancel context.CancelFunc
+	// Tells the writer to look at the outbox.
+	wake chan struct{}
+	// Only run uses it.
+	pauses backoff
+
+	// mu guards what follows, and every lane, change and watch.
+	mu      sync.Mutex
+	lastTag uint64
+	running bool
+	outbox  []*parcel
+	// What the stream has yet to answer, by tag, and how many of those are changes.
+	sent       map[uint64]*parcel
+	unanswered int
+	lanes      map[game]*lane
+	// Why there is no stream, if there should be one.
+	outage error
+	// The present stream has had a response.
+	answering bool
+}
+
+func newMultiplexer(conn safeConn) *multiplexer {
+	m := &multiplexer{conn: conn, wake: make(chan struct{}, 1), sent: map[uint64]*parcel{}, lanes: map[game]*lane{}}
+	m.ctx, m.cancel = context.WithCancel(context.Background())
+	return m
+}
+
+func (m *multiplexer) close() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.cancel()
+	m.streamEnded(errClosed, false)
+}
+
+func (m *multiplexer) isAnswering() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.answering
+}
+
+// post puts p in the outbox. Tags count up, so they give the order in which calls were first posted.
+func (m *multiplexer) post(p *parcel) {
+	if p.wire.Tag == 0 {
+		m.lastTag++
+		p.wire.Tag = m.lastTag
+	}
+	m.outbox = append(m.outbox, p)
+	signal(m.wake)
+	if !m.running {
+		m.running = true
+		go m.run()
+	}
+}
+
+// run opens one stream after another, until one ends and nothing is left to send.
+func (m *multiplexer) run() {
+	for again := true; again; {
+		err := m.converse()
+		if m.ctx.Err() != nil || m.conn.isClosed() {
+			err = errClosed
+		}
+		resend := isTransient(err) && !errors.Is(err, errClosed)
+		m.mu.Lock()
+		m.streamEnded(err, resend)
+		m.mu.Unlock()
+
+		if resend {
+			m.pauses.wait(m.ctx)
+		}
+		m.mu.Lock()
+		again = len(m.outbox) > 0
+		if m.running = again; !again {
+			m.outage = nil
+		}
+		m.mu.Unlock()
+	}
+}
+
+// converse returns why one stream ended, once nothing uses it any more.
+func (m *multiplexer) converse() error {
+	ctx, end := context.WithCancelCause(m.ctx)
+	defer end(nil)
+	quiet := time.AfterFunc(m.conn.silence, func() { end(errSilent) })
+	defer quiet.Stop()
+	stream, err := pb.NewGatewayServiceClient(m.conn).Multiplex(ctx)
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	written := make(chan struct{})
+	go func() {
+		defer close(written)
+		// With EOF, it is Recv that says why.
+		if err := m.write(ctx, stream); err != nil && !errors.Is(err, io.EOF) {
+			end(err)
+		}
+	}()
+	for {
+		response, err := stream.Recv()
+		if errors.Is(err, io.EOF) {
+			err = errStreamEnded
+		}
+		if err != nil {
+			end(err)
+			<-written
+			return context.Cause(ctx)
+		}
+		quiet.Reset(m.conn.silence)
+		m.pauses = backoff{}
+		m.deliver(response.Answers)
+	}
+}
+
+func (m *multiplexer) write(ctx context.Context, stream pb.GatewayService_MultiplexClient) error {
+	for first := true; ctx.Err() == nil; {
+		if calls := m.takeBatch(); len(calls) > 0 {
+			if err := stream.Send(&pb.MultiplexRequest{Calls: calls, Heartbeats: first}); err != nil {
+				return err
+			}
+			first = false
+			continue
+		}
+		select {
+		case <-m.wake:
+		case <-ctx.Done():
+		}
+	}
+	return nil
+}
+
+// takeBatch moves what fits in a message from the outbox to sent.
+func (m *multiplexer) takeBatch() (calls []*pb.Call) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for bytes := 0; len(m.outbox) > 0 && m.unanswered < mostUnanswered; m.outbox[0], m.outbox = nil, m.outbox[1:] {
+		p := m.outbox[0]
+		if p.withdrawn {
+			continue
+		}
+		if bytes += p.bytes; bytes > messageBytes {
+			break
+		}
+		calls, m.sent[p.wire.Tag] = append(calls, p.wire), p
+		if p.change != nil {
+			p.change.stage, p.change.wasSent = awaited, true
+			m.unanswered++
+		}
+	}
+	return calls
+}
+
+func (m *multiplexer) deliver(answers []*pb.Answer) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.outage, m.answering = nil, true
+	for _, answer := range answers {
+		switch p := m.sent[answer.Tag]; {
+		case p == nil:
+		case p.watch != nil:
+			m.watchAnswered(p, answer)
+		case p.change != nil:
+			delete(m.sent, answer.Tag)
+			m.unanswered--
+			m.changeAnswered(p.change, answer)
+		default:
+			delete(m.sent, answer.Tag)
+		}
+	}
+	if len(m.outbox) > 0 {
+		signal(m.wake)
+	}
+}
+
+// streamEnded ends the watches, whose watchers know where to resume, and fails the changes or
+// puts them back in the outbox.
+func (m *multiplexer) streamEnded(err error, resend bool) {
+	for _, p := range m.sent {
+		m.outbox = append(m.outbox, p)
+	}
+	for _, p := range m.outbox {
+		if p.watch != nil {
+			p.watch.end(err)
+		}
+	}
+	m.outbox, m.sent, m.unanswered = nil, map[uint64]*parcel{}, 0
+	m.outage, m.answering = nil, false
+	if resend {
+		m.outage = err
+	}
+	for _, lane := range m.lanes {
+		m.rewind(lane, err, resend)
+	}
+	slices.SortFunc(m.outbox, func(a, b *parcel) int { return cmp.Compare(a.wire.Tag, b.wire.Tag) })
+}
+
+// responseOf gives the message that an answer holds, or nil if its kind is newer than this client.
+func responseOf(answer *pb.Answer) proto.Message {
+	message := answer.ProtoReflect()
+	field := message.WhichOneof(message.Descriptor().Oneofs().ByName("response"))
+	if field == nil {
+		return nil
+	}
+	return message.Get(field).Message().Interface()
+}
+
+// signal never blocks. The channel holds one signal, which stands for any number.
+func signal(channel chan<- struct{}) {
+	select {
+	case channel <- struct{}{}:
+	default:
+	}
+}

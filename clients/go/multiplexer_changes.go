@@ -1,0 +1,224 @@
+// This file keeps each game's changes in order on a gateway, and safe to send again.
+
+package snakepit
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	pb "snakepit/gen/snakepit/v1"
+)
+
+// How many request ids a game remembers.
+const (
+	idsOfAPlayer = 8
+	idsOfASnake  = 32
+)
+
+type game struct {
+	id         string
+	remembered int
+}
+
+type stage int
+
+const (
+	heldBack stage = iota
+	posted
+	awaited
+	settled
+)
+
+// change is a hold, a roll, a steer or a tick.
+type change struct {
+	parcel *parcel
+	game   game
+	player int32
+	// Nil, unless the change came from Start, which promises that later ones are sent after it.
+	inLine chan<- struct{}
+
+	stage   stage
+	wasSent bool
+	// The caller has gone, so there is no further attempt.
+	abandoned bool
+	// The break to report if the time runs out.
+	cause error
+
+	// Closed once answer or err is set.
+	ended  chan struct{}
+	answer *pb.Answer
+	err    error
+}
+
+func (c *change) settle(answer *pb.Answer, err error) {
+	c.stage, c.answer, c.err = settled, answer, err
+	close(c.ended)
+}
+
+// lane is one game's changes, in the order in which they were made.
+type lane struct {
+	game    game
+	changes []*change
+	// After an UNAVAILABLE, nothing is sent until the pause is over and all that was sent has been
+	// answered. Otherwise a retry could come after a later change that need not have been sent yet.
+	resting, draining bool
+	pauses            backoff
+	cause             error
+}
+
+// call makes a change, and puts its answer in reply.
+func (m *multiplexer) call(ctx context.Context, c *change, reply proto.Message) error {
+	if ctx.Err() != nil {
+		return givenUp(ctx, nil)
+	}
+	// The stream may outlive the call, and the caller may then alter its request.
+	c.parcel.wire = proto.Clone(c.parcel.wire).(*pb.Call)
+	c.parcel.change, c.ended = c, make(chan struct{})
+	m.join(c)
+	signal(c.inLine)
+	select {
+	case <-c.ended:
+	case <-ctx.Done():
+		if cause, inTime := m.abandon(c); !inTime {
+			return givenUp(ctx, cause)
+		}
+	}
+	if c.err != nil {
+		return c.err
+	}
+	response := responseOf(c.answer)
+	if response == nil || response.ProtoReflect().Descriptor() != reply.ProtoReflect().Descriptor() {
+		return status.Error(codes.Internal, "snakepit: the server's answer is for another kind of call")
+	}
+	proto.Merge(reply, response)
+	return nil
+}
+
+func (m *multiplexer) join(c *change) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.ctx.Err() != nil {
+		c.settle(nil, errClosed)
+		return
+	}
+	l := m.lanes[c.game]
+	if l == nil {
+		l = &lane{game: c.game}
+		m.lanes[c.game] = l
+	}
+	c.cause = clearer(m.outage, l.cause)
+	l.changes = append(l.changes, c)
+	m.advance(l)
+}
+
+// abandon stops a change from being sent, unless it has been settled just in time.
+func (m *multiplexer) abandon(c *change) (cause error, inTime bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if c.stage == settled {
+		return nil, true
+	}
+	c.abandoned = true
+	if c.stage != awaited {
+		c.stage, c.parcel.withdrawn = settled, true
+		l := m.lanes[c.game]
+		if !c.wasSent {
+			l.changes = slices.DeleteFunc(l.changes, func(other *change) bool { return other == c })
+		}
+		m.advance(l)
+	}
+	return c.cause, false
+}
+
+// advance posts a lane's changes, but none that could make the game forget the id of one that may
+// be sent again.
+func (m *multiplexer) advance(l *lane) {
+	for len(l.changes) > 0 && l.changes[0].stage == settled {
+		l.changes[0], l.changes = nil, l.changes[1:]
+	}
+	if len(l.changes) == 0 {
+		delete(m.lanes, l.game)
+		return
+	}
+	l.draining = l.draining && slices.ContainsFunc(l.changes, func(c *change) bool { return c.stage == awaited })
+	if l.resting || l.draining {
+		return
+	}
+	// Each player's changes, answered or not, from their oldest that is not.
+	since := map[int32]int{}
+	for _, c := range l.changes {
+		if c.stage == settled && since[c.player] == 0 {
+			continue
+		}
+		since[c.player]++
+		switch {
+		case c.stage != heldBack:
+		case since[c.player] <= l.game.remembered:
+			c.stage = posted
+			m.post(c.parcel)
+		case c.inLine != nil || l.game.remembered == idsOfASnake:
+			return
+		default:
+			// Other players pass it, or one who hammers the buzzer could keep them out of its window.
+		}
+	}
+}
+
+func (m *multiplexer) changeAnswered(c *change, answer *pb.Answer) {
+	l := m.lanes[c.game]
+	var err error
+	if failure := answer.GetError(); failure != nil {
+		err = statusOf(failure)
+	}
+	if isBroken(err) && !c.abandoned {
+		c.stage, c.cause, l.cause = heldBack, err, err
+		m.rest(l)
+	} else {
+		c.settle(answer, err)
+		if !l.resting && !l.draining {
+			l.pauses, l.cause = backoff{}, nil
+		}
+	}
+	m.advance(l)
+}
+
+// rest takes a lane's changes back out of the outbox, and holds them for a pause.
+func (m *multiplexer) rest(l *lane) {
+	if l.resting || l.draining {
+		return
+	}
+	l.resting, l.draining = true, true
+	m.outbox = slices.DeleteFunc(m.outbox, func(p *parcel) bool { return p.change != nil && p.change.game == l.game })
+	for _, c := range l.changes {
+		if c.stage == posted || c.stage == heldBack {
+			c.stage, c.cause = heldBack, l.cause
+		}
+	}
+	time.AfterFunc(l.pauses.next(), func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		// Its callers may all have gone, and others have made the game a new lane.
+		if l.resting = false; m.lanes[l.game] == l {
+			m.advance(l)
+		}
+	})
+}
+
+// rewind readies a lane for the next stream, or else fails its changes with err.
+func (m *multiplexer) rewind(l *lane, err error, resend bool) {
+	for _, c := range l.changes {
+		switch {
+		case c.stage == settled:
+		case resend && !c.abandoned:
+			c.stage, c.cause = heldBack, clearer(c.cause, err)
+		default:
+			c.settle(nil, err)
+		}
+	}
+	m.advance(l)
+}
