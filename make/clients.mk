@@ -1,7 +1,7 @@
 # The contract's checks, and the Go, Java and Python clients.
 
-.PHONY: check-proto check-go check-java check-python check-interop stubs proto-baseline \
-	example-go example-java example-python
+.PHONY: check-proto check-java check-python check-interop stubs proto-baseline \
+	example-java example-python
 
 check: check-interop
 
@@ -10,8 +10,6 @@ CLIENT_BIN := $(CLIENT_TOOLS)/bin
 CLIENT_MVN := mvn --batch-mode --no-transfer-progress -f clients/java
 PROTO_BASELINE := proto/baseline.binpb
 GO_STUBS := clients/go/gen
-# A module of its own, so that the client does not depend on SQLite.
-GO_BACKEND := clients/go/examples/rewards
 PYTHON_STUBS := clients/python/src/snakepit/v1
 
 tools: $(CLIENT_TOOLS)/python.stamp $(CLIENT_TOOLS)/go.stamp
@@ -57,14 +55,6 @@ check-proto: $(CLIENT_TOOLS)/python.stamp $(CLIENT_TOOLS)/go.stamp
 		{ echo "The stubs have drifted from the contract: run make stubs"; exit 1; }; \
 	done
 
-check-go: binary
-	@unformatted=$$(gofmt -l clients/go clients/interop) && test -z "$$unformatted" || \
-		{ echo "Run gofmt -w on: $$unformatted"; exit 1; }
-	cd clients/go && go mod tidy -diff && go vet ./... && go vet ../interop/player.go
-	cd clients/go && go test -count=1 -timeout 5m ./...
-	cd $(GO_BACKEND) && go mod tidy -diff && go vet . && go test -count=1 -timeout 5m .
-	clients/with-server.sh go -C clients/go run ./examples/buzzer | grep 'match the commitment'
-
 check-java: binary
 	$(CLIENT_MVN) spotless:check test
 	clients/with-server.sh $(CLIENT_MVN) --quiet exec:exec | grep 'match the commitment'
@@ -77,11 +67,8 @@ check-python: binary $(CLIENT_TOOLS)/python.stamp
 
 check-interop: binary $(CLIENT_TOOLS)/python.stamp
 	$(CLIENT_MVN) --quiet test-compile dependency:build-classpath -Dmdep.outputFile=target/classpath.txt
-	go -C clients/go build -o "$(CLIENT_BIN)/go-player" ../interop/player.go
+	$(GO_FLOOR) build -o "$(CLIENT_BIN)/go-player" ../interop/player.go
 	GO_PLAYER="$(CLIENT_BIN)/go-player" "$(CLIENT_BIN)/pytest" -c clients/python/pyproject.toml clients/interop
-
-example-go: binary
-	@clients/with-server.sh go -C clients/go run ./examples/buzzer
 
 example-java: binary
 	@clients/with-server.sh $(CLIENT_MVN) --quiet compile exec:exec

@@ -17,7 +17,8 @@ if ((${#missing[@]})); then
 fi
 
 # Go 1.21 and later fetch the version that go.mod names, unless GOTOOLCHAIN forbids it.
-if ! go -C clients/go list -m >/dev/null; then
-  echo "The Go client needs $(grep '^go ' clients/go/go.mod) or later, and this is $(go version)." >&2
+newest=clients/go/examples/rewards
+if ! go -C "$newest" list -m >/dev/null; then
+  echo "The Go checks need $(grep '^go ' "$newest/go.mod") or later, and this is $(go version)." >&2
   exit 1
 fi
