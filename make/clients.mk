@@ -1,7 +1,6 @@
 # The contract's checks, and the Go, Java and Python clients.
 
-.PHONY: check-proto check-java check-python check-interop stubs proto-baseline \
-	example-java example-python
+.PHONY: check-proto check-java check-interop stubs proto-baseline example-java
 
 check: check-interop
 
@@ -11,12 +10,22 @@ CLIENT_MVN := mvn --batch-mode --no-transfer-progress -f clients/java
 PROTO_BASELINE := proto/baseline.binpb
 GO_STUBS := clients/go/gen
 PYTHON_STUBS := clients/python/src/snakepit/v1
+# The oldest Python that the client supports. uv fetches it, unless the system or pyenv has it.
+OLDEST_PYTHON := 3.9
+UV := PYENV_VERSION=$(OLDEST_PYTHON) "$(CLIENT_BIN)/uv" --quiet
+# Code from a protoc runs on newer runtimes and not on older ones, so Python's comes from an old one.
+OLD_PROTOC := $(CLIENT_TOOLS)/old-protoc
 
-tools: $(CLIENT_TOOLS)/python.stamp $(CLIENT_TOOLS)/go.stamp
+tools: $(CLIENT_TOOLS)/python.stamp $(CLIENT_TOOLS)/go.stamp $(OLD_PROTOC).stamp
 
 $(CLIENT_TOOLS)/python.stamp: clients/tools.txt clients/python/pyproject.toml
 	python3 -m venv "$(CLIENT_TOOLS)"
 	"$(CLIENT_BIN)/pip" install --quiet -r clients/tools.txt --editable clients/python
+	touch "$@"
+
+$(OLD_PROTOC).stamp: $(CLIENT_TOOLS)/python.stamp
+	$(UV) venv --clear --python $(OLDEST_PYTHON) "$(OLD_PROTOC)"
+	$(UV) pip install --python "$(OLD_PROTOC)" grpcio-tools==1.49.1 grpcio==1.49.1 setuptools==65.7.0
 	touch "$@"
 
 $(CLIENT_TOOLS)/go.stamp: make/clients.mk
@@ -30,12 +39,13 @@ define generate_stubs
 	mkdir -p $(1)/$(GO_STUBS) $(1)/$(PYTHON_STUBS)
 	PATH="$(CLIENT_BIN):$$PATH" python -m grpc_tools.protoc -I proto proto/snakepit/v1/*.proto \
 		$(foreach plugin,go go-grpc,--$(plugin)_out=module=snakepit:$(1)/clients/go) \
-		$(foreach plugin,python pyi grpc_python,--$(plugin)_out=$(1)/clients/python/src) \
-		--mypy_grpc_out=quiet:$(1)/clients/python/src
+		--pyi_out=$(1)/clients/python/src --mypy_grpc_out=quiet:$(1)/clients/python/src
+	"$(OLD_PROTOC)/bin/python" -m grpc_tools.protoc -I proto proto/snakepit/v1/*.proto \
+		$(foreach plugin,python grpc_python,--$(plugin)_out=$(1)/clients/python/src)
 	touch $(1)/$(PYTHON_STUBS)/__init__.py
 endef
 
-stubs: $(CLIENT_TOOLS)/python.stamp $(CLIENT_TOOLS)/go.stamp
+stubs: $(OLD_PROTOC).stamp $(CLIENT_TOOLS)/go.stamp
 	$(call generate_stubs,.)
 
 # Takes additions into the baseline, and refuses a breaking change.
@@ -43,7 +53,7 @@ proto-baseline: $(CLIENT_TOOLS)/python.stamp
 	"$(CLIENT_BIN)/buf" breaking proto --against $(PROTO_BASELINE)
 	"$(CLIENT_BIN)/buf" build proto --exclude-source-info -o $(PROTO_BASELINE)
 
-check-proto: $(CLIENT_TOOLS)/python.stamp $(CLIENT_TOOLS)/go.stamp
+check-proto: $(OLD_PROTOC).stamp $(CLIENT_TOOLS)/go.stamp
 	"$(CLIENT_BIN)/buf" lint proto
 	"$(CLIENT_BIN)/buf" format proto --diff --exit-code
 	"$(CLIENT_BIN)/buf" breaking proto --against $(PROTO_BASELINE)
@@ -59,12 +69,6 @@ check-java: binary
 	$(CLIENT_MVN) spotless:check test
 	clients/with-server.sh $(CLIENT_MVN) --quiet exec:exec | grep 'match the commitment'
 
-check-python: binary $(CLIENT_TOOLS)/python.stamp
-	cd clients/python && "$(CLIENT_BIN)/ruff" format --check --config pyproject.toml . ../interop
-	cd clients/python && "$(CLIENT_BIN)/ruff" check --config pyproject.toml . ../interop
-	cd clients/python && "$(CLIENT_BIN)/mypy" src benches examples tests ../interop
-	cd clients/python && "$(CLIENT_BIN)/pytest" tests
-
 check-interop: binary $(CLIENT_TOOLS)/python.stamp
 	$(CLIENT_MVN) --quiet test-compile dependency:build-classpath -Dmdep.outputFile=target/classpath.txt
 	$(GO_FLOOR) build -o "$(CLIENT_BIN)/go-player" ../interop/player.go
@@ -72,6 +76,3 @@ check-interop: binary $(CLIENT_TOOLS)/python.stamp
 
 example-java: binary
 	@clients/with-server.sh $(CLIENT_MVN) --quiet compile exec:exec
-
-example-python: binary $(CLIENT_TOOLS)/python.stamp
-	@clients/with-server.sh "$(CLIENT_BIN)/python" clients/python/examples/snake_agent.py

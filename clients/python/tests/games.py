@@ -26,6 +26,30 @@ def solo_game(client: snakepit.Client, seed: str = "") -> service.RollDiceAndMov
     return service.RollDiceAndMoveRequest(game_id=created.game_id, player_id=1)
 
 
+def endless_request() -> service.CreateGameRequest:
+    rules = game.Rules(turn_order=game.TURN_ORDER_ROTATION)
+    return service.CreateGameRequest(
+        board_size=10, player_ids=[1], rules=rules, cell_capacities=WALL
+    )
+
+
+def endless_game(client: snakepit.Client) -> service.RollDiceAndMoveRequest:
+    """As `solo_game`, but no roll ever wins."""
+    game_id = client.games.CreateGame(endless_request()).game_id
+    return service.RollDiceAndMoveRequest(game_id=game_id, player_id=1)
+
+
+def is_full(client: snakepit.Client, game_id: str) -> bool:
+    """Whether the server has all the streams that it allows."""
+    stream = client.games.WatchGame(service.WatchGameRequest(game_id=game_id))
+    try:
+        next(stream)
+    except grpc.RpcError as error:
+        return snakepit.reason(error) == common.ERROR_REASON_LIMIT_REACHED
+    stream.cancel()
+    return False
+
+
 def rolls(client: snakepit.Client, game_id: str) -> int:
     return client.games.GetGame(service.GetGameRequest(game_id=game_id)).game.rolls
 

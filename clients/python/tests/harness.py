@@ -1,5 +1,7 @@
 """The real server as a child process, and a relay that loses its answers."""
 
+from __future__ import annotations
+
 import os
 import signal
 import socket
@@ -9,7 +11,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
 
 CLIENTS = Path(__file__).resolve().parents[2]
 BINARY = os.environ.get("SNAKEPIT_BIN", str(CLIENTS.parent / "target/debug/snakepit"))
@@ -53,7 +54,7 @@ class Server:
         self._process.send_signal(how)
         self._process.wait()
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> Server:
         return self
 
     def __exit__(self, *exception: object) -> None:

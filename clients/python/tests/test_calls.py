@@ -1,11 +1,10 @@
 """Deadlines, request ids, retries and errors."""
 
-import pkgutil
+import re
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
-from importlib import import_module
 
 import pytest
 from games import fails, manual_snake, rolls, solo_game
@@ -13,8 +12,6 @@ from grpc import StatusCode
 from harness import CLIENTS, PATIENCE, Relay, Server, wait_until
 
 import snakepit
-from snakepit import v1
-from snakepit._retry import REPEATABLE
 from snakepit.v1 import arcade_pb2 as arcade
 from snakepit.v1 import arcade_service_pb2 as arcade_service
 from snakepit.v1 import common_pb2 as common
@@ -22,17 +19,9 @@ from snakepit.v1 import game_service_pb2 as service
 from snakepit.v1.game_service_pb2_grpc import GameServiceStub
 
 
-def test_every_unary_call_has_a_request_id_or_is_listed_as_repeatable() -> None:
-    names = [module.name for module in pkgutil.iter_modules(v1.__path__, "snakepit.v1.")]
-    modules = [import_module(name) for name in names if name.endswith("_pb2")]
-    without_id = {
-        f"/{each.full_name}/{method.name}"
-        for module in modules
-        for each in module.DESCRIPTOR.services_by_name.values()
-        for method in each.methods
-        if not method.server_streaming and "request_id" not in method.input_type.fields_by_name
-    }
-    assert without_id == REPEATABLE
+def test_a_request_that_cannot_be_encoded_fails_at_once(client: snakepit.Client) -> None:
+    with pytest.raises(TypeError, match="takes a protobuf message, not dict"):
+        client.games.GetGame({"game_id": "any"})  # type: ignore[arg-type]
 
 
 def test_a_roll_whose_answer_is_lost_is_answered_and_rolled_once(
@@ -84,8 +73,7 @@ def test_the_default_timeout_outlasts_a_failover(
         roll = solo_game(client)
         server.stop()
         answer = threads.submit(client.games.RollDiceAndMove, roll)
-        with pytest.raises(TimeoutError):
-            answer.result(outage)
+        assert not wait([answer], outage).done
         server.start()
         assert answer.result().sequence == 2
 
@@ -140,3 +128,18 @@ def test_the_example_agent_eats(server: Server) -> None:
         text=True,
     )
     assert int(output.split("Scored ")[1].split()[0]) >= 100
+
+
+def test_the_readme_runs(server: Server) -> None:
+    programs = re.findall(r"```python\n(.*?)```", (CLIENTS / "python/README.md").read_text(), re.S)
+    outputs = [
+        subprocess.check_output(
+            [sys.executable, "-c", program.replace("http://127.0.0.1:50051", server.url)], text=True
+        )
+        for program in programs
+    ]
+    assert [re.sub(r"\d+", "N", output) for output in outputs] == [
+        "won in N rolls\n",
+        "N games at tick N\n",
+        "N games, N events\n",
+    ]

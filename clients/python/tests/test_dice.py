@@ -3,10 +3,10 @@
 import copy
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
 
 import pytest
 from games import solo_game
+from google.protobuf.duration_pb2 import Duration
 from harness import CLIENTS
 
 import snakepit
@@ -25,7 +25,9 @@ def history_of(seed: str, commitment: str, dice: str) -> History:
     events = [game.GameEvent(created=created)]
     events += [game.GameEvent(moved=game.Move(die=int(die))) for die in dice]
     events[-1].moved.result = game.MOVE_RESULT_WON
-    events[-1].outcome.CopyFrom(game.Outcome(reason=game.END_REASON_FINISHED, seed=seed))
+    events[-1].outcome.CopyFrom(
+        game.Outcome(reason=game.END_REASON_FINISHED, winner_id=0, seed=seed)
+    )
     return renumbered(events)
 
 
@@ -89,7 +91,7 @@ def test_a_real_game_is_proven_once_it_is_over(client: snakepit.Client) -> None:
 
 def lottery_game(client: snakepit.Client, threads: ThreadPoolExecutor) -> History:
     """Ten draws among three players, whose seats are not in the order of their ids."""
-    buzzer = game.Buzzer(judge=game.BUZZER_JUDGE_LOTTERY, window=timedelta(seconds=2))
+    buzzer = game.Buzzer(judge=game.BUZZER_JUDGE_LOTTERY, window=Duration(seconds=2))
     request = service.CreateGameRequest(
         player_ids=[7, 3],
         open_seats=1,

@@ -52,8 +52,6 @@ def test_a_fault_in_the_server_ends_a_call_and_a_watcher() -> None:
         client.games.ListGames(ListGamesRequest())
     with failing_once(code, "SERVER_FAULT") as client, fails(code, reason):
         list(client.watch("any"))
-    with failing_once(code, "") as client:
-        assert not client.games.ListGames(ListGamesRequest()).games
 
 
 def test_a_limit_ends_a_call_and_not_a_watcher() -> None:

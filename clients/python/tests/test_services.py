@@ -1,11 +1,13 @@
 """The services that span games, and the answers that a fair buzzer adds."""
 
 import shutil
+import time
 from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
 from games import fails, solo_game
+from google.protobuf.duration_pb2 import Duration
 from grpc import StatusCode
 from harness import PATIENCE, Server
 
@@ -72,8 +74,46 @@ def test_a_cursor_that_a_restore_has_undone_ends_the_feed(
 
 
 def test_a_press_that_is_too_early_is_an_answer_with_a_wait(client: snakepit.Client) -> None:
-    rules = game.Rules(buzzer=game.Buzzer(rest=timedelta(minutes=1)))
+    rules = game.Rules(buzzer=game.Buzzer(rest=Duration(seconds=60)))
     created = client.games.CreateGame(service.CreateGameRequest(player_ids=[1, 2], rules=rules))
     held = client.games.HoldDice(service.HoldDiceRequest(game_id=created.game_id, player_id=1))
     assert held.refusal == service.REFUSAL_TOO_EARLY
     assert held.wait.ToTimedelta() > timedelta()
+
+
+def test_the_quicker_reaction_wins_though_its_press_comes_later(client: snakepit.Client) -> None:
+    buzzer = game.Buzzer(
+        judge=game.BUZZER_JUDGE_FASTEST_REACTION,
+        rest=Duration(nanos=200_000_000),
+        window=Duration(seconds=2),
+    )
+    request = service.CreateGameRequest(player_ids=[1, 2], rules=game.Rules(buzzer=buzzer))
+    created = client.games.CreateGame(request)
+    timer, events = snakepit.ReactionTimer(created.game.rules), client.watch(created.game_id)
+    assert timer.see(next(events))
+    time.sleep(timer.opens_in())
+    quick = service.HoldDiceRequest(game_id=created.game_id, player_id=1, reaction=timer.reaction())
+    assert quick.HasField("reaction")
+
+    # An event in the middle of a round does not start the timer again.
+    client.games.SetCellCapacity(
+        service.SetCellCapacityRequest(game_id=created.game_id, cell=5, capacity=2)
+    )
+    assert not timer.see(next(events))
+    slow = service.HoldDiceRequest(game_id=created.game_id, player_id=2, reaction=timer.reaction())
+    with client.gateway() as gateway:
+        assert [held.success for held in gateway.HoldDice.many([slow, quick])] == [False, True]
+
+    held = next(events)
+    assert held.dice_held.contenders[0].reaction == quick.reaction
+    assert not timer.see(held)
+    assert timer.reaction() is None
+
+
+def test_there_is_no_reaction_before_the_buzzer_opens(client: snakepit.Client) -> None:
+    rules = game.Rules(buzzer=game.Buzzer(rest=Duration(seconds=60)))
+    created = client.games.CreateGame(service.CreateGameRequest(player_ids=[1, 2], rules=rules))
+    timer = snakepit.ReactionTimer(rules)
+    timer.see(next(client.watch(created.game_id)))
+    assert timer.reaction() is None
+    assert 0 < timer.opens_in() <= 60

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from snakepit.v1.game_pb2 import (
     BUZZER_JUDGE_LOTTERY,
     END_REASON_FINISHED,
+    GAME_STATUS_OVER,
     MOVE_RESULT_WON,
+    Game,
     GameEvent,
 )
 
@@ -45,9 +47,10 @@ def verify_dice(history: Iterable[GameEvent]) -> DiceProof:
     last, randomness = events[-1], events[0].created.randomness
     if not last.HasField("outcome"):
         raise DiceError("the history stops before the game's end")
-    if last.outcome.reason == END_REASON_FINISHED and last.moved.result != MOVE_RESULT_WON:
-        raise DiceError("the history lacks the winning roll")
+    _check_win(events)
     seed = last.outcome.seed.encode()
+    if not seed:
+        raise DiceError("the game's end does not reveal the seed")
     if hashlib.sha256(seed).hexdigest() != randomness.commitment:
         raise DiceError("the seed does not match the commitment")
 
@@ -61,6 +64,27 @@ def verify_dice(history: Iterable[GameEvent]) -> DiceProof:
     return DiceProof(len(dice), randomness.commitment, randomness.chosen_by_creator)
 
 
+def require_over(game: Game) -> None:
+    if game.status != GAME_STATUS_OVER:
+        raise DiceError("the game is not over, so its seed is still secret")
+
+
+def _check_win(events: list[GameEvent]) -> None:
+    last = events[-1]
+    finished = last.outcome.reason == END_REASON_FINISHED
+    for event in events[:-1] if finished else events:
+        if event.moved.result == MOVE_RESULT_WON:
+            raise DiceError(f"event {event.sequence} is a winning roll that did not end the game")
+    if not finished:
+        return
+    if last.moved.result != MOVE_RESULT_WON:
+        raise DiceError("the history lacks the winning roll")
+    if not last.outcome.HasField("winner_id") or last.moved.player_id != last.outcome.winner_id:
+        raise DiceError("the winning roll is not the winner's")
+    if last.moved.to_cell != events[0].created.board.cell_count:
+        raise DiceError("the winning roll does not end on the last cell")
+
+
 def _check_lotteries(events: list[GameEvent], seed: bytes) -> None:
     """Checks the contenders' order too, or any of them could be put in the winner's place."""
     seats = [player.player_id for player in events[0].created.players]
@@ -69,8 +93,15 @@ def _check_lotteries(events: list[GameEvent], seed: bytes) -> None:
         where = f"event {event.sequence}"
         if event.HasField("joined"):
             seats.append(event.joined.player_id)
-        elif event.HasField("moved") and event.moved.player_id != winner:
-            raise DiceError(f"{where} is a roll by a player who did not win the draw")
+        elif event.HasField("left"):
+            seats = [seat for seat in seats if seat != event.left.player_id]
+        elif event.timed_out.forfeited:
+            seats = [seat for seat in seats if seat != event.timed_out.player_id]
+        elif event.HasField("moved"):
+            if event.moved.player_id != winner:
+                raise DiceError(f"{where} is a roll by a player who did not win the draw")
+            if not (event.moved.die == 6 and events[0].created.rules.roll_again_on_six):
+                winner = None
         elif event.HasField("dice_held"):
             contenders = [contender.player_id for contender in event.dice_held.contenders]
             if not contenders or contenders != [seat for seat in seats if seat in contenders]:

@@ -1,0 +1,82 @@
+"""Encodes calls. Each is a whole MultiplexRequest, so joining their bytes makes a batch."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import grpc
+
+from snakepit._errors import Failure
+from snakepit.v1.gateway_service_pb2 import Call, MultiplexRequest
+
+ASK_FOR_HEARTBEATS = MultiplexRequest(heartbeats=True).SerializeToString()
+MOST_CALLS = 1_000
+MOST_BYTES = (4 << 20) - len(ASK_FOR_HEARTBEATS)
+_ID_DIGITS = 32
+
+
+def too_large() -> Failure:
+    """Such a call is never sent, since it would end the stream for all the others."""
+    return Failure(grpc.StatusCode.OUT_OF_RANGE, "the request is larger than 4 MiB")
+
+
+def encode(**fields: Any) -> bytes:
+    return MultiplexRequest(calls=[Call(**fields)]).SerializeToString()
+
+
+def tokens_for(count: int, tokens: Iterable[str] | None, default: str | None) -> list[str | None]:
+    if tokens is None:
+        return [default] * count
+    each: list[str | None] = list(tokens)
+    if isinstance(tokens, str) or len(each) != count:
+        raise ValueError(f"`tokens` must be a list of {count}, one for each request")
+    return [relayed(token) for token in each]
+
+
+def relayed(token: str | None) -> str:
+    """Refuses None, as from a failed look-up, which would lend the call the stream's key."""
+    if not isinstance(token, str):
+        raise TypeError(f'a token is a str, and "" for none, not {type(token).__name__}')
+    return token
+
+
+def encode_changes(
+    kind: str, requests: Sequence[Any], tokens: Sequence[str | None], first_tag: int
+) -> list[bytes]:
+    """Gives each request the next tag, its token, and a request_id unless it has one."""
+    # Making a message or a UUID for each call would cost more than all the rest.
+    message = MultiplexRequest()
+    call = message.calls.add()
+    own = getattr(call, kind)
+    own.SetInParent()
+    ids = os.urandom(len(requests) * _ID_DIGITS // 2).hex()
+    encoded = []
+    for index, (request, token) in enumerate(zip(requests, tokens)):
+        call.tag = first_tag + index
+        if token is None:
+            call.ClearField("token")
+        else:
+            call.token = token
+        own.CopyFrom(request)
+        if not request.request_id:
+            own.request_id = ids[index * _ID_DIGITS : (index + 1) * _ID_DIGITS]
+        encoded.append(message.SerializeToString())
+    return encoded
+
+
+class Outgoing:
+    """The next message, as it fills."""
+
+    def __init__(self) -> None:
+        self.calls: list[bytes] = []
+        self._bytes = 0
+
+    def add(self, call: bytes) -> bool:
+        """False if there is no room for it."""
+        if len(self.calls) == MOST_CALLS or self._bytes + len(call) > MOST_BYTES:
+            return False
+        self.calls.append(call)
+        self._bytes += len(call)
+        return True
