@@ -1,14 +1,11 @@
 """A player of one game of Snake, who heads for the food and knows what each step must bring."""
 
 from collections import deque
-from uuid import uuid4
 
+import snakepit
 from snakepit.v1 import arcade_pb2 as arcade
 from snakepit.v1 import arcade_service_pb2 as service
-from snakepit.v1 import gateway_service_pb2 as gateway
-from snakepit.v1.arcade_service_pb2_grpc import ArcadeServiceStub
 
-PATIENCE = 60.0
 SIDE = 10
 POINTS = 10
 SETTINGS = arcade.SnakeSettings(rows=SIDE, columns=SIDE, manual_clock=True)
@@ -47,23 +44,17 @@ DISTANCES = [
 
 
 class Player:
-    """Creates and starts its game. `step`, which is part of `call`, is always its next request."""
+    """Creates and starts its game. `step` is always its next request."""
 
-    def __init__(self, stub: ArcadeServiceStub, tag: int) -> None:
-        self._id_prefix = uuid4().hex
-        create = service.CreateSnakeGameRequest(
-            settings=SETTINGS, require_tokens=True, request_id=f"{self._id_prefix}-new"
-        )
-        created = stub.CreateSnakeGame(create, timeout=PATIENCE)
-        self._game_id = created.game_id
-        self.metadata = (("authorization", f"Bearer {created.player_token}"),)
-        start = service.StartSnakeGameRequest(game_id=self._game_id)
-        game = stub.StartSnakeGame(start, metadata=self.metadata, timeout=PATIENCE).game
+    def __init__(self, client: snakepit.Client) -> None:
+        create = service.CreateSnakeGameRequest(settings=SETTINGS, require_tokens=True)
+        created = client.arcade.CreateSnakeGame(create)
+        self._game_id, self.token = created.game_id, created.player_token
+        self.arcade = client.with_token(self.token).arcade
+        game = self.arcade.StartSnakeGame(service.StartSnakeGameRequest(game_id=self._game_id)).game
 
-        # One message serves for every step, since changing two fields is cheaper than a new one.
-        step = service.TickSnakeGameRequest(game_id=self._game_id, count=1)
-        self.call = gateway.Call(tag=tag, token=created.player_token, tick_snake_game=step)
-        self.step = self.call.tick_snake_game
+        # One message serves for every step, since changing a field is cheaper than a new one.
+        self.step = service.TickSnakeGameRequest(game_id=self._game_id, count=1)
         head = SIDE // 2 * SIDE + SIDE // 2
         self._body = deque([head])
         self._free = bytearray(cell not in (head, WALL) for cell in range(WALL + 1))
@@ -112,4 +103,3 @@ class Player:
         self._direction, self._target = best
         self._tick += 1
         self.step.direction = self._direction
-        self.step.request_id = f"{self._id_prefix}-{self._tick}"

@@ -1,29 +1,28 @@
-"""Snake steps a second from Python: many games on one Multiplex stream, then one by single calls.
+"""Snake steps a second from Python: many games through one gateway, then one by single calls.
 
 The server runs on core 0 with a SQLite store in a temporary folder under the current one, and
 Python on core 1. Games have tokens, every answer is checked, and a game that ends is replaced.
 """
 
+from __future__ import annotations
+
 import argparse
 import json
 import os
 import subprocess
+import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from queue import SimpleQueue
 from tempfile import TemporaryDirectory
 
-import grpc
-from snake_player import PATIENCE, Player
+from snake_player import Player
 
-from snakepit.v1 import gateway_service_pb2 as gateway
-from snakepit.v1.arcade_service_pb2_grpc import ArcadeServiceStub
-from snakepit.v1.gateway_service_pb2_grpc import GatewayServiceStub
+import snakepit
 
-CALLS_A_MESSAGE = 1000
+PATIENCE = 60.0
 
 
 class Meter:
@@ -31,13 +30,17 @@ class Meter:
 
     def __init__(self, server: int, warm_up: float, seconds: float) -> None:
         self.report: dict[str, float] = {}
-        self.longest = warm_up + seconds + PATIENCE
+        self._lock = threading.Lock()
         self._server, self._warm_up, self._seconds = server, warm_up, seconds
         self._due: float | None = None
         self._before: tuple[float, float, float] | None = None
         self._steps = self._endings = 0
 
     def count(self, steps: int, endings: int) -> None:
+        with self._lock:
+            self._count(steps, endings)
+
+    def _count(self, steps: int, endings: int) -> None:
         now = time.monotonic()
         if self._due is None:
             self._due = now + self._warm_up
@@ -49,7 +52,7 @@ class Meter:
             self._before, self._due = self._sample(), now + self._seconds
             self._steps = self._endings = 0
             return
-        wall, server, python = (b - a for a, b in zip(self._before, self._sample(), strict=True))
+        wall, server, python = (b - a for a, b in zip(self._before, self._sample()))
         self.report = {
             "steps_per_s": round(self._steps / wall),
             "python_cpu_us_per_step": round(python * 1e6 / self._steps, 1),
@@ -65,73 +68,45 @@ class Meter:
         return time.monotonic(), server, time.process_time()
 
 
-def by_multiplex(channel: grpc.Channel, games: int, meter: Meter) -> None:
-    arcade = ArcadeServiceStub(channel)
-    outbox: SimpleQueue[list[gateway.Call] | None] = SimpleQueue()
-    waiting: dict[int, Player] = {}
+def by_gateway(client: snakepit.Client, games: int, threads: int, meter: Meter) -> None:
+    """Each thread steps its share of the games, so the server works for one while another plays."""
 
-    def begin(tag: int) -> None:
-        player = waiting[tag] = Player(arcade, tag)
-        outbox.put([player.call])
-
-    def requests() -> Iterator[gateway.MultiplexRequest]:
-        # A message costs Python as much as dozens of steps. With half of the games in each, the
-        # server works on one half while Python answers for the other.
-        size = min((games + 1) // 2, CALLS_A_MESSAGE)
-        ready: list[gateway.Call] = []
-        while (calls := outbox.get()) is not None:
-            ready += calls
-            while len(ready) >= size:
-                yield gateway.MultiplexRequest(calls=ready[:size])
-                del ready[:size]
-        if ready:
-            yield gateway.MultiplexRequest(calls=ready)
+    def play(players: list[Player]) -> None:
+        starting: list[Future[Player]] = []
+        while not meter.report:
+            while starting and (starting[0].done() or not players):
+                players.append(starting.pop(0).result())
+            answers = gateway.TickSnakeGame.many(
+                [player.step for player in players], tokens=[player.token for player in players]
+            )
+            players = [
+                player for player, answer in zip(players, answers) if player.follow(answer.game)
+            ]
+            endings = len(answers) - len(players)
+            starting += [creators.submit(Player, client) for _ in range(endings)]
+            meter.count(len(answers), endings)
 
     # Games are created by single calls, on other threads so that the rest play on meanwhile.
-    with ThreadPoolExecutor(16) as creators:
-        list(creators.map(begin, range(games)))
-        replacements = []
-        stream = GatewayServiceStub(channel).Multiplex(requests(), timeout=meter.longest)
-        for response in stream:
-            calls, ended = [], []
-            for answer in response.answers:
-                tag = answer.tag
-                player = waiting[tag]
-                if not answer.HasField("tick_snake_game"):
-                    raise AssertionError(f"expected a step, got {answer}")
-                if player.follow(answer.tick_snake_game.game):
-                    calls.append(player.call)
-                else:
-                    ended.append(tag)
-                if meter.report:
-                    del waiting[tag]
-            if meter.report:
-                continue
-            outbox.put(calls)
-            for tag in ended:
-                replacements.append(creators.submit(begin, tag))
-            meter.count(len(calls) + len(ended), len(ended))
-            if meter.report:
-                for replacement in replacements:
-                    replacement.result()
-                outbox.put(None)
-    assert meter.report, "the stream ended early"
-    assert not waiting, "a step was never answered"
+    with (
+        ThreadPoolExecutor(16) as creators,
+        ThreadPoolExecutor(threads) as steppers,
+        client.gateway() as gateway,
+    ):
+        everybody = list(creators.map(Player, [client] * games))
+        list(steppers.map(play, [everybody[first::threads] for first in range(threads)]))
 
 
-def by_single_calls(channel: grpc.Channel, meter: Meter) -> None:
-    arcade = ArcadeServiceStub(channel)
+def by_single_calls(client: snakepit.Client, meter: Meter) -> None:
     while not meter.report:
-        player, alive = Player(arcade, 0), True
+        player, alive = Player(client), True
         while alive and not meter.report:
-            answer = arcade.TickSnakeGame(player.step, metadata=player.metadata, timeout=PATIENCE)
-            alive = player.follow(answer.game)
+            alive = player.follow(player.arcade.TickSnakeGame(player.step).game)
             meter.count(1, int(not alive))
 
 
 @contextmanager
-def serve(binary: str) -> Iterator[tuple[int, grpc.Channel]]:
-    """A fresh server's process id, and a channel to it."""
+def serve(binary: str) -> Iterator[tuple[int, snakepit.Client]]:
+    """A fresh server's process id, and a client of it."""
     # The system's temporary folder may be memory, where a sync costs nothing.
     with TemporaryDirectory(prefix="snake-steps-", dir=".") as data:
         flags = ["--listen", "127.0.0.1:0", "--log-level", "warn", "--store", "sqlite"]
@@ -140,12 +115,11 @@ def serve(binary: str) -> Iterator[tuple[int, grpc.Channel]]:
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=path) as server:
             try:
                 assert server.stdout
-                _, ready, address = server.stdout.readline().partition("listening on http://")
+                _, ready, url = server.stdout.readline().partition("listening on ")
                 if not ready:
                     raise SystemExit(f"{binary} did not start")
-                options = [("grpc.enable_http_proxy", 0)]
-                with grpc.insecure_channel(address.strip(), options) as channel:
-                    yield server.pid, channel
+                with snakepit.Client(url.strip(), timeout=PATIENCE) as client:
+                    yield server.pid, client
             finally:
                 server.kill()
 
@@ -155,21 +129,22 @@ def main() -> None:
     binary = os.environ.get("SNAKEPIT_BIN")
     parser.add_argument("binary", nargs="?", default=binary, help="the server, or $SNAKEPIT_BIN")
     parser.add_argument("--games", type=int, default=1024, help="on the stream (%(default)s)")
+    parser.add_argument("--threads", type=int, default=2, help="that step them (%(default)s)")
     parser.add_argument("--seconds", type=float, default=8, help="for each way (%(default)s)")
     parser.add_argument("--warm-up", type=float, default=2, help="in seconds (%(default)s)")
     asked = parser.parse_args()
     if not asked.binary:
         parser.error("name the server's binary, or set SNAKEPIT_BIN")
-    if asked.games < 1 or asked.seconds <= 0:
-        parser.error("--games and --seconds must be above 0")
+    if not 1 <= asked.threads <= asked.games or asked.seconds <= 0:
+        parser.error("--seconds must be above 0, and --threads from 1 to --games")
 
     os.sched_setaffinity(0, {1})
-    with serve(asked.binary) as (server, channel):
+    with serve(asked.binary) as (server, client):
         many = Meter(server, asked.warm_up, asked.seconds)
-        by_multiplex(channel, asked.games, many)
-    with serve(asked.binary) as (server, channel):
+        by_gateway(client, asked.games, asked.threads, many)
+    with serve(asked.binary) as (server, client):
         one = Meter(server, asked.warm_up, asked.seconds)
-        by_single_calls(channel, one)
+        by_single_calls(client, one)
     print(json.dumps({"games": asked.games, "multiplex": many.report, "single_calls": one.report}))
 
 

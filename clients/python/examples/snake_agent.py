@@ -1,4 +1,4 @@
-"""An agent that plays Snake on the manual clock: one call a step, towards the food."""
+"""An agent that plays many games of Snake at once, on the manual clock and on one stream."""
 
 import os
 
@@ -8,6 +8,7 @@ from snakepit.v1 import arcade_service_pb2 as service
 
 Cell = tuple[int, int]
 
+GAMES = 64
 STEPS = {
     arcade.DIRECTION_UP: (-1, 0),
     arcade.DIRECTION_DOWN: (1, 0),
@@ -42,23 +43,38 @@ def draw(game: arcade.SnakeGame) -> None:
         print(" ".join(marks.get((row, column), ".") for column in range(game.settings.columns)))
 
 
+def start(client: snakepit.Client, seed: str) -> tuple[arcade.SnakeGame, str]:
+    """A running game, and the token that plays it."""
+    settings = arcade.SnakeSettings(rows=10, columns=10, manual_clock=True)
+    created = client.arcade.CreateSnakeGame(
+        service.CreateSnakeGameRequest(settings=settings, seed=seed, require_tokens=True)
+    )
+    player = client.with_token(created.player_token).arcade
+    game = player.StartSnakeGame(service.StartSnakeGameRequest(game_id=created.game_id)).game
+    return game, created.player_token
+
+
 def main() -> None:
     url = os.environ.get("SNAKEPIT_SERVER", "http://127.0.0.1:50051")
-    with snakepit.Client(url, token=os.environ.get("SNAKEPIT_API_KEY", "")) as client:
-        created = client.arcade.CreateSnakeGame(
-            service.CreateSnakeGameRequest(
-                settings=arcade.SnakeSettings(rows=10, columns=10, manual_clock=True),
-                seed="agent",
-                require_tokens=True,
-            )
-        )
-        player = client.with_token(created.player_token).arcade
-        game = player.StartSnakeGame(service.StartSnakeGameRequest(game_id=created.game_id)).game
-        while game.status == arcade.SNAKE_STATUS_RUNNING:
-            step = service.TickSnakeGameRequest(game_id=game.game_id, direction=choose(game))
-            game = player.TickSnakeGame(step).game
-        draw(game)
-        print(f"Scored {game.score} in {game.tick} ticks: {arcade.SnakeEnd.Name(game.end)}")
+    key = os.environ.get("SNAKEPIT_API_KEY", "")
+    with snakepit.Client(url, token=key) as client, client.gateway() as gateway:
+        started = [start(client, f"agent {number}") for number in range(GAMES)]
+        tokens = {game.game_id: token for game, token in started}
+        running, over = [game for game, _ in started], []
+        while running:
+            steps = [
+                service.TickSnakeGameRequest(game_id=game.game_id, direction=choose(game))
+                for game in running
+            ]
+            answers = gateway.TickSnakeGame.many(steps, tokens=[tokens[s.game_id] for s in steps])
+            games = [answer.game for answer in answers]
+            running = [game for game in games if game.status == arcade.SNAKE_STATUS_RUNNING]
+            over += [game for game in games if game.status != arcade.SNAKE_STATUS_RUNNING]
+
+    best = max(over, key=lambda game: game.score)
+    print(f"Played {len(over)} games in {sum(game.tick for game in over)} steps. The best:")
+    draw(best)
+    print(f"Scored {best.score} in {best.tick} ticks: {arcade.SnakeEnd.Name(best.end)}")
 
 
 if __name__ == "__main__":
