@@ -21,6 +21,7 @@ from snakepit.v1 import arcade_pb2 as arcade
 from snakepit.v1 import arcade_service_pb2 as arcade_service
 from snakepit.v1 import common_pb2 as common
 from snakepit.v1 import game_service_pb2 as service
+from snakepit.v1.feed_service_pb2 import FEED_CHANGE_CREATED, WatchFeedRequest
 from snakepit.v1.game_pb2 import GameEvent
 
 KEY = "a-key-for-the-python-tests"
@@ -141,6 +142,18 @@ async def test_a_call_that_was_cancelled_or_ran_out_of_time_in_an_outage_is_neve
     await asyncio.to_thread(server.start)
     assert (await call(roll)).sequence == 2
     assert await asyncio.to_thread(rolls, client, roll.game_id) == 1
+
+
+async def test_the_feed_resumes_after_a_crash(server: Server, aio: Client) -> None:
+    responses = aio.watch_feed(WatchFeedRequest(from_now=True, changes=[FEED_CHANGE_CREATED]))
+    assert not (await responses.__anext__()).HasField("entry")
+    entries = (response.entry async for response in responses if response.HasField("entry"))
+    for _ in range(2):
+        server.stop()
+        await asyncio.to_thread(server.start)
+        game_id = (await aio.games.CreateGame(endless_request())).game_id
+        assert (await entries.__anext__()).game.game_id == game_id
+    await responses.aclose()
 
 
 async def test_errors_give_their_reasons_and_fields(aio: Client) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Any
@@ -57,7 +57,7 @@ class Calls:
         self._clock, self._woken = clock, woken
         self.open: dict[int, _Call] = {}
         self._batches: set[Batch] = set()
-        self._lanes: dict[str, deque[_Call]] = {}
+        self._lanes: dict[str, list[_Call]] = {}
         self._ready: dict[int, bytes] = {}
         self._sent: set[int] = set()
         self._paused: dict[int, float] = {}
@@ -73,7 +73,7 @@ class Calls:
             self.open[tag] = call
             lane = lanes.get(game)
             if lane is None:
-                lanes[game] = deque((call,))
+                lanes[game] = [call]
                 self._ready[tag] = wire
             else:
                 lane.append(call)
@@ -142,7 +142,7 @@ class Calls:
     def _unanswered(self, batch: Batch) -> list[_Call]:
         return [self.open[tag] for tag in batch.tags if tag in self.open]
 
-    def _advance(self, lane: deque[_Call]) -> None:
+    def _advance(self, lane: list[_Call]) -> None:
         """Readies the calls whose turn has come.
 
         A call waits until the one before is answered, or it could overtake that one's retry. But a
