@@ -1,6 +1,7 @@
 //! Generates the contract's code and descriptors, and the stored records' code, without `protoc`.
 
 use std::error::Error;
+use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -19,6 +20,7 @@ fn main() -> Result<()> {
 
     let contract = protox::compile(schemas("proto")?, ["proto"])?;
     fs::write(out.join("v1.binpb"), contract.encode_to_vec())?;
+    fs::write(out.join("rpcs.rs"), rpcs(&contract)?)?;
     for_contract(&out.join("v1"))?.compile_fds(contract)?;
     for_contract(&out.join("pb"))?.compile_fds(FileDescriptorSet::decode(FROZEN)?)?;
 
@@ -47,4 +49,33 @@ fn for_contract(folder: &Path) -> Result<Builder> {
         .btree_map(".")
         .boxed(".snakepit.v1.GameEvent.kind.created")
         .codec_path("crate::contract::buffers::SmallBuffers"))
+}
+
+/// Implements the command line's `Rpc` for each method's request. `buf lint` lets no two share one.
+fn rpcs(contract: &FileDescriptorSet) -> Result<String> {
+    let files = || contract.file.iter().filter(|file| file.package() == "snakepit.v1");
+    let with_ids: Vec<_> = files()
+        .flat_map(|file| &file.message_type)
+        .filter(|message| message.field.iter().any(|field| field.name() == "request_id"))
+        .map(|message| message.name())
+        .collect();
+    let mut code = String::new();
+    for service in files().flat_map(|file| &file.service) {
+        for method in &service.method {
+            let path = format!("/snakepit.v1.{}/{}", service.name(), method.name());
+            let [request, response] = [method.input_type(), method.output_type()]
+                .map(|name| name.trim_start_matches(".snakepit.v1."));
+            let level = method.options.as_ref().and_then(|options| options.idempotency_level);
+            writeln!(code, "impl Rpc for v1::{request} {{")?;
+            writeln!(code, "type Response = v1::{response};")?;
+            writeln!(code, "const PATH: &str = {path:?};")?;
+            writeln!(code, "const IDEMPOTENT: bool = {};", level.unwrap_or_default() != 0)?;
+            if with_ids.contains(&request) {
+                writeln!(code, "fn request_id(&mut self) -> Option<&mut String> {{")?;
+                writeln!(code, "Some(&mut self.request_id) }}")?;
+            }
+            writeln!(code, "}}")?;
+        }
+    }
+    Ok(code)
 }

@@ -5,7 +5,7 @@
 CONFORM = "$(CLIENT_BIN)/pytest" clients/conformance -k "$(ONLY)"
 
 check: check-conformance
-check-conformance: check-conformance-runner
+check-conformance: check-conformance-runner check-conformance-cli
 
 check-conformance-runner: $(CLIENT_TOOLS)/python.stamp
 	cd clients/conformance && "$(CLIENT_BIN)/ruff" format --check && "$(CLIENT_BIN)/ruff" check

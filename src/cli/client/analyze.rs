@@ -45,12 +45,7 @@ pub async fn run(args: Args) -> Result {
     let start_cell = args.start;
     let request =
         v1::AnalyzeBoardRequest { board_size, snakes, ladders, cell_count, rules, start_cell };
-    let found = args
-        .server
-        .connect_or_start(async |remote| {
-            remote.ladders(request, async |c, r| c.analyze_board(r).await).await
-        })
-        .await;
+    let found = args.server.connect_or_start(async |remote| remote.call(request).await).await;
     let found = found.map_err(|failure| match (failure, file.size_hint()) {
         (Failure::Status(status), Some(hint)) if status.code() == Code::InvalidArgument => {
             Failure::new(format_args!("{}. {hint}", Failure::from(status)))

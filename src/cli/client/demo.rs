@@ -5,12 +5,13 @@ use std::time::Duration;
 use rand::seq::SliceRandom;
 
 use super::failure::Result;
-use super::follow::{self, StreamItem};
+use super::follow;
 use super::narrate;
 use super::output::print;
 use super::press::Press;
-use super::remote::{Remote, ServerFlags, request_id};
+use super::remote::{Remote, ServerFlags};
 use super::replica::Replica;
+use super::resume::StreamItem;
 use crate::v1::{self, TurnOrder};
 
 /// The pause that lets a reader keep up. It stops after some events, so a long game ends soon too.
@@ -41,20 +42,20 @@ async fn play(remote: &Remote, label: &str, order: TurnOrder, names: &[&str]) ->
     let request = v1::CreateGameRequest {
         players: names.iter().map(player).collect(),
         rules: Some(v1::Rules { turn_order: order.into(), ..Default::default() }),
-        request_id: request_id(),
         ..Default::default()
     };
-    let created = remote.ladders(request, async |c, r| c.create_game(r).await).await?;
+    let created = remote.call(request).await?;
     let seat = |id| remote.with_token(created.player_tokens.get(&id).map_or("", String::as_str));
 
     let mut replica = Replica::default();
-    follow::ladders(remote, &created.game_id, 0, async |item| {
-        let StreamItem::Update(event) = item else { return Ok(()) };
+    let mut events = follow::ladders(remote, &created.game_id, 0);
+    while let Some(item) = events.next().await? {
+        let StreamItem::Update(event) = item else { continue };
         for line in narrate::event(&mut replica, &event) {
             print(format_args!("{label}: {line}"))?;
         }
         if event.status() != v1::GameStatus::Running {
-            return Ok(());
+            continue;
         }
         if event.sequence < PACED_EVENTS {
             tokio::time::sleep(PACE).await;
@@ -68,7 +69,6 @@ async fn play(remote: &Remote, label: &str, order: TurnOrder, names: &[&str]) ->
         for id in movers {
             Press::new(&replica, id).send(&seat(id)?).await?;
         }
-        Ok(())
-    })
-    .await
+    }
+    Ok(())
 }

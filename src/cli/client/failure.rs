@@ -5,7 +5,7 @@ use std::path::Path;
 
 use tonic::{Code, Status};
 
-pub type Result<T = ()> = std::result::Result<T, Failure>;
+pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {

@@ -9,7 +9,7 @@ use ratatui::crossterm::event::KeyCode;
 use tokio::sync::mpsc;
 
 use super::failure::{Failure, Result};
-use super::follow::StreamItem;
+use super::resume::{StreamItem, Watch, Watcher};
 use super::screen::{Input, Screen};
 
 /// Updates that the screen has yet to show. Beyond this, the server's stream waits.
@@ -46,15 +46,17 @@ pub enum Exit {
     Again,
 }
 
-/// `follow` sends the game's updates. The scene stays up after the game's end, until a key ends it.
+/// The scene stays up after the game's end, until a key ends it.
 pub async fn run<S: Scene>(
     screen: &mut Screen,
     scene: &mut S,
-    follow: impl AsyncFnOnce(mpsc::Sender<StreamItem<S::Update>>) -> Result,
+    mut watcher: Watcher<impl Watch<Update = S::Update>>,
 ) -> Result<Exit> {
     let (sender, mut items) = mpsc::channel(BACKLOG);
     let following = async {
-        follow(sender).await?;
+        while let Some(item) = watcher.next().await? {
+            sender.send(item).await.map_err(Failure::new)?;
+        }
         std::future::pending().await
     };
     let (calls, queue) = mpsc::unbounded_channel();

@@ -2,6 +2,7 @@
 
 mod analyze;
 pub mod board_file;
+mod channel;
 mod demo;
 mod failure;
 mod follow;
@@ -14,6 +15,9 @@ mod press;
 mod records;
 mod remote;
 mod replica;
+mod resume;
+mod retry;
+mod rpc;
 mod screen;
 mod snake;
 mod text_file;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::failure::Result;
-use super::remote::{Remote, request_id};
+use super::remote::Remote;
 use super::replica::Replica;
 use crate::v1;
 
@@ -34,16 +34,21 @@ impl Press {
     /// is no failure either: the game's events show who was first.
     pub async fn send(self, remote: &Remote) -> Result<Option<Duration>> {
         let Self { game_id, player_id, .. } = self;
-        let (request_id, if_sequence) = (request_id(), Some(self.seen));
+        let if_sequence = Some(self.seen);
         if self.rolls {
-            let request =
-                v1::RollDiceAndMoveRequest { game_id, player_id, request_id, if_sequence };
-            remote.ladders(request, async |c, r| c.roll_dice_and_move(r).await).await?;
+            let request = v1::RollDiceAndMoveRequest {
+                game_id,
+                player_id,
+                if_sequence,
+                ..Default::default()
+            };
+            remote.call(request).await?;
             return Ok(None);
         }
         let reaction = self.reaction.and_then(|reaction| reaction.try_into().ok());
-        let request = v1::HoldDiceRequest { game_id, player_id, request_id, if_sequence, reaction };
-        let answer = remote.ladders(request, async |c, r| c.hold_dice(r).await).await?;
+        let request =
+            v1::HoldDiceRequest { game_id, player_id, if_sequence, reaction, ..Default::default() };
+        let answer = remote.call(request).await?;
         Ok(answer.wait.and_then(|wait| wait.try_into().ok()))
     }
 }

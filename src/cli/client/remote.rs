@@ -4,32 +4,29 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep, timeout};
-use tonic::metadata::AsciiMetadataValue;
-use tonic::service::Interceptor;
-use tonic::service::interceptor::InterceptedService;
-use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
-use tonic::{Code, Request, Response, Status};
+use bytes::Bytes;
+use http::HeaderValue;
+use tokio::time::timeout;
+use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
+use tonic::{Code, Status};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
+use super::channel::AuthChannel;
 use super::failure::{Failure, Result};
+use super::retry::Attempts;
+use super::rpc::{Encoded, Rpc};
 use super::text_file;
-use crate::v1::arcade_service_client::ArcadeServiceClient;
-use crate::v1::feed_service_client::FeedServiceClient;
-use crate::v1::game_service_client::GameServiceClient;
-use crate::v1::leaderboard_service_client::LeaderboardServiceClient;
-use crate::v1::match_service_client::MatchServiceClient;
 
 const LOCAL_SERVER: &str = "http://127.0.0.1:50051";
 /// The server's own variable, which may hold several keys.
 const KEY_VARIABLE: &str = "SNAKEPIT_API_KEY";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const CALL_TIMEOUT: Duration = Duration::from_secs(30);
-/// How long a call is retried: enough for a server to restart.
+const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(30);
+/// Enough for a server to restart.
 const RETRY_FOR: Duration = Duration::from_mins(2);
-const FIRST_BACKOFF: Duration = Duration::from_millis(50);
-const MAX_BACKOFF: Duration = Duration::from_secs(1);
+/// Three of the server's heartbeats.
+const MAX_SILENCE: Duration = Duration::from_secs(15);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Server")]
@@ -43,6 +40,17 @@ pub struct ServerFlags {
     /// Trust the certificates in this PEM file, instead of the system's
     #[arg(long, env = "SNAKEPIT_TLS_CA", value_name = "FILE")]
     tls_ca: Option<PathBuf>,
+    /// How long a call is tried before it fails [default: 2m]
+    #[arg(long, env = "SNAKEPIT_RETRY_FOR", value_name = "TIME", value_parser = some_time)]
+    retry_for: Option<Duration>,
+    /// How long a game's stream may be silent before it is opened again [default: 15s]
+    #[arg(long, env = "SNAKEPIT_MAX_SILENCE", value_name = "TIME", value_parser = some_time)]
+    max_silence: Option<Duration>,
+}
+
+fn some_time(text: &str) -> Result<Duration, &'static str> {
+    let time = humantime::parse_duration(text).ok().filter(|time| !time.is_zero());
+    time.ok_or("give a number above 0 and a unit, such as 30s or 5m")
 }
 
 impl ServerFlags {
@@ -58,7 +66,9 @@ impl ServerFlags {
     pub async fn connect(&self) -> Result<Remote> {
         let url = self.url().unwrap_or(LOCAL_SERVER);
         let ca = self.tls_ca.as_deref().map(|path| text_file::read(path, 4 * text_file::MIB));
-        let remote = Remote::connect(url, ca.transpose()?).await?;
+        let mut remote = Remote::connect(url, ca.transpose()?).await?;
+        remote.retry_for = self.retry_for.unwrap_or(remote.retry_for);
+        remote.max_silence = self.max_silence.unwrap_or(remote.max_silence);
         let keys = std::env::var(KEY_VARIABLE).unwrap_or_default();
         let first_key = keys.split_whitespace().next().unwrap_or_default();
         match self.token.as_deref().filter(|token| !token.trim().is_empty()) {
@@ -95,45 +105,14 @@ pub async fn in_memory<T>(work: impl AsyncFnOnce(Remote) -> Result<T>) -> Result
     outcome
 }
 
-pub fn request_id() -> String {
-    uuid::Uuid::new_v4().to_string()
-}
-
-#[derive(Clone, Default)]
-pub struct Bearer(Option<AsciiMetadataValue>);
-
-impl Interceptor for Bearer {
-    fn call(&mut self, mut request: Request<()>) -> std::result::Result<Request<()>, Status> {
-        if let Some(value) = &self.0 {
-            request.metadata_mut().insert("authorization", value.clone());
-        }
-        Ok(request)
-    }
-}
-
-type AuthChannel = InterceptedService<Channel, Bearer>;
-type RpcResult<T> = std::result::Result<Response<T>, Status>;
-
-macro_rules! services {
-    ($($name:ident: $client:ident,)*) => {$(
-        /// Calls this service. The request must be safe to repeat, by nature or by its `request_id`.
-        pub async fn $name<R: Clone, T>(
-            &self,
-            request: R,
-            call: impl AsyncFn(&mut $client<AuthChannel>, R) -> RpcResult<T>,
-        ) -> Result<T> {
-            self.retry($client::new(self.auth_channel()), request, call).await
-        }
-    )*};
-}
-
 #[derive(Clone)]
 pub struct Remote {
     url: String,
-    channel: Channel,
-    bearer: Bearer,
+    pub channel: AuthChannel,
     /// Where the bearer's key or token came from, for error messages.
     source: Option<&'static str>,
+    retry_for: Duration,
+    pub max_silence: Duration,
 }
 
 impl Remote {
@@ -151,7 +130,13 @@ impl Remote {
                 Err(Failure::new(format_args!("no answer from {url} in {CONNECT_TIMEOUT:?}")))
             }
             Ok(Err(status)) if status.source().is_some() => Err(unreachable(&url, &status)),
-            Ok(_) => Ok(Self { url, channel, bearer: Bearer::default(), source: None }),
+            Ok(_) => Ok(Self {
+                url,
+                channel: AuthChannel { channel, bearer: None },
+                source: None,
+                retry_for: RETRY_FOR,
+                max_silence: MAX_SILENCE,
+            }),
         }
     }
 
@@ -172,46 +157,41 @@ impl Remote {
             )));
         }
         let mut value =
-            AsciiMetadataValue::try_from(format!("Bearer {credential}")).map_err(Failure::new)?;
+            HeaderValue::try_from(format!("Bearer {credential}")).map_err(Failure::new)?;
         value.set_sensitive(true);
-        Ok(Self { bearer: Bearer(Some(value)), source: Some(source), ..self.clone() })
+        let channel = AuthChannel { bearer: Some(value), ..self.channel.clone() };
+        Ok(Self { channel, source: Some(source), ..self.clone() })
     }
 
-    services! {
-        ladders: GameServiceClient,
-        arcade: ArcadeServiceClient,
-        feed: FeedServiceClient,
-        matches: MatchServiceClient,
-        leaderboards: LeaderboardServiceClient,
+    /// Calls the request's method, with a `request_id` and retries where the contract allows them.
+    pub async fn call<R: Rpc>(&self, mut request: R) -> Result<R::Response> {
+        let answer = self.retry(Encoded::new(&mut request)).await;
+        R::decode_response(answer.map_err(|status| self.failure(status))?)
     }
 
-    fn auth_channel(&self) -> AuthChannel {
-        InterceptedService::new(self.channel.clone(), self.bearer.clone())
-    }
-
-    async fn retry<C, R: Clone, T>(
-        &self,
-        mut client: C,
-        request: R,
-        call: impl AsyncFn(&mut C, R) -> RpcResult<T>,
-    ) -> Result<T> {
-        let give_up = Instant::now() + RETRY_FOR;
-        let mut backoff = FIRST_BACKOFF;
+    async fn retry(&self, request: Encoded) -> Result<Bytes, Status> {
+        let mut attempts = self.attempts();
         loop {
-            let status = match timeout(CALL_TIMEOUT, call(&mut client, request.clone())).await {
-                Ok(Ok(response)) => return Ok(response.into_inner()),
-                Ok(Err(status)) => status,
-                Err(_) => Status::deadline_exceeded(format!("no answer from {}", self.url)),
-            };
-            if !is_transient(&status) || Instant::now() >= give_up {
-                return Err(self.failure(status));
+            let allowed = attempts.next().await?.min(ATTEMPT_TIMEOUT);
+            match timeout(allowed, self.channel.unary(request.clone())).await {
+                Ok(Err(status)) if request.repeatable => attempts.failed(status)?,
+                Ok(outcome) => return outcome,
+                Err(_) if request.repeatable => {}
+                Err(_) => return Err(self.unanswered()),
             }
-            sleep(backoff.mul_f64(rand::random_range(0.5..1.0))).await;
-            backoff = MAX_BACKOFF.min(backoff * 2);
         }
     }
 
-    fn failure(&self, status: Status) -> Failure {
+    pub fn attempts(&self) -> Attempts {
+        Attempts::new(self.retry_for, self.unanswered())
+    }
+
+    fn unanswered(&self) -> Status {
+        Status::deadline_exceeded(format!("no answer from {}", self.url))
+    }
+
+    /// The status in words that say what to do.
+    pub fn failure(&self, status: Status) -> Failure {
         match (status.code(), self.source) {
             _ if status.source().is_some() => unreachable(&self.url, &status),
             (Code::Unauthenticated, None) => {
@@ -226,12 +206,6 @@ impl Remote {
             _ => status.into(),
         }
     }
-}
-
-/// Whether trying again may help. Only a status that the transport made has a source.
-pub fn is_transient(status: &Status) -> bool {
-    let codes = [Code::Unavailable, Code::ResourceExhausted, Code::DeadlineExceeded];
-    codes.contains(&status.code()) || status.source().is_some()
 }
 
 fn endpoint(url: &str, ca: Option<Vec<u8>>) -> Result<Endpoint> {

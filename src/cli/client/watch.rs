@@ -32,12 +32,15 @@ pub async fn run(args: Args) -> Result {
 
 async fn ladders(remote: &Remote, game_id: &str, as_json: bool) -> Result {
     let mut replica = Replica::default();
-    follow::ladders(remote, game_id, 0, async |item| match item.or_report() {
-        Some(event) if as_json => print(json::write(&event)?),
-        Some(event) => narrate::event(&mut replica, &event).into_iter().try_for_each(print),
-        None => Ok(()),
-    })
-    .await
+    let mut events = follow::ladders(remote, game_id, 0);
+    while let Some(item) = events.next().await? {
+        match item.or_report() {
+            Some(event) if as_json => print(json::write(&event)?)?,
+            Some(event) => narrate::event(&mut replica, &event).into_iter().try_for_each(print)?,
+            None => {}
+        }
+    }
+    Ok(())
 }
 
 async fn snake(remote: &Remote, game: v1::SnakeGame, as_json: bool) -> Result {
@@ -47,10 +50,11 @@ async fn snake(remote: &Remote, game: v1::SnakeGame, as_json: bool) -> Result {
         SnakeUpdate::Step(step) => narrate::snake_meal(&step).map_or(Ok(()), print),
     };
     if game.status() != v1::SnakeStatus::Over {
-        return follow::snake(remote, &game.game_id, async |item| {
-            item.or_report().map_or(Ok(()), show)
-        })
-        .await;
+        let mut updates = follow::snake(remote, &game.game_id);
+        while let Some(item) = updates.next().await? {
+            item.or_report().map_or(Ok(()), show)?;
+        }
+        return Ok(());
     }
     // A replay's snapshots belong to no game, so they take on this one's identity.
     follow::snake_replay(remote, &game.game_id, |update| match update {

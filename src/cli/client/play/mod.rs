@@ -13,17 +13,17 @@ use std::time::{Duration, Instant};
 use futures_util::future::try_join_all;
 use ratatui::Frame;
 use ratatui::crossterm::event::KeyCode;
-use tokio::sync::mpsc;
 
 use self::new_game::NewGame;
 use self::seating::{Host, Seating};
 use self::session::{Buzzed, LaddersCall, Session};
 use super::failure::{Failure, Result};
-use super::follow::{self, StreamItem};
+use super::follow;
 use super::game_loop::{self, Call, Scene};
 use super::narrate;
 use super::output::{eprint, print};
 use super::remote::{Remote, ServerFlags};
+use super::resume::StreamItem;
 use super::screen::Screen;
 use crate::v1;
 
@@ -111,12 +111,9 @@ async fn play(remote: &Remote, seating: Seating, server_flags: Option<String>) -
 }
 
 async fn show(viewer: &Remote, session: &mut Session) -> Result {
-    let (game_id, seen) = (session.replica.game.game_id.clone(), session.replica.game.sequence);
-    let follow = async |sender: mpsc::Sender<_>| {
-        let report = async |item| sender.send(item).await.map_err(Failure::new);
-        follow::ladders(viewer, &game_id, seen, report).await
-    };
-    game_loop::run(&mut Screen::open()?, session, follow).await.map(drop)
+    let game = &session.replica.game;
+    let watcher = follow::ladders(viewer, &game.game_id, game.sequence);
+    game_loop::run(&mut Screen::open()?, session, watcher).await.map(drop)
 }
 
 /// Whether it worked. Otherwise a stranger would be matched with somebody who has gone.

@@ -10,7 +10,6 @@ use super::seating::{check_keys, people};
 use crate::cli::client::board_file::BoardFile;
 use crate::cli::client::failure::{Failure, Result};
 use crate::cli::client::output::eprint;
-use crate::cli::client::remote::request_id;
 use crate::games::ladders::rules::MAX_CELLS;
 use crate::v1;
 
@@ -104,7 +103,8 @@ impl NewGame {
             check_for_strangers(&request)?;
         }
         // With tokens, the id is safe to hand out: it lets others watch and join, and no more.
-        Ok(v1::CreateGameRequest { require_tokens: true, request_id: request_id(), ..request })
+        // An id from a board file would bring back the last game that was made from it.
+        Ok(v1::CreateGameRequest { require_tokens: true, request_id: String::new(), ..request })
     }
 }
 

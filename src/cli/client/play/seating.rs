@@ -5,7 +5,7 @@ use std::mem::take;
 use crate::cli::client::failure::{Failure, Result, required};
 use crate::cli::client::follow::{self, AnyGame};
 use crate::cli::client::output::{isolate, plural};
-use crate::cli::client::remote::{Remote, request_id};
+use crate::cli::client::remote::Remote;
 use crate::v1;
 
 /// The keys of several players, far apart on the keyboard.
@@ -64,7 +64,7 @@ fn seats(remote: &Remote, tokens: Vec<(i32, String)>) -> Result<Vec<Seat>> {
 
 impl Seating {
     pub async fn create(remote: &Remote, request: v1::CreateGameRequest) -> Result<Self> {
-        let mut created = remote.ladders(request, async |c, r| c.create_game(r).await).await?;
+        let mut created = remote.call(request).await?;
         let game = required(created.game, "game")?;
         let people =
             game.players.iter().filter(|player| !player.bot).map(|player| player.player_id);
@@ -81,18 +81,22 @@ impl Seating {
         pool: &str,
         mut game: v1::CreateGameRequest,
     ) -> Result<Self> {
-        let (players, request_id) = (take(&mut game.players), take(&mut game.request_id));
+        let players = take(&mut game.players);
         game.open_seats =
             game.open_seats.saturating_add(players.len().try_into().map_err(Failure::new)?);
-        let request =
-            v1::QuickMatchRequest { pool: pool.to_owned(), game: Some(game), players, request_id };
-        let found = remote.matches(request, async |c, r| c.quick_match(r).await).await?;
+        let request = v1::QuickMatchRequest {
+            pool: pool.to_owned(),
+            game: Some(game),
+            players,
+            ..Default::default()
+        };
+        let found = remote.call(request).await?;
         let token =
             |seat: v1::Seat| Ok((required(seat.player, "player")?.player_id, seat.player_token));
         let seats = seats(remote, found.seats.into_iter().map(token).collect::<Result<_>>()?)?;
         let request = v1::GetGameRequest { game_id: found.game_id };
         let member = &required(seats.first(), "seat")?.remote;
-        let game = member.ladders(request, async |c, r| c.get_game(r).await).await?.game;
+        let game = member.call(request).await?.game;
         Ok(Self { game: required(game, "game")?, seats, host: None, matched: true })
     }
 
@@ -142,7 +146,7 @@ impl Seating {
                 if_sequence: Some(0),
                 ..Default::default()
             };
-            remote.ladders(trial, async |c, r| c.hold_dice(r).await).await?;
+            remote.call(trial).await?;
             tokens.push((id, String::new()));
         } else if host.is_none() || !names.is_empty() {
             let people = people(names);
@@ -154,9 +158,9 @@ impl Seating {
                 )));
             }
             for player in people {
-                let (game_id, request_id) = (game_id.to_owned(), request_id());
-                let request = v1::JoinGameRequest { game_id, player: Some(player), request_id };
-                let joined = inviter.ladders(request, async |c, r| c.join_game(r).await).await?;
+                let (game_id, player) = (game_id.to_owned(), Some(player));
+                let request = v1::JoinGameRequest { game_id, player, ..Default::default() };
+                let joined = inviter.call(request).await?;
                 tokens.push((required(joined.player, "player")?.player_id, joined.player_token));
             }
         }

@@ -9,12 +9,12 @@ use tonic::Code;
 use super::round::Round;
 use super::seating::{Host, Seat, Seating};
 use crate::cli::client::failure::{Failure, Result};
-use crate::cli::client::follow::StreamItem;
 use crate::cli::client::game_loop::Call;
 use crate::cli::client::narrate;
 use crate::cli::client::press::Press;
-use crate::cli::client::remote::{Remote, request_id};
+use crate::cli::client::remote::Remote;
 use crate::cli::client::replica::Replica;
+use crate::cli::client::resume::StreamItem;
 use crate::v1::{self, GameStatus, MoveResult, game_event::Kind};
 
 const LOG_LINES: usize = 200;
@@ -50,12 +50,8 @@ impl Call for LaddersCall {
                 let too_early = press.send(&seat).await?;
                 return Ok(fair.then_some(Buzzed { player_id, too_early }));
             }
-            Self::Start(host, request) => {
-                host.ladders(request, async |c, r| c.start_game(r).await).await.map(drop)
-            }
-            Self::Leave(seat, request) => {
-                seat.ladders(request, async |c, r| c.leave_game(r).await).await.map(drop)
-            }
+            Self::Start(host, request) => host.call(request).await.map(drop),
+            Self::Leave(seat, request) => seat.call(request).await.map(drop),
         };
         match outcome {
             // The game moved on first, and its events will show how.
@@ -176,7 +172,7 @@ impl Session {
             _ if confirms => {}
             KeyCode::Char('s') if let Some(starter) = self.starter() => {
                 let game_id = self.replica.game.game_id.clone();
-                let request = v1::StartGameRequest { game_id, request_id: request_id() };
+                let request = v1::StartGameRequest { game_id, ..Default::default() };
                 return vec![LaddersCall::Start(starter.clone(), request)];
             }
             _ => return Vec::from_iter(self.press_for(key)),
@@ -188,7 +184,7 @@ impl Session {
     pub fn leave(&self) -> Vec<LaddersCall> {
         let leave = |seat: &Seat| {
             let (game_id, player_id) = (self.replica.game.game_id.clone(), Some(seat.player_id));
-            let request = v1::LeaveGameRequest { game_id, player_id, request_id: request_id() };
+            let request = v1::LeaveGameRequest { game_id, player_id, ..Default::default() };
             LaddersCall::Leave(seat.remote.clone(), request)
         };
         self.seats().map(leave).collect()

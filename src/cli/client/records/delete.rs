@@ -31,7 +31,7 @@ pub async fn run(args: Args) -> Result {
         // DeleteGame would not show up a mistyped id. A game that cannot be read is there too.
         let found = !matches!(follow::look_up(&remote, game_id).await, Ok(None));
         let request = v1::DeleteGameRequest { game_id: game_id.to_owned() };
-        remote.ladders(request, async |c, r| c.delete_game(r).await).await?;
+        remote.call(request).await?;
         if args.json {
             print(escape(json!({"gameId": game_id, "deleted": found})))?;
         } else {

@@ -1,7 +1,5 @@
 //! `snakepit feed`: the beginnings and ends of all games, as they happen.
 
-use std::cell::Cell;
-
 use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
 use tonic::Code;
 
@@ -83,24 +81,31 @@ pub async fn run(args: Args) -> Result {
         labels: args.labels.filter()?,
     };
     let remote = args.server.connect().await?;
-    let read = Cell::new(0_u64);
-    let is_last = || {
-        read.update(|count| count.saturating_add(1));
-        args.limit == Some(read.get())
-    };
+    let mut feed = follow::feed(&remote, request);
     let mut table = Table::new(HEADING);
-    let outcome = follow::feed(&remote, request, is_last, async |item| match item.or_report() {
-        Some(response) if args.json => print(json::write(&response)?),
-        Some(response) => table.push(row(response)).and_then(|()| table.flush()),
-        None => Ok(()),
-    })
-    .await;
-    outcome.map_err(|failure| match failure {
+    let mut left = args.limit.unwrap_or(u64::MAX);
+    while left > 0
+        && let Some(item) = feed.next().await.map_err(explain_expiry)?
+    {
+        let Some(response) = item.or_report() else { continue };
+        if args.json {
+            print(json::write(&response)?)?;
+        } else {
+            table.push(row(response))?;
+            table.flush()?;
+        }
+        left -= 1;
+    }
+    Ok(())
+}
+
+fn explain_expiry(failure: Failure) -> Failure {
+    match failure {
         Failure::Status(status) if status.code() == Code::OutOfRange => Failure::new(
             "the cursor has expired, so entries may have been missed; without --after, the feed starts at the oldest that is kept",
         ),
         other => other,
-    })
+    }
 }
 
 fn row(response: v1::WatchFeedResponse) -> [String; 8] {

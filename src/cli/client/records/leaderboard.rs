@@ -49,7 +49,7 @@ pub async fn run(args: Args) -> Result {
             page_token,
             user_id: args.user.clone().unwrap_or_default(),
         };
-        let page = remote.leaderboards(request, async |c, r| c.get_leaderboard(r).await).await?;
+        let page = remote.call(request).await?;
         if first {
             users_entry = page.user_entry;
         }

@@ -89,7 +89,7 @@ impl Query {
             user_id: self.user_id.clone(),
             with_players: true,
         };
-        let page = remote.ladders(request, async |c, r| c.list_games(r).await).await?;
+        let page = remote.call(request).await?;
         self.checked((page.games.into_iter().map(Game::Ladders).collect(), page.next_page_token))
     }
 
@@ -102,7 +102,7 @@ impl Query {
             labels: self.labels.clone(),
             user_id: self.user_id.clone(),
         };
-        let page = remote.arcade(request, async |c, r| c.list_snake_games(r).await).await?;
+        let page = remote.call(request).await?;
         self.checked((page.games.into_iter().map(Game::Snake).collect(), page.next_page_token))
     }
 

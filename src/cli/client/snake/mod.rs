@@ -11,11 +11,12 @@ use ratatui::crossterm::event::KeyCode;
 
 use self::session::{Action, Session, SnakeCall};
 use super::failure::{Failure, Result, required};
-use super::follow::{self, SnakeUpdate, StreamItem};
+use super::follow::{self, SnakeUpdate};
 use super::game_loop::{self, Call, Exit, Scene};
 use super::narrate;
 use super::output::print;
-use super::remote::{Remote, ServerFlags, request_id};
+use super::remote::{Remote, ServerFlags};
+use super::resume::StreamItem;
 use super::screen::{Input, Screen};
 use crate::v1::{self, FoodEffect};
 
@@ -99,7 +100,6 @@ impl Args {
             settings: Some(settings),
             seed: self.seed.clone().unwrap_or_default(),
             require_tokens: true,
-            request_id: request_id(),
             ..Default::default()
         })
     }
@@ -131,7 +131,7 @@ async fn play(remote: &Remote, args: &Args) -> Result {
 
     // Nobody else has the token, so a game left running could never be finished.
     let request = v1::EndSnakeGameRequest { game_id: session.game.game_id.clone() };
-    let ending = session.player.arcade(request, async |c, r| c.end_snake_game(r).await);
+    let ending = session.player.call(request);
     if let Ok(Ok(ended)) = tokio::time::timeout(QUIT_TIMEOUT, ending).await {
         session.game = ended.game.unwrap_or(session.game);
     }
@@ -141,8 +141,7 @@ async fn play(remote: &Remote, args: &Args) -> Result {
 }
 
 async fn create(remote: &Remote, args: &Args, previous: Option<&Session>) -> Result<Session> {
-    let created =
-        remote.arcade(args.new_game()?, async |c, r| c.create_snake_game(r).await).await?;
+    let created = remote.call(args.new_game()?).await?;
     let best = previous.and_then(|session| session.best.max(Some(session.game.score)));
     let player = remote.with_token(&created.player_token)?;
     let session =
@@ -154,12 +153,8 @@ async fn create(remote: &Remote, args: &Args, previous: Option<&Session>) -> Res
 }
 
 async fn show(screen: &mut Screen, session: &mut Session) -> Result<Exit> {
-    let (player, game_id) = (session.player.clone(), session.game.game_id.clone());
-    game_loop::run(screen, session, async |sender| {
-        follow::snake(&player, &game_id, async |item| sender.send(item).await.map_err(Failure::new))
-            .await
-    })
-    .await
+    let watcher = follow::snake(&session.player, &session.game.game_id);
+    game_loop::run(screen, session, watcher).await
 }
 
 impl Scene for Session {

@@ -6,9 +6,10 @@ use ratatui::crossterm::event::KeyCode;
 use tonic::Code;
 
 use crate::cli::client::failure::{Failure, Result};
-use crate::cli::client::follow::{SnakeUpdate, StreamItem};
+use crate::cli::client::follow::SnakeUpdate;
 use crate::cli::client::game_loop::Call;
-use crate::cli::client::remote::{Remote, request_id};
+use crate::cli::client::remote::Remote;
+use crate::cli::client::resume::StreamItem;
 use crate::v1::{self, Direction, SnakeStatus};
 
 /// Each tick takes one turn, so more than these would make the snake answer late.
@@ -33,17 +34,17 @@ impl Call for SnakeCall {
         let Self { player, game_id, action } = self;
         let outcome = match action {
             Action::Start => {
-                let request = v1::StartSnakeGameRequest { game_id, request_id: request_id() };
-                player.arcade(request, async |c, r| c.start_snake_game(r).await).await.map(drop)
+                let request = v1::StartSnakeGameRequest { game_id, ..Default::default() };
+                player.call(request).await.map(drop)
             }
             Action::Pause => {
-                let request = v1::PauseSnakeGameRequest { game_id, request_id: request_id() };
-                player.arcade(request, async |c, r| c.pause_snake_game(r).await).await.map(drop)
+                let request = v1::PauseSnakeGameRequest { game_id, ..Default::default() };
+                player.call(request).await.map(drop)
             }
             Action::Steer(turn) => {
-                let (direction, request_id) = (turn.into(), request_id());
-                let request = v1::SteerSnakeRequest { game_id, direction, request_id };
-                player.arcade(request, async |c, r| c.steer_snake(r).await).await.map(drop)
+                let request =
+                    v1::SteerSnakeRequest { game_id, direction: turn.into(), ..Default::default() };
+                player.call(request).await.map(drop)
             }
         };
         match outcome {

@@ -5,9 +5,10 @@ use std::path::Path;
 use super::replay::Replay;
 use super::seed::{self, mismatch};
 use crate::cli::client::failure::{Failure, Result};
-use crate::cli::client::follow::{self, StreamItem};
+use crate::cli::client::follow;
 use crate::cli::client::output::plural;
 use crate::cli::client::remote::Remote;
+use crate::cli::client::resume::StreamItem;
 use crate::cli::client::{json, text_file};
 use crate::v1::{self, game_event::Kind};
 
@@ -20,13 +21,12 @@ pub fn check_file(path: &Path, noted: Option<&str>) -> Result {
 
 pub async fn check_on_server(remote: &Remote, game: &v1::Game, noted: Option<&str>) -> Result {
     let mut events = Vec::new();
-    follow::ladders(remote, &game.game_id, 0, async |item| {
+    let mut watcher = follow::ladders(remote, &game.game_id, 0);
+    while let Some(item) = watcher.next().await? {
         if let StreamItem::Update(event) = item {
             events.push(event);
         }
-        Ok(())
-    })
-    .await?;
+    }
     let replay = replayed(&events, noted)?;
     if let Some(difference) = json::difference(game, &replay.snapshot()) {
         return Err(mismatch(format_args!("the game disagrees with its history: {difference}")));
