@@ -12,9 +12,9 @@ tools: $(PEER_MODULES)
 $(PEER_MODULES): $(PEERS)/package-lock.json
 	cd $(PEERS) && npm ci --ignore-scripts --loglevel=error
 
-check-peers: $(PEER_MODULES) $(WEB_MODULES)
-	cd $(PEERS) && "$(CURDIR)/$(WEB)/node_modules/.bin/biome" ci --colors=off --error-on-warnings
-	$(WEB)/node_modules/.bin/tsc -p $(PEERS)
+check-peers: $(PEER_MODULES) $(NODE_MODULES)
+	cd $(PEERS) && "$(CURDIR)/clients/node_modules/.bin/biome" ci --colors=off --error-on-warnings
+	clients/node_modules/.bin/tsc -p $(PEERS)
 	shellcheck $(PEERS)/run
 
 check-snake-steps: binary $(CLIENT_TOOLS)/python.stamp

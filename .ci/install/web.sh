@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what `make check-web` needs: Debian's Chromium and Node.
+# Installs what `make check-typescript check-web` needs: Debian's Chromium and Node.
 # The packages themselves come from the lock file, by `make`.
 set -euo pipefail
 

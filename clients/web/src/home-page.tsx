@@ -1,10 +1,10 @@
 // The first page: a game in one click, and the ways to everything else.
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import type { VNode } from "preact";
+import { TurnOrder } from "snakepit";
 import { Board } from "./board/board";
 import { Pieces } from "./board/pieces";
 import { SHORT } from "./board/track";
-import { TurnOrder } from "./gen/snakepit/v1/game_pb";
 import { NameField } from "./ladders/parts";
 import {
   createGame,

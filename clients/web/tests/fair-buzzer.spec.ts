@@ -1,11 +1,7 @@
 // Games that were created with buzzer rules.
 import { fromBinary } from "@bufbuild/protobuf";
 import { durationFromMs, durationMs } from "@bufbuild/protobuf/wkt";
-import { BuzzerJudge } from "../src/gen/snakepit/v1/game_pb";
-import {
-  type HoldDiceRequest,
-  HoldDiceRequestSchema,
-} from "../src/gen/snakepit/v1/game_service_pb";
+import { BuzzerJudge, type HoldDiceRequest, HoldDiceRequestSchema } from "snakepit";
 import { button, buzzAndRoll, expect, heading, idOf, join, seededGame, test } from "./fixtures";
 
 test("the button rests as the game says, and a press sends its reaction", async ({

@@ -8,9 +8,8 @@ import {
   type Locator,
   type Page,
 } from "@playwright/test";
-import type { Game } from "../src/gen/snakepit/v1/game_pb";
-import type { CreateGameRequestSchema } from "../src/gen/snakepit/v1/game_service_pb";
-import { Server } from "./server";
+import type { CreateGameRequestSchema, Game } from "snakepit";
+import { Server } from "../../typescript/tests/server";
 
 export { expect };
 

@@ -1,8 +1,7 @@
 // Refreshes, outages, lost answers and impatient thumbs.
 import { BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
-import { Code } from "@connectrpc/connect";
 import type { Page, Request, Route } from "@playwright/test";
-import { TurnOrder } from "../src/gen/snakepit/v1/game_pb";
+import { Code, TurnOrder } from "snakepit";
 import {
   button,
   buzzAndRoll,
@@ -39,6 +38,7 @@ function openStreams(page: Page): () => number {
 function fail(route: Route, code: Code, reason: string): Promise<void> {
   const { LengthDelimited } = WireType;
   const info = new BinaryWriter().tag(1, LengthDelimited).string(reason);
+  info.tag(2, LengthDelimited).string("snakepit");
   const detail = new BinaryWriter();
   detail.tag(1, LengthDelimited).string("type.googleapis.com/google.rpc.ErrorInfo");
   detail.tag(2, LengthDelimited).bytes(info.finish());

@@ -1,13 +1,22 @@
 // The page's own reasoning, which needs no browser.
 import { readFileSync } from "node:fs";
-import { create, type JsonValue, toJson } from "@bufbuild/protobuf";
+import { create, type JsonValue, type MessageInitShape, toJson } from "@bufbuild/protobuf";
 import { expect, test } from "@playwright/test";
+import {
+  BuzzerJudge,
+  EndReason,
+  type GameEvent,
+  GameEventSchema,
+  GameSchema,
+  MoveResult,
+  MoveSchema,
+  RulesSchema,
+} from "snakepit";
 import { journeyOf, stepsOf } from "../src/board/journey";
 import { cellAt, centreOf, distance, layoutOf } from "../src/board/layout";
 import { CLASSIC } from "../src/board/track";
 import { parseDesign, printDesign, readBoardFile, textOf } from "../src/designer/board-file";
-import { GameSchema, MoveResult, MoveSchema, RulesSchema } from "../src/gen/snakepit/v1/game_pb";
-import { checkDice } from "../src/ladders/dice-proof";
+import { verdictOn } from "../src/ladders/verdict";
 import { moveWords } from "../src/ladders/words";
 import { isolated } from "../src/ui/text";
 import { DICE, SEED } from "./fixtures";
@@ -15,35 +24,62 @@ import { DICE, SEED } from "./fixtures";
 /** `printf snakepit | sha256sum` */
 const COMMITMENT = "a047a33d970b2bb388e3cf48f814843c6aef1b53e24e7850fe92542158b051dd";
 
+type Kind = MessageInitShape<typeof GameEventSchema>["kind"];
+
+/** A game that its host ended after these events. */
+function historyOf(
+  kinds: Kind[],
+  { judge = BuzzerJudge.UNSPECIFIED, seed = SEED } = {},
+): GameEvent[] {
+  const players = [7, 3, 5, 1].map((playerId) => ({ playerId }));
+  const game = { players, rules: { buzzer: { judge } }, randomness: { commitment: COMMITMENT } };
+  const events: MessageInitShape<typeof GameEventSchema>[] = [
+    { kind: { case: "created", value: game } },
+    ...kinds.map((kind) => ({ kind })),
+    { outcome: { reason: EndReason.CANCELLED, seed } },
+  ];
+  return events.map((event, at) => ({ ...create(GameEventSchema, event), sequence: at + 1 }));
+}
+
+const roll = (die: number, playerId = 1): Kind => ({ case: "moved", value: { die, playerId } });
+
 test("the dice check passes honest dice, and names a forged roll or seed", async () => {
-  expect(await checkDice(COMMITMENT, SEED, DICE)).toMatchObject({ fair: true });
-  expect(await checkDice(COMMITMENT, SEED, DICE.with(11, 5))).toEqual({
+  const rolled = (dice: number[]) => historyOf(dice.map((die) => roll(die)));
+  expect(await verdictOn(rolled(DICE), COMMITMENT)).toMatchObject({ fair: true });
+  expect(await verdictOn(rolled(DICE.with(11, 5)), COMMITMENT)).toEqual({
     fair: false,
     text: "Roll 12 showed 5, but the seed gives 4.",
   });
-  expect(await checkDice(COMMITMENT, "other", [])).toMatchObject({ fair: false });
+  const notCommitted = {
+    fair: false,
+    text: "The seed is not the one that the server committed to.",
+  };
+  expect(await verdictOn(historyOf([], { seed: "other" }), COMMITMENT)).toEqual(notCommitted);
+  expect(await verdictOn(rolled(DICE), "as the page first saw it")).toEqual(notCommitted);
 });
 
 test("the dice check draws each lottery again, and names a forged winner", async () => {
+  const held = (playerId: number, ids: number[]): Kind => ({
+    case: "diceHeld",
+    value: { playerId, contenders: ids.map((playerId) => ({ playerId })) },
+  });
   // printf buzz:K | openssl dgst -sha256 -hmac snakepit: of three, 3 draws the first and 4 the last.
-  const seats = [7, 3, 5, 1];
-  const first = { sequence: 3, contenders: [7, 3, 1], winner: 7, movers: [] };
-  const second = { ...first, sequence: 4, winner: 1, movers: [1, 1] };
-  const check = (forged: object) =>
-    checkDice(COMMITMENT, SEED, [], { seats, draws: [first, { ...second, ...forged }] });
-  expect((await check({})).text).toContain("check out: 0 rolls and 2 draws for the dice,");
-  for (const forged of [
-    { winner: 3, movers: [3] },
-    { winner: 3, movers: [3], contenders: [7, 1, 3] },
-    { contenders: [7, 1, 1] },
-    { contenders: [] },
-    { movers: [1, 3] },
-  ]) {
+  const check = (...kinds: Kind[]) => {
+    const all = [undefined, held(7, [7, 3, 1]), ...kinds];
+    return verdictOn(historyOf(all, { judge: BuzzerJudge.LOTTERY }), COMMITMENT);
+  };
+  const honest = held(1, [7, 3, 1]);
+  expect((await check(honest, roll(6))).text).toContain("out: 1 roll and 2 draws for the dice,");
+  for (const forged of [held(3, [7, 3, 1]), held(3, [7, 1, 3]), held(1, [7, 1, 1]), held(1, [])]) {
     expect(await check(forged)).toEqual({
       fair: false,
       text: "Draw 2 for the dice did not go to the player whom the seed picks.",
     });
   }
+  expect(await check(honest, roll(6, 3))).toEqual({
+    fair: false,
+    text: "Roll 1 is by a player who did not win the draw.",
+  });
 });
 
 test("a board is read in either spelling, and survives printing", () => {

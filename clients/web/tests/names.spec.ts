@@ -1,5 +1,5 @@
 // Names in other scripts, and with direction controls, among the page's own words.
-import { TurnOrder } from "../src/gen/snakepit/v1/game_pb";
+import { TurnOrder } from "snakepit";
 import { expect, moves, seededGame, test } from "./fixtures";
 
 test("no name moves the words and numbers that follow it", async ({ server, visit }) => {

@@ -2,7 +2,7 @@
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import type { Page } from "@playwright/test";
 import jsQR from "jsqr";
-import { Overshoot, TurnOrder, WhenFull } from "../src/gen/snakepit/v1/game_pb";
+import { Overshoot, TurnOrder, WhenFull } from "snakepit";
 import {
   button,
   buzzAndRoll,

@@ -1,5 +1,6 @@
 // "Play again", beside a spectator.
 import type { Page } from "@playwright/test";
+import type { Server } from "../../typescript/tests/server";
 import {
   button,
   buzzAndRoll,
@@ -14,7 +15,6 @@ import {
   test,
   type Visit,
 } from "./fixtures";
-import type { Server } from "./server";
 
 /** Ann beats Bo with one roll. */
 async function finishedGame(

@@ -8,7 +8,8 @@ import {
   type SnakeGame,
   type SnakeSettingsSchema,
   SnakeStatus,
-} from "../src/gen/snakepit/v1/arcade_pb";
+} from "snakepit";
+import type { Server } from "../../typescript/tests/server";
 import { choicesFrom, MAZES, PILOTS, SIZES, settingsFor } from "../src/snake/choices";
 import {
   button,
@@ -21,7 +22,6 @@ import {
   test,
   type Visit,
 } from "./fixtures";
-import type { Server } from "./server";
 
 const { UP, DOWN, LEFT, RIGHT } = Direction;
 

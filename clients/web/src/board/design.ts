@@ -1,6 +1,6 @@
 // A board with the rules that belong to it, and the edits that keep it well-formed.
 import { create } from "@bufbuild/protobuf";
-import { type Rules, RulesSchema } from "../gen/snakepit/v1/game_pb";
+import { type Rules, RulesSchema } from "snakepit";
 import { CLASSIC, type Jumps, pairs, type Track } from "./track";
 
 export const MAX_CELLS = 10_000;

@@ -1,5 +1,5 @@
 // The way a piece travels in a move, as timed waypoints.
-import { type Move, MoveResult } from "../gen/snakepit/v1/game_pb";
+import { type Move, MoveResult } from "snakepit";
 import { between, centreOf, distance, type Layout, type Point, spineOf } from "./layout";
 
 const STEP_MS = 150;

@@ -1,6 +1,6 @@
 // The choice of what a roll past the last cell does, for a new game and for a design.
 import type { VNode } from "preact";
-import { Overshoot } from "../gen/snakepit/v1/game_pb";
+import { Overshoot } from "snakepit";
 import { Choice } from "../ui/controls";
 
 export function OvershootChoice(props: {

@@ -1,7 +1,7 @@
 // The pieces on a board: where each rests, and how it gets there.
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Move } from "../gen/snakepit/v1/game_pb";
+import type { Move } from "snakepit";
 import { prefersStillness } from "../ui/motion";
 import { evictionOf, journeyOf } from "./journey";
 import { CELL, centreOf, type Layout, type Point } from "./layout";

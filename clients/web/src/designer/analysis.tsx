@@ -1,11 +1,10 @@
 // How long a design plays, worked out by the server as the design changes.
 import type { VNode } from "preact";
 import { useCallback } from "preact/hooks";
+import { type AnalyzeBoardResponse, ErrorReason } from "snakepit";
 import type { Design } from "../board/design";
-import { ErrorReason } from "../gen/snakepit/v1/common_pb";
-import type { AnalyzeBoardResponse } from "../gen/snakepit/v1/game_service_pb";
-import { call, games } from "../net/client";
-import { failureOf } from "../net/failure";
+import { call } from "../calls";
+import { failureOf } from "../failure";
 import { type Loaded, useLoaded } from "../ui/hooks";
 import { Problem } from "../ui/problem";
 import { Plot } from "./plot";
@@ -27,7 +26,7 @@ export function useAnalysis({ track, rules }: Design): Loaded<AnalyzeBoardRespon
         await new Promise((resolve) => setTimeout(resolve, wait));
         if (signal.aborted) break;
         try {
-          return await call((options) => games.analyzeBoard(request, options), { signal });
+          return await call(({ games }) => games.analyzeBoard(request, { signal }));
         } catch (thrown) {
           refusal = thrown;
           if (failureOf(thrown).reason !== ErrorReason.LIMIT_REACHED) break;

@@ -1,12 +1,8 @@
 // A design as text: a table of jumps, or the JSON that CreateGame takes.
 import { create, toJsonString } from "@bufbuild/protobuf";
+import { type CreateGameRequest, CreateGameRequestSchema, RulesSchema } from "snakepit";
 import { type Design, jumpFault, MAX_CELLS, MAX_JUMPS } from "../board/design";
 import { CLASSIC, pairs, type Track } from "../board/track";
-import { RulesSchema } from "../gen/snakepit/v1/game_pb";
-import {
-  type CreateGameRequest,
-  CreateGameRequestSchema,
-} from "../gen/snakepit/v1/game_service_pb";
 import { readJson } from "./board-json";
 import { readTable } from "./board-table";
 

@@ -10,10 +10,7 @@ import {
   ScalarType,
 } from "@bufbuild/protobuf";
 import { ValueSchema } from "@bufbuild/protobuf/wkt";
-import {
-  type CreateGameRequest,
-  CreateGameRequestSchema,
-} from "../gen/snakepit/v1/game_service_pb";
+import { type CreateGameRequest, CreateGameRequestSchema } from "snakepit";
 import { wholeNumber } from "./numbers";
 
 const PAIR_KEYS = [

@@ -1,6 +1,6 @@
 // The chance of finishing on each roll, as bars, with the average marked.
 import type { VNode } from "preact";
-import type { AnalyzeBoardResponse } from "../gen/snakepit/v1/game_service_pb";
+import type { AnalyzeBoardResponse } from "snakepit";
 
 const SIZE = { width: 360, floor: 122, ceiling: 24, margin: 12 };
 const MOST_BARS = 110;

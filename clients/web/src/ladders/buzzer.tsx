@@ -1,9 +1,9 @@
 // The one big button: it buzzes for the dice, and rolls them.
-import { type Duration, durationFromMs, durationMs, timestampMs } from "@bufbuild/protobuf/wkt";
+import { type Duration, durationMs, timestampMs } from "@bufbuild/protobuf/wkt";
 import type { VNode } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { type Game, TurnOrder } from "../gen/snakepit/v1/game_pb";
-import { call, games, serverNow } from "../net/client";
+import { type Game, Round, TurnOrder } from "snakepit";
+import { call, serverNow } from "../calls";
 import { type Action, useKeys } from "../ui/hooks";
 import { span } from "../ui/text";
 import type { Table } from "./table";
@@ -59,7 +59,7 @@ function useRest(game: Game): boolean {
   return rested.stage !== stage;
 }
 
-interface Round {
+interface Race {
   open: boolean;
   reaction(): Duration;
   /** For a wait that the server asks of this player, such as the last mover's. */
@@ -67,14 +67,15 @@ interface Round {
 }
 
 /** While the dice are free in a game with buzzer rules, whose rest then replaces the page's own. */
-function useRound({ buzzerOpenTime, rules }: Game): Round | undefined {
+function useRace({ buzzerOpenTime, rules }: Game): Race | undefined {
   const [, redraw] = useState(0);
   const id = buzzerOpenTime && timestampMs(buzzerOpenTime);
-  const restMs = rules?.buzzer?.rest ? durationMs(rules.buzzer.rest) : 0;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a snapshot's copy of the rules must not restart the round
   const times = useMemo(() => {
-    const opens = performance.now() + restMs;
-    return id === undefined ? undefined : { opens, shutUntil: opens };
-  }, [id, restMs]);
+    if (id === undefined) return undefined;
+    const round = new Round(rules);
+    return { round, shutUntil: performance.now() + round.restMs };
+  }, [id]);
   const leftMs = times ? times.shutUntil - performance.now() : 0;
   useEffect(() => {
     if (leftMs <= 0) return;
@@ -84,7 +85,7 @@ function useRound({ buzzerOpenTime, rules }: Game): Round | undefined {
   return (
     times && {
       open: leftMs <= 0,
-      reaction: () => durationFromMs(Math.round(performance.now() - times.opens)),
+      reaction: () => times.round.reaction(),
       shutFor(wait) {
         times.shutUntil = performance.now() + durationMs(wait);
         redraw((count) => count + 1);
@@ -101,9 +102,9 @@ interface BuzzerProps {
 }
 
 export function Buzzer({ table, game, playerId, action }: BuzzerProps): VNode {
-  const round = useRound(game);
+  const race = useRace(game);
   const ownRest = useRest(game);
-  const resting = round ? !round.open : ownRest;
+  const resting = race ? !race.open : ownRest;
   const [answered, setAnswered] = useState(0);
   const behind = game.sequence < answered;
   useEffect(() => {
@@ -123,19 +124,19 @@ export function Buzzer({ table, game, playerId, action }: BuzzerProps): VNode {
 
   const press = (): void => {
     if (!ready) return;
-    const reaction = round?.reaction();
+    const reaction = race?.reaction();
     action.run(async (requestId) => {
       // With if_sequence, a press that is held up on its way can never act in a later round.
       const request = { gameId: game.gameId, playerId, requestId, ifSequence: game.sequence };
       const { sequence, wait } = await call<{ sequence: number; wait?: Duration }>(
-        (options) =>
+        ({ games }) =>
           mode === "roll"
-            ? games.rollDiceAndMove(request, options)
-            : games.holdDice({ ...request, reaction }, options),
+            ? games.rollDiceAndMove(request)
+            : games.holdDice({ ...request, reaction }),
         { token: table.seat.value.token },
       );
       setAnswered(sequence);
-      if (wait) round?.shutFor(wait);
+      if (wait) race?.shutFor(wait);
     });
   };
   useKeys((key) => (key === " " ? press : undefined));
@@ -154,7 +155,7 @@ export function Buzzer({ table, game, playerId, action }: BuzzerProps): VNode {
       onClick={(event) => event.detail === 0 && press()}
       onKeyDown={(event) => event.repeat && event.key === "Enter" && event.preventDefault()}
     >
-      {{ roll: "Roll", buzz: round?.open === false ? "Ready…" : "Buzz", wait: "Wait" }[mode]}
+      {{ roll: "Roll", buzz: race?.open === false ? "Ready…" : "Buzz", wait: "Wait" }[mode]}
       <span aria-hidden="true">space</span>
     </button>
   );

@@ -1,6 +1,6 @@
 // The ways out of an unfinished game: leaving it and, for the host, ending it.
 import type { VNode } from "preact";
-import { call, games } from "../net/client";
+import { call } from "../calls";
 import { currentGame } from "../storage";
 import { ConfirmButton } from "../ui/controls";
 import { useAction } from "../ui/hooks";
@@ -12,11 +12,11 @@ export function Exits({ table }: { table: Table }): VNode {
   const { me, id: gameId } = table;
   const { token, hostToken, playerId } = table.seat.value;
   const leave = async (requestId: string): Promise<void> => {
-    await call((options) => games.leaveGame({ gameId, playerId, requestId }, options), { token });
+    await call(({ games }) => games.leaveGame({ gameId, playerId, requestId }), { token });
     currentGame.set("");
   };
   const cancel = (requestId: string): Promise<unknown> =>
-    call((options) => games.cancelGame({ gameId, requestId }, options), { token: hostToken });
+    call(({ games }) => games.cancelGame({ gameId, requestId }), { token: hostToken });
   return (
     <>
       <div class="row exits">

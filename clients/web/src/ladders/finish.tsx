@@ -1,18 +1,18 @@
 // A finished game: its winner, "play again", the replay and the check of its dice.
 import type { VNode } from "preact";
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+import type { GameEvent, Outcome } from "snakepit";
 import { Badge } from "../board/token";
-import { BuzzerJudge, type Outcome } from "../gen/snakepit/v1/game_pb";
 import { Button } from "../ui/controls";
 import { useLoaded, useSettling, useTitle } from "../ui/hooks";
 import { Problem } from "../ui/problem";
 import { Scrubber } from "../ui/scrubber";
-import { checkDice, type Verdict } from "./dice-proof";
-import { type History, loadHistory, lotteriesIn, playersAt } from "./history";
+import { type History, loadHistory, playersAt } from "./history";
 import { GameBoard, MoveLog, News, PlayerList } from "./parts";
 import { PlayAgain } from "./play-again";
 import { movedBy } from "./state";
 import type { Line, Table, View } from "./table";
+import { type Verdict, verdictOn } from "./verdict";
 import { moveWords, outcomeWords } from "./words";
 
 const REPLAY_STEP_MS = { plain: 1200, jump: 2100 };
@@ -25,14 +25,11 @@ function DiceCheck({ view, seed, history }: { view: View; seed: string; history:
   const check = (): void => {
     // The rolls that this page showed are checked as shown, whatever the history says now.
     const shown = new Map(log.map(({ sequence, move }) => [sequence, move]));
-    const moves = history.moves.map((move, at) => shown.get(history.sequences[at] ?? 0) ?? move);
-    const byLot = game.rules?.buzzer?.judge === BuzzerJudge.LOTTERY;
-    const lotteries = {
-      seats: game.players.map(({ playerId }) => playerId),
-      draws: byLot ? lotteriesIn({ ...history, moves }) : [],
-    };
-    const dice = moves.map(({ die }) => die);
-    void checkDice(commitment, seed, dice, lotteries).then(setVerdict);
+    const events = history.events.map((event): GameEvent => {
+      const move = shown.get(event.sequence);
+      return move ? { ...event, kind: { case: "moved", value: move } } : event;
+    });
+    void verdictOn(events, commitment).then(setVerdict);
   };
   return (
     <>

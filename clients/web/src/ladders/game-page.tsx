@@ -1,6 +1,6 @@
 // The page of one game of Snakes and Ladders, from its lobby to its replay.
 import type { VNode } from "preact";
-import { GameStatus } from "../gen/snakepit/v1/game_pb";
+import { GameStatus } from "snakepit";
 import { useRunning } from "../ui/hooks";
 import { Reconnecting, Unopened } from "../ui/problem";
 import { Finish } from "./finish";

@@ -1,53 +1,26 @@
 // The whole story of a finished game, for its replay and the check of its dice.
-import type { DiceHeld, Move, Player } from "../gen/snakepit/v1/game_pb";
-import { download, games } from "../net/client";
-import type { Lottery } from "./dice-proof";
+import type { GameEvent, Move, Player } from "snakepit";
+import { call } from "../calls";
 import { leaverIn } from "./state";
 
 export interface History {
+  events: GameEvent[];
   moves: Move[];
-  /** Of each move's event. */
-  sequences: number[];
-  /** Who got the dice, by the event's sequence. */
-  holds: Map<number, DiceHeld>;
   /** By player, how many moves had been made when that player went out. */
   exits: Map<number, number>;
 }
 
 export function loadHistory(gameId: string, signal: AbortSignal): Promise<History> {
-  const history: History = { moves: [], sequences: [], holds: new Map(), exits: new Map() };
-  let afterSequence = 0;
-  return download(async (options) => {
-    for await (const { update } of games.watchGame({ gameId, afterSequence }, options)) {
-      if (update.case !== "event") continue;
-      const { kind, sequence } = update.value;
-      afterSequence = sequence;
-      if (kind.case === "moved") {
-        history.moves.push(kind.value);
-        history.sequences.push(sequence);
-      }
-      if (kind.case === "diceHeld") history.holds.set(sequence, kind.value);
-      const leaver = leaverIn(update.value);
+  return call(async (client) => {
+    const history: History = { events: [], moves: [], exits: new Map() };
+    for await (const event of client.watch(gameId, { signal })) {
+      history.events.push(event);
+      if (event.kind.case === "moved") history.moves.push(event.kind.value);
+      const leaver = leaverIn(event);
       if (leaver !== undefined) history.exits.set(leaver, history.moves.length);
     }
     return history;
-  }, signal);
-}
-
-/** The draws of a game with a lottery. Rolls before the first one count as a draw among nobody. */
-export function lotteriesIn({ moves, sequences, holds }: History): Lottery[] {
-  const events = [...holds, ...moves.map((move, at) => [sequences[at] ?? 0, move] as const)];
-  const draws: (Lottery & { movers: number[] })[] = [];
-  for (const [sequence, event] of events.sort(([a], [b]) => a - b)) {
-    const isDraw = "contenders" in event;
-    if (isDraw || draws.length === 0) {
-      const contenders = isDraw ? event.contenders.map(({ playerId }) => playerId) : [];
-      draws.push({ sequence, contenders, winner: event.playerId, movers: [] });
-    } else {
-      draws.at(-1)?.movers.push(event.playerId);
-    }
-  }
-  return draws;
+  });
 }
 
 /** The players as they stood after the first `made` moves. */

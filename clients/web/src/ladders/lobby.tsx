@@ -1,7 +1,7 @@
 // A game that waits for its players.
 import type { VNode } from "preact";
-import type { Game, Player } from "../gen/snakepit/v1/game_pb";
-import { call, games } from "../net/client";
+import type { Game, Player } from "snakepit";
+import { call } from "../calls";
 import { paths } from "../route";
 import { loadSeat } from "../storage";
 import { Button, Form } from "../ui/controls";
@@ -91,7 +91,7 @@ function OpenLobby({ table, game }: LobbyProps): VNode {
   const borrowed = loadSeat(gameId, "tab").playerId === undefined;
 
   const start = (requestId: string): Promise<unknown> =>
-    call((options) => games.startGame({ gameId, requestId }, options), { token });
+    call(({ games }) => games.startGame({ gameId, requestId }), { token });
   const addBot = (): void => {
     const bot = newBot(game.players);
     action.run((requestId) => joinGame(game, bot, requestId, token));
@@ -99,7 +99,7 @@ function OpenLobby({ table, game }: LobbyProps): VNode {
   const remover = ({ playerId, name }: Player): VNode | null => {
     if (!token || playerId === me?.playerId) return null;
     const remove = (requestId: string): Promise<unknown> =>
-      call((options) => games.leaveGame({ gameId, playerId, requestId }, options), { token });
+      call(({ games }) => games.leaveGame({ gameId, playerId, requestId }), { token });
     return (
       <Button
         kind="quiet"

@@ -1,9 +1,9 @@
 // What the lobby, the game and its replay have in common.
 import type { ComponentChildren, VNode } from "preact";
+import type { Game, Move, Player } from "snakepit";
 import { Board } from "../board/board";
 import { Pieces } from "../board/pieces";
 import { Badge } from "../board/token";
-import type { Game, Move, Player } from "../gen/snakepit/v1/game_pb";
 import { playerName } from "../storage";
 import { TextField } from "../ui/controls";
 import { isolated } from "../ui/text";

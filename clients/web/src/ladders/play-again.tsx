@@ -1,7 +1,6 @@
 // The way on from a finished game, and news of its rematch.
 import type { VNode } from "preact";
-import { ErrorReason } from "../gen/snakepit/v1/common_pb";
-import { type Game, GameStatus, type Player } from "../gen/snakepit/v1/game_pb";
+import { ErrorReason, type Game, GameStatus, type Player } from "snakepit";
 import { go, paths } from "../route";
 import { loadSeat } from "../storage";
 import { Button } from "../ui/controls";

@@ -1,8 +1,8 @@
 // A game in progress.
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
+import { type Game, TurnOrder } from "snakepit";
 import { Badge } from "../board/token";
-import { type Game, TurnOrder } from "../gen/snakepit/v1/game_pb";
 import { paths } from "../route";
 import { Button } from "../ui/controls";
 import { useAction, useTitle } from "../ui/hooks";

@@ -1,7 +1,7 @@
 // "Play again": the server's rematch for a finished game's players, and a like game for the others.
 import { useEffect, useState } from "preact/hooks";
-import { type Game, GameStatus, type Player } from "../gen/snakepit/v1/game_pb";
-import { attempt, call, games, matches } from "../net/client";
+import { type Game, GameStatus, type Player } from "snakepit";
+import { call, withCredentials } from "../calls";
 import { currentGame, loadSeat, saveSeat } from "../storage";
 import { createGame, MAX_SEATS } from "./seating";
 
@@ -30,7 +30,7 @@ export async function joinRematch(
   requestId: string,
 ): Promise<string> {
   const { gameId, seat } = await call(
-    (options) => matches.rematch({ gameId: of, playerId, requestId }, options),
+    ({ matches }) => matches.rematch({ gameId: of, playerId, requestId }),
     { token: loadSeat(of).token },
   );
   saveSeat(gameId, { playerId, token: seat?.playerToken });
@@ -50,7 +50,7 @@ export function hostLike(game: Game, me: Player | undefined, requestId: string):
 
 async function fetchRematch(gameId: string, signal: AbortSignal): Promise<Game | undefined> {
   const get = (gameId: string) =>
-    attempt((options) => games.getGame({ gameId }, options), { signal, timeoutMs: POLL.laterMs });
+    withCredentials(({ games }) => games.getGame({ gameId }, { signal, timeoutMs: POLL.laterMs }));
   const { rematchGameId } = await get(gameId);
   const next = rematchGameId ? (await get(rematchGameId)).game : undefined;
   return next && !neverStarted(next) ? next : undefined;

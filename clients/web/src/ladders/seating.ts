@@ -1,12 +1,11 @@
 // Creating a game and taking seats in it.
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { signal } from "@preact/signals";
+import { ErrorReason, type Game, type RulesSchema } from "snakepit";
 import { firstGlyph } from "../board/token";
 import type { Jumps, Track } from "../board/track";
-import { ErrorReason } from "../gen/snakepit/v1/common_pb";
-import type { Game, RulesSchema } from "../gen/snakepit/v1/game_pb";
-import { call, games } from "../net/client";
-import { failureOf } from "../net/failure";
+import { call } from "../calls";
+import { failureOf } from "../failure";
 import { currentGame, playerName, type Seat, saveSeat } from "../storage";
 
 export const MAX_NAME = 64;
@@ -72,8 +71,8 @@ export async function createGame(plan: Plan, requestId: string): Promise<string>
     requireTokens: true,
     requestId,
   };
-  const { gameId, game, playerTokens, hostToken } = await call((options) =>
-    games.createGame(request, options),
+  const { gameId, game, playerTokens, hostToken } = await call(({ games }) =>
+    games.createGame(request),
   );
   const playerId = game?.players[0]?.playerId ?? 1;
   saveSeat(gameId, { playerId, token: playerTokens[playerId], hostToken });
@@ -90,7 +89,7 @@ export async function joinGame(
 ): Promise<Seat> {
   const request = { gameId: game.gameId, player, requestId };
   try {
-    const joined = await call((options) => games.joinGame(request, options), { token });
+    const joined = await call(({ games }) => games.joinGame(request), { token });
     if (!player.bot) currentGame.set(game.gameId);
     return { playerId: joined.player?.playerId, token: joined.playerToken };
   } catch (thrown) {

@@ -2,11 +2,11 @@
 import { durationFromMs, durationMs } from "@bufbuild/protobuf/wkt";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { Overshoot, type Rules, TurnOrder, WhenFull } from "snakepit";
 import { Board } from "../board/board";
 import type { Design } from "../board/design";
 import { OvershootChoice } from "../board/overshoot-choice";
 import { CLASSIC, SHORT } from "../board/track";
-import { Overshoot, type Rules, TurnOrder, WhenFull } from "../gen/snakepit/v1/game_pb";
 import { go, paths } from "../route";
 import { Button, Choice, Form, type Options, Stepper, Toggle } from "../ui/controls";
 import { useAction, useTitle } from "../ui/hooks";

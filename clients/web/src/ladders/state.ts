@@ -1,11 +1,5 @@
 // Follows a game from event to event. The server decides everything; this only keeps score.
-import {
-  type Game,
-  type GameEvent,
-  GameStatus,
-  type Move,
-  type Player,
-} from "../gen/snakepit/v1/game_pb";
+import { type Game, type GameEvent, GameStatus, type Move, type Player } from "snakepit";
 
 function playersAfterMove(players: readonly Player[], move: Move): Player[] {
   return players.map((player) => {

@@ -1,18 +1,18 @@
 // One visitor's place at one game: the game as it stands, its log, and the visitor's seat.
-import type { CallOptions } from "@connectrpc/connect";
 import { signal } from "@preact/signals";
-import { ErrorReason } from "../gen/snakepit/v1/common_pb";
 import {
+  type Client,
+  ErrorReason,
   type Game,
   type GameEvent,
   GameStatus,
   type Move,
   type Player,
-} from "../gen/snakepit/v1/game_pb";
-import { games } from "../net/client";
-import { failureOf } from "../net/failure";
-import { oncePerFrame, Subscription } from "../net/subscription";
+  type WatchOptions,
+} from "snakepit";
+import { failureOf } from "../failure";
 import { currentGame, loadSeat, type Seat, saveSeat } from "../storage";
+import { oncePerFrame, Subscription } from "../subscription";
 import { afterEvent, movedBy } from "./state";
 import { eventWords, nameIn, outcomeWords } from "./words";
 
@@ -41,7 +41,7 @@ export interface View {
 export class Table {
   readonly view = signal<View | undefined>(undefined);
   readonly seat = signal<Seat>({});
-  readonly subscription = new Subscription((options, heard) => this.read(options, heard));
+  readonly subscription = new Subscription((client, options) => this.read(client, options));
   private latest?: View;
   /** The last event read. It starts behind the snapshot, to fill the log. */
   private cursor = 0;
@@ -72,13 +72,13 @@ export class Table {
     this.seat.value = seat;
   }
 
-  private async read(options: CallOptions, heard: () => void): Promise<void> {
-    if (!this.latest) await this.catchUp(options);
-    while (!(await this.watch(options, heard))) await this.catchUp(options);
+  private async read(client: Client, options: WatchOptions): Promise<void> {
+    if (!this.latest) await this.catchUp(client, options);
+    while (!(await this.watch(client, options))) await this.catchUp(client, options);
   }
 
-  private async catchUp(options: CallOptions): Promise<void> {
-    const { game } = await games.getGame({ gameId: this.id }, options);
+  private async catchUp(client: Client, { signal }: WatchOptions): Promise<void> {
+    const { game } = await client.games.getGame({ gameId: this.id }, { signal });
     if (!game) throw new Error("the answer holds no game");
     // A buzz and a roll make one line between them.
     this.cursor = Math.max(0, game.sequence - 2 * LOG_LINES);
@@ -88,14 +88,12 @@ export class Table {
   }
 
   /** Returns true at the game's end, and false if a fresh snapshot is the way on. */
-  private async watch(options: CallOptions, heard: () => void): Promise<boolean> {
-    const request = { gameId: this.id, afterSequence: this.cursor };
+  private async watch(client: Client, options: WatchOptions): Promise<boolean> {
+    const afterSequence = this.cursor;
     try {
-      for await (const { update } of games.watchGame(request, options)) {
-        heard();
-        if (update.case !== "event" || !this.latest) continue;
-        this.take(this.latest, update.value);
-        if (this.cursor - request.afterSequence >= EVENTS_PER_STREAM) return false;
+      for await (const event of client.watch(this.id, { ...options, afterSequence })) {
+        if (this.latest) this.take(this.latest, event);
+        if (this.cursor - afterSequence >= EVENTS_PER_STREAM) return false;
       }
       return true;
     } catch (thrown) {

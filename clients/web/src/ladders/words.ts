@@ -14,7 +14,7 @@ import {
   type Rules,
   TurnOrder,
   WhenFull,
-} from "../gen/snakepit/v1/game_pb";
+} from "snakepit";
 import { count, isolated, span } from "../ui/text";
 
 export function nameIn(game: Game, playerId: number | undefined): string {

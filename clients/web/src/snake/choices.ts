@@ -1,12 +1,7 @@
 // The choices that the page offers for Snake, and the settings that they stand for.
 import { create } from "@bufbuild/protobuf";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
-import {
-  Autopilot,
-  FoodEffect,
-  type SnakeSettings,
-  SnakeSettingsSchema,
-} from "../gen/snakepit/v1/arcade_pb";
+import { Autopilot, FoodEffect, type SnakeSettings, SnakeSettingsSchema } from "snakepit";
 
 /** All even and small enough for the autopilot that fills the board. */
 export const SIZES = [

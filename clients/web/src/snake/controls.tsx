@@ -1,7 +1,7 @@
 // The ways to steer: keys, swipes and a pad of arrows.
 import type { ComponentChildren, VNode } from "preact";
 import { useRef } from "preact/hooks";
-import { Direction } from "../gen/snakepit/v1/arcade_pb";
+import { Direction } from "snakepit";
 import { Icon } from "../ui/icon";
 
 const SWIPE_PX = 22;

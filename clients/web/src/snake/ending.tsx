@@ -2,7 +2,7 @@
 import { durationMs } from "@bufbuild/protobuf/wkt";
 import type { VNode } from "preact";
 import { useCallback, useMemo, useState } from "preact/hooks";
-import { SnakeEnd, type SnakeGame, type SnakeSettings } from "../gen/snakepit/v1/arcade_pb";
+import { SnakeEnd, type SnakeGame, type SnakeSettings } from "snakepit";
 import { go, paths } from "../route";
 import { Button } from "../ui/controls";
 import { useAction, useKeys, useLoaded, useSettling } from "../ui/hooks";

@@ -2,15 +2,9 @@
 import { durationMs } from "@bufbuild/protobuf/wkt";
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { Direction, FoodEffect, type FoodKind, type GridCell, type SnakeSettings } from "snakepit";
 import { SnakeHead } from "../board/art";
 import { between, distance, type Point } from "../board/layout";
-import {
-  Direction,
-  FoodEffect,
-  type FoodKind,
-  type GridCell,
-  type SnakeSettings,
-} from "../gen/snakepit/v1/arcade_pb";
 import { prefersStillness } from "../ui/motion";
 import type { Scene } from "./scene";
 

@@ -1,11 +1,6 @@
 // A game of Snake that has not ended.
 import type { VNode } from "preact";
-import {
-  type Direction,
-  type SnakeGame,
-  type SnakeSettings,
-  SnakeStatus,
-} from "../gen/snakepit/v1/arcade_pb";
+import { type Direction, type SnakeGame, type SnakeSettings, SnakeStatus } from "snakepit";
 import { Button, ConfirmButton } from "../ui/controls";
 import { useKeys } from "../ui/hooks";
 import { Problem } from "../ui/problem";

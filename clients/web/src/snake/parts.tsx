@@ -1,6 +1,6 @@
 // What a live game of Snake and its replay have in common.
 import type { ComponentChildren, VNode } from "preact";
-import { FoodEffect, type SnakeSettings } from "../gen/snakepit/v1/arcade_pb";
+import { FoodEffect, type SnakeSettings } from "snakepit";
 import { paths } from "../route";
 import { Invite } from "../ui/invite";
 import { isolated } from "../ui/text";

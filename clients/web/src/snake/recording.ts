@@ -1,6 +1,6 @@
 // A finished game of Snake, played again by the server and kept so that any tick can be shown.
-import type { GridCell } from "../gen/snakepit/v1/arcade_pb";
-import { arcade, call, download } from "../net/client";
+import type { GridCell } from "snakepit";
+import { call } from "../calls";
 import type { Scene } from "./scene";
 
 /** A scene without its body, which is the trail of the last `length` heads. */
@@ -9,13 +9,11 @@ export interface Frame extends Omit<Scene, "body"> {
   length: number;
 }
 
-export async function loadRecording(gameId: string, signal: AbortSignal): Promise<Frame[]> {
-  const { replay } = await call((options) => arcade.getSnakeReplay({ gameId }, options), {
-    signal,
-  });
-  return download(async (options) => {
+export function loadRecording(gameId: string, signal: AbortSignal): Promise<Frame[]> {
+  return call(async (client) => {
+    const { replay } = await client.arcade.getSnakeReplay({ gameId }, { signal });
     const frames: Frame[] = [];
-    for await (const { update } of arcade.playSnakeReplay({ replay }, options)) {
+    for await (const update of client.playReplay(replay, { signal })) {
       const before = frames.at(-1);
       if (update.case === "snapshot" && !before) {
         frames.push({ ...update.value, head: update.value.body[0], length: 1 });
@@ -29,7 +27,7 @@ export async function loadRecording(gameId: string, signal: AbortSignal): Promis
       }
     }
     return frames;
-  }, signal);
+  });
 }
 
 export function sceneAt(frames: readonly Frame[], at: number): Scene | undefined {

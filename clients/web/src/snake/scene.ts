@@ -1,5 +1,5 @@
 // What there is to see of a game of Snake at one tick, and how a step changes it.
-import type { SnakeGame, SnakeStep } from "../gen/snakepit/v1/arcade_pb";
+import type { SnakeGame, SnakeStep } from "snakepit";
 
 export type Scene = Pick<
   SnakeGame,

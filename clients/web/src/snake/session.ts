@@ -1,16 +1,17 @@
 // One visitor's view of one game of Snake, with the controls if the game is theirs.
-import type { CallOptions } from "@connectrpc/connect";
 import { signal } from "@preact/signals";
 import {
   Autopilot,
+  type Client,
   type SnakeGame,
   type SnakeSettings,
   SnakeStatus,
-} from "../gen/snakepit/v1/arcade_pb";
-import { arcade, call, newRequestId } from "../net/client";
-import { oncePerFrame, Subscription } from "../net/subscription";
+  type WatchOptions,
+} from "snakepit";
+import { call } from "../calls";
 import { go, paths } from "../route";
 import { loadSeat, saveSeat } from "../storage";
+import { oncePerFrame, Subscription } from "../subscription";
 import { afterStep } from "./scene";
 import { Steering } from "./steering";
 
@@ -21,19 +22,17 @@ export function isPiloted(settings: SnakeSettings | undefined): boolean {
 /** Creates a game and goes to its page. An autopilot sets off at once. */
 export async function openSnakeGame(settings: SnakeSettings, requestId: string): Promise<void> {
   const request = { settings, requireTokens: true, requestId };
-  const { gameId, playerToken: token } = await call((options) =>
-    arcade.createSnakeGame(request, options),
+  const { gameId, playerToken: token } = await call(({ arcade }) =>
+    arcade.createSnakeGame(request),
   );
   saveSeat(gameId, { token });
-  const start = { gameId, requestId: newRequestId() };
-  if (isPiloted(settings))
-    await call((options) => arcade.startSnakeGame(start, options), { token });
+  if (isPiloted(settings)) await call(({ arcade }) => arcade.startSnakeGame({ gameId }), { token });
   go(paths.snake(gameId));
 }
 
 export class Session {
   readonly game = signal<SnakeGame | undefined>(undefined);
-  readonly subscription = new Subscription((options, heard) => this.read(options, heard));
+  readonly subscription = new Subscription((client, options) => this.read(client, options));
   /** Unset for a spectator. */
   readonly steering?: Steering;
   private latest?: SnakeGame;
@@ -67,13 +66,12 @@ export class Session {
       this.steering?.pause();
   }
 
-  private async read(options: CallOptions, heard: () => void): Promise<void> {
-    for await (const { update } of arcade.watchSnakeGame({ gameId: this.id }, options)) {
-      heard();
+  private async read(client: Client, options: WatchOptions): Promise<void> {
+    for await (const update of client.watchSnake(this.id, options)) {
       if (update.case === "snapshot") {
         this.latest = update.value;
         if (this.latest.status === SnakeStatus.PAUSED) this.steering?.settle();
-      } else if (update.case === "step" && this.latest) {
+      } else if (this.latest) {
         this.latest = afterStep(this.latest, update.value);
       }
       this.publish();

@@ -2,7 +2,7 @@
 import { create } from "@bufbuild/protobuf";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { Autopilot, SnakeGameSchema } from "../gen/snakepit/v1/arcade_pb";
+import { Autopilot, SnakeGameSchema } from "snakepit";
 import { readObject, snakeChoices } from "../storage";
 import { Button, Choice, Form, Toggle } from "../ui/controls";
 import { useAction, useTitle } from "../ui/hooks";

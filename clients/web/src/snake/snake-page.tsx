@@ -1,6 +1,6 @@
 // The page of one game of Snake.
 import type { VNode } from "preact";
-import { type SnakeGame, SnakeStatus } from "../gen/snakepit/v1/arcade_pb";
+import { type SnakeGame, SnakeStatus } from "snakepit";
 import { useRunning, useTitle } from "../ui/hooks";
 import { Reconnecting, Unopened } from "../ui/problem";
 import { isolated } from "../ui/text";

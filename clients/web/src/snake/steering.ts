@@ -1,16 +1,14 @@
 // A player's presses, sent one at a time so that they reach the server in order.
-import type { CallOptions } from "@connectrpc/connect";
 import { signal } from "@preact/signals";
-import { Direction, type SnakeGame, SnakeStatus } from "../gen/snakepit/v1/arcade_pb";
-import { ErrorReason } from "../gen/snakepit/v1/common_pb";
-import { arcade, call, newRequestId } from "../net/client";
-import { type Failure, failureOf } from "../net/failure";
+import { type Client, Direction, ErrorReason, type SnakeGame, SnakeStatus } from "snakepit";
+import { call } from "../calls";
+import { type Failure, failureOf } from "../failure";
 
 const isVertical = (direction: Direction): boolean =>
   direction === Direction.UP || direction === Direction.DOWN;
 
 interface Command {
-  send(options: CallOptions): Promise<unknown>;
+  send(client: Client): Promise<unknown>;
   isTurn: boolean;
 }
 
@@ -34,10 +32,9 @@ export class Steering {
     // Going straight on or straight back would change nothing, and delay the next turn by a tick.
     if (isVertical(direction) !== isVertical(heading)) {
       const turn = { direction, tick: Number.POSITIVE_INFINITY };
-      const request = { gameId: this.gameId, direction, requestId: newRequestId() };
       this.turn = turn;
-      this.send(async (options) => {
-        turn.tick = (await arcade.steerSnake(request, options)).tick;
+      this.send(async ({ arcade }) => {
+        turn.tick = (await arcade.steerSnake({ gameId: this.gameId, direction })).tick;
       }, true);
     }
     if (game.status !== SnakeStatus.RUNNING) this.resume();
@@ -48,37 +45,31 @@ export class Steering {
     if (this.waiting.length === 0) this.turn = undefined;
   }
 
-  readonly resume = (): void => {
-    const request = { gameId: this.gameId, requestId: newRequestId() };
-    this.send((options) => arcade.startSnakeGame(request, options));
-  };
+  readonly resume = (): void =>
+    this.send(({ arcade }) => arcade.startSnakeGame({ gameId: this.gameId }));
 
-  readonly pause = (): void => {
-    const request = { gameId: this.gameId, requestId: newRequestId() };
-    this.send((options) => arcade.pauseSnakeGame(request, options));
-  };
+  readonly pause = (): void =>
+    this.send(({ arcade }) => arcade.pauseSnakeGame({ gameId: this.gameId }));
 
   readonly giveUp = (): void =>
-    this.send((options) => arcade.endSnakeGame({ gameId: this.gameId }, options));
+    this.send(({ arcade }) => arcade.endSnakeGame({ gameId: this.gameId }));
 
   private send(send: Command["send"], isTurn = false): void {
     if (this.waiting.push({ send, isTurn }) === 1) void this.drain();
   }
 
   /** Turns that piled up during an outage would steer the snake blind once it is over. */
-  private readonly stall = (thrown: unknown): never => {
+  private readonly stall = (): void => {
     this.stalled = true;
     const [first, ...later] = this.waiting;
     if (first) this.waiting = [first, ...later.filter(({ isTurn }) => !isTurn)];
     this.turn = undefined;
-    throw thrown;
   };
 
   private async drain(): Promise<void> {
     for (let command = this.waiting[0]; command; command = this.waiting[0]) {
-      const { send } = command;
       try {
-        await call((options) => send(options).catch(this.stall), { token: this.token });
+        await call(command.send, { token: this.token, onRetry: this.stall });
         this.waiting.shift();
         this.failure.value = undefined;
       } catch (thrown) {

@@ -1,7 +1,7 @@
 // Hooks that several pages share.
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { newRequestId } from "../net/client";
-import { type Failure, failureOf } from "../net/failure";
+import { newRequestId } from "snakepit";
+import { type Failure, failureOf } from "../failure";
 
 export interface Action {
   busy: boolean;

@@ -1,12 +1,12 @@
 // What the page says when something goes wrong: a sentence, and a way on.
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import { ErrorReason } from "../gen/snakepit/v1/common_pb";
-import { stalledCalls } from "../net/client";
-import type { Failure } from "../net/failure";
-import type { Subscription } from "../net/subscription";
+import { ErrorReason } from "snakepit";
+import { stalledCalls } from "../calls";
+import type { Failure } from "../failure";
 import { paths } from "../route";
 import { apiKey } from "../storage";
+import type { Subscription } from "../subscription";
 import { Button, Form, TextField } from "./controls";
 import { useTitle } from "./hooks";
 

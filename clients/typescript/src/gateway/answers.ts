@@ -1,0 +1,15 @@
+// Turns an answer that is not the hoped-for one into the error that a plain call would throw.
+import { Code, ConnectError } from "@connectrpc/connect";
+import { DOMAIN } from "../errors.js";
+import { ErrorInfoSchema } from "../gen/google/rpc/error_details_pb.js";
+import { ErrorReason } from "../v1.js";
+import type { Response } from "./stream.js";
+
+export function errorOf(response: Response): ConnectError {
+  if (response.case !== "error")
+    return new ConnectError("the server's answer is of an unknown kind", Code.Unimplemented);
+  const { code, reason, message } = response.value;
+  const info = { desc: ErrorInfoSchema, value: { domain: DOMAIN, reason: ErrorReason[reason] } };
+  // Even with no reason, the detail marks the error as the server's own answer.
+  return new ConnectError(message, code, undefined, [info]);
+}

@@ -1,0 +1,67 @@
+// Decides which calls may be sent again, after which failures, and how soon.
+import {
+  create,
+  type DescMessage,
+  type DescMethod,
+  type MessageInitShape,
+  type MessageShape,
+} from "@bufbuild/protobuf";
+import { MethodOptions_IdempotencyLevel } from "@bufbuild/protobuf/wkt";
+import { Code, type ConnectError } from "@connectrpc/connect";
+import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
+import { errorInfo, reasonOf } from "./errors.js";
+import { ErrorReason } from "./gen/snakepit/v1/common_pb.js";
+
+const PAUSE_MS = { first: 50, longest: 1000 };
+
+/** With no word from the server itself, these tell of a proxy's error or timeout. */
+const VAGUE = [Code.Unknown, Code.Internal, Code.Canceled, Code.DeadlineExceeded];
+
+/** Whether another attempt may fare better. Any other failure is the server's answer. */
+export function isBroken(error: ConnectError): boolean {
+  return error.code === Code.Unavailable || (VAGUE.includes(error.code) && !errorInfo(error));
+}
+
+/** A stream also waits for room at the server, since nobody is there to open it again. */
+export function isResumable(error: ConnectError): boolean {
+  return isBroken(error) || reasonOf(error) === ErrorReason.LIMIT_REACHED;
+}
+
+export function isRepeatable(method: DescMethod): boolean {
+  return (
+    method.idempotency !== MethodOptions_IdempotencyLevel.IDEMPOTENCY_UNKNOWN ||
+    "requestId" in method.input.field
+  );
+}
+
+/** A random id, for a change that you may want to send again yourself. */
+export function newRequestId(): string {
+  // Browsers withhold crypto.randomUUID over plain HTTP.
+  return bytesToHex(randomBytes(16));
+}
+
+/** Fills in an empty request_id on a copy, or sending one message twice would count as one call. */
+export function withRequestId<I extends DescMessage>(
+  schema: I,
+  input: MessageInitShape<I>,
+): MessageShape<I> {
+  const request = { ...create(schema, input) };
+  return "requestId" in request && !request.requestId
+    ? { ...request, requestId: newRequestId() }
+    : request;
+}
+
+/** The growing, jittered pauses between attempts. */
+export class Backoff {
+  #ms = PAUSE_MS.first;
+
+  nextMs(): number {
+    const ms = this.#ms * (0.5 + Math.random() / 2);
+    this.#ms = Math.min(2 * this.#ms, PAUSE_MS.longest);
+    return ms;
+  }
+
+  reset(): void {
+    this.#ms = PAUSE_MS.first;
+  }
+}

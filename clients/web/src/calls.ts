@@ -1,0 +1,68 @@
+// The page's client, and what the page adds to a call: the visitor's key, and word of an outage.
+import { signal } from "@preact/signals";
+import { type Client, connect, ErrorReason, type Options } from "snakepit";
+import { Failure, failureOf } from "./failure";
+import { apiKey } from "./storage";
+
+/** How many calls have failed and are being sent again. */
+export const stalledCalls = signal(0);
+
+let clockLeadMs = 0;
+
+/** The time by the server's clock, which sets the deadlines. A phone's may be minutes off. */
+export function serverNow(): number {
+  return Date.now() + clockLeadMs;
+}
+
+const client = connect(new URL(".", location.href).href, {
+  // Twice the 10 seconds that a cluster may take to move a game.
+  timeoutMs: 20_000,
+  attemptTimeoutMs: 10_000,
+  // A heartbeat's 5 seconds and some grace. A player should not wait for three to go missing.
+  silenceMs: 8000,
+  fetch: async (input, init) => {
+    // A pause is sent as the page closes, and must outlive it.
+    const keepalive = String(input).endsWith("/PauseSnakeGame");
+    const response = await fetch(input, { ...init, keepalive });
+    // The header counts whole seconds, so a small difference says nothing.
+    const lead = Date.parse(response.headers.get("date") ?? "") + 500 - Date.now();
+    if (!Number.isNaN(lead)) clockLeadMs = Math.abs(lead) > 1500 ? lead : 0;
+    return response;
+  },
+});
+
+/** Runs a task with the token, or else with the API key if the visitor has entered one. */
+export async function withCredentials<T>(
+  task: (client: Client) => Promise<T>,
+  { token, ...options }: Options = {},
+): Promise<T> {
+  const bearer = token || apiKey.get();
+  try {
+    return await task(client.withOptions({ ...options, token: bearer }));
+  } catch (thrown) {
+    const failure = failureOf(thrown);
+    if (failure.reason !== ErrorReason.CREDENTIALS_NEEDED || !bearer) throw failure;
+    if (token) throw new Failure("The server does not recognise your seat in this game.");
+    // A wrong key would spoil even the calls that need none.
+    apiKey.set("");
+    throw new Failure("The server did not accept that API key.", failure.reason);
+  }
+}
+
+/** The same for a task that the visitor waits for, who is told while it is being tried again. */
+export async function call<T>(
+  task: (client: Client) => Promise<T>,
+  options: Options = {},
+): Promise<T> {
+  let stalled = false;
+  const onRetry: Options["onRetry"] = (error) => {
+    if (!stalled) stalledCalls.value++;
+    stalled = true;
+    options.onRetry?.(error);
+  };
+  try {
+    return await withCredentials(task, { ...options, onRetry });
+  } finally {
+    if (stalled) stalledCalls.value--;
+  }
+}
