@@ -1,12 +1,11 @@
-# The contract's checks, and the Go, Java and Python clients.
+# The contract's checks and stubs, and the test in which three clients share a game.
 
-.PHONY: check-proto check-java check-interop stubs proto-baseline example-java
+.PHONY: check-proto check-interop stubs proto-baseline
 
 check: check-interop
 
 CLIENT_TOOLS := $(CURDIR)/.tools/clients
 CLIENT_BIN := $(CLIENT_TOOLS)/bin
-CLIENT_MVN := mvn --batch-mode --no-transfer-progress -f clients/java
 PROTO_BASELINE := proto/baseline.binpb
 GO_STUBS := clients/go/gen
 PYTHON_STUBS := clients/python/src/snakepit/v1
@@ -65,14 +64,6 @@ check-proto: $(OLD_PROTOC).stamp $(CLIENT_TOOLS)/go.stamp
 		{ echo "The stubs have drifted from the contract: run make stubs"; exit 1; }; \
 	done
 
-check-java: binary
-	$(CLIENT_MVN) spotless:check test
-	clients/with-server.sh $(CLIENT_MVN) --quiet exec:exec | grep 'match the commitment'
-
-check-interop: binary $(CLIENT_TOOLS)/python.stamp
-	$(CLIENT_MVN) --quiet test-compile dependency:build-classpath -Dmdep.outputFile=target/classpath.txt
+check-interop: binary java-classes $(CLIENT_TOOLS)/python.stamp
 	$(GO_FLOOR) build -o "$(CLIENT_BIN)/go-player" ../interop/player.go
 	GO_PLAYER="$(CLIENT_BIN)/go-player" "$(CLIENT_BIN)/pytest" -c clients/python/pyproject.toml clients/interop
-
-example-java: binary
-	@clients/with-server.sh $(CLIENT_MVN) --quiet compile exec:exec

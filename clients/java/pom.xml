@@ -44,6 +44,12 @@
       <version>6.1.3</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java-util</artifactId>
+      <version>${protobuf.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -93,6 +99,7 @@
               <compileSourceRoots>
                 <root>${project.basedir}/src/test/java</root>
                 <root>${project.basedir}/examples</root>
+                <root>${project.basedir}/benches</root>
               </compileSourceRoots>
             </configuration>
           </execution>
@@ -102,6 +109,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <systemPropertyVariables>
             <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
           </systemPropertyVariables>
@@ -133,6 +141,7 @@
             <includes>
               <include>src/**/*.java</include>
               <include>examples/*.java</include>
+              <include>benches/*.java</include>
             </includes>
             <googleJavaFormat>
               <version>${formatter.version}</version>
@@ -144,6 +153,26 @@
   </build>
 
   <profiles>
+    <!-- The oldest libraries that the client works with. -->
+    <profile>
+      <id>floor</id>
+      <properties>
+        <grpc.version>1.37.1</grpc.version>
+        <protobuf.version>3.15.8</protobuf.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <!-- Older generators mark their stubs with @Generated. -->
+          <groupId>org.apache.tomcat</groupId>
+          <artifactId>annotations-api</artifactId>
+          <version>6.0.53</version>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <directory>${project.basedir}/target/floor</directory>
+      </build>
+    </profile>
     <profile>
       <id>java-25</id>
       <activation>

@@ -15,6 +15,7 @@ import snakepit.v1.BuzzerJudge;
 import snakepit.v1.Contender;
 import snakepit.v1.EndReason;
 import snakepit.v1.GameEvent;
+import snakepit.v1.Move;
 import snakepit.v1.MoveResult;
 import snakepit.v1.Randomness;
 
@@ -46,6 +47,7 @@ public final class Dice {
    */
   public static Proof verify(List<GameEvent> history) throws UnprovenException {
     checkWhole(history);
+    checkWin(history);
     Randomness randomness = history.get(0).getCreated().getRandomness();
     byte[] seed = history.get(history.size() - 1).getOutcome().getSeed().getBytes(UTF_8);
     try {
@@ -85,9 +87,29 @@ public final class Dice {
     if (!last.hasOutcome()) {
       throw new UnprovenException("the history stops before the game's end");
     }
-    if (last.getOutcome().getReason() == EndReason.END_REASON_FINISHED
-        && last.getMoved().getResult() != MoveResult.MOVE_RESULT_WON) {
+  }
+
+  private static void checkWin(List<GameEvent> history) throws UnprovenException {
+    GameEvent last = history.get(history.size() - 1);
+    boolean isFinished = last.getOutcome().getReason() == EndReason.END_REASON_FINISHED;
+    for (GameEvent event : isFinished ? history.subList(0, history.size() - 1) : history) {
+      if (event.getMoved().getResult() == MoveResult.MOVE_RESULT_WON) {
+        throw new UnprovenException(
+            "event " + event.getSequence() + " is a winning roll that does not finish the game");
+      }
+    }
+    if (!isFinished) {
+      return;
+    }
+    Move roll = last.getMoved();
+    if (roll.getResult() != MoveResult.MOVE_RESULT_WON) {
       throw new UnprovenException("the history lacks the winning roll");
+    }
+    if (!last.getOutcome().hasWinnerId() || last.getOutcome().getWinnerId() != roll.getPlayerId()) {
+      throw new UnprovenException("the winner is not the player who made the winning roll");
+    }
+    if (roll.getToCell() != history.get(0).getCreated().getBoard().getCellCount()) {
+      throw new UnprovenException("the winning roll does not end on the last cell");
     }
   }
 
@@ -110,13 +132,23 @@ public final class Dice {
   private static void checkLotteries(List<GameEvent> history, Mac mac) throws UnprovenException {
     var seats = new ArrayList<Integer>();
     history.get(0).getCreated().getPlayersList().forEach(player -> seats.add(player.getPlayerId()));
+    boolean sixRollsAgain = history.get(0).getCreated().getRules().getRollAgainOnSix();
     Integer winner = null;
     for (GameEvent event : history) {
       String where = "event " + event.getSequence();
       if (event.hasJoined()) {
         seats.add(event.getJoined().getPlayerId());
-      } else if (event.hasMoved() && !Objects.equals(winner, event.getMoved().getPlayerId())) {
-        throw new UnprovenException(where + " is a roll by a player who did not win the draw");
+      } else if (event.hasLeft()) {
+        seats.remove(Integer.valueOf(event.getLeft().getPlayerId()));
+      } else if (event.getTimedOut().getForfeited()) {
+        seats.remove(Integer.valueOf(event.getTimedOut().getPlayerId()));
+      } else if (event.hasMoved()) {
+        if (!Objects.equals(winner, event.getMoved().getPlayerId())) {
+          throw new UnprovenException(where + " is a roll by a player who did not win the draw");
+        }
+        if (!sixRollsAgain || event.getMoved().getDie() != 6) {
+          winner = null;
+        }
       } else if (event.hasDiceHeld()) {
         var contenders =
             event.getDiceHeld().getContendersList().stream().map(Contender::getPlayerId).toList();

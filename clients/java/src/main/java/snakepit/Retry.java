@@ -1,7 +1,13 @@
 package snakepit;
 
+import com.google.protobuf.DescriptorProtos.MethodOptions.IdempotencyLevel;
+import com.google.protobuf.Message;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
-import java.util.Set;
+import io.grpc.protobuf.ProtoMethodDescriptorSupplier;
+import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import snakepit.v1.ErrorReason;
 
@@ -9,37 +15,57 @@ import snakepit.v1.ErrorReason;
  * Decides which calls may be sent again and after which failures, and paces one call's attempts.
  */
 final class Retry {
-  /**
-   * Calls with no request_id that are safe to repeat: they store nothing, or they ask for a state
-   * that a second asking leaves as it is. Any other call without one is sent once.
-   */
-  static final Set<String> REPEATABLE =
-      Set.of(
-          "snakepit.v1.GameService/AnalyzeBoard",
-          "snakepit.v1.GameService/DeleteGame",
-          "snakepit.v1.GameService/GetGame",
-          "snakepit.v1.GameService/ListGames",
-          "snakepit.v1.ArcadeService/EndSnakeGame",
-          "snakepit.v1.ArcadeService/GetSnakeGame",
-          "snakepit.v1.ArcadeService/GetSnakeReplay",
-          "snakepit.v1.ArcadeService/ListSnakeGames",
-          "snakepit.v1.UserService/CreateUserToken",
-          "snakepit.v1.UserService/GetSeat",
-          "snakepit.v1.LeaderboardService/DeleteEntries",
-          "snakepit.v1.LeaderboardService/GetLeaderboard");
-
+  private static final String REQUEST_ID = "request_id";
   private static final long FIRST_MILLIS = 50;
   private static final long LONGEST_MILLIS = 1000;
 
   private long millis = FIRST_MILLIS;
 
-  /** gRPC reports a connection that breaks mid-call as any of these, by when and how it broke. */
+  /** Whether the contract gives this method a request_id or an idempotency_level. */
+  static boolean isRepeatable(MethodDescriptor<?, ?> method) {
+    if (!(method.getSchemaDescriptor() instanceof ProtoMethodDescriptorSupplier schema)) {
+      return false;
+    }
+    var contract = schema.getMethodDescriptor();
+    return contract.getOptions().getIdempotencyLevel() != IdempotencyLevel.IDEMPOTENCY_UNKNOWN
+        || contract.getInputType().findFieldByName(REQUEST_ID) != null;
+  }
+
+  /** The request with a random request_id, if it has that field and left it empty. */
+  @SuppressWarnings("unchecked") // A message's builder builds that message's own class.
+  static <Q> Q withRequestId(Q request) {
+    if (request instanceof Message message) {
+      var id = message.getDescriptorForType().findFieldByName(REQUEST_ID);
+      if (id != null && !message.hasField(id)) {
+        return (Q) message.toBuilder().setField(id, UUID.randomUUID().toString()).build();
+      }
+    }
+    return request;
+  }
+
+  /**
+   * Whether an attempt ended without the server's answer. A reset stream, lost trailers or a
+   * proxy's timeout can be any of these codes, but has no reason. The caller rules out its own
+   * deadline.
+   */
   static boolean isBroken(StatusRuntimeException failure) {
     return switch (failure.getStatus().getCode()) {
-      case UNAVAILABLE, UNKNOWN, CANCELLED -> true;
-      case INTERNAL -> Errors.reason(failure) != ErrorReason.ERROR_REASON_SERVER_FAULT;
+      case UNAVAILABLE -> true;
+      case UNKNOWN, INTERNAL, CANCELLED, DEADLINE_EXCEEDED -> Errors.errorInfo(failure).isEmpty();
       default -> false;
     };
+  }
+
+  /** Unlike a call, a stream also waits until the server has room for it. */
+  static boolean isResumable(StatusRuntimeException failure) {
+    return isBroken(failure) || Errors.reason(failure) == ErrorReason.ERROR_REASON_LIMIT_REACHED;
+  }
+
+  /** The end of a stream that should never end, so that even OK is a failure. */
+  static StatusRuntimeException asBreak(Status status, Metadata trailers) {
+    return status.isOk()
+        ? Status.UNAVAILABLE.withDescription("the server ended the stream").asRuntimeException()
+        : status.asRuntimeException(trailers);
   }
 
   /** The next of the growing, jittered pauses. */

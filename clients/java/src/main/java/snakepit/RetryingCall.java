@@ -2,18 +2,14 @@ package snakepit;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import com.google.protobuf.Message;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
 import io.grpc.Context;
-import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import java.util.Objects;
-import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /**
@@ -23,7 +19,7 @@ import java.util.stream.Stream;
  * DEADLINE_EXCEEDED in place of the cause.
  */
 final class RetryingCall<Q, A> extends ClientCall<Q, A> {
-  private final ManagedChannel connection;
+  private final Connection connection;
   private final Channel channel;
   private final MethodDescriptor<Q, A> method;
   private final CallOptions options;
@@ -33,19 +29,15 @@ final class RetryingCall<Q, A> extends ClientCall<Q, A> {
   private Listener<A> listener;
   private Metadata headers;
   private Q request;
-  private boolean repeatable;
 
   // Guarded by this. A call with no attempt under way is in a pause, or not yet sent.
   private ClientCall<Q, A> attempt;
-  private Status earlier;
-  private Metadata earlierTrailers;
+  private Status unavailable;
+  private Metadata unavailableTrailers;
   private Status cancellation;
 
   RetryingCall(
-      ManagedChannel connection,
-      Channel channel,
-      MethodDescriptor<Q, A> method,
-      CallOptions options) {
+      Connection connection, Channel channel, MethodDescriptor<Q, A> method, CallOptions options) {
     this.connection = connection;
     this.channel = channel;
     this.method = method;
@@ -64,17 +56,8 @@ final class RetryingCall<Q, A> extends ClientCall<Q, A> {
   }
 
   @Override
-  @SuppressWarnings("unchecked") // A message's builder builds that message's own class.
   public void sendMessage(Q message) {
-    request = message;
-    repeatable = Retry.REPEATABLE.contains(method.getFullMethodName());
-    if (message instanceof Message proto) {
-      var id = proto.getDescriptorForType().findFieldByName("request_id");
-      repeatable |= id != null;
-      if (id != null && !proto.hasField(id)) {
-        request = (Q) proto.toBuilder().setField(id, UUID.randomUUID().toString()).build();
-      }
-    }
+    request = Retry.withRequestId(message);
   }
 
   @Override
@@ -116,22 +99,40 @@ final class RetryingCall<Q, A> extends ClientCall<Q, A> {
   }
 
   private synchronized boolean scheduleRetry(Status status, Metadata trailers) {
-    boolean stopped = cancellation != null || context.isCancelled() || connection.isShutdown();
-    if (!repeatable || !Retry.isBroken(status.asRuntimeException(trailers)) || stopped) {
+    long millisLeft = millisLeft();
+    boolean stopped =
+        cancellation != null || context.isCancelled() || connection.isClosed() || millisLeft < 0;
+    if (!Retry.isRepeatable(method)
+        || stopped
+        || !Retry.isBroken(status.asRuntimeException(trailers))) {
       return false;
     }
     attempt = null;
-    earlier = status;
-    earlierTrailers = trailers;
-    long pause =
-        Stream.of(options.getDeadline(), context.getDeadline())
-            .filter(Objects::nonNull)
-            .map(deadline -> deadline.timeRemaining(MILLISECONDS))
-            .reduce(retry.nextPauseMillis(), Math::min);
-    // By itself gRPC waits up to two minutes before it dials a restarted server again.
-    connection.resetConnectBackoff();
-    CompletableFuture.delayedExecutor(pause, MILLISECONDS, Runnable::run).execute(this::send);
+    if (status.getCode() == Status.Code.UNAVAILABLE) {
+      unavailable = status;
+      unavailableTrailers = trailers;
+    }
+    long pause = Math.min(retry.nextPauseMillis() - 1, millisLeft) + 1;
+    connection.retryAfter(pause, this::resend);
     return true;
+  }
+
+  /** Negative once the caller's own deadline has passed. */
+  private long millisLeft() {
+    return Stream.of(options.getDeadline(), context.getDeadline())
+        .filter(Objects::nonNull)
+        .map(deadline -> deadline.isExpired() ? -1 : deadline.timeRemaining(MILLISECONDS))
+        .reduce(Long.MAX_VALUE, Math::min);
+  }
+
+  /** No caller is on this thread to catch what an interceptor throws. */
+  private void resend() {
+    try {
+      send();
+    } catch (RuntimeException fromInterceptor) {
+      Objects.requireNonNullElse(options.getExecutor(), Threads.ANSWERS)
+          .execute(() -> listener.onClose(Status.fromThrowable(fromInterceptor), new Metadata()));
+    }
   }
 
   /** Holds back what an attempt receives until it is known to be the last. */
@@ -151,12 +152,11 @@ final class RetryingCall<Q, A> extends ClientCall<Q, A> {
 
     @Override
     public void onClose(Status status, Metadata trailers) {
-      if (scheduleRetry(status, trailers)) {
+      if (!status.isOk() && scheduleRetry(status, trailers)) {
         return;
       }
-      if (status.getCode() == Status.Code.DEADLINE_EXCEEDED && earlier != null) {
-        // It says why the time ran out.
-        listener.onClose(earlier, earlierTrailers);
+      if (millisLeft() < 0 && Retry.isBroken(status.asRuntimeException(trailers))) {
+        timeOut(status, trailers);
         return;
       }
       if (answerHeaders != null) {
@@ -166,6 +166,18 @@ final class RetryingCall<Q, A> extends ClientCall<Q, A> {
         listener.onMessage(answer);
       }
       listener.onClose(status, trailers);
+    }
+
+    /** The last UNAVAILABLE says why the time ran out. */
+    private void timeOut(Status status, Metadata trailers) {
+      if (status.getCode() == Status.Code.UNAVAILABLE) {
+        listener.onClose(status, trailers);
+      } else if (unavailable != null) {
+        listener.onClose(unavailable, unavailableTrailers);
+      } else {
+        listener.onClose(
+            Status.DEADLINE_EXCEEDED.withDescription(status.getDescription()), trailers);
+      }
     }
   }
 }

@@ -1,37 +1,30 @@
 package snakepit;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
 import io.grpc.ClientInterceptors;
-import io.grpc.Context;
-import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.stub.MetadataUtils;
-import java.time.Duration;
 
 /** Gives every call of a generated stub its credentials, and a unary one a deadline and retries. */
 final class SafeChannel extends Channel {
   private static final Metadata.Key<String> AUTHORIZATION =
       Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
 
-  private final ManagedChannel connection;
+  private final Connection connection;
   private final Channel authorized;
-  private final Duration timeout;
 
-  SafeChannel(ManagedChannel connection, Duration timeout, String token) {
+  SafeChannel(Connection connection, String token) {
     this.connection = connection;
-    this.timeout = timeout;
     var headers = new Metadata();
     if (!token.isEmpty()) {
       headers.put(AUTHORIZATION, "Bearer " + token);
     }
     authorized =
         ClientInterceptors.intercept(
-            connection, MetadataUtils.newAttachHeadersInterceptor(headers));
+            connection.grpc, MetadataUtils.newAttachHeadersInterceptor(headers));
   }
 
   /** gRPC would drop such a header, and log the secret. */
@@ -48,14 +41,11 @@ final class SafeChannel extends Channel {
     if (method.getType() != MethodDescriptor.MethodType.UNARY) {
       return authorized.newCall(method, options);
     }
-    if (options.getDeadline() == null && Context.current().getDeadline() == null) {
-      options = options.withDeadlineAfter(NANOSECONDS.convert(timeout), NANOSECONDS);
-    }
-    return new RetryingCall<>(connection, authorized, method, options);
+    return new RetryingCall<>(connection, authorized, method, connection.withDeadline(options));
   }
 
   @Override
   public String authority() {
-    return connection.authority();
+    return connection.grpc.authority();
   }
 }

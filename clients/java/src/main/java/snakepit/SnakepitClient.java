@@ -1,22 +1,18 @@
 package snakepit;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
-
+import com.google.common.math.LongMath;
 import io.grpc.Channel;
-import io.grpc.ChannelCredentials;
-import io.grpc.Grpc;
-import io.grpc.InsecureChannelCredentials;
-import io.grpc.ManagedChannel;
-import io.grpc.TlsChannelCredentials;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.URI;
-import java.net.URISyntaxException;
+import io.grpc.ClientInterceptor;
+import io.grpc.Context;
+import io.grpc.ManagedChannelBuilder;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import snakepit.v1.ArcadeServiceGrpc;
 import snakepit.v1.FeedServiceGrpc;
@@ -32,7 +28,6 @@ import snakepit.v1.UserServiceGrpc;
 import snakepit.v1.WatchFeedRequest;
 import snakepit.v1.WatchFeedResponse;
 import snakepit.v1.WatchGameRequest;
-import snakepit.v1.WatchGameResponse;
 import snakepit.v1.WatchSnakeGameRequest;
 import snakepit.v1.WatchSnakeGameResponse;
 
@@ -41,14 +36,16 @@ import snakepit.v1.WatchSnakeGameResponse;
  * io.grpc.StatusRuntimeException}, whose details {@link Errors} reads.
  */
 public final class SnakepitClient implements AutoCloseable {
-  private final ManagedChannel connection;
-  private final Duration timeout;
+  private final Connection connection;
+  private final Transport transport;
+  private final String token;
   private final Channel safe;
 
-  private SnakepitClient(ManagedChannel connection, Duration timeout, String token) {
+  private SnakepitClient(Connection connection, Transport transport, String token) {
     this.connection = connection;
-    this.timeout = timeout;
-    this.safe = new SafeChannel(connection, timeout, token);
+    this.transport = transport;
+    this.token = token;
+    this.safe = transport.channel(token);
   }
 
   /**
@@ -57,12 +54,35 @@ public final class SnakepitClient implements AutoCloseable {
    * @param address as the server prints it, such as {@code http://127.0.0.1:50051}; https means TLS
    */
   public static Builder builder(String address) {
-    return new Builder(address);
+    Objects.requireNonNull(address, "address");
+    return new Builder(certificates -> Address.dial(address, certificates));
+  }
+
+  /** Starts on a client with your own target, name resolver, credentials and keep-alive. */
+  public static Builder builder(ManagedChannelBuilder<?> channel) {
+    Objects.requireNonNull(channel, "channel");
+    return new Builder(
+        certificates -> {
+          if (certificates != null) {
+            throw new IllegalArgumentException("give certificates to the channel's own builder");
+          }
+          return channel;
+        });
   }
 
   /** A client that sends this key or token. It shares, and closes, the same connection. */
   public SnakepitClient withToken(String token) {
-    return new SnakepitClient(connection, timeout, SafeChannel.checkToken(token));
+    return new SnakepitClient(connection, transport, SafeChannel.checkToken(token));
+  }
+
+  /**
+   * A client whose holds, rolls, steers, ticks and watches of games all share one Multiplex stream,
+   * as do those of its {@link #withToken} views. Its other calls go as usual. Calls on one game are
+   * sent in the order in which they were made. Closing it ends that stream, and leaves this client
+   * open.
+   */
+  public SnakepitClient gateway() {
+    return new SnakepitClient(connection, new Gateway(connection, token), token);
   }
 
   /** The generated stub, with deadlines, request ids, retries and credentials added. */
@@ -73,6 +93,16 @@ public final class SnakepitClient implements AutoCloseable {
   /** As {@link #games}, for Snake. */
   public ArcadeServiceGrpc.ArcadeServiceBlockingStub arcade() {
     return ArcadeServiceGrpc.newBlockingStub(safe);
+  }
+
+  /** As {@link #games}, without blocking. */
+  public GameServiceGrpc.GameServiceFutureStub gamesAsync() {
+    return GameServiceGrpc.newFutureStub(safe);
+  }
+
+  /** As {@link #arcade}, without blocking. */
+  public ArcadeServiceGrpc.ArcadeServiceFutureStub arcadeAsync() {
+    return ArcadeServiceGrpc.newFutureStub(safe);
   }
 
   /** As {@link #games}, for users and their seats. */
@@ -97,7 +127,7 @@ public final class SnakepitClient implements AutoCloseable {
 
   /** The bare connection, for raw stubs: no deadline, request id, retry or token. */
   public Channel channel() {
-    return connection;
+    return connection.grpc;
   }
 
   /**
@@ -109,18 +139,7 @@ public final class SnakepitClient implements AutoCloseable {
    */
   public Stream<GameEvent> watch(String gameId, int afterSequence) {
     games().getGame(GetGameRequest.newBuilder().setGameId(gameId).build());
-    var last = new AtomicInteger(afterSequence);
-    var request = WatchGameRequest.newBuilder().setGameId(gameId);
-    return Watcher.stream(
-        connection,
-        () -> games().watchGame(request.setAfterSequence(last.get()).build()),
-        (WatchGameResponse update) -> {
-          if (!update.hasEvent()) {
-            return null;
-          }
-          last.set(update.getEvent().getSequence());
-          return update.getEvent();
-        });
+    return follow(gameId, afterSequence).stream();
   }
 
   /**
@@ -129,14 +148,7 @@ public final class SnakepitClient implements AutoCloseable {
    */
   public Stream<WatchSnakeGameResponse> watchSnake(String gameId) {
     arcade().getSnakeGame(GetSnakeGameRequest.newBuilder().setGameId(gameId).build());
-    var request = WatchSnakeGameRequest.newBuilder().setGameId(gameId).build();
-    return Watcher.stream(
-        connection,
-        () -> arcade().watchSnakeGame(request),
-        update ->
-            update.getUpdateCase() == WatchSnakeGameResponse.UpdateCase.UPDATE_NOT_SET
-                ? null
-                : update);
+    return followSnake(gameId).stream();
   }
 
   /**
@@ -146,14 +158,34 @@ public final class SnakepitClient implements AutoCloseable {
    */
   public Stream<WatchFeedResponse> watchFeed(WatchFeedRequest request) {
     games().listGames(ListGamesRequest.newBuilder().setPageSize(1).build());
-    var next = request.toBuilder();
-    return Watcher.stream(
-        connection,
-        () -> feed().watchFeed(next.build()),
-        (WatchFeedResponse response) -> {
-          next.setAfterCursor(response.getCursor()).setFromNow(false);
-          return response;
-        });
+    return followFeed(request).stream();
+  }
+
+  /** What {@link #watch} gives, without blocking a thread. */
+  public Watch<GameEvent> follow(String gameId, int afterSequence) {
+    var request = WatchGameRequest.newBuilder().setGameId(gameId).setAfterSequence(afterSequence);
+    return followGame(new Cursor.Game(request.setHeartbeats(!transport.findsSilence()).build()));
+  }
+
+  /** What {@link #watchSnake} gives, without blocking a thread. */
+  public Watch<WatchSnakeGameResponse> followSnake(String gameId) {
+    var request = WatchSnakeGameRequest.newBuilder().setGameId(gameId);
+    return followGame(new Cursor.Snake(request.setHeartbeats(!transport.findsSilence()).build()));
+  }
+
+  /** What {@link #watchFeed} gives, without blocking a thread. */
+  public Watch<WatchFeedResponse> followFeed(WatchFeedRequest request) {
+    var cursor = new Cursor.Feed(Objects.requireNonNull(request, "request"));
+    // The contract lets the feed beat half as often as a game.
+    long silence = LongMath.saturatedMultiply(connection.silenceNanos, 2);
+    return new Watch<>(
+        new Watcher.Subject<>(connection, connection, safe, Context.current(), silence, cursor));
+  }
+
+  private <T> Watch<T> followGame(Cursor<?, ?, T> cursor) {
+    long silence = transport.findsSilence() ? Long.MAX_VALUE : connection.silenceNanos;
+    return new Watch<>(
+        new Watcher.Subject<>(connection, transport, safe, Context.current(), silence, cursor));
   }
 
   /** Fetches a finished game's history and checks it with {@link Dice#verify}. */
@@ -167,24 +199,24 @@ public final class SnakepitClient implements AutoCloseable {
     }
   }
 
-  /** Closes the connection. Calls and watchers that are under way fail. */
+  /** Closes the connection, or a gateway's stream. Calls and watchers that are under way fail. */
   @Override
   public void close() {
-    connection.shutdownNow();
+    transport.close();
   }
 
   /** A client's settings. Each is optional. */
   public static final class Builder {
-    private static final String ADDRESS_FORM =
-        "the server's address must be http://HOST:PORT or https://HOST:PORT";
-
-    private final String address;
+    private final Function<Path, ManagedChannelBuilder<?>> dial;
+    private final List<Consumer<ManagedChannelBuilder<?>>> options = new ArrayList<>();
     private String token = "";
     private Duration timeout = Duration.ofSeconds(30);
+    private Duration silenceTimeout = Duration.ofSeconds(15);
+    private Executor executor = Threads.SUBSCRIBERS;
     private Path certificates;
 
-    private Builder(String address) {
-      this.address = Objects.requireNonNull(address, "address");
+    private Builder(Function<Path, ManagedChannelBuilder<?>> dial) {
+      this.dial = dial;
     }
 
     /** An API key, or a user's, player's or host's token. */
@@ -195,11 +227,38 @@ public final class SnakepitClient implements AutoCloseable {
 
     /** Bounds a call that has no deadline, retries included. Unset, 30 seconds. */
     public Builder timeout(Duration timeout) {
-      if (NANOSECONDS.convert(timeout) <= 0) {
-        throw new IllegalArgumentException("the timeout must be positive");
-      }
-      this.timeout = timeout;
+      this.timeout = positive(timeout, "the timeout");
       return this;
+    }
+
+    /**
+     * A watcher that hears nothing for this long takes its stream for broken, and resumes. Unset,
+     * 15 seconds, which is three of the server's heartbeats. The feed gets twice as long.
+     */
+    public Builder silenceTimeout(Duration silenceTimeout) {
+      this.silenceTimeout = positive(silenceTimeout, "the silence timeout");
+      return this;
+    }
+
+    /** Runs the subscribers of each {@link Watch}. Unset, 8 threads that all clients share. */
+    public Builder subscriberExecutor(Executor executor) {
+      this.executor = Objects.requireNonNull(executor, "executor");
+      return this;
+    }
+
+    /** Changes gRPC's own settings, such as the load balancing policy, after this client's. */
+    public Builder channelOptions(Consumer<ManagedChannelBuilder<?>> change) {
+      options.add(Objects.requireNonNull(change, "change"));
+      return this;
+    }
+
+    /**
+     * Adds interceptors, which must not block. They see each attempt of a call as it is sent, and a
+     * gateway's calls as one Multiplex stream.
+     */
+    public Builder interceptors(ClientInterceptor... interceptors) {
+      var added = List.of(interceptors);
+      return channelOptions(channel -> channel.intercept(added));
     }
 
     /** A PEM file of certificates to trust in place of the JVM's. */
@@ -210,45 +269,17 @@ public final class SnakepitClient implements AutoCloseable {
 
     /** Makes the client, which connects on first use. */
     public SnakepitClient build() {
-      URI uri = parseAddress();
-      boolean tls = uri.getScheme().equalsIgnoreCase("https");
-      int port = uri.getPort() >= 0 ? uri.getPort() : tls ? 443 : 80;
-      String host = uri.getHost().replaceAll("[\\[\\]]", "");
-      ManagedChannel connection =
-          Grpc.newChannelBuilderForAddress(host, port, credentials(tls))
-              // Pings tell a quiet game from a server that vanished.
-              .keepAliveTime(20, SECONDS)
-              .keepAliveTimeout(10, SECONDS)
-              .build();
-      return new SnakepitClient(connection, timeout, token);
+      ManagedChannelBuilder<?> channel = dial.apply(certificates);
+      options.forEach(change -> change.accept(channel));
+      var connection = new Connection(channel.build(), timeout, silenceTimeout, executor);
+      return new SnakepitClient(connection, connection, token);
     }
 
-    private URI parseAddress() {
-      URI uri;
-      try {
-        uri = new URI(address);
-      } catch (URISyntaxException malformed) {
-        // Its message quotes the address, which could hold a password.
-        throw new IllegalArgumentException(ADDRESS_FORM);
+    private static Duration positive(Duration duration, String name) {
+      if (duration.isNegative() || duration.isZero()) {
+        throw new IllegalArgumentException(name + " must be positive");
       }
-      if (uri.getHost() == null || !address.matches("(?i)https?://[^/@?#]+/*")) {
-        throw new IllegalArgumentException(ADDRESS_FORM);
-      }
-      return uri;
-    }
-
-    private ChannelCredentials credentials(boolean tls) {
-      if (certificates == null) {
-        return tls ? TlsChannelCredentials.create() : InsecureChannelCredentials.create();
-      }
-      if (!tls) {
-        throw new IllegalArgumentException("certificates need an https:// address");
-      }
-      try {
-        return TlsChannelCredentials.newBuilder().trustManager(certificates.toFile()).build();
-      } catch (IOException unreadable) {
-        throw new UncheckedIOException(unreadable);
-      }
+      return duration;
     }
   }
 }

@@ -1,116 +1,204 @@
 package snakepit;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.grpc.CallOptions;
+import io.grpc.Channel;
+import io.grpc.ClientCall;
 import io.grpc.Context;
-import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
-import java.util.Iterator;
-import java.util.Spliterator;
-import java.util.concurrent.CountDownLatch;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
-import snakepit.v1.ErrorReason;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Flow;
+import java.util.concurrent.Future;
 
-/** Reads a server's stream to its clean end, and opens it again after each break. */
-final class Watcher<U, T> implements Spliterator<T> {
-  private final ManagedChannel connection;
-  private final Supplier<Iterator<U>> open;
-  private final Function<U, T> accept;
-  private final Context.CancellableContext context = Context.current().withCancellation();
-  private final CountDownLatch closed = new CountDownLatch(1);
+/**
+ * Reads a server's stream to its clean end, and opens it again after each break. It holds no thread
+ * while it waits, and its state belongs to the connection's loop.
+ */
+final class Watcher<Q, A, T> implements Delivery.Source {
+  /** What a watcher follows, by which way, and how long its stream may be silent. */
+  record Subject<Q, A, T>(
+      Connection connection,
+      Transport transport,
+      Channel channel,
+      Context context,
+      long silenceNanos,
+      Cursor<Q, A, T> cursor) {}
+
+  private final Subject<Q, A, T> subject;
+  private final Connection connection;
+  private final Delivery<T> delivery;
   private final Retry retry = new Retry();
-  private Iterator<U> updates;
 
-  private Watcher(ManagedChannel connection, Supplier<Iterator<U>> open, Function<U, T> accept) {
-    this.connection = connection;
-    this.open = open;
-    this.accept = accept;
+  private Cursor<Q, A, T> cursor;
+  private Attempt attempt;
+  private Future<?> pause;
+  private Future<?> firstContact;
+  private StatusRuntimeException lastUnavailable;
+
+  Watcher(Subject<Q, A, T> subject, Flow.Subscriber<? super T> subscriber, Executor executor) {
+    this.subject = subject;
+    this.connection = subject.connection();
+    this.cursor = subject.cursor();
+    this.delivery = new Delivery<>(connection.loop, this, subscriber, executor);
   }
 
-  /** {@code accept} sees each update once, and gives what to hand on, or null to skip it. */
-  static <U, T> Stream<T> stream(
-      ManagedChannel connection, Supplier<Iterator<U>> open, Function<U, T> accept) {
-    var watcher = new Watcher<>(connection, open, accept);
-    return StreamSupport.stream(watcher, false).onClose(watcher::close);
+  /** Unless the server {@code wasReached}, it has the client's timeout to show that it is there. */
+  void start(boolean wasReached) {
+    delivery.subscribe();
+    try {
+      // Made on the caller's thread, where a tracing interceptor looks for the current span.
+      var call = newCall();
+      connection.loop.execute(() -> begin(call, wasReached));
+    } catch (RuntimeException fromInterceptor) {
+      connection.loop.execute(() -> delivery.end(fromInterceptor));
+    }
+  }
+
+  private void begin(ClientCall<Q, A> call, boolean wasReached) {
+    if (delivery.hasEnded()) {
+      return;
+    }
+    if (!wasReached) {
+      firstContact = connection.loop.schedule(this::giveUp, connection.timeoutNanos, NANOSECONDS);
+    }
+    open(call);
+  }
+
+  private ClientCall<Q, A> newCall() {
+    Context outer = subject.context().attach();
+    try {
+      var options = CallOptions.DEFAULT.withExecutor(connection.loop);
+      return subject.channel().newCall(subject.cursor().method(), options);
+    } finally {
+      subject.context().detach(outer);
+    }
+  }
+
+  /** With null, it makes a new call. */
+  private void open(ClientCall<Q, A> made) {
+    try {
+      var call = made == null ? newCall() : made;
+      attempt = new Attempt(call);
+      call.start(attempt, new Metadata());
+      call.request(delivery.room());
+      call.sendMessage(cursor.request());
+      call.halfClose();
+    } catch (RuntimeException fromInterceptor) {
+      delivery.end(fromInterceptor);
+    }
+  }
+
+  private void giveUp() {
+    var late = Status.DEADLINE_EXCEEDED.withDescription("the server did not answer in time");
+    delivery.end(lastUnavailable == null ? late.asRuntimeException() : lastUnavailable);
+  }
+
+  private void resumeOrEnd(StatusRuntimeException failure) {
+    if (subject.context().isCancelled()
+        || subject.transport().isClosed()
+        || !Retry.isResumable(failure)) {
+      delivery.end(failure);
+      return;
+    }
+    if (failure.getStatus().getCode() == Status.Code.UNAVAILABLE) {
+      lastUnavailable = failure;
+    } else if (!Retry.isBroken(failure)) {
+      // The server is there, and has no room yet.
+      cancel(firstContact);
+    }
+    pause = connection.retryAfter(retry.nextPauseMillis(), () -> open(null));
   }
 
   @Override
-  public boolean tryAdvance(Consumer<? super T> action) {
-    // The action runs outside next(), so that its own failed calls are not taken for a break.
-    T item = next();
-    if (item != null) {
-      action.accept(item);
+  public void makeRoom(int count) {
+    if (attempt != null) {
+      attempt.silence.reset();
+      attempt.call.request(count);
     }
-    return item != null;
   }
 
-  private T next() {
-    while (closed.getCount() > 0) {
-      try {
-        if (updates == null) {
-          context.run(() -> updates = open.get());
-        }
-        if (!updates.hasNext()) {
-          close();
-          break;
-        }
-        retry.reset();
-        T item = accept.apply(updates.next());
-        if (item != null) {
-          return item;
-        }
-      } catch (StatusRuntimeException failure) {
-        updates = null;
-        pauseOrThrow(failure);
-      }
+  @Override
+  public void stop() {
+    cancel(pause);
+    cancel(firstContact);
+    if (attempt != null) {
+      attempt.abandon("the watcher was stopped");
     }
-    return null;
   }
 
-  private void pauseOrThrow(StatusRuntimeException failure) {
-    boolean isTransient =
-        Retry.isBroken(failure) || Errors.reason(failure) == ErrorReason.ERROR_REASON_LIMIT_REACHED;
-    if (!isTransient || context.isCancelled() || connection.isShutdown()) {
-      if (closed.getCount() == 0) {
+  private static void cancel(Future<?> timer) {
+    if (timer != null) {
+      timer.cancel(false);
+    }
+  }
+
+  /** One stream. Once it is no longer the watcher's attempt, what it still hears is dropped. */
+  private final class Attempt extends ClientCall.Listener<A> {
+    private final ClientCall<Q, A> call;
+    private final Silence silence =
+        new Silence(connection, subject.silenceNanos(), () -> delivery.room() > 0, this::onSilence);
+
+    Attempt(ClientCall<Q, A> call) {
+      this.call = call;
+    }
+
+    @Override
+    public void onHeaders(Metadata headers) {
+      silence.onHeaders();
+      cancel(firstContact);
+    }
+
+    @Override
+    public void onMessage(A response) {
+      if (attempt != this) {
         return;
       }
-      throw failure;
+      retry.reset();
+      silence.reset();
+      if (cursor.isHeartbeat(response)) {
+        silence.onHeartbeat();
+      }
+      T item;
+      try {
+        item = cursor.item(response);
+      } catch (StatusRuntimeException gap) {
+        delivery.end(gap);
+        return;
+      }
+      if (item == null) {
+        call.request(1);
+      } else {
+        cursor = cursor.after(item);
+        delivery.add(item);
+      }
     }
-    connection.resetConnectBackoff();
-    try {
-      closed.await(retry.nextPauseMillis(), MILLISECONDS);
-    } catch (InterruptedException interrupted) {
-      Thread.currentThread().interrupt();
-      throw Status.CANCELLED
-          .withDescription("Thread interrupted")
-          .withCause(interrupted)
-          .asRuntimeException();
+
+    @Override
+    public void onClose(Status status, Metadata trailers) {
+      if (attempt != this) {
+        return;
+      }
+      attempt = null;
+      silence.stop();
+      if (status.isOk() && cursor.hasEnd()) {
+        delivery.end(null);
+      } else {
+        resumeOrEnd(Retry.asBreak(status, trailers));
+      }
     }
-  }
 
-  private void close() {
-    closed.countDown();
-    context.cancel(null);
-  }
+    private void onSilence() {
+      abandon(Silence.BREAK.getDescription());
+      resumeOrEnd(Silence.BREAK.asRuntimeException());
+    }
 
-  /** Never splits: that would hold events back until a batch was full. */
-  @Override
-  public Spliterator<T> trySplit() {
-    return null;
-  }
-
-  @Override
-  public long estimateSize() {
-    return Long.MAX_VALUE;
-  }
-
-  @Override
-  public int characteristics() {
-    return ORDERED | NONNULL;
+    private void abandon(String why) {
+      attempt = null;
+      silence.stop();
+      call.cancel(why, null);
+    }
   }
 }

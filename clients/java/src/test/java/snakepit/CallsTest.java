@@ -2,6 +2,7 @@ package snakepit;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -12,43 +13,26 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import snakepit.v1.ArcadeServiceProto;
 import snakepit.v1.CreateGameRequest;
 import snakepit.v1.EndSnakeGameRequest;
 import snakepit.v1.ErrorReason;
-import snakepit.v1.FeedServiceProto;
 import snakepit.v1.GameServiceGrpc;
-import snakepit.v1.GameServiceProto;
+import snakepit.v1.GatewayServiceGrpc;
 import snakepit.v1.GetGameRequest;
 import snakepit.v1.GetSnakeGameRequest;
-import snakepit.v1.LeaderboardServiceProto;
-import snakepit.v1.MatchServiceProto;
 import snakepit.v1.PauseSnakeGameRequest;
 import snakepit.v1.SnakeEnd;
 import snakepit.v1.SnakeStatus;
 import snakepit.v1.StartSnakeGameRequest;
-import snakepit.v1.UserServiceProto;
 
 /** Deadlines, request ids, retries and errors. */
 final class CallsTest extends ServerFixture {
   @Test
-  void everyUnaryCallHasARequestIdOrIsListedAsRepeatable() {
-    var withoutId =
-        Stream.of(
-                GameServiceProto.getDescriptor(),
-                ArcadeServiceProto.getDescriptor(),
-                UserServiceProto.getDescriptor(),
-                MatchServiceProto.getDescriptor(),
-                LeaderboardServiceProto.getDescriptor(),
-                FeedServiceProto.getDescriptor())
-            .flatMap(file -> file.getServices().get(0).getMethods().stream())
-            .filter(method -> !method.isServerStreaming())
-            .filter(method -> method.getInputType().findFieldByName("request_id") == null)
-            .map(method -> method.getService().getFullName() + "/" + method.getName());
-    assertEquals(Retry.REPEATABLE, withoutId.collect(Collectors.toSet()));
+  void theContractMakesEveryUnaryCallRepeatable() {
+    assertEquals(List.of(), Contract.unaryMethods().filter(m -> !Retry.isRepeatable(m)).toList());
+    assertFalse(Retry.isRepeatable(GatewayServiceGrpc.getMultiplexMethod()));
   }
 
   @Test

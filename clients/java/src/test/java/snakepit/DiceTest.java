@@ -33,13 +33,17 @@ final class DiceTest extends ServerFixture {
       var events = new ArrayList<GameEvent.Builder>();
       var randomness = Randomness.newBuilder().setCommitment(commitment);
       events.add(GameEvent.newBuilder().setCreated(Game.newBuilder().setRandomness(randomness)));
+      events.get(0).getCreatedBuilder().getBoardBuilder().setCellCount(100);
       dice.chars()
           .forEach(
               die ->
                   events.add(GameEvent.newBuilder().setMoved(Move.newBuilder().setDie(die - '0'))));
       var last = events.get(dice.length());
-      last.getMovedBuilder().setResult(MoveResult.MOVE_RESULT_WON);
-      last.getOutcomeBuilder().setReason(EndReason.END_REASON_FINISHED).setSeed(seed);
+      last.getMovedBuilder().setResult(MoveResult.MOVE_RESULT_WON).setToCell(100);
+      last.getOutcomeBuilder()
+          .setReason(EndReason.END_REASON_FINISHED)
+          .setWinnerId(0)
+          .setSeed(seed);
       renumber(events);
       return events;
     }

@@ -13,12 +13,18 @@ import java.util.concurrent.Executors;
 final class Relay implements AutoCloseable {
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
+  private final List<Socket> stranded = new CopyOnWriteArrayList<>();
   private final ServerSocket listener = new ServerSocket(0, 0, InetAddress.getByName("127.0.0.1"));
   final String url = "http://127.0.0.1:" + listener.getLocalPort();
   volatile boolean mute;
 
   Relay(Server server) throws IOException {
     threads.submit(() -> accept(server.port));
+  }
+
+  /** Drops the server's bytes on the open connections for good. New ones work. */
+  void strand() {
+    stranded.addAll(sockets);
   }
 
   /** Breaks the open connections. New ones work. */
@@ -49,7 +55,7 @@ final class Relay implements AutoCloseable {
   private Void copyAnswers(Socket far, Socket near) throws IOException {
     var buffer = new byte[65536];
     for (int count; (count = far.getInputStream().read(buffer)) > 0; ) {
-      if (!mute) {
+      if (!mute && !stranded.contains(far)) {
         near.getOutputStream().write(buffer, 0, count);
       }
     }

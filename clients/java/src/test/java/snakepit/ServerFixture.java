@@ -2,18 +2,24 @@ package snakepit;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
+import snakepit.v1.CancelGameRequest;
 import snakepit.v1.CreateGameRequest;
 import snakepit.v1.CreateSnakeGameRequest;
 import snakepit.v1.ErrorReason;
@@ -54,6 +60,42 @@ abstract class ServerFixture {
     var create = CreateGameRequest.newBuilder().addPlayerIds(1).setRules(rules).setSeed(seed);
     String gameId = client.games().createGame(create.build()).getGameId();
     return RollDiceAndMoveRequest.newBuilder().setGameId(gameId).setPlayerId(1).build();
+  }
+
+  /** A game that has this many events, and goes on. */
+  static String gameWithEvents(SnakepitClient client, int events) {
+    var rules = Rules.newBuilder().setTurnOrder(TurnOrder.TURN_ORDER_ROTATION);
+    var create = CreateGameRequest.newBuilder().addPlayerIds(1).setRules(rules).setCellCount(10);
+    IntStream.rangeClosed(1, 6).forEach(closed -> create.putCellCapacities(closed, 0));
+    String gameId = client.games().createGame(create.build()).getGameId();
+    roll(client, gameId, events - 1);
+    return gameId;
+  }
+
+  static void roll(SnakepitClient client, String gameId, int times) {
+    var roll = RollDiceAndMoveRequest.newBuilder().setGameId(gameId).setPlayerId(1).build();
+    for (int i = 0; i < times; i++) {
+      assertTrue(client.games().rollDiceAndMove(roll).getSuccess());
+    }
+  }
+
+  static void cancel(SnakepitClient client, String gameId) {
+    client.games().cancelGame(CancelGameRequest.newBuilder().setGameId(gameId).build());
+  }
+
+  static List<Integer> upTo(int last) {
+    return IntStream.rangeClosed(1, last).boxed().toList();
+  }
+
+  /** The failure of a future, as its blocking call would have thrown it. */
+  static StatusRuntimeException fails(Status.Code code, ErrorReason reason, Future<?> answer) {
+    Throwable cause = assertThrows(ExecutionException.class, answer::get).getCause();
+    return fails(
+        code,
+        reason,
+        () -> {
+          throw cause;
+        });
   }
 
   static String manualSnake(SnakepitClient client) {

@@ -1,0 +1,100 @@
+package snakepit;
+
+import com.google.protobuf.Message;
+import io.grpc.CallOptions;
+import io.grpc.Metadata;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import snakepit.v1.Answer;
+
+/** A hold, roll, steer or tick on a gateway. Its game's {@link Lane} says when it is sent. */
+final class GatewayChange<Q, A> extends GatewayCall<Q, A> {
+  private final Retry retry = new Retry();
+  private Lane lane;
+  private StatusRuntimeException lastUnavailable;
+
+  GatewayChange(Gateway gateway, Route route, String token, CallOptions options) {
+    super(gateway, route, token, options);
+  }
+
+  @Override
+  public void request(int count) {
+    // There is one answer, and the stubs ask for it at the start.
+  }
+
+  @Override
+  void enter() {
+    lane = gateway.lanes.computeIfAbsent(gameId(), id -> new Lane(gateway.multiplexer));
+    lane.add(this);
+  }
+
+  @Override
+  void leave() {
+    gateway.multiplexer.forget(call().getTag());
+    lane.remove(this);
+    if (lane.isEmpty()) {
+      gateway.lanes.remove(gameId());
+    }
+  }
+
+  private String gameId() {
+    return switch (call().getRequestCase()) {
+      case HOLD_DICE -> call().getHoldDice().getGameId();
+      case ROLL_DICE_AND_MOVE -> call().getRollDiceAndMove().getGameId();
+      case STEER_SNAKE -> call().getSteerSnake().getGameId();
+      default -> call().getTickSnakeGame().getGameId();
+    };
+  }
+
+  @Override
+  public void onAccepted() {}
+
+  @Override
+  public void onAnswer(Answer answer) {
+    gateway.multiplexer.forget(answer.getTag());
+    Message response = route.unwrap(answer);
+    if (answer.hasError()) {
+      retryOrFail(Errors.of(answer.getError()));
+    } else if (response == null) {
+      fail(Status.INTERNAL.withDescription("the answer is of another kind").asRuntimeException());
+    } else if (!lane.takesBack(this, answer)) {
+      tellHeaders();
+      tellResponse(response);
+      close(Status.OK, new Metadata());
+    }
+  }
+
+  private void retryOrFail(StatusRuntimeException failure) {
+    if (!Retry.isBroken(failure)) {
+      fail(failure);
+      return;
+    }
+    note(failure);
+    lane.pause(this);
+    gateway.connection.retryAfter(retry.nextPauseMillis(), () -> lane.resume(this));
+  }
+
+  @Override
+  public boolean survives(StatusRuntimeException streamBreak) {
+    note(streamBreak);
+    return true;
+  }
+
+  @Override
+  public void endWith(StatusRuntimeException failure) {
+    fail(failure);
+  }
+
+  private void note(StatusRuntimeException failure) {
+    if (failure != null && failure.getStatus().getCode() == Status.Code.UNAVAILABLE) {
+      lastUnavailable = failure;
+    }
+  }
+
+  @Override
+  StatusRuntimeException timedOut(Status deadlineExceeded) {
+    // A change that still waits in its lane has not been told of the stream's breaks.
+    note(gateway.multiplexer.outage());
+    return lastUnavailable == null ? super.timedOut(deadlineExceeded) : lastUnavailable;
+  }
+}

@@ -1,0 +1,95 @@
+package snakepit;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import snakepit.v1.Answer;
+import snakepit.v1.Call;
+
+/**
+ * Keeps one game's changes in order on a gateway. Its state belongs to the loop.
+ *
+ * <p>A call that fails with UNAVAILABLE is sent again, and would be overtaken by any that was sent
+ * behind it. So nothing is sent behind a roll, steer or tick until that is answered. A press holds
+ * nothing back, because it may wait in a buzzer's window for the other players' presses.
+ */
+final class Lane {
+  /** The server remembers so many request ids of a player. */
+  private static final int MAX_UNANSWERED = 8;
+
+  private enum State {
+    WAITING,
+    SENT,
+    /** Sent behind a press that has since failed. */
+    OUT_OF_TURN,
+    PAUSING
+  }
+
+  private final Multiplexer multiplexer;
+  private final Map<Exchange, State> changes = new LinkedHashMap<>();
+
+  Lane(Multiplexer multiplexer) {
+    this.multiplexer = multiplexer;
+  }
+
+  boolean isEmpty() {
+    return changes.isEmpty();
+  }
+
+  void add(Exchange change) {
+    changes.put(change, State.WAITING);
+    release();
+  }
+
+  void remove(Exchange change) {
+    changes.remove(change);
+    release();
+  }
+
+  /** Holds back all that follows a change that has failed. */
+  void pause(Exchange failed) {
+    long tag = failed.call().getTag();
+    changes.put(failed, State.PAUSING);
+    changes.replaceAll(
+        (change, state) ->
+            state == State.SENT && change.call().getTag() > tag ? State.OUT_OF_TURN : state);
+  }
+
+  void resume(Exchange failed) {
+    changes.replace(failed, State.WAITING);
+    release();
+  }
+
+  /** A roll that was refused out of turn has changed nothing, so it can follow its press again. */
+  boolean takesBack(Exchange change, Answer answer) {
+    boolean isRefusedRoll =
+        answer.hasRollDiceAndMove() && !answer.getRollDiceAndMove().getSuccess();
+    if (isRefusedRoll && changes.replace(change, State.OUT_OF_TURN, State.WAITING)) {
+      release();
+      return true;
+    }
+    return false;
+  }
+
+  private void release() {
+    var unanswered = new HashMap<Integer, Integer>();
+    for (var change : changes.entrySet()) {
+      Call call = change.getKey().call();
+      int player =
+          call.hasHoldDice()
+              ? call.getHoldDice().getPlayerId()
+              : call.getRollDiceAndMove().getPlayerId();
+      // A player who presses without stopping waits alone, or could shut others out of a window.
+      if (unanswered.merge(player, 1, Integer::sum) > MAX_UNANSWERED) {
+        continue;
+      }
+      if (change.getValue() == State.WAITING) {
+        change.setValue(State.SENT);
+        multiplexer.send(change.getKey());
+      }
+      if (change.getValue() == State.PAUSING || !call.hasHoldDice()) {
+        return;
+      }
+    }
+  }
+}
