@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the first two `sh` blocks of README.md, the server and a turn in grpcurl, on a free port.
+# Runs the first three `sh` blocks of README.md on a free port: the server, curl and grpcurl.
 # A comment `# → JSON` must be part of the answer to the command above it.
 set -euo pipefail
 
@@ -27,10 +27,13 @@ expect() {
     "$file" >/dev/null || fail "$what"$'\n'"expected: $wanted"$'\n'"got: $(cat "$file")"
 }
 
-# The README's commands call these two. One skips the build, and the other bounds every wait.
+# The README's commands call these. One skips the build, and the others bound every wait.
 cargo() {
   [[ $* == 'run --release' ]] || fail "cargo $* is not how the server is run"
   SNAKEPIT_LISTEN=127.0.0.1:0 SNAKEPIT_LOG_LEVEL=warn exec "$binary"
+}
+curl() {
+  command curl --max-time 60 "$@"
 }
 grpcurl() {
   command grpcurl -max-time 60 "$@"
@@ -44,7 +47,8 @@ eval "$serve" >server.out &
 read -r -t 60 ready <server.out || fail "the server did not start"
 [[ $ready == 'listening on http://'* ]] || fail "the server printed: $ready"
 
-mapfile -t lines < <(block 2)
+[[ $(block 2) != *grpcurl* && $(block 2) != *jq* ]] || fail "the turn needs more than curl"
+mapfile -t lines < <(block 2 && block 3)
 [[ ${lines[*]} == *" $default_address "* ]] || fail "the turn is not played at $default_address"
 step=0 answers=0 watcher=
 for line in "${lines[@]}"; do

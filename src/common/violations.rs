@@ -41,8 +41,22 @@ impl Violations {
         }
     }
 
+    pub fn listed(&self) -> &[FieldViolation] {
+        &self.listed
+    }
+
+    /// One line of text, with as many violations as fit in `bytes` and a count of the rest.
+    pub fn line(&self, bytes: usize) -> String {
+        let shown = self.within(bytes);
+        let mut parts =
+            Vec::from_iter(shown.iter().map(|it| format!("{}: {}", it.field, it.problem)));
+        let more = self.listed.len() - shown.len() + self.unlisted;
+        parts.extend((more > 0).then(|| format!("and {more} more")));
+        parts.join(" | ")
+    }
+
     /// The first violations, as many as fit in `bytes` and at least one.
-    pub fn within(&self, bytes: usize) -> &[FieldViolation] {
+    fn within(&self, bytes: usize) -> &[FieldViolation] {
         let mut total = 0;
         let fit = self.listed.iter().take_while(|violation| {
             total += violation.field.len() + violation.problem.len();
@@ -140,15 +154,7 @@ impl Violations {
 
 impl Display for Violations {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shown = self.within(MAX_LINE_BYTES);
-        for (i, violation) in shown.iter().enumerate() {
-            let separator = if i == 0 { "" } else { " | " };
-            write!(f, "{separator}{}: {}", violation.field, violation.problem)?;
-        }
-        match self.listed.len() - shown.len() + self.unlisted {
-            0 => Ok(()),
-            more => write!(f, " | and {more} more"),
-        }
+        f.write_str(&self.line(MAX_LINE_BYTES))
     }
 }
 

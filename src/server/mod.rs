@@ -1,4 +1,4 @@
-//! A running server: one port for gRPC, gRPC-Web, health, reflection and the page.
+//! A running server: one port for gRPC, gRPC-Web, Connect, health, reflection and the page.
 
 mod config;
 mod services;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use bytes::Bytes;
-use http::{Request, Response, StatusCode};
+use http::{HeaderName, HeaderValue, Request, Response, StatusCode};
 use http_body_util::{BodyExt, Full};
 use tokio::time::{sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
@@ -13,6 +13,7 @@ use tonic::Status;
 use tonic::body::Body;
 
 use super::admission::Client;
+use super::form::Form;
 use super::gates::{Gates, Limits};
 use super::multiplex::Opening;
 use super::place::Place;
@@ -30,6 +31,9 @@ const HEALTH_CHECKS: Limit =
     Limit { name: "health_checks", message: "too many health checks are under way" };
 const BROWSER_REQUESTS: Limit =
     Limit { name: "browser_requests", message: "too many requests from browsers are under way" };
+
+/// Tells nginx to pass each message of a stream on at once.
+const PROXY_BUFFERING: HeaderName = HeaderName::from_static("x-accel-buffering");
 
 /// Requests for the page, beside the calls and streams that browsers make.
 const MAX_PAGE_REQUESTS: usize = 1_024;
@@ -73,7 +77,12 @@ impl Api {
 
     /// Answers one gRPC request, and leaves it empty. It is lent, not given, since each async fn
     /// on the way would otherwise keep room for two of it.
-    pub async fn call(&self, client: &Client, request: &mut Request<Body>) -> Response<Body> {
+    pub async fn call(
+        &self,
+        client: &Client,
+        request: &mut Request<Body>,
+        form: Form,
+    ) -> Response<Body> {
         let Some((service, method, meter)) = self.find(request.uri().path()) else {
             return Status::unimplemented("this server has no such method").into_http();
         };
@@ -93,7 +102,7 @@ impl Api {
             &Err(limit) => Err(Error::from(limit).into()),
             Ok(place) => {
                 let admitted = Admitted { principal, place: place.clone() };
-                let dispatching = pin!(self.dispatch(service, method, admitted, request));
+                let dispatching = pin!(self.dispatch(service, method, admitted, request, form));
                 match deadline {
                     None => dispatching.await,
                     Some(at) => timeout_at(at, dispatching)
@@ -102,7 +111,7 @@ impl Api {
                 }
             }
         };
-        let response = answered.unwrap_or_else(Status::into_http);
+        let mut response = answered.unwrap_or_else(Status::into_http);
         tally.answered(began.elapsed());
 
         let ended = tally.see(response.headers());
@@ -112,10 +121,13 @@ impl Api {
             }
             return response;
         };
+        if method.streams_responses {
+            response.headers_mut().insert(PROXY_BUFFERING, HeaderValue::from_static("no"));
+        }
         let deadline = deadline.filter(|_| method.streams_responses);
         response.map(|body| {
             Body::new(ResponseBody {
-                body,
+                body: form.responses(body),
                 tally,
                 place,
                 large_answers: self.gates.large_answers.clone(),
@@ -150,6 +162,11 @@ impl Api {
         responding.await.map(|body| Body::new(body.map_frame(move |frame| frame.map_data(&charge))))
     }
 
+    /// The policy of the RPC at `path`.
+    pub fn method(&self, path: &str) -> Option<&Method> {
+        self.find(path).map(|(_, method, _)| method)
+    }
+
     fn find(&self, path: &str) -> Option<(&Service, &Method, &Arc<Meter>)> {
         let (service, method) = path.strip_prefix('/')?.split_once('/')?;
         let (service, meters) = self.services.iter().find(|(known, _)| known.name == service)?;
@@ -178,15 +195,23 @@ impl Api {
         method: &Method,
         admitted: Admitted,
         request: &mut Request<Body>,
+        form: Form,
     ) -> Result<Response<Body>, Status> {
+        let form = form.compressed_as(request.headers_mut())?;
+        let (account, room) = (admitted.principal.account, &self.gates.large_requests);
         if method.streams_requests {
             self.gates.authenticator.authorize(&admitted.principal, method.scope)?;
+            if !form.is_plain() {
+                let body = std::mem::take(request.body_mut());
+                *request.body_mut() = form.requests(body, room.clone(), account);
+            }
             return Ok(service.handle(request).await);
         }
-        let account = admitted.principal.account;
-        let (message, _request_room) =
-            request::read(request.body_mut(), method.lists, &self.gates.large_requests, account)
-                .await?;
+        let (message, _request_room) = if form.is_plain() {
+            request::read(request.body_mut(), method.lists, room, account).await?
+        } else {
+            Box::pin(form.read(request.body_mut(), method.lists, room, account)).await?
+        };
         self.gates.authenticator.authorize(&admitted.principal, method.scope)?;
         let _answer_room = self.gates.room_for_answer(method, account, message.len())?;
         let here = |request: &mut Request<Body>, admitted, message| {

@@ -4,14 +4,19 @@
 
 mod admission;
 mod api;
+mod connect;
 mod connection;
+mod content_type;
 mod credentials;
 mod deadline;
+mod form;
 mod forward;
 mod gates;
+mod growing;
 mod guests;
 mod health;
 pub mod heartbeat;
+pub mod json;
 pub mod list_limits;
 mod method;
 pub mod multiplex;

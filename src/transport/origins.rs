@@ -53,7 +53,7 @@ impl Origins {
             .allow_methods([Method::POST])
             .allow_headers(AllowHeaders::mirror_request())
             .expose_headers(
-                ["grpc-status", "grpc-message", "grpc-status-details-bin"]
+                ["grpc-status", "grpc-message", "grpc-status-details-bin", "date"]
                     .map(HeaderName::from_static),
             )
             .max_age(Duration::from_hours(2))

@@ -1,21 +1,23 @@
-//! What answers a request on the one port: gRPC, gRPC-Web or the page.
+//! What answers a request on the one port: gRPC, gRPC-Web, Connect or the page.
 
 use std::convert::Infallible;
 use std::net::IpAddr;
 use std::sync::Arc;
+use std::time::SystemTime;
 
-use http::header::{ACCEPT, CONTENT_TYPE, ORIGIN};
-use http::{Request, Response, StatusCode, Version};
+use http::header::{ACCEPT, ALLOW, CONTENT_TYPE, DATE, ORIGIN};
+use http::{HeaderValue, Request, Response, StatusCode, Version};
 use tonic::body::Body;
 use tonic_web::GrpcWebLayer;
 use tower::{Layer, ServiceExt, service_fn};
 use tower_http::cors::CorsLayer;
 
-use super::Api;
 use super::admission::Client;
 use super::connection::{Endpoint, Responding};
+use super::content_type::{self, Protocol};
+use super::form::Form;
 use super::origins::Origins;
-use super::page;
+use super::{Api, Method, connect, page};
 use crate::common::budget::Account;
 
 pub struct Router {
@@ -30,6 +32,7 @@ impl Router {
         Self { api, cors: origins.cors(), origins, loopback }
     }
 
+    /// Answers any request that a browser could have sent.
     async fn answer_browser(
         self: Arc<Self>,
         client: Arc<Client>,
@@ -39,25 +42,49 @@ impl Router {
             return page::plain(StatusCode::FORBIDDEN, sentence);
         }
         let cors = self.cors.clone();
-        let route = service_fn(move |request: Request<Body>| {
-            let (router, client) = (Arc::clone(&self), Arc::clone(&client));
-            async move {
-                if !content_type(&request).starts_with(b"application/grpc-web") {
-                    return Ok(page::serve(
-                        request.method(),
-                        request.uri().path(),
-                        router.loopback,
-                    ));
-                }
-                let api = service_fn(move |mut request| {
-                    let (router, client) = (Arc::clone(&router), Arc::clone(&client));
-                    async move { Ok::<_, Infallible>(router.api.call(&client, &mut request).await) }
-                });
-                GrpcWebLayer::new().layer(api).oneshot(request).await
-            }
+        let route = service_fn(move |request| {
+            let routing = Arc::clone(&self).route(Arc::clone(&client), request);
+            async move { Ok::<_, Infallible>(routing.await) }
         });
         let Ok(response) = cors.layer(route).oneshot(request).await;
         response
+    }
+
+    fn route(self: Arc<Self>, client: Arc<Client>, mut request: Request<Body>) -> Responding {
+        let (method, is_post) = (self.api.method(request.uri().path()), request.method() == "POST");
+        let served = content_type::of(request.headers()).filter(|&(_, protocol)| {
+            is_post
+                && method.is_none_or(|method| protocol.carries(method))
+                && (protocol != Protocol::Grpc || request.version() == Version::HTTP_2)
+        });
+        let Some((content_type, protocol)) = served else {
+            return Box::pin(std::future::ready(match method {
+                None => page::serve(request.method(), request.uri().path(), self.loopback),
+                Some(method) if is_post => unsupported(method),
+                Some(_) => not_a_post(),
+            }));
+        };
+        request.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
+        match protocol {
+            // As a proxy that has translated a page's gRPC-Web sends it.
+            Protocol::Grpc => self.answer_grpc(client, request),
+            Protocol::GrpcWeb => Box::pin(async move {
+                let api = service_fn(move |request| {
+                    let answering = Arc::clone(&self).answer_grpc(Arc::clone(&client), request);
+                    async move { Ok::<_, Infallible>(answering.await) }
+                });
+                let Ok(response) = GrpcWebLayer::new().layer(api).oneshot(request).await;
+                response
+            }),
+            Protocol::Connect { streams, json } => Box::pin(async move {
+                let call = connect::Call { content_type, streams, json };
+                call.answer(&self.api, &client, request).await
+            }),
+        }
+    }
+
+    fn answer_grpc(self: Arc<Self>, client: Arc<Client>, mut request: Request<Body>) -> Responding {
+        Box::pin(async move { self.api.call(&client, &mut request, Form::default()).await })
     }
 }
 
@@ -66,32 +93,43 @@ impl Endpoint for Router {
         self.api.gates.authenticator.account_at(address)
     }
 
-    fn respond(self: Arc<Self>, client: Arc<Client>, mut request: Request<Body>) -> Responding {
+    fn respond(self: Arc<Self>, client: Arc<Client>, request: Request<Body>) -> Responding {
+        if request.version() != Version::HTTP_2 {
+            return Box::pin(self.answer_browser(client, request));
+        }
         // A browser sends Origin with every POST, so it cannot pass for a gRPC client.
-        let native = request.version() == Version::HTTP_2
-            && matches!(
-                content_type(&request).strip_prefix(b"application/grpc"),
-                Some([] | [b'+' | b';', ..])
-            )
-            && !request.headers().contains_key(ORIGIN);
-        if native {
-            return Box::pin(async move { self.api.call(&client, &mut request).await });
+        if content_type::is_grpc(request.headers()) && !request.headers().contains_key(ORIGIN) {
+            return self.answer_grpc(client, request);
         }
         // gRPC-Web passes a call's bytes on as they are, unless it puts them in base 64.
         let copied = request
             .headers()
             .get(ACCEPT)
             .is_some_and(|accept| accept.as_bytes().starts_with(b"application/grpc-web-text"));
-        if request.version() != Version::HTTP_2 {
-            return Box::pin(self.answer_browser(client, request));
-        }
         Box::pin(async move {
             let responding = Arc::clone(&self).answer_browser(Arc::clone(&client), request);
-            self.api.meter(&client, copied, responding).await
+            let mut response = self.api.meter(&client, copied, responding).await;
+            // The page sets its clock by this. Over HTTP/2 hyper adds none, which spares gRPC's calls.
+            let date = HeaderValue::try_from(httpdate::fmt_http_date(SystemTime::now()));
+            response.headers_mut().extend(date.map(|date| (DATE, date)));
+            response
         })
     }
 }
 
-fn content_type(request: &Request<Body>) -> &[u8] {
-    request.headers().get(CONTENT_TYPE).map_or(b"", |value| value.as_bytes())
+fn unsupported(method: &Method) -> Response<Body> {
+    let served = content_type::served_for(method);
+    let sentence =
+        format!("{} takes these content types: {served}. gRPC needs HTTP/2.", method.name);
+    let mut refusal = page::plain(StatusCode::UNSUPPORTED_MEDIA_TYPE, &sentence);
+    if let Ok(served) = HeaderValue::try_from(served) {
+        refusal.headers_mut().insert("accept-post", served);
+    }
+    refusal
+}
+
+fn not_a_post() -> Response<Body> {
+    let mut refusal = page::plain(StatusCode::METHOD_NOT_ALLOWED, "Only POST works here.");
+    refusal.headers_mut().insert(ALLOW, HeaderValue::from_static("POST"));
+    refusal
 }

@@ -11,14 +11,15 @@ use tonic::body::Body;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
-use crate::common::violations::Violations;
+use crate::common::violations::{FieldViolation, Violations};
 use crate::engine::Error;
 use crate::v1::ErrorReason as Reason;
 
 const DOMAIN: &str = "snakepit";
-/// A status travels in headers, of which Java's and Python's clients take 8 KB. With the message
-/// percent-encoded and the details in base 64, this much of them stays under that.
-const MAX_VIOLATION_BYTES: usize = 3_200;
+/// A status travels in headers, of which nginx takes 4 KB. This leaves room for the others.
+const MAX_HEADER_BYTES: usize = 3_300;
+/// So that a message fits in that beside one violation, even if all of it must be percent-encoded.
+const MAX_TEXT_BYTES: usize = 400;
 
 fn name(reason: Reason) -> &'static str {
     reason.as_str_name().trim_start_matches("ERROR_REASON_")
@@ -41,11 +42,38 @@ pub fn with_metadata(
     fields: Option<&Violations>,
     metadata: HashMap<String, String>,
 ) -> Status {
-    let mut details = ErrorDetails::with_error_info(name(reason), DOMAIN, metadata);
-    for violation in fields.into_iter().flat_map(|fields| fields.within(MAX_VIOLATION_BYTES)) {
-        details.add_bad_request_violation(&violation.field, &violation.problem);
+    let build = |message: &str, listed: &[FieldViolation]| {
+        let mut details = ErrorDetails::with_error_info(name(reason), DOMAIN, metadata.clone());
+        for FieldViolation { field, problem } in listed {
+            details.add_bad_request_violation(clipped(field), clipped(problem));
+        }
+        Status::with_error_details(code, message, details)
+    };
+    let (message, mut listed) = (message.to_string(), fields.map_or(&[][..], Violations::listed));
+    let mut status = build(&message, listed);
+    if fits(&status) {
+        return status;
     }
-    Status::with_error_details(code, message.to_string(), details)
+    // The message only repeats the details, so it gives way first.
+    let message = fields.map_or(message, |fields| fields.line(0));
+    loop {
+        status = build(clipped(&message), listed);
+        match listed {
+            [fewer @ .., _] if !fewer.is_empty() && !fits(&status) => listed = fewer,
+            _ => return status,
+        }
+    }
+}
+
+fn clipped(text: &str) -> &str {
+    text.split_at(text.floor_char_boundary(MAX_TEXT_BYTES)).0
+}
+
+/// The details hold the message too, and go in base 64. Its own header is percent-encoded.
+fn fits(status: &Status) -> bool {
+    let width = |byte: u8| if byte.is_ascii_alphanumeric() { 1 } else { 3 };
+    let message: usize = status.message().bytes().map(width).sum();
+    message + status.details().len().div_ceil(3) * 4 <= MAX_HEADER_BYTES
 }
 
 impl From<Error> for Status {

@@ -79,6 +79,14 @@ impl<T: Message> http_body::Body for Encoded<T> {
     }
 }
 
+/// Fills in the prefix that `framed` has room for, before its one message.
+pub(super) fn write_prefix(flag: u8, framed: &mut [u8]) {
+    if let Some((prefix, message)) = framed.split_first_chunk_mut::<PREFIX>() {
+        let [a, b, c, d] = u32::try_from(message.len()).unwrap_or(u32::MAX).to_be_bytes();
+        *prefix = [flag, a, b, c, d];
+    }
+}
+
 pub(super) fn frame(message: &impl Message, batch: &mut Vec<u8>) {
     let length = message.encoded_len();
     batch.reserve(PREFIX + length);

@@ -11,6 +11,7 @@ use tonic_types::StatusExt;
 
 use crate::postgres::{Postgres, url_of};
 use crate::rig::{Cable, Cluster, end_of, server};
+use crate::support::exchange::{Exchange, JSON, JSON_STREAM, framed, gzip};
 use crate::support::*;
 use crate::with;
 
@@ -123,6 +124,33 @@ async fn every_call_with_every_credential_ends_as_it_does_at_the_owner() {
         assert_eq!(endings[0], endings[1], "{call} with credential {credential}");
     }
     assert_eq!(database.sql("SELECT count(DISTINCT owner) FROM snakepit.games").await, "1");
+}
+
+#[tokio::test]
+async fn connect_and_gzip_reach_the_owner_through_any_server() {
+    let database = Postgres::new().await;
+    let cluster = Cluster::on(&database).await;
+    let id = cluster.at(0).create(seeded(&[1])).await;
+    let post = async |n, call: &str, headers: &[(&str, &str)], body: Vec<u8>| {
+        let address = cluster.server(n).url.trim_start_matches("http://");
+        Exchange::post(tokio::net::TcpStream::connect(address).await.unwrap(), call, headers, body)
+            .await
+    };
+    let watch = framed(0, format!(r#"{{"gameId": "{id}", "afterSequence": 1}}"#));
+    let mut stream = post(2, "GameService/WatchGame", &[JSON_STREAM], watch).await;
+    let hold = gzip(format!(r#"{{"gameId": "{id}", "playerId": 1}}"#));
+    let mut held =
+        post(1, "GameService/HoldDice", &[JSON, ("content-encoding", "gzip")], hold).await;
+    assert_eq!(held.json().await["success"], true);
+    assert_eq!(stream.next_json().await["event"]["holderId"], 1);
+
+    let start = format!(r#"{{"gameId": "{id}"}}"#).into();
+    let refusal = post(1, "GameService/StartGame", &[JSON], start).await.json().await;
+    assert_eq!(refusal["details"][0]["debug"]["reason"], "WRONG_STATUS");
+    cluster.at(0).cancel(&id).await.unwrap();
+    stream.next_json().await;
+    assert_eq!(stream.end_of_stream().await.to_string(), "{}");
+    assert_eq!(cluster.owner(&database, &id).await, Some(0));
 }
 
 #[tokio::test]

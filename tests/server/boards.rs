@@ -129,26 +129,29 @@ async fn a_board_that_cannot_be_won_is_refused_and_says_where() {
 }
 
 #[tokio::test]
-async fn a_refusal_lists_twenty_faults_and_fits_in_a_clients_headers() {
+async fn a_refusal_lists_twenty_faults_and_fits_in_a_proxys_headers() {
     let server = Harness::new().await;
     let many = CreateGameRequest {
         board_size: 10,
         snakes: (1..=60).map(|cell| (cell, 99)).collect(),
         ..seeded(&[1])
     };
-    assert!(server.games().create_game(many).await.invalid(&["snakes"; 20]).ends_with(" more"));
+    let listed = server.games().create_game(many.clone()).await.invalid(&["snakes"; 20]);
+    assert!(listed.ends_with(" more"));
 
     let wordy = with!(CreateGameRequest {
         players: vec![with!(NewPlayer { piece: "\u{10fffd}".repeat(16) }); 30]
     });
-    let status = server.games().create_game(wordy).await.unwrap_err();
-    assert!(status.get_details_bad_request().unwrap().field_violations.len() > 10);
-    let mut headers = http::HeaderMap::new();
-    status.add_header(&mut headers).unwrap();
-    assert!(
-        headers.iter().map(|(name, value)| name.as_str().len() + value.len() + 32).sum::<usize>()
-            < 8_000
-    );
+    for request in [many, wordy] {
+        let status = server.games().create_game(request).await.unwrap_err();
+        let mut headers = http::HeaderMap::new();
+        status.add_header(&mut headers).unwrap();
+        let bytes: usize =
+            headers.iter().map(|(name, value)| name.as_str().len() + value.len()).sum();
+        // Faults are left out only once they have nearly filled the room.
+        let faults = status.get_details_bad_request().unwrap().field_violations.len();
+        assert!(bytes < 3_500 && (faults == 20 || bytes > 3_000), "{faults} in {bytes} bytes");
+    }
 }
 
 #[tokio::test]

@@ -1,15 +1,17 @@
-//! The page and gRPC-Web, and which sites and host names may reach them.
+//! The page and gRPC-Web, which sites and host names may reach them, and what proxies need.
+
+use std::time::{Duration, SystemTime};
 
 use prost::Message;
 
+use crate::support::exchange::{GRPC, framed};
 use crate::support::*;
 
 const CREATE: &str = "POST /snakepit.v1.GameService/CreateGame";
 const WEB: &str = "content-type: application/grpc-web+proto";
 
 async fn create_from(server: &Harness, host: &str, origin: &str) -> String {
-    let message = seeded(&[1]).encode_to_vec();
-    let body = [&[0, 0, 0, 0, message.len() as u8][..], &message].concat();
+    let body = framed(0, seeded(&[1]).encode_to_vec());
     http(
         server.server.address(),
         &[CREATE, WEB, &format!("host: {host}"), &format!("origin: {origin}")],
@@ -99,5 +101,68 @@ async fn an_open_server_turns_away_a_host_name_that_is_not_local() {
                 .starts_with(&format!("HTTP/1.1 {status}")),
             "{host}"
         );
+    }
+}
+
+#[tokio::test]
+async fn grpc_from_a_proxy_that_keeps_the_pages_origin_meets_the_same_rules() {
+    let server =
+        Harness::with(|config| config.allow_origins = vec!["https://friend.example".into()]).await;
+    let request = framed(0, seeded(&[1]).encode_to_vec());
+    let create_from = async |origin| {
+        server.post("GameService/CreateGame", &[GRPC, ("origin", origin)], &request).await
+    };
+    for origin in ["http://localhost", "https://friend.example"] {
+        assert_eq!(create_from(origin).await.grpc_code().await, Code::Ok);
+    }
+    assert_eq!(create_from("https://stranger.example").await.status, 403);
+    assert_eq!(server.list().await.len(), 2);
+}
+
+#[tokio::test]
+async fn a_stream_tells_proxies_not_to_buffer_it() {
+    let server = Harness::new().await;
+    let game_id = server.create(seeded(&[1])).await;
+    let request = framed(0, WatchGameRequest { game_id, ..Default::default() }.encode_to_vec());
+    for content_type in ["application/grpc-web+proto", "application/connect+proto", GRPC.1] {
+        let headers = [("content-type", content_type)];
+        let stream = server.post("GameService/WatchGame", &headers, &request).await;
+        assert_eq!(stream.headers["x-accel-buffering"], "no", "{content_type}");
+    }
+}
+
+/// Browsers speak HTTP/2 whenever there is TLS.
+#[tokio::test]
+async fn a_page_learns_the_servers_time_over_http2_too() {
+    let server = Harness::new().await;
+    let before = SystemTime::now() - Duration::from_secs(1);
+    for content_type in ["application/grpc-web+proto", "application/proto"] {
+        let answer =
+            server.post("GameService/GetGame", &[("content-type", content_type)], "").await;
+        let date = httpdate::parse_http_date(answer.headers["date"].to_str().unwrap()).unwrap();
+        assert!((before..=SystemTime::now()).contains(&date));
+    }
+}
+
+#[tokio::test]
+async fn the_headers_of_the_wordiest_refusals_pass_a_proxy_that_takes_4_kb() {
+    let server = Harness::new().await;
+    let piece = NewPlayer { piece: "\u{10fffd}".repeat(16), ..Default::default() };
+    let label = |n| (format!("{n}{}", "é".repeat(100)), "\n".into());
+    for request in [
+        CreateGameRequest { players: vec![piece; 30], ..Default::default() },
+        CreateGameRequest { labels: (0..8).map(label).collect(), ..seeded(&[1]) },
+        CreateGameRequest { labels: [("é".repeat(9_000), "".into())].into(), ..seeded(&[1]) },
+        CreateGameRequest {
+            board_size: 10,
+            snakes: (1..=60).map(|cell| (cell, 99)).collect(),
+            ..seeded(&[1])
+        },
+    ] {
+        let head = [CREATE, WEB, "host: localhost", "origin: http://localhost"];
+        let refusal =
+            http(server.server.address(), &head, &framed(0, request.encode_to_vec())).await;
+        assert!(refusal.contains("grpc-status: 3") && refusal.contains("details-bin: "));
+        assert!(refusal.len() < 4_000, "{refusal}");
     }
 }

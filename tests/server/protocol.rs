@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use bytes::Bytes;
 use prost::Message;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::{Instant, timeout};
@@ -10,23 +9,14 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
+use crate::support::exchange::{GRPC, framed};
 use crate::support::*;
 use crate::with;
 
 /// Sends a call that allows 100 ms, from a client that keeps no deadline of its own. Gives its code.
 async fn with_deadline(server: &Harness, method: &str, message: impl Message) -> Code {
-    let (mut sender, connection) = h2::client::handshake(server.server.pipes()()).await.unwrap();
-    tokio::spawn(connection);
-    let head = http::Request::post(format!("http://localhost/snakepit.v1.GameService/{method}"))
-        .header("content-type", "application/grpc")
-        .header("grpc-timeout", "100m");
-    let (response, mut body) = sender.send_request(head.body(()).unwrap(), false).unwrap();
-    let length = (message.encoded_len() as u32).to_be_bytes();
-    body.send_data(Bytes::from([&[0][..], &length, &message.encode_to_vec()].concat()), true)
-        .unwrap();
-    let (head, mut body) = response.await.unwrap().into_parts();
-    while body.data().await.is_some() {}
-    Status::from_header_map(&body.trailers().await.unwrap().unwrap_or(head.headers)).unwrap().code()
+    let (call, headers) = (format!("GameService/{method}"), [GRPC, ("grpc-timeout", "100m")]);
+    server.post(&call, &headers, framed(0, message.encode_to_vec())).await.grpc_code().await
 }
 
 #[tokio::test(start_paused = true)]

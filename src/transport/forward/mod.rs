@@ -32,8 +32,7 @@ use crate::v1;
 /// It only keeps a call from being forwarded again, so a caller gains nothing by sending it.
 pub const FORWARDED: HeaderName = HeaderName::from_static("snakepit-forwarded");
 /// No cancellation is passed on until the answer begins, so the owner needs the deadline too.
-const PASSED_ON: [HeaderName; 3] =
-    [AUTHORIZATION, TIMEOUT, HeaderName::from_static("grpc-encoding")];
+const PASSED_ON: [HeaderName; 2] = [AUTHORIZATION, TIMEOUT];
 /// Headers too long for the owner would cost all callers their connection to it.
 const MAX_HEADER_BYTES: usize = 4 << 10;
 /// For requests that await the start of their answer, those whose callers have hung up included.

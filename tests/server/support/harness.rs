@@ -13,6 +13,7 @@ use snakepit::{Config, Server};
 use tokio::io::DuplexStream;
 use tonic::transport::Endpoint;
 
+use super::exchange::Exchange;
 use super::{Client, Faulty};
 
 type Pipes = Arc<Mutex<Box<dyn Fn() -> DuplexStream + Send>>>;
@@ -95,6 +96,16 @@ impl Harness {
             std::future::ready(std::io::Result::Ok(TokioIo::new(pipes())))
         });
         Client::over(endpoint.connect_with_connector_lazy(connector))
+    }
+
+    /// Posts exactly these headers and bytes, on a connection of its own.
+    pub async fn post(
+        &self,
+        call: &str,
+        headers: &[(&str, &str)],
+        body: impl AsRef<[u8]>,
+    ) -> Exchange {
+        Exchange::post(self.server.pipes()(), call, headers, body).await
     }
 
     pub fn refusals(&self, limit: &str) -> f64 {

@@ -4,6 +4,7 @@ mod backend;
 pub mod calls;
 mod client;
 mod confined;
+pub mod exchange;
 mod faulty;
 mod gateway;
 mod harness;

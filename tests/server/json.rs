@@ -1,0 +1,132 @@
+//! The server's JSON, against `prost_reflect`'s for every RPC, and what it says of bad JSON.
+
+use prost::Message;
+use prost_reflect::{DescriptorPool, DynamicMessage, Kind, MessageDescriptor, Value};
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+use snakepit::internals::transport::json;
+
+use crate::support::exchange::JSON;
+use crate::support::{FILE_DESCRIPTOR_SET, Harness};
+
+fn pick<T: Copy, const N: usize>(random: &mut StdRng, choices: [T; N]) -> T {
+    choices[random.random_range(0..N)]
+}
+
+fn any_message(descriptor: &MessageDescriptor, random: &mut StdRng) -> DynamicMessage {
+    let mut message = DynamicMessage::new(descriptor.clone());
+    if descriptor.package_name() == "google.protobuf" {
+        message.set_field_by_number(1, Value::I64(pick(random, [0, 1, 1_800_000_000])));
+        message.set_field_by_number(2, Value::I32(pick(random, [0, 1, 1_000, 500_000_000])));
+        return message;
+    }
+    for field in descriptor.fields() {
+        let (count, kind) = (0..random.random_range(0..3), field.kind());
+        let value = match kind.as_message() {
+            _ if count.is_empty() => continue,
+            Some(entry) if field.is_map() => {
+                let pair = |_| {
+                    let key = any_value(&entry.map_entry_key_field().kind(), random);
+                    let value = any_value(&entry.map_entry_value_field().kind(), random);
+                    (key.into_map_key().unwrap(), value)
+                };
+                Value::Map(count.map(pair).collect())
+            }
+            _ if field.is_list() => Value::List(count.map(|_| any_value(&kind, random)).collect()),
+            _ => any_value(&kind, random),
+        };
+        message.set_field(&field, value);
+    }
+    message
+}
+
+fn any_value(kind: &Kind, random: &mut StdRng) -> Value {
+    match kind {
+        Kind::Bool => Value::Bool(random.random()),
+        Kind::Int32 => Value::I32(pick(random, [0, 7, -1, i32::MIN, i32::MAX])),
+        Kind::Int64 => Value::I64(pick(random, [0, 7, i64::MIN, i64::MAX])),
+        Kind::Uint32 => Value::U32(pick(random, [0, 7, u32::MAX])),
+        Kind::Uint64 => Value::U64(pick(random, [0, 7, u64::MAX])),
+        Kind::Double => Value::F64(pick(random, [0.0, 0.25, -3.0, 1e20, f64::INFINITY])),
+        Kind::String => Value::String(pick(random, ["", "plain", "\"\\\n\0é🐍</b>"]).into()),
+        Kind::Enum(_) => Value::EnumNumber(pick(random, [0, 1, 2, 99, -1])),
+        Kind::Message(descriptor) => Value::Message(any_message(descriptor, random)),
+        other => panic!("the contract has gained a field of type {other:?}"),
+    }
+}
+
+#[test]
+fn every_message_is_written_and_read_as_the_canonical_json_has_it() {
+    let mut random = StdRng::seed_from_u64(1);
+    for service in DescriptorPool::decode(FILE_DESCRIPTOR_SET).unwrap().services() {
+        for method in service.methods() {
+            let rpc = json::rpc(&format!("/{}/{}", service.full_name(), method.name())).unwrap();
+            let both = [(method.input(), &rpc.request), (method.output(), &rpc.response)];
+            for (descriptor, schema) in both.iter().cycle().take(40) {
+                let message = any_message(descriptor, &mut random);
+                let canonical = serde_json::to_value(&message).unwrap();
+
+                let mut written = Vec::new();
+                json::write(schema, &message.encode_to_vec(), &mut written).unwrap();
+                let written: serde_json::Value = serde_json::from_slice(&written).unwrap();
+                assert_eq!(written, canonical);
+
+                let mut read = Vec::new();
+                json::read(schema, canonical.to_string().as_bytes(), &mut read, usize::MAX)
+                    .unwrap();
+                let read = DynamicMessage::decode(descriptor.clone(), &read[..]).unwrap();
+                assert_eq!(serde_json::to_value(&read).unwrap(), canonical);
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn other_spellings_of_names_and_numbers_are_read_too() {
+    let server = Harness::new().await;
+    let request = r#"{"board_size": 1e1, "playerIds": ["1", 2.0], "seed": null, "snakes": null,
+                      "rules": {"turn_order": 2}}"#;
+    let made = server.post("GameService/CreateGame", &[JSON], request).await.json().await;
+    let game = server.get(made["gameId"].as_str().unwrap()).await;
+    assert_eq!((game.players.len(), game.board.unwrap().cell_count), (2, 100));
+    assert_eq!(game.rules.unwrap().turn_order, 2);
+}
+
+#[tokio::test]
+async fn bad_json_is_refused_with_the_path_of_its_field() {
+    let server = Harness::new().await;
+    let (long_key, deep) = (format!(r#"{{"{}": 1}}"#, "k".repeat(9_000)), "[".repeat(100_000));
+    for (request, field, says) in [
+        (r#"{"playerIds": [1, "two"]}"#, "player_ids[1]", "expected a whole number"),
+        (r#"{"playerIds": [1, null]}"#, "player_ids[1]", "expected a whole number"),
+        (r#"{"playerIds": 1}"#, "player_ids", "expected a list"),
+        (r#"{"boardSize": 2147483648}"#, "board_size", "of 32 bits"),
+        (r#"{"boardSize": 1.5}"#, "board_size", "expected a whole number"),
+        (r#"{"players": [{}, {"nmae": "Ada"}]}"#, "players[1].nmae", "no such field among"),
+        (r#"{"rules": {"turnOrder": "FAST"}}"#, "rules.turn_order", "TURN_ORDER_ROTATION"),
+        (r#"{"rules": {"botDelay": 5}}"#, "rules.bot_delay", r#"such as "1.5s""#),
+        (r#"{"snakes": {"head": 6}}"#, "snakes[head]", "as its key a whole number"),
+        (r#"{"snakes": {"16": 6, "16": 2}}"#, "snakes[16]", "given twice"),
+        (r#"{"boardSize": 8, "board_size": 9}"#, "board_size", "given twice"),
+        (r#"{"requireTokens": "a secret"}"#, "require_tokens", "expected true or false"),
+        (r#"{"seed": 'a secret'}"#, "seed", "not JSON: expected value at line 1 column 10"),
+        ("{} {}", "request", "not JSON: trailing characters"),
+        ("", "request", "not JSON"),
+        (&deep, "request", "expected an object"),
+        (&long_key, &"k".repeat(64), "no such field"),
+    ] {
+        let mut refusal = server.post("GameService/CreateGame", &[JSON], request).await;
+        let error = refusal.json().await;
+        let violation = &error["details"][1]["debug"]["fieldViolations"][0];
+        assert_eq!((refusal.status, violation["field"].as_str()), (400, Some(field)), "{error}");
+        let message = error["message"].as_str().unwrap();
+        assert!(message.starts_with(field) && message.contains(says), "{message}");
+        assert!(!message.contains("secret"), "{message}");
+    }
+    assert_eq!(server.list().await, []);
+
+    let gateway = json::rpc("/snakepit.v1.GatewayService/Multiplex").unwrap();
+    let both = br#"{"calls": [{"holdDice": {}, "watchGame": null, "unwatch": 1}]}"#;
+    let refusal = json::read(&gateway.request, both, &mut Vec::new(), usize::MAX).unwrap_err();
+    assert!(refusal.to_string().starts_with("calls[0].unwatch: cannot be given with hold_dice"));
+}

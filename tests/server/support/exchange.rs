@@ -1,0 +1,105 @@
+//! One request and its response over HTTP/2, byte for byte.
+
+use std::io::Write;
+
+use bytes::Bytes;
+use http::HeaderMap;
+use serde_json::Value;
+use tokio::io::{AsyncRead, AsyncWrite};
+
+use super::{Code, Status};
+
+pub const JSON: (&str, &str) = ("content-type", "application/json");
+pub const JSON_STREAM: (&str, &str) = ("content-type", "application/connect+json");
+pub const GRPC: (&str, &str) = ("content-type", "application/grpc");
+
+pub struct Exchange {
+    pub status: u16,
+    pub headers: HeaderMap,
+    body: h2::RecvStream,
+    unread: Vec<u8>,
+}
+
+impl Exchange {
+    /// Posts `body` to `call`, such as `GameService/GetGame`, and waits for the response's headers.
+    pub async fn post(
+        io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+        call: &str,
+        headers: &[(&str, &str)],
+        body: impl AsRef<[u8]>,
+    ) -> Self {
+        let (mut sender, connection) = h2::client::handshake(io).await.unwrap();
+        tokio::spawn(connection);
+        let package = if call.contains('.') { "" } else { "snakepit.v1." };
+        let head = http::Request::post(format!("http://localhost/{package}{call}"));
+        let head = headers.iter().fold(head, |head, &(name, value)| head.header(name, value));
+        let (response, mut request) = sender.send_request(head.body(()).unwrap(), false).unwrap();
+        request.send_data(Bytes::copy_from_slice(body.as_ref()), true).unwrap();
+        let (head, body) = response.await.unwrap().into_parts();
+        Self { status: head.status.as_u16(), headers: head.headers, body, unread: Vec::new() }
+    }
+
+    async fn receive(&mut self) -> Option<()> {
+        let data = self.body.data().await?.unwrap();
+        self.body.flow_control().release_capacity(data.len()).unwrap();
+        self.unread.extend(data);
+        Some(())
+    }
+
+    pub async fn bytes(&mut self) -> Vec<u8> {
+        while self.receive().await.is_some() {}
+        std::mem::take(&mut self.unread)
+    }
+
+    pub async fn json(&mut self) -> Value {
+        assert_eq!(self.headers["content-type"], "application/json");
+        serde_json::from_slice(&self.bytes().await).unwrap()
+    }
+
+    /// A stream's next message, after its flag.
+    pub async fn message(&mut self) -> Option<(u8, Vec<u8>)> {
+        loop {
+            if let Some((&[flag, length @ ..], rest)) = self.unread.split_first_chunk::<5>()
+                && let Some((message, rest)) =
+                    rest.split_at_checked(u32::from_be_bytes(length) as usize)
+            {
+                let message = message.to_vec();
+                self.unread = rest.to_vec();
+                return Some((flag, message));
+            }
+            self.receive().await?;
+        }
+    }
+
+    /// The next message of a Connect stream, which must not be its last.
+    pub async fn next_json(&mut self) -> Value {
+        let (flag, message) = self.message().await.unwrap();
+        assert_eq!(flag, 0, "{}", String::from_utf8_lossy(&message));
+        serde_json::from_slice(&message).unwrap()
+    }
+
+    /// The message that ends a Connect stream, which must come next.
+    pub async fn end_of_stream(&mut self) -> Value {
+        let (flag, message) = self.message().await.unwrap();
+        assert_eq!((self.status, flag, self.bytes().await), (200, 2, vec![]));
+        serde_json::from_slice(&message).unwrap()
+    }
+
+    /// How a gRPC call ends.
+    pub async fn grpc_code(&mut self) -> Code {
+        self.bytes().await;
+        let ended = self.body.trailers().await.unwrap();
+        Status::from_header_map(ended.as_ref().unwrap_or(&self.headers)).unwrap().code()
+    }
+}
+
+pub fn framed(flag: u8, message: impl AsRef<[u8]>) -> Vec<u8> {
+    let message = message.as_ref();
+    [&[flag][..], &(message.len() as u32).to_be_bytes(), message].concat()
+}
+
+pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes.as_ref()).unwrap();
+    encoder.finish().unwrap()
+}
