@@ -28,6 +28,7 @@ fn main() -> Result<()> {
     let stored = schemas("src")?;
     stored.iter().for_each(|file| println!("cargo::rerun-if-changed={}", file.display()));
     writing_to(&out.join("stored"))?
+        .bytes(".snakepit.stored.sqlite")
         .extern_path(".snakepit.v1", "crate::v1")
         .compile_fds(protox::compile(stored, ["src", "proto"])?)?;
     Ok(())

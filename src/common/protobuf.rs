@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::time::Duration;
 
+use prost::encoding::{WireType, encode_key, encode_varint, key_len};
+
 use super::corrupt::Corrupt;
 use super::draws::Seed;
 use super::time::Time;
@@ -10,6 +12,17 @@ use super::violations::Violations;
 use crate::v1;
 
 const MICROS_PER_SECOND: i64 = 1_000_000;
+
+/// Starts a field that holds `length` bytes, for a message that is already encoded.
+pub fn begin_field(number: u32, length: usize, bytes: &mut Vec<u8>) {
+    encode_key(number, WireType::LengthDelimited, bytes);
+    encode_varint(length as u64, bytes);
+}
+
+/// The size of that field, all told.
+pub fn field_bytes(number: u32, length: usize) -> usize {
+    key_len(number) + prost::length_delimiter_len(length) + length
+}
 
 pub fn timestamp(time: Time) -> prost_types::Timestamp {
     let nanos = time.0.rem_euclid(MICROS_PER_SECOND) * 1_000;

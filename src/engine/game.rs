@@ -29,8 +29,9 @@ impl<G: Game> Outbox<G> {
         Self { key, facts, updates, summary_changed: false, effects: Effects::default() }
     }
 
-    pub fn record(&mut self, fact: &G::Fact) {
-        self.facts.push((fact.encode_to_vec(), self.key.take()));
+    /// Gives the fact's encoding.
+    pub fn record(&mut self, fact: &G::Fact) -> &[u8] {
+        &self.facts.push_mut((fact.encode_to_vec(), self.key.take())).0
     }
 }
 

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use async_stream::try_stream;
-use futures_util::StreamExt;
 use tokio::time::{Instant, timeout_at};
 use tonic::{Code, Status};
 
@@ -76,7 +75,7 @@ impl Handlers {
                 rows = reader.after(mark).await?.ok_or_else(expired)?;
             }
         };
-        Ok(responses.boxed())
+        Ok(Responses::new(responses))
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use futures_util::{StreamExt, TryStreamExt};
 use tonic::Status;
 
 use crate::engine::Error;
@@ -24,8 +23,9 @@ struct Gateway {
 }
 
 /// A row for each RPC: its case in `Call` and in `Answer`, its request, its game and its reply.
+/// A stream's responses come encoded, so its row has the number of its case in `Answer`.
 macro_rules! carry {
-    ($($case:ident($request:ty) of $game:ident: $reply:ident;)+) => {
+    ($($case:ident($request:ty) of $game:ident: $reply:ident $(in $field:literal)?;)+) => {
         enum Row {
             $($case),+
         }
@@ -45,7 +45,7 @@ macro_rules! carry {
             async fn answer(&self, admitted: Admitted, request: Request) -> Result<Reply, Status> {
                 match request {
                     $(Request::$case(request) => {
-                        Ok(carry!(@$reply $case, self.$game.answer(admitted, request).await?))
+                        Ok(carry!(@$reply $case $($field)?, self.$game.answer(admitted, request).await?))
                     })+
                     Request::Unwatch(_) => Err(Error::Panicked.into()),
                 }
@@ -55,16 +55,16 @@ macro_rules! carry {
     (@One $case:ident, $response:expr) => {
         Reply::One(Response::$case($response))
     };
-    (@Many $case:ident, $responses:expr) => {
-        Reply::Many($responses.map_ok(Response::$case).boxed())
+    (@Many $case:ident $field:literal, $responses:expr) => {
+        Reply::Many($field, $responses.messages)
     };
 }
 
 carry! {
     HoldDice(HoldDiceRequest) of ladders: One;
     RollDiceAndMove(RollDiceAndMoveRequest) of ladders: One;
-    WatchGame(WatchGameRequest) of ladders: Many;
+    WatchGame(WatchGameRequest) of ladders: Many in 6;
     SteerSnake(SteerSnakeRequest) of snake: One;
     TickSnakeGame(TickSnakeGameRequest) of snake: One;
-    WatchSnakeGame(WatchSnakeGameRequest) of snake: Many;
+    WatchSnakeGame(WatchSnakeGameRequest) of snake: Many in 9;
 }

@@ -1,7 +1,7 @@
 //! The standard health service, following the store.
 
 use async_stream::stream;
-use futures_util::StreamExt;
+use futures_util::stream::{BoxStream, StreamExt};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status};
@@ -10,7 +10,7 @@ use tonic_health::pb::health_server::{self, HealthServer};
 use tonic_health::pb::{HealthCheckRequest, HealthCheckResponse};
 
 use super::request::SMALL_REQUEST_BYTES;
-use super::{Method, Responses, Scope, Service};
+use super::{Method, Scope, Service};
 use crate::common::time::Time;
 
 /// Reports on `services`, and on the whole server under the empty name.
@@ -47,7 +47,7 @@ impl Health {
 
 #[tonic::async_trait]
 impl health_server::Health for Health {
-    type WatchStream = Responses<HealthCheckResponse>;
+    type WatchStream = BoxStream<'static, Result<HealthCheckResponse, Status>>;
 
     async fn check(
         &self,

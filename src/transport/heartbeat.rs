@@ -4,7 +4,9 @@ use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
+use bytes::Bytes;
 use futures_util::stream::{self, StreamExt};
+use prost::Message;
 use tokio::time::{Instant, Sleep, sleep};
 
 use super::Responses;
@@ -30,18 +32,19 @@ impl Heartbeat {
     }
 
     /// `responses`, with an empty one for each heartbeat. None piles up for a slow reader.
-    pub fn among<T: Default + 'static>(mut self, mut responses: Responses<T>) -> Responses<T> {
+    pub fn among<T: Message>(mut self, responses: Responses<T>) -> Responses<T> {
+        let mut messages = responses.messages;
         let next = move |context: &mut Context<'_>| {
-            let response = match responses.poll_next_unpin(context) {
+            let response = match messages.poll_next_unpin(context) {
                 Poll::Ready(response) => response,
                 Poll::Pending => {
                     ready!(self.poll_due(context));
-                    Some(Ok(T::default()))
+                    Some(Ok(Bytes::new()))
                 }
             };
             self.postpone();
             Poll::Ready(response)
         };
-        stream::poll_fn(next).boxed()
+        Responses::encoded(stream::poll_fn(next).boxed())
     }
 }

@@ -3,12 +3,13 @@
 //! Tonic's own encoder keeps a buffer the size of its largest message for as long as the call
 //! lasts. This one keeps none, so a watcher who has read a large snapshot costs what any other does.
 
+use std::marker::PhantomData;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll};
 
 use bytes::{BufMut, Bytes};
-use futures_util::stream::{self, BoxStream, StreamExt};
+use futures_util::stream::{self, BoxStream, Stream, StreamExt};
 use http_body::Frame;
 use prost::Message;
 use tonic::body::Body;
@@ -16,21 +17,51 @@ use tonic::{Code, Status};
 
 use super::request::PREFIX;
 use super::status;
+use crate::engine::Error;
 
 /// Messages that are ready leave together, until they are this long.
 const BATCH_BYTES: usize = 2 << 10;
 
-/// What a handler gives for an RPC that streams.
-pub type Responses<T> = BoxStream<'static, Result<T, Status>>;
+/// Encoded messages, with no prefixes.
+pub type Messages = BoxStream<'static, Result<Bytes, Status>>;
+
+/// What a handler gives for an RPC that streams. The messages are already encoded, so one encoding
+/// can serve every watcher.
+pub struct Responses<T> {
+    pub messages: Messages,
+    kind: PhantomData<fn() -> T>,
+}
+
+impl<T: Message> Responses<T> {
+    pub fn new(responses: impl Stream<Item = Result<T, Status>> + Send + 'static) -> Self {
+        Self::encoded(responses.map(|response| Ok(response?.encode_to_vec().into())).boxed())
+    }
+
+    /// Each of `messages` must be a `T`.
+    pub fn encoded(messages: Messages) -> Self {
+        Self { messages, kind: PhantomData }
+    }
+}
+
+/// Tonic's traits ask for this.
+impl<T: Message + Default> Stream for Responses<T> {
+    type Item = Result<T, Status>;
+
+    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        let decode =
+            |message: Result<Bytes, Status>| Ok(T::decode(message?).or(Err(Error::Panicked))?);
+        self.messages.poll_next_unpin(context).map(|next| next.map(decode))
+    }
+}
 
 /// The real body, on its way past tonic's encoder in the response's extensions.
 #[derive(Clone)]
 struct Bypass(Arc<Mutex<Option<Body>>>);
 
-/// A response that is empty to tonic, and that `attach` fills with `messages`.
-pub fn respond<T: Message + 'static>(messages: Responses<T>) -> tonic::Response<Responses<T>> {
-    let body = Body::new(Encoded { messages: Some(messages), end: None });
-    let mut response = tonic::Response::new(stream::empty().boxed());
+/// A response that is empty to tonic, and that `attach` fills with `responses`.
+pub fn respond<T: Message>(responses: Responses<T>) -> tonic::Response<Responses<T>> {
+    let body = Body::new(Framed { messages: Some(responses.messages), end: None });
+    let mut response = tonic::Response::new(Responses::encoded(stream::empty().boxed()));
     response.extensions_mut().insert(Bypass(Arc::new(Some(body).into())));
     response
 }
@@ -43,13 +74,13 @@ pub fn attach(mut response: http::Response<Body>) -> http::Response<Body> {
     response
 }
 
-struct Encoded<T> {
-    messages: Option<Responses<T>>,
+struct Framed {
+    messages: Option<Messages>,
     /// How the messages ended, until that has been sent.
     end: Option<Status>,
 }
 
-impl<T: Message> http_body::Body for Encoded<T> {
+impl http_body::Body for Framed {
     type Data = Bytes;
     type Error = Status;
 
@@ -63,7 +94,10 @@ impl<T: Message> http_body::Body for Encoded<T> {
             && let Poll::Ready(next) = messages.poll_next_unpin(context)
         {
             match next.unwrap_or_else(|| Err(Status::new(Code::Ok, ""))) {
-                Ok(message) => frame(&message, &mut batch),
+                Ok(message) => {
+                    begin_frame(message.len(), &mut batch);
+                    batch.extend_from_slice(&message);
+                }
                 Err(end) => *self = Self { messages: None, end: Some(end) },
             }
         }
@@ -88,10 +122,13 @@ pub(super) fn write_prefix(flag: u8, framed: &mut [u8]) {
 }
 
 pub(super) fn frame(message: &impl Message, batch: &mut Vec<u8>) {
-    let length = message.encoded_len();
+    begin_frame(message.encoded_len(), batch);
+    message.encode_raw(batch);
+}
+
+fn begin_frame(length: usize, batch: &mut Vec<u8>) {
     batch.reserve(PREFIX + length);
     // Not compressed.
     batch.put_u8(0);
     batch.put_u32(length.try_into().unwrap_or(u32::MAX));
-    message.encode_raw(batch);
 }

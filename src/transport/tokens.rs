@@ -5,6 +5,8 @@ use subtle::ConstantTimeEq;
 use crate::common::hmac::hmac;
 use crate::engine::TokenKey;
 
+const SIGNATURE_BYTES: usize = 20;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Host,
@@ -15,19 +17,28 @@ impl Role {
     /// Empty if the game requires no tokens.
     pub fn token(self, key: Option<&TokenKey>) -> String {
         let Some(key) = key else { return String::new() };
-        let role = match self {
+        let name = match self {
             Self::Host => "host".into(),
             Self::Player(id) => format!("player{id}"),
         };
-        format!("{role}.{}", hex::encode(&hmac(key, &[role.as_bytes()])[..20]))
+        format!("{name}.{}", String::from_utf8_lossy(&signature(key, &name)))
     }
 
     /// The role that `token` proves in the game with this key.
     pub fn proved_by(token: &str, key: &TokenKey) -> Option<Self> {
-        let role = match token.split_once('.')?.0 {
+        let (name, signed) = token.split_once('.')?;
+        let role = match name {
             "host" => Self::Host,
             other => Self::Player(other.strip_prefix("player")?.parse().ok()?),
         };
-        bool::from(role.token(Some(key)).as_bytes().ct_eq(token.as_bytes())).then_some(role)
+        bool::from(signature(key, name).ct_eq(signed.as_bytes())).then_some(role)
     }
+}
+
+/// In hexadecimal.
+fn signature(key: &TokenKey, name: &str) -> [u8; 2 * SIGNATURE_BYTES] {
+    let mut digits = [0; _];
+    hex::encode_to_slice(&hmac(key, &[name.as_bytes()])[..SIGNATURE_BYTES], &mut digits)
+        .expect("two digits for each byte");
+    digits
 }

@@ -237,7 +237,7 @@ impl Handlers {
 fn turn(output: Result<Output>) -> Result<RollDiceAndMoveResponse> {
     Ok(match output {
         Ok(Output::Event(event)) => {
-            let GameEvent { sequence, holder_id, outcome, kind, .. } = Arc::unwrap_or_clone(event);
+            let GameEvent { sequence, holder_id, outcome, kind, .. } = *event;
             let r#move = if let Some(Kind::Moved(moved)) = kind { Some(moved) } else { None };
             let success = Some(true);
             RollDiceAndMoveResponse { success, refusal: 0, holder_id, sequence, r#move, outcome }

@@ -4,15 +4,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_stream::try_stream;
-use futures_util::stream::{self, StreamExt};
+use futures_util::StreamExt;
+use prost::Message;
 
 use super::error::Error;
-use super::game::Ladders;
+use super::game::{Ladders, Update};
 use super::rules::Status;
-use crate::engine::{self, Next, Registry};
+use crate::engine::{Next, Registry};
 use crate::transport::heartbeat::{Heartbeat, QUIET};
 use crate::transport::{Call, Responses};
-use crate::v1::{self, watch_game_response::Update};
+use crate::v1::{self, watch_game_response};
 
 /// How much a watcher who is behind holds at once.
 const PAGE: u32 = 48;
@@ -31,41 +32,45 @@ pub async fn watch(
         }
         let nothing_to_come =
             ladders.game.status == Status::Over && after.is_none_or(|after| after == newest);
-        Ok((after.is_none().then(|| Box::new(ladders.snapshot())), nothing_to_come))
+        Ok((after.is_none().then(|| snapshot(ladders)), nothing_to_come))
     });
     let ((snapshot, mut over), mut cursor) = following.await?;
     let starts_quiet = after.map(u64::from) == Some(cursor.position);
     cursor.position = after.map_or(cursor.position, u64::from);
 
-    let events = try_stream! {
+    let responses = try_stream! {
+        if let Some(snapshot) = snapshot {
+            yield snapshot.into();
+        }
         while !over {
             match cursor.advance().await? {
-                Next::Update(event) => {
-                    over = event.outcome.is_some();
-                    yield event;
+                Next::Update(update) => {
+                    over = update.is_last;
+                    yield update.response;
                 }
                 Next::Behind { newest } => {
                     let [read, newest] = [cursor.position, newest].map(|n| u32::try_from(n).unwrap_or(u32::MAX));
                     let page = games.facts(&cursor, read, PAGE.min(newest - read), PAGE_BYTES);
-                    for event in page.await? {
-                        let event = event?;
+                    // An event is large, so no waiting watcher holds room for one.
+                    let page = page.await?.map(|event| event.map(|it| Update::new(&it, &it.encode_to_vec())));
+                    for update in page {
+                        let update = update?;
                         cursor.position += 1;
-                        over = event.outcome.is_some();
-                        yield Arc::new(event);
+                        over = update.is_last;
+                        yield update.response;
                     }
                 }
             }
         }
     };
-    // The messages are large, so they are made last, and no waiting watcher holds room for one.
-    let response = |update| Ok(v1::WatchGameResponse { update: Some(update) });
-    let snapshot = stream::iter(snapshot).map(move |game| response(Update::Snapshot(*game)));
-    let events = events.map(move |event: Result<_, engine::Error>| {
-        response(Update::Event(Arc::unwrap_or_clone(event?)))
-    });
-    let responses = snapshot.chain(events).boxed();
+    let responses = Responses::encoded(responses.boxed());
     if !heartbeats {
         return Ok(responses);
     }
     Ok(Heartbeat::first_after(if starts_quiet { Duration::ZERO } else { QUIET }).among(responses))
+}
+
+fn snapshot(ladders: &Ladders) -> Vec<u8> {
+    let update = Some(watch_game_response::Update::Snapshot(ladders.snapshot()));
+    v1::WatchGameResponse { update }.encode_to_vec()
 }

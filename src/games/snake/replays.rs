@@ -85,6 +85,6 @@ impl Replays {
         let response = |update: Result<_, engine::Error>| {
             Ok(v1::PlaySnakeReplayResponse { update: Some(update?) })
         };
-        Ok(updates.map(response).boxed())
+        Ok(Responses::new(updates.map(response)))
     }
 }

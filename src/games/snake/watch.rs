@@ -43,6 +43,6 @@ pub async fn watch(
         };
         Ok(v1::WatchSnakeGameResponse { update: Some(update) })
     });
-    let responses = responses.boxed();
+    let responses = Responses::new(responses);
     Ok(if heartbeats { Heartbeat::first_after(QUIET).among(responses) } else { responses })
 }

@@ -1,5 +1,6 @@
 //! Emptying the journal into chunks, a step before each batch so that no write waits long.
 
+use bytes::Bytes;
 use rusqlite::Connection;
 
 use super::history;
@@ -70,7 +71,7 @@ impl Filing {
         let mut bytes = 0;
         let fits = |&&key: &&Key| {
             let before = bytes;
-            bytes += unfiled.get(key, |run| run.records.iter().map(Vec::len).sum()).unwrap_or(0);
+            bytes += unfiled.get(key, |run| run.records.iter().map(Bytes::len).sum()).unwrap_or(0);
             before < BYTES_A_STEP
         };
         let games =

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use bytes::Bytes;
 use prost::Message;
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
@@ -42,7 +43,7 @@ pub fn read(
             && let Some(chunk) = chunks.next()?
         {
             let (first, last, body): (u32, u32, Vec<u8>) = chunk.try_into()?;
-            let run = Run::decode(&*body).ok().map(|run| Run { first, ..run });
+            let run = Run::decode(Bytes::from(body)).ok().map(|run| Run { first, ..run });
             let run = run
                 .filter(|run| run.last() == last)
                 .ok_or_else(|| damaged("a chunk is damaged"))?;

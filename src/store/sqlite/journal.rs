@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use bytes::Bytes;
 use prost::Message;
 use rusqlite::{Connection, Result, Transaction};
 
@@ -25,14 +26,51 @@ mod stored {
 
 impl Run {
     pub fn last(&self) -> u32 {
-        let count = self.records.len().try_into().unwrap_or(u32::MAX);
+        let count = (self.records.len() + self.lengths.len()).try_into().unwrap_or(u32::MAX);
         self.first.saturating_add(count).saturating_sub(1)
     }
 
     pub fn after(&self, after: u32) -> impl Iterator<Item = Record> {
         let later =
             (self.first..=u32::MAX).zip(&self.records).skip_while(move |(n, _)| *n <= after);
-        later.map(|(number, body)| Record { number, body: body.clone() })
+        later.map(|(number, body)| Record { number, body: body.to_vec() })
+    }
+}
+
+/// One row of the journal: the list of a batch's runs, and all their records end to end.
+#[derive(Default)]
+pub struct Row {
+    pub contents: Batch,
+    pub body: Vec<u8>,
+}
+
+impl Row {
+    pub fn push(&mut self, run: Run, records: &[Vec<u8>]) {
+        records.iter().for_each(|record| self.body.extend_from_slice(record));
+        let lengths = records.iter().map(|record| record.len() as u64).collect();
+        self.contents.runs.push(Run { lengths, ..run });
+    }
+
+    /// Each record has a checksum of its own, so damage to one costs only its game. The list of
+    /// whose they are is every game's, and is kept twice.
+    pub fn write(&self, db: &Connection) -> Result<()> {
+        let mut contents = self.contents.encode_to_vec();
+        contents.extend(crc32fast::hash(&contents).to_le_bytes());
+        let mut insert = db.prepare_cached("INSERT INTO journal VALUES (NULL, ?1, ?2, ?1)")?;
+        insert.execute([&contents, &self.body]).map(drop)
+    }
+
+    /// The records are slices of one buffer. Each on its own would outlive the calls' allocations
+    /// around it, and scatter those over the heap.
+    fn into_runs(self) -> impl Iterator<Item = Run> {
+        let mut rest = Bytes::from(self.body.into_boxed_slice());
+        self.contents.runs.into_iter().map(move |mut run| {
+            for length in std::mem::take(&mut run.lengths) {
+                let length = length.try_into().ok().filter(|&length| length <= rest.len());
+                run.records.push(rest.split_to(length.unwrap_or(0)));
+            }
+            run
+        })
     }
 }
 
@@ -50,9 +88,9 @@ impl Unfiled {
         lock(&self.runs)
     }
 
-    pub fn commit(&self, db: Transaction, batch: Batch) -> Result<()> {
+    pub fn commit(&self, db: Transaction, row: Row) -> Result<()> {
         let _committing = lock(&self.committing);
-        db.commit().map(|()| self.extend(batch.runs))
+        db.commit().map(|()| self.extend(row.into_runs()))
     }
 
     /// Waits for the runs of every commit that a query can have seen.
@@ -84,38 +122,15 @@ impl Unfiled {
     }
 }
 
-/// Adds a row, and gives the size of its records. Each of those has a checksum of its own, so damage
-/// to one costs only its game. The list of whose they are is every game's, and is kept twice.
-pub fn write(db: &Connection, batch: &Batch) -> Result<usize> {
-    let mut body = Vec::new();
-    let list = |&Run { game, first, time, due, ref records, .. }: &Run| {
-        records.iter().for_each(|record| body.extend_from_slice(record));
-        let lengths = records.iter().map(|record| record.len() as u64).collect();
-        Run { game, first, time, due, lengths, records: Vec::new() }
-    };
-    let mut contents = Batch { runs: batch.runs.iter().map(list).collect() }.encode_to_vec();
-    contents.extend(crc32fast::hash(&contents).to_le_bytes());
-    db.prepare_cached("INSERT INTO journal VALUES (NULL, ?1, ?2, ?1)")?
-        .execute([&contents, &body])?;
-    Ok(body.len())
-}
-
 /// Every run in the journal, oldest first.
 pub fn read(db: &Connection) -> Result<Vec<Run>> {
     let mut rows = db.prepare("SELECT contents, body, spare FROM journal ORDER BY batch")?;
     let mut runs = Vec::new();
     for row in rows.query_map([], |row| <(Vec<u8>, Vec<u8>, Vec<u8>)>::try_from(row))? {
         let (contents, body, spare) = row?;
-        let batch = intact(&contents).or_else(|| intact(&spare));
-        let mut rest = &body[..];
-        for mut run in batch.ok_or_else(|| damaged(BEYOND_REPAIR))?.runs {
-            for length in std::mem::take(&mut run.lengths) {
-                let record =
-                    length.try_into().ok().and_then(|length: usize| rest.split_off(..length));
-                run.records.push(record.unwrap_or_default().into());
-            }
-            runs.push(run);
-        }
+        let contents = intact(&contents).or_else(|| intact(&spare));
+        let contents = contents.ok_or_else(|| damaged(BEYOND_REPAIR))?;
+        runs.extend(Row { contents, body }.into_runs());
     }
     Ok(runs)
 }

@@ -85,8 +85,8 @@ impl Snapshot {
 fn recent(db: &Connection) -> Result<Unfiled> {
     let mut rows = db.prepare("SELECT game, number, time, body FROM recent ORDER BY rowid")?;
     let runs = rows.query_map([], |row| {
-        let (game, first, time, body) = row.try_into()?;
-        Ok(Run { game, first, time, records: vec![body], ..Run::default() })
+        let (game, first, time, body): (_, _, _, Vec<u8>) = row.try_into()?;
+        Ok(Run { game, first, time, records: vec![body.into()], ..Run::default() })
     })?;
     let unfiled = Unfiled::default();
     unfiled.extend(runs.collect::<Result<Vec<_>>>()?);

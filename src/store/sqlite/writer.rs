@@ -6,7 +6,7 @@ use rusqlite::{Connection, TransactionBehavior};
 
 use super::filing::Filing;
 use super::folder::Lock;
-use super::journal::{self, Unfiled};
+use super::journal::Unfiled;
 use super::writes::{Transaction, Write, Written};
 use super::{history, scrub};
 use crate::common::task;
@@ -68,14 +68,15 @@ impl Database {
         self.settle()?;
         self.filing.keep_up(&mut self.connection, &self.unfiled)?;
         let db = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let mut transaction = Transaction::new(&db, &self.unfiled);
+        let mut transaction = Transaction::new(&db, &self.unfiled, writes.len());
         let written = writes.iter().map(|write| transaction.perform(write));
         let mut written: Vec<Written> = written.collect::<rusqlite::Result<_>>()?;
-        let Transaction { batch, deleted, .. } = transaction;
-        if !batch.runs.is_empty() {
-            self.filing.new_bytes += journal::write(&db, &batch)?;
+        let Transaction { row, deleted, .. } = transaction;
+        if !row.contents.runs.is_empty() {
+            row.write(&db)?;
+            self.filing.new_bytes += row.body.len();
         }
-        self.unfiled.commit(db, batch)?;
+        self.unfiled.commit(db, row)?;
         deleted.iter().for_each(|key| drop(self.unfiled.runs().remove(key)));
         for (write, written) in writes.iter().zip(&mut written) {
             if let &Write::Tidy { afresh } = write {

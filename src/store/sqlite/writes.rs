@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
-use super::journal::{Batch, Due, Run, Unfiled};
+use super::journal::{Due, Row, Run, Unfiled};
 use super::{effects, history, scrub};
 use crate::store::{Append, Entry, Key, NewGame, StoreError};
 
@@ -36,15 +36,16 @@ pub struct Transaction<'a> {
     pub db: &'a Connection,
     unfiled: &'a Unfiled,
     /// For the journal.
-    pub batch: Batch,
-    /// The place in `batch` of each game's newest run.
+    pub row: Row,
+    /// The place in `row` of each game's newest run.
     newest: HashMap<Key, usize>,
     pub deleted: Vec<Key>,
 }
 
 impl<'a> Transaction<'a> {
-    pub fn new(db: &'a Connection, unfiled: &'a Unfiled) -> Self {
-        Self { db, unfiled, batch: Batch::default(), newest: HashMap::new(), deleted: Vec::new() }
+    pub fn new(db: &'a Connection, unfiled: &'a Unfiled, writes: usize) -> Self {
+        let newest = HashMap::with_capacity(writes);
+        Self { db, unfiled, row: Row::default(), newest, deleted: Vec::new() }
     }
 
     pub fn perform(&mut self, write: &Write) -> Result<Written> {
@@ -110,9 +111,9 @@ impl<'a> Transaction<'a> {
         }
         effects::write(db, key, effects)?;
         let due = due.map(|time| Due { time }).or_else(|| self.staged(key)?.due);
-        self.newest.insert(key, self.batch.runs.len());
-        let (first, records, time) = (*first, records.clone(), *time);
-        self.batch.runs.push(Run { game: key.0, first, records, time, due, ..Run::default() });
+        self.newest.insert(key, self.row.contents.runs.len());
+        let run = Run { game: key.0, first: *first, time: *time, due, ..Run::default() };
+        self.row.push(run, records);
         Ok(Ok(1))
     }
 
@@ -150,7 +151,7 @@ impl<'a> Transaction<'a> {
     }
 
     fn staged(&self, key: Key) -> Option<&Run> {
-        self.batch.runs.get(*self.newest.get(&key)?)
+        self.row.contents.runs.get(*self.newest.get(&key)?)
     }
 
     fn last(&self, key: Key) -> Result<Option<(u32, i64)>> {

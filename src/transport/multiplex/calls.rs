@@ -8,7 +8,8 @@ use tonic::Status;
 use crate::transport::credentials::Source;
 use crate::transport::gates::Gates;
 use crate::transport::policy::Admitted;
-use crate::transport::{Method, Principal, Responses};
+use crate::transport::streaming::Messages;
+use crate::transport::{Method, Principal};
 use crate::v1::{answer, call};
 
 pub type Describe = fn(&call::Request) -> Option<(usize, &str)>;
@@ -28,7 +29,8 @@ pub trait Calls: Send + Sync + 'static {
 #[allow(clippy::large_enum_variant, reason = "nearly every reply is the large one")]
 pub enum Reply {
     One(answer::Response),
-    Many(Responses<answer::Response>),
+    /// With the field of `Answer` that holds each.
+    Many(u32, Messages),
 }
 
 /// Who has opened a stream.

@@ -1,11 +1,10 @@
 //! One stream's open calls: admitting each, where it runs, and its answers.
 
 use std::collections::HashMap;
-use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 
-use futures_util::stream::{self, AbortHandle, BoxStream, SelectAll, StreamExt};
+use futures_util::stream::AbortHandle;
 use http::request::Parts;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::time::Instant;
@@ -17,6 +16,7 @@ use super::lanes::Lanes;
 use super::outbox::Outbox;
 use super::shrink::{KEPT, shrink};
 use super::upstream::Upstreams;
+use super::watches::{Label, Watches};
 use crate::common::budget::{Account, Limit, Permit};
 use crate::common::ids::GameId;
 use crate::common::violations::Violations;
@@ -26,8 +26,9 @@ use crate::transport::forward::FORWARDED;
 use crate::transport::place::{CallId, Place, Turn};
 use crate::transport::policy::Admitted;
 use crate::transport::response::LARGE_BYTES;
+use crate::transport::streaming::Messages;
 use crate::transport::tally::{Meter, Tally};
-use crate::transport::{Method, Principal, Responses, status};
+use crate::transport::{Method, Principal, status};
 use crate::v1::answer::Response;
 use crate::v1::{self, ErrorReason, call};
 
@@ -76,7 +77,7 @@ pub struct Ledger {
     lanes: Lanes,
     turns: UnboundedSender<CallId>,
     pub starts: Vec<Start>,
-    watches: SelectAll<BoxStream<'static, (u64, Result<Response, Status>)>>,
+    watches: Watches,
     upstreams: Upstreams,
     pub outbox: Outbox,
 }
@@ -105,7 +106,7 @@ impl Ledger {
             lanes: Lanes::default(),
             turns,
             starts: Vec::new(),
-            watches: SelectAll::new(),
+            watches: Watches::default(),
             upstreams: Upstreams::new(opening.clone(), head),
             outbox,
             opening,
@@ -121,7 +122,8 @@ impl Ledger {
 
     /// Updates and other servers' answers wait for the client, but those of calls made here cannot.
     fn check_room(&self) -> Result<(), &'static Limit> {
-        let here = self.open.len().saturating_sub(self.watches.len() + self.upstreams.open_calls());
+        let here =
+            self.open.len().saturating_sub(self.watches.count() + self.upstreams.open_calls());
         if here < FEW_CALLS && !self.outbox.is_full() {
             return Ok(());
         }
@@ -254,7 +256,7 @@ impl Ledger {
         if self.open.get(&id.tag).is_some_and(|open| open.id == id) {
             match reply {
                 Ok(Reply::One(response)) => self.finish(id.tag, Ok(response)),
-                Ok(Reply::Many(updates)) => self.watch(id.tag, updates),
+                Ok(Reply::Many(field, updates)) => self.watch(id.tag, field, updates),
                 Err(status) => match status::cause_of(&status) {
                     Some(Error::NotOwner(owner)) if self.may_forward => {
                         self.forward(id, Arc::clone(owner))
@@ -277,15 +279,12 @@ impl Ledger {
         }
     }
 
-    fn watch(&mut self, tag: u64, updates: Responses<Response>) {
+    fn watch(&mut self, tag: u64, field: u32, updates: Messages) {
         let Some(open) = self.open.get_mut(&tag) else { return };
-        let updates = AssertUnwindSafe(updates).catch_unwind();
-        let updates = updates.map(|update| update.unwrap_or_else(|_| Err(Error::Panicked.into())));
-        let (updates, watch) =
-            stream::abortable(updates.chain(stream::iter([()]).map(|()| Ok(DONE))));
+        let watch =
+            self.watches.add(Label { tag, field, account: open.principal.account }, updates);
         open.tally.answered(open.began.elapsed());
         (open.watch, open.call, open.request_room) = (Some(watch), v1::Call::default(), None);
-        self.watches.push(updates.map(move |update| (tag, update)).boxed());
     }
 
     fn unwatch(&mut self, tag: u64) {
@@ -300,28 +299,42 @@ impl Ledger {
         if self.outbox.is_full() {
             return Poll::Pending;
         }
-        let (tag, answer) = match self.upstreams.poll_answer(context) {
-            Poll::Ready(heard) => heard,
-            Poll::Pending => match self.watches.poll_next_unpin(context) {
-                Poll::Ready(Some(update)) => update,
-                _ => return Poll::Pending,
-            },
-        };
-        let Some(open) = self.open.get(&tag) else { return Poll::Ready(()) };
+        if let Poll::Ready((tag, answer)) = self.upstreams.poll_answer(context) {
+            self.relay(tag, answer);
+            return Poll::Ready(());
+        }
+        match ready!(self.watches.poll_next(context)) {
+            (Label { tag, field, account }, Some(Ok(update))) => {
+                match self.check_update(account, update.len()) {
+                    Ok(()) => self.outbox.push_encoded(tag, field, &update),
+                    Err(refusal) => self.finish(tag, Err(refusal)),
+                }
+            }
+            (label, Some(Err(status))) => self.finish(label.tag, Err(status)),
+            (label, None) => self.finish(label.tag, Ok(DONE)),
+        }
+        Poll::Ready(())
+    }
+
+    fn relay(&mut self, tag: u64, answer: Result<Response, Status>) {
+        let Some(open) = self.open.get(&tag) else { return };
         match answer {
             Ok(last @ (Response::Done(_) | Response::Error(_))) => self.finish(tag, Ok(last)),
             Ok(update) if open.method.streams_responses => {
-                let (bytes, gates) = (update.encoded_len(), &self.opening.gates);
-                match (bytes > LARGE_BYTES)
-                    .then(|| gates.large_answers.take(open.principal.account, bytes))
-                {
-                    Some(Err(limit)) => self.finish(tag, Err(Error::from(limit).into())),
-                    _ => self.outbox.push(tag, update),
+                match self.check_update(open.principal.account, update.encoded_len()) {
+                    Ok(()) => self.outbox.push(tag, update),
+                    Err(refusal) => self.finish(tag, Err(refusal)),
                 }
             }
             last => self.finish(tag, last),
         }
-        Poll::Ready(())
+    }
+
+    fn check_update(&self, account: Account, bytes: usize) -> Result<(), Status> {
+        if bytes > LARGE_BYTES {
+            self.opening.gates.large_answers.take(account, bytes).map_err(Error::from)?;
+        }
+        Ok(())
     }
 
     /// Gives a call its last answer.

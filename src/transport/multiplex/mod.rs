@@ -9,6 +9,7 @@ mod outbox;
 mod session;
 mod shrink;
 mod upstream;
+mod watches;
 
 use std::sync::Arc;
 

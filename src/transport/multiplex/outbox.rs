@@ -8,6 +8,7 @@ use bytes::Bytes;
 use futures_util::StreamExt;
 use http_body::Frame;
 use http_body_util::StreamBody;
+use prost::{Message, encoding};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::sync::PollSender;
@@ -16,12 +17,15 @@ use tonic::body::Body;
 
 use super::calls::Opening;
 use crate::common::budget::{Account, Budget, Limit, Permit};
+use crate::common::protobuf::{begin_field, field_bytes};
 use crate::transport::heartbeat::Heartbeat;
 use crate::transport::request::PREFIX;
 use crate::transport::response::LARGE_BYTES;
-use crate::transport::status;
+use crate::transport::{status, streaming};
 use crate::v1::{Answer, answer};
 
+/// The field of a response that holds its answers.
+const ANSWERS_FIELD: u32 = 1;
 /// A message ends with the answer that brings it to this size. No new call or update is taken
 /// while one of that size waits.
 const MESSAGE_BYTES: usize = 32 << 10;
@@ -59,12 +63,29 @@ pub fn open(Opening { gates, principal, .. }: &Opening) -> (Outbox, Body) {
 
 impl Outbox {
     pub fn push(&mut self, tag: u64, response: answer::Response) {
+        let answer = Answer { tag, response: Some(response) };
+        self.append(|message| encoding::message::encode(ANSWERS_FIELD, &answer, message));
+    }
+
+    /// The same for a response that is already encoded, and belongs in that field of `Answer`.
+    pub fn push_encoded(&mut self, tag: u64, field: u32, response: &[u8]) {
+        let tagged = Answer { tag, response: None };
+        self.append(|message| {
+            let length = tagged.encoded_len() + field_bytes(field, response.len());
+            begin_field(ANSWERS_FIELD, length, message);
+            tagged.encode_raw(message);
+            begin_field(field, response.len(), message);
+            message.extend_from_slice(response);
+        });
+    }
+
+    fn append(&mut self, answer: impl FnOnce(&mut Vec<u8>)) {
         if self.messages.back().is_none_or(|last| last.len() >= MESSAGE_BYTES) {
             self.messages.push_back(vec![0; PREFIX]);
         }
         if let Some(last) = self.messages.back_mut() {
             let before = last.len();
-            prost::encoding::message::encode(1, &Answer { tag, response: Some(response) }, last);
+            answer(last);
             self.bytes += last.len() - before;
         }
         self.is_full = self.is_full || self.holds_too_much();
@@ -131,8 +152,7 @@ impl Outbox {
             self.sent = 0;
             let Some(mut message) = self.messages.pop_front() else { break };
             let length = message.len() - PREFIX;
-            message[1..PREFIX]
-                .copy_from_slice(&u32::try_from(length).unwrap_or(u32::MAX).to_be_bytes());
+            streaming::write_prefix(0, &mut message);
             (self.bytes, self.sent) = (self.bytes - length, length);
             self.channel.send_item(Frame::data(message.into())).map_err(drop)?;
         }

@@ -2,12 +2,11 @@
 
 mod play;
 mod seat;
+mod update;
 
-use std::sync::Arc;
-
-use prost::Message;
 use tokio::time::Instant;
 
+pub use self::update::Update;
 use super::codec::{Metadata, load, show, stored};
 use super::error::Error;
 use super::presses::{Presses, Verdict};
@@ -42,7 +41,7 @@ pub enum Command {
 }
 
 pub enum Output {
-    Event(Arc<v1::GameEvent>),
+    Event(Box<v1::GameEvent>),
     /// A hold or a roll made no event: it was refused, or the dice were the caller's already.
     Unchanged(v1::HoldDiceResponse, Option<v1::Outcome>),
     InWindow(Verdict),
@@ -52,7 +51,7 @@ pub enum Output {
 
 impl Output {
     pub fn event(self) -> Option<v1::GameEvent> {
-        if let Self::Event(event) = self { Some(Arc::unwrap_or_clone(event)) } else { None }
+        if let Self::Event(event) = self { Some(*event) } else { None }
     }
 
     pub fn seated(self) -> Vec<Option<Seated>> {
@@ -87,7 +86,7 @@ impl Game for Ladders {
     type Command = Command;
     type Output = Output;
     type Error = Error;
-    type Update = Arc<v1::GameEvent>;
+    type Update = Update;
     type Opening = v1::GameEvent;
     type Fact = v1::GameEvent;
     type State = stored::LaddersState;
@@ -187,7 +186,7 @@ impl Game for Ladders {
     }
 
     fn output_of(&self, event: v1::GameEvent) -> Output {
-        Output::Event(Arc::new(event))
+        Output::Event(Box::new(event))
     }
 
     fn wake(&self, now: impl FnOnce() -> Moment) -> Option<Instant> {
@@ -241,7 +240,7 @@ impl Game for Ladders {
             + labels::bytes(&self.metadata.labels, &self.metadata.leaderboards)
     }
 
-    fn update_bytes(event: &Arc<v1::GameEvent>) -> usize {
-        size_of::<v1::GameEvent>() + event.encoded_len()
+    fn update_bytes(update: &Update) -> usize {
+        2 * size_of::<Update>() + update.response.len()
     }
 }

@@ -1,8 +1,6 @@
 //! From a decision of the rules to its record, its updates and its answers.
 
-use std::sync::Arc;
-
-use super::{Ladders, Output};
+use super::{Ladders, Output, Update};
 use crate::common::labels::Labels;
 use crate::common::protobuf::duration;
 use crate::common::time::Time;
@@ -16,13 +14,13 @@ use crate::v1;
 
 impl Ladders {
     /// Applies an event and records it, with all that follows from it.
-    fn happen(&mut self, event: &Event, out: &mut Outbox<Self>) -> Arc<v1::GameEvent> {
+    fn happen(&mut self, event: &Event, out: &mut Outbox<Self>) -> Box<v1::GameEvent> {
         self.index(event, out);
         // A panic drops the half-changed game, where an error would put it back in its slot.
         self.game.apply(event).expect("a game can apply the event that it decided");
-        let shown = Arc::new(show::event(event, &self.game.seed));
-        out.record(&shown);
-        out.updates.push(Arc::clone(&shown));
+        let shown = Box::new(show::event(event, &self.game.seed));
+        let update = Update::new(&shown, out.record(&shown));
+        out.updates.push(update);
 
         self.round.follow(&self.game);
         let Self { game, round, presses, .. } = self;
