@@ -19,9 +19,9 @@ pub struct Call<A> {
 
 impl Call<Grant> {
     /// One that a service makes for a caller whom it has already admitted.
-    pub fn admitted(game: Option<GameId>, account: Account) -> Self {
+    pub fn admitted(game: Option<GameId>, account: Account) -> Box<Self> {
         let (sender, violations) = (Sender { account, user: None }, Violations::default());
-        Self { game, authorizer: Grant::Full, sender, key: None, violations }
+        Box::new(Self { game, authorizer: Grant::Full, sender, key: None, violations })
     }
 }
 

@@ -74,8 +74,10 @@ async fn run<W: Writer>(
     sizes: Histogram,
     closing: CancellationToken,
 ) {
+    let (mut writes, mut callers) = (Vec::new(), Vec::new());
     while let Some(first) = next(&mut queue, &closing).await {
-        let (mut writes, mut callers) = (vec![first.0], vec![first.1]);
+        writes.push(first.0);
+        callers.push(first.1);
         let (began, mut gathered) = (Instant::now(), 0);
         while gathered < writes.len() && began.elapsed() < GATHER_FOR {
             gathered = writes.len();
@@ -91,12 +93,12 @@ async fn run<W: Writer>(
         sizes.observe(u32::try_from(writes.len()).map_or(f64::MAX, f64::from));
         match commit(&mut writer, &mut writes).await {
             Ok(written) => callers
-                .into_iter()
+                .drain(..)
                 .zip(written)
                 .for_each(|(caller, written)| drop(caller.send(Ok(written)))),
             // One game's damaged page must not fail the games that shared its transaction.
             Err(StoreError::Damaged(_)) => {
-                for (write, caller) in writes.into_iter().zip(callers) {
+                for (write, caller) in writes.drain(..).zip(callers.drain(..)) {
                     let alone = commit(&mut writer, &mut vec![write]).await;
                     caller
                         .send(
@@ -108,9 +110,11 @@ async fn run<W: Writer>(
                 }
             }
             Err(error) => {
-                callers.into_iter().for_each(|caller| drop(caller.send(Err(error.clone()))))
+                callers.drain(..).for_each(|caller| drop(caller.send(Err(error.clone()))))
             }
         }
+        writes.clear();
+        callers.clear();
         if busy && queue.len() < BUSY_BATCH {
             sleep(AFTER_BUSY_BATCH).await;
         }

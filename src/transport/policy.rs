@@ -11,7 +11,8 @@ use crate::engine::{
     self, Authorizer, Creation, Error, Game, Grant, IdempotencyKey, Requester, Secrets, Sender,
 };
 
-pub type Call = engine::Call<Access>;
+/// Boxed, since each async fn that it passes through keeps room for two of it.
+pub type Call = Box<engine::Call<Access>>;
 
 /// Who may make a call on a game, and among whose request ids it is remembered.
 #[derive(Debug, Clone, Copy)]
@@ -78,13 +79,13 @@ pub fn call<R: Message>(
     let Caller { permission, requester } = caller(fields);
     let (sender, mut violations) = (principal.sender(), Violations::default());
     let key = IdempotencyKey::new(request_id, rpc, fields, requester, &mut violations);
-    Call {
+    Box::new(engine::Call {
         game: GameId::parse(game_id),
         authorizer: Access { principal, permission, place },
         key: scoped(key, &sender),
         sender,
         violations,
-    }
+    })
 }
 
 /// A user's request ids are their own, so no other caller's retry is given their seat.

@@ -37,7 +37,7 @@ impl<G: Game> Registry<G> {
     /// Makes a call on a game. `parse` reads the request's own fields, once access is settled.
     pub fn act<'a>(
         self: &'a Arc<Self>,
-        call: Call<impl Authorizer + 'a>,
+        call: Box<Call<impl Authorizer + 'a>>,
         parse: impl FnOnce(&G) -> Result<G::Command, Error> + Send + 'a,
     ) -> impl Future<Output = Result<G::Output, G::Error>> {
         self.obey(call, Box::new(parse))
@@ -45,12 +45,12 @@ impl<G: Game> Registry<G> {
 
     async fn obey(
         self: &Arc<Self>,
-        call: Call<impl Authorizer>,
+        call: Box<Call<impl Authorizer>>,
         parse: Parse<'_, G>,
     ) -> Result<G::Output, G::Error> {
         // 1. Take the game's lock. Waiters are served in order of arrival.
         let (mut guard, grant) = self.lock_authorized(&call, Purpose::Play).await?;
-        let Call { sender, key, violations, .. } = call;
+        let Call { sender, key, violations, .. } = *call;
         let moment = self.moment(&guard);
         guard.played = Some(moment.instant);
         let live = guard.loaded()?;

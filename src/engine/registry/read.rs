@@ -20,7 +20,7 @@ impl<G: Game> Registry<G> {
     /// Looks at a game as it stands.
     pub async fn read<T>(
         self: &Arc<Self>,
-        call: Call<impl Authorizer>,
+        call: Box<Call<impl Authorizer>>,
         look: impl FnOnce(&G) -> T,
     ) -> Result<T, Error> {
         let (mut guard, _) = self.lock_authorized(&call, Purpose::Look).await?;
@@ -53,7 +53,7 @@ impl<G: Game> Registry<G> {
     /// happens to it from that instant.
     pub async fn follow<T>(
         self: &Arc<Self>,
-        call: Call<impl Authorizer>,
+        call: Box<Call<impl Authorizer>>,
         look: impl FnOnce(&G, u32) -> Result<T, G::Error>,
     ) -> Result<(T, Cursor<G>), G::Error> {
         let (mut guard, _) = self.lock_authorized(&call, Purpose::Look).await?;

@@ -38,13 +38,16 @@ impl Run {
 }
 
 /// One row of the journal: the list of a batch's runs, and all their records end to end.
-#[derive(Default)]
 pub struct Row {
     pub contents: Batch,
     pub body: Vec<u8>,
 }
 
 impl Row {
+    pub fn with_room(runs: usize, bytes: usize) -> Self {
+        Self { contents: Batch { runs: Vec::with_capacity(runs) }, body: Vec::with_capacity(bytes) }
+    }
+
     pub fn push(&mut self, run: Run, records: &[Vec<u8>]) {
         records.iter().for_each(|record| self.body.extend_from_slice(record));
         let lengths = records.iter().map(|record| record.len() as u64).collect();
@@ -63,7 +66,7 @@ impl Row {
     /// The records are slices of one buffer. Each on its own would outlive the calls' allocations
     /// around it, and scatter those over the heap.
     fn into_runs(self) -> impl Iterator<Item = Run> {
-        let mut rest = Bytes::from(self.body.into_boxed_slice());
+        let mut rest = Bytes::from(self.body);
         self.contents.runs.into_iter().map(move |mut run| {
             for length in std::mem::take(&mut run.lengths) {
                 let length = length.try_into().ok().filter(|&length| length <= rest.len());

@@ -68,7 +68,7 @@ impl Database {
         self.settle()?;
         self.filing.keep_up(&mut self.connection, &self.unfiled)?;
         let db = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let mut transaction = Transaction::new(&db, &self.unfiled, writes.len());
+        let mut transaction = Transaction::new(&db, &self.unfiled, writes);
         let written = writes.iter().map(|write| transaction.perform(write));
         let mut written: Vec<Written> = written.collect::<rusqlite::Result<_>>()?;
         let Transaction { row, deleted, .. } = transaction;

@@ -43,9 +43,14 @@ pub struct Transaction<'a> {
 }
 
 impl<'a> Transaction<'a> {
-    pub fn new(db: &'a Connection, unfiled: &'a Unfiled, writes: usize) -> Self {
-        let newest = HashMap::with_capacity(writes);
-        Self { db, unfiled, row: Row::default(), newest, deleted: Vec::new() }
+    pub fn new(db: &'a Connection, unfiled: &'a Unfiled, writes: &[Write]) -> Self {
+        let records = writes.iter().flat_map(|write| match write {
+            Write::Append(append) => &append.records[..],
+            _ => &[],
+        });
+        let row = Row::with_room(writes.len(), records.map(Vec::len).sum());
+        let newest = HashMap::with_capacity(writes.len());
+        Self { db, unfiled, row, newest, deleted: Vec::new() }
     }
 
     pub fn perform(&mut self, write: &Write) -> Result<Written> {
