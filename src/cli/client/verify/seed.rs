@@ -27,9 +27,6 @@ pub fn mismatch(what: impl Display) -> Failure {
 
 /// The seed, if it is the one behind the game's commitment and behind the `noted` one.
 pub fn committed(randomness: &v1::Randomness, noted: Option<&str>) -> Result<Seed> {
-    if randomness.seed.is_empty() {
-        return Err(mismatch("the game is over, but its seed was not revealed"));
-    }
     let seed = Seed::new(&randomness.seed, randomness.chosen_by_creator);
     let hash = seed.commitment();
     let mut commitments = noted.into_iter().chain([randomness.commitment.as_str()]);
@@ -38,6 +35,9 @@ pub fn committed(randomness: &v1::Randomness, noted: Option<&str>) -> Result<See
         return Err(mismatch(format_args!(
             "the seed hashes to {hash}, not to the commitment {other}"
         )));
+    }
+    if randomness.seed.is_empty() {
+        return Err(mismatch("the game is over, but its seed was not revealed"));
     }
     if !randomness.chosen_by_creator && commitment(&randomness.seed).is_err() {
         return Err(mismatch("the game says that the server drew its seed, but somebody chose it"));
