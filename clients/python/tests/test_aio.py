@@ -152,7 +152,7 @@ async def test_the_feed_resumes_after_a_crash(server: Server, aio: Client) -> No
         server.stop()
         await asyncio.to_thread(server.start)
         game_id = (await aio.games.CreateGame(endless_request())).game_id
-        assert (await entries.__anext__()).game.game_id == game_id
+        assert (await entries.__anext__()).game_id == game_id
     await responses.aclose()
 
 

@@ -31,5 +31,6 @@ check --module esnext --moduleResolution bundler example1.ts
 # Vite only warns of a module of Node's, and puts an empty one in its place.
 echo '<script type="module" src="example1.js"></script>' >index.html
 echo 'export default { build: { modulePreload: false } };' >vite.config.js
-"$tools/.bin/vite" build --logLevel warn 2>&1 | { ! grep .; }
+"$tools/.bin/vite" build --logLevel warn 2>&1 | tee warnings
+test ! -s warnings
 node dist/assets/index-*.js | grep 'won in'
