@@ -7,7 +7,7 @@ use futures_util::FutureExt;
 use prometheus_client::metrics::histogram::Histogram;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::yield_now;
-use tokio::time::sleep;
+use tokio::time::timeout_at;
 use tokio_util::sync::CancellationToken;
 
 use super::StoreError;
@@ -17,10 +17,9 @@ const MAX_BATCH: usize = 512;
 /// How long a batch stays open, at most, while calls that the server already has keep joining it.
 const GATHER_FOR: Duration = Duration::from_millis(5);
 
-/// The callers of a batch this large are about to send more. A moment's wait for them spares the
-/// first few a sync of their own.
+/// The callers of a batch this large are about to send more. The next batch waits until half as
+/// many have, for `GATHER_FOR` at most, which spares the first few a sync of their own.
 const BUSY_BATCH: usize = 32;
-const AFTER_BUSY_BATCH: Duration = Duration::from_millis(1);
 
 pub type Outcome<W> = Result<<W as Writer>::Written, StoreError>;
 
@@ -75,9 +74,16 @@ async fn run<W: Writer>(
     closing: CancellationToken,
 ) {
     let (mut writes, mut callers) = (Vec::new(), Vec::new());
+    let (mut expected, mut expected_by) = (0, tokio::time::Instant::now());
     while let Some(first) = next(&mut queue, &closing).await {
         writes.push(first.0);
         callers.push(first.1);
+        while writes.len() < expected
+            && let Ok(Some((write, caller))) = timeout_at(expected_by, queue.recv()).await
+        {
+            writes.push(write);
+            callers.push(caller);
+        }
         let (began, mut gathered) = (Instant::now(), 0);
         while gathered < writes.len() && began.elapsed() < GATHER_FOR {
             gathered = writes.len();
@@ -89,7 +95,7 @@ async fn run<W: Writer>(
                 callers.push(caller);
             }
         }
-        let busy = writes.len() >= BUSY_BATCH;
+        expected = if writes.len() >= BUSY_BATCH { writes.len() / 2 } else { 0 };
         sizes.observe(u32::try_from(writes.len()).map_or(f64::MAX, f64::from));
         match commit(&mut writer, &mut writes).await {
             Ok(written) => callers
@@ -115,9 +121,7 @@ async fn run<W: Writer>(
         }
         writes.clear();
         callers.clear();
-        if busy && queue.len() < BUSY_BATCH {
-            sleep(AFTER_BUSY_BATCH).await;
-        }
+        expected_by = tokio::time::Instant::now() + GATHER_FOR;
     }
     writer.finish().await;
 }

@@ -56,10 +56,8 @@ impl Filing {
     pub fn step(&mut self, db: &mut Connection, unfiled: &Unfiled) -> Result<bool, StoreError> {
         let Some(round) = &mut self.round else { return Ok(false) };
         if round.games.is_empty() {
-            let trim = "DELETE FROM journal WHERE batch IN
-                        (SELECT batch FROM journal WHERE batch <= ?1 ORDER BY batch LIMIT ?2)";
             // A row's number is used again once the journal is empty, so the round ends with it.
-            if db.prepare_cached(trim)?.execute((round.through, ROWS_A_STEP))? == 0
+            if trim(db, round.through)? == 0
                 || !db
                     .prepare_cached("SELECT 1 FROM journal WHERE batch <= ?1")?
                     .exists([round.through])?
@@ -90,6 +88,18 @@ impl Filing {
         round.games.truncate(round.games.len() - games.len());
         Ok(true)
     }
+}
+
+/// New rows soon take over the pages that this frees, so they are not zeroed first. After an
+/// erasure, the scrub zeroes any that are still free.
+fn trim(db: &Connection, through: Option<i64>) -> rusqlite::Result<usize> {
+    let mut trim = db.prepare_cached(
+        "DELETE FROM journal WHERE batch IN
+         (SELECT batch FROM journal WHERE batch <= ?1 ORDER BY batch LIMIT ?2)",
+    )?;
+    db.pragma_update(None, "secure_delete", "FAST")?;
+    let trimmed = trim.execute((through, ROWS_A_STEP));
+    db.pragma_update(None, "secure_delete", "ON").and(trimmed)
 }
 
 fn file(connection: &mut Connection, unfiled: &Unfiled, games: &[Key]) -> Result<(), StoreError> {

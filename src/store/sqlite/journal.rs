@@ -3,11 +3,11 @@
 //! Filed at once, each append would write a page of its own. Here a whole batch shares a page or
 //! two, and filing later writes many of a game's records as one chunk.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use bytes::Bytes;
+use foldhash::HashMap;
 use prost::Message;
 use rusqlite::{Connection, Result, Transaction};
 

@@ -1,7 +1,8 @@
 //! Leaving no trace of what a caller has asked to erase.
 //!
 //! `secure_delete` overwrites a deleted row. It misses the copies that SQLite left in the unused
-//! parts of pages when it moved that row about, and all that format 1 deleted without it.
+//! parts of pages when it moved that row about, the journal's old pages, and all that format 1
+//! deleted without it.
 
 use std::error::Error;
 use std::fs::File;
@@ -43,18 +44,40 @@ pub fn run(folder: &Folder) -> Result<(), Box<dyn Error>> {
     if db.prepare("SELECT 1 FROM journal")?.exists([])? {
         return Err("the journal could not be filed".into());
     }
-    let page_size: u32 = db.pragma_query_value(None, "page_size", |row| row.get(0))?;
+    let layout = Layout::of(&db)?;
     db.close().map_err(|(_, error)| error)?;
     if sidecars::beside(path).iter().any(|file| file.exists()) {
         return Err("another program has the database open".into());
     }
-    overwrite_unused(path, page_size)?;
+    overwrite_unused(path, &layout)?;
     folder.connect()?.execute("DELETE FROM meta WHERE name = 'erased'", [])?;
     Ok(())
 }
 
+struct Layout {
+    page_size: u32,
+    /// Each page that ends a long row, and how many bytes it leaves unused. Its own bytes do not say.
+    tails: Vec<(u32, u16)>,
+}
+
+impl Layout {
+    fn of(db: &Connection) -> rusqlite::Result<Self> {
+        let tails = "SELECT pageno, unused FROM dbstat WHERE pagetype = 'overflow' AND unused > 0";
+        Ok(Self {
+            page_size: db.pragma_query_value(None, "page_size", |row| row.get(0))?,
+            tails: db
+                .prepare(tails)?
+                .query_map([], |row| row.try_into())?
+                .collect::<Result<_, _>>()?,
+        })
+    }
+}
+
 /// It follows <https://sqlite.org/fileformat.html>.
-fn overwrite_unused(path: &Path, page_size: u32) -> Result<(), Box<dyn Error>> {
+fn overwrite_unused(
+    path: &Path,
+    &Layout { page_size, ref tails }: &Layout,
+) -> Result<(), Box<dyn Error>> {
     let mut file = File::options().read(true).write(true).open(path)?;
     let (size, mut page) = (u64::from(page_size), vec![0; usize::try_from(page_size)?]);
     let pages = file.metadata()?.len() / size;
@@ -78,6 +101,14 @@ fn overwrite_unused(path: &Path, page_size: u32) -> Result<(), Box<dyn Error>> {
         all.read_exact(&mut page)?;
         for part in unused_in_a_tree(&page).into_iter().filter(|part| is_dirty(&page, part)) {
             clear(&file, number, part)?;
+        }
+    }
+
+    for &(number, unused) in tails {
+        let tail = page.len().saturating_sub(unused.into())..page.len();
+        read(&file, number.into(), &mut page)?;
+        if is_dirty(&page, &tail) {
+            clear(&file, number.into(), tail)?;
         }
     }
 
@@ -120,4 +151,36 @@ fn unused_in_a_tree(page: &[u8]) -> Vec<Range<usize>> {
 fn number_at<const BYTES: usize>(page: &[u8], at: usize) -> Option<usize> {
     let bytes = page.get(at..)?.first_chunk::<BYTES>()?;
     Some(bytes.iter().fold(0, |number, &byte| number << 8 | usize::from(byte)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn old_bytes_behind_the_end_of_a_long_row_are_overwritten() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("long.db");
+        let db = Connection::open(&path).unwrap();
+        db.execute_batch("PRAGMA secure_delete = FAST; CREATE TABLE rows (body TEXT)").unwrap();
+        db.execute("INSERT INTO rows VALUES (?1)", ["Ada ".repeat(4_000)]).unwrap();
+        // Each of these leaves most of its last page as it found it.
+        let kept = "x".repeat(4_100);
+        db.execute_batch("DELETE FROM rows").unwrap();
+        for _ in 0..3 {
+            db.execute("INSERT INTO rows VALUES (?1)", [&kept]).unwrap();
+        }
+        let layout = Layout::of(&db).unwrap();
+        drop(db);
+        let has_name = || std::fs::read(&path).unwrap().windows(3).any(|bytes| bytes == b"Ada");
+
+        overwrite_unused(&path, &Layout { tails: Vec::new(), ..layout }).unwrap();
+        assert!(has_name(), "no tail held the name, so the next step would prove nothing");
+        overwrite_unused(&path, &layout).unwrap();
+        assert!(!has_name());
+
+        let db = Connection::open(&path).unwrap();
+        let same = "SELECT count(*) FROM rows WHERE body = ?1";
+        assert_eq!(db.query_row(same, [&kept], |row| row.get(0)), Ok(3));
+    }
 }

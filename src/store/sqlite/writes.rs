@@ -1,7 +1,6 @@
 //! What each write does, within the transaction of its batch.
 
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashMapExt};
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use super::journal::{Due, Row, Run, Unfiled};
