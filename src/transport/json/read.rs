@@ -5,10 +5,11 @@ use std::fmt::{self, Write};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use prost::encoding::{self, WireType, encode_key, encode_varint};
+use prost::encoding;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 use super::schema::{Field, Kind, Schema};
+use crate::common::protobuf::begin_field;
 use crate::common::violations::Violations;
 
 /// No request may have a map this long, so its later keys need not be remembered.
@@ -209,8 +210,7 @@ impl Output<'_> {
     /// Makes the bytes from `start` on the value of the field `number`.
     fn enclose(&mut self, number: u32, start: usize) {
         let length = self.bytes.len() - start;
-        encode_key(number, WireType::LengthDelimited, self.bytes);
-        encode_varint(length.try_into().unwrap_or(u64::MAX), self.bytes);
+        begin_field(number, length, self.bytes);
         self.bytes[start..].rotate_left(length);
     }
 
