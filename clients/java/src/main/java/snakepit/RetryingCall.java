@@ -6,6 +6,7 @@ import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
 import io.grpc.Context;
+import io.grpc.Contexts;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
@@ -100,8 +101,7 @@ final class RetryingCall<Q, A> extends ClientCall<Q, A> {
 
   private synchronized boolean scheduleRetry(Status status, Metadata trailers) {
     long millisLeft = millisLeft();
-    boolean stopped =
-        cancellation != null || context.isCancelled() || connection.isClosed() || millisLeft < 0;
+    boolean stopped = cancelled() != null || connection.isClosed() || millisLeft < 0;
     if (!Retry.isRepeatable(method)
         || stopped
         || !Retry.isBroken(status.asRuntimeException(trailers))) {
@@ -115,6 +115,11 @@ final class RetryingCall<Q, A> extends ClientCall<Q, A> {
     long pause = Math.min(retry.nextPauseMillis() - 1, millisLeft) + 1;
     connection.retryAfter(pause, this::resend);
     return true;
+  }
+
+  /** Null unless the caller has cancelled the call or its context. */
+  private synchronized Status cancelled() {
+    return cancellation != null ? cancellation : Contexts.statusFromCancelled(context);
   }
 
   /** Negative once the caller's own deadline has passed. */
@@ -155,8 +160,15 @@ final class RetryingCall<Q, A> extends ClientCall<Q, A> {
       if (!status.isOk() && scheduleRetry(status, trailers)) {
         return;
       }
-      if (millisLeft() < 0 && Retry.isBroken(status.asRuntimeException(trailers))) {
+      boolean isBroken = Retry.isBroken(status.asRuntimeException(trailers));
+      if (isBroken && millisLeft() < 0) {
         timeOut(status, trailers);
+        return;
+      }
+      // The attempt may have broken just before the cancellation reached it.
+      Status cancelled = cancelled();
+      if (isBroken && cancelled != null) {
+        listener.onClose(cancelled, new Metadata());
         return;
       }
       if (answerHeaders != null) {

@@ -3,11 +3,13 @@ package snakepit;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
 import io.grpc.ClientInterceptor;
+import io.grpc.ForwardingClientCall.SimpleForwardingClientCall;
 import io.grpc.ManagedChannelBuilder;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
@@ -73,6 +75,27 @@ final class ChannelTest extends ServerFixture {
       fails(Code.ABORTED, NO_REASON, faulty.follow("any", 0).forEach(event -> {}));
       var press = HoldDiceRequest.getDefaultInstance();
       fails(Code.ABORTED, NO_REASON, faulty.gateway().gamesAsync().holdDice(press));
+    }
+  }
+
+  @Test
+  void aCancellationThatCrossesABreakStillEndsTheCallAsCancelled() {
+    server.kill();
+    var tooLate =
+        new ClientInterceptor() {
+          @Override
+          public <Q, A> ClientCall<Q, A> interceptCall(
+              MethodDescriptor<Q, A> method, CallOptions options, Channel next) {
+            return new SimpleForwardingClientCall<>(next.newCall(method, options)) {
+              @Override
+              public void cancel(String message, Throwable cause) {}
+            };
+          }
+        };
+    try (var racing = SnakepitClient.builder(server.url).interceptors(tooLate).build()) {
+      Thread.currentThread().interrupt();
+      fails(Code.CANCELLED, NO_REASON, () -> soloGame(racing, ""));
+      assertTrue(Thread.interrupted());
     }
   }
 
