@@ -46,7 +46,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let setup = BoardSetup { board_size: 0, cell_count: cells, snakes, ladders };
         let board = Board::new(&setup, movement)?;
         let began = Instant::now();
-        let found = analyze(&board, movement, Cell::START);
+        let found = analyze(&board, movement, Cell::START, &[]);
         println!(
             "{name:<38} {:>6.3} s  chance {:.3e}, {:.3e} rolls expected, {} listed",
             began.elapsed().as_secs_f64(),

@@ -40,6 +40,9 @@ fn traps_and_walls_are_put_in_words() {
         assert!(output.contains(words), "{output}");
     }
     assert!(analyze("--start 6", board, Outcome::succeeds).contains("cannot be won"));
+    let walled = br#"{"cell_count": 9, "cell_capacities": [[1,0],[2,0],[3,0],[4,0],[5,0],[6,0]]}"#;
+    let output = analyze("", walled, Outcome::succeeds);
+    assert!(output.contains("6 cells closed") && output.contains("cannot be won"), "{output}");
 }
 
 #[test]

@@ -114,7 +114,7 @@ const ON_THE_SERVER: &[Row] = &[
     row!("ArcadeService/CreateSnakeGame", CREATE_AS, |_| CreateSnakeGameRequest { user_id: own() }),
     row!("ArcadeService/CreateSnakeGame", TRUSTED_FIELD, |_| CreateSnakeGameRequest { labels: marked() }),
     row!("ArcadeService/CreateSnakeGame", TRUSTED_FIELD, |_| CreateSnakeGameRequest { leaderboards: ranked() }),
-    row!("ArcadeService/PlaySnakeReplay", CREATE, |_| PlaySnakeReplayRequest {}),
+    row!("ArcadeService/PlaySnakeReplay", MATCH, |_| PlaySnakeReplayRequest {}),
     row!("ArcadeService/ListSnakeGames", LIST, |_| ListSnakeGamesRequest { page_size: 1 }),
     row!("ArcadeService/ListSnakeGames", LIST_AS, |_| ListSnakeGamesRequest { page_size: 1, user_id: own() }),
     row!("GatewayService/Multiplex", ANYBODY, |_| MultiplexRequest {}),

@@ -189,3 +189,47 @@ async fn analysis_gives_the_published_figures_of_the_classic_board() {
         .await
         .invalid(&["start_cell"]);
 }
+
+#[tokio::test]
+async fn analysis_lets_no_move_end_on_a_closed_cell() {
+    let server = Harness::new().await;
+    let analyze = async |cell_count, ladders: &[(i32, i32)], capacities: &[(i32, i32)]| {
+        let request = with!(AnalyzeBoardRequest {
+            cell_count,
+            ladders: ladders.iter().copied().collect(),
+            cell_capacities: capacities.iter().copied().collect(),
+        });
+        server.games().analyze_board(request).await.map(tonic::Response::into_inner)
+    };
+    let wall = Vec::from_iter((10..16).map(|cell| (cell, 0)));
+    let walled = analyze(36, &[], &wall).await.unwrap();
+    assert_eq!((walled.finish_probability, walled.min_rolls), (Some(0.0), None));
+    // A ladder is taken from a closed cell, but not to one.
+    assert_eq!(analyze(36, &[(10, 36)], &wall).await.unwrap().min_rolls, Some(2));
+    assert_eq!(analyze(36, &[(1, 15)], &wall).await.unwrap().min_rolls, None);
+    // Only a 6 leaves the start, and from there only a 1 finishes: 6 rolls for each.
+    let narrow = analyze(7, &[], &[(1, 0), (2, 0), (3, 0), (4, 0), (5, 0), (6, 2)]).await.unwrap();
+    assert!((narrow.expected_rolls.unwrap() - 12.0).abs() < 1e-9, "{narrow:?}");
+    for bad in [(99, 0), (36, 1), (3, -1)] {
+        analyze(36, &[], &[bad]).await.invalid(&["cell_capacities"]);
+    }
+}
+
+/// The page's designer refuses the same files, in the same words.
+#[tokio::test]
+async fn board_files_that_are_well_formed_but_illegal_are_refused_by_field() {
+    let server = Harness::new().await;
+    let cases: Vec<serde_json::Value> =
+        serde_json::from_str(include_str!("../data/board-files.json")).unwrap();
+    let illegal = Vec::from_iter(
+        cases.iter().filter_map(|it| it["file"].as_str().zip(it["illegal"].as_str())),
+    );
+    assert!(illegal.len() > 10);
+    for (file, cause) in illegal {
+        let board = snakepit::internals::read_board_file(file.as_bytes()).unwrap();
+        let refusal =
+            server.games().create_game(CreateGameRequest { player_ids: vec![1], ..board }).await;
+        let refusal = refusal.failed(Code::InvalidArgument, "INVALID_FIELD");
+        assert!(refusal.message().contains(cause), "{file}: {refusal}");
+    }
+}

@@ -130,6 +130,37 @@ async fn each_tick_takes_one_queued_input_and_a_reverse_uses_up_its_tick() {
 }
 
 #[tokio::test]
+async fn an_input_is_taken_by_the_tick_that_it_names_or_the_first_free_one_after() {
+    use Direction::{Down, Left, Right, Up};
+    let server = Harness::new().await;
+    let id = server.running_snake(manual()).await;
+    server.tick(&id, 2, STRAIGHT).await.unwrap();
+    let steer = async |tick: u32, direction: Direction| {
+        let (game_id, request_id) = (id.clone(), format!("{tick} {direction:?}"));
+        let request = SteerSnakeRequest { game_id, direction: direction.into(), request_id, tick };
+        server.arcade().steer_snake(request).await.map(|answer| answer.into_inner().tick)
+    };
+    // Ahead, passed, taken, into a gap, unset, and as far as may be.
+    let inputs =
+        [(6, Left, 6), (1, Up, 3), (6, Down, 7), (5, Up, 5), (0, Right, 8), (258, Up, 258)];
+    for _ in ["first attempts", "retries"] {
+        for (wanted, direction, granted) in inputs {
+            assert_eq!(steer(wanted, direction).await.unwrap(), granted);
+            server.evict();
+        }
+    }
+    steer(259, Up).await.invalid(&["tick"]);
+    let game = server.snake(&id).await;
+    assert_eq!(game.queued_ticks, [3, 5, 6, 7, 8, 258]);
+    assert_eq!(Vec::from_iter(game.queued()), [Up, Up, Left, Down, Right, Up]);
+
+    let game = server.tick(&id, 4, STRAIGHT).await.unwrap();
+    assert_eq!((game.body[0], &game.queued_ticks[..]), (cell(7, 11), &[7, 8, 258][..]));
+    server.evict();
+    assert_eq!(server.snake(&id).await, game);
+}
+
+#[tokio::test]
 async fn bad_controls_are_refused_and_change_nothing() {
     let server = Harness::new().await;
     let id = server.running_snake(manual()).await;
@@ -168,6 +199,7 @@ async fn a_retry_neither_steers_nor_ticks_twice() {
         game_id: game_id.clone(),
         direction: Direction::Up.into(),
         request_id: "steer".into(),
+        tick: 0,
     };
     let tick = with!(TickSnakeGameRequest { game_id, count: 3, request_id: "tick".into() });
     for _ in 0..3 {

@@ -15,7 +15,11 @@ export class Server {
   private readonly clients: Client[] = [];
   url = "http://127.0.0.1:0";
 
-  constructor(private readonly flags: readonly string[]) {}
+  constructor(
+    private readonly flags: readonly string[],
+    /** For every client, such as whom to trust. */
+    private readonly options: ConnectOptions = {},
+  ) {}
 
   get port(): string {
     return new URL(this.url).port;
@@ -31,7 +35,7 @@ export class Server {
 
   /** The client is closed with the server. */
   connect(options?: ConnectOptions, address = this.url): Client {
-    const client = connect(address, options);
+    const client = connect(address, { ...this.options, ...options });
     this.clients.push(client);
     return client;
   }

@@ -40,11 +40,25 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result {
     let file = BoardFile::load(args.file.as_deref(), args.cells)?;
-    let v1::CreateGameRequest { board_size, snakes, ladders, cell_count, rules, .. } =
-        file.request.clone();
+    let v1::CreateGameRequest {
+        board_size,
+        snakes,
+        ladders,
+        cell_count,
+        rules,
+        cell_capacities,
+        ..
+    } = file.request.clone();
     let start_cell = args.start;
-    let request =
-        v1::AnalyzeBoardRequest { board_size, snakes, ladders, cell_count, rules, start_cell };
+    let request = v1::AnalyzeBoardRequest {
+        board_size,
+        snakes,
+        ladders,
+        cell_count,
+        rules,
+        start_cell,
+        cell_capacities,
+    };
     let found = args.server.connect_or_start(async |remote| remote.call(request).await).await;
     let found = found.map_err(|failure| match (failure, file.size_hint()) {
         (Failure::Status(status), Some(hint)) if status.code() == Code::InvalidArgument => {
@@ -69,13 +83,16 @@ fn summary(file: &BoardFile) -> Result<String> {
     let setup = BoardSetup { board_size, cell_count, snakes, ladders };
     let board = Board::new(&setup, Movement::default()).map_err(Failure::new)?;
     let snakes = board.jumps().iter().filter(|jump| jump.is_snake()).count();
+    let closed = file.request.cell_capacities.values().filter(|&&room| room == 0).count();
+    let closed = (closed > 0).then(|| format!(", with {} closed", plural(closed, "cell")));
     Ok(format!(
-        "{} {}{}, {} and {}",
+        "{} {}{}, {} and {}{}",
         if setup == BoardSetup::default() { "The classic board has" } else { "Read" },
         plural(board.last(), "cell"),
         if file.has_default_size { " (the default of --cells)" } else { "" },
         plural(snakes, "snake"),
         plural(board.jumps().len() - snakes, "ladder"),
+        closed.unwrap_or_default(),
     ))
 }
 

@@ -10,7 +10,7 @@ use super::error::Error;
 use super::game::Command::{Play, Press};
 use super::game::{Ladders, Output};
 use super::presses::Verdict;
-use super::rules::{Command, analyze};
+use super::rules::Command;
 use super::seating::successors;
 use super::watch::watch;
 use crate::common::budget::{Account, Budget, Limit};
@@ -227,9 +227,9 @@ impl Handlers {
         request: AnalyzeBoardRequest,
     ) -> Result<AnalyzeBoardResponse, engine::Error> {
         self.games.shared.check_running()?;
-        let (board, movement, start) = request::analysis(request)?;
+        let analyze = request::analysis(request)?;
         let worker = self.games.shared.workers.admit(caller.account)?;
-        worker.run(move || show::analysis(analyze(&board, movement, start))).await
+        worker.run(move || show::analysis(analyze())).await
     }
 }
 

@@ -2,8 +2,9 @@
 
 use tonic::{Code, Status};
 
-use super::rules::Rejection;
+use super::rules::{MAX_TICKS_AHEAD, Rejection};
 use crate::common::budget::Limit;
+use crate::common::violations::Violations;
 use crate::engine;
 use crate::transport::status;
 use crate::v1::ErrorReason as Reason;
@@ -29,6 +30,13 @@ impl From<Rejection> for Error {
             Rejection::WrongStatus(why) => Self::WrongStatus(why),
             Rejection::ClockNotManual => Self::ClockNotManual,
             Rejection::QueueFull => engine::Error::LimitReached(&QUEUE).into(),
+            Rejection::TooFarAhead { wanted, now } => {
+                let problem = format_args!(
+                    "{wanted} is too far ahead of the game's tick, {now}; use at most {}",
+                    now + MAX_TICKS_AHEAD
+                );
+                engine::Error::from(Violations::one("tick", problem)).into()
+            }
         }
     }
 }

@@ -47,6 +47,15 @@ pub struct Output {
     pub steered_tick: u32,
 }
 
+/// What a command did.
+#[derive(Clone, Copy)]
+enum Effect {
+    None,
+    Changed,
+    /// With the tick that will take the input.
+    Steered(u32),
+}
+
 #[derive(Clone)]
 pub enum Update {
     Step(Step),
@@ -71,26 +80,28 @@ impl Snake {
         }
     }
 
-    /// Whether anything changed.
     fn obey(
         &mut self,
         command: Command,
         moment: Moment,
         out: &mut Outbox<Self>,
-    ) -> Result<bool, rules::Rejection> {
-        match command {
-            Command::Start => self.game.start(),
-            Command::Pause => self.game.pause(),
-            Command::End => Ok(self.game.give_up()),
-            Command::Steer(direction) => self.game.steer(direction).map(|()| true),
+    ) -> Result<Effect, rules::Rejection> {
+        let changed = match command {
+            Command::Start => self.game.start()?,
+            Command::Pause => self.game.pause()?,
+            Command::End => self.game.give_up(),
+            Command::Steer(direction, tick) => {
+                return self.game.steer(direction, tick).map(Effect::Steered);
+            }
             Command::Tick { count, direction } => {
                 self.game.check_manual_tick()?;
-                direction.map(|direction| self.game.steer(direction)).transpose()?;
+                direction.map(|direction| self.game.steer(direction, None)).transpose()?;
                 let steps = (0..count).map_while(|_| self.game.tick(&mut self.unwritten));
                 out.updates.extend(steps.filter(|_| moment.watched).map(Update::Step));
-                Ok(true)
+                true
             }
-        }
+        };
+        Ok(if changed { Effect::Changed } else { Effect::None })
     }
 
     /// Plays one tick of the server's clock. Returns whether it must be written before it is shown.
@@ -103,10 +114,10 @@ impl Snake {
         }
         metronome.tick(self.game.world.progress().interval);
         // Unless this tick is written, a crash would put its direction back in the queue.
-        let steered = !self.game.queued.is_empty();
+        let waiting = self.game.queued.len();
         let step = self.game.tick(&mut self.unwritten);
         out.updates.extend(step.filter(|_| moment.watched).map(Update::Step));
-        steered
+        self.game.queued.len() < waiting
             || step.is_none_or(|step| step.ate.is_some())
             || self.unwritten.len() >= MAX_UNWRITTEN_INPUTS
     }
@@ -115,11 +126,12 @@ impl Snake {
     fn write(
         &mut self,
         before: Status,
+        steered: Option<u32>,
         moment: Moment,
         out: &mut Outbox<Self>,
-    ) -> stored::SnakeChange {
-        let change =
-            show::change(&self.game, self.written_tick, &std::mem::take(&mut self.unwritten));
+    ) {
+        let inputs = std::mem::take(&mut self.unwritten);
+        let change = show::change(&self.game, self.written_tick, &inputs, steered);
         out.record(&change);
         out.summary_changed = self.game.status != before || change.score != self.written_score;
         (self.written_tick, self.written_score) = (change.tick, change.score);
@@ -128,12 +140,7 @@ impl Snake {
             self.metronome = self.is_on_the_clock().then(|| Metronome::start(moment.instant));
             out.updates.extend(moment.watched.then(|| Update::Snapshot(self.snapshot().into())));
         }
-        change
     }
-}
-
-fn steered_tick(change: &stored::SnakeChange) -> u32 {
-    change.tick.saturating_add(change.queued.len().try_into().unwrap_or(u32::MAX))
 }
 
 impl Game for Snake {
@@ -230,18 +237,22 @@ impl Game for Snake {
         out: &mut Outbox<Self>,
     ) -> Result<Output, Error> {
         let before = self.game.status;
-        let change = self.obey(command, moment, out)?.then(|| self.write(before, moment, out));
+        let effect = self.obey(command, moment, out)?;
+        let steered = if let Effect::Steered(tick) = effect { Some(tick) } else { None };
+        if !matches!(effect, Effect::None) {
+            self.write(before, steered, moment, out);
+        }
         if let Some(metronome) = &mut self.metronome {
             metronome.attend(moment.instant);
         }
         Ok(Output {
-            game: (!matches!(command, Command::Steer(_))).then(|| self.snapshot()),
-            steered_tick: change.as_ref().map_or(0, steered_tick),
+            game: steered.is_none().then(|| self.snapshot()),
+            steered_tick: steered.unwrap_or(0),
         })
     }
 
     fn output_of(&self, change: stored::SnakeChange) -> Output {
-        Output { game: Some(self.snapshot()), steered_tick: steered_tick(&change) }
+        Output { game: Some(self.snapshot()), steered_tick: load::steered_tick(&change) }
     }
 
     fn is_long(&self, command: &Command) -> bool {
@@ -262,13 +273,13 @@ impl Game for Snake {
     fn step(&mut self, moment: Moment, out: &mut Outbox<Self>) {
         let before = self.game.status;
         if self.beat(moment, out) {
-            self.write(before, moment, out);
+            self.write(before, None, moment, out);
         }
     }
 
     fn suspend(&mut self, moment: Moment, out: &mut Outbox<Self>) {
         if self.is_on_the_clock() && self.game.pause() == Ok(true) {
-            self.write(Status::Running, moment, out);
+            self.write(Status::Running, None, moment, out);
         }
     }
 
@@ -299,6 +310,7 @@ impl Game for Snake {
         let Metadata { labels, leaderboards, user_id, player_name, .. } = &self.metadata;
         let text = labels::bytes(labels, leaderboards) + user_id.len() + player_name.len();
         size_of_val(&**settings)
+            + size_of::<Input>() * self.game.queued.capacity()
             + text
             + 128 * settings.food_kinds.len()
             + 2 * cells

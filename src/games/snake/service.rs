@@ -35,7 +35,7 @@ service! {
     list_snake_games(ListSnakeGamesRequest) -> ListSnakeGamesResponse: List, lists PAGE_LISTS;
     watch_snake_game(WatchSnakeGameRequest) -> Responses<WatchSnakeGameResponse> as WatchSnakeGameStream: Read;
     get_snake_replay(GetSnakeReplayRequest) -> GetSnakeReplayResponse: Read;
-    play_snake_replay(PlaySnakeReplayRequest) -> Responses<PlaySnakeReplayResponse> as PlaySnakeReplayStream: Compute, lists REPLAY_LISTS;
+    play_snake_replay(PlaySnakeReplayRequest) -> Responses<PlaySnakeReplayResponse> as PlaySnakeReplayStream: Browse, lists REPLAY_LISTS;
 }
 
 pub struct Handlers {

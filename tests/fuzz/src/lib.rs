@@ -304,7 +304,7 @@ pub fn record_samples() -> Vec<Vec<u8>> {
     let snake_state = snake::show::state(&game, snapshot.clone()).encode_length_delimited_to_vec();
     let mut inputs = Vec::new();
     (0..12).map_while(|_| game.tick(&mut inputs)).count();
-    let change = snake::show::change(&game, 0, &inputs).encode_length_delimited_to_vec();
+    let change = snake::show::change(&game, 0, &inputs, None).encode_length_delimited_to_vec();
 
     let starts = [
         (board_created, &events),

@@ -1,15 +1,16 @@
 //! `snakepit snake`: the arcade game on the screen, on the server's clock.
 
+mod forecast;
 mod session;
 mod view;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::builder::BoolishValueParser;
 use ratatui::Frame;
 use ratatui::crossterm::event::KeyCode;
 
-use self::session::{Action, Session, SnakeCall};
+use self::session::{Action, Answer, Session, SnakeCall};
 use super::failure::{Failure, Result, required};
 use super::follow::{self, SnakeUpdate};
 use super::game_loop::{self, Call, Exit, Scene};
@@ -162,7 +163,16 @@ impl Scene for Session {
     type Call = SnakeCall;
 
     fn draw(&mut self, frame: &mut Frame) {
+        self.look_ahead();
         view::draw(frame, self);
+    }
+
+    fn redraw_after(&self) -> Duration {
+        self.moves_at.map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()))
+    }
+
+    fn answered(&mut self, answer: Answer) {
+        self.take_answer(answer);
     }
 
     fn receive(&mut self, item: StreamItem<SnakeUpdate>) {

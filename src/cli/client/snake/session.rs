@@ -1,10 +1,11 @@
 //! One game of Snake as its player sees it, and what each key asks of the server.
 
-use std::collections::VecDeque;
+use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::KeyCode;
 use tonic::Code;
 
+use super::forecast::{Forecast, Turn};
 use crate::cli::client::failure::{Failure, Result};
 use crate::cli::client::follow::SnakeUpdate;
 use crate::cli::client::game_loop::Call;
@@ -18,7 +19,15 @@ const MAX_TURNS_AHEAD: usize = 3;
 pub enum Action {
     Start,
     Pause,
-    Steer(Direction),
+    /// A turn that the start waits for, which would otherwise race it.
+    Aim(Turn),
+    Steer(Turn),
+}
+
+pub struct Answer {
+    round_trip: Duration,
+    /// A turn, and the tick that will take it.
+    granted: Option<(Turn, u32)>,
 }
 
 pub struct SnakeCall {
@@ -28,34 +37,41 @@ pub struct SnakeCall {
 }
 
 impl Call for SnakeCall {
-    type Answer = ();
+    type Answer = Answer;
 
-    async fn send(self) -> Result {
-        let Self { player, game_id, action } = self;
+    async fn send(self) -> Result<Answer> {
+        let (Self { player, game_id, action }, sent) = (self, Instant::now());
         let outcome = match action {
             Action::Start => {
                 let request = v1::StartSnakeGameRequest { game_id, ..Default::default() };
-                player.call(request).await.map(drop)
+                player.call(request).await.map(|_| None)
             }
             Action::Pause => {
                 let request = v1::PauseSnakeGameRequest { game_id, ..Default::default() };
-                player.call(request).await.map(drop)
+                player.call(request).await.map(|_| None)
             }
-            Action::Steer(turn) => {
+            Action::Aim(turn) | Action::Steer(turn) => {
+                let (direction, tick) = (turn.direction.into(), turn.tick);
                 let request =
-                    v1::SteerSnakeRequest { game_id, direction: turn.into(), ..Default::default() };
-                player.call(request).await.map(drop)
+                    v1::SteerSnakeRequest { game_id, direction, tick, ..Default::default() };
+                player.call(request).await.map(|steered| Some((turn, steered.tick)))
             }
         };
-        match outcome {
+        let granted = match outcome {
             // The snake crashed first, and the stream will say so.
-            Err(Failure::Status(status)) if status.code() == Code::FailedPrecondition => Ok(()),
-            other => other,
-        }
+            Err(Failure::Status(status)) if status.code() == Code::FailedPrecondition => None,
+            other => other?,
+        };
+        Ok(Answer { round_trip: sent.elapsed(), granted })
+    }
+
+    fn overlaps(&self) -> bool {
+        matches!(self.action, Action::Steer(_))
     }
 }
 
 pub struct Session {
+    /// As it was last drawn, which is ahead of the server.
     pub game: v1::SnakeGame,
     /// The server, as the player calls it.
     pub player: Remote,
@@ -64,13 +80,15 @@ pub struct Session {
     /// Others can watch, so the id is worth showing.
     pub shared: bool,
     pub disconnected: bool,
-    /// Turns that were sent and not yet seen taken.
-    turns: VecDeque<Direction>,
+    /// When the picture next changes by itself.
+    pub moves_at: Option<Instant>,
+    forecast: Forecast,
 }
 
 impl Session {
     pub fn new(game: v1::SnakeGame, player: Remote, best: Option<i32>, shared: bool) -> Self {
-        Self { game, player, best, shared, disconnected: false, turns: VecDeque::new() }
+        let forecast = Forecast::new(game.clone());
+        Self { game, player, best, shared, disconnected: false, moves_at: None, forecast }
     }
 
     pub fn call(&self, action: Action) -> SnakeCall {
@@ -82,26 +100,29 @@ impl Session {
     }
 
     pub fn apply(&mut self, item: StreamItem<SnakeUpdate>) {
-        let was_disconnected = std::mem::replace(&mut self.disconnected, true);
+        self.disconnected = !matches!(item, StreamItem::Update(_));
         match item {
-            StreamItem::Disconnected | StreamItem::Reconnected => return,
+            StreamItem::Disconnected | StreamItem::Reconnected => self.forecast.hold(),
             StreamItem::Update(SnakeUpdate::Snapshot(game)) => {
-                // After a gap, the turns taken meanwhile went unseen.
-                if was_disconnected || game.tick != self.game.tick {
-                    self.turns = game.queued().collect();
-                }
-                self.game = game;
+                self.forecast.snapshot(game, Instant::now())
             }
-            StreamItem::Update(SnakeUpdate::Step(step)) => {
-                self.turns.pop_front_if(|turn| *turn == step.direction());
-                let game = &mut self.game;
-                game.body.splice(..0, step.head);
-                game.body.truncate(step.length.try_into().unwrap_or(0));
-                (game.tick, game.direction, game.score) = (step.tick, step.direction, step.score);
-                game.food = step.food.or(game.food.take());
-            }
+            StreamItem::Update(SnakeUpdate::Step(step)) => self.forecast.step(step, Instant::now()),
         }
-        self.disconnected = false;
+    }
+
+    pub fn take_answer(&mut self, Answer { round_trip, granted }: Answer) {
+        self.forecast.time(round_trip);
+        if let Some((turn, tick)) = granted {
+            self.forecast.grant(turn, tick);
+        }
+    }
+
+    pub fn look_ahead(&mut self) {
+        // Nobody can tell which way an autopilot will turn.
+        if !self.is_steered() {
+            self.forecast.hold();
+        }
+        (self.game, self.moves_at) = self.forecast.show(Instant::now());
     }
 
     pub fn actions_for(&mut self, key: KeyCode) -> Vec<Action> {
@@ -110,7 +131,10 @@ impl Session {
             _ if self.disconnected || self.game.status() == SnakeStatus::Over => {
                 return Vec::new();
             }
-            KeyCode::Char(' ' | 'p') if running => return vec![Action::Pause],
+            KeyCode::Char(' ' | 'p') if running => {
+                self.forecast.hold();
+                return vec![Action::Pause];
+            }
             KeyCode::Char(' ' | 'p') => return vec![Action::Start],
             _ if !self.is_steered() => return Vec::new(),
             KeyCode::Up | KeyCode::Char('w' | 'k') => (Direction::Up, Direction::Down),
@@ -120,11 +144,11 @@ impl Session {
             _ => return Vec::new(),
         };
         // A key held down repeats, and each repeat would use up a tick ahead of the next real turn.
-        let heading = self.turns.back().copied().unwrap_or(self.game.direction());
+        let (heading, waiting) = self.forecast.heading();
         let mut actions = Vec::new();
-        if heading != turn && heading != reverse && self.turns.len() < MAX_TURNS_AHEAD {
-            self.turns.push_back(turn);
-            actions.push(Action::Steer(turn));
+        if heading != turn && heading != reverse && waiting < MAX_TURNS_AHEAD {
+            let turn = self.forecast.turn(turn);
+            actions.push(if running { Action::Steer(turn) } else { Action::Aim(turn) });
         }
         if !running && heading != reverse {
             actions.push(Action::Start);

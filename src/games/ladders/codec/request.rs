@@ -11,15 +11,16 @@ use crate::common::time::Time;
 use crate::common::violations::Violations;
 use crate::engine::{Creation, Error, PageRequest, Secrets, Sender};
 use crate::games::ladders::rules::{
-    Board, BoardSetup, Capacity, Cell, Command, Game, MAX_CELLS, MAX_JUMPS, MAX_SEATS, Movement,
-    NewPlayer, PlayerId, Press, Sequence, Setup, SetupError,
+    Analysis, Board, BoardSetup, Capacity, Cell, Command, Game, MAX_CELLS, MAX_JUMPS, MAX_SEATS,
+    NewPlayer, PlayerId, Press, Sequence, Setup, SetupError, analyze,
 };
 use crate::transport::ListLimit;
 use crate::v1;
 
 const SNAKES: ListLimit = ListLimit::new("snakes", &[2], MAX_JUMPS);
 const LADDERS: ListLimit = ListLimit::new("ladders", &[3], MAX_JUMPS);
-pub const ANALYSIS_LISTS: &[ListLimit] = &[SNAKES, LADDERS];
+pub const ANALYSIS_LISTS: &[ListLimit] =
+    &[SNAKES, LADDERS, ListLimit::new("cell_capacities", &[7], MAX_CELLS as usize)];
 pub const NEW_GAME_LISTS: &[ListLimit] = &[
     SNAKES,
     LADDERS,
@@ -110,9 +111,17 @@ pub fn page(request: v1::ListGamesRequest) -> PageRequest {
 }
 
 /// The board to analyse, how a piece moves on it, and where the piece stands.
-pub fn analysis(request: v1::AnalyzeBoardRequest) -> Result<(Board, Movement, Cell), Violations> {
-    let v1::AnalyzeBoardRequest { board_size, cell_count, snakes, ladders, rules, start_cell } =
-        request;
+/// Checks the request, and gives the work that it asks for.
+pub fn analysis(request: v1::AnalyzeBoardRequest) -> Result<impl FnOnce() -> Analysis, Violations> {
+    let v1::AnalyzeBoardRequest {
+        board_size,
+        cell_count,
+        snakes,
+        ladders,
+        rules,
+        start_cell,
+        cell_capacities,
+    } = request;
     let mut violations = Violations::default();
     let movement = house::movement(&rules.unwrap_or_default(), &mut violations);
     let Some(board) = violations
@@ -123,7 +132,10 @@ pub fn analysis(request: v1::AnalyzeBoardRequest) -> Result<(Board, Movement, Ce
     let start = violations
         .in_range("start_cell", start_cell, 0..=board.last().0 - 1)
         .map_or(Cell::START, Cell);
-    violations.or((board, movement, start))
+    let capacities = board.check_capacities(&cell_capacities, &mut violations).into_iter();
+    let closed: Vec<_> =
+        capacities.filter_map(|(cell, room)| (room == Capacity::CLOSED).then_some(cell)).collect();
+    violations.or(move || analyze(&board, movement, start, &closed))
 }
 
 pub fn new_player(player: v1::NewPlayer) -> NewPlayer {

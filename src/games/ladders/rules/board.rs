@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Cell, Die, Movement, Overshoot};
+use super::{Capacity, Cell, Die, Movement, Overshoot};
 use crate::common::corrupt::Corrupt;
 use crate::common::violations::Violations;
 
@@ -153,6 +153,21 @@ impl Board {
             let last = self.last();
             Violations::one(field, format_args!("cell {cell} has no capacity; use one after the start, 0, and before the finish, {last}"))
         })
+    }
+
+    /// Those of a caller's capacities that are sound.
+    pub fn check_capacities(
+        &self,
+        written: &BTreeMap<i32, i32>,
+        violations: &mut Violations,
+    ) -> Vec<(Cell, Capacity)> {
+        let check = |(&cell, &players)| {
+            Ok((
+                self.limited_cell("cell_capacities", cell)?,
+                Capacity::requested("cell_capacities", cell, players)?,
+            ))
+        };
+        written.iter().filter_map(|entry| violations.merge(check(entry))).collect()
     }
 
     fn jump_from(&self, cell: Cell) -> Option<Jump> {

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::seats::InUse;
 use super::{
-    Admission, AfterLobbyTimeout, Board, BoardSetup, Capacity, Cell, Game, MAX_SEATS, NewPlayer,
-    Player, PlayerId, Rules, RulesSetup, Sequence, Status, TurnOrder,
+    Admission, AfterLobbyTimeout, Board, BoardSetup, Game, MAX_SEATS, NewPlayer, Player, PlayerId,
+    Rules, RulesSetup, Sequence, Status, TurnOrder,
 };
 use crate::common::draws::Seed;
 use crate::common::time::Time;
@@ -46,7 +46,7 @@ impl Game {
         let rules =
             violations.merge(Rules::new(&setup.rules, seats.map_or(1, |seats| seats.total)));
         let capacities =
-            board.as_ref().map(|board| check_capacities(board, &setup.capacities, &mut violations));
+            board.as_ref().map(|board| board.check_capacities(&setup.capacities, &mut violations));
         let (Some(board), Some(seats), Some(players), Some(rules), Some(capacities), true) =
             (board, seats, players, rules, capacities, violations.is_empty())
         else {
@@ -165,20 +165,6 @@ fn seat_players(ids: Vec<PlayerId>, players: Vec<NewPlayer>) -> Result<Vec<Playe
     violations.or(())?;
     let unnamed = ids.into_iter().map(|id| NewPlayer { id: Some(id), ..NewPlayer::default() });
     Ok(unnamed.chain(players).map(|player| in_use.seat(player)).collect())
-}
-
-fn check_capacities(
-    board: &Board,
-    written: &BTreeMap<i32, i32>,
-    violations: &mut Violations,
-) -> Vec<(Cell, Capacity)> {
-    let check = |(&cell, &players)| {
-        Ok((
-            board.limited_cell("cell_capacities", cell)?,
-            Capacity::requested("cell_capacities", cell, players)?,
-        ))
-    };
-    written.iter().filter_map(|entry| violations.merge(check(entry))).collect()
 }
 
 fn check_winnable(board: &Board, rules: &Rules) -> Result<(), SetupError> {

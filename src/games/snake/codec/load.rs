@@ -45,8 +45,8 @@ pub fn state(state: stored::SnakeState, seed: Seed) -> Result<(Game, Metadata), 
     };
     let status = status(snapshot.status(), progress.end)?;
     let world = World::restore(Arc::new(settings), seed, progress)?;
-    let (game, created) =
-        (Game::new(world, status, queued(&snapshot.queued)?), stored_time(snapshot.create_time)?);
+    let waiting = queued(snapshot.tick, &snapshot.queued, &snapshot.queued_ticks)?;
+    let (game, created) = (Game::new(world, status, waiting), stored_time(snapshot.create_time)?);
     let v1::SnakeGame {
         require_tokens,
         members_only,
@@ -91,8 +91,17 @@ pub fn apply(game: &mut Game, change: &stored::SnakeChange) -> Result<(), Corrup
         return Err(Corrupt("the inputs do not lead to the stored score and ending"));
     }
     game.status = status(change.status(), ended)?;
-    game.queued = queued(&change.queued)?;
+    game.queued = queued(change.tick, &change.queued, &change.queued_ticks)?;
     Ok(())
+}
+
+/// The answer to the steer that made this record.
+pub fn steered_tick(change: &stored::SnakeChange) -> u32 {
+    match (change.steered_tick, change.queued_ticks.last()) {
+        (0, Some(&last)) => last,
+        (0, None) => change.tick.saturating_add(change.queued.len().try_into().unwrap_or(u32::MAX)),
+        (tick, _) => tick,
+    }
 }
 
 /// The inputs of a record that follows one at tick `since`.
@@ -162,8 +171,16 @@ fn direction(number: i32) -> Result<Direction, Corrupt> {
     request::direction("", number).map_err(|_| IMPOSSIBLE)
 }
 
-fn queued(numbers: &[i32]) -> Result<VecDeque<Direction>, Corrupt> {
-    numbers.iter().copied().map(direction).collect()
+/// With no `ticks`, the directions are for those that follow `now`.
+fn queued(now: u32, directions: &[i32], ticks: &[u32]) -> Result<VecDeque<Input>, Corrupt> {
+    let mut previous = now;
+    let input = |(place, &number): (usize, &i32)| {
+        let tick =
+            if ticks.is_empty() { previous.checked_add(1) } else { ticks.get(place).copied() };
+        previous = tick.filter(|&tick| previous < tick && tick < u32::MAX / 2).ok_or(IMPOSSIBLE)?;
+        Ok(Input { tick: previous, direction: direction(number)? })
+    };
+    directions.iter().enumerate().map(input).collect()
 }
 
 fn spot(settings: &Settings, cell: v1::GridCell) -> Result<Spot, Corrupt> {

@@ -75,7 +75,8 @@ pub fn new_game(
 }
 
 pub fn steer(request: &v1::SteerSnakeRequest) -> Result<Command, Violations> {
-    direction("direction", request.direction).map(Command::Steer)
+    let tick = Some(request.tick).filter(|&tick| tick > 0);
+    direction("direction", request.direction).map(|direction| Command::Steer(direction, tick))
 }
 
 pub fn tick(request: &v1::TickSnakeGameRequest) -> Result<Command, Violations> {

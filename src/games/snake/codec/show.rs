@@ -22,6 +22,7 @@ pub fn game(game: &Game, game_id: String, metadata: &Metadata) -> v1::SnakeGame 
     v1::SnakeGame {
         game_id,
         queued: queued(game),
+        queued_ticks: queued_ticks(game).collect(),
         require_tokens,
         create_time: Some(timestamp(created)),
         labels,
@@ -95,8 +96,15 @@ pub fn summary(game: &Game, metadata: &Metadata, changed: Time) -> v1::SnakeGame
 }
 
 /// The record of a game that has taken `inputs` since a record at tick `since`.
-pub fn change(game: &Game, since: u32, inputs: &[Input]) -> stored::SnakeChange {
+/// `steered` is the tick that the call which makes it was given.
+pub fn change(
+    game: &Game,
+    since: u32,
+    inputs: &[Input],
+    steered: Option<u32>,
+) -> stored::SnakeChange {
     let now = game.world.progress();
+    let has_gaps = queued_ticks(game).zip(now.tick + 1..).any(|(tick, next)| tick != next);
     let mut previous = since;
     let pack = |input: &Input| {
         let gap = input.tick - std::mem::replace(&mut previous, input.tick);
@@ -106,6 +114,8 @@ pub fn change(game: &Game, since: u32, inputs: &[Input]) -> stored::SnakeChange 
         tick: now.tick,
         inputs: inputs.iter().map(pack).collect(),
         queued: queued(game),
+        queued_ticks: queued_ticks(game).filter(|_| has_gaps).collect(),
+        steered_tick: steered.filter(|_| steered != queued_ticks(game).next_back()).unwrap_or(0),
         status: status(game.status).into(),
         score: now.score,
         end: end(now.end).into(),
@@ -153,7 +163,11 @@ fn direction(direction: Direction) -> v1::Direction {
 }
 
 fn queued(game: &Game) -> Vec<i32> {
-    game.queued.iter().map(|&turn| direction(turn).into()).collect()
+    game.queued.iter().map(|input| direction(input.direction).into()).collect()
+}
+
+fn queued_ticks(game: &Game) -> impl DoubleEndedIterator<Item = u32> {
+    game.queued.iter().map(|input| input.tick)
 }
 
 fn cell(grid: Grid, spot: Spot) -> v1::GridCell {

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use super::{Autopilot, Direction, Input, Pilot, Step, World};
 
 const MAX_QUEUED: usize = 256;
+pub const MAX_TICKS_AHEAD: u32 = 256;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Status {
@@ -18,8 +19,12 @@ pub enum Status {
 pub enum Command {
     Start,
     Pause,
-    Steer(Direction),
-    Tick { count: u16, direction: Option<Direction> },
+    /// With the tick that should take it, if the player names one.
+    Steer(Direction, Option<u32>),
+    Tick {
+        count: u16,
+        direction: Option<Direction>,
+    },
     End,
 }
 
@@ -28,6 +33,7 @@ pub enum Rejection {
     WrongStatus(&'static str),
     ClockNotManual,
     QueueFull,
+    TooFarAhead { wanted: u32, now: u32 },
 }
 
 const OVER: Rejection = Rejection::WrongStatus("the game is over");
@@ -36,14 +42,14 @@ const OVER: Rejection = Rejection::WrongStatus("the game is over");
 pub struct Game {
     pub world: World,
     pub status: Status,
-    /// Directions not yet taken, oldest first.
-    pub queued: VecDeque<Direction>,
+    /// Inputs not yet taken, in order of tick and one at most for each.
+    pub queued: VecDeque<Input>,
     /// Made when first needed. It works from the world alone, so none of it is stored.
     pilot: Option<Pilot>,
 }
 
 impl Game {
-    pub fn new(world: World, status: Status, queued: VecDeque<Direction>) -> Self {
+    pub fn new(world: World, status: Status, queued: VecDeque<Input>) -> Self {
         Self { world, status, queued, pilot: None }
     }
 
@@ -67,7 +73,8 @@ impl Game {
         self.enter(Status::Over)
     }
 
-    pub fn steer(&mut self, direction: Direction) -> Result<(), Rejection> {
+    /// Gives the tick that will take it.
+    pub fn steer(&mut self, direction: Direction, wanted: Option<u32>) -> Result<u32, Rejection> {
         if self.status == Status::Over {
             return Err(OVER);
         }
@@ -77,8 +84,20 @@ impl Game {
         if self.queued.len() >= MAX_QUEUED {
             return Err(Rejection::QueueFull);
         }
-        self.queued.push_back(direction);
-        Ok(())
+        let now = self.world.progress().tick;
+        let mut tick = match wanted {
+            Some(wanted) if wanted.saturating_sub(now) > MAX_TICKS_AHEAD => {
+                return Err(Rejection::TooFarAhead { wanted, now });
+            }
+            Some(wanted) => wanted.max(now + 1),
+            None => self.queued.back().map_or(now, |last| last.tick) + 1,
+        };
+        let mut place = self.queued.partition_point(|input| input.tick < tick);
+        while self.queued.get(place).is_some_and(|input| input.tick == tick) {
+            (place, tick) = (place + 1, tick + 1);
+        }
+        self.queued.insert(place, Input { tick, direction });
+        Ok(tick)
     }
 
     /// Whether a caller may tick the game now.
@@ -95,7 +114,9 @@ impl Game {
 
     /// Plays one tick of a running game, and adds the input that it took, if any, to `taken`.
     pub fn tick(&mut self, taken: &mut Vec<Input>) -> Option<Step> {
-        let direction = self.queued.pop_front().or_else(|| self.autopilot_turn());
+        let next = self.world.progress().tick + 1;
+        let input = self.queued.pop_front_if(|input| input.tick <= next);
+        let direction = input.map(|input| input.direction).or_else(|| self.autopilot_turn());
         let step = self.world.tick(direction);
         taken.extend(
             direction.map(|direction| Input { tick: self.world.progress().tick, direction }),

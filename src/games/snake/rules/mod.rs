@@ -14,7 +14,7 @@ mod world;
 
 pub use autopilot::Pilot;
 pub use food::{Effect, Food, FoodKind, FoodKindSetup};
-pub use game::{Command, Game, Rejection, Status};
+pub use game::{Command, Game, MAX_TICKS_AHEAD, Rejection, Status};
 pub use grid::{Direction, Grid, Spot, SpotSet};
 pub use replay::{Input, Playback, Replay};
 pub use settings::{Autopilot, Settings, SettingsSetup};

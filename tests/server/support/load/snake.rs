@@ -115,7 +115,7 @@ impl Snake {
         let (taken, given): (Vec<SnakeInput>, _) =
             log.inputs.iter().partition(|input| input.tick <= game.tick);
         log.turned = taken.last().map_or(0, |input| input.tick);
-        let queued = (game.tick + 1..).zip(game.queued.clone());
+        let queued = game.queued_ticks.iter().copied().zip(game.queued.clone());
         same_inputs(
             &given,
             &Vec::from_iter(queued.map(|(tick, direction)| with!(SnakeInput { tick, direction }))),
@@ -175,7 +175,7 @@ impl Snake {
     async fn act(&self, game: &SnakeGame) -> Checked<Answer<SnakeStatus>> {
         let (run, game_id, request_id) = (&self.run, self.id(), self.run.request_id());
         let answer = if self.settings().autopilot() == Autopilot::None && run.one_in(3) {
-            return Ok(self.steer().await?.map(|()| game.status()));
+            return Ok(self.steer(game.tick).await?.map(|()| game.status()));
         } else if game.status() != SnakeStatus::Running {
             self.call("Start", with!(StartSnakeGameRequest { game_id, request_id })).await?
         } else if run.one_in(8) {
@@ -213,13 +213,15 @@ impl Snake {
         self.get().await.map(Ok)
     }
 
-    async fn steer(&self) -> Checked<Answer<()>> {
+    async fn steer(&self, now: u32) -> Checked<Answer<()>> {
         let (direction, request_id) = (self.run.random(1..5), self.run.request_id());
-        let request = with!(SteerSnakeRequest { game_id: self.id(), direction, request_id });
+        let tick = if self.run.one_in(2) { 0 } else { now + self.run.random(0..5).cast_unsigned() };
+        let request = with!(SteerSnakeRequest { game_id: self.id(), direction, request_id, tick });
         let answer = self.run.try_call("ArcadeService/SteerSnake", request.clone()).await?;
         Ok(answer.map(|SteerSnakeResponse { tick, .. }| {
             let mut log = self.log.lock().unwrap();
             log.inputs.push(with!(SnakeInput { tick, direction }));
+            log.inputs.sort_by_key(|input| input.tick);
             log.last_steer = Some((request, tick));
         }))
     }
@@ -237,7 +239,7 @@ impl Snake {
         let is_done = after.tick == goal || after.status() == SnakeStatus::Over;
         ensure!(TrueAnswers, is_done, "{count} ticks from {} reach {after:?}", before.tick);
         if direction != 0 {
-            let tick = before.tick + before.queued.len() as u32 + 1;
+            let tick = before.queued_ticks.last().unwrap_or(&before.tick) + 1;
             self.log.lock().unwrap().inputs.push(with!(SnakeInput { tick, direction }));
         }
         Ok(answer)

@@ -323,7 +323,7 @@ type SnakeGame struct {
 	Body []*GridCell `protobuf:"bytes,5,rep,name=body,proto3" json:"body,omitempty"`
 	// Where it last moved. It starts RIGHT.
 	Direction Direction `protobuf:"varint,6,opt,name=direction,proto3,enum=snakepit.v1.Direction" json:"direction,omitempty"`
-	// Directions not yet taken, oldest first.
+	// Directions not yet taken, in the order in which they will be.
 	Queued []Direction `protobuf:"varint,7,rep,packed,name=queued,proto3,enum=snakepit.v1.Direction" json:"queued,omitempty"`
 	// Unset when no cell is free.
 	Food  *Food `protobuf:"bytes,8,opt,name=food,proto3" json:"food,omitempty"`
@@ -340,6 +340,8 @@ type SnakeGame struct {
 	UserId        string                 `protobuf:"bytes,17,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	PlayerName    string                 `protobuf:"bytes,18,opt,name=player_name,json=playerName,proto3" json:"player_name,omitempty"`
 	MembersOnly   bool                   `protobuf:"varint,19,opt,name=members_only,json=membersOnly,proto3" json:"members_only,omitempty"`
+	// The tick that will take each of `queued`.
+	QueuedTicks []uint32 `protobuf:"varint,20,rep,packed,name=queued_ticks,json=queuedTicks,proto3" json:"queued_ticks,omitempty"`
 	// The version of the rules, defaults and limits that the game keeps for good. New games
 	// get the newest, 1, which this file describes. Unset, 1. A server that does not know a
 	// stored game's version answers GAME_CORRUPT, and leaves the game as it is.
@@ -509,6 +511,13 @@ func (x *SnakeGame) GetMembersOnly() bool {
 		return x.MembersOnly
 	}
 	return false
+}
+
+func (x *SnakeGame) GetQueuedTicks() []uint32 {
+	if x != nil {
+		return x.QueuedTicks
+	}
+	return nil
 }
 
 func (x *SnakeGame) GetRulesVersion() uint32 {
@@ -1089,7 +1098,7 @@ var File_snakepit_v1_arcade_proto protoreflect.FileDescriptor
 
 const file_snakepit_v1_arcade_proto_rawDesc = "" +
 	"\n" +
-	"\x18snakepit/v1/arcade.proto\x12\vsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/common.proto\"\x93\a\n" +
+	"\x18snakepit/v1/arcade.proto\x12\vsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/common.proto\"\xb6\a\n" +
 	"\tSnakeGame\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x120\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x18.snakepit.v1.SnakeStatusR\x06status\x126\n" +
@@ -1114,7 +1123,8 @@ const file_snakepit_v1_arcade_proto_rawDesc = "" +
 	"\auser_id\x18\x11 \x01(\tR\x06userId\x12\x1f\n" +
 	"\vplayer_name\x18\x12 \x01(\tR\n" +
 	"playerName\x12!\n" +
-	"\fmembers_only\x18\x13 \x01(\bR\vmembersOnly\x12#\n" +
+	"\fmembers_only\x18\x13 \x01(\bR\vmembersOnly\x12!\n" +
+	"\fqueued_ticks\x18\x14 \x03(\rR\vqueuedTicks\x12#\n" +
 	"\rrules_version\x18\x15 \x01(\rR\frulesVersion\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +

@@ -395,10 +395,14 @@ func (x *PauseSnakeGameResponse) GetGame() *SnakeGame {
 
 // Allowed in any status but OVER, and not under an autopilot.
 type SteerSnakeRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	GameId        string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
-	Direction     Direction              `protobuf:"varint,2,opt,name=direction,proto3,enum=snakepit.v1.Direction" json:"direction,omitempty"`
-	RequestId     string                 `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	GameId    string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	Direction Direction              `protobuf:"varint,2,opt,name=direction,proto3,enum=snakepit.v1.Direction" json:"direction,omitempty"`
+	RequestId string                 `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// The tick that should take it, at most 256 ahead, for a client that draws ahead of the
+	// server to hide the round trip. If that tick has passed or has an input, the first free
+	// one after it. Unset, the tick after the last that has an input.
+	Tick          uint32 `protobuf:"varint,4,opt,name=tick,proto3" json:"tick,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -452,6 +456,13 @@ func (x *SteerSnakeRequest) GetRequestId() string {
 		return x.RequestId
 	}
 	return ""
+}
+
+func (x *SteerSnakeRequest) GetTick() uint32 {
+	if x != nil {
+		return x.Tick
+	}
+	return 0
 }
 
 type SteerSnakeResponse struct {
@@ -1412,12 +1423,13 @@ const file_snakepit_v1_arcade_service_proto_rawDesc = "" +
 	"\n" +
 	"request_id\x18\x02 \x01(\tR\trequestId\"D\n" +
 	"\x16PauseSnakeGameResponse\x12*\n" +
-	"\x04game\x18\x01 \x01(\v2\x16.snakepit.v1.SnakeGameR\x04game\"\x81\x01\n" +
+	"\x04game\x18\x01 \x01(\v2\x16.snakepit.v1.SnakeGameR\x04game\"\x95\x01\n" +
 	"\x11SteerSnakeRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x124\n" +
 	"\tdirection\x18\x02 \x01(\x0e2\x16.snakepit.v1.DirectionR\tdirection\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x03 \x01(\tR\trequestId\"(\n" +
+	"request_id\x18\x03 \x01(\tR\trequestId\x12\x12\n" +
+	"\x04tick\x18\x04 \x01(\rR\x04tick\"(\n" +
 	"\x12SteerSnakeResponse\x12\x12\n" +
 	"\x04tick\x18\x01 \x01(\rR\x04tick\"\x9a\x01\n" +
 	"\x14TickSnakeGameRequest\x12\x17\n" +

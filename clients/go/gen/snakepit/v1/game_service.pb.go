@@ -1771,9 +1771,11 @@ type AnalyzeBoardRequest struct {
 	// Only overshoot and chain_jumps matter to a lone player's rolls.
 	Rules *Rules `protobuf:"bytes,5,opt,name=rules,proto3" json:"rules,omitempty"`
 	// Where the piece stands, before the last cell. A jump from there is not taken.
-	StartCell     int32 `protobuf:"varint,6,opt,name=start_cell,json=startCell,proto3" json:"start_cell,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	StartCell int32 `protobuf:"varint,6,opt,name=start_cell,json=startCell,proto3" json:"start_cell,omitempty"`
+	// As in CreateGameRequest. Only closed cells matter to a lone player.
+	CellCapacities map[int32]int32 `protobuf:"bytes,7,rep,name=cell_capacities,json=cellCapacities,proto3" json:"cell_capacities,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *AnalyzeBoardRequest) Reset() {
@@ -1846,6 +1848,13 @@ func (x *AnalyzeBoardRequest) GetStartCell() int32 {
 		return x.StartCell
 	}
 	return 0
+}
+
+func (x *AnalyzeBoardRequest) GetCellCapacities() map[int32]int32 {
+	if x != nil {
+		return x.CellCapacities
+	}
+	return nil
 }
 
 type AnalyzeBoardResponse struct {
@@ -2122,7 +2131,7 @@ const file_snakepit_v1_game_service_proto_rawDesc = "" +
 	"\x05event\x18\x01 \x01(\v2\x16.snakepit.v1.GameEventR\x05event\",\n" +
 	"\x11DeleteGameRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\"\x14\n" +
-	"\x12DeleteGameResponse\"\xa2\x03\n" +
+	"\x12DeleteGameResponse\"\xc4\x04\n" +
 	"\x13AnalyzeBoardRequest\x12\x1d\n" +
 	"\n" +
 	"board_size\x18\x01 \x01(\x05R\tboardSize\x12D\n" +
@@ -2132,11 +2141,15 @@ const file_snakepit_v1_game_service_proto_rawDesc = "" +
 	"cell_count\x18\x04 \x01(\x05R\tcellCount\x12(\n" +
 	"\x05rules\x18\x05 \x01(\v2\x12.snakepit.v1.RulesR\x05rules\x12\x1d\n" +
 	"\n" +
-	"start_cell\x18\x06 \x01(\x05R\tstartCell\x1a9\n" +
+	"start_cell\x18\x06 \x01(\x05R\tstartCell\x12]\n" +
+	"\x0fcell_capacities\x18\a \x03(\v24.snakepit.v1.AnalyzeBoardRequest.CellCapacitiesEntryR\x0ecellCapacities\x1a9\n" +
 	"\vSnakesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\x1a:\n" +
 	"\fLaddersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x05R\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\x1aA\n" +
+	"\x13CellCapacitiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\"\xcb\x03\n" +
 	"\x14AnalyzeBoardResponse\x122\n" +
@@ -2199,7 +2212,7 @@ func file_snakepit_v1_game_service_proto_rawDescGZIP() []byte {
 }
 
 var file_snakepit_v1_game_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_snakepit_v1_game_service_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
+var file_snakepit_v1_game_service_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_snakepit_v1_game_service_proto_goTypes = []any{
 	(Refusal)(0),                    // 0: snakepit.v1.Refusal
 	(*CreateGameRequest)(nil),       // 1: snakepit.v1.CreateGameRequest
@@ -2237,77 +2250,79 @@ var file_snakepit_v1_game_service_proto_goTypes = []any{
 	nil,                             // 33: snakepit.v1.ListGamesRequest.LabelsEntry
 	nil,                             // 34: snakepit.v1.AnalyzeBoardRequest.SnakesEntry
 	nil,                             // 35: snakepit.v1.AnalyzeBoardRequest.LaddersEntry
-	(*Rules)(nil),                   // 36: snakepit.v1.Rules
-	(*Game)(nil),                    // 37: snakepit.v1.Game
-	(*durationpb.Duration)(nil),     // 38: google.protobuf.Duration
-	(*Move)(nil),                    // 39: snakepit.v1.Move
-	(*Outcome)(nil),                 // 40: snakepit.v1.Outcome
-	(*GameEvent)(nil),               // 41: snakepit.v1.GameEvent
-	(GameStatus)(0),                 // 42: snakepit.v1.GameStatus
-	(*GameSummary)(nil),             // 43: snakepit.v1.GameSummary
-	(*Player)(nil),                  // 44: snakepit.v1.Player
+	nil,                             // 36: snakepit.v1.AnalyzeBoardRequest.CellCapacitiesEntry
+	(*Rules)(nil),                   // 37: snakepit.v1.Rules
+	(*Game)(nil),                    // 38: snakepit.v1.Game
+	(*durationpb.Duration)(nil),     // 39: google.protobuf.Duration
+	(*Move)(nil),                    // 40: snakepit.v1.Move
+	(*Outcome)(nil),                 // 41: snakepit.v1.Outcome
+	(*GameEvent)(nil),               // 42: snakepit.v1.GameEvent
+	(GameStatus)(0),                 // 43: snakepit.v1.GameStatus
+	(*GameSummary)(nil),             // 44: snakepit.v1.GameSummary
+	(*Player)(nil),                  // 45: snakepit.v1.Player
 }
 var file_snakepit_v1_game_service_proto_depIdxs = []int32{
 	28, // 0: snakepit.v1.CreateGameRequest.snakes:type_name -> snakepit.v1.CreateGameRequest.SnakesEntry
 	29, // 1: snakepit.v1.CreateGameRequest.ladders:type_name -> snakepit.v1.CreateGameRequest.LaddersEntry
 	2,  // 2: snakepit.v1.CreateGameRequest.players:type_name -> snakepit.v1.NewPlayer
-	36, // 3: snakepit.v1.CreateGameRequest.rules:type_name -> snakepit.v1.Rules
+	37, // 3: snakepit.v1.CreateGameRequest.rules:type_name -> snakepit.v1.Rules
 	30, // 4: snakepit.v1.CreateGameRequest.cell_capacities:type_name -> snakepit.v1.CreateGameRequest.CellCapacitiesEntry
 	31, // 5: snakepit.v1.CreateGameRequest.labels:type_name -> snakepit.v1.CreateGameRequest.LabelsEntry
-	37, // 6: snakepit.v1.CreateGameResponse.game:type_name -> snakepit.v1.Game
+	38, // 6: snakepit.v1.CreateGameResponse.game:type_name -> snakepit.v1.Game
 	32, // 7: snakepit.v1.CreateGameResponse.player_tokens:type_name -> snakepit.v1.CreateGameResponse.PlayerTokensEntry
-	38, // 8: snakepit.v1.HoldDiceRequest.reaction:type_name -> google.protobuf.Duration
+	39, // 8: snakepit.v1.HoldDiceRequest.reaction:type_name -> google.protobuf.Duration
 	0,  // 9: snakepit.v1.HoldDiceResponse.refusal:type_name -> snakepit.v1.Refusal
-	38, // 10: snakepit.v1.HoldDiceResponse.wait:type_name -> google.protobuf.Duration
+	39, // 10: snakepit.v1.HoldDiceResponse.wait:type_name -> google.protobuf.Duration
 	0,  // 11: snakepit.v1.RollDiceAndMoveResponse.refusal:type_name -> snakepit.v1.Refusal
-	39, // 12: snakepit.v1.RollDiceAndMoveResponse.move:type_name -> snakepit.v1.Move
-	40, // 13: snakepit.v1.RollDiceAndMoveResponse.outcome:type_name -> snakepit.v1.Outcome
-	37, // 14: snakepit.v1.WatchGameResponse.snapshot:type_name -> snakepit.v1.Game
-	41, // 15: snakepit.v1.WatchGameResponse.event:type_name -> snakepit.v1.GameEvent
-	37, // 16: snakepit.v1.GetGameResponse.game:type_name -> snakepit.v1.Game
-	42, // 17: snakepit.v1.ListGamesRequest.status:type_name -> snakepit.v1.GameStatus
+	40, // 12: snakepit.v1.RollDiceAndMoveResponse.move:type_name -> snakepit.v1.Move
+	41, // 13: snakepit.v1.RollDiceAndMoveResponse.outcome:type_name -> snakepit.v1.Outcome
+	38, // 14: snakepit.v1.WatchGameResponse.snapshot:type_name -> snakepit.v1.Game
+	42, // 15: snakepit.v1.WatchGameResponse.event:type_name -> snakepit.v1.GameEvent
+	38, // 16: snakepit.v1.GetGameResponse.game:type_name -> snakepit.v1.Game
+	43, // 17: snakepit.v1.ListGamesRequest.status:type_name -> snakepit.v1.GameStatus
 	33, // 18: snakepit.v1.ListGamesRequest.labels:type_name -> snakepit.v1.ListGamesRequest.LabelsEntry
-	43, // 19: snakepit.v1.ListGamesResponse.games:type_name -> snakepit.v1.GameSummary
+	44, // 19: snakepit.v1.ListGamesResponse.games:type_name -> snakepit.v1.GameSummary
 	2,  // 20: snakepit.v1.JoinGameRequest.player:type_name -> snakepit.v1.NewPlayer
-	44, // 21: snakepit.v1.JoinGameResponse.player:type_name -> snakepit.v1.Player
-	41, // 22: snakepit.v1.StartGameResponse.event:type_name -> snakepit.v1.GameEvent
-	41, // 23: snakepit.v1.LeaveGameResponse.event:type_name -> snakepit.v1.GameEvent
-	41, // 24: snakepit.v1.CancelGameResponse.event:type_name -> snakepit.v1.GameEvent
-	41, // 25: snakepit.v1.SetCellCapacityResponse.event:type_name -> snakepit.v1.GameEvent
+	45, // 21: snakepit.v1.JoinGameResponse.player:type_name -> snakepit.v1.Player
+	42, // 22: snakepit.v1.StartGameResponse.event:type_name -> snakepit.v1.GameEvent
+	42, // 23: snakepit.v1.LeaveGameResponse.event:type_name -> snakepit.v1.GameEvent
+	42, // 24: snakepit.v1.CancelGameResponse.event:type_name -> snakepit.v1.GameEvent
+	42, // 25: snakepit.v1.SetCellCapacityResponse.event:type_name -> snakepit.v1.GameEvent
 	34, // 26: snakepit.v1.AnalyzeBoardRequest.snakes:type_name -> snakepit.v1.AnalyzeBoardRequest.SnakesEntry
 	35, // 27: snakepit.v1.AnalyzeBoardRequest.ladders:type_name -> snakepit.v1.AnalyzeBoardRequest.LaddersEntry
-	36, // 28: snakepit.v1.AnalyzeBoardRequest.rules:type_name -> snakepit.v1.Rules
-	1,  // 29: snakepit.v1.GameService.CreateGame:input_type -> snakepit.v1.CreateGameRequest
-	4,  // 30: snakepit.v1.GameService.HoldDice:input_type -> snakepit.v1.HoldDiceRequest
-	6,  // 31: snakepit.v1.GameService.RollDiceAndMove:input_type -> snakepit.v1.RollDiceAndMoveRequest
-	8,  // 32: snakepit.v1.GameService.WatchGame:input_type -> snakepit.v1.WatchGameRequest
-	10, // 33: snakepit.v1.GameService.GetGame:input_type -> snakepit.v1.GetGameRequest
-	12, // 34: snakepit.v1.GameService.ListGames:input_type -> snakepit.v1.ListGamesRequest
-	14, // 35: snakepit.v1.GameService.JoinGame:input_type -> snakepit.v1.JoinGameRequest
-	16, // 36: snakepit.v1.GameService.StartGame:input_type -> snakepit.v1.StartGameRequest
-	18, // 37: snakepit.v1.GameService.LeaveGame:input_type -> snakepit.v1.LeaveGameRequest
-	20, // 38: snakepit.v1.GameService.CancelGame:input_type -> snakepit.v1.CancelGameRequest
-	22, // 39: snakepit.v1.GameService.SetCellCapacity:input_type -> snakepit.v1.SetCellCapacityRequest
-	24, // 40: snakepit.v1.GameService.DeleteGame:input_type -> snakepit.v1.DeleteGameRequest
-	26, // 41: snakepit.v1.GameService.AnalyzeBoard:input_type -> snakepit.v1.AnalyzeBoardRequest
-	3,  // 42: snakepit.v1.GameService.CreateGame:output_type -> snakepit.v1.CreateGameResponse
-	5,  // 43: snakepit.v1.GameService.HoldDice:output_type -> snakepit.v1.HoldDiceResponse
-	7,  // 44: snakepit.v1.GameService.RollDiceAndMove:output_type -> snakepit.v1.RollDiceAndMoveResponse
-	9,  // 45: snakepit.v1.GameService.WatchGame:output_type -> snakepit.v1.WatchGameResponse
-	11, // 46: snakepit.v1.GameService.GetGame:output_type -> snakepit.v1.GetGameResponse
-	13, // 47: snakepit.v1.GameService.ListGames:output_type -> snakepit.v1.ListGamesResponse
-	15, // 48: snakepit.v1.GameService.JoinGame:output_type -> snakepit.v1.JoinGameResponse
-	17, // 49: snakepit.v1.GameService.StartGame:output_type -> snakepit.v1.StartGameResponse
-	19, // 50: snakepit.v1.GameService.LeaveGame:output_type -> snakepit.v1.LeaveGameResponse
-	21, // 51: snakepit.v1.GameService.CancelGame:output_type -> snakepit.v1.CancelGameResponse
-	23, // 52: snakepit.v1.GameService.SetCellCapacity:output_type -> snakepit.v1.SetCellCapacityResponse
-	25, // 53: snakepit.v1.GameService.DeleteGame:output_type -> snakepit.v1.DeleteGameResponse
-	27, // 54: snakepit.v1.GameService.AnalyzeBoard:output_type -> snakepit.v1.AnalyzeBoardResponse
-	42, // [42:55] is the sub-list for method output_type
-	29, // [29:42] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	37, // 28: snakepit.v1.AnalyzeBoardRequest.rules:type_name -> snakepit.v1.Rules
+	36, // 29: snakepit.v1.AnalyzeBoardRequest.cell_capacities:type_name -> snakepit.v1.AnalyzeBoardRequest.CellCapacitiesEntry
+	1,  // 30: snakepit.v1.GameService.CreateGame:input_type -> snakepit.v1.CreateGameRequest
+	4,  // 31: snakepit.v1.GameService.HoldDice:input_type -> snakepit.v1.HoldDiceRequest
+	6,  // 32: snakepit.v1.GameService.RollDiceAndMove:input_type -> snakepit.v1.RollDiceAndMoveRequest
+	8,  // 33: snakepit.v1.GameService.WatchGame:input_type -> snakepit.v1.WatchGameRequest
+	10, // 34: snakepit.v1.GameService.GetGame:input_type -> snakepit.v1.GetGameRequest
+	12, // 35: snakepit.v1.GameService.ListGames:input_type -> snakepit.v1.ListGamesRequest
+	14, // 36: snakepit.v1.GameService.JoinGame:input_type -> snakepit.v1.JoinGameRequest
+	16, // 37: snakepit.v1.GameService.StartGame:input_type -> snakepit.v1.StartGameRequest
+	18, // 38: snakepit.v1.GameService.LeaveGame:input_type -> snakepit.v1.LeaveGameRequest
+	20, // 39: snakepit.v1.GameService.CancelGame:input_type -> snakepit.v1.CancelGameRequest
+	22, // 40: snakepit.v1.GameService.SetCellCapacity:input_type -> snakepit.v1.SetCellCapacityRequest
+	24, // 41: snakepit.v1.GameService.DeleteGame:input_type -> snakepit.v1.DeleteGameRequest
+	26, // 42: snakepit.v1.GameService.AnalyzeBoard:input_type -> snakepit.v1.AnalyzeBoardRequest
+	3,  // 43: snakepit.v1.GameService.CreateGame:output_type -> snakepit.v1.CreateGameResponse
+	5,  // 44: snakepit.v1.GameService.HoldDice:output_type -> snakepit.v1.HoldDiceResponse
+	7,  // 45: snakepit.v1.GameService.RollDiceAndMove:output_type -> snakepit.v1.RollDiceAndMoveResponse
+	9,  // 46: snakepit.v1.GameService.WatchGame:output_type -> snakepit.v1.WatchGameResponse
+	11, // 47: snakepit.v1.GameService.GetGame:output_type -> snakepit.v1.GetGameResponse
+	13, // 48: snakepit.v1.GameService.ListGames:output_type -> snakepit.v1.ListGamesResponse
+	15, // 49: snakepit.v1.GameService.JoinGame:output_type -> snakepit.v1.JoinGameResponse
+	17, // 50: snakepit.v1.GameService.StartGame:output_type -> snakepit.v1.StartGameResponse
+	19, // 51: snakepit.v1.GameService.LeaveGame:output_type -> snakepit.v1.LeaveGameResponse
+	21, // 52: snakepit.v1.GameService.CancelGame:output_type -> snakepit.v1.CancelGameResponse
+	23, // 53: snakepit.v1.GameService.SetCellCapacity:output_type -> snakepit.v1.SetCellCapacityResponse
+	25, // 54: snakepit.v1.GameService.DeleteGame:output_type -> snakepit.v1.DeleteGameResponse
+	27, // 55: snakepit.v1.GameService.AnalyzeBoard:output_type -> snakepit.v1.AnalyzeBoardResponse
+	43, // [43:56] is the sub-list for method output_type
+	30, // [30:43] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_snakepit_v1_game_service_proto_init() }
@@ -2335,7 +2350,7 @@ func file_snakepit_v1_game_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_snakepit_v1_game_service_proto_rawDesc), len(file_snakepit_v1_game_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   35,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -16,7 +16,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from snakepit.v1 import common_pb2 as snakepit_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18snakepit/v1/arcade.proto\x12\x0bsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/common.proto\"\xc2\x05\n\tSnakeGame\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12(\n\x06status\x18\x02 \x01(\x0e\x32\x18.snakepit.v1.SnakeStatus\x12,\n\x08settings\x18\x03 \x01(\x0b\x32\x1a.snakepit.v1.SnakeSettings\x12\x0c\n\x04tick\x18\x04 \x01(\r\x12#\n\x04\x62ody\x18\x05 \x03(\x0b\x32\x15.snakepit.v1.GridCell\x12)\n\tdirection\x18\x06 \x01(\x0e\x32\x16.snakepit.v1.Direction\x12&\n\x06queued\x18\x07 \x03(\x0e\x32\x16.snakepit.v1.Direction\x12\x1f\n\x04\x66ood\x18\x08 \x01(\x0b\x32\x11.snakepit.v1.Food\x12\r\n\x05score\x18\t \x01(\x05\x12\x30\n\rtick_interval\x18\n \x01(\x0b\x32\x19.google.protobuf.Duration\x12\"\n\x03\x65nd\x18\x0b \x01(\x0e\x32\x15.snakepit.v1.SnakeEnd\x12+\n\nrandomness\x18\x0c \x01(\x0b\x32\x17.snakepit.v1.Randomness\x12\x16\n\x0erequire_tokens\x18\r \x01(\x08\x12/\n\x0b\x63reate_time\x18\x0e \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x32\n\x06labels\x18\x0f \x03(\x0b\x32\".snakepit.v1.SnakeGame.LabelsEntry\x12\x14\n\x0cleaderboards\x18\x10 \x03(\t\x12\x0f\n\x07user_id\x18\x11 \x01(\t\x12\x13\n\x0bplayer_name\x18\x12 \x01(\t\x12\x14\n\x0cmembers_only\x18\x13 \x01(\x08\x12\x15\n\rrules_version\x18\x15 \x01(\r\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xe0\x02\n\rSnakeSettings\x12\x0c\n\x04rows\x18\x01 \x01(\x05\x12\x0f\n\x07\x63olumns\x18\x02 \x01(\x05\x12$\n\x05start\x18\x03 \x01(\x0b\x32\x15.snakepit.v1.GridCell\x12\x0c\n\x04wrap\x18\x04 \x01(\x08\x12(\n\tobstacles\x18\x05 \x03(\x0b\x32\x15.snakepit.v1.GridCell\x12)\n\nfood_kinds\x18\x06 \x03(\x0b\x32\x15.snakepit.v1.FoodKind\x12\x14\n\x0cmanual_clock\x18\x07 \x01(\x08\x12\x30\n\rtick_interval\x18\x08 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x34\n\x11min_tick_interval\x18\t \x01(\x0b\x32\x19.google.protobuf.Duration\x12)\n\tautopilot\x18\n \x01(\x0e\x32\x16.snakepit.v1.Autopilot\"\'\n\x08GridCell\x12\x0b\n\x03row\x18\x01 \x01(\x05\x12\x0e\n\x06\x63olumn\x18\x02 \x01(\x05\"\x89\x01\n\x08\x46oodKind\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x06points\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\'\n\x06\x65\x66\x66\x65\x63t\x18\x03 \x01(\x0e\x32\x17.snakepit.v1.FoodEffect\x12\x0e\n\x06weight\x18\x04 \x01(\x05\x12\x16\n\x0elifetime_ticks\x18\x05 \x01(\x05\x42\t\n\x07_points\"O\n\x04\x46ood\x12#\n\x04\x63\x65ll\x18\x01 \x01(\x0b\x32\x15.snakepit.v1.GridCell\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x14\n\x0c\x65xpires_tick\x18\x03 \x01(\r\"\xe8\x01\n\tSnakeStep\x12\x0c\n\x04tick\x18\x01 \x01(\r\x12#\n\x04head\x18\x02 \x01(\x0b\x32\x15.snakepit.v1.GridCell\x12\x0e\n\x06length\x18\x03 \x01(\x05\x12)\n\tdirection\x18\x04 \x01(\x0e\x32\x16.snakepit.v1.Direction\x12\r\n\x05score\x18\x05 \x01(\x05\x12\x0b\n\x03\x61te\x18\x06 \x01(\t\x12\x1f\n\x04\x66ood\x18\x07 \x01(\x0b\x32\x11.snakepit.v1.Food\x12\x30\n\rtick_interval\x18\x08 \x01(\x0b\x32\x19.google.protobuf.Duration\"\x98\x01\n\x0bSnakeReplay\x12,\n\x08settings\x18\x01 \x01(\x0b\x32\x1a.snakepit.v1.SnakeSettings\x12\x0c\n\x04seed\x18\x02 \x01(\t\x12\'\n\x06inputs\x18\x03 \x03(\x0b\x32\x17.snakepit.v1.SnakeInput\x12\r\n\x05ticks\x18\x04 \x01(\r\x12\x15\n\rrules_version\x18\x05 \x01(\r\"E\n\nSnakeInput\x12\x0c\n\x04tick\x18\x01 \x01(\r\x12)\n\tdirection\x18\x02 \x01(\x0e\x32\x16.snakepit.v1.Direction*\x8d\x01\n\x0bSnakeStatus\x12\x1c\n\x18SNAKE_STATUS_UNSPECIFIED\x10\x00\x12\x16\n\x12SNAKE_STATUS_READY\x10\x01\x12\x18\n\x14SNAKE_STATUS_RUNNING\x10\x02\x12\x17\n\x13SNAKE_STATUS_PAUSED\x10\x03\x12\x15\n\x11SNAKE_STATUS_OVER\x10\x04*\xcf\x01\n\x08SnakeEnd\x12\x19\n\x15SNAKE_END_UNSPECIFIED\x10\x00\x12\x16\n\x12SNAKE_END_HIT_WALL\x10\x01\x12\x16\n\x12SNAKE_END_HIT_SELF\x10\x02\x12\x1a\n\x16SNAKE_END_HIT_OBSTACLE\x10\x03\x12\x16\n\x12SNAKE_END_POISONED\x10\x04\x12\x18\n\x14SNAKE_END_BOARD_FULL\x10\x05\x12\x15\n\x11SNAKE_END_GAVE_UP\x10\x06\x12\x13\n\x0fSNAKE_END_LIMIT\x10\x07*u\n\tDirection\x12\x19\n\x15\x44IRECTION_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x44IRECTION_UP\x10\x01\x12\x12\n\x0e\x44IRECTION_DOWN\x10\x02\x12\x12\n\x0e\x44IRECTION_LEFT\x10\x03\x12\x13\n\x0f\x44IRECTION_RIGHT\x10\x04*q\n\tAutopilot\x12\x19\n\x15\x41UTOPILOT_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x41UTOPILOT_NONE\x10\x01\x12\x1b\n\x17\x41UTOPILOT_SHORTEST_PATH\x10\x02\x12\x18\n\x14\x41UTOPILOT_FILL_BOARD\x10\x03*t\n\nFoodEffect\x12\x1b\n\x17\x46OOD_EFFECT_UNSPECIFIED\x10\x00\x12\x14\n\x10\x46OOD_EFFECT_GROW\x10\x01\x12\x1b\n\x17\x46OOD_EFFECT_KEEP_LENGTH\x10\x02\x12\x16\n\x12\x46OOD_EFFECT_SHRINK\x10\x03\x42\x41\n\x0bsnakepit.v1B\x0b\x41rcadeProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18snakepit/v1/arcade.proto\x12\x0bsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/common.proto\"\xd8\x05\n\tSnakeGame\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12(\n\x06status\x18\x02 \x01(\x0e\x32\x18.snakepit.v1.SnakeStatus\x12,\n\x08settings\x18\x03 \x01(\x0b\x32\x1a.snakepit.v1.SnakeSettings\x12\x0c\n\x04tick\x18\x04 \x01(\r\x12#\n\x04\x62ody\x18\x05 \x03(\x0b\x32\x15.snakepit.v1.GridCell\x12)\n\tdirection\x18\x06 \x01(\x0e\x32\x16.snakepit.v1.Direction\x12&\n\x06queued\x18\x07 \x03(\x0e\x32\x16.snakepit.v1.Direction\x12\x1f\n\x04\x66ood\x18\x08 \x01(\x0b\x32\x11.snakepit.v1.Food\x12\r\n\x05score\x18\t \x01(\x05\x12\x30\n\rtick_interval\x18\n \x01(\x0b\x32\x19.google.protobuf.Duration\x12\"\n\x03\x65nd\x18\x0b \x01(\x0e\x32\x15.snakepit.v1.SnakeEnd\x12+\n\nrandomness\x18\x0c \x01(\x0b\x32\x17.snakepit.v1.Randomness\x12\x16\n\x0erequire_tokens\x18\r \x01(\x08\x12/\n\x0b\x63reate_time\x18\x0e \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x32\n\x06labels\x18\x0f \x03(\x0b\x32\".snakepit.v1.SnakeGame.LabelsEntry\x12\x14\n\x0cleaderboards\x18\x10 \x03(\t\x12\x0f\n\x07user_id\x18\x11 \x01(\t\x12\x13\n\x0bplayer_name\x18\x12 \x01(\t\x12\x14\n\x0cmembers_only\x18\x13 \x01(\x08\x12\x14\n\x0cqueued_ticks\x18\x14 \x03(\r\x12\x15\n\rrules_version\x18\x15 \x01(\r\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xe0\x02\n\rSnakeSettings\x12\x0c\n\x04rows\x18\x01 \x01(\x05\x12\x0f\n\x07\x63olumns\x18\x02 \x01(\x05\x12$\n\x05start\x18\x03 \x01(\x0b\x32\x15.snakepit.v1.GridCell\x12\x0c\n\x04wrap\x18\x04 \x01(\x08\x12(\n\tobstacles\x18\x05 \x03(\x0b\x32\x15.snakepit.v1.GridCell\x12)\n\nfood_kinds\x18\x06 \x03(\x0b\x32\x15.snakepit.v1.FoodKind\x12\x14\n\x0cmanual_clock\x18\x07 \x01(\x08\x12\x30\n\rtick_interval\x18\x08 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x34\n\x11min_tick_interval\x18\t \x01(\x0b\x32\x19.google.protobuf.Duration\x12)\n\tautopilot\x18\n \x01(\x0e\x32\x16.snakepit.v1.Autopilot\"\'\n\x08GridCell\x12\x0b\n\x03row\x18\x01 \x01(\x05\x12\x0e\n\x06\x63olumn\x18\x02 \x01(\x05\"\x89\x01\n\x08\x46oodKind\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x06points\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\'\n\x06\x65\x66\x66\x65\x63t\x18\x03 \x01(\x0e\x32\x17.snakepit.v1.FoodEffect\x12\x0e\n\x06weight\x18\x04 \x01(\x05\x12\x16\n\x0elifetime_ticks\x18\x05 \x01(\x05\x42\t\n\x07_points\"O\n\x04\x46ood\x12#\n\x04\x63\x65ll\x18\x01 \x01(\x0b\x32\x15.snakepit.v1.GridCell\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x14\n\x0c\x65xpires_tick\x18\x03 \x01(\r\"\xe8\x01\n\tSnakeStep\x12\x0c\n\x04tick\x18\x01 \x01(\r\x12#\n\x04head\x18\x02 \x01(\x0b\x32\x15.snakepit.v1.GridCell\x12\x0e\n\x06length\x18\x03 \x01(\x05\x12)\n\tdirection\x18\x04 \x01(\x0e\x32\x16.snakepit.v1.Direction\x12\r\n\x05score\x18\x05 \x01(\x05\x12\x0b\n\x03\x61te\x18\x06 \x01(\t\x12\x1f\n\x04\x66ood\x18\x07 \x01(\x0b\x32\x11.snakepit.v1.Food\x12\x30\n\rtick_interval\x18\x08 \x01(\x0b\x32\x19.google.protobuf.Duration\"\x98\x01\n\x0bSnakeReplay\x12,\n\x08settings\x18\x01 \x01(\x0b\x32\x1a.snakepit.v1.SnakeSettings\x12\x0c\n\x04seed\x18\x02 \x01(\t\x12\'\n\x06inputs\x18\x03 \x03(\x0b\x32\x17.snakepit.v1.SnakeInput\x12\r\n\x05ticks\x18\x04 \x01(\r\x12\x15\n\rrules_version\x18\x05 \x01(\r\"E\n\nSnakeInput\x12\x0c\n\x04tick\x18\x01 \x01(\r\x12)\n\tdirection\x18\x02 \x01(\x0e\x32\x16.snakepit.v1.Direction*\x8d\x01\n\x0bSnakeStatus\x12\x1c\n\x18SNAKE_STATUS_UNSPECIFIED\x10\x00\x12\x16\n\x12SNAKE_STATUS_READY\x10\x01\x12\x18\n\x14SNAKE_STATUS_RUNNING\x10\x02\x12\x17\n\x13SNAKE_STATUS_PAUSED\x10\x03\x12\x15\n\x11SNAKE_STATUS_OVER\x10\x04*\xcf\x01\n\x08SnakeEnd\x12\x19\n\x15SNAKE_END_UNSPECIFIED\x10\x00\x12\x16\n\x12SNAKE_END_HIT_WALL\x10\x01\x12\x16\n\x12SNAKE_END_HIT_SELF\x10\x02\x12\x1a\n\x16SNAKE_END_HIT_OBSTACLE\x10\x03\x12\x16\n\x12SNAKE_END_POISONED\x10\x04\x12\x18\n\x14SNAKE_END_BOARD_FULL\x10\x05\x12\x15\n\x11SNAKE_END_GAVE_UP\x10\x06\x12\x13\n\x0fSNAKE_END_LIMIT\x10\x07*u\n\tDirection\x12\x19\n\x15\x44IRECTION_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x44IRECTION_UP\x10\x01\x12\x12\n\x0e\x44IRECTION_DOWN\x10\x02\x12\x12\n\x0e\x44IRECTION_LEFT\x10\x03\x12\x13\n\x0f\x44IRECTION_RIGHT\x10\x04*q\n\tAutopilot\x12\x19\n\x15\x41UTOPILOT_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x41UTOPILOT_NONE\x10\x01\x12\x1b\n\x17\x41UTOPILOT_SHORTEST_PATH\x10\x02\x12\x18\n\x14\x41UTOPILOT_FILL_BOARD\x10\x03*t\n\nFoodEffect\x12\x1b\n\x17\x46OOD_EFFECT_UNSPECIFIED\x10\x00\x12\x14\n\x10\x46OOD_EFFECT_GROW\x10\x01\x12\x1b\n\x17\x46OOD_EFFECT_KEEP_LENGTH\x10\x02\x12\x16\n\x12\x46OOD_EFFECT_SHRINK\x10\x03\x42\x41\n\x0bsnakepit.v1B\x0b\x41rcadeProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'snakepit.v1.arcade_pb2', globals())
@@ -26,32 +26,32 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._serialized_options = b'\n\013snakepit.v1B\013ArcadeProtoP\001Z#snakepit/gen/snakepit/v1;snakepitv1'
   _SNAKEGAME_LABELSENTRY._options = None
   _SNAKEGAME_LABELSENTRY._serialized_options = b'8\001'
-  _SNAKESTATUS._serialized_start=1920
-  _SNAKESTATUS._serialized_end=2061
-  _SNAKEEND._serialized_start=2064
-  _SNAKEEND._serialized_end=2271
-  _DIRECTION._serialized_start=2273
-  _DIRECTION._serialized_end=2390
-  _AUTOPILOT._serialized_start=2392
-  _AUTOPILOT._serialized_end=2505
-  _FOODEFFECT._serialized_start=2507
-  _FOODEFFECT._serialized_end=2623
+  _SNAKESTATUS._serialized_start=1942
+  _SNAKESTATUS._serialized_end=2083
+  _SNAKEEND._serialized_start=2086
+  _SNAKEEND._serialized_end=2293
+  _DIRECTION._serialized_start=2295
+  _DIRECTION._serialized_end=2412
+  _AUTOPILOT._serialized_start=2414
+  _AUTOPILOT._serialized_end=2527
+  _FOODEFFECT._serialized_start=2529
+  _FOODEFFECT._serialized_end=2645
   _SNAKEGAME._serialized_start=133
-  _SNAKEGAME._serialized_end=839
-  _SNAKEGAME_LABELSENTRY._serialized_start=794
-  _SNAKEGAME_LABELSENTRY._serialized_end=839
-  _SNAKESETTINGS._serialized_start=842
-  _SNAKESETTINGS._serialized_end=1194
-  _GRIDCELL._serialized_start=1196
-  _GRIDCELL._serialized_end=1235
-  _FOODKIND._serialized_start=1238
-  _FOODKIND._serialized_end=1375
-  _FOOD._serialized_start=1377
-  _FOOD._serialized_end=1456
-  _SNAKESTEP._serialized_start=1459
-  _SNAKESTEP._serialized_end=1691
-  _SNAKEREPLAY._serialized_start=1694
-  _SNAKEREPLAY._serialized_end=1846
-  _SNAKEINPUT._serialized_start=1848
-  _SNAKEINPUT._serialized_end=1917
+  _SNAKEGAME._serialized_end=861
+  _SNAKEGAME_LABELSENTRY._serialized_start=816
+  _SNAKEGAME_LABELSENTRY._serialized_end=861
+  _SNAKESETTINGS._serialized_start=864
+  _SNAKESETTINGS._serialized_end=1216
+  _GRIDCELL._serialized_start=1218
+  _GRIDCELL._serialized_end=1257
+  _FOODKIND._serialized_start=1260
+  _FOODKIND._serialized_end=1397
+  _FOOD._serialized_start=1399
+  _FOOD._serialized_end=1478
+  _SNAKESTEP._serialized_start=1481
+  _SNAKESTEP._serialized_end=1713
+  _SNAKEREPLAY._serialized_start=1716
+  _SNAKEREPLAY._serialized_end=1868
+  _SNAKEINPUT._serialized_start=1870
+  _SNAKEINPUT._serialized_end=1939
 # @@protoc_insertion_point(module_scope)

@@ -80,7 +80,7 @@ FOOD_EFFECT_KEEP_LENGTH: FoodEffect
 FOOD_EFFECT_SHRINK: FoodEffect
 
 class SnakeGame(_message.Message):
-    __slots__ = ("game_id", "status", "settings", "tick", "body", "direction", "queued", "food", "score", "tick_interval", "end", "randomness", "require_tokens", "create_time", "labels", "leaderboards", "user_id", "player_name", "members_only", "rules_version")
+    __slots__ = ("game_id", "status", "settings", "tick", "body", "direction", "queued", "food", "score", "tick_interval", "end", "randomness", "require_tokens", "create_time", "labels", "leaderboards", "user_id", "player_name", "members_only", "queued_ticks", "rules_version")
     class LabelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -107,6 +107,7 @@ class SnakeGame(_message.Message):
     USER_ID_FIELD_NUMBER: _ClassVar[int]
     PLAYER_NAME_FIELD_NUMBER: _ClassVar[int]
     MEMBERS_ONLY_FIELD_NUMBER: _ClassVar[int]
+    QUEUED_TICKS_FIELD_NUMBER: _ClassVar[int]
     RULES_VERSION_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     status: SnakeStatus
@@ -127,8 +128,9 @@ class SnakeGame(_message.Message):
     user_id: str
     player_name: str
     members_only: bool
+    queued_ticks: _containers.RepeatedScalarFieldContainer[int]
     rules_version: int
-    def __init__(self, game_id: _Optional[str] = ..., status: _Optional[_Union[SnakeStatus, str]] = ..., settings: _Optional[_Union[SnakeSettings, _Mapping]] = ..., tick: _Optional[int] = ..., body: _Optional[_Iterable[_Union[GridCell, _Mapping]]] = ..., direction: _Optional[_Union[Direction, str]] = ..., queued: _Optional[_Iterable[_Union[Direction, str]]] = ..., food: _Optional[_Union[Food, _Mapping]] = ..., score: _Optional[int] = ..., tick_interval: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., end: _Optional[_Union[SnakeEnd, str]] = ..., randomness: _Optional[_Union[_common_pb2.Randomness, _Mapping]] = ..., require_tokens: _Optional[bool] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., labels: _Optional[_Mapping[str, str]] = ..., leaderboards: _Optional[_Iterable[str]] = ..., user_id: _Optional[str] = ..., player_name: _Optional[str] = ..., members_only: _Optional[bool] = ..., rules_version: _Optional[int] = ...) -> None: ...
+    def __init__(self, game_id: _Optional[str] = ..., status: _Optional[_Union[SnakeStatus, str]] = ..., settings: _Optional[_Union[SnakeSettings, _Mapping]] = ..., tick: _Optional[int] = ..., body: _Optional[_Iterable[_Union[GridCell, _Mapping]]] = ..., direction: _Optional[_Union[Direction, str]] = ..., queued: _Optional[_Iterable[_Union[Direction, str]]] = ..., food: _Optional[_Union[Food, _Mapping]] = ..., score: _Optional[int] = ..., tick_interval: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., end: _Optional[_Union[SnakeEnd, str]] = ..., randomness: _Optional[_Union[_common_pb2.Randomness, _Mapping]] = ..., require_tokens: _Optional[bool] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., labels: _Optional[_Mapping[str, str]] = ..., leaderboards: _Optional[_Iterable[str]] = ..., user_id: _Optional[str] = ..., player_name: _Optional[str] = ..., members_only: _Optional[bool] = ..., queued_ticks: _Optional[_Iterable[int]] = ..., rules_version: _Optional[int] = ...) -> None: ...
 
 class SnakeSettings(_message.Message):
     __slots__ = ("rows", "columns", "start", "wrap", "obstacles", "food_kinds", "manual_clock", "tick_interval", "min_tick_interval", "autopilot")

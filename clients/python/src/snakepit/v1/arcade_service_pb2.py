@@ -15,7 +15,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from snakepit.v1 import arcade_pb2 as snakepit_dot_v1_dot_arcade__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n snakepit/v1/arcade_service.proto\x12\x0bsnakepit.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/arcade.proto\"\xc2\x02\n\x16\x43reateSnakeGameRequest\x12,\n\x08settings\x18\x01 \x01(\x0b\x32\x1a.snakepit.v1.SnakeSettings\x12\x0c\n\x04seed\x18\x02 \x01(\t\x12\x16\n\x0erequire_tokens\x18\x03 \x01(\x08\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12?\n\x06labels\x18\x05 \x03(\x0b\x32/.snakepit.v1.CreateSnakeGameRequest.LabelsEntry\x12\x14\n\x0cleaderboards\x18\x06 \x03(\t\x12\x0f\n\x07user_id\x18\x07 \x01(\t\x12\x13\n\x0bplayer_name\x18\x08 \x01(\t\x12\x14\n\x0cmembers_only\x18\t \x01(\x08\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"f\n\x17\x43reateSnakeGameResponse\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12$\n\x04game\x18\x02 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\x12\x14\n\x0cplayer_token\x18\x03 \x01(\t\"<\n\x15StartSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\">\n\x16StartSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"<\n\x15PauseSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\">\n\x16PauseSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"c\n\x11SteerSnakeRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12)\n\tdirection\x18\x02 \x01(\x0e\x32\x16.snakepit.v1.Direction\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\"\n\x12SteerSnakeResponse\x12\x0c\n\x04tick\x18\x01 \x01(\r\"u\n\x14TickSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\x12)\n\tdirection\x18\x03 \x01(\x0e\x32\x16.snakepit.v1.Direction\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"=\n\x15TickSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"&\n\x13\x45ndSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"<\n\x14\x45ndSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"&\n\x13GetSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"<\n\x14GetSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"\xe8\x01\n\x15ListSnakeGamesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12(\n\x06status\x18\x03 \x01(\x0e\x32\x18.snakepit.v1.SnakeStatus\x12>\n\x06labels\x18\x04 \x03(\x0b\x32..snakepit.v1.ListSnakeGamesRequest.LabelsEntry\x12\x0f\n\x07user_id\x18\x05 \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"_\n\x16ListSnakeGamesResponse\x12,\n\x05games\x18\x01 \x03(\x0b\x32\x1d.snakepit.v1.SnakeGameSummary\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xef\x02\n\x10SnakeGameSummary\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12(\n\x06status\x18\x02 \x01(\x0e\x32\x18.snakepit.v1.SnakeStatus\x12/\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05score\x18\x04 \x01(\x05\x12\"\n\x03\x65nd\x18\x05 \x01(\x0e\x32\x15.snakepit.v1.SnakeEnd\x12,\n\x08\x65nd_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x39\n\x06labels\x18\x07 \x03(\x0b\x32).snakepit.v1.SnakeGameSummary.LabelsEntry\x12\x0f\n\x07user_id\x18\x08 \x01(\t\x12\x13\n\x0bplayer_name\x18\t \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"<\n\x15WatchSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nheartbeats\x18\x02 \x01(\x08\"v\n\x16WatchSnakeGameResponse\x12*\n\x08snapshot\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGameH\x00\x12&\n\x04step\x18\x02 \x01(\x0b\x32\x16.snakepit.v1.SnakeStepH\x00\x42\x08\n\x06update\"(\n\x15GetSnakeReplayRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"B\n\x16GetSnakeReplayResponse\x12(\n\x06replay\x18\x01 \x01(\x0b\x32\x18.snakepit.v1.SnakeReplay\"B\n\x16PlaySnakeReplayRequest\x12(\n\x06replay\x18\x01 \x01(\x0b\x32\x18.snakepit.v1.SnakeReplay\"w\n\x17PlaySnakeReplayResponse\x12*\n\x08snapshot\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGameH\x00\x12&\n\x04step\x18\x02 \x01(\x0b\x32\x16.snakepit.v1.SnakeStepH\x00\x42\x08\n\x06update2\x85\x08\n\rArcadeService\x12\\\n\x0f\x43reateSnakeGame\x12#.snakepit.v1.CreateSnakeGameRequest\x1a$.snakepit.v1.CreateSnakeGameResponse\x12Y\n\x0eStartSnakeGame\x12\".snakepit.v1.StartSnakeGameRequest\x1a#.snakepit.v1.StartSnakeGameResponse\x12Y\n\x0ePauseSnakeGame\x12\".snakepit.v1.PauseSnakeGameRequest\x1a#.snakepit.v1.PauseSnakeGameResponse\x12M\n\nSteerSnake\x12\x1e.snakepit.v1.SteerSnakeRequest\x1a\x1f.snakepit.v1.SteerSnakeResponse\x12V\n\rTickSnakeGame\x12!.snakepit.v1.TickSnakeGameRequest\x1a\".snakepit.v1.TickSnakeGameResponse\x12X\n\x0c\x45ndSnakeGame\x12 .snakepit.v1.EndSnakeGameRequest\x1a!.snakepit.v1.EndSnakeGameResponse\"\x03\x90\x02\x02\x12X\n\x0cGetSnakeGame\x12 .snakepit.v1.GetSnakeGameRequest\x1a!.snakepit.v1.GetSnakeGameResponse\"\x03\x90\x02\x01\x12^\n\x0eListSnakeGames\x12\".snakepit.v1.ListSnakeGamesRequest\x1a#.snakepit.v1.ListSnakeGamesResponse\"\x03\x90\x02\x01\x12`\n\x0eWatchSnakeGame\x12\".snakepit.v1.WatchSnakeGameRequest\x1a#.snakepit.v1.WatchSnakeGameResponse\"\x03\x90\x02\x01\x30\x01\x12^\n\x0eGetSnakeReplay\x12\".snakepit.v1.GetSnakeReplayRequest\x1a#.snakepit.v1.GetSnakeReplayResponse\"\x03\x90\x02\x01\x12\x63\n\x0fPlaySnakeReplay\x12#.snakepit.v1.PlaySnakeReplayRequest\x1a$.snakepit.v1.PlaySnakeReplayResponse\"\x03\x90\x02\x01\x30\x01\x42H\n\x0bsnakepit.v1B\x12\x41rcadeServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n snakepit/v1/arcade_service.proto\x12\x0bsnakepit.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/arcade.proto\"\xc2\x02\n\x16\x43reateSnakeGameRequest\x12,\n\x08settings\x18\x01 \x01(\x0b\x32\x1a.snakepit.v1.SnakeSettings\x12\x0c\n\x04seed\x18\x02 \x01(\t\x12\x16\n\x0erequire_tokens\x18\x03 \x01(\x08\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12?\n\x06labels\x18\x05 \x03(\x0b\x32/.snakepit.v1.CreateSnakeGameRequest.LabelsEntry\x12\x14\n\x0cleaderboards\x18\x06 \x03(\t\x12\x0f\n\x07user_id\x18\x07 \x01(\t\x12\x13\n\x0bplayer_name\x18\x08 \x01(\t\x12\x14\n\x0cmembers_only\x18\t \x01(\x08\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"f\n\x17\x43reateSnakeGameResponse\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12$\n\x04game\x18\x02 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\x12\x14\n\x0cplayer_token\x18\x03 \x01(\t\"<\n\x15StartSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\">\n\x16StartSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"<\n\x15PauseSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\">\n\x16PauseSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"q\n\x11SteerSnakeRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12)\n\tdirection\x18\x02 \x01(\x0e\x32\x16.snakepit.v1.Direction\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x0c\n\x04tick\x18\x04 \x01(\r\"\"\n\x12SteerSnakeResponse\x12\x0c\n\x04tick\x18\x01 \x01(\r\"u\n\x14TickSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\x12)\n\tdirection\x18\x03 \x01(\x0e\x32\x16.snakepit.v1.Direction\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"=\n\x15TickSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"&\n\x13\x45ndSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"<\n\x14\x45ndSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"&\n\x13GetSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"<\n\x14GetSnakeGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGame\"\xe8\x01\n\x15ListSnakeGamesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12(\n\x06status\x18\x03 \x01(\x0e\x32\x18.snakepit.v1.SnakeStatus\x12>\n\x06labels\x18\x04 \x03(\x0b\x32..snakepit.v1.ListSnakeGamesRequest.LabelsEntry\x12\x0f\n\x07user_id\x18\x05 \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"_\n\x16ListSnakeGamesResponse\x12,\n\x05games\x18\x01 \x03(\x0b\x32\x1d.snakepit.v1.SnakeGameSummary\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xef\x02\n\x10SnakeGameSummary\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12(\n\x06status\x18\x02 \x01(\x0e\x32\x18.snakepit.v1.SnakeStatus\x12/\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05score\x18\x04 \x01(\x05\x12\"\n\x03\x65nd\x18\x05 \x01(\x0e\x32\x15.snakepit.v1.SnakeEnd\x12,\n\x08\x65nd_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x39\n\x06labels\x18\x07 \x03(\x0b\x32).snakepit.v1.SnakeGameSummary.LabelsEntry\x12\x0f\n\x07user_id\x18\x08 \x01(\t\x12\x13\n\x0bplayer_name\x18\t \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"<\n\x15WatchSnakeGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nheartbeats\x18\x02 \x01(\x08\"v\n\x16WatchSnakeGameResponse\x12*\n\x08snapshot\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGameH\x00\x12&\n\x04step\x18\x02 \x01(\x0b\x32\x16.snakepit.v1.SnakeStepH\x00\x42\x08\n\x06update\"(\n\x15GetSnakeReplayRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"B\n\x16GetSnakeReplayResponse\x12(\n\x06replay\x18\x01 \x01(\x0b\x32\x18.snakepit.v1.SnakeReplay\"B\n\x16PlaySnakeReplayRequest\x12(\n\x06replay\x18\x01 \x01(\x0b\x32\x18.snakepit.v1.SnakeReplay\"w\n\x17PlaySnakeReplayResponse\x12*\n\x08snapshot\x18\x01 \x01(\x0b\x32\x16.snakepit.v1.SnakeGameH\x00\x12&\n\x04step\x18\x02 \x01(\x0b\x32\x16.snakepit.v1.SnakeStepH\x00\x42\x08\n\x06update2\x85\x08\n\rArcadeService\x12\\\n\x0f\x43reateSnakeGame\x12#.snakepit.v1.CreateSnakeGameRequest\x1a$.snakepit.v1.CreateSnakeGameResponse\x12Y\n\x0eStartSnakeGame\x12\".snakepit.v1.StartSnakeGameRequest\x1a#.snakepit.v1.StartSnakeGameResponse\x12Y\n\x0ePauseSnakeGame\x12\".snakepit.v1.PauseSnakeGameRequest\x1a#.snakepit.v1.PauseSnakeGameResponse\x12M\n\nSteerSnake\x12\x1e.snakepit.v1.SteerSnakeRequest\x1a\x1f.snakepit.v1.SteerSnakeResponse\x12V\n\rTickSnakeGame\x12!.snakepit.v1.TickSnakeGameRequest\x1a\".snakepit.v1.TickSnakeGameResponse\x12X\n\x0c\x45ndSnakeGame\x12 .snakepit.v1.EndSnakeGameRequest\x1a!.snakepit.v1.EndSnakeGameResponse\"\x03\x90\x02\x02\x12X\n\x0cGetSnakeGame\x12 .snakepit.v1.GetSnakeGameRequest\x1a!.snakepit.v1.GetSnakeGameResponse\"\x03\x90\x02\x01\x12^\n\x0eListSnakeGames\x12\".snakepit.v1.ListSnakeGamesRequest\x1a#.snakepit.v1.ListSnakeGamesResponse\"\x03\x90\x02\x01\x12`\n\x0eWatchSnakeGame\x12\".snakepit.v1.WatchSnakeGameRequest\x1a#.snakepit.v1.WatchSnakeGameResponse\"\x03\x90\x02\x01\x30\x01\x12^\n\x0eGetSnakeReplay\x12\".snakepit.v1.GetSnakeReplayRequest\x1a#.snakepit.v1.GetSnakeReplayResponse\"\x03\x90\x02\x01\x12\x63\n\x0fPlaySnakeReplay\x12#.snakepit.v1.PlaySnakeReplayRequest\x1a$.snakepit.v1.PlaySnakeReplayResponse\"\x03\x90\x02\x01\x30\x01\x42H\n\x0bsnakepit.v1B\x12\x41rcadeServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'snakepit.v1.arcade_service_pb2', globals())
@@ -56,43 +56,43 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _PAUSESNAKEGAMERESPONSE._serialized_start=725
   _PAUSESNAKEGAMERESPONSE._serialized_end=787
   _STEERSNAKEREQUEST._serialized_start=789
-  _STEERSNAKEREQUEST._serialized_end=888
-  _STEERSNAKERESPONSE._serialized_start=890
-  _STEERSNAKERESPONSE._serialized_end=924
-  _TICKSNAKEGAMEREQUEST._serialized_start=926
-  _TICKSNAKEGAMEREQUEST._serialized_end=1043
-  _TICKSNAKEGAMERESPONSE._serialized_start=1045
-  _TICKSNAKEGAMERESPONSE._serialized_end=1106
-  _ENDSNAKEGAMEREQUEST._serialized_start=1108
-  _ENDSNAKEGAMEREQUEST._serialized_end=1146
-  _ENDSNAKEGAMERESPONSE._serialized_start=1148
-  _ENDSNAKEGAMERESPONSE._serialized_end=1208
-  _GETSNAKEGAMEREQUEST._serialized_start=1210
-  _GETSNAKEGAMEREQUEST._serialized_end=1248
-  _GETSNAKEGAMERESPONSE._serialized_start=1250
-  _GETSNAKEGAMERESPONSE._serialized_end=1310
-  _LISTSNAKEGAMESREQUEST._serialized_start=1313
-  _LISTSNAKEGAMESREQUEST._serialized_end=1545
+  _STEERSNAKEREQUEST._serialized_end=902
+  _STEERSNAKERESPONSE._serialized_start=904
+  _STEERSNAKERESPONSE._serialized_end=938
+  _TICKSNAKEGAMEREQUEST._serialized_start=940
+  _TICKSNAKEGAMEREQUEST._serialized_end=1057
+  _TICKSNAKEGAMERESPONSE._serialized_start=1059
+  _TICKSNAKEGAMERESPONSE._serialized_end=1120
+  _ENDSNAKEGAMEREQUEST._serialized_start=1122
+  _ENDSNAKEGAMEREQUEST._serialized_end=1160
+  _ENDSNAKEGAMERESPONSE._serialized_start=1162
+  _ENDSNAKEGAMERESPONSE._serialized_end=1222
+  _GETSNAKEGAMEREQUEST._serialized_start=1224
+  _GETSNAKEGAMEREQUEST._serialized_end=1262
+  _GETSNAKEGAMERESPONSE._serialized_start=1264
+  _GETSNAKEGAMERESPONSE._serialized_end=1324
+  _LISTSNAKEGAMESREQUEST._serialized_start=1327
+  _LISTSNAKEGAMESREQUEST._serialized_end=1559
   _LISTSNAKEGAMESREQUEST_LABELSENTRY._serialized_start=386
   _LISTSNAKEGAMESREQUEST_LABELSENTRY._serialized_end=431
-  _LISTSNAKEGAMESRESPONSE._serialized_start=1547
-  _LISTSNAKEGAMESRESPONSE._serialized_end=1642
-  _SNAKEGAMESUMMARY._serialized_start=1645
-  _SNAKEGAMESUMMARY._serialized_end=2012
+  _LISTSNAKEGAMESRESPONSE._serialized_start=1561
+  _LISTSNAKEGAMESRESPONSE._serialized_end=1656
+  _SNAKEGAMESUMMARY._serialized_start=1659
+  _SNAKEGAMESUMMARY._serialized_end=2026
   _SNAKEGAMESUMMARY_LABELSENTRY._serialized_start=386
   _SNAKEGAMESUMMARY_LABELSENTRY._serialized_end=431
-  _WATCHSNAKEGAMEREQUEST._serialized_start=2014
-  _WATCHSNAKEGAMEREQUEST._serialized_end=2074
-  _WATCHSNAKEGAMERESPONSE._serialized_start=2076
-  _WATCHSNAKEGAMERESPONSE._serialized_end=2194
-  _GETSNAKEREPLAYREQUEST._serialized_start=2196
-  _GETSNAKEREPLAYREQUEST._serialized_end=2236
-  _GETSNAKEREPLAYRESPONSE._serialized_start=2238
-  _GETSNAKEREPLAYRESPONSE._serialized_end=2304
-  _PLAYSNAKEREPLAYREQUEST._serialized_start=2306
-  _PLAYSNAKEREPLAYREQUEST._serialized_end=2372
-  _PLAYSNAKEREPLAYRESPONSE._serialized_start=2374
-  _PLAYSNAKEREPLAYRESPONSE._serialized_end=2493
-  _ARCADESERVICE._serialized_start=2496
-  _ARCADESERVICE._serialized_end=3525
+  _WATCHSNAKEGAMEREQUEST._serialized_start=2028
+  _WATCHSNAKEGAMEREQUEST._serialized_end=2088
+  _WATCHSNAKEGAMERESPONSE._serialized_start=2090
+  _WATCHSNAKEGAMERESPONSE._serialized_end=2208
+  _GETSNAKEREPLAYREQUEST._serialized_start=2210
+  _GETSNAKEREPLAYREQUEST._serialized_end=2250
+  _GETSNAKEREPLAYRESPONSE._serialized_start=2252
+  _GETSNAKEREPLAYRESPONSE._serialized_end=2318
+  _PLAYSNAKEREPLAYREQUEST._serialized_start=2320
+  _PLAYSNAKEREPLAYREQUEST._serialized_end=2386
+  _PLAYSNAKEREPLAYRESPONSE._serialized_start=2388
+  _PLAYSNAKEREPLAYRESPONSE._serialized_end=2507
+  _ARCADESERVICE._serialized_start=2510
+  _ARCADESERVICE._serialized_end=3539
 # @@protoc_insertion_point(module_scope)

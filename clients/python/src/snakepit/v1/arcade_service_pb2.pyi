@@ -78,14 +78,16 @@ class PauseSnakeGameResponse(_message.Message):
     def __init__(self, game: _Optional[_Union[_arcade_pb2.SnakeGame, _Mapping]] = ...) -> None: ...
 
 class SteerSnakeRequest(_message.Message):
-    __slots__ = ("game_id", "direction", "request_id")
+    __slots__ = ("game_id", "direction", "request_id", "tick")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     DIRECTION_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    TICK_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     direction: _arcade_pb2.Direction
     request_id: str
-    def __init__(self, game_id: _Optional[str] = ..., direction: _Optional[_Union[_arcade_pb2.Direction, str]] = ..., request_id: _Optional[str] = ...) -> None: ...
+    tick: int
+    def __init__(self, game_id: _Optional[str] = ..., direction: _Optional[_Union[_arcade_pb2.Direction, str]] = ..., request_id: _Optional[str] = ..., tick: _Optional[int] = ...) -> None: ...
 
 class SteerSnakeResponse(_message.Message):
     __slots__ = ("tick",)

@@ -341,7 +341,7 @@ class DeleteGameResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class AnalyzeBoardRequest(_message.Message):
-    __slots__ = ("board_size", "snakes", "ladders", "cell_count", "rules", "start_cell")
+    __slots__ = ("board_size", "snakes", "ladders", "cell_count", "rules", "start_cell", "cell_capacities")
     class SnakesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -356,19 +356,28 @@ class AnalyzeBoardRequest(_message.Message):
         key: int
         value: int
         def __init__(self, key: _Optional[int] = ..., value: _Optional[int] = ...) -> None: ...
+    class CellCapacitiesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: int
+        value: int
+        def __init__(self, key: _Optional[int] = ..., value: _Optional[int] = ...) -> None: ...
     BOARD_SIZE_FIELD_NUMBER: _ClassVar[int]
     SNAKES_FIELD_NUMBER: _ClassVar[int]
     LADDERS_FIELD_NUMBER: _ClassVar[int]
     CELL_COUNT_FIELD_NUMBER: _ClassVar[int]
     RULES_FIELD_NUMBER: _ClassVar[int]
     START_CELL_FIELD_NUMBER: _ClassVar[int]
+    CELL_CAPACITIES_FIELD_NUMBER: _ClassVar[int]
     board_size: int
     snakes: _containers.ScalarMap[int, int]
     ladders: _containers.ScalarMap[int, int]
     cell_count: int
     rules: _game_pb2.Rules
     start_cell: int
-    def __init__(self, board_size: _Optional[int] = ..., snakes: _Optional[_Mapping[int, int]] = ..., ladders: _Optional[_Mapping[int, int]] = ..., cell_count: _Optional[int] = ..., rules: _Optional[_Union[_game_pb2.Rules, _Mapping]] = ..., start_cell: _Optional[int] = ...) -> None: ...
+    cell_capacities: _containers.ScalarMap[int, int]
+    def __init__(self, board_size: _Optional[int] = ..., snakes: _Optional[_Mapping[int, int]] = ..., ladders: _Optional[_Mapping[int, int]] = ..., cell_count: _Optional[int] = ..., rules: _Optional[_Union[_game_pb2.Rules, _Mapping]] = ..., start_cell: _Optional[int] = ..., cell_capacities: _Optional[_Mapping[int, int]] = ...) -> None: ...
 
 class AnalyzeBoardResponse(_message.Message):
     __slots__ = ("finish_probability", "min_rolls", "shortest_game", "expected_rolls", "finish_on_roll", "most_likely_rolls", "median_rolls", "p95_rolls")

@@ -31,8 +31,8 @@ class UserServiceStub:
     signs a user in, and asks here for a token that says so.
 
     A user token is sent as "authorization: Bearer TOKEN". It may do all that a caller with
-    no credentials may, and also call QuickMatch, GetSeat and GetLeaderboard and list its user's
-    games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
+    no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard and PlaySnakeReplay and
+    list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
     still takes that game's own token. With a key and no guests, a user token creates games by
     QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
     limits on guests apply to all that untrusted callers create.
@@ -58,8 +58,8 @@ class UserServiceAsyncStub(UserServiceStub):
     signs a user in, and asks here for a token that says so.
 
     A user token is sent as "authorization: Bearer TOKEN". It may do all that a caller with
-    no credentials may, and also call QuickMatch, GetSeat and GetLeaderboard and list its user's
-    games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
+    no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard and PlaySnakeReplay and
+    list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
     still takes that game's own token. With a key and no guests, a user token creates games by
     QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
     limits on guests apply to all that untrusted callers create.
@@ -81,8 +81,8 @@ class UserServiceServicer(metaclass=_abc_1.ABCMeta):
     signs a user in, and asks here for a token that says so.
 
     A user token is sent as "authorization: Bearer TOKEN". It may do all that a caller with
-    no credentials may, and also call QuickMatch, GetSeat and GetLeaderboard and list its user's
-    games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
+    no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard and PlaySnakeReplay and
+    list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
     still takes that game's own token. With a key and no guests, a user token creates games by
     QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
     limits on guests apply to all that untrusted callers create.

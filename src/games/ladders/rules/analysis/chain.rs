@@ -42,15 +42,19 @@ pub struct Chain {
 
 impl Chain {
     /// `start` must lie before the last cell.
-    pub fn new(board: &Board, movement: Movement, start: Cell) -> Self {
+    pub fn new(board: &Board, movement: Movement, start: Cell, closed: &[Cell]) -> Self {
         let last = board.last();
+        let mut is_open = PerCell::new(last, true);
+        closed.iter().for_each(|&cell| is_open[cell] = false);
         let mut ends = PerCell::new(last, [last; 6]);
         let mut arrivals = PerCell::new(last, None);
         let mut sources = PerCell::new(last, Vec::new());
         let mut open = VecDeque::from([start]);
         while let Some(from) = open.pop_front() {
-            ends[from] =
-                Die::FACES.map(|die| board.path(from, die, movement).map_or(from, |path| path.end));
+            ends[from] = Die::FACES.map(|die| {
+                let end = board.path(from, die, movement).map(|path| path.end);
+                end.filter(|&end| is_open[end]).unwrap_or(from)
+            });
             for (die, end) in Die::FACES.into_iter().zip(ends[from]) {
                 sources[end].push(from);
                 if end != start && arrivals[end].is_none() {

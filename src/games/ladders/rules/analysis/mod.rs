@@ -27,7 +27,8 @@ pub struct Analysis {
 }
 
 /// Analyses the games of a piece that stands on `start`. From the last cell on, they take no rolls.
-pub fn analyze(board: &Board, movement: Movement, start: Cell) -> Analysis {
+/// A move that would end on a `closed` cell is not made.
+pub fn analyze(board: &Board, movement: Movement, start: Cell, closed: &[Cell]) -> Analysis {
     if start >= board.last() {
         return Analysis {
             finish_probability: 1.0,
@@ -36,7 +37,7 @@ pub fn analyze(board: &Board, movement: Movement, start: Cell) -> Analysis {
             ..Analysis::default()
         };
     }
-    let chain = Chain::new(board, movement, start);
+    let chain = Chain::new(board, movement, start, closed);
     let Some(shortest_game) = chain.shortest_game() else {
         return Analysis::default();
     };

@@ -48,7 +48,7 @@ fn published_figures_are_reproduced() {
         };
         let movement = Movement { overshoot, chain_jumps: false };
         let board = board(case.cells, case.snakes.into_iter().chain(case.ladders), movement);
-        let found = analyze(&board, movement, Cell(case.start));
+        let found = analyze(&board, movement, Cell(case.start), &[]);
         assert_shortest_game_finishes(&board, movement, Cell(case.start), &found);
         for (figure, published) in case.published {
             let ours = match figure.as_str() {
@@ -93,7 +93,7 @@ fn extreme_boards_match_exact_fractions_to_twelve_digits() {
                 .filter(|cell| run.gap.is_none_or(|gap| cell % gap != 0))
                 .map(|cell| (cell, run.to.unwrap_or_else(|| cell + run.by.unwrap())))
         });
-        let found = analyze(&board(case.cells, jumps, PLAIN), PLAIN, Cell(case.start));
+        let found = analyze(&board(case.cells, jumps, PLAIN), PLAIN, Cell(case.start), &[]);
         assert_eq!(found.expected_rolls.is_some(), case.expected_rolls.is_some(), "{}", case.name);
         let ours = found.expected_rolls.unwrap_or(found.finish_probability);
         let exact: f64 = case.expected_rolls.or(case.finish_probability).unwrap().parse().unwrap();
@@ -107,7 +107,7 @@ fn extreme_boards_match_exact_fractions_to_twelve_digits() {
 fn the_rarest_finish_still_has_a_length() {
     // Only 100 sixes in a row finish, and anything else falls into the pit at the start.
     let snakes = (1..606).filter(|cell| *cell <= 6 || cell % 6 != 0).map(|cell| (cell, 0));
-    let found = analyze(&board(606, snakes, PLAIN), PLAIN, Cell(6));
+    let found = analyze(&board(606, snakes, PLAIN), PLAIN, Cell(6), &[]);
     assert_eq!(found.finish_on_roll.len(), 100);
     assert!((found.finish_on_roll[99] * 6.0_f64.powi(100) - 1.0).abs() < 1e-12);
     assert_eq!((found.most_likely_rolls, found.median_rolls), (Some(100), None));
@@ -118,7 +118,7 @@ fn a_trap_too_unlikely_for_f64_still_makes_finishing_uncertain() {
     // Every roll but a six climbs to the finish; 30 sixes lead to a wall of snakes.
     let ladders = (1..180).filter(|cell| cell % 6 != 0).map(|cell| (cell, 200));
     let wall = (181..=186).map(|cell| (cell, 180));
-    let found = analyze(&board(200, ladders.chain(wall), PLAIN), PLAIN, Cell::START);
+    let found = analyze(&board(200, ladders.chain(wall), PLAIN), PLAIN, Cell::START, &[]);
     assert_eq!((found.finish_probability, found.expected_rolls), (1.0_f64.next_down(), None));
 }
 
@@ -126,16 +126,16 @@ fn a_trap_too_unlikely_for_f64_still_makes_finishing_uncertain() {
 fn a_trap_that_no_game_reaches_does_not_count() {
     let jumps = (1..=6).map(|cell| (cell, 20)).chain((11..=16).map(|cell| (cell, 10)));
     let board = board(21, jumps, PLAIN);
-    let found = analyze(&board, PLAIN, Cell::START);
+    let found = analyze(&board, PLAIN, Cell::START, &[]);
     assert_eq!(found.finish_probability, 1.0);
     assert!((found.expected_rolls.unwrap() - 7.0).abs() < 1e-12);
-    assert_eq!(analyze(&board, PLAIN, Cell(10)), Analysis::default());
+    assert_eq!(analyze(&board, PLAIN, Cell(10), &[]), Analysis::default());
 }
 
 #[test]
 fn ties_go_to_the_earliest_roll() {
     // With up to 6 cells and an exact finish, each roll finishes one game in six.
-    let found = analyze(&board(6, [], PLAIN), PLAIN, Cell::START);
+    let found = analyze(&board(6, [], PLAIN), PLAIN, Cell::START, &[]);
     assert_eq!(found.finish_on_roll.len(), 51);
     assert_eq!(
         (found.most_likely_rolls, found.median_rolls, found.p95_rolls),
@@ -144,7 +144,7 @@ fn ties_go_to_the_earliest_roll() {
     // Exactly half of the games take one roll, and the others two.
     let jumps = (1..=3).map(|cell| (cell, 20)).chain((4..=6).map(|cell| (cell, 19)));
     let movement = Movement { overshoot: Overshoot::Win, chain_jumps: false };
-    let found = analyze(&board(20, jumps, movement), movement, Cell::START);
+    let found = analyze(&board(20, jumps, movement), movement, Cell::START, &[]);
     assert_eq!(
         (found.most_likely_rolls, found.median_rolls, found.p95_rolls),
         (Some(1), Some(1), Some(2))
@@ -154,14 +154,14 @@ fn ties_go_to_the_earliest_roll() {
 #[test]
 fn figures_past_ten_thousand_rolls_are_unset() {
     let snakes = (1..42).filter(|cell| cell % 6 != 0).map(|cell| (cell, 0));
-    let found = analyze(&board(42, snakes, PLAIN), PLAIN, Cell::START);
+    let found = analyze(&board(42, snakes, PLAIN), PLAIN, Cell::START, &[]);
     assert_eq!(found.finish_on_roll.len(), 10_000);
     assert_eq!((found.most_likely_rolls, found.median_rolls, found.p95_rolls), (None, None, None));
 }
 
 #[test]
 fn a_piece_on_the_last_cell_needs_no_rolls() {
-    assert_eq!(analyze(&board(9, [], PLAIN), PLAIN, Cell(9)).expected_rolls, Some(0.0));
+    assert_eq!(analyze(&board(9, [], PLAIN), PLAIN, Cell(9), &[]).expected_rolls, Some(0.0));
 }
 
 #[test]
@@ -187,7 +187,7 @@ fn simulated_games_agree_on_random_boards_under_every_rule() {
         let setup = BoardSetup { board_size: 0, cell_count: cells, snakes, ladders };
         let Ok(board) = Board::new(&setup, movement) else { continue };
         let start = Cell(random.random_range(0..board.last().0) * u16::from(round % 2 == 0));
-        let found = analyze(&board, movement, start);
+        let found = analyze(&board, movement, start, &[]);
         assert_shortest_game_finishes(&board, movement, start, &found);
 
         let ends: Vec<[Cell; 6]> = (0..board.last().0)
@@ -227,7 +227,7 @@ fn simulated_games_agree_on_random_boards_under_every_rule() {
             }
         }
         chained += usize::from(
-            found != analyze(&board, Movement { overshoot, chain_jumps: false }, start),
+            found != analyze(&board, Movement { overshoot, chain_jumps: false }, start, &[]),
         );
         trapped += usize::from(found.finish_probability > 0.0 && found.finish_probability < 1.0);
     }

@@ -1,0 +1,175 @@
+//! The snake as the server will have it when a key that is pressed now gets there.
+//! docs/snake.md has the method, which the page follows too.
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use crate::v1::{self, Direction, FoodEffect, SnakeStatus};
+
+/// The lead covers the slowest of this many round trips.
+const ROUND_TRIPS: usize = 8;
+const MARGIN: Duration = Duration::from_millis(20);
+const MAX_LEAD: Duration = Duration::from_secs(1);
+/// With no news from the server, the picture stops this many ticks past the lead.
+const TICKS_UNHEARD: u32 = 2;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Turn {
+    pub tick: u32,
+    pub direction: Direction,
+}
+
+struct Pending {
+    asked: Turn,
+    /// The tick that the server gave it.
+    granted: Option<u32>,
+}
+
+impl Pending {
+    fn tick(&self) -> u32 {
+        self.granted.unwrap_or(self.asked.tick)
+    }
+}
+
+pub struct Forecast {
+    /// As the server last told it.
+    pub game: v1::SnakeGame,
+    /// Turns that were sent and not yet seen taken, in order.
+    turns: Vec<Pending>,
+    /// While the clock runs: when the news of `game`'s tick came, less any delay of its own.
+    beat: Option<Instant>,
+    round_trips: VecDeque<Duration>,
+    shown_tick: u32,
+}
+
+impl Forecast {
+    pub fn new(game: v1::SnakeGame) -> Self {
+        let shown_tick = game.tick;
+        Self { game, turns: Vec::new(), beat: None, round_trips: VecDeque::new(), shown_tick }
+    }
+
+    pub fn snapshot(&mut self, game: v1::SnakeGame, now: Instant) {
+        self.turns.retain(|turn| turn.tick() > game.tick);
+        self.beat = (game.status() == SnakeStatus::Running).then_some(now);
+        (self.shown_tick, self.game) = (game.tick, game);
+    }
+
+    pub fn step(&mut self, step: v1::SnakeStep, now: Instant) {
+        // A delay on the way says nothing of the next tick, so late news moves the beat only a little.
+        let expected = self.beat.map(|beat| beat + interval(&self.game));
+        self.beat = expected.map(|at| now.min(at + now.saturating_duration_since(at) / 8));
+        let is_taken = |turn: &Pending| match turn.granted {
+            Some(tick) => tick <= step.tick,
+            None => turn.asked.tick <= step.tick && turn.asked.direction == step.direction(),
+        };
+        self.turns.retain(|turn| !is_taken(turn));
+        let game = &mut self.game;
+        game.body.splice(..0, step.head);
+        game.body.truncate(step.length.try_into().unwrap_or(0));
+        (game.tick, game.direction, game.score) = (step.tick, step.direction, step.score);
+        game.food = step.food.or(game.food.take());
+        game.tick_interval = step.tick_interval.or(game.tick_interval);
+    }
+
+    /// The picture goes no further until the next snapshot.
+    pub fn hold(&mut self) {
+        self.beat = None;
+    }
+
+    pub fn time(&mut self, round_trip: Duration) {
+        self.round_trips.truncate(ROUND_TRIPS - 1);
+        self.round_trips.push_front(round_trip);
+    }
+
+    /// Where the snake goes once every turn is taken, and how many of those have yet to be shown.
+    pub fn heading(&self) -> (Direction, usize) {
+        let last = self.turns.last().map(|turn| turn.asked.direction);
+        let unshown = self.turns.iter().filter(|turn| turn.tick() > self.shown_tick).count();
+        (last.unwrap_or(self.game.direction()), unshown)
+    }
+
+    /// Plans a turn on the cell that was last shown, or after the turns before it.
+    pub fn turn(&mut self, direction: Direction) -> Turn {
+        let last = self.turns.last().map_or(0, Pending::tick);
+        let asked = Turn { tick: last.max(self.shown_tick).max(self.game.tick) + 1, direction };
+        self.turns.push(Pending { asked, granted: None });
+        asked
+    }
+
+    pub fn grant(&mut self, asked: Turn, tick: u32) {
+        for turn in self.turns.iter_mut().filter(|turn| turn.asked == asked) {
+            turn.granted = Some(tick);
+        }
+        self.turns.retain(|turn| turn.granted.is_none_or(|tick| tick > self.game.tick));
+        self.turns.sort_by_key(Pending::tick);
+    }
+
+    /// The game to draw, and when it next changes. A crash is for the server to tell.
+    pub fn show(&mut self, now: Instant) -> (v1::SnakeGame, Option<Instant>) {
+        let (mut game, lead) = (self.game.clone(), self.lead());
+        let ticks_of_lead = lead.div_duration_f32(interval(&game)) as u32;
+        let last_tick = game.tick + ticks_of_lead + TICKS_UNHEARD;
+        let mut turns = self.turns.iter().peekable();
+        let mut due = self.beat.and_then(|beat| (beat + interval(&game)).checked_sub(lead));
+        while game.tick < self.shown_tick || due.is_some_and(|due| due <= now) {
+            let turn = turns.next_if(|turn| turn.tick() <= game.tick + 1);
+            let turn = turn.map(|turn| turn.asked.direction);
+            if game.tick >= last_tick || advance(&mut game, turn).is_none() {
+                due = None;
+                break;
+            }
+            due = due.map(|due| due + interval(&game));
+        }
+        self.shown_tick = game.tick;
+        (game, due)
+    }
+
+    fn lead(&self) -> Duration {
+        let slowest = self.round_trips.iter().max();
+        slowest.map_or(Duration::ZERO, |&slowest| (slowest + slowest / 5 + MARGIN).min(MAX_LEAD))
+    }
+}
+
+fn interval(game: &v1::SnakeGame) -> Duration {
+    game.tick_interval.and_then(|it| it.try_into().ok()).unwrap_or(MAX_LEAD)
+}
+
+/// Plays a tick, unless that would end the game. Only the server knows where the next food is.
+fn advance(game: &mut v1::SnakeGame, turn: Option<Direction>) -> Option<()> {
+    let (settings, from) = (game.settings.as_ref()?, game.body.first()?);
+    let direction = turn.unwrap_or(game.direction());
+    let (mut row, mut column) = match direction {
+        Direction::Up => (from.row - 1, from.column),
+        Direction::Down => (from.row + 1, from.column),
+        Direction::Left => (from.row, from.column - 1),
+        Direction::Right | Direction::Unspecified => (from.row, from.column + 1),
+    };
+    if settings.wrap {
+        row = row.checked_rem_euclid(settings.rows)?;
+        column = column.checked_rem_euclid(settings.columns)?;
+    }
+    let head = v1::GridCell { row, column };
+    let is_on_board = (0..settings.rows).contains(&row) && (0..settings.columns).contains(&column);
+    if !is_on_board || game.body.contains(&head) || settings.obstacles.contains(&head) {
+        return None;
+    }
+    let meal = game.food.as_ref().filter(|food| food.cell == Some(head));
+    let meal = meal.and_then(|food| settings.food_kinds.iter().find(|kind| kind.name == food.kind));
+    let length = match meal.map(v1::FoodKind::effect) {
+        None | Some(FoodEffect::KeepLength) => game.body.len(),
+        Some(FoodEffect::Shrink) => Some(game.body.len() - 1).filter(|&length| length > 0)?,
+        Some(_) => game.body.len() + 1,
+    };
+    if meal.is_some() {
+        let shortest = settings.min_tick_interval?.try_into().ok()?;
+        game.tick_interval = (interval(game) * 9 / 10).max(shortest).try_into().ok();
+        game.food = None;
+    }
+    game.body.insert(0, head);
+    game.body.truncate(length);
+    (game.tick, game.direction) = (game.tick + 1, direction.into());
+    Some(())
+}
