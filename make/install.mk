@@ -1,7 +1,10 @@
-# Installing from git and from the packaged crate.
+# Installing from git and from the packaged crate, and running as the image does.
 
-.PHONY: check-install
-check: check-install
+.PHONY: check-install check-image
+check: check-install check-image
 
 check-install:
 	tests/install.sh
+
+check-image: binary
+	tests/image.sh

@@ -4,9 +4,11 @@ set -euo pipefail
 
 missing=()
 command -v cc >/dev/null || missing+=(gcc libc6-dev)
-for program in curl git jq make shellcheck; do
-  command -v "$program" >/dev/null || missing+=("$program")
+for program in curl git jq make nginx openssl pgbouncer shellcheck; do
+  PATH=$PATH:/usr/sbin command -v "$program" >/dev/null || missing+=("$program")
 done
+command -v bwrap >/dev/null || missing+=(bubblewrap)
+compgen -G '/usr/lib/*/libnss_wrapper.so' >/dev/null || missing+=(libnss-wrapper)
 compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
 
 if ((${#missing[@]})); then

@@ -17,8 +17,14 @@ const EVERY_GAME: i64 = -1;
 pub async fn stored() {
     for &games in if is_brief() { &[1_000][..] } else { &[100_000, 1_000_000] } {
         let database = Postgres::new().await;
-        let contact = Contact { url: String::new(), certificate: None };
-        let store = PostgresStore::open(&database.url(), contact, Histogram::new([])).await;
+        let contact = Contact { url: String::new(), certificate: Default::default() };
+        let store = PostgresStore::open(
+            &database.url(),
+            contact,
+            snakepit::Config::default().lease,
+            Histogram::new([]),
+        )
+        .await;
         let store = store.expect("a store");
         fill(&database, games).await;
         println!("{}", lists(&store, games).await);

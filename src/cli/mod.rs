@@ -2,6 +2,7 @@
 
 mod backup;
 pub mod client;
+mod process;
 mod serve;
 mod values;
 

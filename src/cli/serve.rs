@@ -1,18 +1,19 @@
-//! `snakepit serve`: its flags, its logs and its signals.
+//! `snakepit serve`: its flags, its logs, its start and its stop.
 
 use std::io::{self, IsTerminal, Write};
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::pin::pin;
 use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
+use tokio::time::timeout;
 use tower::BoxError;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use super::values::{address, folder, positive, retention};
+use super::process::{self, Signals, Stop};
+use super::values::{address, folder, positive, retention, span};
 use crate::store::is_postgres_url;
 use crate::{Config, Server, Storage};
 
@@ -33,6 +34,12 @@ pub struct Flags {
     /// The URL at which the other servers of a cluster reach this one [default: the listen address]
     #[arg(long, env = "SNAKEPIT_ADVERTISE", value_name = "URL")]
     advertise: Option<String>,
+    /// How long a server of a cluster that is frozen or cut off keeps its games, 2s to 10m
+    #[arg(long, env = "SNAKEPIT_LEASE", value_name = "DURATION", value_parser = span, default_value = "6s")]
+    lease: Duration,
+    /// After SIGTERM, go on answering for this long while reporting "not ready"
+    #[arg(long, env = "SNAKEPIT_STOP_DELAY", value_name = "DURATION", value_parser = span, default_value = "0s")]
+    stop_delay: Duration,
     /// Delete a game this long after its last change, such as 30d [default: never]
     #[arg(long, env = "SNAKEPIT_RETAIN", value_name = "DURATION", value_parser = retention)]
     retain: Option<Duration>,
@@ -46,6 +53,9 @@ pub struct Flags {
         allow_hyphen_values = true
     )]
     api_key: Vec<String>,
+    /// A file with one such key on each line; it is read again when it changes
+    #[arg(long, env = "SNAKEPIT_API_KEY_FILE", value_name = "FILE")]
+    api_key_file: Option<PathBuf>,
     /// Let anyone create games without a key; those games require tokens
     #[arg(long, env = "SNAKEPIT_GUESTS", value_parser = BoolishValueParser::new())]
     guests: bool,
@@ -55,7 +65,10 @@ pub struct Flags {
     /// Another site whose pages may call the server, such as https://example.com; may be repeated
     #[arg(long, env = "SNAKEPIT_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ' ')]
     allow_origin: Vec<String>,
-    /// Serve TLS with this PEM certificate chain
+    /// An address or network, such as 10.0.0.0/8, whose X-Forwarded-For names the caller; may be repeated
+    #[arg(long, env = "SNAKEPIT_TRUSTED_PROXY", value_name = "CIDR", value_delimiter = ' ')]
+    trusted_proxy: Vec<String>,
+    /// Serve TLS with this PEM certificate chain; it and its key are read again when they change
     #[arg(long, env = "SNAKEPIT_TLS_CERT", value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
     /// The certificate's PEM private key
@@ -103,29 +116,37 @@ pub async fn run(flags: Flags) -> Result<(), BoxError> {
         storage,
         retain: flags.retain,
         api_keys: flags.api_key,
+        api_key_file: flags.api_key_file,
         guests: flags.guests,
         insecure: flags.insecure,
         allow_origins: flags.allow_origin,
+        trusted_proxies: flags.trusted_proxy,
         tls: flags.tls_cert.zip(flags.tls_key),
         metrics: flags.metrics,
         advertise: flags.advertise,
+        lease: flags.lease,
         max_connections: flags.max_connections,
         max_streams: flags.max_streams,
         max_calls: flags.max_calls,
         max_game_memory: flags.max_game_memory.saturating_mul(MIB),
     };
     // Before the line below is printed, since whoever reads it may signal at once.
-    let mut told_to_stop = pin!(prepare_process()?);
+    let mut signals = Signals::new()?;
+    process::allow_open_files(config.max_connections);
     // Starting can wait long for another server's migration.
     let server = tokio::select! {
         started = Server::start(config) => started?,
-        () = &mut told_to_stop => return Ok(()),
+        _ = signals.next() => return Ok(()),
     };
     let metrics = server.metrics_address().map(|address| format!("http://{address}/metrics"));
     tracing::info!(url = server.url(), metrics, version = env!("CARGO_PKG_VERSION"), "serving");
     writeln!(io::stdout(), "listening on {}", server.url()).ok();
 
-    told_to_stop.await;
+    if signals.next().await == Stop::Terminate && !flags.stop_delay.is_zero() {
+        tracing::info!(delay = ?flags.stop_delay, "no longer ready, and stopping after the delay");
+        server.drain();
+        timeout(flags.stop_delay, signals.next()).await.ok();
+    }
     tracing::info!("stopping");
     server.stop().await;
     Ok(())
@@ -144,34 +165,4 @@ fn start_logging(level: Level, format: LogFormat) {
         LogFormat::Json => lines.json().flatten_event(true).boxed(),
     };
     tracing_subscriber::registry().with(lines).with(targets).init();
-}
-
-/// Returns what completes on SIGTERM or Ctrl-C.
-#[cfg(unix)]
-fn prepare_process() -> io::Result<impl Future<Output = ()>> {
-    use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
-    use tokio::signal::unix::{SignalKind, signal};
-
-    // The usual soft limit of 1,024 open files is below the limit on connections.
-    let maximum = getrlimit(Resource::Nofile).maximum;
-    setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum }).ok();
-    // With a handler, a file size limit fails the write, like a full disk, and kills nothing.
-    drop(signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?);
-
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn prepare_process() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move {
-        interrupt.recv().await;
-    })
 }

@@ -27,6 +27,11 @@ pub fn retention(text: &str) -> Result<Duration, String> {
     })
 }
 
+pub fn span(text: &str) -> Result<Duration, String> {
+    humantime::parse_duration(text)
+        .map_err(|_| "give a number and a unit, such as 10s or 2m".into())
+}
+
 /// A mistyped URL would otherwise become a folder's name, password and all.
 pub fn folder(name: &str, path: PathBuf) -> Result<PathBuf, String> {
     if path.to_string_lossy().contains("://") {

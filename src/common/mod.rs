@@ -14,6 +14,7 @@ pub mod refusals;
 pub mod signer;
 pub mod task;
 pub mod text;
+pub mod text_file;
 pub mod time;
 pub mod tls;
 pub mod unstoppable;

@@ -23,7 +23,7 @@ use crate::store::{Mark, Store};
 const SWEEP_EVERY: Duration = Duration::from_millis(500);
 /// The same in a cluster, where it leaves most of a second to load the games of a server that stops.
 const SWEEP_SHARED_EVERY: Duration = Duration::from_millis(200);
-/// How often idle games are evicted and a failing store probed.
+/// How often idle games are evicted, a failing store probed, and a cluster's loads compared.
 const UPKEEP_EVERY: Duration = Duration::from_secs(1);
 const EVICT_AFTER: Duration = Duration::from_secs(30);
 const DELETE_EVERY: Duration = Duration::from_mins(1);
@@ -89,6 +89,7 @@ impl Engine {
     /// Refuses new calls, and ends streams, timers, bots and clocks.
     pub fn stop(&self) {
         self.shared.stopping.store(true, Ordering::SeqCst);
+        self.shared.draining.cancel();
         self.upkeep.cancel();
         self.shared.feed_grown.send_replace(());
         self.registries.all().iter().for_each(|games| games.stop());
@@ -123,6 +124,8 @@ impl Engine {
             shared.read(shared.store.finish_deletions().await)
         });
         if self.shared.store.is_shared() {
+            let all = Arc::new((self.registries.clone(), Arc::clone(&self.shared)));
+            self.repeat(UPKEEP_EVERY, all, |all| async move { all.0.balance(&all.1).await });
             let polled = Arc::new((Arc::clone(&self.shared), Mutex::new(Mark::default())));
             self.repeat(POLL_FEED_EVERY, polled, |polled| async move {
                 let (shared, seen) = &*polled;

@@ -39,6 +39,17 @@ impl Registries {
         Ok(())
     }
 
+    /// One round of evening out the servers' loads. A server that is draining takes no part.
+    pub(super) async fn balance(&self, shared: &Shared) -> Result<(), Error> {
+        let count = || self.all().iter().map(|games| games.unfinished()).sum();
+        let games = (!shared.draining.is_cancelled()).then(count);
+        let Some(mut surplus) = shared.store.weigh(games) else { return Ok(()) };
+        for games in self.all() {
+            games.hand_over(&mut surplus).await?;
+        }
+        Ok(())
+    }
+
     /// Gives the games of an older storage format what they lack. It can be stopped and run again.
     pub(super) async fn backfill(&self, shared: &Shared) -> Result<(), Error> {
         let mut logged: Option<Instant> = None;

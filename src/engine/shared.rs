@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::health::StoreHealth;
@@ -32,6 +33,8 @@ pub struct Shared {
     /// Changes on their way to the store, which stopping waits for.
     pub(super) commits: TaskTracker,
     pub(super) stopping: AtomicBool,
+    /// Cancelled when the server stops, or some time before, so that work goes elsewhere.
+    pub draining: CancellationToken,
     /// Wakes the feed's readers.
     pub(super) feed_grown: watch::Sender<()>,
     /// Whether any caller can be trusted, so that each limit keeps a reserve.
@@ -54,6 +57,7 @@ impl Shared {
             metrics,
             commits: TaskTracker::new(),
             stopping: AtomicBool::new(false),
+            draining: CancellationToken::new(),
             feed_grown: watch::Sender::default(),
             clocks: Budget::new(&CLOCKS, STEPS_A_CORE * cores, false),
             storage_rate: StorageRate::default(),

@@ -2,11 +2,14 @@
 
 use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use http::Uri;
 use http::uri::Authority;
+
+const LEASES: RangeInclusive<Duration> = Duration::from_secs(2)..=Duration::from_mins(10);
 
 /// Where a server keeps its games.
 #[derive(Clone, PartialEq, Eq)]
@@ -31,18 +34,24 @@ pub struct Config {
     pub retain: Option<Duration>,
     /// Any one of these admits a caller to everything.
     pub api_keys: Vec<String>,
+    /// A file with more such keys, one on each line. It is read again when it changes.
+    pub api_key_file: Option<PathBuf>,
     /// Lets anyone create games, which then require tokens.
     pub guests: bool,
     /// Allows listening beyond loopback with neither a key nor guests.
     pub insecure: bool,
     /// Other sites whose pages may call the server, such as `https://example.com`.
     pub allow_origins: Vec<String>,
-    /// The PEM files of a certificate chain and of its private key.
+    /// The addresses or networks, such as `10.0.0.0/8`, whose `X-Forwarded-For` is believed.
+    pub trusted_proxies: Vec<String>,
+    /// The PEM files of a certificate chain and of its private key. They are read again when they change.
     pub tls: Option<(PathBuf, PathBuf)>,
     /// Where to serve Prometheus metrics, at `/metrics`.
     pub metrics: Option<SocketAddr>,
     /// The URL at which the other servers of a cluster reach this one. By default, where it listens.
     pub advertise: Option<String>,
+    /// In a cluster, how long a server that is frozen or cut off keeps its games.
+    pub lease: Duration,
     pub max_connections: usize,
     pub max_streams: usize,
     /// Calls under way at once, streams apart.
@@ -58,12 +67,15 @@ impl Default for Config {
             storage: Storage::Sqlite("snakepit-data".into()),
             retain: None,
             api_keys: Vec::new(),
+            api_key_file: None,
             guests: false,
             insecure: false,
             allow_origins: Vec::new(),
+            trusted_proxies: Vec::new(),
             tls: None,
             metrics: None,
             advertise: None,
+            lease: Duration::from_secs(6),
             max_connections: 4_096,
             max_streams: 12_000,
             max_calls: 4_096,
@@ -84,7 +96,11 @@ impl Config {
 
     /// Whether any caller may do anything that needs no token.
     pub(super) fn is_open(&self) -> bool {
-        self.api_keys.is_empty() && !self.guests
+        !self.has_keys() && !self.guests
+    }
+
+    pub(super) fn has_keys(&self) -> bool {
+        !self.api_keys.is_empty() || self.api_key_file.is_some()
     }
 
     pub(super) fn is_loopback(&self) -> bool {
@@ -98,7 +114,11 @@ impl Config {
                 self.listen
             )));
         }
-        self.api_keys.iter().try_for_each(|key| check_key(key))?;
+        let keys = self.api_keys.iter().try_for_each(|key| check_key(key));
+        keys.map_err(|problem| StartError::new(format_args!("an --api-key {problem}")))?;
+        if !LEASES.contains(&self.lease) {
+            return Err(StartError::new("--lease must be from 2s to 10m"));
+        }
         if self.retain.is_some_and(|retain| retain < Duration::from_secs(1)) {
             return Err(StartError::new(
                 "--retain must be a second or more; leave it out to keep games for ever",
@@ -156,8 +176,8 @@ impl Config {
 }
 
 /// A key travels in a header. The error names the character at fault, and never the key.
-fn check_key(key: &str) -> Result<(), StartError> {
-    let problem = match key.chars().find(|c| !c.is_ascii_graphic()) {
+pub(super) fn check_key(key: &str) -> Result<(), String> {
+    Err(match key.chars().find(|c| !c.is_ascii_graphic()) {
         None if key.is_empty() => "is empty; look for a space too many".to_owned(),
         None => return Ok(()),
         Some('\n' | '\r') if !key.trim_end().contains(['\n', '\r']) => {
@@ -166,8 +186,7 @@ fn check_key(key: &str) -> Result<(), StartError> {
         Some(other) => {
             format!("has the character {other:?}; use ASCII letters, digits and punctuation")
         }
-    };
-    Err(StartError::new(format_args!("an --api-key {problem}")))
+    })
 }
 
 /// Why a server did not start, as one line for its operator.

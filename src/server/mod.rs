@@ -1,6 +1,7 @@
 //! A running server: one port for gRPC, gRPC-Web, Connect, health, reflection and the page.
 
 mod config;
+mod reload;
 mod services;
 
 use std::io::ErrorKind;
@@ -12,10 +13,12 @@ use tokio::net::{TcpListener, TcpSocket};
 
 pub use self::config::{Config, StartError, Storage};
 use crate::common::metrics::Metrics;
+use crate::common::tls::Shown;
 use crate::engine::{self, Clock, Engine};
 use crate::store::{Contact, MemoryStore, PostgresStore, SqliteStore, Store};
 use crate::transport::{
-    Admission, Api, Authenticator, Lifetime, Limits, Origins, Port, Router, tls,
+    Admission, Api, Authenticator, Facts, Identity, Lifetime, Limits, Origins, Port, Proxies,
+    Router, Scrape,
 };
 
 /// A store that hangs cannot keep the server from stopping. Nothing answered is at stake.
@@ -49,25 +52,25 @@ impl Server {
         config.check()?;
         let origins = Origins::new(&config.allow_origins, config.is_open() && config.is_loopback())
             .map_err(StartError::new)?;
-        let (tls, certificate) = config
-            .tls
-            .as_ref()
-            .map(|(certificate, key)| tls::acceptor(certificate, key))
-            .transpose()
-            .map_err(StartError::new)?
-            .unzip();
+        let proxies = Proxies::new(&config.trusted_proxies).map_err(StartError::new)?;
+        let lifetime = Lifetime::default();
+        let unless_it_starts = lifetime.stopping.clone().drop_guard();
+        let keys = reload::api_keys(&config, &lifetime.stopping)?;
+        let identity = reload::identity(&config, &lifetime.stopping)?;
+        let certificate = identity.as_ref().map(|it| it.shown.clone()).unwrap_or_default();
+        let tls = identity.map(Identity::acceptor).transpose().map_err(StartError::new)?;
         let (listener, address) = bind("--listen", config.listen)?;
         let scrapes = config.metrics.map(|address| bind("--metrics", address)).transpose()?;
 
         let metrics = Arc::new(Metrics::default());
         let store = match store {
             Some(store) => store,
-            None => open(&config, address, certificate.flatten(), &metrics).await?,
+            None => open(&config, address, certificate, &metrics).await?,
         };
         let settings = engine::Settings {
             max_game_bytes: config.max_game_memory,
             retain: config.retain,
-            reserve: !config.api_keys.is_empty(),
+            reserve: config.has_keys(),
             clock,
         };
         let engine = Engine::new(store, settings, Arc::clone(&metrics));
@@ -78,15 +81,20 @@ impl Server {
             ))
         })?;
 
-        let lifetime = Lifetime::default();
         let api = Api::new(
             services,
             &engine,
-            Authenticator::new(&config.api_keys, config.guests, &engine.shared),
+            Authenticator::new(keys, config.guests, proxies, &engine.shared),
             Limits { calls: config.max_calls, streams: config.max_streams },
             lifetime.stopping.clone(),
-        );
-        let router = Router::new(api.map_err(StartError::new)?, origins, config.is_loopback());
+        )
+        .map_err(StartError::new)?;
+        let scrape = Scrape { metrics: Arc::clone(&metrics), readiness: api.readiness.clone() };
+        let facts = Facts {
+            loopback: config.is_loopback(),
+            needs_key: config.has_keys() && !config.guests,
+        };
+        let router = Router::new(api, origins, facts);
         let port = Port::new(
             Arc::new(router),
             tls,
@@ -97,7 +105,7 @@ impl Server {
         port.listen(listener);
         let metrics_address = scrapes.map(|(listener, address)| {
             Port::new(
-                Arc::clone(&metrics),
+                Arc::new(scrape),
                 None,
                 Admission::new(&engine.shared, MAX_SCRAPERS),
                 Default::default(),
@@ -106,6 +114,7 @@ impl Server {
             .listen(listener);
             address
         });
+        unless_it_starts.disarm();
         Ok(Self {
             address,
             metrics_address,
@@ -130,6 +139,11 @@ impl Server {
     /// Where it serves metrics, if it does.
     pub fn metrics_address(&self) -> Option<SocketAddr> {
         self.metrics_address
+    }
+
+    /// From now on it reports that it is not ready, so that balancers turn away, but still answers.
+    pub fn drain(&self) {
+        self.engine.shared.draining.cancel();
     }
 
     /// Ends streams with `SHUTTING_DOWN`, lets calls under way finish, and closes the store.
@@ -199,7 +213,7 @@ impl Drop for Server {
 async fn open(
     config: &Config,
     bound: SocketAddr,
-    certificate: Option<Vec<u8>>,
+    certificate: Shown,
     metrics: &Metrics,
 ) -> Result<Arc<dyn Store>, StartError> {
     let batch_size = metrics.commit_batch_size.clone();
@@ -210,7 +224,11 @@ async fn open(
         }
         Storage::Postgres(url) => {
             let contact = Contact { url: config.advertised(bound)?, certificate };
-            Arc::new(PostgresStore::open(url, contact, batch_size).await.map_err(StartError::new)?)
+            Arc::new(
+                PostgresStore::open(url, contact, config.lease, batch_size)
+                    .await
+                    .map_err(StartError::new)?,
+            )
         }
     })
 }

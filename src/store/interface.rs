@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use tokio::task::JoinError;
+use uuid::Uuid;
 
-use super::{Aliased, Claim, Effects, Entry, FeedRow, Key, Mark, Name, Peer, Place, Standing};
+use super::{
+    Aliased, Claim, Effects, Entry, FeedRow, Key, Mark, Name, Peer, Place, Standing, Surplus,
+};
 use crate::common::ids::GameId;
 
 /// Which game is played. The engine gives the numbers their meaning.
@@ -307,6 +310,16 @@ pub trait Store: Send + Sync {
 
     /// A write that changes no game, to learn whether writes work.
     async fn probe(&self) -> Result<(), StoreError>;
+
+    /// Tells the other servers how many games are in play here, or that none should come.
+    fn weigh(&self, _games: Option<usize>) -> Option<Surplus> {
+        None
+    }
+
+    /// Makes a game another server's, if the claim still holds.
+    async fn hand_over(&self, _claim: Claim, _to: Uuid) -> Result<(), StoreError> {
+        Ok(())
+    }
 
     /// Ends every claim, so that other servers may claim the games at once.
     async fn release(&self) {}

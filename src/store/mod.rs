@@ -19,6 +19,6 @@ pub use interface::{
     Scan, Store, StoreError, Timed, Unindexed,
 };
 pub use memory::MemoryStore;
-pub use ownership::{Claim, Contact, Key, Peer};
+pub use ownership::{Claim, Contact, Key, Peer, Surplus};
 pub use postgres::{PostgresStore, import, is_postgres_url};
 pub use sqlite::{SqliteStore, back_up};

@@ -3,10 +3,12 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant, SystemTime};
 
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 use crate::common::lock::lock;
+use crate::common::tls::Shown;
 
 /// A store's own number for a game. A later game has a higher one, and none is used twice.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -46,6 +48,20 @@ impl Claim {
     pub fn has_expired(&self) -> bool {
         self.fence.as_ref().is_some_and(|fence| fence.lease.has_expired())
     }
+
+    /// `None` if no other server can have the game now. Otherwise a wait for the next renewal of
+    /// the lease, which gives whether none could.
+    pub fn confirmation(&self) -> Option<impl Future<Output = bool> + use<>> {
+        let (standing, now) =
+            (&self.fence.as_ref()?.lease.standing, Deadline::after(Duration::ZERO));
+        let is_sure = move |standing: &Standing| standing.sure_until.is_after(now);
+        let is_stale = !is_sure(&standing.borrow());
+        let mut renewals = is_stale.then(|| standing.subscribe())?;
+        Some(async move {
+            let known = renewals.wait_for(|standing| is_sure(standing) || standing.is_in_doubt);
+            known.await.is_ok_and(|standing| is_sure(&standing))
+        })
+    }
 }
 
 /// A time by two clocks. The steady one stands still while the machine is suspended.
@@ -58,7 +74,11 @@ impl Deadline {
     }
 
     fn has_passed(self) -> bool {
-        self.0 <= Instant::now() || self.1 <= SystemTime::now()
+        !self.is_after(Self::after(Duration::ZERO))
+    }
+
+    fn is_after(self, other: Self) -> bool {
+        self.0 > other.0 && self.1 > other.1
     }
 }
 
@@ -68,11 +88,26 @@ pub(super) struct Lease {
     pub id: Uuid,
     /// `None` once it has been seen to end.
     until: Mutex<Option<Deadline>>,
+    standing: watch::Sender<Standing>,
+}
+
+#[derive(Debug)]
+struct Standing {
+    /// Until then, no other server can have taken this one for dead.
+    sure_until: Deadline,
+    /// The last renewal failed, or there will be no more.
+    is_in_doubt: bool,
 }
 
 impl Lease {
-    pub fn new(id: Uuid, until: Option<Deadline>) -> Arc<Self> {
-        Arc::new(Self { id, until: until.into() })
+    pub fn new(id: Uuid, until: Deadline, sure_until: Deadline) -> Arc<Self> {
+        let standing = watch::Sender::new(Standing { sure_until, is_in_doubt: false });
+        Arc::new(Self { id, until: Some(until).into(), standing })
+    }
+
+    pub fn ended() -> Arc<Self> {
+        let now = Deadline::after(Duration::ZERO);
+        Self::new(Uuid::nil(), now, now)
     }
 
     pub fn has_expired(&self) -> bool {
@@ -81,14 +116,20 @@ impl Lease {
 
     /// A renewal that is confirmed too late counts for nothing: while it was on its way, another
     /// server may have seen the lease run out and taken a game.
-    pub fn extend(&self, later: Deadline) {
+    pub fn extend(&self, later: Deadline, sure_until: Deadline) {
         if let Some(until) = &mut *self.until() {
             *until = later;
+            self.standing.send_replace(Standing { sure_until, is_in_doubt: false });
         }
+    }
+
+    pub fn doubt(&self) {
+        self.standing.send_modify(|standing| standing.is_in_doubt = true);
     }
 
     pub fn end(&self) {
         *self.until() = None;
+        self.doubt();
     }
 
     fn until(&self) -> MutexGuard<'_, Option<Deadline>> {
@@ -102,8 +143,14 @@ impl Lease {
 #[derive(Debug, Clone)]
 pub struct Contact {
     pub url: String,
-    /// Its TLS certificate, in DER.
-    pub certificate: Option<Vec<u8>>,
+    pub certificate: Shown,
+}
+
+/// How many games this server should hand over now, and to which lease.
+#[derive(Debug, Clone, Copy)]
+pub struct Surplus {
+    pub to: Uuid,
+    pub games: usize,
 }
 
 /// Another server, for as long as its lease lasts.
@@ -142,9 +189,27 @@ mod tests {
         for (until, expired) in
             [(later, false), (Deadline(now.0, later.1), true), (Deadline(later.0, now.1), true)]
         {
-            let lease = Lease::new(Uuid::nil(), Some(until));
-            lease.extend(later);
+            let lease = Lease::new(Uuid::nil(), until, now);
+            lease.extend(later, later);
             assert_eq!(lease.has_expired(), expired);
         }
+    }
+
+    #[tokio::test]
+    async fn a_claim_with_no_recent_renewal_waits_for_one_that_was_sent_in_time() {
+        let (past, later) =
+            (Deadline::after(Duration::ZERO), Deadline::after(Duration::from_hours(1)));
+        let lease = Lease::new(Uuid::nil(), later, past);
+        let claim =
+            Claim { key: Key(1), fence: Some(Fence { lease: Arc::clone(&lease), epoch: 1 }) };
+        let mut waiting = Box::pin(claim.confirmation().unwrap());
+        lease.extend(later, past);
+        assert_eq!(futures_util::FutureExt::now_or_never(&mut waiting), None);
+        lease.doubt();
+        assert!(!waiting.await);
+
+        let waiting = claim.confirmation().unwrap();
+        lease.extend(later, later);
+        assert!(waiting.await && claim.confirmation().is_none());
     }
 }

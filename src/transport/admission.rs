@@ -48,6 +48,16 @@ impl Client {
         self.trusted.store(trusted, Relaxed);
         Ok(())
     }
+
+    /// For a proxy's connection that carries one call at a time: it is that caller's until the next.
+    pub fn lend(&self, account: Account) -> Result<(), &'static Limit> {
+        let mut permit = lock(&self.permit);
+        if permit.as_ref().is_none_or(|permit| permit.account() != account) {
+            *permit = Some(self.budget.take(account, 1)?);
+            self.admitted.store(true, Relaxed);
+        }
+        Ok(())
+    }
 }
 
 pub struct Admission {

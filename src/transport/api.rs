@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use bytes::Bytes;
-use http::{HeaderName, HeaderValue, Request, Response, StatusCode};
+use http::{HeaderName, HeaderValue, Request, Response, StatusCode, Version};
 use http_body_util::{BodyExt, Full};
 use tokio::time::{sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
@@ -13,6 +13,7 @@ use tonic::Status;
 use tonic::body::Body;
 
 use super::admission::Client;
+use super::credentials::Source;
 use super::form::Form;
 use super::gates::{Gates, Limits};
 use super::multiplex::Opening;
@@ -21,8 +22,8 @@ use super::policy::Admitted;
 use super::response::{ResponseBody, until_sent};
 use super::tally::{Meter, Tally};
 use super::{
-    Authenticator, Method, Principal, Route, Scope, Service, deadline, health, reflection, request,
-    status,
+    Authenticator, Method, Principal, Readiness, Route, Scope, Service, deadline, health,
+    reflection, request, status,
 };
 use crate::common::budget::{Account, Budget, Limit, Permit};
 use crate::engine::{Engine, Error};
@@ -43,6 +44,7 @@ pub struct Api {
     /// Each with a meter for each of its methods.
     services: Vec<(Service, Vec<Arc<Meter>>)>,
     pub(super) gates: Arc<Gates>,
+    pub readiness: Readiness,
     health_checks: Budget,
     browser_requests: Budget,
 }
@@ -56,9 +58,10 @@ impl Api {
         limits: Limits,
         stopping: CancellationToken,
     ) -> Result<Self, tonic_reflection::server::Error> {
-        services.push(health::service(&services, engine.health(), stopping.clone()));
-        services.extend(reflection::services()?);
         let shared = &engine.shared;
+        let readiness = Readiness { up_since: engine.health(), draining: shared.draining.clone() };
+        services.push(health::service(&services, readiness.clone(), stopping.clone()));
+        services.extend(reflection::services()?);
         let metered = |service: Service| {
             let meter = |method: &Method| Meter::new(Arc::clone(&shared.metrics), method.name);
             let meters = service.methods.iter().map(meter).collect();
@@ -66,6 +69,7 @@ impl Api {
         };
         Ok(Self {
             services: services.into_iter().map(metered).collect(),
+            readiness,
             health_checks: shared.budget(&HEALTH_CHECKS, MAX_HEALTH_CHECKS),
             browser_requests: shared.budget(
                 &BROWSER_REQUESTS,
@@ -93,11 +97,12 @@ impl Api {
         let account = principal.account;
 
         if method.scope == Scope::Multiplex {
-            let (gates, principal, address) =
-                (Arc::clone(&self.gates), principal.clone(), client.address);
-            request.extensions_mut().insert(Opening { gates, principal, source, address });
+            let (gates, principal) = (Arc::clone(&self.gates), principal.clone());
+            request.extensions_mut().insert(Opening { gates, principal, source });
         }
-        let place = self.admit(client, &principal, method).map(Place::new);
+        let withdrawal = method.streams_responses.then(|| principal.withdrawal().map(Box::pin));
+        let place =
+            self.admit(client, source, request.version(), &principal, method).map(Place::new);
         let answered = match &place {
             &Err(limit) => Err(Error::from(limit).into()),
             Ok(place) => {
@@ -117,7 +122,7 @@ impl Api {
         let ended = tally.see(response.headers());
         let Some(place) = place.ok().filter(|_| !ended) else {
             if let Some(Error::LimitReached(limit)) = status::cause(&response) {
-                tally.refused(limit, client.address);
+                tally.refused(limit, source.address);
             }
             return response;
         };
@@ -132,9 +137,10 @@ impl Api {
                 place,
                 large_answers: self.gates.large_answers.clone(),
                 account,
-                address: client.address,
+                address: source.address,
                 owed: method.scope.changes_a_game(),
                 deadline: deadline.map(|at| Box::pin(sleep_until(at))),
+                withdrawal: withdrawal.flatten(),
             })
         })
     }
@@ -144,13 +150,13 @@ impl Api {
     /// left its room behind, and takes it again.
     pub async fn meter(
         &self,
-        client: &Client,
+        Source { account, address, .. }: Source,
         copied: bool,
         responding: impl Future<Output = Response<Body>>,
     ) -> Response<Body> {
-        let (large_answers, account) = (self.gates.large_answers.clone(), client.account);
+        let large_answers = self.gates.large_answers.clone();
         let Ok(permit) = self.browser_requests.take(account, 1).map(Arc::new) else {
-            self.gates.metrics.refusals.count(&BROWSER_REQUESTS, Some(client.address));
+            self.gates.metrics.refusals.count(&BROWSER_REQUESTS, Some(address));
             let mut refusal = Response::new(Body::empty());
             *refusal.status_mut() = StatusCode::TOO_MANY_REQUESTS;
             return refusal;
@@ -179,13 +185,20 @@ impl Api {
     fn admit(
         &self,
         client: &Client,
+        source: Source,
+        version: Version,
         principal: &Principal,
         method: &Method,
     ) -> Result<Permit, &'static Limit> {
         if method.scope == Scope::HealthCheck {
             return self.health_checks.take(principal.account, 1);
         }
-        client.admit(if principal.vouched { Account::Trusted } else { principal.account })?;
+        if source.proxied && version < Version::HTTP_2 {
+            client.lend(principal.account)?;
+        } else {
+            let is_shared = source.vouched || source.proxied;
+            client.admit(if is_shared { Account::Trusted } else { principal.account })?;
+        }
         self.gates.admit(method, principal.account)
     }
 

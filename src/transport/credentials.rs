@@ -4,13 +4,11 @@ use std::net::IpAddr;
 
 use http::HeaderMap;
 use http::header::AUTHORIZATION;
-use sha2::{Digest, Sha256};
-use subtle::{Choice, ConstantTimeEq};
 
 use super::admission::Client;
 use super::guests::Guests;
 use super::principal::{Credential, Policy, Principal};
-use super::{Issuer, Scope, UserTokens};
+use super::{ApiKeys, Issuer, Proxies, Scope, UserTokens};
 use crate::common::budget::Account;
 use crate::engine::{Error, Shared};
 
@@ -21,28 +19,37 @@ pub struct Source {
     pub account: Account,
     /// Another server of the cluster passed the request on, and says so.
     pub vouched: bool,
+    /// It came by a proxy that is trusted to say from where.
+    pub proxied: bool,
+    pub address: IpAddr,
 }
 
 pub struct Authenticator {
-    /// Hashed, so that comparing them takes the same time whatever their lengths.
-    keys: Vec<[u8; 32]>,
+    keys: ApiKeys,
+    proxies: Proxies,
     policy: Policy,
     user_tokens: UserTokens,
     pub(super) guests: Guests,
 }
 
 impl Authenticator {
-    pub fn new(keys: &[String], admits_guests: bool, shared: &Shared) -> Self {
+    pub fn new(keys: ApiKeys, admits_guests: bool, proxies: Proxies, shared: &Shared) -> Self {
         Self {
-            keys: keys.iter().map(|key| Sha256::digest(key).into()).collect(),
-            policy: Policy { has_key: !keys.is_empty(), admits_guests },
+            policy: Policy { has_key: !keys.all().is_empty(), admits_guests },
+            keys,
+            proxies,
             user_tokens: UserTokens { signer: shared.signer(), clock: shared.clock },
             guests: Guests::new(shared.store.secret()),
         }
     }
 
+    /// Whose share a new connection takes. A proxy's is not any one guest's.
+    pub fn account_of_peer(&self, address: IpAddr) -> Account {
+        if self.proxies.include(address) { Account::Trusted } else { self.account_at(address) }
+    }
+
     /// The account of a caller at `address` who shows nothing.
-    pub fn account_at(&self, address: IpAddr) -> Account {
+    fn account_at(&self, address: IpAddr) -> Account {
         if self.policy.is_open() {
             Account::Trusted
         } else {
@@ -52,10 +59,15 @@ impl Authenticator {
 
     pub fn source(&self, headers: &HeaderMap, client: &Client) -> Source {
         let vouched = self.guests.vouched_for(headers).filter(|_| !self.policy.is_open());
-        Source {
-            account: vouched.map_or(client.account, Account::Guest),
-            vouched: vouched.is_some(),
-        }
+        let proxied = self.proxies.include(client.address);
+        let (address, account) = if proxied {
+            let caller = self.proxies.caller(client.address, headers);
+            (caller, self.account_at(caller))
+        } else {
+            (client.address, client.account)
+        };
+        let account = vouched.map_or(account, Account::Guest);
+        Source { account, vouched: vouched.is_some(), proxied, address }
     }
 
     pub fn authenticate(&self, headers: &HeaderMap, source: Source) -> Principal {
@@ -68,7 +80,7 @@ impl Authenticator {
     }
 
     /// The sender who shows this key or token, or none.
-    pub fn identify(&self, secret: Option<&str>, Source { account, vouched }: Source) -> Principal {
+    pub fn identify(&self, secret: Option<&str>, Source { account, .. }: Source) -> Principal {
         let credential = secret.map_or(Credential::None, |text| self.recognize(text.trim()));
         let account = match &credential {
             Credential::Key(_) => Account::Trusted,
@@ -78,7 +90,7 @@ impl Authenticator {
             }
             _ => account,
         };
-        Principal { credential, account, vouched, policy: self.policy }
+        Principal { credential, account, policy: self.policy }
     }
 
     /// The checks that need no game.
@@ -117,19 +129,17 @@ impl Authenticator {
     }
 
     fn recognize(&self, text: &str) -> Credential {
-        if self.policy.has_key {
-            let hash: [u8; 32] = Sha256::digest(text).into();
-            if self.keys.iter().fold(Choice::from(0), |found, key| found | key.ct_eq(&hash)).into()
-            {
-                return Credential::Key(hash);
-            }
+        if self.policy.has_key
+            && let Some(key) = self.keys.find(text)
+        {
+            return Credential::Key(key);
         }
         if !UserTokens::looks_like_one(text) {
             return Credential::Other(text.into());
         }
         let guests = self.policy.admits_guests.then_some(Issuer::Guest);
         let open = self.policy.is_open().then_some(Issuer::Open);
-        (self.keys.iter().copied().map(Issuer::Key).chain(guests).chain(open))
+        (self.keys.all().iter().map(|key| Issuer::Key(key.hash)).chain(guests).chain(open))
             .find_map(|issuer| {
                 Some(Credential::User(self.user_tokens.user_of(issuer, text)?, issuer))
             })

@@ -2,7 +2,6 @@
 
 use async_stream::stream;
 use futures_util::stream::{BoxStream, StreamExt};
-use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status};
 use tonic_health::pb::health_check_response::ServingStatus;
@@ -10,17 +9,12 @@ use tonic_health::pb::health_server::{self, HealthServer};
 use tonic_health::pb::{HealthCheckRequest, HealthCheckResponse};
 
 use super::request::SMALL_REQUEST_BYTES;
-use super::{Method, Scope, Service};
-use crate::common::time::Time;
+use super::{Method, Readiness, Scope, Service};
 
 /// Reports on `services`, and on the whole server under the empty name.
-pub fn service(
-    services: &[Service],
-    up_since: watch::Receiver<Option<Time>>,
-    stopping: CancellationToken,
-) -> Service {
+pub fn service(services: &[Service], readiness: Readiness, stopping: CancellationToken) -> Service {
     let names = services.iter().map(|service| service.name).chain([""]).collect();
-    let server = HealthServer::new(Health { names, up_since, stopping });
+    let server = HealthServer::new(Health { names, readiness, stopping });
     let watch = Method { streams_responses: true, ..Method::unary("Watch", Scope::Public) };
     let methods = vec![Method::unary("Check", Scope::HealthCheck), watch];
     Service::new(server.max_decoding_message_size(SMALL_REQUEST_BYTES), methods)
@@ -29,7 +23,7 @@ pub fn service(
 #[derive(Clone)]
 struct Health {
     names: Vec<&'static str>,
-    up_since: watch::Receiver<Option<Time>>,
+    readiness: Readiness,
     stopping: CancellationToken,
 }
 
@@ -37,7 +31,7 @@ impl Health {
     fn status(&self, name: &str) -> ServingStatus {
         if !self.names.contains(&name) {
             ServingStatus::ServiceUnknown
-        } else if self.up_since.borrow().is_some() && !self.stopping.is_cancelled() {
+        } else if self.readiness.check().is_ok() {
             ServingStatus::Serving
         } else {
             ServingStatus::NotServing
@@ -75,8 +69,12 @@ impl health_server::Health for Health {
                 if !open {
                     break;
                 }
-                let changed = health.stopping.run_until_cancelled(health.up_since.changed());
-                open = matches!(changed.await, Some(Ok(())));
+                let Readiness { up_since, draining } = &mut health.readiness;
+                open = tokio::select! {
+                    () = health.stopping.cancelled() => false,
+                    () = draining.cancelled(), if status == ServingStatus::Serving => true,
+                    changed = up_since.changed() => changed.is_ok(),
+                };
             }
         };
         Ok(Response::new(changes.boxed()))

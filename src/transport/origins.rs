@@ -40,7 +40,10 @@ impl Origins {
             && Uri::try_from(origin.as_bytes()).is_ok_and(|origin| {
                 origin.scheme().is_some() && origin.authority() == host.as_ref()
             });
-        if own_page || self.allowed.contains(origin) {
+        // Behind a proxy that changes the host, only the browser knows. No page can set this header.
+        let says_so =
+            request.headers().get("sec-fetch-site").is_some_and(|site| site == "same-origin");
+        if own_page || says_so || self.allowed.contains(origin) {
             Ok(())
         } else {
             Err("Pages of other sites may not call this server, unless --allow-origin lists them.")

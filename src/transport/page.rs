@@ -11,14 +11,21 @@ use tonic::body::Body;
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; \
                       connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 const INDEX: &str = "index.html";
-/// The page learns from this mark whether a phone could reach the server.
-const REACH_MARK: &str = "__SNAKEPIT_REACH__";
+
+/// What the page is told of its server, in place of marks in its index.
+#[derive(Clone, Copy)]
+pub struct Facts {
+    /// No phone could reach the server.
+    pub loopback: bool,
+    /// It takes a key or a user token to create a game or to ask for a match.
+    pub needs_key: bool,
+}
 
 #[derive(rust_embed::Embed)]
 #[folder = "clients/web/dist"]
 struct Files;
 
-pub fn serve(method: &Method, path: &str, loopback: bool) -> Response<Body> {
+pub fn serve(method: &Method, path: &str, facts: Facts) -> Response<Body> {
     let name = if path == "/" { INDEX } else { path.strip_prefix('/').unwrap_or(path) };
     let Some(file) = Files::get(name) else {
         return plain(StatusCode::NOT_FOUND, "Not found. The page is at /");
@@ -30,7 +37,8 @@ pub fn serve(method: &Method, path: &str, loopback: bool) -> Response<Body> {
     }
     let bytes = match file.data {
         data if name == INDEX => String::from_utf8_lossy(&data)
-            .replace(REACH_MARK, if loopback { "loopback" } else { "network" })
+            .replace("__SNAKEPIT_REACH__", if facts.loopback { "loopback" } else { "network" })
+            .replace("__SNAKEPIT_ADMITS__", if facts.needs_key { "keys" } else { "anybody" })
             .into(),
         Cow::Borrowed(data) => Bytes::from_static(data),
         Cow::Owned(data) => data.into(),

@@ -1,5 +1,10 @@
 //! The sender of a request, and what they may do in a game.
 
+use std::sync::Arc;
+
+use tokio_util::sync::WaitForCancellationFutureOwned;
+
+use super::api_keys::ApiKey;
 use super::{Issuer, Role};
 use crate::common::budget::Account;
 use crate::engine::{Error, Game, Grant, Secrets, Sender};
@@ -11,6 +16,7 @@ const TOKEN_NEEDED: Error = Error::CredentialsNeeded(
     "this call needs one of this game's tokens, sent as \"authorization: Bearer TOKEN\"",
 );
 const WRONG: Error = Error::CredentialsNeeded("the key or token that was sent is not valid here");
+pub(super) const WITHDRAWN: Error = Error::CredentialsNeeded("the API key has been withdrawn");
 const LAPSED: Error =
     Error::CredentialsNeeded("the user token has expired or is not valid here; get a new one");
 const USERS_ARE_UNTRUSTED: Error =
@@ -49,8 +55,7 @@ impl Policy {
 #[derive(Clone)]
 pub(super) enum Credential {
     None,
-    /// With its hash.
-    Key([u8; 32]),
+    Key(Arc<ApiKey>),
     User(String, Issuer),
     /// A user token that is wrong or expired.
     Lapsed,
@@ -62,8 +67,6 @@ pub(super) enum Credential {
 pub struct Principal {
     pub(super) credential: Credential,
     pub account: Account,
-    /// Another server of the cluster passed the call on for a guest.
-    pub(super) vouched: bool,
     pub(super) policy: Policy,
 }
 
@@ -75,8 +78,8 @@ impl Principal {
 
     /// On whose word a user token for this caller is made.
     pub fn issuer(&self) -> Result<Issuer, Error> {
-        match self.credential {
-            Credential::Key(hash) => Ok(Issuer::Key(hash)),
+        match &self.credential {
+            Credential::Key(key) => Ok(Issuer::Key(key.hash)),
             Credential::User(_, Issuer::Key(_)) => Err(Error::NotAllowed(
                 "a user token that an API key made cannot renew itself; sign in again",
             )),
@@ -138,7 +141,17 @@ impl Principal {
 
     /// No server overlooks a bad user token, or a user would go on as somebody else.
     pub(super) fn check_current(&self) -> Result<(), Error> {
-        if matches!(self.credential, Credential::Lapsed) { Err(LAPSED) } else { Ok(()) }
+        match &self.credential {
+            Credential::Lapsed => Err(LAPSED),
+            Credential::Key(key) if key.withdrawn.is_cancelled() => Err(WITHDRAWN),
+            _ => Ok(()),
+        }
+    }
+
+    /// What ends a stream that was opened with an API key.
+    pub(super) fn withdrawal(&self) -> Option<WaitForCancellationFutureOwned> {
+        let Credential::Key(key) = &self.credential else { return None };
+        Some(key.withdrawn.clone().cancelled_owned())
     }
 
     /// For a credential that proved nothing. Only a server with no key overlooks one.

@@ -8,10 +8,12 @@ use std::task::{Context, Poll, ready};
 use bytes::Bytes;
 use http_body::Frame;
 use tokio::time::Sleep;
+use tokio_util::sync::WaitForCancellationFutureOwned;
 use tonic::Status;
 use tonic::body::Body;
 
 use super::place::Place;
+use super::principal::WITHDRAWN;
 use super::tally::Tally;
 use super::{deadline, status};
 use crate::common::budget::{Account, Budget};
@@ -30,6 +32,8 @@ pub struct ResponseBody {
     /// The call may have changed a game, so its answer is never refused.
     pub owed: bool,
     pub deadline: Option<Pin<Box<Sleep>>>,
+    /// Completes if the API key that opened the stream is withdrawn.
+    pub withdrawal: Option<Pin<Box<WaitForCancellationFutureOwned>>>,
 }
 
 /// Bytes that keep `permits` until the connection has sent them, which may outlast the call.
@@ -53,6 +57,9 @@ impl ResponseBody {
     ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
         if self.deadline.as_mut().is_some_and(|sleep| sleep.as_mut().poll(context).is_ready()) {
             return Poll::Ready(Some(Err(deadline::exceeded())));
+        }
+        if self.withdrawal.as_mut().is_some_and(|wait| wait.as_mut().poll(context).is_ready()) {
+            return Poll::Ready(Some(Err(WITHDRAWN.into())));
         }
         let poll = || http_body::Body::poll_frame(Pin::new(&mut self.body), context);
         let Ok(polled) = catch_unwind(AssertUnwindSafe(poll)) else {
@@ -90,7 +97,7 @@ impl http_body::Body for ResponseBody {
         let frame = frame.or_else(status::trailers)?;
         if let Some(trailers) = frame.trailers_ref() {
             self.tally.see(trailers);
-            (self.body, self.deadline) = (Body::empty(), None);
+            (self.body, self.deadline, self.withdrawal) = (Body::empty(), None, None);
         }
         Poll::Ready(Some(Ok(frame)))
     }

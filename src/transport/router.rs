@@ -1,4 +1,4 @@
-//! What answers a request on the one port: gRPC, gRPC-Web, Connect or the page.
+//! What answers a request on the one port: gRPC, gRPC-Web, Connect, a probe or the page.
 
 use std::convert::Infallible;
 use std::net::IpAddr;
@@ -24,12 +24,12 @@ pub struct Router {
     api: Api,
     origins: Origins,
     cors: CorsLayer,
-    loopback: bool,
+    facts: page::Facts,
 }
 
 impl Router {
-    pub fn new(api: Api, origins: Origins, loopback: bool) -> Self {
-        Self { api, cors: origins.cors(), origins, loopback }
+    pub fn new(api: Api, origins: Origins, facts: page::Facts) -> Self {
+        Self { api, cors: origins.cors(), origins, facts }
     }
 
     /// Answers any request that a browser could have sent.
@@ -59,7 +59,7 @@ impl Router {
         });
         let Some((content_type, protocol)) = served else {
             return Box::pin(std::future::ready(match method {
-                None => page::serve(request.method(), request.uri().path(), self.loopback),
+                None => page::serve(request.method(), request.uri().path(), self.facts),
                 Some(method) if is_post => unsupported(method),
                 Some(_) => not_a_post(),
             }));
@@ -90,10 +90,14 @@ impl Router {
 
 impl Endpoint for Router {
     fn account_at(&self, address: IpAddr) -> Account {
-        self.api.gates.authenticator.account_at(address)
+        self.api.gates.authenticator.account_of_peer(address)
     }
 
     fn respond(self: Arc<Self>, client: Arc<Client>, request: Request<Body>) -> Responding {
+        // Whatever the load, and by whatever name the server is called.
+        if let Some(answer) = self.api.readiness.answer(&request) {
+            return Box::pin(std::future::ready(answer));
+        }
         if request.version() != Version::HTTP_2 {
             return Box::pin(self.answer_browser(client, request));
         }
@@ -107,8 +111,9 @@ impl Endpoint for Router {
             .get(ACCEPT)
             .is_some_and(|accept| accept.as_bytes().starts_with(b"application/grpc-web-text"));
         Box::pin(async move {
-            let responding = Arc::clone(&self).answer_browser(Arc::clone(&client), request);
-            let mut response = self.api.meter(&client, copied, responding).await;
+            let source = self.api.gates.authenticator.source(request.headers(), &client);
+            let responding = Arc::clone(&self).answer_browser(client, request);
+            let mut response = self.api.meter(source, copied, responding).await;
             // The page sets its clock by this. Over HTTP/2 hyper adds none, which spares gRPC's calls.
             let date = HeaderValue::try_from(httpdate::fmt_http_date(SystemTime::now()));
             response.headers_mut().extend(date.map(|date| (DATE, date)));

@@ -78,9 +78,9 @@ async fn after_a_clean_stop_the_very_next_call_elsewhere_is_answered() {
 }
 
 #[tokio::test]
-async fn a_dead_servers_bots_and_timers_resume_with_no_call_and_its_snake_is_paused() {
+async fn a_frozen_servers_bots_and_timers_resume_with_no_call_and_its_snake_is_paused() {
     let database = Postgres::new().await;
-    let mut cluster = Cluster::on(&database).await;
+    let cluster = Cluster::on(&database).await;
     let (owner, other) = (cluster.at(0), cluster.at(1));
     let bots = CreateGameRequest {
         players: vec![bot(), bot()],
@@ -96,7 +96,7 @@ async fn a_dead_servers_bots_and_timers_resume_with_no_call_and_its_snake_is_pau
     };
     let timed = owner.create(timed).await;
     let watcher = other.watch(&timed, 0).await;
-    cluster.end(0, Signal::KILL).await;
+    cluster.server(0).signal(Signal::STOP);
     end_of(watcher).await.failed(Code::Unavailable, "OWNER_CHANGED");
 
     let stored = async |id: &str| last_record(&database, id).await;

@@ -43,9 +43,9 @@ async fn first_turn_end(database: &Postgres, client: &Client, id: &str) -> Kind 
 async fn a_change_of_owner_restarts_a_turn_only_if_it_leaves_little_time() {
     let database = Postgres::new().await;
     let mut cluster = Cluster::on(&database).await;
-    // A killed server's lease lasts 5 to 6 seconds more, and a stopped one's ends at once.
+    // A frozen server's lease lasts 6 seconds more, and a stopped one's ends at once.
     let late = cluster.at(0).create(timed(9)).await;
-    cluster.end(0, Signal::KILL).await;
+    cluster.server(0).signal(Signal::STOP);
     let early = cluster.at(1).create(timed(16)).await;
     cluster.end(1, Signal::TERM).await;
     let heir = cluster.at(2);

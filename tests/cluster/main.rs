@@ -14,6 +14,8 @@ mod matches;
 mod moving_in;
 #[allow(dead_code, reason = "the benchmark uses the rest")]
 mod postgres;
+mod proxies;
+mod psql;
 mod rig;
 mod starting;
 mod store;
@@ -21,4 +23,5 @@ mod store_effects;
 #[path = "../server/support/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "the tests of one server use the rest")]
 mod support;
+mod takeover;
 mod upgrading;

@@ -15,7 +15,7 @@ use tokio_postgres::{Client, NoTls, SimpleQueryMessage};
 
 pub const PASSWORD: &str = "open-sesame";
 /// PostgreSQL refuses to run as root.
-const NOBODY: u32 = 65_534;
+pub const NOBODY: u32 = 65_534;
 
 pub struct Postgres {
     folder: TempDir,
@@ -26,7 +26,7 @@ pub struct Postgres {
 }
 
 /// `SNAKEPIT_POSTGRES_BIN`, or a folder on the path, or Debian's newest.
-fn programs() -> PathBuf {
+pub fn programs() -> PathBuf {
     let named = std::env::var_os("SNAKEPIT_POSTGRES_BIN").map(PathBuf::from);
     let path = std::env::var_os("PATH").unwrap_or_default();
     let debian = (10..40).rev().map(|version| format!("/usr/lib/postgresql/{version}/bin").into());
@@ -85,6 +85,10 @@ impl Postgres {
         path.to_str().unwrap().into()
     }
 
+    pub fn socket_folder(&self) -> &str {
+        self.folder.path().to_str().unwrap()
+    }
+
     fn command(&self, program: &str) -> std::process::Command {
         let mut command = std::process::Command::new(programs().join(program));
         command.env_clear().env("PGDATA", "data").current_dir(&self.folder).stdin(Stdio::null());
@@ -106,7 +110,7 @@ impl Postgres {
         let log =
             fs::File::options().append(true).create(true).open(self.folder.path().join("log"));
         let mut command = self.command("postgres");
-        command.args(["-h", "127.0.0.1", "-k", "", "-p", &self.port.to_string()]);
+        command.args(["-h", "127.0.0.1", "-k", self.socket_folder(), "-p", &self.port.to_string()]);
         self.process = Some(command.stderr(log.unwrap()).spawn().unwrap());
         while tokio_postgres::connect(&self.url(), NoTls).await.is_err() {
             let ended = self.process.as_mut().unwrap().try_wait().unwrap();

@@ -8,8 +8,15 @@ use uuid::Uuid;
 use crate::postgres::Postgres;
 
 pub async fn open(database: &Postgres, url: &str) -> PostgresStore {
-    let contact = Contact { url: url.into(), certificate: None };
-    PostgresStore::open(&database.url(), contact, Histogram::new([])).await.unwrap()
+    let contact = Contact { url: url.into(), certificate: Default::default() };
+    PostgresStore::open(
+        &database.url(),
+        contact,
+        snakepit::Config::default().lease,
+        Histogram::new([]),
+    )
+    .await
+    .unwrap()
 }
 
 snakepit::store_conformance!({

@@ -38,6 +38,7 @@ mod snake;
 mod snake_clock;
 mod stores;
 mod support;
+mod surroundings;
 mod timeouts;
 mod timers;
 mod upgrade;

@@ -11,7 +11,7 @@ use crate::common::ids::GameId;
 use crate::common::task;
 use crate::engine::slot::Slot;
 use crate::engine::{Error, Game};
-use crate::store::{Backfill, Kind, Unindexed};
+use crate::store::{Backfill, Kind, Surplus, Unindexed};
 
 #[async_trait]
 pub trait AnyRegistry: Send + Sync {
@@ -23,6 +23,8 @@ pub trait AnyRegistry: Send + Sync {
     /// After `stop`: begins each loaded game's last change, all at once so that they share syncs.
     fn suspend(self: Arc<Self>);
     async fn delete(self: Arc<Self>, id: GameId) -> Result<(), Error>;
+    fn unfinished(&self) -> usize;
+    async fn hand_over(&self, surplus: &mut Surplus) -> Result<(), Error>;
     /// Fills in as much as can be read, even with an error.
     async fn backfill(&self, game: Unindexed, filled: &mut Backfill) -> Result<(), Error>;
 }
@@ -53,6 +55,14 @@ impl<G: Game> AnyRegistry for Registry<G> {
     async fn delete(self: Arc<Self>, id: GameId) -> Result<(), Error> {
         let guard = self.lock(id).await?;
         self.shared.to_the_end(Arc::clone(&self).erase(guard)).await
+    }
+
+    fn unfinished(&self) -> usize {
+        self.count_unfinished()
+    }
+
+    async fn hand_over(&self, surplus: &mut Surplus) -> Result<(), Error> {
+        self.shed(surplus).await
     }
 
     async fn backfill(&self, game: Unindexed, filled: &mut Backfill) -> Result<(), Error> {

@@ -9,6 +9,7 @@ mod commit;
 mod create;
 mod delete;
 mod grants;
+mod handover;
 mod list;
 mod load;
 mod read;

@@ -11,6 +11,7 @@ use crate::engine::adoption::Adoptions;
 use crate::engine::live::Live;
 use crate::engine::slot::{Slot, SlotGuard};
 use crate::engine::{Authorizer, Call, Error, Game, Grant, Moment, Shared};
+use crate::store::Claim;
 
 pub(super) const GAME_MEMORY: Limit =
     Limit { name: "game_memory", message: "too many games are in play" };
@@ -82,6 +83,12 @@ impl<G: Game> Registry<G> {
         if guard.live.is_none() {
             // Loading is rare, and its state would make every call's future larger.
             Box::pin(self.load(&mut guard, purpose, caller)).await?;
+        }
+        // Another server may have taken this one for dead, and must not be contradicted from memory.
+        if let Some(confirmation) = guard.claim.as_ref().and_then(Claim::confirmation)
+            && !Box::pin(confirmation).await
+        {
+            return Err(Error::StoreUnavailable);
         }
         guard.used = Instant::now();
         Ok(guard)

@@ -6,6 +6,9 @@ LOCK games, servers;
 SELECT pg_sleep_until(max(expires)) FROM servers;
 DELETE FROM servers;
 
+-- When each lease was last renewed, and how many games its server has in play if it takes more.
+ALTER TABLE servers ADD renewed timestamptz NOT NULL DEFAULT now(), ADD games bigint;
+
 CREATE TABLE tags (
     tag  bytea NOT NULL,
     game bigint NOT NULL,

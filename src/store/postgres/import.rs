@@ -7,8 +7,8 @@ use deadpool_postgres::Transaction;
 use tokio_postgres::binary_copy::BinaryCopyInWriter;
 use tokio_postgres::types::{ToSql, Type};
 
+use super::connect::Dialer;
 use super::errors::Failure;
-use super::pool::Dialer;
 use super::schema;
 use crate::store::sqlite::{Snapshot, StoredGame};
 use crate::store::{OpenError, Record};

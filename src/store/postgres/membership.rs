@@ -2,25 +2,32 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use tokio_postgres::Row;
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
-use super::pool::Pool;
+use super::pool::{Pool, Values, bigint};
+use super::roster::{self, Member};
 use super::schema::FORMAT;
 use crate::common::lock::lock;
 use crate::common::task;
+use crate::common::tls::Shown;
 use crate::store::ownership::{Deadline, Lease};
-use crate::store::{Contact, Peer, StoreError};
+use crate::store::{Contact, Peer, StoreError, Surplus};
 
-const BEAT: Duration = Duration::from_secs(1);
+const BEAT: Duration = Duration::from_millis(150);
 /// How soon a beat that failed is tried again.
 const RETRY: Duration = Duration::from_millis(250);
-/// By the database's clock, from when it runs the statement.
-const LEASE: Duration = Duration::from_secs(6);
-/// By this server's clock, from before it sends the statement, so it always ends first.
-const OWN_RECKONING: Duration = Duration::from_secs(5);
+/// A server that has died loses its lease this long after its last renewal, by the database's clock.
+const SILENCE: Duration = Duration::from_millis(600);
+
+/// The share of a span that a server counts on, by its own clock and from before it sends the
+/// statement. So its own count always ends before the database's.
+fn own_reckoning(span: Duration) -> Deadline {
+    Deadline::after(span * 5 / 6)
+}
 
 /// The condition under which the lease whose id is `$1` may write.
 macro_rules! in_force {
@@ -37,25 +44,45 @@ const JOIN: &str = "
     INSERT INTO servers
     SELECT $1, $3, $4, now() + make_interval(secs => $5), pg_postmaster_start_time()
     FROM meta WHERE secret = $6 AND format = $7
-    ON CONFLICT (id) DO UPDATE SET expires = excluded.expires, database_started = excluded.database_started
+    ON CONFLICT (id) DO UPDATE SET renewed = now(), expires = excluded.expires, database_started = excluded.database_started
     RETURNING id";
-/// Gives those of the servers in `$3` that are gone, and whether another has this one's URL.
+/// The connection holds a lock named after its lease, by which the others see that it is there.
+/// Gives the other servers, or one row of nulls if there are none.
 const RENEW: &str = concat!(
-    "UPDATE servers me SET expires = now() + make_interval(secs => $2) WHERE id = $1 AND ",
+    "WITH me AS (
+        UPDATE servers SET renewed = now(), expires = now() + make_interval(secs => $2), games = $3, certificate = $4
+        WHERE id = $1 AND ",
     in_force!(),
-    "RETURNING ARRAY (SELECT unnest($3::uuid[]) EXCEPT SELECT id FROM servers WHERE expires > now()),
-               EXISTS (SELECT FROM servers WHERE url = me.url AND id <> me.id AND expires > now())"
+    "   RETURNING pg_try_advisory_lock_shared(hashtextextended(id::text, 0))
+    )
+    SELECT id, url, CASE WHEN NOT late THEN games END,
+           CASE WHEN late THEN pg_try_advisory_xact_lock(hashtextextended(id::text, 0)) ELSE false END
+    FROM me LEFT JOIN (
+        SELECT *, renewed < now() - make_interval(secs => $5) AS late FROM servers
+        WHERE id <> $1 AND expires > now()
+    ) others ON true"
 );
+/// A renewal that is under way has the row locked, and one that comes later finds no row.
+const BURY: &str = "
+    DELETE FROM servers WHERE id = (
+        SELECT id FROM servers WHERE id = $1 AND renewed < now() - make_interval(secs => $2)
+        FOR UPDATE SKIP LOCKED
+    ) RETURNING id";
 
 pub struct Membership {
     connection: Pool,
     contact: Contact,
     secret: [u8; 32],
+    /// How long a lease lasts after each renewal.
+    length: Duration,
     lease: Mutex<Arc<Lease>>,
     /// Kept from try to try, so that each waits for the one before, and times out, where it would
     /// otherwise stay in the database for as long as no standby confirms.
     next_id: Mutex<Uuid>,
     peers: Mutex<HashMap<Uuid, Arc<Peer>>>,
+    /// This server's games in play, and the other servers.
+    games: Mutex<Option<usize>>,
+    roster: Mutex<Vec<Member>>,
     pub leaving: CancellationToken,
 }
 
@@ -65,12 +92,16 @@ impl Membership {
         connection: Pool,
         contact: Contact,
         secret: [u8; 32],
+        length: Duration,
     ) -> Result<Arc<Self>, StoreError> {
         let membership = Arc::new(Self {
             connection,
             contact,
             secret,
-            lease: Lease::new(Uuid::nil(), None).into(),
+            length,
+            lease: Lease::ended().into(),
+            games: Mutex::default(),
+            roster: Mutex::default(),
             next_id: Uuid::new_v4().into(),
             peers: Mutex::default(),
             leaving: CancellationToken::new(),
@@ -86,10 +117,18 @@ impl Membership {
     }
 
     /// The one `Peer` for the lease `id`, which has just been seen in force.
-    pub fn peer(&self, id: Uuid, contact: Contact) -> Arc<Peer> {
-        let known_under = self.last_lease();
+    pub fn peer(&self, id: Uuid, url: String, certificate: Option<Vec<u8>>) -> Arc<Peer> {
+        let (known_under, contact) =
+            (self.last_lease(), Contact { url, certificate: Shown::default() });
         let met = || Arc::new(Peer { id, contact, gone: CancellationToken::new(), known_under });
-        Arc::clone(lock(&self.peers).entry(id).or_insert_with(met))
+        let peer = Arc::clone(lock(&self.peers).entry(id).or_insert_with(met));
+        peer.contact.certificate.set(certificate);
+        peer
+    }
+
+    pub fn weigh(&self, games: Option<usize>) -> Option<Surplus> {
+        *lock(&self.games) = games;
+        roster::surplus(games?, &lock(&self.roster))
     }
 
     /// Frees this server's games for the others at once.
@@ -110,47 +149,81 @@ impl Membership {
     }
 
     async fn beat(self: Arc<Self>) {
-        let (mut pause, mut last_failure, mut shared_for) = (BEAT, None, Duration::ZERO);
+        let (mut pause, mut last_failure) = (BEAT, None);
+        // For one lease after a crash, the server's own last row may have its URL too.
+        let mut warn_at = Some(Instant::now() + 2 * self.length);
         loop {
             tokio::time::sleep(pause).await;
-            let failure = match self.keep().await {
-                Ok(url_is_shared) => {
-                    // For one lease after a crash, the server's own last row has its URL too.
-                    shared_for = if url_is_shared { shared_for + BEAT } else { Duration::ZERO };
-                    if shared_for == 2 * LEASE {
-                        let url = &self.contact.url;
-                        tracing::warn!(
-                            url,
-                            "another server advertises this URL too; give each its own --advertise"
-                        );
-                    }
-                    None
+            let failure = self.keep().await.err();
+            if let Some(cause) = &failure {
+                self.last_lease().doubt();
+                lock(&self.roster).clear();
+                if failure != last_failure {
+                    tracing::warn!(%cause, "cannot renew this server's lease");
                 }
-                Err(cause) => Some(cause),
-            };
-            if let Some(cause) = failure.as_ref().filter(|_| failure != last_failure) {
-                tracing::warn!(%cause, "cannot renew this server's lease");
             }
             pause = if failure.is_some() { RETRY } else { BEAT };
             last_failure = failure;
+
+            let (roster, url) = (lock(&self.roster).clone(), &self.contact.url);
+            if roster.iter().all(|member| member.url != *url) {
+                warn_at = Some(Instant::now() + 2 * self.length);
+            } else if warn_at.take_if(|at| *at <= Instant::now()).is_some() {
+                tracing::warn!(
+                    url,
+                    "another server advertises this URL too; give each its own --advertise"
+                );
+            }
+            for member in roster.iter().filter(|member| member.has_vanished) {
+                let has_its_port = |other: &Member| !other.has_vanished && other.url == member.url;
+                let is_replaced = member.url == *url || roster.iter().any(has_its_port);
+                task::spawn(Arc::clone(&self).bury_if_dead(member.clone(), is_replaced));
+            }
         }
     }
 
-    /// Renews the lease or takes a new one. Returns whether another server has this one's URL.
-    async fn keep(&self) -> Result<bool, StoreError> {
-        if let Ok(lease) = self.lease() {
-            let (until, known) =
-                (Deadline::after(OWN_RECKONING), Vec::from_iter(lock(&self.peers).keys().copied()));
-            let renewed =
-                self.connection.query(RENEW, &[&lease.id, &LEASE.as_secs_f64(), &known]).await?;
-            if let Some(row) = renewed.first() {
-                lease.extend(until);
-                let gone: Vec<Uuid> = row.try_get(0)?;
-                self.forget(|id| gone.contains(id));
-                return Ok(row.try_get(1)?);
-            }
-            lease.end();
+    /// Ends the lease of a server whose port refuses, or is another server's by now. That is safe
+    /// even if it is alive, since it answers only within `SILENCE` of a renewal.
+    async fn bury_if_dead(self: Arc<Self>, member: Member, is_replaced: bool) {
+        if (is_replaced || member.refuses_connections().await)
+            && let Ok(buried) =
+                self.connection.query(BURY, &[&member.id, &SILENCE.as_secs_f64()]).await
+            && !buried.is_empty()
+        {
+            tracing::warn!(
+                url = member.url,
+                "a server has died, so its games are free for the others"
+            );
+            self.forget(|&id| id == member.id);
         }
+    }
+
+    /// `None` if the lease has ended.
+    async fn renew(&self, lease: &Lease) -> Result<Option<Vec<Member>>, StoreError> {
+        let (until, sure_until) = (own_reckoning(self.length), own_reckoning(SILENCE));
+        let (games, certificate) = (lock(&self.games).map(bigint), self.contact.certificate.get());
+        let (length, silence) = (self.length.as_secs_f64(), SILENCE.as_secs_f64());
+        let values: Values = &[&lease.id, &length, &games, &certificate, &silence];
+        let rows = self.connection.query(RENEW, values).await?;
+        if rows.is_empty() {
+            return Ok(None);
+        }
+        lease.extend(until, sure_until);
+        rows.iter().filter_map(|row| member(row).transpose()).collect::<Result<_, _>>().map(Some)
+    }
+
+    /// Renews the lease or takes a new one.
+    async fn keep(&self) -> Result<(), StoreError> {
+        // One that is met later may have joined since the roster was read.
+        let known = Vec::from_iter(lock(&self.peers).keys().copied());
+        if let Ok(lease) = self.lease()
+            && let Some(roster) = self.renew(&lease).await?
+        {
+            self.forget(|id| known.contains(id) && roster.iter().all(|member| member.id != *id));
+            *lock(&self.roster) = roster;
+            return Ok(());
+        }
+        self.last_lease().end();
         // Without the database there is no telling which of the others are still there.
         self.forget(|_| true);
         self.join().await?;
@@ -159,18 +232,26 @@ impl Membership {
         tracing::warn!(
             "this server's lease had ended, so it let go of its games and took a new one"
         );
-        Ok(false)
+        Ok(())
     }
 
     async fn join(&self) -> Result<(), StoreError> {
-        let (until, id, last) =
-            (Deadline::after(OWN_RECKONING), *lock(&self.next_id), self.last_lease().id);
-        let Contact { url, certificate } = &self.contact;
+        let (until, sure_until) = (own_reckoning(self.length), own_reckoning(SILENCE));
+        let (id, last) = (*lock(&self.next_id), self.last_lease().id);
+        let (url, certificate) = (&self.contact.url, &self.contact.certificate.get());
         let joined = self
             .connection
             .query(
                 JOIN,
-                &[&id, &last, url, certificate, &LEASE.as_secs_f64(), &&self.secret[..], &FORMAT],
+                &[
+                    &id,
+                    &last,
+                    url,
+                    certificate,
+                    &self.length.as_secs_f64(),
+                    &&self.secret[..],
+                    &FORMAT,
+                ],
             )
             .await?;
         if joined.is_empty() {
@@ -178,7 +259,7 @@ impl Membership {
                 "the database now holds another store, or a newer format; restart or upgrade this server".into(),
             ));
         }
-        *lock(&self.lease) = Lease::new(id, Some(until));
+        *lock(&self.lease) = Lease::new(id, until, sure_until);
         *lock(&self.next_id) = Uuid::new_v4();
         Ok(())
     }
@@ -186,6 +267,12 @@ impl Membership {
     fn forget(&self, is_gone: impl Fn(&Uuid) -> bool) {
         lock(&self.peers).extract_if(|id, _| is_gone(id)).for_each(|(_, peer)| peer.gone.cancel());
     }
+}
+
+fn member(row: &Row) -> Result<Option<Member>, StoreError> {
+    let Some(id) = row.try_get(0)? else { return Ok(None) };
+    let games = row.try_get::<_, Option<i64>>(2)?.and_then(|games| games.try_into().ok());
+    Ok(Some(Member { id, url: row.try_get(1)?, games, has_vanished: row.try_get(3)? }))
 }
 
 pub fn no_lease() -> StoreError {

@@ -1,16 +1,17 @@
 //! The store that the servers of a cluster share. PostgreSQL alone decides who owns a game.
 
 mod backfill;
+mod connect;
 mod errors;
 mod feed;
 mod import;
 mod listing;
 mod membership;
 mod pool;
+mod roster;
 mod schema;
 mod standings;
 mod statements;
-mod url;
 mod writer;
 mod writes;
 
@@ -24,19 +25,21 @@ use prometheus_client::metrics::histogram::Histogram;
 use tokio::time::timeout;
 use tokio_postgres::Row;
 use tokio_util::sync::DropGuard;
+use uuid::Uuid;
 
+use self::connect::Dialer;
+pub use self::connect::is_postgres_url;
 use self::errors::{narrow, unusable};
 pub use self::import::import;
 use self::membership::{Membership, no_lease};
-use self::pool::{Dialer, Pool, Values, column};
-pub use self::url::is_postgres_url;
+use self::pool::{Pool, Values, column};
 use self::writer::Writer;
 use super::batches::Batches;
 use super::ownership::Fence;
 use super::{
     Aliased, Append, Backfill, Claim, Contact, Effects, Entry, FeedRow, Found, Key, Kind, Listed,
     Listing, Mark, Name, NewGame, OpenError, Place, Record, Scan, Standing, Store, StoreError,
-    Timed, Unindexed,
+    Surplus, Timed, Unindexed,
 };
 use crate::common::ids::GameId;
 
@@ -62,6 +65,7 @@ impl PostgresStore {
     pub async fn open(
         url: &str,
         contact: Contact,
+        lease: Duration,
         batch_size: Histogram,
     ) -> Result<Self, OpenError> {
         let dialer = Dialer::new(url)?;
@@ -85,8 +89,8 @@ impl PostgresStore {
                 preparing.await?
             }
         };
-        let (pool, connection) = (dialer.pool(CONNECTIONS)?, dialer.pool(1)?);
-        let membership = Membership::start(dialer.pool(1)?, contact, secret)
+        let (pool, connection) = (Pool::new(&dialer, CONNECTIONS)?, Pool::new(&dialer, 1)?);
+        let membership = Membership::start(Pool::new(&dialer, 1)?, contact, secret, lease)
             .await
             .map_err(|error| unusable(&error))?;
         let turns =
@@ -166,10 +170,7 @@ impl Store for PostgresStore {
             None => None,
         };
         let owner = match row.try_get(4)? {
-            Some(id) => {
-                let contact = Contact { url: row.try_get(5)?, certificate: row.try_get(6)? };
-                Some(self.membership.peer(id, contact))
-            }
+            Some(id) => Some(self.membership.peer(id, row.try_get(5)?, row.try_get(6)?)),
             None => None,
         };
         let known_number = record_number(row.try_get(1)?)?;
@@ -181,6 +182,16 @@ impl Store for PostgresStore {
         let rows = self.pool.query(statements::CLAIM, &[&lease.id, &key.0]).await?;
         let epoch = rows.first().ok_or(StoreError::Conflict)?.try_get(0)?;
         Ok(Claim { key, fence: Some(Fence { lease, epoch }) })
+    }
+
+    fn weigh(&self, games: Option<usize>) -> Option<Surplus> {
+        self.membership.weigh(games)
+    }
+
+    async fn hand_over(&self, claim: Claim, to: Uuid) -> Result<(), StoreError> {
+        let lease = self.membership.lease()?;
+        let values: Values = &[&lease.id, &claim.key.0, &claim.epoch_under(&lease), &to];
+        self.pool.query(statements::HAND_OVER, values).await.map(drop)
     }
 
     async fn read(&self, key: Key, after: u32, limit: u32) -> Result<Vec<Record>, StoreError> {

@@ -32,6 +32,11 @@ pub const FIND: &str = "
 pub const CLAIM: &str =
     concat!("UPDATE games SET owner = $1, epoch = epoch + 1 WHERE ", take!(), " RETURNING epoch");
 
+pub const HAND_OVER: &str = concat!(
+    "UPDATE games SET owner = $4, epoch = epoch + 1 WHERE key = $2 AND owner = $1 AND epoch = $3 AND ",
+    in_force!()
+);
+
 pub const READ: &str =
     "SELECT number, body FROM records WHERE game = $1 AND number > $2 ORDER BY number LIMIT $3";
 

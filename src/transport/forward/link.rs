@@ -13,6 +13,7 @@ use tokio::net::TcpStream;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_rustls::TlsConnector;
+use tokio_rustls::rustls::DEFAULT_VERSIONS;
 use tokio_rustls::rustls::pki_types::ServerName;
 use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
@@ -144,8 +145,9 @@ impl Link {
         }
         // The certificate that it put in the database vouches for it, whatever names that bears.
         let mut trusted = task::blocking(tls::system_roots).await?;
-        trusted.extend(self.peer.contact.certificate.clone().map(Into::into));
-        let mut config = tls::client(Proof::SignedForName, trusted)?;
+        trusted.extend(self.peer.contact.certificate.get().map(Into::into));
+        let mut config =
+            tls::client(Proof::SignedForName, trusted, DEFAULT_VERSIONS)?.with_no_client_auth();
         config.alpn_protocols = vec![b"h2".into()];
         let name = ServerName::try_from(host.to_owned())?;
         self.handshake(TlsConnector::from(Arc::new(config)).connect(name, socket).await?).await

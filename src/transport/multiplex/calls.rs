@@ -1,6 +1,5 @@
 //! What a multiplexed stream needs of the transport, and of the services that it reaches.
 
-use std::net::IpAddr;
 use std::sync::Arc;
 
 use tonic::Status;
@@ -39,5 +38,4 @@ pub struct Opening {
     pub(in crate::transport) gates: Arc<Gates>,
     pub(in crate::transport) principal: Principal,
     pub(in crate::transport) source: Source,
-    pub(in crate::transport) address: IpAddr,
 }

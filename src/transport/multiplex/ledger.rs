@@ -341,7 +341,7 @@ impl Ledger {
     fn finish(&mut self, tag: u64, answer: Result<Response, Status>) {
         let Some(mut open) = self.open.remove(&tag) else { return };
         if let Some(Error::LimitReached(limit)) = answer.as_ref().err().and_then(status::cause_of) {
-            open.tally.refused(limit, self.opening.address);
+            open.tally.refused(limit, self.opening.source.address);
         }
         let response = answer.unwrap_or_else(|status| failure(&status));
         let error = if let Response::Error(error) = &response { Some(error) } else { None };

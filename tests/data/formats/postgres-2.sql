@@ -86,7 +86,9 @@ CREATE TABLE snakepit.servers (
     url text NOT NULL,
     certificate bytea,
     expires timestamp with time zone NOT NULL,
-    database_started timestamp with time zone NOT NULL
+    database_started timestamp with time zone NOT NULL,
+    renewed timestamp with time zone DEFAULT now() NOT NULL,
+    games bigint
 );
 CREATE TABLE snakepit.standings (
     board bytea NOT NULL,

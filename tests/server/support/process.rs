@@ -5,15 +5,15 @@ use std::path::Path;
 use std::process::{ExitStatus, Output, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
+use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
-use tokio::task::JoinHandle;
+use tokio::sync::watch;
 
 use super::Client;
 
 pub struct Process {
     child: Child,
-    log: JoinHandle<String>,
+    log: watch::Receiver<String>,
     pub url: String,
 }
 
@@ -33,6 +33,11 @@ pub async fn run(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Outp
     command().args(arguments).output().await.unwrap()
 }
 
+async fn whole(mut log: watch::Receiver<String>) -> String {
+    while log.changed().await.is_ok() {}
+    log.borrow().clone()
+}
+
 impl Process {
     /// A server on a free port, with its store in `data`.
     pub async fn on(data: &Path, flags: &[&str]) -> Self {
@@ -43,18 +48,33 @@ impl Process {
     }
 
     pub async fn start(prepare: impl FnOnce(&mut Command) -> &mut Command) -> Self {
+        Self::try_start(prepare).await.unwrap_or_else(|log| panic!("the server logged {log}"))
+    }
+
+    /// The error is all that it logged.
+    pub async fn try_start(
+        prepare: impl FnOnce(&mut Command) -> &mut Command,
+    ) -> Result<Self, String> {
         let mut child = prepare(&mut command()).spawn().unwrap();
-        let mut stderr = child.stderr.take().unwrap();
-        let log = tokio::spawn(async move {
-            let mut log = String::new();
-            stderr.read_to_string(&mut log).await.unwrap();
-            log
+        let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
+        let (logged, log) = watch::channel(String::new());
+        tokio::spawn(async move {
+            while let Some(line) = lines.next_line().await.unwrap() {
+                logged.send_modify(|log| log.extend([&line, "\n"]));
+            }
         });
-        let line = BufReader::new(child.stdout.take().unwrap()).lines().next_line().await.unwrap();
-        match line.as_deref().and_then(|line| line.strip_prefix("listening on ")) {
-            Some(url) => Self { url: url.into(), child, log },
-            None => panic!("the server printed {line:?} and logged {}", log.await.unwrap()),
+        match BufReader::new(child.stdout.take().unwrap()).lines().next_line().await.unwrap() {
+            Some(line) => Ok(Self {
+                url: line.strip_prefix("listening on ").expect(&line).into(),
+                child,
+                log,
+            }),
+            None => Err(whole(log).await),
         }
+    }
+
+    pub async fn until_logged(&self, text: &str) {
+        super::eventually(text, || async { self.log.borrow().contains(text).then_some(()) }).await;
     }
 
     pub fn client(&self) -> Client {
@@ -72,7 +92,7 @@ impl Process {
     /// Gives how it exited, and all that it logged.
     pub async fn end(mut self, signal: Signal) -> (ExitStatus, String) {
         self.signal(signal);
-        (self.child.wait().await.unwrap(), self.log.await.unwrap())
+        (self.child.wait().await.unwrap(), whole(self.log).await)
     }
 
     pub async fn kill(self) {

@@ -1,0 +1,65 @@
+# Three servers, PostgreSQL and nginx. docs/deploy.md has the steps.
+name: snakepit
+
+x-server: &server
+  build: ..
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  restart: unless-stopped
+  secrets: [api-keys]
+  environment:
+    SNAKEPIT_STORE: postgres://snakepit@database/snakepit
+    PGPASSWORD: ${DATABASE_PASSWORD:?put DATABASE_PASSWORD in deploy/.env}
+    SNAKEPIT_API_KEY_FILE: /run/secrets/api-keys
+    SNAKEPIT_GUESTS: "true"
+    SNAKEPIT_TRUSTED_PROXY: 172.30.51.10
+  depends_on:
+    database: { condition: service_healthy }
+
+services:
+  # nginx looks the servers up once, so each keeps its address.
+  snakepit-1:
+    <<: *server
+    command: [--advertise, "172.30.51.11:50051"]
+    networks: { default: { ipv4_address: 172.30.51.11 } }
+  snakepit-2:
+    <<: *server
+    command: [--advertise, "172.30.51.12:50051"]
+    networks: { default: { ipv4_address: 172.30.51.12 } }
+  snakepit-3:
+    <<: *server
+    command: [--advertise, "172.30.51.13:50051"]
+    networks: { default: { ipv4_address: 172.30.51.13 } }
+
+  proxy:
+    image: nginx:1.28
+    restart: unless-stopped
+    ports: ["8080:8080", "50051:50051"]
+    volumes: ["./nginx.conf:/etc/nginx/conf.d/default.conf:ro"]
+    networks: { default: { ipv4_address: 172.30.51.10 } }
+    depends_on: [snakepit-1, snakepit-2, snakepit-3]
+
+  database:
+    image: postgres:17
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: snakepit
+      POSTGRES_PASSWORD: ${DATABASE_PASSWORD:?put DATABASE_PASSWORD in deploy/.env}
+    volumes: ["database:/var/lib/postgresql/data"]
+    healthcheck:
+      # Over TCP, which the first start opens only when it has made the database.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, snakepit]
+      interval: 2s
+      retries: 30
+
+networks:
+  default:
+    ipam:
+      config: [{ subnet: 172.30.51.0/24, ip_range: 172.30.51.128/25 }]
+
+secrets:
+  api-keys: { file: secrets/api-keys }
+
+volumes:
+  database:

@@ -1,0 +1,175 @@
+//! Reaching whichever host is the primary, with the URL and the variables that psql takes.
+
+mod host;
+mod options;
+mod passwords;
+mod pooler;
+mod security;
+mod settings;
+
+use std::net::IpAddr;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use deadpool_postgres::ClientWrapper;
+use rand::seq::SliceRandom;
+use tokio::time::timeout;
+use tokio_postgres::config::SslMode;
+
+use self::host::Host;
+use self::options::Options;
+pub use self::options::is_postgres_url;
+use self::settings::Settings;
+use super::errors::{Failure, describe, unusable};
+use crate::common::lock::lock;
+use crate::common::task;
+use crate::store::OpenError;
+
+/// Every statement has one right plan, an index lookup for each game. Left to itself the planner
+/// would keep the scan that it chose while the tables were empty.
+const SESSION: &str = "
+    SET search_path = snakepit;
+    SET statement_timeout = '3s';
+    SET idle_in_transaction_session_timeout = '10s';
+    SET default_transaction_isolation = 'read committed';
+    SET plan_cache_mode = force_generic_plan;
+    SET enable_seqscan = off;
+    SET enable_bitmapscan = off;
+    SET enable_hashjoin = off;
+    SET enable_mergejoin = off;
+    SET enable_sort = off;
+    SET enable_incremental_sort = off;
+    SET max_parallel_workers_per_gather = 0;
+    SET jit = off;
+    SELECT set_config('synchronous_commit', 'on', false)
+    WHERE current_setting('synchronous_commit') <> 'remote_apply'";
+
+#[derive(Clone)]
+pub struct Dialer {
+    settings: Arc<Settings>,
+    /// For each host.
+    known: Arc<[Known]>,
+    /// The host to try first: the last that answered, or the one after the last that did not.
+    first: Arc<AtomicUsize>,
+}
+
+/// What has been learnt of a host.
+#[derive(Default)]
+struct Known {
+    /// The address that last answered, which is tried first.
+    address: Mutex<Option<IpAddr>>,
+    has_own_sessions: AtomicBool,
+}
+
+impl Dialer {
+    pub fn new(url: &str) -> Result<Self, OpenError> {
+        let settings = Options::new(url, |name| std::env::var(name).ok()).and_then(Settings::new);
+        let mut settings = settings
+            .map_err(|problem| OpenError(format!("cannot use the PostgreSQL URL: {problem}")))?;
+        if settings.shuffles {
+            settings.hosts.shuffle(&mut rand::rng());
+        }
+        let known = settings.hosts.iter().map(|_| Known::default()).collect();
+        Ok(Self { settings: settings.into(), known, first: Arc::default() })
+    }
+
+    pub async fn connect(&self) -> Result<ClientWrapper, String> {
+        let mut problems = Vec::new();
+        let hosts = self.settings.hosts.iter().zip(&*self.known).enumerate();
+        for (n, (host, known)) in
+            hosts.cycle().skip(self.first.load(Relaxed)).take(self.known.len())
+        {
+            let connected = self.connect_to(host, known).await;
+            self.first.store(n + usize::from(connected.is_err()), Relaxed);
+            match connected {
+                Ok(client) => return Ok(client),
+                Err(problem) => problems.push(format!("{host}: {problem}")),
+            }
+        }
+        Err(format!("cannot connect to PostgreSQL at {}", problems.join("; nor at ")))
+    }
+
+    /// Runs `work` on a connection of its own, with no time limit.
+    pub async fn prepare<T>(
+        &self,
+        work: impl AsyncFnOnce(&mut ClientWrapper) -> Result<T, Failure>,
+    ) -> Result<T, OpenError> {
+        let mut client = self.connect().await.map_err(OpenError)?;
+        work(&mut client).await.map_err(|error| unusable(&*error))
+    }
+
+    /// Each of a name's addresses gets its own time to answer.
+    async fn connect_to(&self, host: &Host, known: &Known) -> Result<ClientWrapper, String> {
+        let mut addresses = self.in_time(async { Ok(host.addresses().await?) }).await?;
+        if self.settings.shuffles {
+            addresses.shuffle(&mut rand::rng());
+        }
+        let last = *lock(&known.address);
+        addresses.sort_by_key(|&address| address != last);
+        let mut problems = Vec::new();
+        for address in addresses {
+            match self.open_session(host, address, known).await {
+                Ok(client) => {
+                    *lock(&known.address) = address;
+                    return Ok(client);
+                }
+                Err(problem) => problems.push(problem),
+            }
+        }
+        problems.dedup();
+        Err(problems.join("; then "))
+    }
+
+    /// Nothing is set until the session is known to be this client's alone.
+    async fn open_session(
+        &self,
+        host: &Host,
+        address: Option<IpAddr>,
+        known: &Known,
+    ) -> Result<ClientWrapper, String> {
+        let client = self.in_time(self.log_in(host, address)).await?;
+        if !known.has_own_sessions.load(Relaxed) {
+            let other = self.in_time(self.log_in(host, address)).await?;
+            if self.in_time(async { Ok(pooler::shares_sessions([&client, &other]).await?) }).await?
+            {
+                return Err(pooler::SHARED_SESSIONS.into());
+            }
+            known.has_own_sessions.store(true, Relaxed);
+        }
+        self.in_time(async { Ok(client.batch_execute(SESSION).await?) }).await?;
+        Ok(client)
+    }
+
+    async fn log_in(&self, host: &Host, address: Option<IpAddr>) -> Result<ClientWrapper, Failure> {
+        let Settings { config, passwords, security, .. } = &*self.settings;
+        let (mut config, tls) = (config.clone(), security.connector()?);
+        config.host(&host.name).port(host.port);
+        if let Some(address) = address {
+            config.hostaddr(address);
+        }
+        if let Some(password) = passwords.at(host, &config)? {
+            config.password(password);
+        }
+        let mut problems = Vec::new();
+        for &mode in if host.is_socket() { &[SslMode::Disable] } else { security.attempts } {
+            match config.ssl_mode(mode).connect(tls.clone()).await {
+                Ok((client, connection)) => {
+                    return Ok(ClientWrapper::new(client, task::spawn(connection)));
+                }
+                Err(error) => problems.push(describe(&error)),
+            }
+        }
+        problems.dedup();
+        Err(problems.join("; then ").into())
+    }
+
+    async fn in_time<T>(
+        &self,
+        step: impl Future<Output = Result<T, Failure>>,
+    ) -> Result<T, String> {
+        let within = self.settings.within;
+        let done =
+            timeout(within, step).await.map_err(|_| format!("no answer within {within:?}"))?;
+        done.map_err(|error| describe(&*error))
+    }
+}

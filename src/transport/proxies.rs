@@ -1,0 +1,73 @@
+//! The proxies that are believed when they say who is calling.
+
+use std::net::{IpAddr, SocketAddr};
+
+use http::HeaderMap;
+use ipnet::IpNet;
+
+pub struct Proxies(Vec<IpNet>);
+
+impl Proxies {
+    /// The error is a line for the operator.
+    pub fn new(networks: &[String]) -> Result<Self, String> {
+        let parse = |text: &String| {
+            text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)).map_err(|_| {
+                format!("--trusted-proxy {text:?} is not an address or a network; write one such as 10.0.0.0/8")
+            })
+        };
+        networks.iter().map(parse).collect::<Result<_, _>>().map(Self)
+    }
+
+    pub fn include(&self, address: IpAddr) -> bool {
+        self.0.iter().any(|network| network.contains(&address.to_canonical()))
+    }
+
+    /// Each proxy adds the address that called it at the end of `X-Forwarded-For`. So the last
+    /// that is no proxy's is the caller, and whatever comes before that is the caller's own word.
+    pub fn caller(&self, peer: IpAddr, headers: &HeaderMap) -> IpAddr {
+        let lines = headers.get_all("x-forwarded-for").into_iter().rev();
+        let mut hops = lines.flat_map(|line| line.as_bytes().rsplit(|&byte| byte == b','));
+        let mut caller = peer;
+        while self.include(caller)
+            && let Some(earlier) = hops.next().and_then(address)
+        {
+            caller = earlier;
+        }
+        caller
+    }
+}
+
+/// Some balancers add the port.
+fn address(entry: &[u8]) -> Option<IpAddr> {
+    let text = str::from_utf8(entry).ok()?.trim();
+    text.parse().or_else(|_| text.parse::<SocketAddr>().map(|socket| socket.ip())).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_caller_is_the_last_address_that_is_no_proxys() {
+        let proxies = Proxies::new(&["10.0.0.0/8".into(), "2001:db8::1".into()]).unwrap();
+        let cases: [(&str, &[&[u8]], &str); 10] = [
+            ("192.0.2.9", &[b"192.0.2.1"], "192.0.2.9"),
+            ("10.0.0.1", &[], "10.0.0.1"),
+            ("10.0.0.1", &[b"192.0.2.1"], "192.0.2.1"),
+            ("::ffff:10.0.0.1", &[b"192.0.2.1:4711"], "192.0.2.1"),
+            ("2001:db8::1", &[b"[2001:db8::2]:80"], "2001:db8::2"),
+            ("10.0.0.1", &[b"192.0.2.7, 10.0.0.3, 192.0.2.1"], "192.0.2.1"),
+            ("10.0.0.1", &[b"192.0.2.7", b"192.0.2.1,10.0.0.2"], "192.0.2.1"),
+            ("10.0.0.1", &[b"\xff\", 192.0.2.1"], "192.0.2.1"),
+            ("10.0.0.1", &[b"192.0.2.7, unknown"], "10.0.0.1"),
+            ("10.0.0.1", &[b"10.0.0.3, 10.0.0.2"], "10.0.0.3"),
+        ];
+        for (peer, lines, caller) in cases {
+            let mut headers = HeaderMap::new();
+            for &line in lines {
+                headers.append("x-forwarded-for", line.try_into().unwrap());
+            }
+            assert_eq!(proxies.caller(peer.parse().unwrap(), &headers).to_string(), caller);
+        }
+    }
+}
