@@ -40,8 +40,8 @@ pub async fn idle() {
             lanes.collect::<JoinSet<_>>().join_all().await
         };
         let began = Instant::now();
-        // The first games fill the store's caches, which are no part of a game's cost.
-        let _first = add(games / 4).await;
+        // The first games fill the store's caches and its journal, which are no part of a game's cost.
+        let _first = add(if connected { games / 4 } else { games }).await;
         let before = server.memory("VmRSS");
         let _more = add(games).await;
         assert!(began.elapsed() < Duration::from_secs(30), "so slow that games were evicted");

@@ -75,14 +75,16 @@ pub async fn stored() {
     }
 }
 
-/// Has pairs of bots play classic games, and gives the ids of some from all over the store.
+/// Has pairs of bots play classic games in turns, and gives the ids of some from all over the store.
 async fn play_to_the_end(connection: &Connection, games: usize) -> Vec<String> {
     let ended = WatchFeedRequest { changes: vec![FeedChange::Ended.into()], ..Default::default() };
     let mut feed = connection.open("FeedService/WatchFeed", &ended).await;
     let (tables, mut sample) = (Semaphore::new(1_024), Vec::new());
+    let mut request = two_bots();
+    request.rules.get_or_insert_default().set_turn_order(TurnOrder::Rotation);
     let creating = for_each(games, async |_| {
         tables.acquire().await.expect("a table").forget();
-        connection.call::<()>("GameService/CreateGame", &two_bots()).await;
+        connection.call::<()>("GameService/CreateGame", &request).await;
     });
     let counting = async {
         for number in 0..games {
