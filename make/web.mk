@@ -52,5 +52,5 @@ check-web-sources: typescript
 	  { diff -rq dist "$$fresh" || \
 	    { echo 'The bundle is stale: run `make web` and commit the result.' >&2; exit 1; }; }
 
-check-web: check-web-sources binary ## Lint, type-check and test the page in Chromium
-	cd $(WEB) && npm test
+check-web: check-web-sources binary ## Lint, type-check and test the page in Chromium and Firefox
+	cd $(WEB) && npm test && npm run test:cluster

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what `make check-typescript check-web` needs: Debian's Chromium and Node.
+# Installs what `make check-typescript check-web` needs: Debian's Chromium, Firefox and Node.
 # The packages themselves come from the lock file, by `make`.
 set -euo pipefail
 
@@ -11,6 +11,7 @@ apt_install() {
 }
 
 command -v chromium >/dev/null || apt_install chromium fonts-dejavu-core
+command -v firefox-esr >/dev/null || command -v firefox >/dev/null || apt_install firefox-esr
 command -v npm >/dev/null || apt_install nodejs npm
 
 new_enough='const [a, b] = process.versions.node.split(".").map(Number);

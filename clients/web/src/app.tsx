@@ -3,25 +3,28 @@ import type { VNode } from "preact";
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import { DesignerPage } from "./designer/designer-page";
 import { loadDraft } from "./designer/draft";
-import { HomePage } from "./home-page";
+import { HomePage } from "./home/home-page";
 import { GamePage } from "./ladders/game-page";
 import { SetupPage } from "./ladders/setup-page";
+import { LeaderboardPage } from "./leaderboard-page";
 import { fragment, paths } from "./route";
 import { SnakeSetupPage } from "./snake/setup-page";
 import { SnakePage } from "./snake/snake-page";
 import logo from "./ui/logo.svg";
 import { DeadEnd, Reconnecting } from "./ui/problem";
+import { signInLapsed, userToken } from "./visitor";
 
 /** A game's page has a notice of its own, which also covers its stream. */
 const withNotice = (page: VNode): VNode => (
   <>
-    {page}
     <Reconnecting />
+    {page}
   </>
 );
 
 function pageAt(address: string): VNode {
-  const [, section = "", rest = ""] = address.split("/");
+  const [, section = "", ...parts] = address.split("/");
+  const [rest = "", more] = parts;
   switch (section) {
     case "":
       return withNotice(<HomePage />);
@@ -32,7 +35,13 @@ function pageAt(address: string): VNode {
     case "game":
       return <GamePage id={rest} />;
     case "snake":
-      return rest ? <SnakePage id={rest} /> : withNotice(<SnakeSetupPage />);
+      return rest ? (
+        <SnakePage id={rest} replay={more === "replay"} />
+      ) : (
+        withNotice(<SnakeSetupPage />)
+      );
+    case "leaderboard":
+      return withNotice(<LeaderboardPage address={parts} />);
     default:
       return <DeadEnd title="No such page">Nothing lives at this address.</DeadEnd>;
   }
@@ -49,6 +58,11 @@ function Page({ address }: { address: string }): VNode {
   }, []);
   return (
     <main ref={main} tabIndex={-1}>
+      {signInLapsed.value && (
+        <p class="note lapsed" role="alert">
+          Your sign-in is no longer valid. Follow a new link from where you signed in.
+        </p>
+      )}
       {crash ? (
         <DeadEnd title="The page stumbled">
           Your game is safe on the server. Reload to go on.
@@ -80,7 +94,7 @@ export function App(): VNode {
           {link(paths.snakeSetup, "Snake")}
         </nav>
       </header>
-      <Page key={address} address={address} />
+      <Page key={`${address} ${userToken.value}`} address={address} />
     </>
   );
 }

@@ -3,6 +3,7 @@ import { signal } from "@preact/signals";
 import { type Client, connect, ErrorReason, type Options } from "snakepit";
 import { Failure, failureOf } from "./failure";
 import { apiKey } from "./storage";
+import { signOut, userToken } from "./visitor";
 
 /** How many calls have failed and are being sent again. */
 export const stalledCalls = signal(0);
@@ -42,6 +43,7 @@ export async function withCredentials<T>(
   } catch (thrown) {
     const failure = failureOf(thrown);
     if (failure.reason !== ErrorReason.CREDENTIALS_NEEDED || !bearer) throw failure;
+    if (bearer === userToken.value) signOut("lapsed");
     if (token) throw new Failure("The server does not recognise your seat in this game.");
     // A wrong key would spoil even the calls that need none.
     apiKey.set("");

@@ -5,6 +5,8 @@ export class Failure extends Error {
   constructor(
     sentence: string,
     readonly reason = ErrorReason.UNSPECIFIED,
+    /** The call may have taken effect all the same. */
+    readonly unanswered = false,
   ) {
     super(sentence);
   }
@@ -34,8 +36,9 @@ export function failureOf(thrown: unknown): Failure {
   if (thrown instanceof Failure) return thrown;
   const error = ConnectError.from(thrown);
   const reason = reasonOf(error);
-  if (reason === ErrorReason.UNSPECIFIED && UNREACHABLE.includes(error.code))
-    return new Failure("The server does not answer. Check that it is running.");
+  const unanswered = UNREACHABLE.includes(error.code);
+  if (reason === ErrorReason.UNSPECIFIED && unanswered)
+    return new Failure("The server does not answer. Check that it is running.", reason, true);
   const said = error.rawMessage.replace(/\.$/, "") || Code[error.code];
-  return new Failure(SENTENCES[reason] ?? `The server refused: ${said}.`, reason);
+  return new Failure(SENTENCES[reason] ?? `The server refused: ${said}.`, reason, unanswered);
 }

@@ -1,4 +1,4 @@
-// What the browser remembers: seats with their tokens, the API key, and a few preferences.
+// What the browser remembers, even where its storage is blocked or full.
 
 export interface Slot {
   get(): string;
@@ -6,15 +6,21 @@ export interface Slot {
   set(value: string): void;
 }
 
-/** Holds what a browser with its storage blocked or full would not take, until a reload. */
-const unsaved = new Map<string, string>();
+const PREFIX = "snakepit.";
+type Area = "localStorage" | "sessionStorage";
 
-function slot(area: "localStorage" | "sessionStorage", name: string): Slot {
-  const key = `snakepit.${name}`;
+/** Holds what the browser would not take, until a reload. */
+const unsaved = {
+  localStorage: new Map<string, string>(),
+  sessionStorage: new Map<string, string>(),
+};
+
+function slot(area: Area, name: string): Slot {
+  const key = PREFIX + name;
   return {
     get() {
       try {
-        return unsaved.get(area + key) ?? window[area].getItem(key) ?? "";
+        return unsaved[area].get(key) ?? window[area].getItem(key) ?? "";
       } catch {
         return "";
       }
@@ -23,28 +29,27 @@ function slot(area: "localStorage" | "sessionStorage", name: string): Slot {
       try {
         if (value) window[area].setItem(key, value);
         else window[area].removeItem(key);
-        unsaved.delete(area + key);
+        unsaved[area].delete(key);
       } catch {
-        unsaved.set(area + key, value);
+        unsaved[area].set(key, value);
       }
     },
   };
 }
 
-/** The key opens the whole server, so it goes when the tab closes. */
-export const apiKey = slot("sessionStorage", "key");
-export const playerName = slot("localStorage", "name");
-export const networkAddress = slot("localStorage", "address");
-export const boardDraft = slot("localStorage", "draft");
-export const snakeChoices = slot("localStorage", "snake");
-/** The unfinished game of Snakes and Ladders in which this browser last had a seat. */
-export const currentGame = slot("localStorage", "current");
+export const inBrowser = (name: string): Slot => slot("localStorage", name);
+export const inTab = (name: string): Slot => slot("sessionStorage", name);
 
-/** What a visitor may do in one game. A spectator's seat is empty. */
-export interface Seat {
-  playerId?: number;
-  token?: string;
-  hostToken?: string;
+/** The names of the browser's slots that begin so, in order. */
+export function namesFrom(start: string): string[] {
+  const keys = new Set(unsaved.localStorage.keys());
+  try {
+    for (const key of Object.keys(localStorage)) keys.add(key);
+  } catch {
+    // Blocked, so all that there is has been kept in memory.
+  }
+  const found = [...keys].filter((key) => key.startsWith(PREFIX + start));
+  return found.map((key) => key.slice(PREFIX.length)).sort();
 }
 
 /** The JSON object in a slot, or an empty one. */
@@ -56,23 +61,9 @@ export function readObject(from: Slot): Record<string, unknown> {
   }
 }
 
-/** A tab's own seat comes first, so two tabs can play each other. A new tab finds the browser's. */
-export function loadSeat(gameId: string, within: "tab" | "browser" = "browser"): Seat {
-  const tab = slot("sessionStorage", `seat.${gameId}`);
-  const { playerId, token, hostToken } = readObject(
-    tab.get() || within === "tab" ? tab : slot("localStorage", `seat.${gameId}`),
-  );
-  return {
-    playerId: typeof playerId === "number" ? playerId : undefined,
-    token: typeof token === "string" ? token : undefined,
-    hostToken: typeof hostToken === "string" ? hostToken : undefined,
-  };
-}
-
-export function saveSeat(gameId: string, seat: Seat): void {
-  const text = JSON.stringify(seat);
-  slot("sessionStorage", `seat.${gameId}`).set(text);
-  const browser = slot("localStorage", `seat.${gameId}`);
-  // A second tab's guest must not displace the host, whose token cannot be had again.
-  if (seat.hostToken || (seat.token && !readObject(browser).hostToken)) browser.set(text);
-}
+/** The key opens the whole server, so it goes when the tab closes. */
+export const apiKey = inTab("key");
+export const playerName = inBrowser("name");
+export const networkAddress = inBrowser("address");
+export const boardDraft = inBrowser("draft");
+export const snakeChoices = inBrowser("snake");

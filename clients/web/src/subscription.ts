@@ -1,14 +1,13 @@
 // Keeps a game's watcher running for as long as somebody is looking, and says how it is faring.
 import { signal } from "@preact/signals";
-import { type Client, ErrorReason, type WatchOptions } from "snakepit";
-import { withCredentials } from "./calls";
+import { ErrorReason, type Options, type WatchOptions } from "snakepit";
 import { type Failure, failureOf } from "./failure";
 
 const WAKERS = ["visibilitychange", "online", "offline", "pageshow"];
 const BUSY_PAUSE_MS = 2000;
 
-/** Reads from where it left off, and returns at the game's end. Its client never gives up. */
-export type Reader = (client: Client, options: WatchOptions) => Promise<void>;
+/** Reads from where it left off, and returns at the game's end. With `patience` no call gives up. */
+export type Reader = (patience: Options, options: WatchOptions) => Promise<void>;
 
 export class Subscription {
   readonly reconnecting = signal(false);
@@ -49,10 +48,8 @@ export class Subscription {
       if (!signal.aborted) this.reconnecting.value = reconnecting;
     };
     try {
-      await withCredentials((client) => this.read(client, { signal, onLive: () => show(false) }), {
-        timeoutMs: Number.POSITIVE_INFINITY,
-        onRetry: () => show(true),
-      });
+      const patience = { timeoutMs: Number.POSITIVE_INFINITY, onRetry: () => show(true) };
+      await this.read(patience, { signal, onLive: () => show(false) });
       show(false);
       if (!signal.aborted) this.stop();
     } catch (thrown) {

@@ -9,6 +9,7 @@ import {
   join,
   moves,
   PHONE,
+  runIntoTheWall,
   seededGame,
   test,
 } from "./fixtures";
@@ -48,8 +49,21 @@ test("every page fits a phone and passes axe, light and dark", async ({ server, 
   await audit(page, button(page, "Play Snake"));
   await button(page, "Play Snake").click();
   await audit(page, button(page, "Start"));
-  await page.keyboard.press("ArrowUp");
+  await runIntoTheWall(page);
   await audit(page, button(page, "Watch the replay"));
+
+  await page.goto(`${server.url}/#/`);
+  await audit(page, page.getByText("Recent games"));
+  await button(page, "Play someone now").click();
+  await audit(page, button(page, "Cancel"));
+  const { gameId } = await server.arcade.createSnakeGame({
+    userId: "ann",
+    playerName: "W".repeat(64),
+    leaderboards: ["all"],
+  });
+  await server.arcade.endSnakeGame({ gameId });
+  await page.goto(`${server.url}/#/leaderboard/snake/all`);
+  await audit(page, page.getByRole("table"));
 });
 
 test("the longest name fits a phone, from the lobby to the win", async ({ server, visit }) => {

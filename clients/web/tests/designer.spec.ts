@@ -1,7 +1,8 @@
 // The board designer.
 import { readFile } from "node:fs/promises";
 import type { Page } from "@playwright/test";
-import { button, expect, gameOf, test } from "./fixtures";
+import { BuzzerJudge, Overshoot, WhenFull } from "snakepit";
+import { button, expect, gameOf, heading, test } from "./fixtures";
 
 const expected = (page: Page) => page.getByText("rolls on average");
 
@@ -136,4 +137,105 @@ test("a burst of edits makes one analysis", async ({ visit }) => {
   await page.clock.resume();
   await expect(expected(page)).not.toContainText("39.2");
   expect(analyses).toBe(1);
+});
+
+test("cells are closed or given room, are marked on every board, and count in the length", {
+  tag: "@main",
+}, async ({ server, visit }) => {
+  const page = await visit("/#/design");
+  const wall = Object.fromEntries([10, 11, 12, 13, 14].map((cell) => [cell, 0]));
+  await page
+    .getByLabel("Board JSON")
+    .fill(JSON.stringify({ cell_count: 36, cell_capacities: wall }));
+  await expect(expected(page)).not.toContainText("39.2");
+  await clickCell(page, 15);
+  await button(page, "Close the picked cell").click();
+  await expect(page.getByText("Nobody can finish this board")).toBeVisible();
+  await button(page, "Reset cell 12, which is closed").click();
+  await page.getByLabel("Holds").fill("3");
+  for (const cell of ["99", "20"]) {
+    await page.getByLabel("Cell", { exact: true }).fill(cell);
+    await button(page, "Set").click();
+    await expect(page.getByRole("alert")).toHaveText(
+      cell === "99" ? [/before the finish, 36/] : [],
+    );
+  }
+  await button(page, "Play it").click();
+  await expect(page.locator(".capacity")).toHaveText("×3");
+  await button(page, "Create the game").click();
+  await expect(heading(page)).toHaveText("Gather your players");
+  await expect(page.locator(".capacity")).toHaveText("×3");
+  await expect(page.locator(".cross")).toHaveCount(5);
+  expect((await gameOf(server, page)).cellCapacities).toEqual({
+    10: 0,
+    11: 0,
+    13: 0,
+    14: 0,
+    15: 0,
+    20: 3,
+  });
+});
+
+test("no edit loses work without a word", async ({ visit }) => {
+  const page = await visit("/#/design");
+  const json = page.getByLabel("Board JSON");
+  await json.fill('{"cell_count": 30, "snakes": [[16, 6]], "cell_capacities": {"29": 2}}');
+  await page.getByLabel("From cell").fill("16");
+  await page.getByLabel("To cell").fill("20");
+  await button(page, "Add").click();
+  await expect(
+    page.getByRole("status").getByText("the snake from 16 to 6 starts there"),
+  ).toBeVisible();
+  await button(page, "Fewer cells").click();
+  await expect(
+    page.getByRole("status").getByText("no room for the capacity of 1 cell"),
+  ).toBeVisible();
+  await button(page, "Undo").click();
+  await expect(page.locator(".capacity")).toHaveCount(1);
+
+  const halfTyped = '{"cell_count": 30, "ladders": [[2, ';
+  await json.fill(halfTyped);
+  for (const cell of [3, 9]) await clickCell(page, cell);
+  await expect(page.getByRole("img", { name: "1 ladder: 3 to 9" })).toBeVisible();
+  await expect(json).toHaveValue(halfTyped);
+  await page.reload();
+  await expect(json).toHaveValue(halfTyped);
+  await button(page, "Discard this text").click();
+  await expect(json).toHaveValue(/"3": 9/);
+});
+
+test("an older tab follows newer edits, and the set-up keeps a design's rules and survives Back", async ({
+  server,
+  visit,
+}) => {
+  const older = await visit("/#/design");
+  const newer = await older.context().newPage();
+  await newer.goto(older.url());
+  const rules = {
+    overshoot: "bounce",
+    when_full: "bump",
+    idle_timeout: "90s",
+    buzzer: { judge: "lottery", rest: "2s" },
+  };
+  await newer.getByLabel("Board JSON").fill(JSON.stringify({ cell_count: 30, rules }));
+  await expect(older.getByText("Another tab has changed the design")).toBeVisible();
+  await button(older, "Play it").click();
+  await expect(older.getByRole("img", { name: "Board of 30 cells" })).toBeVisible();
+
+  await newer.getByRole("link", { name: "Play" }).click();
+  for (const name of ["2 min", "Your design"]) await newer.getByRole("radio", { name }).check();
+  await button(newer, "Fewer seats").click();
+  await button(newer, "Create the game").click();
+  await expect(heading(newer)).toHaveText("Gather your players");
+  expect((await gameOf(server, newer)).rules).toMatchObject({
+    overshoot: Overshoot.BOUNCE,
+    whenFull: WhenFull.BUMP,
+    idleTimeout: { seconds: 90n },
+    turnTimeout: { seconds: 120n },
+    buzzer: { judge: BuzzerJudge.LOTTERY, rest: { seconds: 2n } },
+  });
+  await newer.goBack();
+  for (const name of ["2 min", "Your design"])
+    await expect(newer.getByRole("radio", { name })).toBeChecked();
+  await expect(newer.getByLabel("Seats", { exact: true })).toHaveValue("7");
 });

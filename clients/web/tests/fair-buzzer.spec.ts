@@ -2,7 +2,17 @@
 import { fromBinary } from "@bufbuild/protobuf";
 import { durationFromMs, durationMs } from "@bufbuild/protobuf/wkt";
 import { BuzzerJudge, type HoldDiceRequest, HoldDiceRequestSchema } from "snakepit";
-import { button, buzzAndRoll, expect, heading, idOf, join, seededGame, test } from "./fixtures";
+import {
+  button,
+  buzzAndRoll,
+  expect,
+  gameOf,
+  heading,
+  idOf,
+  join,
+  seededGame,
+  test,
+} from "./fixtures";
 
 test("the button rests as the game says, and a press sends its reaction", async ({
   server,
@@ -82,4 +92,56 @@ test("a lottery's draws are checked, and a forged winner is caught", async ({ se
   await page.reload();
   await button(page, "Check the dice").click();
   await expect(page.getByText("Draw 1 for the dice did not go to the player")).toBeVisible();
+});
+
+test("a press during the rest is a false start, and the log says who was quicker by how much", {
+  tag: "@main",
+}, async ({ server, visit }) => {
+  const [rest, falseStartLockout, window] = [3000, 300, 2000].map(durationFromMs);
+  const buzzer = { judge: BuzzerJudge.FASTEST_REACTION, rest, falseStartLockout, window };
+  const address = await seededGame(server, {
+    requireTokens: false,
+    players: [{ name: "Bo" }],
+    openSeats: 1,
+    rules: { buzzer },
+  });
+  const page = await visit(address);
+  // In the page, so that no delay of the test's own can miss the rest or the window.
+  const words = await page.evaluateHandle(() => {
+    const words: string[] = [];
+    setInterval(() => {
+      const buzzer = document.querySelector(".buzzer");
+      const word = buzzer?.firstChild?.textContent;
+      if (word && word !== words.at(-1)) words.push(word);
+      if (word === "Ready…" || word === "Buzz")
+        buzzer?.dispatchEvent(new PointerEvent("pointerdown"));
+    }, 20);
+    return words;
+  });
+  await join(page, "Ann");
+  await expect.poll(() => words.jsonValue(), { intervals: [50] }).toContain("Buzzed");
+  await server.games.holdDice({
+    gameId: idOf(page),
+    playerId: 1,
+    reaction: durationFromMs(60_000),
+  });
+  await expect(page.getByRole("list", { name: "Moves" })).toContainText(
+    /Ann won the dice, \d+ ms quicker than Bo\./,
+  );
+  await expect
+    .poll(() => words.jsonValue())
+    .toEqual(["Ready…", "Too soon!", "Buzz", "Buzzed", "Roll"]);
+});
+
+test("the set-up offers the lottery and the plain buzzer", async ({ server, visit }) => {
+  for (const [name, judge] of [
+    ["Lottery", BuzzerJudge.LOTTERY],
+    ["Plain", undefined],
+  ] as const) {
+    const page = await visit("/#/new");
+    await page.getByRole("radio", { name }).check();
+    await button(page, "Create the game").click();
+    await expect(heading(page)).toHaveText("Gather your players");
+    expect((await gameOf(server, page)).rules?.buzzer?.judge).toBe(judge);
+  }
 });

@@ -1,4 +1,5 @@
 // What every browser test starts from, and the steps that many of them share.
+import { mkdirSync } from "node:fs";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import {
   type BrowserContext,
@@ -9,7 +10,8 @@ import {
   type Page,
 } from "@playwright/test";
 import type { CreateGameRequestSchema, Game } from "snakepit";
-import { Server } from "../../typescript/tests/server";
+import type { Server } from "../../typescript/tests/server";
+import { type Servers, type Surroundings, startServers } from "./surroundings";
 
 export { expect };
 
@@ -23,6 +25,8 @@ export type Visit = (address: string, options?: BrowserContextOptions) => Promis
 
 interface Fixtures {
   flags: string;
+  surroundings: Surroundings;
+  servers: Servers;
   server: Server;
   /** Opens an address in a browser of its own, with its own storage. */
   visit: Visit;
@@ -31,20 +35,29 @@ interface Fixtures {
 export const test = base.extend<Fixtures>({
   flags: ["", { option: true }],
 
-  server: async ({ flags }, use) => {
-    const server = new Server(flags.split(" ").filter(Boolean));
-    await server.start();
-    await use(server);
-    await server.dispose();
+  surroundings: ["plain", { option: true }],
+
+  servers: async ({ flags, surroundings }, use, { outputDir }) => {
+    mkdirSync(outputDir, { recursive: true });
+    const servers = await startServers(surroundings, flags.split(" ").filter(Boolean), outputDir);
+    await use(servers);
+    for (const server of new Set(Object.values(servers))) await server.dispose();
   },
 
+  server: ({ servers }, use) => use(servers.server),
+
   // Any test fails on an uncaught error, a breach of the policy, or a request to another site.
-  visit: async ({ browser, server }, use) => {
+  visit: async ({ browser, browserName, servers }, use) => {
     const contexts: BrowserContext[] = [];
     const faults: string[] = [];
     await use(async (address, options) => {
-      const url = new URL(address, server.url);
-      const context = await browser.newContext({ reducedMotion: "reduce", ...options });
+      const url = new URL(address, servers.front.url);
+      const context = await browser.newContext({
+        reducedMotion: "reduce",
+        ignoreHTTPSErrors: true,
+        ...options,
+        ...(browserName === "firefox" && { isMobile: undefined }),
+      });
       contexts.push(context);
       context.setDefaultTimeout(30_000);
       context.on("weberror", (error) => faults.push(String(error.error())));
@@ -58,7 +71,8 @@ export const test = base.extend<Fixtures>({
       );
       // Chromium turns interception on and off a moment late, and a request in that moment escapes
       // its route. This route matches nothing, and keeps interception on throughout.
-      await context.route("**/never-requested", (route) => route.abort());
+      if (browserName === "chromium")
+        await context.route("**/never-requested", (route) => route.abort());
       const page = await context.newPage();
       await page.goto(url.href);
       return page;
@@ -109,6 +123,14 @@ export async function buzzAndRoll(page: Page): Promise<void> {
   const before = await moves(page).count();
   await button(page, "Roll").click();
   await expect(moves(page)).toHaveCount(before + 1);
+}
+
+/** The page pauses a snake if its machine stalls, so this presses until it has crashed. */
+export async function runIntoTheWall(page: Page): Promise<void> {
+  await expect(async () => {
+    await page.keyboard.press("ArrowUp");
+    await expect(heading(page)).toHaveText("The snake hit the wall.", { timeout: 1000 });
+  }).toPass({ timeout: 60_000 });
 }
 
 /** Tells the page that its tab was hidden or shown, which a headless browser never does. */

@@ -15,7 +15,7 @@ import {
 import { journeyOf, stepsOf } from "../src/board/journey";
 import { cellAt, centreOf, distance, layoutOf } from "../src/board/layout";
 import { CLASSIC } from "../src/board/track";
-import { parseDesign, printDesign, readBoardFile, textOf } from "../src/designer/board-file";
+import { printDesign, readBoardFile, textOf } from "../src/designer/board-file";
 import { verdictOn } from "../src/ladders/verdict";
 import { moveWords } from "../src/ladders/words";
 import { isolated } from "../src/ui/text";
@@ -23,6 +23,8 @@ import { DICE, SEED } from "./fixtures";
 
 /** `printf snakepit | sha256sum` */
 const COMMITMENT = "a047a33d970b2bb388e3cf48f814843c6aef1b53e24e7850fe92542158b051dd";
+
+const parseDesign = (text: string) => readBoardFile(text).design;
 
 type Kind = MessageInitShape<typeof GameEventSchema>["kind"];
 
@@ -93,16 +95,23 @@ test("a board is read in either spelling, and survives printing", () => {
     expect(design).toMatchObject({ track, capacities: { 3: 0 } });
     expect(parseDesign(printDesign(design))).toEqual(design);
   }
-  expect(parseDesign("{}").track).toBe(CLASSIC);
+  for (const text of ["{}", '{"board_size": 0}']) {
+    const { design, sizeHint } = readBoardFile(text);
+    expect([design.track, sizeHint]).toEqual([
+      CLASSIC,
+      expect.stringContaining("board_size of 1 to 100"),
+    ]);
+  }
+  expect(parseDesign(`{"cell_count": 9}${" ".repeat(2 ** 22 - 17)}`).track.cellCount).toBe(9);
 });
 
 test("a faulty board is refused in words that name the fault", () => {
   const faults = {
     '{"board_size": 5, "snakes": {"9": 1, "9": 2}}': '"9" is given twice',
-    '{"board_size": 5, "snakes": {"9": 1, "09": 2}}': '"09" is given twice',
-    '{"board_size": 5, "boardSize": 5}': "board_size: set multiple times",
-    '{"board_size": 5, "snaks": {}}': 'key "snaks" is unknown',
-    '{"rules": {"chain": true}}': 'key "chain" is unknown',
+    '{"board_size": 5, "snakes": {"9": 1, "09": 2}}': "snakes: cell 9 is given twice",
+    '{"board_size": 5, "boardSize": 5}': "board_size: given twice",
+    '{"board_size": 5, "snaks": {}}': 'unknown key "snaks"',
+    '{"rules": {"chain": true}}': 'rules: unknown key "chain"',
     '{"board_size": 5.5}': /board_size: .*5\.5/,
     '{"board_size": 101}': "board_size must be 1 to 100",
     '{"cell_count": -1}': "cell_count must be 1 to 10,000",
@@ -114,7 +123,7 @@ test("a faulty board is refused in words that name the fault", () => {
     '{"board_size": 5, "snakes": {"25": 1}}': "snakes: nothing can start on 25",
     '{"board_size": 5, "snakes": {"9": 1}, "ladders": {"9": 12}}': "9 starts a ladder too",
     '{"board_size": 5,}': "JSON",
-    [" ".repeat(2 ** 20 + 1)]: "over 1 MiB",
+    [" ".repeat(2 ** 22 + 1)]: "over 4 MiB",
   };
   for (const [text, fault] of Object.entries(faults))
     expect(() => parseDesign(text)).toThrow(fault);
@@ -127,14 +136,16 @@ const FILES: {
   rules?: JsonValue;
   skipped?: number[];
   error?: string;
+  /** The field for which the server refuses a file that is well formed. */
+  illegal?: string;
 }[] = JSON.parse(
   readFileSync(new URL("../../../tests/data/board-files.json", import.meta.url), "utf8"),
 );
 
 test("each board file is read or refused as the command line does", () => {
-  for (const { file, cells = 100, rules = {}, skipped = [], error } of FILES) {
-    if (error) {
-      expect(() => readBoardFile(file), file).toThrow(error);
+  for (const { file, cells = 100, rules = {}, skipped = [], error, illegal } of FILES) {
+    if (error || illegal) {
+      expect(() => readBoardFile(file), file).toThrow(error ?? illegal);
       continue;
     }
     const { design, skippedLines } = readBoardFile(file);

@@ -2,7 +2,7 @@
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import type { Page } from "@playwright/test";
 import jsQR from "jsqr";
-import { Overshoot, TurnOrder, WhenFull } from "snakepit";
+import { BuzzerJudge, Overshoot, TurnOrder, WhenFull } from "snakepit";
 import {
   button,
   buzzAndRoll,
@@ -52,7 +52,11 @@ test("one click opens a lobby with the defaults, a link and its QR code", async 
   expect(await gameOf(server, host)).toMatchObject({
     requireTokens: true,
     board: { cellCount: 100 },
-    rules: { turnOrder: TurnOrder.BUZZER, turnTimeout: { seconds: 30n } },
+    rules: {
+      turnOrder: TurnOrder.BUZZER,
+      turnTimeout: { seconds: 30n },
+      buzzer: { judge: BuzzerJudge.FASTEST_REACTION },
+    },
   });
 });
 
@@ -123,10 +127,9 @@ function withResolvers(): { promise: Promise<void>; resolve: () => void } {
   return { promise, resolve };
 }
 
-test("each move is told in plain words, replayed, and checked against the seed", async ({
-  server,
-  visit,
-}) => {
+test("each move is told in plain words, replayed, and checked against the seed", {
+  tag: "@main",
+}, async ({ server, visit }) => {
   const address = await seededGame(server, { cellCount: 9, ladders: { 1: 6 }, snakes: { 4: 2 } });
   const ann = await join(await visit(address), "Ann");
   const bo = await join(await visit(address), "Bo");
@@ -202,11 +205,13 @@ test("a number typed just before the click leaves the button under the pointer",
   }
 });
 
-test("the host seats bots, removes players, starts early and ends the game", async ({ visit }) => {
+test("the host seats bots, removes players, starts early and ends the game", {
+  tag: "@main",
+}, async ({ visit }) => {
   const host = await visit("/");
   await button(host, "New game").click();
   const guest = await join(await visit(await host.getByLabel("Invite link").inputValue()), "Bo");
-  await expect(button(guest, "Start now")).toHaveCount(0);
+  await expect(button(guest, "Add a bot")).toHaveCount(0);
   await button(host, "Add a bot").click();
   await expect(players(guest)).toHaveCount(3);
   await button(host, "Remove Viper").click();
@@ -222,10 +227,9 @@ test("the host seats bots, removes players, starts early and ends the game", asy
   await expect(heading(guest)).toHaveText("The host ended the game.");
 });
 
-test("the countdown follows the server's clock, whatever the phone's says", async ({
-  server,
-  visit,
-}) => {
+test("the countdown follows the server's clock, whatever the phone's says", {
+  tag: "@main",
+}, async ({ server, visit }) => {
   const page = await visit(
     await seededGame(server, { openSeats: 1, rules: { turnTimeout: durationFromMs(110_000) } }),
   );

@@ -62,3 +62,17 @@ test("a stream that goes silent shows within 8 seconds, until one really works",
   await expect(moves(page)).toHaveCount(1);
   await expect(page.getByText("Reconnecting")).toHaveCount(0);
 });
+
+test("a quiet game stays live, and is so again on a return to its tab", { tag: "@main" }, async ({
+  visit,
+}) => {
+  const page = await visit("/");
+  await button(page, "Play the bots").click();
+  await expect(button(page, "Roll")).toBeEnabled();
+  await setHidden(page, true);
+  await expect(page.getByText("Reconnecting")).toBeVisible();
+  await setHidden(page, false);
+  await expect(page.getByText("Reconnecting")).toHaveCount(0);
+  await button(page, "Roll").click();
+  await expect(moves(page)).toHaveCount(3);
+});

@@ -11,6 +11,7 @@ import {
   join,
   PHONE,
   players,
+  SEED,
   seededGame,
   test,
   type Visit,
@@ -33,14 +34,18 @@ async function finishedGame(
 test.describe("with guests", () => {
   test.use({ flags: "--guests" });
 
-  test("the players meet in one rematch, which a spectator can only watch", async ({
-    server,
-    visit,
-  }) => {
+  test("the players meet in one rematch, which a spectator can only watch", {
+    tag: "@main",
+  }, async ({ server, visit }) => {
     const { ann, bo, watcher } = await finishedGame(server, visit);
     const first = idOf(ann);
+    const look = (): Promise<string> =>
+      players(bo).filter({ hasText: "Bo" }).locator(".badge").innerHTML();
+    await expect(heading(bo)).toHaveText("Ann wins!");
+    const before = await look();
     await button(bo, "Play again").click();
     await expect(heading(bo)).toHaveText("Waiting for the others");
+    expect(await look()).toBe(before);
     await expect(ann.getByText("Bo wants a rematch.")).toBeVisible();
 
     await expect(button(watcher, "Play again")).toHaveCount(0);
@@ -104,4 +109,41 @@ test("a player whose rival has left gets a lobby for a new one", async ({ server
   await button(ann, "Play this board").click();
   await expect(heading(ann)).toHaveText("Gather your players");
   await expect(players(ann)).toContainText(["Ann"]);
+});
+
+test.describe("with only an API key", () => {
+  const token = "open-sesame-0123456789";
+  test.use({ flags: `--api-key ${token}` });
+
+  test("guests play again with no key, a reopened tab keeps its seat, and a latecomer is told", async ({
+    server,
+    visit,
+  }) => {
+    const { games } = server.connect({ token });
+    const { gameId } = await games.createGame({
+      cellCount: 6,
+      openSeats: 3,
+      requireTokens: true,
+      seed: SEED,
+    });
+    const seated = async (name: string) => join(await visit(`/#/game/${gameId}`), name);
+    const [ann, bo, cy] = [await seated("Ann"), await seated("Bo"), await seated("Cy")];
+    await buzzAndRoll(ann);
+    await button(ann, "Play again").click();
+    await expect(heading(ann)).toHaveText("Waiting for the others");
+    const reopened = await ann.context().newPage();
+    await reopened.goto(cy.url());
+    await button(reopened, "Play again").click();
+    await button(bo, "Play again").click();
+    await expect(cy.getByText("Ann and Bo want a rematch.")).toBeVisible();
+    await expect(players(reopened)).toHaveText([/Ann/, /Bo/]);
+
+    // Nobody can start a rematch early, so this is its 30 seconds.
+    await expect(button(ann, "Buzz")).toBeVisible({ timeout: 60_000 });
+    await expect(cy.getByText("started without you")).toBeVisible();
+    await cy.getByRole("link", { name: "Watch the rematch" }).click();
+    await expect(
+      cy.getByText("This rematch started without you, so you are watching."),
+    ).toBeVisible();
+  });
 });

@@ -17,11 +17,13 @@ import {
   heading,
   idOf,
   PHONE,
+  runIntoTheWall,
   SEED,
   setHidden,
   test,
   type Visit,
 } from "./fixtures";
+import { FaultyProxy } from "./proxy";
 
 const { UP, DOWN, LEFT, RIGHT } = Direction;
 
@@ -59,7 +61,7 @@ async function handTicked(
 const figure = (page: Page, name: string) =>
   page.locator(".scoreboard div", { hasText: name }).locator("dd");
 
-test("a game is played to its end, watched, replayed and played again", async ({
+test("a game is played to its end, watched, replayed and played again", { tag: "@main" }, async ({
   server,
   visit,
 }) => {
@@ -70,9 +72,11 @@ test("a game is played to its end, watched, replayed and played again", async ({
   const watcher = await visit(await page.getByLabel("Invite link").inputValue());
   await expect(watcher.getByText("You are watching.")).toBeVisible();
 
-  await page.keyboard.press("ArrowUp");
-  for (const seen of [page, watcher])
-    await expect(heading(seen)).toHaveText("The snake hit the wall.");
+  // The focus stays in the link's field, and the keys must still steer.
+  await button(page, "Copy").click();
+  await page.getByLabel("Invite link").focus();
+  await runIntoTheWall(page);
+  await expect(heading(watcher)).toHaveText("The snake hit the wall.");
   const game = await snakeOf(server, page);
   expect(game).toMatchObject({ requireTokens: true, direction: UP, tick: 7 });
   await expect(figure(watcher, "Score")).toHaveText(String(game?.score));
@@ -101,11 +105,20 @@ test("quick presses reach the server in order, though the first is held up", asy
     for (const key of ["ArrowLeft", "w", "w", "s", "d", "ArrowDown"])
       await page.keyboard.press(key);
   })();
-  await page.route("**/SteerSnake", (route) => pressed.then(() => route.continue()), { times: 1 });
+  // It goes on only once the last press has been answered, so none can have waited for it.
+  const others = expect
+    .poll(async () => (await snakeOf(server, page))?.queuedTicks)
+    .toEqual([2, 3, 4, 5]);
+  await page.route(
+    "**/SteerSnake",
+    (route) => Promise.all([pressed, others]).then(() => route.continue()),
+    { times: 1 },
+  );
   await page.keyboard.press("ArrowUp");
   await expect
     .poll(async () => (await snakeOf(server, page))?.queued)
     .toEqual([UP, LEFT, UP, RIGHT, DOWN]);
+  await expect(button(page, "Pause")).toBeVisible();
   await tick(5);
   await expect(page.locator(".serpent > g")).toHaveAttribute(
     "transform",
@@ -113,17 +126,101 @@ test("quick presses reach the server in order, though the first is held up", asy
   );
 });
 
-test("turns pressed during an outage do not pile up", async ({ server, visit }) => {
+test("an outage pauses the snake, and turns pressed during it do not pile up", async ({
+  server,
+  visit,
+}) => {
   const { page } = await handTicked(server, visit, {});
   await button(page, "Start").click();
   await expect(button(page, "Pause")).toBeVisible();
   await page.route("**/SteerSnake", (route) => route.abort());
   await page.keyboard.press("ArrowUp");
   await expect(page.getByText("Reconnecting")).toBeVisible();
-  for (const key of ["ArrowLeft", "ArrowDown", "p"]) await page.keyboard.press(key);
+  for (const key of ["ArrowLeft", "ArrowDown"]) await page.keyboard.press(key);
+  await expect(button(page, "Resume")).toBeDisabled();
   await page.unroute("**/SteerSnake");
-  await expect(button(page, "Resume")).toBeVisible();
+  await expect(button(page, "Resume")).toBeEnabled();
   expect((await snakeOf(server, page))?.queued).toEqual([UP]);
+});
+
+test("a Resume that meets an outage does not start the snake afterwards", async ({
+  server,
+  visit,
+}) => {
+  const { page } = await handTicked(server, visit, {});
+  await button(page, "Start").click();
+  await button(page, "Pause").click();
+  let starts = 0;
+  // The first takes effect, but its answer is lost.
+  await page.route("**/StartSnakeGame", (route) =>
+    (starts++ === 0 ? route.fetch() : Promise.resolve()).then(() => route.abort()),
+  );
+  const paused = page.waitForResponse("**/PauseSnakeGame");
+  await button(page, "Resume").click();
+  await paused;
+  await expect
+    .poll(async () => [starts, (await snakeOf(server, page))?.status])
+    .toEqual([1, SnakeStatus.PAUSED]);
+
+  await server.kill();
+  await expect(button(page, "Resume")).toBeDisabled();
+  for (const key of ["Space", "ArrowUp"]) await page.keyboard.press(key);
+  await server.start();
+  await expect(button(page, "Resume")).toBeEnabled();
+  expect([starts, await snakeOf(server, page)]).toMatchObject([
+    1,
+    { status: SnakeStatus.PAUSED, queued: [] },
+  ]);
+});
+
+test("a snake whose ticks stop coming is paused, and one that crashed meanwhile says why", async ({
+  server,
+  visit,
+}) => {
+  const relay = new FaultyProxy(server.url);
+  const page = await visit(`${await relay.start()}/#/snake`);
+  await page.getByLabel("Wrap round the edges").check();
+  await button(page, "Play Snake").click();
+  await button(page, "Start").click();
+  await expect(button(page, "Pause")).toBeVisible();
+  relay.silent = true;
+  await expect.poll(async () => (await snakeOf(server, page))?.status).toBe(SnakeStatus.PAUSED);
+
+  relay.silent = false;
+  await page.goto(new URL("#/snake", page.url()).href);
+  await page.getByLabel("Wrap round the edges").uncheck();
+  await button(page, "Play Snake").click();
+  await page.route("**/PauseSnakeGame", (route) => route.abort());
+  await button(page, "Start").click();
+  await expect(button(page, "Pause")).toBeVisible();
+  relay.silent = true;
+  await expect.poll(async () => (await snakeOf(server, page))?.status).toBe(SnakeStatus.OVER);
+  await expect(page.getByText("Reconnecting")).toBeVisible();
+  relay.silent = false;
+  await setHidden(page, false);
+  await expect(page.getByText("The connection failed, and no pause could reach")).toBeVisible();
+  relay.stop();
+});
+
+test("Left does not start the snake, and closing a second tab does not pause it", async ({
+  server,
+  visit,
+}) => {
+  const { page, tick } = await handTicked(server, visit, {});
+  const calls: string[] = [];
+  page.context().on("request", (request) => calls.push(request.url().split("/").at(-1) ?? ""));
+  for (const key of ["ArrowLeft", "ArrowUp"]) await page.keyboard.press(key);
+  await expect(button(page, "Pause")).toBeVisible();
+  expect(calls.filter((name) => name.startsWith("St"))).toEqual(["SteerSnake", "StartSnakeGame"]);
+
+  const second = await page.context().newPage();
+  await second.goto(page.url());
+  await expect(button(second, "Pause")).toBeVisible();
+  await setHidden(second, true);
+  await second.getByRole("link", { name: "Snakepit" }).click();
+  await second.close();
+  await tick(1);
+  expect(calls).not.toContain("PauseSnakeGame");
 });
 
 test("swipes and the pad steer on a phone", async ({ server, visit }) => {
@@ -161,7 +258,7 @@ test("after a server restart the game waits, paused, for its player", async ({ s
   await server.kill();
   await expect(page.getByText("Reconnecting")).toBeVisible();
   await server.start();
-  await expect(button(page, "Resume")).toBeVisible();
+  await expect(button(page, "Resume")).toBeEnabled();
   await page.keyboard.press("ArrowDown");
   await expect.poll(async () => (await snakeOf(server, page))?.direction).toBe(DOWN);
 });

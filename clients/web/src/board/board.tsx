@@ -5,6 +5,7 @@ import { Button } from "../ui/controls";
 import { prefersStillness } from "../ui/motion";
 import { count } from "../ui/text";
 import { Art } from "./art";
+import { roomWords } from "./design";
 import { cellAt, centreOf, type Layout, layoutOf } from "./layout";
 import { type Jumps, pairs, type Track } from "./track";
 
@@ -22,13 +23,18 @@ interface BoardProps {
   children?: (layout: Layout, bulk: number) => ComponentChildren;
 }
 
-function describe({ cellCount, snakes, ladders }: Track): string {
+function describe({ cellCount, snakes, ladders }: Track, capacities: Jumps): string {
   const list = (noun: string, jumps: Jumps): string => {
     const all = pairs(jumps);
     const ends = all.map(([from, to]) => `${from} to ${to}`).join(", ");
     return count(all.length, noun) + (ends && all.length <= 20 ? `: ${ends}` : "");
   };
-  return `Board of ${count(cellCount, "cell")}. ${list("snake", snakes)}. ${list("ladder", ladders)}.`;
+  const rooms = pairs(capacities).map(
+    ([cell, capacity]) => ` Cell ${cell} ${roomWords(capacity)}.`,
+  );
+  const special =
+    rooms.length <= 20 ? rooms.join("") : ` ${rooms.length} cells have a capacity of their own.`;
+  return `Board of ${count(cellCount, "cell")}. ${list("snake", snakes)}. ${list("ladder", ladders)}.${special}`;
 }
 
 export function Board({
@@ -74,13 +80,18 @@ export function Board({
   const viewBox = `0 0 ${width} ${height}`;
   return (
     <div
-      class={`board ${zoomed ? "zoomed" : ""}`}
+      class={`board ${columns > COLUMNS.zoomable ? "zoomable" : ""} ${zoomed ? "zoomed" : ""}`}
       style={{ "--columns": columns, "--aspect": width / height }}
     >
       <div class="viewport" ref={viewport} tabIndex={zoomed ? 0 : undefined}>
         <div class="sheet">
           {/* biome-ignore lint/a11y/useKeyWithClickEvents: the designer has a form that does the same */}
-          <svg viewBox={viewBox} role="img" aria-label={describe(track)} onClick={onPick && pick}>
+          <svg
+            viewBox={viewBox}
+            role="img"
+            aria-label={describe(track, capacities)}
+            onClick={onPick && pick}
+          >
             {art}
           </svg>
           <svg class="upper" viewBox={viewBox} aria-hidden="true">
@@ -89,11 +100,9 @@ export function Board({
         </div>
       </div>
       {columns > COLUMNS.zoomable && (
-        <Button
-          icon={zoomed ? "minus" : "plus"}
-          label={zoomed ? "Show the whole board" : "Zoom in"}
-          onClick={() => setWish(!zoomed)}
-        />
+        <Button icon={zoomed ? "minus" : "plus"} onClick={() => setWish(!zoomed)}>
+          {zoomed ? "Show the whole board" : "Zoom in"}
+        </Button>
       )}
     </div>
   );

@@ -8,7 +8,6 @@ import { CELL, centreOf, type Layout, type Point } from "./layout";
 import { type Look, Token } from "./token";
 
 export interface Piece extends Look {
-  playerId: number;
   cell: number;
   left?: boolean;
   holding?: boolean;
@@ -74,7 +73,7 @@ function Traveller({
     >
       <g class="place" style={{ transform: place }}>
         {piece.holding && <circle class="halo" r={50} />}
-        <Token seat={piece.seat} piece={piece.piece} />
+        <Token playerId={playerId} piece={piece.piece} />
       </g>
     </g>
   );

@@ -13,16 +13,17 @@ const SHAPES = [
 ];
 
 export interface Look {
-  /** The player's place in the seat order. */
-  seat: number;
+  /** A player keeps it in a rematch, whatever the order of the seats. */
+  playerId: number;
   piece: string;
 }
 
 /** Drawn around the origin, within one cell. */
-export function Token({ seat, piece }: Look): VNode {
-  const shape = SHAPES[seat % SHAPES.length];
+export function Token({ playerId, piece }: Look): VNode {
+  const number = (playerId - 1) >>> 0;
+  const shape = SHAPES[number % SHAPES.length];
   // Each time the shapes run out the colours shift by one, which gives 64 different pieces.
-  const colour = (seat + Math.floor(seat / SHAPES.length)) % SHAPES.length;
+  const colour = (number + Math.floor(number / SHAPES.length)) % SHAPES.length;
   const long = Array.from(piece).length > 1 && !/^\p{Extended_Pictographic}|^\p{RI}/u.test(piece);
   const text = long ? Array.from(piece).slice(0, 2).join("") : firstGlyph(piece);
   return (
@@ -42,10 +43,10 @@ export function firstGlyph(text: string): string {
 }
 
 /** A token beside a name. */
-export function Badge(look: Look): VNode {
+export function Badge({ playerId, piece }: Look): VNode {
   return (
     <svg class="badge" viewBox="-48 -48 96 96" aria-hidden="true">
-      <Token {...look} />
+      <Token playerId={playerId} piece={piece} />
     </svg>
   );
 }

@@ -12,7 +12,7 @@ import { Plot } from "./plot";
 /** A guest's analyses are rationed, so a burst of edits makes one call. */
 const WAITS_MS = [300, 2000, 5000];
 
-export function useAnalysis({ track, rules }: Design): Loaded<AnalyzeBoardResponse> {
+export function useAnalysis({ track, rules, capacities }: Design): Loaded<AnalyzeBoardResponse> {
   const load = useCallback(
     async (signal: AbortSignal) => {
       const request = {
@@ -20,6 +20,7 @@ export function useAnalysis({ track, rules }: Design): Loaded<AnalyzeBoardRespon
         snakes: track.snakes,
         ladders: track.ladders,
         rules,
+        cellCapacities: capacities,
       };
       let refusal: unknown;
       for (const wait of WAITS_MS) {
@@ -34,7 +35,7 @@ export function useAnalysis({ track, rules }: Design): Loaded<AnalyzeBoardRespon
       }
       throw refusal;
     },
-    [track, rules],
+    [track, rules, capacities],
   );
   return useLoaded(load);
 }

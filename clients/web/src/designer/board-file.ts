@@ -1,13 +1,14 @@
 // A design as text: a table of jumps, or the JSON that CreateGame takes.
 import { create, toJsonString } from "@bufbuild/protobuf";
 import { type CreateGameRequest, CreateGameRequestSchema, RulesSchema } from "snakepit";
-import { type Design, jumpFault, MAX_CELLS, MAX_JUMPS } from "../board/design";
+import { type Design, MAX_CELLS, MAX_JUMPS } from "../board/design";
 import { CLASSIC, pairs, type Track } from "../board/track";
 import { readJson } from "./board-json";
 import { readTable } from "./board-table";
+import { checkDesign } from "./legality";
 
-export const MAX_FILE_BYTES = 1 << 20;
-export const TOO_LARGE = "it is over 1 MiB, which is more than any board needs";
+export const MAX_FILE_BYTES = 4 << 20;
+export const TOO_LARGE = "it is over 4 MiB, which is more than any board needs";
 
 /** Without a byte-order mark, or the code fence that comes along from a chat or a README. */
 function unwrapped(text: string): string {
@@ -37,9 +38,11 @@ function highestCell({ snakes, ladders }: CreateGameRequest): number | undefined
   return cells.length > 0 ? cells.reduce((a, b) => Math.max(a, b)) : undefined;
 }
 
-/** Advice, if board_size seems to be meant as the number of cells. */
+/** Advice, if there is no size, or if board_size seems to be meant as the number of cells. */
 function sizeHint(request: CreateGameRequest): string | undefined {
   const side = request.boardSize;
+  if (!side && !request.cellCount)
+    return "It gives no size, so this is the classic board. For another, write a board_size of 1 to 100 or a cell_count of 1 to 10,000";
   const fits = (highestCell(request) ?? CLASSIC.cellCount) <= side;
   return fits && side > 1 && !request.cellCount
     ? `"board_size": ${side} means ${side} x ${side} cells. For ${side} cells, write "cell_count": ${side}`
@@ -64,20 +67,6 @@ function trackOf(request: CreateGameRequest): Track {
   return { cellCount: cellCount || boardSize ** 2, snakes, ladders };
 }
 
-function checkJumps(track: Track): void {
-  for (const field of ["snakes", "ladders"] as const) {
-    for (const [from, to] of pairs(track[field])) {
-      const down = to < from;
-      const backwards = down !== (field === "snakes");
-      const fault =
-        jumpFault(track.cellCount, from, to) ??
-        (backwards ? `${from} leads ${down ? "down" : "up"} to ${to}` : undefined) ??
-        (from in track.snakes && from in track.ladders ? `${from} starts a ladder too` : undefined);
-      if (fault) throw new Error(`${field}: ${fault}`);
-    }
-  }
-}
-
 export interface BoardFile {
   design: Design;
   /** The numbers of a table's lines that hold something other than a jump. */
@@ -100,17 +89,18 @@ export function readBoardFile(text: string, cells = CLASSIC.cellCount): BoardFil
       );
     request.cellCount = cells;
   }
-  const track = trackOf(request);
-  checkJumps(track);
-  const rules = request.rules ?? create(RulesSchema);
-  return {
-    design: { track, rules, capacities: request.cellCapacities },
-    skippedLines,
-    sizeHint: sizeHint(request),
-  };
+  const design = designOf(request);
+  checkDesign(design);
+  return { design, skippedLines, sizeHint: sizeHint(request) };
 }
 
-export const parseDesign = (text: string): Design => readBoardFile(text).design;
+function designOf(request: CreateGameRequest): Design {
+  const rules = request.rules ?? create(RulesSchema);
+  return { track: trackOf(request), rules, capacities: request.cellCapacities };
+}
+
+/** What `printDesign` wrote. It is not held to today's checks, which could only lose it. */
+export const readDraft = (text: string): Design => designOf(readJson(text).request);
 
 export function printDesign({ track, rules, capacities }: Design): string {
   const side = Math.sqrt(track.cellCount);

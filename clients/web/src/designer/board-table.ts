@@ -1,6 +1,6 @@
 // A board as a table: one "from to" pair a line, among blank lines, counts, titles and names.
 // A line that may have been meant as a jump is read or refused, and never skipped.
-import { wholeNumber } from "./numbers";
+import { quoted, wholeNumber } from "./values";
 
 const SEPARATORS = /[\s,;|"']+/;
 /** Words that may stand beside a pair, as in "from 30 to 7". */
@@ -71,7 +71,7 @@ export function readTable(text: string): JumpTable {
   let afterJump = false;
   for (const [index, line] of text.split(/\r\n|\r|\n/).entries()) {
     const refuse = (problem: string): Error =>
-      new Error(`line ${index + 1}, ${JSON.stringify(line.trim().slice(0, 40))}, ${problem}`);
+      new Error(`line ${index + 1}, ${quoted(line.trim())}, ${problem}`);
     const written = fieldsOf(line);
     if (/^(from to|start end)$/.test(written.join(" "))) reversed = false;
     if (/^(to from|end start)$/.test(written.join(" "))) reversed = true;

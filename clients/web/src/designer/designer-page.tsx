@@ -2,6 +2,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Board } from "../board/board";
+import { CapacityEditor } from "../board/capacity-editor";
 import {
   CLASSIC_DESIGN,
   cleared,
@@ -11,20 +12,23 @@ import {
   MAX_CELLS,
   MAX_JUMPS,
   resized,
+  roomWords,
+  withCapacity,
   withJump,
 } from "../board/design";
 import { centreOf } from "../board/layout";
 import { OvershootChoice } from "../board/overshoot-choice";
+import { pairs } from "../board/track";
 import { go, paths } from "../route";
-import { Button, Form, Stepper, TextField, Toggle } from "../ui/controls";
+import { Button, Form, Stepper, TextField, Toggle, wholeNumberIn } from "../ui/controls";
 import { useKeys, useTitle } from "../ui/hooks";
 import { Icon } from "../ui/icon";
+import { count, listed } from "../ui/text";
 import { Analysis, useAnalysis } from "./analysis";
 import { printDesign } from "./board-file";
-import { loadDraft, saveDraft } from "./draft";
+import { useDraft } from "./draft";
 import { JsonEditor } from "./json-editor";
 
-const UNDO_DEPTH = 100;
 const HOW_TO = "Pick a cell, then another: up makes a ladder, down a snake.";
 
 function download(design: Design): void {
@@ -44,8 +48,9 @@ function JumpForm({ onAdd }: { onAdd: (from: number, to: number) => string | und
   const [to, setTo] = useState("");
   const [fault, setFault] = useState<string>();
   const submit = (): void => {
-    const numbers = [from, to].every((text) => /^\d{1,9}$/.test(text.trim()));
-    const refused = numbers ? onAdd(Number(from), Number(to)) : "Give two cell numbers.";
+    const [start, end] = [from, to].map(wholeNumberIn);
+    const refused =
+      start === undefined || end === undefined ? "Give two cell numbers." : onAdd(start, end);
     setFault(refused);
     if (refused) return;
     setFrom("");
@@ -65,46 +70,58 @@ function JumpForm({ onAdd }: { onAdd: (from: number, to: number) => string | und
 
 export function DesignerPage(): VNode {
   useTitle("Design a board");
-  const [{ design, past }, setHistory] = useState(() => ({
-    design: loadDraft() ?? CLASSIC_DESIGN,
-    past: [] as Design[],
-  }));
   const [picked, setPicked] = useState<number>();
   const [said, say] = useState(HOW_TO);
-  const loaded = useAnalysis(design);
-  const { track, rules } = design;
-  const jumps = jumpsOf(track);
-
-  function show(next: Design, nextPast: Design[], news: string): void {
-    setHistory({ design: next, past: nextPast });
-    saveDraft(next);
+  /** What the last change of size cost, which is said beside its control too. */
+  const [loss, setLoss] = useState("");
+  const tell = (news: string): void => {
     setPicked(undefined);
+    setLoss("");
     say(news);
+  };
+  const draft = useDraft(() =>
+    tell("Another tab has changed the design. Undo brings this one back."),
+  );
+  const { design } = draft;
+  const loaded = useAnalysis(design);
+  const { track, rules, capacities } = design;
+  const jumps = jumpsOf(track);
+  const endOf = (from: number): number | undefined => track.snakes[from] ?? track.ladders[from];
+
+  function change(next: Design, news = HOW_TO): void {
+    draft.change(next);
+    tell(news);
   }
-  const change = (next: Design, news = HOW_TO): void =>
-    show(next, [...past.slice(1 - UNDO_DEPTH), design], news);
-  const undo = (): void => show(past.at(-1) ?? design, past.slice(0, -1), "Undone.");
+  function undo(): void {
+    draft.undo?.();
+    tell("Undone.");
+  }
+  const setCapacity = (cell: number, capacity?: number): void =>
+    change(
+      { ...design, capacities: withCapacity(capacities, cell, capacity) },
+      `Cell ${cell} ${capacity === undefined ? "is like the others again" : roomWords(capacity)}.`,
+    );
   const remove = (from: number, to: number): void =>
     change(withJump(design, from), `Removed ${jumpName(from, to)}.`);
 
   function add(from: number, to: number): string | undefined {
+    const rival = endOf(from);
     const fault =
-      jumps.length < MAX_JUMPS
-        ? jumpFault(track.cellCount, from, to)
-        : "the board has all the 1,000 that it can take";
+      jumpFault(track.cellCount, from, to) ??
+      (rival === undefined
+        ? undefined
+        : `${jumpName(from, rival)} starts there; remove it first`) ??
+      (jumps.length < MAX_JUMPS ? undefined : "the board has all the 1,000 that it can take");
     const refusal = fault && `Not added: ${fault}.`;
     if (refusal) say(refusal);
     else change(withJump(design, from, to), `Added ${jumpName(from, to)}.`);
     return refusal;
   }
 
-  function unpick(): void {
-    setPicked(undefined);
-    say(HOW_TO);
-  }
+  const unpick = (): void => tell(HOW_TO);
 
   function pick(cell: number): void {
-    const end = track.snakes[cell] ?? track.ladders[cell];
+    const end = endOf(cell);
     if (cell === picked) unpick();
     else if (picked !== undefined) add(picked, cell);
     else if (end !== undefined) remove(cell, end);
@@ -112,22 +129,27 @@ export function DesignerPage(): VNode {
       say("Nothing can begin on the start or the last cell.");
     else {
       setPicked(cell);
-      say(`From ${cell}. Now pick where it leads.`);
+      say(`From ${cell}. Now pick where it leads, or the lock.`);
     }
   }
   useKeys((key) => (key === "escape" ? unpick : undefined));
 
   function resize(cellCount: number): void {
     const next = resized(design, cellCount);
-    const lost = jumps.length - jumpsOf(next.track).length;
-    change(
-      next,
-      lost > 0 ? `${lost} of the snakes and ladders no longer fit. Undo brings them back.` : HOW_TO,
-    );
+    const lostJumps = jumps.length - jumpsOf(next.track).length;
+    const lostRooms = pairs(capacities).length - pairs(next.capacities).length;
+    const lost = [
+      lostJumps > 0 && `${lostJumps} of the snakes and ladders`,
+      lostRooms > 0 && `the capacity of ${count(lostRooms, "cell")}`,
+    ].filter((part) => part !== false);
+    const news =
+      lost.length > 0 ? `That leaves no room for ${listed(lost)}. Undo brings it all back.` : "";
+    change(next, news || HOW_TO);
+    setLoss(news);
   }
 
   function play(): void {
-    saveDraft(design);
+    draft.keep();
     go(paths.setupDesign);
   }
 
@@ -136,9 +158,21 @@ export function DesignerPage(): VNode {
       <div class="stage">
         <div class="row toolbar">
           <p role="status">{said}</p>
-          <Button icon="undo" label="Undo" inactive={past.length === 0} onClick={undo} />
+          <Button
+            icon="lock"
+            label={
+              picked !== undefined && capacities[picked] === 0
+                ? "Open the picked cell"
+                : "Close the picked cell"
+            }
+            inactive={picked === undefined}
+            onClick={() =>
+              picked !== undefined && setCapacity(picked, capacities[picked] === 0 ? undefined : 0)
+            }
+          />
+          <Button icon="undo" label="Undo" inactive={!draft.undo} onClick={undo} />
         </div>
-        <Board track={track} capacities={design.capacities} onPick={pick}>
+        <Board track={track} capacities={capacities} onPick={pick}>
           {(layout) => {
             const centre = picked === undefined ? undefined : centreOf(layout, picked);
             return (
@@ -188,6 +222,11 @@ export function DesignerPage(): VNode {
               <Button onClick={() => change(CLASSIC_DESIGN)}>Classic</Button>
             </div>
           </div>
+          {loss && (
+            <p class="note" aria-hidden="true">
+              {loss}
+            </p>
+          )}
           <JumpForm onAdd={add} />
           <ul class="jumps" aria-label="Snakes and ladders">
             {jumps.map(([from, to]) => (
@@ -196,7 +235,7 @@ export function DesignerPage(): VNode {
                   type="button"
                   class={to > from ? "up" : "down"}
                   aria-label={`Remove ${jumpName(from, to)}`}
-                  onClick={() => remove(from, to)}
+                  onClick={(event) => event.detail < 2 && remove(from, to)}
                 >
                   <Icon name={to > from ? "ladder" : "snake"} />
                   {from} to {to}
@@ -205,6 +244,7 @@ export function DesignerPage(): VNode {
               </li>
             ))}
           </ul>
+          <CapacityEditor cellCount={track.cellCount} capacities={capacities} onSet={setCapacity} />
           <OvershootChoice
             value={rules.overshoot}
             onChange={(overshoot) => change({ ...design, rules: { ...rules, overshoot } })}

@@ -3,6 +3,8 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Design } from "../board/design";
 import { pairs } from "../board/track";
+import { inTab } from "../storage";
+import { Button } from "../ui/controls";
 import { count } from "../ui/text";
 import {
   type BoardFile,
@@ -15,13 +17,24 @@ import {
 
 interface Typed {
   text: string;
-  /** The design that was showing. Once another shows, its own JSON replaces the text. */
-  over: Design;
+  /** The design that it was read as. Once another shows, that one's JSON replaces the text. */
+  read?: Design;
   fault?: string;
   summary?: string;
 }
 
 const LISTED_LINES = 10;
+/** Text that is no board yet stays until it is one, or is discarded. */
+const unread = inTab("unread");
+
+function attempt(text: string, cells: number): Typed {
+  try {
+    const file = readBoardFile(text, cells);
+    return { text, read: file.design, summary: summaryOf(file) };
+  } catch (thrown) {
+    return { text, fault: text.trim() && thrown instanceof Error ? thrown.message : undefined };
+  }
+}
 
 function summaryOf({ design: { track }, skippedLines, sizeHint }: BoardFile): string {
   const [snakes, ladders] = [pairs(track.snakes).length, pairs(track.ladders).length];
@@ -43,34 +56,34 @@ export function JsonEditor({
   design: Design;
   onChange: (design: Design) => void;
 }): VNode {
-  const [last, setTyped] = useState<Typed>();
-  const typed = last?.over === design ? last : undefined;
+  const cells = design.track.cellCount;
+  const [last, setTyped] = useState(() =>
+    unread.get() ? attempt(unread.get(), cells) : undefined,
+  );
+  const [fileFault, setFileFault] = useState<string>();
+  const typed = !last?.read || last.read === design ? last : undefined;
+  const fault = fileFault ?? typed?.fault;
 
-  function read(text: string): void {
-    try {
-      const file = readBoardFile(text, design.track.cellCount);
-      setTyped({ text, over: file.design, summary: summaryOf(file) });
-      onChange(file.design);
-    } catch (thrown) {
-      const fault = text.trim() && thrown instanceof Error ? thrown.message : undefined;
-      setTyped({ text, over: design, fault });
-    }
+  function read(text: string | undefined): void {
+    const next = text === undefined ? undefined : attempt(text, cells);
+    setTyped(next);
+    setFileFault(undefined);
+    unread.set(next?.fault ? next.text : "");
+    if (next?.read) onChange(next.read);
   }
 
   async function open(input: HTMLInputElement): Promise<void> {
     const file = input.files?.[0];
     if (!file) return;
-    const refuse = (fault: string): void =>
-      setTyped({ text: printDesign(design), over: design, fault });
-    if (file.size > MAX_FILE_BYTES) refuse(TOO_LARGE);
+    if (file.size > MAX_FILE_BYTES) setFileFault(TOO_LARGE);
     else
       await file.arrayBuffer().then(
         (bytes) => {
           const text = textOf(new Uint8Array(bytes));
           if (text.trim()) read(text);
-          else refuse("the file is empty");
+          else setFileFault("the file is empty");
         },
-        () => refuse("the file cannot be read"),
+        () => setFileFault("the file cannot be read"),
       );
     input.value = "";
   }
@@ -88,12 +101,13 @@ export function JsonEditor({
           onInput={(event) => read(event.currentTarget.value)}
         />
       </label>
-      {typed?.fault && (
+      {fault && (
         <p class="note problem" role="alert">
-          That is not a board yet: {typed.fault}. The last good one stays.
+          That is not a board yet: {fault}. The last good one stays.
         </p>
       )}
-      {typed?.summary && (
+      {typed && !typed.read && <Button onClick={() => read(undefined)}>Discard this text</Button>}
+      {typed?.summary && !fault && (
         <p class="note" aria-live="polite">
           {typed.summary}
         </p>

@@ -4,16 +4,19 @@ import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import type { GameEvent, Outcome } from "snakepit";
 import { Badge } from "../board/token";
 import { Button } from "../ui/controls";
-import { useLoaded, useSettling, useTitle } from "../ui/hooks";
+import { SETTLE_MS, useLoaded, useSettling, useTitle } from "../ui/hooks";
 import { Problem } from "../ui/problem";
 import { Scrubber } from "../ui/scrubber";
-import { type History, loadHistory, playersAt } from "./history";
+import { span } from "../ui/text";
+import { Removal } from "./exits";
+import { capacitiesAt, type History, idledOut, loadHistory, playersAt } from "./history";
+import { OtherSeats } from "./other-seats";
 import { GameBoard, MoveLog, News, PlayerList } from "./parts";
 import { PlayAgain } from "./play-again";
 import { movedBy } from "./state";
 import type { Line, Table, View } from "./table";
 import { type Verdict, verdictOn } from "./verdict";
-import { moveWords, outcomeWords } from "./words";
+import { moveWords, nameIn, outcomeWords } from "./words";
 
 const REPLAY_STEP_MS = { plain: 1200, jump: 2100 };
 
@@ -93,7 +96,12 @@ function sceneOf(view: View, history: History | undefined, seek: Seek | undefine
   const move = history.moves[seek.at - 1];
   const outcome = seek.at === history.moves.length ? view.game.outcome : undefined;
   return {
-    game: { ...view.game, outcome, players: playersAt(history, view.game.players, seek.at) },
+    game: {
+      ...view.game,
+      outcome,
+      players: playersAt(history, view.game.players, seek.at),
+      cellCapacities: capacitiesAt(history, seek.at),
+    },
     arrivals: new Map(move && seek.stepped ? movedBy(move).map((id) => [id, move]) : []),
     line: move && { sequence: seek.at, move, text: moveWords(view.game, move) },
   };
@@ -125,14 +133,17 @@ export function Finish({
     [],
   );
   const witnessed = view.spoken.length > 0;
-  const settling = useSettling() && witnessed;
+  const settling = useSettling(SETTLE_MS) && witnessed;
   const result = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
     result.current?.focus({ preventScroll: true });
   }, []);
   const scene = sceneOf(view, history, seek);
-  const seat = game.players.findIndex(({ playerId }) => playerId === outcome.winnerId);
-  const winner = game.players[seat];
+  const winner = game.players.find(({ playerId }) => playerId === outcome.winnerId);
+  // A long name is cut short, and what is said of it never is.
+  const name = winner ? nameIn(game, winner.playerId) : "";
+  const subject = title.startsWith(name) ? name : "";
+  const idleMs = history && idledOut(history, game);
   const move = scene.line?.move;
   return (
     <div class="table over">
@@ -143,33 +154,35 @@ export function Finish({
       <div class="side">
         <section class="card result">
           <div class="status">
-            {winner && <Badge seat={seat} piece={winner.piece} />}
+            {winner && <Badge {...winner} />}
             <h1 ref={result} tabIndex={-1}>
-              {title}
+              {subject && <span class="name">{subject}</span>}
+              <span>{title.slice(subject.length)}</span>
             </h1>
           </div>
+          {idleMs && <p>Nobody had rolled for {span(idleMs)}.</p>}
+          <Removal table={table} />
           <PlayAgain game={game} me={table.me} settling={settling} />
         </section>
         <section class="card" aria-label="Replay and dice">
-          <div aria-live="polite">
-            <News line={scene.line} otherwise="Everybody is at the start." />
-          </div>
           <Problem of={loading} />
           {!history && !loading.failure && <p class="hint">Loading the replay…</p>}
           {history && (
-            <>
-              <Scrubber
-                unit="Move"
-                at={seek?.at ?? history.moves.length}
-                last={history.moves.length}
-                stepMs={move?.jumps.length ? REPLAY_STEP_MS.jump : REPLAY_STEP_MS.plain}
-                onSeek={onSeek}
-              />
-              <DiceCheck view={view} seed={outcome.seed} history={history} />
-            </>
+            <Scrubber
+              unit="Move"
+              at={seek?.at ?? history.moves.length}
+              last={history.moves.length}
+              stepMs={move?.jumps.length ? REPLAY_STEP_MS.jump : REPLAY_STEP_MS.plain}
+              onSeek={onSeek}
+            />
           )}
+          <div aria-live="polite">
+            <News line={scene.line} otherwise="Everybody is at the start." />
+          </div>
+          {history && <DiceCheck view={view} seed={outcome.seed} history={history} />}
         </section>
         <PlayerList game={scene.game} me={table.me} />
+        {game.requireTokens && <OtherSeats table={table} game={game} />}
         <MoveLog log={view.log} />
       </div>
     </div>

@@ -1,6 +1,9 @@
 // The whole story of a finished game, for its replay and the check of its dice.
-import type { GameEvent, Move, Player } from "snakepit";
+import { durationMs, timestampMs } from "@bufbuild/protobuf/wkt";
+import type { Game, GameEvent, Move, Player } from "snakepit";
+import { withCapacity } from "../board/design";
 import { call } from "../calls";
+import { memberToken } from "../seats";
 import { leaverIn } from "./state";
 
 export interface History {
@@ -11,16 +14,19 @@ export interface History {
 }
 
 export function loadHistory(gameId: string, signal: AbortSignal): Promise<History> {
-  return call(async (client) => {
-    const history: History = { events: [], moves: [], exits: new Map() };
-    for await (const event of client.watch(gameId, { signal })) {
-      history.events.push(event);
-      if (event.kind.case === "moved") history.moves.push(event.kind.value);
-      const leaver = leaverIn(event);
-      if (leaver !== undefined) history.exits.set(leaver, history.moves.length);
-    }
-    return history;
-  });
+  return call(
+    async (client) => {
+      const history: History = { events: [], moves: [], exits: new Map() };
+      for await (const event of client.watch(gameId, { signal })) {
+        history.events.push(event);
+        if (event.kind.case === "moved") history.moves.push(event.kind.value);
+        const leaver = leaverIn(event);
+        if (leaver !== undefined) history.exits.set(leaver, history.moves.length);
+      }
+      return history;
+    },
+    { token: memberToken(gameId) },
+  );
 }
 
 /** The players as they stood after the first `made` moves. */
@@ -35,4 +41,27 @@ export function playersAt(history: History, players: readonly Player[], made: nu
     position: positions.get(player.playerId) ?? 0,
     left: (history.exits.get(player.playerId) ?? Number.POSITIVE_INFINITY) <= made,
   }));
+}
+
+/** The capacities under which the move after the first `made` was played. */
+export function capacitiesAt({ events }: History, made: number): Record<number, number> {
+  let [capacities, moves]: [Record<number, number>, number] = [{}, 0];
+  for (const { kind } of events) {
+    if (kind.case === "moved" && ++moves > made) break;
+    if (kind.case === "created") capacities = kind.value.cellCapacities;
+    if (kind.case === "capacityChanged")
+      capacities = withCapacity(capacities, kind.value.cell, kind.value.capacity);
+  }
+  return capacities;
+}
+
+/** The game's idle_timeout in milliseconds, if that is what ended it. */
+export function idledOut({ events }: History, { rules, openSeats }: Game): number | undefined {
+  const end = events.at(-1);
+  const quiet = ["diceHeld", "timedOut", "left", "capacityChanged", "cancelled"];
+  const since = events.findLast(({ kind }) => !quiet.includes(kind.case ?? ""))?.time;
+  if (end?.kind.case !== "cancelled" || !end.time || !since || !rules?.idleTimeout || openSeats > 0)
+    return undefined;
+  const limit = durationMs(rules.idleTimeout);
+  return timestampMs(end.time) - timestampMs(since) >= limit ? limit : undefined;
 }

@@ -6,11 +6,10 @@ import { Pieces } from "../board/pieces";
 import { Badge } from "../board/token";
 import { playerName } from "../storage";
 import { TextField } from "../ui/controls";
-import { isolated } from "../ui/text";
 import { Die } from "./die";
 import { MAX_NAME, myName } from "./seating";
 import type { Line } from "./table";
-import { rulesWords } from "./words";
+import { nameIn, rulesWords } from "./words";
 
 export function NameField(): VNode {
   const change = (typed: string): void => {
@@ -30,9 +29,8 @@ interface GameBoardProps {
 
 export function GameBoard({ game, arrivals, follow }: GameBoardProps): VNode | null {
   if (!game.board) return null;
-  const pieces = game.players.map(({ playerId, piece, position, left }, seat) => ({
+  const pieces = game.players.map(({ playerId, piece, position, left }) => ({
     playerId,
-    seat,
     piece,
     left,
     cell: position,
@@ -73,13 +71,13 @@ export function PlayerList({ game, me, aside = standing }: PlayerListProps): VNo
   return (
     // The list scrolls when it is long, so the keyboard must be able to reach it.
     <ul class="players" aria-label="Players" tabIndex={game.players.length > 4 ? 0 : undefined}>
-      {game.players.map((player, seat) => (
+      {game.players.map((player) => (
         <li
           key={player.playerId}
           class={`${player.playerId === lit ? "lit" : ""} ${player.left ? "left" : ""}`}
         >
-          <Badge seat={seat} piece={player.piece} />
-          <span class="name">{isolated(player.name)}</span>
+          <Badge {...player} />
+          <span class="name">{nameIn(game, player.playerId)}</span>
           {player.playerId === me?.playerId && <span class="tag">you</span>}
           {player.bot && <span class="tag">bot</span>}
           {aside(player)}

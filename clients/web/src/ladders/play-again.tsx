@@ -2,12 +2,12 @@
 import type { VNode } from "preact";
 import { ErrorReason, type Game, GameStatus, type Player } from "snakepit";
 import { go, paths } from "../route";
-import { loadSeat } from "../storage";
 import { Button } from "../ui/controls";
 import { useAction } from "../ui/hooks";
 import { Problem } from "../ui/problem";
-import { isolated } from "../ui/text";
+import { listed } from "../ui/text";
 import { hostLike, joinRematch, rematchOf, useRematch } from "./rematch";
+import { nameIn } from "./words";
 
 interface PlayAgainProps {
   game: Game;
@@ -15,12 +15,18 @@ interface PlayAgainProps {
   settling: boolean;
 }
 
+function newsOf(rematch: Game): string {
+  const back = rematch.players.filter(({ bot }) => !bot).map((it) => nameIn(rematch, it.playerId));
+  if (rematch.status !== GameStatus.WAITING || back.length === 0) return "There is a rematch.";
+  return `${listed(back)} ${back.length > 1 ? "want" : "wants"} a rematch.`;
+}
+
 export function PlayAgain({ game, me, settling }: PlayAgainProps): VNode {
   const [joining, hosting] = [useAction(), useAction()];
   const of = rematchOf(game, me);
   const rematch = useRematch(of ?? game.gameId);
   const waiting = rematch?.status === GameStatus.WAITING;
-  const seated = rematch && loadSeat(rematch.gameId).playerId === me?.playerId;
+  const seated = rematch?.players.some(({ playerId, left }) => playerId === me?.playerId && !left);
   const refusal = joining.failure?.reason;
   const shutOut =
     (rematch && !waiting && (!seated || rematch.outcome)) ||
@@ -31,7 +37,8 @@ export function PlayAgain({ game, me, settling }: PlayAgainProps): VNode {
     if (mayJoin) joining.run(async (id) => go(paths.game(await joinRematch(of, me.playerId, id))));
     else hosting.run(async (id) => go(paths.game(await hostLike(game, me, id))));
   };
-  const asker = rematch?.players.find(({ bot }) => !bot);
+  const wasLate =
+    of && me && rematch && !waiting && !rematch.players.some((it) => it.playerId === me.playerId);
   return (
     <>
       <Button kind="primary" inactive={joining.busy || hosting.busy || settling} onClick={again}>
@@ -40,9 +47,7 @@ export function PlayAgain({ game, me, settling }: PlayAgainProps): VNode {
       <div role="status">
         {rematch && (
           <p>
-            {waiting && asker
-              ? `${isolated(asker.name)} wants a rematch. `
-              : "There is a rematch. "}
+            {wasLate ? "The rematch waited 30 seconds, and started without you." : newsOf(rematch)}{" "}
             {!mayJoin && <a href={paths.game(rematch.gameId)}>Watch the rematch</a>}
           </p>
         )}

@@ -1,16 +1,18 @@
 // A game in progress.
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import { type Game, TurnOrder } from "snakepit";
+import { type Game, type Player, TurnOrder } from "snakepit";
 import { Badge } from "../board/token";
 import { paths } from "../route";
-import { Button } from "../ui/controls";
+import { loadSeat } from "../seats";
 import { useAction, useTitle } from "../ui/hooks";
 import { Invite } from "../ui/invite";
 import { Problem } from "../ui/problem";
-import { isolated } from "../ui/text";
-import { Buzzer, Countdown } from "./buzzer";
-import { Exits } from "./exits";
+import { Buzzer } from "./buzzer";
+import { Countdown } from "./countdown";
+import { Exits, Removal } from "./exits";
+import { HostTools } from "./host-tools";
+import { OtherSeats } from "./other-seats";
 import { GameBoard, MoveLog, News, PlayerList, RuleList } from "./parts";
 import type { Table, View } from "./table";
 import { nameIn } from "./words";
@@ -24,25 +26,18 @@ function headline(game: Game, myId: number | undefined): string {
   return mine ? "You have the dice" : `${name} has the dice`;
 }
 
-/** A game made through the API without tokens lets anybody act for any player. */
-function OpenSeats({ table, game }: { table: Table; game: Game }): VNode {
-  return (
-    <div class="row">
-      {game.players
-        .filter(({ bot, left }) => !bot && !left)
-        .map(({ playerId, name }) => (
-          <Button key={playerId} onClick={() => table.sit({ playerId })}>
-            <span class="name">Play as {isolated(name)}</span>
-          </Button>
-        ))}
-    </div>
-  );
+function watchingWords({ previousGameId }: Game, me: Player | undefined): string {
+  if (me) return "You are out, and watching.";
+  const wasInvited = previousGameId && loadSeat(previousGameId).playerId !== undefined;
+  return wasInvited
+    ? "This rematch started without you, so you are watching."
+    : "You are watching.";
 }
 
 export function Play({ table, view }: { table: Table; view: View }): VNode {
   const { game, log, arrivals } = view;
   const { me } = table;
-  const action = useAction();
+  const action = useAction(game.sequence);
   const myId = me && !me.left ? me.playerId : undefined;
   const title = headline(game, myId);
   useTitle(title);
@@ -50,8 +45,7 @@ export function Play({ table, view }: { table: Table; view: View }): VNode {
   useEffect(() => {
     scrollTo(0, 0);
   }, []);
-  const seat = game.players.findIndex(({ playerId }) => playerId === game.holderId);
-  const holder = game.players[seat];
+  const holder = game.players.find(({ playerId }) => playerId === game.holderId);
   const lastMove = log.findLast(({ move }) => move)?.move;
   return (
     <div class="table">
@@ -61,20 +55,22 @@ export function Play({ table, view }: { table: Table; view: View }): VNode {
       <div class="side">
         <section class="card console">
           <div class="status">
-            {holder && <Badge seat={seat} piece={holder.piece} />}
+            {holder && <Badge {...holder} />}
             <h1>{title}</h1>
-            <Countdown game={game} />
+            <Countdown until={game.turnDeadline} of={game.rules?.turnTimeout} />
           </div>
           <News line={log.at(-1)} otherwise="Everybody is at the start." />
           {myId === undefined ? (
-            <p class="watching">{me ? "You are out, and watching." : "You are watching."}</p>
+            <p class="watching">{watchingWords(game, me)}</p>
           ) : (
             <Buzzer table={table} game={game} playerId={myId} action={action} />
           )}
+          <Removal table={table} />
           <Problem of={action} />
         </section>
         <PlayerList game={game} me={me} />
-        {!me && !game.requireTokens && <OpenSeats table={table} game={game} />}
+        <OtherSeats table={table} game={game} />
+        <HostTools table={table} game={game} />
         <MoveLog log={log} />
         <details class="card">
           <summary>Rules, link and leaving</summary>

@@ -2,7 +2,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { type Game, GameStatus, type Player } from "snakepit";
 import { call, withCredentials } from "../calls";
-import { currentGame, loadSeat, saveSeat } from "../storage";
+import { browserSeats, memberToken, saveSeat } from "../seats";
 import { createGame, MAX_SEATS } from "./seating";
 
 /** A rematch waits 30 seconds for its players, and is mostly asked for soon after the end. */
@@ -31,10 +31,9 @@ export async function joinRematch(
 ): Promise<string> {
   const { gameId, seat } = await call(
     ({ matches }) => matches.rematch({ gameId: of, playerId, requestId }),
-    { token: loadSeat(of).token },
+    { token: browserSeats(of).find((it) => it.playerId === playerId)?.token },
   );
   saveSeat(gameId, { playerId, token: seat?.playerToken });
-  currentGame.set(gameId);
   return gameId;
 }
 
@@ -43,14 +42,17 @@ export function hostLike(game: Game, me: Player | undefined, requestId: string):
   const bots = Math.min(MAX_SEATS - 1, game.players.filter(({ bot }) => bot).length);
   const seats = Math.max(bots + 1, game.players.length + game.openSeats);
   // Its host decides how long to wait for friends.
-  const rules = game.rules && { ...game.rules, lobbyTimeout: undefined, afterLobbyTimeout: 0 };
+  const { $typeName: _, ...same } = game.rules ?? {};
+  const rules = { ...same, lobbyTimeout: undefined, afterLobbyTimeout: 0 };
   const board = { track: game.board, capacities: game.cellCapacities };
-  return createGame({ ...board, name: me?.name, rules: rules ?? {}, seats, bots }, requestId);
+  return createGame({ ...board, name: me?.name, rules, seats, bots }, requestId);
 }
 
 async function fetchRematch(gameId: string, signal: AbortSignal): Promise<Game | undefined> {
   const get = (gameId: string) =>
-    withCredentials(({ games }) => games.getGame({ gameId }, { signal, timeoutMs: POLL.laterMs }));
+    withCredentials(({ games }) => games.getGame({ gameId }, { signal, timeoutMs: POLL.laterMs }), {
+      token: memberToken(gameId),
+    });
   const { rematchGameId } = await get(gameId);
   const next = rematchGameId ? (await get(rematchGameId)).game : undefined;
   return next && !neverStarted(next) ? next : undefined;

@@ -1,19 +1,19 @@
 // Creating a game and taking seats in it.
-import type { MessageInitShape } from "@bufbuild/protobuf";
+import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { signal } from "@preact/signals";
-import { ErrorReason, type Game, type RulesSchema } from "snakepit";
+import { ErrorReason, newRequestId, type Options } from "snakepit";
 import { firstGlyph } from "../board/token";
 import type { Jumps, Track } from "../board/track";
 import { call } from "../calls";
 import { failureOf } from "../failure";
-import { currentGame, playerName, type Seat, saveSeat } from "../storage";
+import { loadSeat, saveSeat } from "../seats";
+import { inTab, playerName, readObject } from "../storage";
+import { creatorToken, userToken } from "../visitor";
+import { IDLE_MS, type RulesInit } from "./house";
 
 export const MAX_NAME = 64;
 export const MAX_SEATS = 256;
 export const DEFAULT_SEATS = 8;
-export const DEFAULT_TIMEOUT_MS = 30_000;
-/** Long enough to see a piece arrive and still beat a bot to the buzzer. */
-export const DEFAULT_BOT_DELAY_MS = 1500;
 
 const BOT_NAMES = ["Viper", "Mamba", "Cobra", "Python", "Krait", "Taipan", "Boa", "Adder"];
 
@@ -26,7 +26,7 @@ export interface Plan {
   /** Unset, the classic board. */
   track?: Track;
   capacities?: Jumps;
-  rules: MessageInitShape<typeof RulesSchema>;
+  rules: RulesInit;
   /** The creator's, the bots' and the open ones. */
   seats: number;
   bots: number;
@@ -51,50 +51,90 @@ export function newHuman(others: Seated, name = myName.value): Entrant {
   return entrant(name.replace(/\p{Cc}/gu, " ").trim(), false, others);
 }
 
-export function newBot(others: Seated): Entrant {
+function newBot(others: Seated): Entrant {
   const name = BOT_NAMES.find((name) => !others.some((other) => other.name === name));
   return entrant(name ?? `Bot ${others.length + 1}`, true, others);
 }
 
 /** Creates a game with this visitor as its host and first player, and returns its id. */
 export async function createGame(plan: Plan, requestId: string): Promise<string> {
-  const players = [newHuman([], plan.name)];
-  for (let bot = 0; bot < plan.bots; bot++) players.push(newBot(players));
+  const me = newHuman([], plan.name);
+  const bots: Entrant[] = [];
+  while (bots.length < plan.bots) bots.push(newBot([me, ...bots]));
+  // Only a join takes its user from the token.
+  const token = creatorToken();
+  const players = token ? bots : [me, ...bots];
+  const idleMs = plan.seats > plan.bots + 1 ? IDLE_MS.shared : IDLE_MS.alone;
   const request = {
     cellCount: plan.track?.cellCount,
     snakes: plan.track?.snakes,
     ladders: plan.track?.ladders,
     cellCapacities: plan.capacities,
-    rules: plan.rules,
+    rules: {
+      ...plan.rules,
+      idleTimeout: plan.rules.idleTimeout ?? durationFromMs(idleMs),
+      playersMayStart: true,
+    },
     players,
     openSeats: plan.seats - players.length,
     requireTokens: true,
     requestId,
   };
-  const { gameId, game, playerTokens, hostToken } = await call(({ games }) =>
-    games.createGame(request),
+  const { gameId, game, playerTokens, hostToken } = await call(
+    ({ games }) => games.createGame(request),
+    { token },
   );
-  const playerId = game?.players[0]?.playerId ?? 1;
-  saveSeat(gameId, { playerId, token: playerTokens[playerId], hostToken });
-  currentGame.set(gameId);
+  const playerId = token ? undefined : (game?.players[0]?.playerId ?? 1);
+  saveSeat(gameId, { playerId, token: playerTokens[playerId ?? 0], hostToken });
+  if (token) await takeSeat(gameId, me);
   return gameId;
 }
 
-/** Seats a person, or with the host's token a bot. */
-export async function joinGame(
-  game: Game,
-  player: Entrant,
+async function join(gameId: string, player: Entrant, requestId: string, options: Options) {
+  const send = (piece: string) =>
+    call(
+      ({ games }) => games.joinGame({ gameId, player: { ...player, piece }, requestId }),
+      options,
+    );
+  try {
+    return await send(player.piece);
+  } catch (thrown) {
+    // Somebody with the same initial joined a moment earlier, now or at an earlier try.
+    const reasons = [ErrorReason.INVALID_FIELD, ErrorReason.REQUEST_ID_REUSED];
+    if (!reasons.includes(failureOf(thrown).reason) || !player.piece) throw thrown;
+    return send("");
+  }
+}
+
+export function seatBot(
+  gameId: string,
+  others: Seated,
   requestId: string,
   token?: string,
-): Promise<Seat> {
-  const request = { gameId: game.gameId, player, requestId };
+): Promise<unknown> {
+  return join(gameId, newBot(others), requestId, { token });
+}
+
+/** A join that has had no answer yet. It outlives a reload, and is repeated in place of a new one. */
+const joining = (gameId: string) => inTab(`join.${gameId}`);
+
+export async function takeSeat(gameId: string, wanted: Entrant): Promise<void> {
+  if (!joining(gameId).get())
+    joining(gameId).set(JSON.stringify({ ...wanted, requestId: newRequestId() }));
+  await finishJoining(gameId);
+}
+
+export async function finishJoining(gameId: string, patience: Options = {}): Promise<void> {
+  const { name, piece, requestId } = readObject(joining(gameId));
+  if (typeof requestId !== "string") return;
   try {
-    const joined = await call(({ games }) => games.joinGame(request), { token });
-    if (!player.bot) currentGame.set(game.gameId);
-    return { playerId: joined.player?.playerId, token: joined.playerToken };
+    const player = { name: String(name), piece: String(piece), bot: false };
+    const joined = await join(gameId, player, requestId, { ...patience, token: userToken.value });
+    const { hostToken } = loadSeat(gameId);
+    saveSeat(gameId, { playerId: joined.player?.playerId, token: joined.playerToken, hostToken });
+    joining(gameId).set("");
   } catch (thrown) {
-    // Somebody with the same initial may have joined a moment earlier.
-    if (failureOf(thrown).reason !== ErrorReason.INVALID_FIELD || !player.piece) throw thrown;
-    return joinGame(game, { ...player, piece: "" }, requestId, token);
+    if (!failureOf(thrown).unanswered) joining(gameId).set("");
+    throw thrown;
   }
 }

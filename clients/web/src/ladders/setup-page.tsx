@@ -1,26 +1,32 @@
 // A new game of Snakes and Ladders with every choice open.
-import { durationFromMs, durationMs } from "@bufbuild/protobuf/wkt";
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import { Overshoot, type Rules, TurnOrder, WhenFull } from "snakepit";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { BuzzerJudge, TurnOrder, WhenFull } from "snakepit";
 import { Board } from "../board/board";
 import type { Design } from "../board/design";
 import { OvershootChoice } from "../board/overshoot-choice";
-import { CLASSIC, SHORT } from "../board/track";
+import { CLASSIC, pairs, SHORT } from "../board/track";
 import { go, paths } from "../route";
 import { Button, Choice, Form, type Options, Stepper, Toggle } from "../ui/controls";
 import { useAction, useTitle } from "../ui/hooks";
 import { Problem } from "../ui/problem";
 import { count, span } from "../ui/text";
+import { DEFAULT_BOT_DELAY_MS, IDLE_MS } from "./house";
 import { NameField } from "./parts";
-import {
-  createGame,
-  DEFAULT_BOT_DELAY_MS,
-  DEFAULT_SEATS,
-  DEFAULT_TIMEOUT_MS,
-  MAX_SEATS,
-} from "./seating";
+import { createGame, DEFAULT_SEATS, MAX_SEATS } from "./seating";
+import { type Choices, choicesFrom, rulesFor } from "./setup-choices";
 
+const JUDGES: Options<BuzzerJudge> = [
+  [BuzzerJudge.FASTEST_REACTION, "Fair"],
+  [BuzzerJudge.LOTTERY, "Lottery"],
+  [BuzzerJudge.FIRST_TO_ARRIVE, "Plain"],
+];
+const JUDGE_HINTS: Partial<Record<BuzzerJudge, string>> = {
+  [BuzzerJudge.FASTEST_REACTION]: "The quickest reaction wins, however far away. For friends.",
+  [BuzzerJudge.LOTTERY]: "Lots are drawn among all who buzz in time. For strangers.",
+  [BuzzerJudge.FIRST_TO_ARRIVE]: "The first press to reach the server wins. For one room.",
+};
+const UNTIMED = `A player who walks away with the dice holds everybody up, until you remove them. After ${span(IDLE_MS.shared)} with no roll the game ends.`;
 const TIMERS: Options<number> = [
   [10_000, "10 s"],
   [30_000, "30 s"],
@@ -43,61 +49,52 @@ function including(options: Options<number>, value: number, text: string): Optio
   return options.some(([offered]) => offered === value) ? options : [...options, [value, text]];
 }
 
-type HouseRule =
-  "turnOrder" | "defaultCapacity" | "whenFull" | "overshoot" | "chainJumps" | "rollAgainOnSix";
-
-interface Choices extends Pick<Rules, HouseRule> {
-  /** 0 for no timer. */
-  timeoutMs: number;
-  botDelayMs: number;
+interface Setup {
+  board: "classic" | "short" | "design";
+  choices: Choices;
+  seats: number;
+  bots: number;
 }
 
-function choicesFrom(rules: Rules | undefined): Choices {
-  return {
-    turnOrder: rules?.turnOrder || TurnOrder.BUZZER,
-    // 0 until chosen: the turn order then decides, as in the contract.
-    defaultCapacity: rules?.defaultCapacity ?? 0,
-    whenFull: rules?.whenFull || WhenFull.STAY,
-    overshoot: rules?.overshoot || Overshoot.STAY,
-    chainJumps: rules?.chainJumps ?? false,
-    rollAgainOnSix: rules?.rollAgainOnSix ?? false,
-    timeoutMs: rules?.turnTimeout ? durationMs(rules.turnTimeout) : DEFAULT_TIMEOUT_MS,
-    botDelayMs: rules?.botDelay ? durationMs(rules.botDelay) : DEFAULT_BOT_DELAY_MS,
-  };
+/** It is kept with the page's entry in the history, so Back and a reload find it as it was. */
+function useSetup(first: Setup): [Setup, (change: Partial<Setup>) => void] {
+  const [setup, setSetup] = useState<Setup>({ ...first, ...history.state?.setup });
+  useLayoutEffect(() => history.replaceState({ setup }, ""), [setup]);
+  return [setup, (change) => setSetup((before) => ({ ...before, ...change }))];
 }
 
 export function SetupPage({ design, useDesign }: { design?: Design; useDesign: boolean }): VNode {
   useTitle("New game");
   const action = useAction();
   const [designed] = useState(design);
-  const [track, setTrack] = useState(useDesign && designed ? designed.track : CLASSIC);
-  const [choices, setChoices] = useState(choicesFrom(useDesign ? designed?.rules : undefined));
-  const [seats, setSeats] = useState(DEFAULT_SEATS);
-  const [wantedBots, setBots] = useState(0);
-  const bots = Math.min(wantedBots, seats - 1);
+  const [setup, change] = useSetup({
+    board: useDesign && designed ? "design" : "classic",
+    choices: choicesFrom(useDesign ? designed?.rules : undefined),
+    seats: DEFAULT_SEATS,
+    bots: 0,
+  });
+  const { board, choices, seats } = setup;
+  const chosen = board === "design" ? designed : undefined;
+  const track = chosen?.track ?? (board === "short" ? SHORT : CLASSIC);
+  const capacities = chosen?.capacities;
+  const bots = Math.min(setup.bots, seats - 1);
   const open = seats - 1 - bots;
-  const capacities = track === designed?.track ? designed.capacities : undefined;
-  const { timeoutMs, botDelayMs, ...rules } = choices;
-  const buzzer = rules.turnOrder === TurnOrder.BUZZER;
-  const room = rules.defaultCapacity || (buzzer ? 1 : MAX_SEATS);
+  const { timeoutMs, botDelayMs } = choices;
+  const buzzer = choices.turnOrder === TurnOrder.BUZZER;
+  const room = choices.defaultCapacity || (buzzer ? 1 : MAX_SEATS);
   const bind = <K extends keyof Choices>(key: K) => ({
     value: choices[key],
-    onChange: (value: Choices[K]) => setChoices({ ...choices, [key]: value }),
+    onChange: (value: Choices[K]) => change({ choices: { ...choices, [key]: value } }),
   });
+  const chooseBoard = (next: Setup["board"]): void =>
+    change({
+      board: next,
+      choices: next === "design" ? choicesFrom(designed?.rules, choices) : choices,
+    });
 
   const create = async (requestId: string): Promise<void> => {
-    const times = {
-      turnTimeout: timeoutMs ? durationFromMs(timeoutMs) : undefined,
-      botDelay: durationFromMs(botDelayMs),
-    };
-    go(
-      paths.game(
-        await createGame(
-          { track, capacities, seats, bots, rules: { ...rules, ...times } },
-          requestId,
-        ),
-      ),
-    );
+    const plan = { track, capacities, seats, bots, rules: rulesFor(choices, chosen?.rules) };
+    go(paths.game(await createGame(plan, requestId)));
   };
 
   return (
@@ -106,15 +103,15 @@ export function SetupPage({ design, useDesign }: { design?: Design; useDesign: b
         <h1>New game</h1>
         <Form class="stack" onSubmit={() => action.run(create)}>
           <NameField />
-          <Choice
+          <Choice<Setup["board"]>
             label="Board"
             options={[
-              [CLASSIC, "Classic"],
-              [SHORT, "Short"],
-              ...(designed ? [[designed.track, "Your design"] as const] : []),
+              ["classic", "Classic"],
+              ["short", "Short"],
+              ...(designed ? [["design", "Your design"] as const] : []),
             ]}
-            value={track}
-            onChange={setTrack}
+            value={board}
+            onChange={chooseBoard}
           />
           <Choice
             label="Who rolls next"
@@ -124,9 +121,29 @@ export function SetupPage({ design, useDesign }: { design?: Design; useDesign: b
             ]}
             {...bind("turnOrder")}
           />
+          {buzzer && (
+            <Choice
+              label="Buzzer"
+              options={JUDGES}
+              hint={JUDGE_HINTS[choices.judge]}
+              {...bind("judge")}
+            />
+          )}
           <div class="row fill">
-            <Stepper label="Seats" min={1} max={MAX_SEATS} value={seats} onChange={setSeats} />
-            <Stepper label="Bots" min={0} max={seats - 1} value={bots} onChange={setBots} />
+            <Stepper
+              label="Seats"
+              min={1}
+              max={MAX_SEATS}
+              value={seats}
+              onChange={(seats) => change({ seats })}
+            />
+            <Stepper
+              label="Bots"
+              min={0}
+              max={seats - 1}
+              value={bots}
+              onChange={(bots) => change({ bots })}
+            />
           </div>
           <p class="hint">
             {open > 0
@@ -143,9 +160,10 @@ export function SetupPage({ design, useDesign }: { design?: Design; useDesign: b
           <Choice
             label="Time to roll"
             options={including(TIMERS, timeoutMs, span(timeoutMs))}
+            hint={timeoutMs === 0 && seats > 1 ? UNTIMED : undefined}
             {...bind("timeoutMs")}
           />
-          <details class="stack" open={useDesign}>
+          <details class="stack" open={board === "design"}>
             <summary>House rules</summary>
             <Choice
               label="Pieces on one cell"
@@ -153,7 +171,7 @@ export function SetupPage({ design, useDesign }: { design?: Design; useDesign: b
               {...bind("defaultCapacity")}
               value={room}
             />
-            {room < MAX_SEATS && (
+            {(room < MAX_SEATS || pairs(capacities ?? {}).length > 0) && (
               <Choice
                 label="Landing on a full cell"
                 options={[

@@ -1,5 +1,6 @@
 // Follows a game from event to event. The server decides everything; this only keeps score.
 import { type Game, type GameEvent, GameStatus, type Move, type Player } from "snakepit";
+import { withCapacity } from "../board/design";
 
 function playersAfterMove(players: readonly Player[], move: Move): Player[] {
   return players.map((player) => {
@@ -34,8 +35,7 @@ function changesBy(game: Game, event: GameEvent): Partial<Game> {
       return { openSeats: 0 };
     case "capacityChanged": {
       const { cell, capacity } = kind.value;
-      const { [cell]: _, ...others } = game.cellCapacities;
-      return { cellCapacities: capacity === undefined ? others : { ...others, [cell]: capacity } };
+      return { cellCapacities: withCapacity(game.cellCapacities, cell, capacity) };
     }
     default:
       return {};
@@ -43,8 +43,16 @@ function changesBy(game: Game, event: GameEvent): Partial<Game> {
 }
 
 export function afterEvent(game: Game, event: GameEvent): Game {
-  const { sequence, status, holderId, turnDeadline, buzzerOpenTime, outcome } = event;
-  const now = { sequence, status, holderId, turnDeadline, buzzerOpenTime, outcome };
+  const { sequence, status, holderId, turnDeadline, buzzerOpenTime, outcome, time } = event;
+  const now = {
+    sequence,
+    status,
+    holderId,
+    turnDeadline,
+    buzzerOpenTime,
+    outcome,
+    updateTime: time,
+  };
   return { ...game, ...changesBy(game, event), ...now };
 }
 

@@ -7,18 +7,25 @@ import {
   type GameEvent,
   GameStatus,
   type Move,
+  type Options,
   type Player,
   type WatchOptions,
 } from "snakepit";
+import { withCredentials } from "../calls";
 import { failureOf } from "../failure";
-import { currentGame, loadSeat, type Seat, saveSeat } from "../storage";
+import { recoverSeat } from "../recover-seat";
+import { fateOf, loadSeat, memberToken, resignation, type Seat, saveSeat } from "../seats";
 import { oncePerFrame, Subscription } from "../subscription";
+import { forgetMatch } from "./match";
+import { finishJoining } from "./seating";
 import { afterEvent, movedBy } from "./state";
 import { eventWords, nameIn, outcomeWords } from "./words";
 
 /** The log keeps this many lines. A finished game's replay has every move. */
 const LOG_LINES = 200;
 const SPOKEN_LINES = 4;
+/** No lobby has more events than this. Whoever left one is named only there. */
+const LOBBY_EVENTS = 2300;
 /** Bots can play faster than a browser reads. A snapshot this often bounds how far it lags. */
 const EVENTS_PER_STREAM = 5000;
 
@@ -41,17 +48,19 @@ export interface View {
 export class Table {
   readonly view = signal<View | undefined>(undefined);
   readonly seat = signal<Seat>({});
-  readonly subscription = new Subscription((client, options) => this.read(client, options));
+  readonly subscription = new Subscription((patience, options) => this.read(patience, options));
   private latest?: View;
   /** The last event read. It starts behind the snapshot, to fill the log. */
   private cursor = 0;
+  /** Everybody who has had a seat, by id. */
+  private readonly people = new Map<number, Player>();
+  /** Those who were seen to leave, but not those who ran out of time. */
+  private readonly leavers = new Set<number>();
   private readonly publish = oncePerFrame(() => {
     this.view.value = this.latest;
   });
 
-  constructor(readonly id: string) {
-    this.seat.value = loadSeat(id);
-  }
+  constructor(readonly id: string) {}
 
   start(): void {
     this.subscription.start();
@@ -67,21 +76,46 @@ export class Table {
     return this.view.value?.game.players.find((player) => player.playerId === playerId);
   }
 
-  sit(seat: Seat): void {
-    saveSeat(this.id, seat);
-    this.seat.value = seat;
+  /** The visitor had a seat, and lost it neither by choice nor to the timer. */
+  get wasRemoved(): boolean {
+    const { playerId } = this.seat.value;
+    return (
+      playerId !== undefined && this.leavers.has(playerId) && !resignation(this.id, playerId).get()
+    );
   }
 
-  private async read(client: Client, options: WatchOptions): Promise<void> {
-    if (!this.latest) await this.catchUp(client, options);
-    while (!(await this.watch(client, options))) await this.catchUp(client, options);
+  sit(seat: Seat): void {
+    saveSeat(this.id, seat);
+    this.takeUpSeat();
+  }
+
+  /** After a seat has been stored. */
+  takeUpSeat(): void {
+    const players = this.latest?.game.players ?? [];
+    this.seat.value = loadSeat(this.id, ({ playerId }) =>
+      players.some((it) => it.playerId === playerId && !it.left),
+    );
+  }
+
+  private async read(patience: Options, options: WatchOptions): Promise<void> {
+    // If that is refused, the lobby has its form again.
+    await finishJoining(this.id, patience).catch(() => {});
+    await recoverSeat(this.id, patience, options.signal);
+    const follow = async (client: Client): Promise<void> => {
+      if (!this.latest) await this.catchUp(client, options);
+      if (!this.me) this.takeUpSeat();
+      while (!(await this.watch(client, options))) await this.catchUp(client, options);
+    };
+    await withCredentials(follow, { ...patience, token: memberToken(this.id) });
   }
 
   private async catchUp(client: Client, { signal }: WatchOptions): Promise<void> {
     const { game } = await client.games.getGame({ gameId: this.id }, { signal });
     if (!game) throw new Error("the answer holds no game");
-    // A buzz and a roll make one line between them.
-    this.cursor = Math.max(0, game.sequence - 2 * LOG_LINES);
+    // A buzz and a roll make one line between them at least.
+    const logStart = game.sequence - 2 * LOG_LINES;
+    this.cursor = logStart > LOBBY_EVENTS ? logStart : 0;
+    this.meet(game.players);
     // A commitment counts for most as it was first seen.
     const randomness = this.latest?.game.randomness ?? game.randomness;
     this.show({ game: { ...game, randomness }, log: [], spoken: [], arrivals: new Map() });
@@ -107,10 +141,14 @@ export class Table {
     const { sequence, kind, outcome, holderId } = event;
     this.cursor = sequence;
     const move = kind.case === "moved" ? kind.value : undefined;
-    const text = [eventWords(view.game, event), outcome && outcomeWords(view.game, outcome)]
+    if (kind.case === "created") this.meet(kind.value.players);
+    if (kind.case === "joined") this.meet([kind.value]);
+    if (kind.case === "left") this.leavers.add(kind.value.playerId);
+    const known = { ...view.game, updateTime: event.time, players: [...this.people.values()] };
+    const text = [eventWords(known, event), outcome && outcomeWords(known, outcome)]
       .join(" ")
       .trim();
-    const logged = text && kind.case !== "diceHeld";
+    const logged = text && (kind.case !== "diceHeld" || kind.value.contenders.length > 1);
     const log = logged ? [...view.log.slice(1 - LOG_LINES), { sequence, text, move }] : view.log;
     if (sequence <= view.game.sequence) {
       this.show({ ...view, log });
@@ -130,9 +168,17 @@ export class Table {
     });
   }
 
+  private meet(players: readonly Player[]): void {
+    for (const player of players) this.people.set(player.playerId, player);
+  }
+
   private show(view: View): void {
+    const { status } = view.game;
+    if (status !== this.latest?.game.status) {
+      if (memberToken(this.id)) fateOf(this.id).set(status === GameStatus.OVER ? "over" : "");
+      if (status !== GameStatus.WAITING) forgetMatch(this.id);
+    }
     this.latest = view;
-    if (view.game.outcome && currentGame.get() === this.id) currentGame.set("");
     this.publish();
   }
 }

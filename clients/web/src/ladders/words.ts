@@ -1,8 +1,9 @@
 // A game in plain words, for the log, the status line and screen readers.
-import { durationMs } from "@bufbuild/protobuf/wkt";
+import { durationMs, timestampMs } from "@bufbuild/protobuf/wkt";
 import {
   type Buzzer,
   BuzzerJudge,
+  type DiceHeld,
   EndReason,
   type Game,
   type GameEvent,
@@ -15,10 +16,18 @@ import {
   TurnOrder,
   WhenFull,
 } from "snakepit";
-import { count, isolated, span } from "../ui/text";
+import { roomWords } from "../board/design";
+import { count, isolated, listed, span } from "../ui/text";
 
-export function nameIn(game: Game, playerId: number | undefined): string {
-  return isolated(game.players.find((player) => player.playerId === playerId)?.name ?? "A player");
+/** Namesakes are told apart by their pieces. */
+export function nameIn({ players }: Pick<Game, "players">, playerId: number | undefined): string {
+  const player = players.find((it) => it.playerId === playerId);
+  if (!player) return "A player";
+  const { name, piece } = player;
+  const isShared = players.some(
+    (it) => it.piece !== piece && it.name.toLowerCase() === name.toLowerCase(),
+  );
+  return isShared ? `${isolated(name)} (${isolated(piece)})` : isolated(name);
 }
 
 const place = (cell: number): string => (cell === 0 ? "the start" : String(cell));
@@ -26,10 +35,6 @@ const place = (cell: number): string => (cell === 0 ? "the start" : String(cell)
 function jumpWords({ fromCell, toCell }: Jump): string {
   const verb = toCell > fromCell ? "climbed the ladder" : "slid down the snake";
   return `${verb} from ${fromCell} to ${place(toCell)}`;
-}
-
-function listed(parts: readonly string[]): string {
-  return parts.length > 1 ? `${parts.slice(0, -1).join(", ")} and ${parts.at(-1)}` : parts.join("");
 }
 
 export function moveWords(game: Game, move: Move): string {
@@ -57,9 +62,35 @@ export function moveWords(game: Game, move: Move): string {
   return `${listed(deeds)}.${bumped.length > 0 ? ` That sends ${listed(bumped)} back to the start.` : ""}`;
 }
 
-/** Whether a timer, and not the host, may have started or ended the game. */
-function runsItself({ rules, previousGameId }: Game): boolean {
-  return Boolean(previousGameId || rules?.lobbyTimeout || rules?.idleTimeout);
+/** Whether a timer, and not the host, may have ended the game. */
+function mayHaveTimedOut({
+  rules,
+  previousGameId,
+  openSeats,
+  createTime,
+  updateTime,
+}: Game): boolean {
+  const ageMs = createTime && updateTime ? timestampMs(updateTime) - timestampMs(createTime) : 0;
+  const timer =
+    openSeats > 0
+      ? rules?.lobbyTimeout
+      : rules?.idleTimeout && ageMs >= durationMs(rules.idleTimeout);
+  return Boolean(previousGameId || timer);
+}
+
+function raceResult(game: Game, { playerId, contenders }: DiceHeld): string {
+  const name = nameIn(game, playerId);
+  if (contenders.length > 1 && game.rules?.buzzer?.judge === BuzzerJudge.LOTTERY)
+    return `${name} won the draw among ${contenders.length} who buzzed.`;
+  const times = contenders.map((it) => ({
+    id: it.playerId,
+    ms: it.reaction ? durationMs(it.reaction) : 0,
+  }));
+  const won = times.find(({ id }) => id === playerId);
+  const [next] = times.filter((time) => time !== won).sort((a, b) => a.ms - b.ms);
+  if (!won || !next) return `${name} won the dice.`;
+  const margin = next.ms > won.ms ? `${next.ms - won.ms} ms quicker than` : "by a hair from";
+  return `${name} won the dice, ${margin} ${nameIn(game, next.id)}.`;
 }
 
 export function outcomeWords(game: Game, outcome: Outcome): string {
@@ -71,7 +102,7 @@ export function outcomeWords(game: Game, outcome: Outcome): string {
     case EndReason.ABANDONED:
       return "The only player is out.";
     case EndReason.CANCELLED:
-      return runsItself(game) ? "The game was called off." : "The host ended the game.";
+      return mayHaveTimedOut(game) ? "The game was called off." : "The host ended the game.";
     case EndReason.EVENT_LIMIT:
       return "The game grew too long, and ends without a winner.";
     default:
@@ -85,13 +116,13 @@ export function eventWords(game: Game, { kind }: GameEvent): string {
     case "moved":
       return moveWords(game, kind.value);
     case "diceHeld":
-      return `${nameIn(game, kind.value.playerId)} won the dice.`;
+      return raceResult(game, kind.value);
     case "joined":
-      return `${isolated(kind.value.name)} joined.`;
+      return `${nameIn(game, kind.value.playerId)} joined.`;
     case "left":
       return `${nameIn(game, kind.value.playerId)} left.`;
     case "startedEarly":
-      return runsItself(game) || game.rules?.playersMayStart
+      return game.rules?.lobbyTimeout || game.rules?.playersMayStart
         ? "The game started with seats still open."
         : "The host started the game.";
     case "timedOut":
@@ -101,9 +132,7 @@ export function eventWords(game: Game, { kind }: GameEvent): string {
     case "capacityChanged": {
       const { cell, capacity } = kind.value;
       if (capacity === undefined) return `Cell ${cell} is back to its usual room.`;
-      return capacity === 0
-        ? `Cell ${cell} is closed.`
-        : `Cell ${cell} holds ${count(capacity, "piece")}.`;
+      return `Cell ${cell} ${roomWords(capacity)}.`;
     }
     default:
       return "";
@@ -123,11 +152,14 @@ function raceWords(buzzer: Buzzer | undefined): string {
 
 export function rulesWords(rules: Rules, seats: number): string[] {
   const restMs = rules.buzzer?.rest ? durationMs(rules.buzzer.rest) : 0;
+  const lockout = restMs > 0 ? rules.buzzer?.falseStartLockout : undefined;
+  const lockoutMs = lockout ? durationMs(lockout) : 0;
   const full =
     rules.whenFull === WhenFull.BUMP ? "send them back to the start" : "stay where you were";
   return [
     rules.turnOrder === TurnOrder.ROTATION ? "Players take turns." : raceWords(rules.buzzer),
     restMs > 0 && `The buzzer opens ${span(restMs)} after the dice come free.`,
+    lockoutMs > 0 && `Buzz before that, and you wait ${span(lockoutMs)} longer.`,
     rules.turnTimeout && `You have ${span(durationMs(rules.turnTimeout))} to roll.`,
     rules.defaultCapacity < seats &&
       `A cell holds ${count(rules.defaultCapacity, "piece")}. Land on a full one and you ${full}.`,
@@ -136,5 +168,7 @@ export function rulesWords(rules: Rules, seats: number): string[] {
     rules.overshoot === Overshoot.WIN && "Any roll that reaches the finish wins.",
     rules.rollAgainOnSix && "A six rolls again.",
     rules.chainJumps && "One snake or ladder can lead into the next.",
+    rules.idleTimeout &&
+      `If nobody rolls for ${span(durationMs(rules.idleTimeout))}, the game ends.`,
   ].filter((line) => typeof line === "string");
 }

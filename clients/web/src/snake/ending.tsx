@@ -5,7 +5,7 @@ import { useCallback, useMemo, useState } from "preact/hooks";
 import { SnakeEnd, type SnakeGame, type SnakeSettings } from "snakepit";
 import { go, paths } from "../route";
 import { Button } from "../ui/controls";
-import { useAction, useKeys, useLoaded, useSettling } from "../ui/hooks";
+import { SETTLE_MS, useAction, useKeys, useLoaded, useSettling } from "../ui/hooks";
 import { Problem } from "../ui/problem";
 import { Scrubber } from "../ui/scrubber";
 import { SwipeArea } from "./controls";
@@ -35,12 +35,14 @@ export function Ending(props: {
   session: Session;
   game: SnakeGame;
   settings: SnakeSettings;
+  /** The visitor has come for the replay. */
+  replay: boolean;
 }): VNode {
   const { session, game, settings } = props;
   const action = useAction();
-  const settling = useSettling() && session.steering !== undefined;
+  const settling = useSettling(SETTLE_MS) && session.steering !== undefined;
   // A guest's replays are rationed, so one is fetched only when asked for.
-  const [wanted, setWanted] = useState(false);
+  const [wanted, setWanted] = useState(props.replay);
   const recording = useLoaded(
     useCallback(
       async (signal) => (wanted ? loadRecording(session.id, signal) : undefined),
@@ -65,8 +67,11 @@ export function Ending(props: {
     </SwipeArea>
   );
   return (
-    <SnakeFrame gameId={session.id} settings={settings} stage={stage}>
+    <SnakeFrame gameId={session.id} settings={settings} stage={stage} over>
       <h1>{endWords(game.end)}</h1>
+      {session.steering?.cutOff.value && (
+        <p class="note">The connection failed, and no pause could reach the server in time.</p>
+      )}
       <Scoreboard scene={scene} />
       <div class="row fill">
         <Button kind="primary" inactive={action.busy || settling} onClick={again}>

@@ -1,16 +1,18 @@
 // The picture of a game of Snake.
 import { durationMs } from "@bufbuild/protobuf/wkt";
-import type { VNode } from "preact";
+import type { RefObject, VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Direction, FoodEffect, type FoodKind, type GridCell, type SnakeSettings } from "snakepit";
 import { SnakeHead } from "../board/art";
 import { between, distance, type Point } from "../board/layout";
 import { prefersStillness } from "../ui/motion";
-import type { Scene } from "./scene";
+import { type Scene, sameCell } from "./scene";
 
 const CELL = 40;
 /** A shorter tick has too few frames to glide through. */
 const GLIDE_MS = { shortest: 50, longest: 300 };
+/** A longer jump is a way round the edge, or a seek in a replay. */
+const CORRECTION = { cells: 3, ms: 140 };
 const FACING: Partial<Record<Direction, number>> = {
   [Direction.DOWN]: 90,
   [Direction.LEFT]: 180,
@@ -53,11 +55,14 @@ export function FoodArt({ kind }: { kind: FoodKind | undefined }): VNode {
 function useGlide(scene: Scene): { share: number; oldTail?: GridCell } {
   const previous = useRef(scene);
   const [glide, setGlide] = useState<{ share: number; oldTail?: GridCell }>({ share: 1 });
+  const [head] = scene.body;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: news that confirms a forecast must not restart its glide
   useLayoutEffect(() => {
     const before = previous.current;
-    previous.current = scene;
     const tickMs = scene.tickInterval ? durationMs(scene.tickInterval) : 0;
-    const stepped = scene.tick === before.tick + 1 && !sameCell(scene.body[0], before.body[0]);
+    const [neck, oldHead] = [scene.body[1] ?? before.body[0], before.body[0]];
+    const stepped =
+      scene.tick === before.tick + 1 && !sameCell(head, oldHead) && sameCell(neck, oldHead);
     if (!stepped || tickMs < GLIDE_MS.shortest || prefersStillness()) return setGlide({ share: 1 });
     const oldTail = before.body.at(-1);
     const began = performance.now();
@@ -69,12 +74,29 @@ function useGlide(scene: Scene): { share: number; oldTail?: GridCell } {
     };
     draw();
     return () => cancelAnimationFrame(frame);
-  }, [scene]);
+  }, [scene.tick, head?.row, head?.column]);
+  useLayoutEffect(() => {
+    previous.current = scene;
+  });
   return glide;
 }
 
-function sameCell(a: GridCell | undefined, b: GridCell | undefined): boolean {
-  return a?.row === b?.row && a?.column === b?.column;
+/** When the server corrects a forecast, the snake slides from where it was drawn to where it is. */
+function useCorrection({ tick, body }: Scene): RefObject<SVGGElement | null> {
+  const element = useRef<SVGGElement>(null);
+  const drawn = useRef({ tick, head: body[0] });
+  useLayoutEffect(() => {
+    const [before, head] = [drawn.current, body[0]];
+    drawn.current = { tick, head };
+    if (!before.head || !head || prefersStillness()) return;
+    const [from, to] = [centreOf(before.head), centreOf(head)];
+    const isStep = tick === before.tick + 1 && distance(from, to) <= CELL;
+    if (isStep || sameCell(before.head, head) || distance(from, to) > CORRECTION.cells * CELL)
+      return;
+    const translate = [`${from.x - to.x}px ${from.y - to.y}px`, "0 0"];
+    element.current?.animate({ translate }, { duration: CORRECTION.ms, easing: "ease-out" });
+  });
+  return element;
 }
 
 /** The neighbour `to` as seen from `from`: beyond the edge, if the way there wraps round. */
@@ -85,6 +107,7 @@ function beside(from: Point, to: Point): Point {
 
 function Body({ scene, dead }: { scene: Scene; dead: boolean }): VNode | null {
   const { share, oldTail } = useGlide(scene);
+  const element = useCorrection(scene);
   const grew = sameCell(oldTail, scene.body.at(-1));
   const cells = (oldTail && !grew ? [...scene.body, oldTail] : scene.body).map(centreOf);
   const [first, second] = cells;
@@ -101,7 +124,7 @@ function Body({ scene, dead }: { scene: Scene; dead: boolean }): VNode | null {
     if (near !== cell && kept === 1) path += `M${at(beside(cell, before))}L${at(cell)}`;
   });
   return (
-    <g class={`snake serpent ${dead ? "dead" : ""}`}>
+    <g ref={element} class={`snake serpent ${dead ? "dead" : ""}`} data-tick={scene.tick}>
       <path class="outline" d={path} />
       <path class="trunk" d={path} />
       <path class="spots" d={path} />

@@ -4,10 +4,11 @@ import { type Direction, type SnakeGame, type SnakeSettings, SnakeStatus } from 
 import { Button, ConfirmButton } from "../ui/controls";
 import { useKeys } from "../ui/hooks";
 import { Problem } from "../ui/problem";
+import { isPiloted } from "./best";
 import { directionOfKey, Pad, SwipeArea } from "./controls";
 import { Field } from "./field";
 import { Scoreboard, SnakeFrame } from "./parts";
-import { isPiloted, type Session } from "./session";
+import type { Session } from "./session";
 
 export function Live(props: { session: Session; game: SnakeGame; settings: SnakeSettings }): VNode {
   const { session, game, settings } = props;
@@ -17,9 +18,7 @@ export function Live(props: { session: Session; game: SnakeGame; settings: Snake
   const piloted = isPiloted(settings);
   const toggle = running ? steering?.pause : steering?.resume;
   const steer =
-    steering && !piloted
-      ? (direction: Direction): void => steering.steer(game, direction)
-      : undefined;
+    steering && !piloted ? (direction: Direction): void => steering.steer(direction) : undefined;
   useKeys((key) => {
     const direction = directionOfKey(key);
     if (direction && steer) return () => steer(direction);
@@ -29,12 +28,10 @@ export function Live(props: { session: Session; game: SnakeGame; settings: Snake
   const stage = (
     <SwipeArea steer={steer}>
       <Field settings={settings} scene={game} />
-      {!running && (
-        <p class="banner">
-          <strong>{ready ? "Ready" : "Paused"}</strong>
-          {steer && "Swipe, or press an arrow"}
-        </p>
-      )}
+      <p class="banner">
+        {!running && <strong>{ready ? "Ready" : "Paused"}</strong>}
+        {!running && steer && (ready ? "Go up, down or right" : "Steer to go on")}
+      </p>
     </SwipeArea>
   );
   return (
@@ -43,7 +40,12 @@ export function Live(props: { session: Session; game: SnakeGame; settings: Snake
       <div class="row fill">
         <Scoreboard scene={game} />
         {toggle && (
-          <Button kind="primary" icon={running ? "pause" : "play"} onClick={toggle}>
+          <Button
+            kind="primary"
+            icon={running ? "pause" : "play"}
+            inactive={!running && !steering?.inTouch.value}
+            onClick={toggle}
+          >
             {running ? "Pause" : ready ? "Start" : "Resume"}
           </Button>
         )}
@@ -54,7 +56,14 @@ export function Live(props: { session: Session; game: SnakeGame; settings: Snake
         <p class="watching">{piloted ? "A bot is steering." : "You are watching."}</p>
       )}
       {steer && <p class="hint keys">Arrows or W, A, S and D steer. The space bar pauses.</p>}
-      {steering && <Problem of={{ failure: steering.failure.value, retry: steering.resume }} />}
+      {steering && (
+        <Problem
+          of={{
+            failure: steering.failure.value,
+            retry: running ? steering.pause : steering.resume,
+          }}
+        />
+      )}
       {steering && (
         <ConfirmButton text={piloted ? "End the game" : "Give up"} onConfirm={steering.giveUp} />
       )}

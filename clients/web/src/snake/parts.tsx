@@ -44,12 +44,16 @@ interface FrameProps {
   gameId: string;
   settings: SnakeSettings;
   stage: VNode;
+  over?: boolean;
   children: ComponentChildren;
 }
 
-export function SnakeFrame({ gameId, settings, stage, children }: FrameProps): VNode {
+export function SnakeFrame({ gameId, settings, stage, over, children }: FrameProps): VNode {
   return (
-    <div class="table arcade" style={{ "--aspect": settings.columns / settings.rows }}>
+    <div
+      class={`table arcade ${over ? "over" : ""}`}
+      style={{ "--aspect": settings.columns / settings.rows }}
+    >
       <div class="stage">{stage}</div>
       <div class="side">
         <section class="card">{children}</section>

@@ -1,6 +1,8 @@
 // A finished game of Snake, played again by the server and kept so that any tick can be shown.
-import type { GridCell } from "snakepit";
+import type { Client, GridCell } from "snakepit";
 import { call } from "../calls";
+import { memberToken } from "../seats";
+import { userToken } from "../visitor";
 import type { Scene } from "./scene";
 
 /** A scene without its body, which is the trail of the last `length` heads. */
@@ -9,9 +11,11 @@ export interface Frame extends Omit<Scene, "body"> {
   length: number;
 }
 
-export function loadRecording(gameId: string, signal: AbortSignal): Promise<Frame[]> {
-  return call(async (client) => {
-    const { replay } = await client.arcade.getSnakeReplay({ gameId }, { signal });
+export async function loadRecording(gameId: string, signal: AbortSignal): Promise<Frame[]> {
+  const { replay } = await call(({ arcade }) => arcade.getSnakeReplay({ gameId }, { signal }), {
+    token: memberToken(gameId),
+  });
+  const play = async (client: Client): Promise<Frame[]> => {
     const frames: Frame[] = [];
     for await (const update of client.playReplay(replay, { signal })) {
       const before = frames.at(-1);
@@ -27,7 +31,8 @@ export function loadRecording(gameId: string, signal: AbortSignal): Promise<Fram
       }
     }
     return frames;
-  });
+  };
+  return call(play, { token: userToken.value });
 }
 
 export function sceneAt(frames: readonly Frame[], at: number): Scene | undefined {

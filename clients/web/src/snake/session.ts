@@ -1,29 +1,34 @@
 // One visitor's view of one game of Snake, with the controls if the game is theirs.
 import { signal } from "@preact/signals";
 import {
-  Autopilot,
-  type Client,
+  type Options,
   type SnakeGame,
   type SnakeSettings,
   SnakeStatus,
+  type SnakeUpdate,
   type WatchOptions,
 } from "snakepit";
-import { call } from "../calls";
+import { call, withCredentials } from "../calls";
+import { recoverSeat } from "../recover-seat";
 import { go, paths } from "../route";
-import { loadSeat, saveSeat } from "../storage";
+import { fateOf, loadSeat, memberToken, saveSeat } from "../seats";
 import { oncePerFrame, Subscription } from "../subscription";
-import { afterStep } from "./scene";
+import { creatorToken } from "../visitor";
+import { isPiloted, noteScore } from "./best";
+import { Forecast, intervalMs } from "./forecast";
 import { Steering } from "./steering";
 
-export function isPiloted(settings: SnakeSettings | undefined): boolean {
-  return (settings?.autopilot || Autopilot.NONE) !== Autopilot.NONE;
-}
+/** A tick that is this much overdue means that the connection has failed. */
+const OVERDUE_MS = 1000;
 
-/** Creates a game and goes to its page. An autopilot sets off at once. */
+/** Creates a game and goes to its page. An autopilot sets off at once, and is no user's game. */
 export async function openSnakeGame(settings: SnakeSettings, requestId: string): Promise<void> {
   const request = { settings, requireTokens: true, requestId };
-  const { gameId, playerToken: token } = await call(({ arcade }) =>
-    arcade.createSnakeGame(request),
+  const { gameId, playerToken: token } = await call(
+    ({ arcade }) => arcade.createSnakeGame(request),
+    {
+      token: isPiloted(settings) ? "" : creatorToken(),
+    },
   );
   saveSeat(gameId, { token });
   if (isPiloted(settings)) await call(({ arcade }) => arcade.startSnakeGame({ gameId }), { token });
@@ -31,50 +36,91 @@ export async function openSnakeGame(settings: SnakeSettings, requestId: string):
 }
 
 export class Session {
+  /** As it is drawn. For its player that is ahead of the server. */
   readonly game = signal<SnakeGame | undefined>(undefined);
-  readonly subscription = new Subscription((client, options) => this.read(client, options));
+  readonly subscription = new Subscription((patience, options) => this.read(patience, options));
   /** Unset for a spectator. */
-  readonly steering?: Steering;
-  private latest?: SnakeGame;
-  private readonly publish = oncePerFrame(() => {
-    this.game.value = this.latest;
-  });
+  steering?: Steering;
+  private readonly forecast = new Forecast();
+  private nextMove?: ReturnType<typeof setTimeout>;
+  private overdue?: ReturnType<typeof setTimeout>;
+  private unsubscribe?: () => void;
 
-  constructor(readonly id: string) {
-    const { token } = loadSeat(id);
-    if (token) this.steering = new Steering(id, token);
-  }
+  constructor(readonly id: string) {}
 
   start(): void {
     addEventListener("visibilitychange", this.onVisibility);
+    this.unsubscribe = this.subscription.reconnecting.subscribe((lost) => {
+      if (lost && !document.hidden) this.whileSteered()?.interrupt();
+    });
     this.subscription.start();
   }
 
   stop(): void {
     removeEventListener("visibilitychange", this.onVisibility);
+    this.unsubscribe?.();
     this.subscription.stop();
-    this.pauseUnattended();
+    for (const timer of [this.nextMove, this.overdue]) clearTimeout(timer);
+    this.whileSteered()?.pause();
   }
-
-  private readonly onVisibility = (): void => {
-    if (document.hidden) this.pauseUnattended();
-  };
 
   /** A snake must not crash while its player is looking elsewhere. */
-  private pauseUnattended(): void {
-    if (this.latest?.status === SnakeStatus.RUNNING && !isPiloted(this.latest.settings))
-      this.steering?.pause();
+  private readonly onVisibility = (): void => {
+    if (document.hidden) this.whileSteered()?.pause();
+  };
+
+  /** The controls, while the snake depends on this very tab. */
+  private whileSteered(): Steering | undefined {
+    return this.steering?.driving && !isPiloted(this.forecast.game?.settings)
+      ? this.steering
+      : undefined;
   }
 
-  private async read(client: Client, options: WatchOptions): Promise<void> {
-    for await (const update of client.watchSnake(this.id, options)) {
-      if (update.case === "snapshot") {
-        this.latest = update.value;
-        if (this.latest.status === SnakeStatus.PAUSED) this.steering?.settle();
-      } else if (this.latest) {
-        this.latest = afterStep(this.latest, update.value);
-      }
-      this.publish();
+  private readonly draw = oncePerFrame(() => {
+    const now = performance.now();
+    const { game, due } = this.forecast.show(now);
+    this.game.value = game;
+    clearTimeout(this.nextMove);
+    if (due !== undefined) this.nextMove = setTimeout(this.draw, due - now);
+  });
+
+  private async read(patience: Options, options: WatchOptions): Promise<void> {
+    await recoverSeat(this.id, patience, options.signal);
+    const { token } = loadSeat(this.id);
+    if (token)
+      this.steering ??= new Steering(this.id, token, this.forecast, this.subscription.reconnecting);
+    await withCredentials(
+      async (client) => {
+        for await (const update of client.watchSnake(this.id, options)) this.take(update);
+      },
+      { ...patience, token: memberToken(this.id) },
+    );
+  }
+
+  private take(update: SnakeUpdate): void {
+    if (update.case === "step") this.forecast.step(update.value, performance.now());
+    else this.takeSnapshot(update.value);
+    const { game } = this.forecast;
+    clearTimeout(this.overdue);
+    if (game?.status === SnakeStatus.RUNNING && !game.settings?.manualClock) {
+      // In two steps, so that a page that was itself held up first reads what has come meanwhile.
+      this.overdue = setTimeout(
+        () => {
+          this.overdue = setTimeout(() => this.whileSteered()?.interrupt(), OVERDUE_MS / 5);
+        },
+        intervalMs(game) + (4 * OVERDUE_MS) / 5,
+      );
     }
+    this.draw();
+  }
+
+  private takeSnapshot(game: SnakeGame): void {
+    this.forecast.snapshot(game, performance.now());
+    // Nobody can tell which way another player or an autopilot will turn.
+    if (!this.steering || isPiloted(game.settings)) this.forecast.hold();
+    if (!this.steering) return;
+    if (game.status !== SnakeStatus.RUNNING) this.steering.halted(game.status);
+    fateOf(this.id).set(game.status === SnakeStatus.OVER ? "over" : "");
+    noteScore(game);
   }
 }

@@ -4,9 +4,10 @@ import { type SnakeGame, SnakeStatus } from "snakepit";
 import { useRunning, useTitle } from "../ui/hooks";
 import { Reconnecting, Unopened } from "../ui/problem";
 import { isolated } from "../ui/text";
+import { isPiloted } from "./best";
 import { Ending, endWords } from "./ending";
 import { Live } from "./live";
-import { isPiloted, Session } from "./session";
+import { Session } from "./session";
 
 /** It changes with each meal and each status, and not with each tick. */
 function announcement({ status, score, end, food, settings }: SnakeGame): string {
@@ -16,17 +17,21 @@ function announcement({ status, score, end, food, settings }: SnakeGame): string
   return `Score ${score}. Next: ${isolated(food.kind)}, row ${food.cell.row + 1}, column ${food.cell.column + 1}.`;
 }
 
-export function SnakePage({ id }: { id: string }): VNode {
+export function SnakePage({ id, replay }: { id: string; replay: boolean }): VNode {
   useTitle("Snake");
   const session = useRunning(() => new Session(id));
   const game = session.game.value;
   if (!game?.settings || session.subscription.failure.value)
     return <Unopened subscription={session.subscription} />;
-  const Phase = game.status === SnakeStatus.OVER ? Ending : Live;
+  const shown = { session, game, settings: game.settings };
   return (
     <>
       <Reconnecting subscription={session.subscription} />
-      <Phase session={session} game={game} settings={game.settings} />
+      {game.status === SnakeStatus.OVER ? (
+        <Ending {...shown} replay={replay} />
+      ) : (
+        <Live {...shown} />
+      )}
       <p class="unseen" role="status">
         {announcement(game)}
       </p>

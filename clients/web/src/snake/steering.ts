@@ -1,86 +1,127 @@
-// A player's presses, sent one at a time so that they reach the server in order.
-import { signal } from "@preact/signals";
-import { type Client, Direction, ErrorReason, type SnakeGame, SnakeStatus } from "snakepit";
+// A player's presses on their way to the server. A turn names its tick, so none waits for another.
+import { computed, type ReadonlySignal, signal } from "@preact/signals";
+import { type Client, type Direction, ErrorReason, type Options, SnakeStatus } from "snakepit";
 import { call } from "../calls";
 import { type Failure, failureOf } from "../failure";
+import type { Forecast } from "./forecast";
+import { OPPOSITE } from "./scene";
 
-const isVertical = (direction: Direction): boolean =>
-  direction === Direction.UP || direction === Direction.DOWN;
-
-interface Command {
-  send(client: Client): Promise<unknown>;
-  isTurn: boolean;
-}
+/** A snake does not wait, so neither does a call that has had no answer for this long. */
+const ATTEMPT_MS = 2000;
 
 export class Steering {
   readonly failure = signal<Failure | undefined>(undefined);
-  private waiting: Command[] = [];
-  /** The first in line has failed, and is being sent again. */
-  private stalled = false;
-  /** The last turn asked for. Its tick is infinite until the server has named one. */
-  private turn?: { direction: Direction; tick: number };
+  /** The connection failed while the snake ran, and no pause has been seen since. */
+  readonly cutOff = signal(false);
+  /** False while the player cannot see the snake, or the server cannot hear the player. */
+  readonly inTouch = computed(() => !this.reconnecting.value && this.stalled.value === 0);
+  /** This tab has set the snake going. Another that only shows it must not pause it. */
+  driving = false;
+  private readonly stalled = signal(0);
+  /** Each gives up what is on its way, if anything is. */
+  private starting?: AbortController;
+  private pausing?: AbortController;
 
   constructor(
     private readonly gameId: string,
     private readonly token: string | undefined,
+    private readonly forecast: Forecast,
+    private readonly reconnecting: ReadonlySignal<boolean>,
   ) {}
 
-  steer(game: SnakeGame, direction: Direction): void {
-    if (this.stalled) return;
-    const ahead = this.turn && this.turn.tick > game.tick ? this.turn.direction : undefined;
-    const heading = ahead ?? game.queued.at(-1) ?? game.direction;
-    // Going straight on or straight back would change nothing, and delay the next turn by a tick.
-    if (isVertical(direction) !== isVertical(heading)) {
-      const turn = { direction, tick: Number.POSITIVE_INFINITY };
-      this.turn = turn;
-      this.send(async ({ arcade }) => {
-        turn.tick = (await arcade.steerSnake({ gameId: this.gameId, direction })).tick;
-      }, true);
-    }
-    if (game.status !== SnakeStatus.RUNNING) this.resume();
+  steer(direction: Direction): void {
+    const { heading, game } = this.forecast;
+    if (!this.inTouch.value || !heading || direction === OPPOSITE[heading]) return;
+    // Going straight on would change nothing, and delay the next turn by a tick.
+    const aimed = direction === heading ? undefined : this.turn(direction);
+    if (game?.status === SnakeStatus.RUNNING) this.driving = true;
+    else void this.start(aimed);
   }
 
-  /** A paused game's own queue is the truth: a restart may have wound its ticks back. */
-  settle(): void {
-    if (this.waiting.length === 0) this.turn = undefined;
-  }
+  readonly resume = (): void => void this.start(undefined);
 
-  readonly resume = (): void =>
-    this.send(({ arcade }) => arcade.startSnakeGame({ gameId: this.gameId }));
-
-  readonly pause = (): void =>
-    this.send(({ arcade }) => arcade.pauseSnakeGame({ gameId: this.gameId }));
-
-  readonly giveUp = (): void =>
-    this.send(({ arcade }) => arcade.endSnakeGame({ gameId: this.gameId }));
-
-  private send(send: Command["send"], isTurn = false): void {
-    if (this.waiting.push({ send, isTurn }) === 1) void this.drain();
-  }
-
-  /** Turns that piled up during an outage would steer the snake blind once it is over. */
-  private readonly stall = (): void => {
-    this.stalled = true;
-    const [first, ...later] = this.waiting;
-    if (first) this.waiting = [first, ...later.filter(({ isTurn }) => !isTurn)];
-    this.turn = undefined;
+  readonly pause = (): void => {
+    this.starting?.abort();
+    this.forecast.hold();
+    if (this.pausing) return;
+    this.pausing = new AbortController();
+    const { signal } = this.pausing;
+    const pause = ({ arcade }: Client) =>
+      arcade.pauseSnakeGame({ gameId: this.gameId }, { signal });
+    void this.send(pause, { signal }).then(() => {
+      this.pausing = undefined;
+    });
   };
 
-  private async drain(): Promise<void> {
-    for (let command = this.waiting[0]; command; command = this.waiting[0]) {
-      try {
-        await call(command.send, { token: this.token, onRetry: this.stall });
-        this.waiting.shift();
-        this.failure.value = undefined;
-      } catch (thrown) {
-        // Later presses were meant to follow this one, and make no sense without it.
-        this.waiting.length = 0;
-        this.turn = undefined;
-        const failure = failureOf(thrown);
-        // A press that crosses the crash on its way is nobody's mistake.
-        if (failure.reason !== ErrorReason.WRONG_STATUS) this.failure.value = failure;
-      }
-      this.stalled = false;
+  readonly giveUp = (): void =>
+    void this.send(({ arcade }) => arcade.endSnakeGame({ gameId: this.gameId }));
+
+  /** Pauses a snake that its player can no longer see or steer, as soon as the server hears. */
+  readonly interrupt = (): void => {
+    if (!this.driving) return;
+    this.cutOff.value = this.forecast.game?.status === SnakeStatus.RUNNING;
+    this.pause();
+  };
+
+  /** The server has shown the game standing still. */
+  halted(status: SnakeStatus): void {
+    if (this.failure.value?.unanswered) this.failure.value = undefined;
+    if (this.starting) return;
+    this.driving = false;
+    this.pausing?.abort();
+    if (status !== SnakeStatus.OVER) this.cutOff.value = false;
+  }
+
+  private async turn(direction: Direction): Promise<void> {
+    const turn = this.forecast.turn(direction);
+    const request = { gameId: this.gameId, direction, tick: turn.tick };
+    const steered = await this.send(({ arcade }) => arcade.steerSnake(request));
+    this.forecast.grant(turn, steered?.tick);
+  }
+
+  /** It is never sent again, or it would start the snake unseen when the outage is over. */
+  private async start(aimed: Promise<void> | undefined): Promise<void> {
+    if (this.starting || !this.inTouch.value) return;
+    // Whoever presses this has seen the game stand still, so any pause has done its work.
+    this.pausing?.abort();
+    this.starting = new AbortController();
+    const { signal } = this.starting;
+    const request = { gameId: this.gameId };
+    this.driving = true;
+    await aimed;
+    if (!signal.aborted) {
+      // This measures the round trip again, and opens a connection for a quick second turn.
+      void this.send(({ arcade }) => arcade.getSnakeGame(request, { signal }), { signal });
+      await this.send(({ arcade }) => arcade.startSnakeGame(request, { signal }), { signal });
+    }
+    this.starting = undefined;
+  }
+
+  /** Gives nothing if the call failed or was given up. */
+  private async send<T>(
+    task: (client: Client) => Promise<T>,
+    { signal }: { signal?: AbortSignal } = {},
+  ): Promise<T | undefined> {
+    const sent = performance.now();
+    let stalled = false;
+    const onRetry: Options["onRetry"] = () => {
+      if (!stalled) this.stalled.value++;
+      stalled = true;
+      this.interrupt();
+    };
+    try {
+      const answer = await call(task, { token: this.token, attemptTimeoutMs: ATTEMPT_MS, onRetry });
+      if (!stalled) this.forecast.time(performance.now() - sent);
+      this.failure.value = undefined;
+      return answer;
+    } catch (thrown) {
+      const failure = failureOf(thrown);
+      // A press that crosses the crash on its way is nobody's mistake.
+      if (!signal?.aborted && failure.reason !== ErrorReason.WRONG_STATUS)
+        this.failure.value = failure;
+      return undefined;
+    } finally {
+      if (stalled) this.stalled.value--;
     }
   }
 }

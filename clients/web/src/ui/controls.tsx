@@ -45,7 +45,11 @@ export function ConfirmButton(props: { text: string; onConfirm: () => void }): V
         if (asking) props.onConfirm();
       }}
     >
-      {asking ? `Really ${props.text.toLowerCase()}?` : props.text}
+      <span class="name">
+        {asking
+          ? `Really ${props.text.replace(/^./, (first) => first.toLowerCase())}?`
+          : props.text}
+      </span>
     </button>
   );
 }
@@ -98,6 +102,10 @@ export function TextField(props: TextFieldProps): VNode {
       />
     </label>
   );
+}
+
+export function wholeNumberIn(typed: string): number | undefined {
+  return /^\d{1,9}$/.test(typed.trim()) ? Number(typed) : undefined;
 }
 
 export type Options<T> = readonly (readonly [value: T, text: string])[];

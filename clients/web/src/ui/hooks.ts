@@ -12,12 +12,17 @@ export interface Action {
   retry(): void;
 }
 
-export function useAction(): Action {
+/** Once `progress` has changed, a task that got no answer has counted, or no longer matters. */
+export function useAction(progress?: unknown): Action {
   const [state, setState] = useState<{ busy: boolean; failure?: Failure }>({ busy: false });
-  const flight = useRef({ busy: false, task: (): Promise<unknown> => Promise.resolve() }).current;
+  const flight = useRef({
+    busy: false,
+    progress,
+    task: (): Promise<unknown> => Promise.resolve(),
+  }).current;
   async function start(task: () => Promise<unknown>): Promise<void> {
     if (flight.busy) return;
-    Object.assign(flight, { busy: true, task });
+    Object.assign(flight, { busy: true, task, progress });
     setState({ busy: true });
     const failure = await task().then(() => undefined, failureOf);
     flight.busy = false;
@@ -25,7 +30,7 @@ export function useAction(): Action {
   }
   return {
     busy: state.busy,
-    failure: state.failure,
+    failure: state.failure?.unanswered && flight.progress !== progress ? undefined : state.failure,
     run(task) {
       const requestId = newRequestId();
       void start(() => task(requestId));
@@ -59,12 +64,12 @@ addEventListener("keydown", (event) => {
 });
 
 /**
- * A field keeps all its keys. A button keeps the space bar if the keyboard led to it, but not if
+ * A field that can be edited keeps all its keys. A button keeps the space bar if the keyboard led to it, but not if
  * a click happened to leave the focus there.
  */
 function belongsToFocus({ target, key }: KeyboardEvent): boolean {
   if (!(target instanceof Element)) return false;
-  if (target.matches("input, textarea, select")) return true;
+  if (target.matches("input:not([readonly]), textarea, select")) return true;
   return key === " " && tabbing && target.matches("button:not(.buzzer), summary");
 }
 
@@ -114,14 +119,15 @@ export function useLoaded<T>(load: (signal: AbortSignal) => Promise<T>): Loaded<
   };
 }
 
-const SETTLE_MS = 1000;
-
-/** True for a moment at a game's end, when new buttons appear under a thumb that is still playing. */
-export function useSettling(): boolean {
-  const [settling, setSettling] = useState(true);
+/** True for a moment, and again whenever `layout` changes: a new button may be under a busy thumb. */
+export function useSettling(ms: number, layout?: unknown): boolean {
+  const [settled, setSettled] = useState<{ layout: unknown }>();
   useEffect(() => {
-    const timer = setTimeout(() => setSettling(false), SETTLE_MS);
+    const timer = setTimeout(() => setSettled({ layout }), ms);
     return () => clearTimeout(timer);
-  }, []);
-  return settling;
+  }, [ms, layout]);
+  return !settled || settled.layout !== layout;
 }
+
+/** After a game's end. */
+export const SETTLE_MS = 1000;

@@ -3,15 +3,10 @@ import type { VNode } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import { encode } from "uqr";
 import { networkAddress } from "../storage";
+import { serverSays } from "../visitor";
 import { Button, TextField } from "./controls";
 
 const OWN_MACHINE = /^(localhost|.+\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
-
-function listensOnNetwork(): boolean {
-  return (
-    document.querySelector<HTMLMetaElement>("meta[name=snakepit-reach]")?.content === "network"
-  );
-}
 
 /** Built from parts, so that nothing else in the address bar travels with it. */
 function linkTo(path: string, address: string): string {
@@ -32,7 +27,7 @@ function QrCode({ text }: { text: string }): VNode {
 
 export function Invite({ path }: { path: string }): VNode {
   const onOwnMachine = OWN_MACHINE.test(location.hostname);
-  const needsAddress = onOwnMachine && listensOnNetwork();
+  const needsAddress = onOwnMachine && serverSays("reach") === "network";
   const [address, setAddress] = useState(needsAddress ? networkAddress.get() : "");
   const [copied, setCopied] = useState("");
   const field = useRef<HTMLInputElement>(null);

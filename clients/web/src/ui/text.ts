@@ -15,14 +15,23 @@ export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
+export function listed(parts: readonly string[]): string {
+  return parts.length > 1 ? `${parts.slice(0, -1).join(", ")} and ${parts.at(-1)}` : parts.join("");
+}
+
 const UNITS = [
   ["day", 86_400_000],
   ["hour", 3_600_000],
   ["minute", 60_000],
 ] as const;
 
-/** In the largest unit of which there are at least two. */
+export function ago(ms: number): string {
+  const [unit, size] = UNITS.find(([, size]) => ms >= size) ?? [];
+  return unit && size ? `${count(Math.floor(ms / size), unit)} ago` : "just now";
+}
+
+/** In the largest unit of which there are at least two, or exactly one. */
 export function span(ms: number): string {
-  const [unit, size] = UNITS.find(([, size]) => ms >= 2 * size) ?? ["second", 1000];
+  const [unit, size] = UNITS.find(([, size]) => ms >= 2 * size || ms === size) ?? ["second", 1000];
   return count(Math.round((ms / size) * 10) / 10, unit);
 }

@@ -1,44 +1,26 @@
 // The first page: a game in one click, and the ways to everything else.
-import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import type { VNode } from "preact";
-import { TurnOrder } from "snakepit";
-import { Board } from "./board/board";
-import { Pieces } from "./board/pieces";
-import { SHORT } from "./board/track";
-import { NameField } from "./ladders/parts";
-import {
-  createGame,
-  DEFAULT_BOT_DELAY_MS,
-  DEFAULT_SEATS,
-  DEFAULT_TIMEOUT_MS,
-  type Plan,
-} from "./ladders/seating";
-import { go, paths } from "./route";
-import { currentGame } from "./storage";
-import { Button, Form } from "./ui/controls";
-import { useAction, useTitle } from "./ui/hooks";
-import { Icon, type IconName } from "./ui/icon";
-import { Problem } from "./ui/problem";
+import { useEffect } from "preact/hooks";
+import { Board } from "../board/board";
+import { Pieces } from "../board/pieces";
+import { SHORT } from "../board/track";
+import { AGAINST_BOTS, AMONG_FRIENDS } from "../ladders/house";
+import { findMatch, isMatchUnanswered } from "../ladders/match";
+import { NameField } from "../ladders/parts";
+import { createGame, DEFAULT_SEATS, type Plan } from "../ladders/seating";
+import { go, paths } from "../route";
+import { Button, Form } from "../ui/controls";
+import { useAction, useTitle } from "../ui/hooks";
+import { Icon, type IconName } from "../ui/icon";
+import { Problem } from "../ui/problem";
+import { isAdmitted, signOut, userToken } from "../visitor";
+import { GameLists } from "./game-lists";
 
-const WITH_FRIENDS: Plan = {
-  seats: DEFAULT_SEATS,
-  bots: 0,
-  rules: {
-    turnOrder: TurnOrder.BUZZER,
-    turnTimeout: durationFromMs(DEFAULT_TIMEOUT_MS),
-    botDelay: durationFromMs(DEFAULT_BOT_DELAY_MS),
-  },
-};
-
-const WITH_BOTS: Plan = {
-  seats: 3,
-  bots: 2,
-  rules: { turnOrder: TurnOrder.ROTATION, botDelay: durationFromMs(DEFAULT_BOT_DELAY_MS) },
-};
+const WITH_FRIENDS: Plan = { seats: DEFAULT_SEATS, bots: 0, rules: AMONG_FRIENDS };
+const WITH_BOTS: Plan = { seats: 3, bots: 2, rules: AGAINST_BOTS };
 
 const SHOWPIECES = [9, 23, 30].map((cell, seat) => ({
-  playerId: seat,
-  seat,
+  playerId: seat + 1,
   cell,
   piece: "ABC".charAt(seat),
 }));
@@ -58,7 +40,11 @@ export function HomePage(): VNode {
   const action = useAction();
   const start = (plan: Plan): void =>
     action.run(async (requestId) => go(paths.game(await createGame(plan, requestId))));
-  const unfinished = currentGame.get();
+  const match = (): void => action.run(async () => go(paths.game(await findMatch())));
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only on arrival
+  useEffect(() => {
+    if (isMatchUnanswered()) match();
+  }, []);
   return (
     <div class="home">
       <section class="hero">
@@ -66,8 +52,8 @@ export function HomePage(): VNode {
           Snakes, ladders and <em>one big buzzer</em>
         </h1>
         <p>
-          No waiting for your turn: whoever buzzes first gets the dice. Friends join from their
-          phones with a link.
+          No waiting for your turn: the quickest on the buzzer gets the dice. Friends join from
+          their phones with a link.
         </p>
         <Form class="stack" onSubmit={() => start(WITH_FRIENDS)}>
           <NameField />
@@ -78,11 +64,24 @@ export function HomePage(): VNode {
             <Button inactive={action.busy} onClick={() => start(WITH_BOTS)}>
               Play the bots
             </Button>
+            {isAdmitted() && (
+              <Button inactive={action.busy} onClick={match}>
+                Play someone now
+              </Button>
+            )}
           </div>
         </Form>
         <Problem of={action} />
-        {unfinished && <a href={paths.game(unfinished)}>Back to your last game</a>}
+        {userToken.value && (
+          <p class="row hint">
+            You are signed in.
+            <Button kind="quiet" onClick={() => signOut("asked")}>
+              Sign out
+            </Button>
+          </p>
+        )}
       </section>
+      <GameLists />
       <div class="showpiece" aria-hidden="true">
         <Board track={SHORT}>
           {(layout) => <Pieces layout={layout} bulk={1} pieces={SHOWPIECES} />}
@@ -98,6 +97,11 @@ export function HomePage(): VNode {
         <Door path={paths.snakeSetup} icon="snake" title="Play Snake">
           The arcade game, with mazes, gold and poison.
         </Door>
+        {isAdmitted() && (
+          <Door path={paths.leaderboards} icon="trophy" title="Leaderboards">
+            Wins and Snake scores, with their replays.
+          </Door>
+        )}
       </div>
     </div>
   );

@@ -1,0 +1,83 @@
+// The seats that this browser has taken, with their tokens. Each has a slot of its own, so that no
+// tab can write over another's.
+import { inBrowser, inTab, namesFrom, readObject, type Slot } from "./storage";
+
+/** What a visitor may do in one game. A spectator's seat is empty, and Snake's has only a token. */
+export interface Seat {
+  playerId?: number;
+  token?: string;
+  hostToken?: string;
+  /** When it was taken, by this browser's clock. */
+  taken?: number;
+}
+
+function seatIn(slot: Slot): Seat {
+  const { playerId, token, hostToken, taken } = readObject(slot);
+  return {
+    playerId: typeof playerId === "number" ? playerId : undefined,
+    token: typeof token === "string" ? token : undefined,
+    hostToken: typeof hostToken === "string" ? hostToken : undefined,
+    taken: typeof taken === "number" ? taken : undefined,
+  };
+}
+
+/** The first that was taken comes first. */
+export function browserSeats(gameId: string): Seat[] {
+  const names = [`seat.${gameId}`, ...namesFrom(`seat.${gameId}.`)];
+  return names.map((name) => seatIn(inBrowser(name))).filter((it) => it.token || it.hostToken);
+}
+
+/** The seat that this very tab took or chose, so that two tabs can play each other. */
+export function tabSeat(gameId: string): Seat | undefined {
+  const slot = inTab(`seat.${gameId}`);
+  return slot.get() ? seatIn(slot) : undefined;
+}
+
+/** A new tab borrows one of the browser's, if it can one that is still `inPlay`. */
+export function loadSeat(gameId: string, inPlay: (seat: Seat) => boolean = () => true): Seat {
+  const seats = browserSeats(gameId);
+  const hostToken = seats.find((seat) => seat.hostToken)?.hostToken;
+  return tabSeat(gameId) ?? { ...(seats.find(inPlay) ?? seats[0]), hostToken };
+}
+
+/** What lets a visitor see a game that is only for its members. */
+export function memberToken(gameId: string): string | undefined {
+  const [seat] = browserSeats(gameId);
+  return seat?.token || seat?.hostToken;
+}
+
+export function saveSeat(gameId: string, seat: Seat): void {
+  const text = JSON.stringify({ taken: Date.now(), ...seat });
+  inTab(`seat.${gameId}`).set(text);
+  if (!seat.token && !seat.hostToken) return;
+  const first = inBrowser(`seat.${gameId}`);
+  const isFirst = !first.get() || seatIn(first).playerId === seat.playerId;
+  (isFirst ? first : inBrowser(`seat.${gameId}.${seat.playerId}`)).set(text);
+}
+
+/** Set once its player has asked to leave, which tells that apart from being removed. */
+export const resignation = (gameId: string, playerId: number | undefined): Slot =>
+  inBrowser(`left.${gameId}.${playerId}`);
+
+export interface Visited {
+  id: string;
+  kind: "ladders" | "snake";
+  /** "over" or "gone" once the game was found so. */
+  fate: Slot;
+}
+
+export const fateOf = (gameId: string): Slot => inBrowser(`fate.${gameId}`);
+
+/** Every game in which this browser has a seat, newest first. */
+export function visitedGames(): Visited[] {
+  const ids = namesFrom("seat.").map((name) => name.slice("seat.".length));
+  const games = ids.filter((id) => !id.includes("."));
+  return games
+    .map((id) => ({ id, seat: seatIn(inBrowser(`seat.${id}`)) }))
+    .sort((a, b) => (b.seat.taken ?? 0) - (a.seat.taken ?? 0))
+    .map(({ id, seat }) => ({
+      id,
+      kind: seat.playerId === undefined && !seat.hostToken ? "snake" : "ladders",
+      fate: fateOf(id),
+    }));
+}

@@ -1,0 +1,109 @@
+// Drawing Snake ahead of the server, in simulated time.
+import { create } from "@bufbuild/protobuf";
+import { durationFromMs } from "@bufbuild/protobuf/wkt";
+import { expect, test } from "@playwright/test";
+import {
+  Direction,
+  FoodEffect,
+  type SnakeGame,
+  SnakeGameSchema,
+  SnakeStatus,
+  SnakeStepSchema,
+} from "snakepit";
+import { Forecast } from "../src/snake/forecast";
+import { afterGuess, sameCell } from "../src/snake/scene";
+
+const { UP, LEFT, RIGHT } = Direction;
+const TICK_MS = 190;
+
+const running = (wrap: boolean): SnakeGame =>
+  create(SnakeGameSchema, {
+    status: SnakeStatus.RUNNING,
+    settings: { rows: 16, columns: 16, wrap, minTickInterval: durationFromMs(114) },
+    body: [{ row: 8, column: 14 }],
+    direction: RIGHT,
+    tickInterval: durationFromMs(TICK_MS),
+  });
+
+/** Of 400 turns, how many the server takes on the cell that was shown. */
+function landings(leastMs: number, mostMs: number, measures: boolean): number {
+  let seed = 19;
+  const random = (least: number, most: number): number => {
+    seed = (seed * 48_271) % 2_147_483_647;
+    return least + (seed % (most - least + 1));
+  };
+  const forecast = new Forecast();
+  const wire = new Map<number, (() => void)[]>();
+  const queued = new Map<number, { direction: Direction; on?: SnakeGame }>();
+  let [server, now, nextPress, taken, landed] = [running(true), 0, 1000, 0, 0];
+  const send = (arrive: () => void): void => {
+    const due = now + random(leastMs, mostMs);
+    wire.set(due, [...(wire.get(due) ?? []), arrive]);
+  };
+  forecast.snapshot(server, leastMs);
+  while (taken < 400) {
+    if (++now % TICK_MS === 0) {
+      const input = queued.get(server.tick + 1);
+      if (input) taken++;
+      if (input && sameCell(input.on?.body[0], server.body[0])) landed++;
+      server = afterGuess(server, input?.direction) ?? server;
+      const { tick, direction, body } = server;
+      send(() =>
+        forecast.step(create(SnakeStepSchema, { tick, direction, head: body[0], length: 1 }), now),
+      );
+    }
+    for (const arrive of wire.get(now) ?? []) arrive();
+    if (now !== nextPress) continue;
+    const [on, sent] = [forecast.show(now).game, now];
+    const turn = forecast.turn(forecast.heading === UP ? RIGHT : UP);
+    send(() => {
+      const tick = Math.max(turn.tick, server.tick + 1);
+      queued.set(tick, { direction: turn.direction, on });
+      send(() => {
+        forecast.grant(turn, tick);
+        if (measures) forecast.time(now - sent);
+      });
+    });
+    nextPress += random(500, 900);
+  }
+  return landed;
+}
+
+test("turns land on the cell shown once the round trip is measured", () => {
+  for (const [least, most] of [
+    [1, 2],
+    [55, 95],
+    [150, 200],
+  ] as const)
+    expect(landings(least, most, true)).toBeGreaterThanOrEqual(395);
+  expect(landings(55, 95, false)).toBeLessThan(200);
+});
+
+test("the picture stops before a crash, and when the server goes quiet", () => {
+  for (const [wrap, tick] of [
+    [false, 1],
+    [true, 2],
+  ] as const) {
+    const forecast = new Forecast();
+    forecast.snapshot(running(wrap), 0);
+    expect(forecast.show(60_000)).toMatchObject({ game: { tick }, due: undefined });
+  }
+});
+
+test("a meal ahead grows the snake and quickens the clock, and a late turn is drawn where it landed", () => {
+  const game = running(true);
+  Object.assign(game.settings ?? {}, { foodKinds: [{ name: "apple", effect: FoodEffect.GROW }] });
+  Object.assign(game, { food: { kind: "apple", cell: { row: 8, column: 15 } } });
+  const forecast = new Forecast();
+  forecast.snapshot(game, 0);
+  expect(forecast.show(TICK_MS)).toMatchObject({
+    game: { body: { length: 2 }, food: undefined },
+    due: 361,
+  });
+
+  const [up, left] = [forecast.turn(UP), forecast.turn(LEFT)];
+  expect([up.tick, left.tick]).toEqual([2, 3]);
+  expect(forecast.show(361).game?.body[0]).toMatchObject({ row: 7, column: 15 });
+  forecast.grant(up, 3);
+  expect(forecast.show(361).game?.body[0]).toMatchObject({ row: 8, column: 0 });
+});

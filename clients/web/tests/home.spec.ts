@@ -1,0 +1,210 @@
+// The first page's own games, matches with strangers, signed-in users and leaderboards.
+import type { Page } from "@playwright/test";
+import { BuzzerJudge, Direction, GameStatus, LeaderboardKind } from "snakepit";
+import {
+  button,
+  buzzAndRoll,
+  expect,
+  gameOf,
+  heading,
+  idOf,
+  join,
+  PHONE,
+  players,
+  seededGame,
+  test,
+} from "./fixtures";
+
+const KEY = "open-sesame-0123456789";
+const list = (page: Page, name: string) => page.getByRole("list", { name }).getByRole("link");
+const goHome = (page: Page) => page.getByRole("link", { name: "Snakepit" }).click();
+
+test("it lists unfinished and recent games of both kinds, and none that is gone", async ({
+  server,
+  visit,
+}) => {
+  const page = await join(
+    await visit(await seededGame(server, { cellCount: 6, openSeats: 1 }), PHONE),
+    "Ann",
+  );
+  await buzzAndRoll(page);
+  await goHome(page);
+  await button(page, "New game").click();
+  await expect(heading(page)).toHaveText("Gather your players");
+  const lobby = idOf(page);
+  await goHome(page);
+  await button(page, "Play the bots").click();
+  await expect(heading(page)).toHaveText("Your turn");
+  const bots = idOf(page);
+  await page.goto(`${server.url}/#/snake`);
+  await page.getByLabel("Wrap round the edges").check();
+  await button(page, "Play Snake").click();
+  await button(page, "Start").click();
+  await button(page, "Pause").click();
+  await expect(button(page, "Resume")).toBeVisible();
+
+  await goHome(page);
+  await expect(list(page, "Unfinished games")).toHaveText([
+    /Snake.*Paused/,
+    /Viper.*In play/,
+    /Ann.*Waiting for players/,
+  ]);
+  await expect(list(page, "Recent games")).toHaveText([/Ann won/]);
+  await server.games.deleteGame({ gameId: bots });
+  await page.reload();
+  await expect(list(page, "Unfinished games")).toHaveCount(2);
+  await list(page, "Unfinished games").last().click();
+  await expect(heading(page)).toHaveText("Gather your players");
+  expect(idOf(page)).toBe(lobby);
+});
+
+/** On a board of two free cells, a snake that goes right and then down has eaten. */
+const SNACK = { rows: 2, columns: 2, start: {}, obstacles: [{ row: 1 }], manualClock: true };
+
+test("seats that an earlier page stored are listed and work, and the best score outlives its game", async ({
+  server,
+  visit,
+}) => {
+  const { gameId, playerTokens, hostToken } = await server.games.createGame({
+    playerIds: [1],
+    requireTokens: true,
+  });
+  const snake = await server.arcade.createSnakeGame({ settings: SNACK, requireTokens: true });
+  const { arcade } = server.connect({ token: snake.playerToken });
+  await arcade.startSnakeGame({ gameId: snake.gameId });
+  await arcade.tickSnakeGame({ gameId: snake.gameId });
+  await arcade.tickSnakeGame({ gameId: snake.gameId, direction: Direction.DOWN });
+  const score = (await arcade.endSnakeGame({ gameId: snake.gameId })).game?.score;
+  const page = await visit("/");
+  await page.evaluate((stored) => Object.assign(localStorage, stored), {
+    [`snakepit.seat.${gameId}`]: JSON.stringify({ playerId: 1, token: playerTokens[1], hostToken }),
+    [`snakepit.seat.${snake.gameId}`]: JSON.stringify({ token: snake.playerToken }),
+  });
+  await page.reload();
+  await expect(page.getByText("Your best Snake score")).toContainText(`${score} Watch it again`);
+  await server.games.deleteGame({ gameId: snake.gameId });
+  await page.reload();
+  await expect(page.getByText("Your best Snake score")).toHaveText(
+    `Your best Snake score: ${score}`,
+  );
+  await list(page, "Unfinished games").click();
+  await buzzAndRoll(page);
+});
+
+test.describe("with guests", () => {
+  test.use({ flags: "--guests" });
+
+  test("two strangers are matched under the lottery, after a wait that can be cancelled", {
+    tag: "@main",
+  }, async ({ server, visit }) => {
+    const [ann, bo] = [await visit("/"), await visit("/")];
+    await button(ann, "Play someone now").click();
+    await expect(heading(ann)).toHaveText("Looking for a rival");
+    await expect(ann.getByRole("timer")).toHaveText(/^\d+ s$/);
+    const cancelled = idOf(ann);
+    await button(ann, "Cancel").click();
+    await expect(button(ann, "New game")).toBeVisible();
+    expect((await server.games.getGame({ gameId: cancelled })).game?.status).toBe(GameStatus.OVER);
+
+    await Promise.all([ann, bo].map((page) => button(page, "Play someone now").click()));
+    await buzzAndRoll(bo);
+    expect(idOf(ann)).toBe(idOf(bo));
+    expect((await gameOf(server, ann)).rules?.buzzer?.judge).toBe(BuzzerJudge.LOTTERY);
+  });
+
+  test("a reload or a second press matches nobody with themselves, and a bot comes instead", async ({
+    visit,
+  }) => {
+    const page = await visit("/");
+    await page.route("**/QuickMatch", (route) => route.fetch().then(() => page.reload()), {
+      times: 1,
+    });
+    await button(page, "Play someone now").click();
+    await expect(heading(page)).toHaveText("Looking for a rival");
+    const id = idOf(page);
+    await goHome(page);
+    await button(page, "Play someone now").click();
+    await expect(players(page)).toHaveText([/you/, /bot/]);
+    expect(idOf(page)).toBe(id);
+  });
+});
+
+test("a signed-in user's own game is theirs on another device", async ({ server, visit }) => {
+  const { userToken } = await server.connect().users.createUserToken({ userId: "ann" });
+  const desk = await visit(`/#/?user=${userToken}`);
+  await button(desk, "New game").click();
+  await expect(players(desk)).toContainText(["you"]);
+  const phone = await visit(`/#/?user=${userToken}`, PHONE);
+  await list(phone, "Unfinished games").click();
+  await button(phone, "Start now").click();
+  await buzzAndRoll(phone);
+  expect((await gameOf(server, phone)).players).toMatchObject([{ userId: "ann" }]);
+});
+
+test.describe("with only an API key", () => {
+  test.use({ flags: `--api-key ${KEY}` });
+
+  test("a link's user token finds a private game's seat, leaves the address, and opens matches", async ({
+    server,
+    visit,
+  }) => {
+    const { games, users } = server.connect({ token: KEY });
+    const { userToken } = await users.createUserToken({ userId: "ann" });
+    const { gameId } = await games.createGame({
+      players: [{ userId: "ann", name: "Ann" }],
+      membersOnly: true,
+    });
+    const stranger = await visit("/");
+    await expect(button(stranger, "New game")).toBeVisible();
+    await expect(button(stranger, "Play someone now")).toHaveCount(0);
+
+    const page = await visit(`/#/game/${gameId}?user=${userToken}`);
+    await buzzAndRoll(page);
+    expect(page.url()).toBe(`${server.url}/#/game/${gameId}`);
+    await goHome(page);
+    await expect(list(page, "Unfinished games")).toHaveText([/Ann/]);
+    await expect(button(page, "Play someone now")).toBeVisible();
+
+    await page.goto(`${server.url}/#/game/${gameId}?user=${userToken.slice(0, -2)}xx`);
+    await goHome(page);
+    await expect(page.getByRole("alert")).toContainText("Your sign-in is no longer valid");
+    await expect(button(page, "Play someone now")).toHaveCount(0);
+  });
+
+  test("a leaderboard is paged, marks its user, and a Snake score opens its replay", async ({
+    server,
+    visit,
+  }) => {
+    const { arcade, users, leaderboards } = server.connect({ token: KEY });
+    for (let user = 1; user <= 52; user++) {
+      const request = {
+        settings: SNACK,
+        userId: `u${user}`,
+        playerName: `<b>${user}`,
+        leaderboards: ["cup/1"],
+      };
+      const { gameId } = await arcade.createSnakeGame({ ...request, requireTokens: true });
+      await arcade.startSnakeGame({ gameId });
+      await arcade.tickSnakeGame({ gameId });
+      await arcade.endSnakeGame({ gameId });
+    }
+    const asked = { kind: LeaderboardKind.SNAKE_SCORE, name: "cup/1", pageSize: 99 };
+    const { entries } = await leaderboards.getLeaderboard(asked);
+    const { userToken } = await users.createUserToken({ userId: entries.at(-1)?.userId });
+    const page = await visit(`/#/?user=${userToken}`, PHONE);
+    await page.getByRole("link", { name: "Leaderboards" }).click();
+    await page.getByLabel("Name").fill("cup/1");
+    await button(page, "Show").click();
+    await expect(page.getByText("No game has counted")).toBeVisible();
+    await page.getByRole("radio", { name: "Snake scores" }).check();
+    await button(page, "Show").click();
+    const rows = page.locator("tbody tr");
+    await expect(rows).toHaveCount(51);
+    await expect(rows.last()).toHaveText(/^52.*you/);
+    await button(page, "Show more").click();
+    await expect(rows.locator("th")).toContainText(entries.map(({ name }) => name));
+
+    await rows.first().getByRole("link").click();
+    await expect(page.getByText("Tick 1 of 1")).toBeVisible();
+  });
+});

@@ -1,0 +1,88 @@
+// What must show together on the smallest phones, and with large text.
+import type { Locator, Page } from "@playwright/test";
+import { button, buzzAndRoll, expect, join, PHONE, seededGame, test } from "./fixtures";
+
+const phone = (width: number, height: number) => ({ ...PHONE, viewport: { width, height } });
+const whole = (...all: Locator[]) =>
+  Promise.all(all.map((it) => expect(it).toBeInViewport({ ratio: 0.99 })));
+
+async function expectApart(a: Locator, b: Locator): Promise<void> {
+  const [one, two] = [await a.boundingBox(), await b.boundingBox()];
+  if (!one || !two) throw new Error("one of them is not shown");
+  const across = Math.min(one.x + one.width, two.x + two.width) - Math.max(one.x, two.x);
+  const down = Math.min(one.y + one.height, two.y + two.height) - Math.max(one.y, two.y);
+  expect(Math.min(across, down)).toBeLessThanOrEqual(0.5);
+}
+
+const overflow = (page: Page): Promise<number> =>
+  page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
+
+for (const [width, height] of [
+  [320, 568],
+  [360, 640],
+  [568, 320],
+  [640, 360],
+] as const) {
+  test(`at ${width} x ${height}, Snake's field shows whole with its pad, and with its replay's buttons`, async ({
+    visit,
+  }) => {
+    const page = await visit("/#/snake", phone(width, height));
+    await button(page, "Play Snake").click();
+    const field = page.locator(".arena .lawn");
+    await whole(field, page.getByText("Ready"), button(page, "Start"), button(page, "Turn down"));
+    await expectApart(field, page.getByText("Ready"));
+    await button(page, "Give up").click();
+    await button(page, "Really give up?").click();
+    await button(page, "Watch the replay").click();
+    await expect(page.getByRole("slider")).toBeVisible();
+    await page.evaluate(() => scrollTo(0, 0));
+    await whole(field, button(page, "Step back"));
+    expect(await overflow(page)).toBe(0);
+  });
+}
+
+test("with the longest name, the board, Play again and the replay's buttons show together", async ({
+  server,
+  visit,
+}) => {
+  const address = await seededGame(server, { cellCount: 100, ladders: { 6: 100 }, openSeats: 1 });
+  const page = await join(await visit(address, PHONE), "W".repeat(64));
+  await buzzAndRoll(page);
+  await whole(
+    page.getByText("wins!", { exact: true }),
+    button(page, "Play again"),
+    button(page, "Step back"),
+  );
+  await whole(page.getByRole("img", { name: "Board of 100 cells" }));
+});
+
+test("the zoom button lies beside the board, and the buzzer still shows", async ({
+  server,
+  visit,
+}) => {
+  const page = await join(
+    await visit(await seededGame(server, { cellCount: 400, openSeats: 1 }), PHONE),
+    "Ann",
+  );
+  await whole(button(page, "Buzz"));
+  for (const name of ["Zoom in", "Show the whole board"]) {
+    await expectApart(button(page, name), page.locator(".viewport"));
+    await button(page, name).click();
+  }
+});
+
+test("with large text the top bar shows whole, and word of an outage does not cover it", async ({
+  server,
+  visit,
+}) => {
+  const page = await visit(await seededGame(server), PHONE);
+  await page.evaluate(() => document.documentElement.style.setProperty("font-size", "200%"));
+  await expect(button(page, "Join")).toBeVisible();
+  await server.kill();
+  await expectApart(page.getByText("Reconnecting"), page.getByRole("banner"));
+  for (const link of await page.getByRole("banner").getByRole("link").all()) {
+    await whole(link);
+    await expectApart(link, page.getByRole("main"));
+  }
+  expect(await overflow(page)).toBe(0);
+});
