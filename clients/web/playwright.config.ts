@@ -19,7 +19,8 @@ const chromium = {
     args: ["--host-resolver-rules=MAP snakepit.test 127.0.0.1", "--no-proxy-server"],
   },
 };
-// This channel drives an ordinary Firefox, by WebDriver BiDi.
+// This channel drives an ordinary Firefox, by WebDriver BiDi. From 1.65 on, Playwright
+// needs a command that Firefox ESR 153 lacks.
 const firefox = {
   browserName: "firefox",
   channel: "moz-firefox",

@@ -152,7 +152,7 @@ test("cells are closed or given room, are marked on every board, and count in th
   await button(page, "Close the picked cell").click();
   await expect(page.getByText("Nobody can finish this board")).toBeVisible();
   await button(page, "Reset cell 12, which is closed").click();
-  await page.getByLabel("Holds").fill("3");
+  await page.getByLabel("Capacity", { exact: true }).fill("3");
   for (const cell of ["99", "20"]) {
     await page.getByLabel("Cell", { exact: true }).fill(cell);
     await button(page, "Set").click();

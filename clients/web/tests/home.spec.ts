@@ -19,7 +19,7 @@ const KEY = "open-sesame-0123456789";
 const list = (page: Page, name: string) => page.getByRole("list", { name }).getByRole("link");
 const goHome = (page: Page) => page.getByRole("link", { name: "Snakepit" }).click();
 
-test("it lists unfinished and recent games of both kinds, and none that is gone", async ({
+test("it lists unfinished and recent games of both kinds, and none that is gone or was never joined", async ({
   server,
   visit,
 }) => {
@@ -29,6 +29,8 @@ test("it lists unfinished and recent games of both kinds, and none that is gone"
   );
   await buzzAndRoll(page);
   await goHome(page);
+  await button(page, "Play someone now").click();
+  await button(page, "Cancel").click();
   await button(page, "New game").click();
   await expect(heading(page)).toHaveText("Gather your players");
   const lobby = idOf(page);

@@ -33,7 +33,7 @@ export function CapacityEditor({ cellCount, capacities, onSet }: CapacityEditorP
     <>
       <Form class="row bottom" onSubmit={() => set(wholeNumberIn(roomText))}>
         <TextField label="Cell" numeric value={cellText} onChange={setCellText} />
-        <TextField label="Holds" numeric value={roomText} onChange={setRoomText} />
+        <TextField label="Capacity" numeric value={roomText} onChange={setRoomText} />
         <Button>Set</Button>
         <Button onClick={() => set(0)}>Close</Button>
       </Form>

@@ -31,6 +31,8 @@ export interface Entry {
   over: boolean;
   createdMs: number;
   score?: number;
+  /** Everybody left before it began. */
+  empty?: boolean;
 }
 
 export interface MyGames {
@@ -57,6 +59,7 @@ function laddersEntry(game: Game | GameSummary): Entry {
       "An empty lobby",
     state: outcome ? ended : status === GameStatus.WAITING ? "Waiting for players" : "In play",
     over: status === GameStatus.OVER,
+    empty: players.length === 0,
     createdMs: ms(game.createTime),
   };
 }
@@ -151,7 +154,7 @@ export async function loadMyGames(signal: AbortSignal): Promise<MyGames> {
   ]);
   const byId = new Map(lists.flat().map((entry) => [entry.id, entry]));
   const entries = [...byId.values()].sort((a, b) => b.createdMs - a.createdMs);
-  const over = entries.filter((entry) => entry.over);
+  const over = entries.filter((entry) => entry.over && !entry.empty);
   const scores = over.flatMap(({ score, id }) =>
     score ? { score, path: paths.snakeReplay(id) } : [],
   );

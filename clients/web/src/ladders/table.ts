@@ -55,7 +55,7 @@ export class Table {
   /** Everybody who has had a seat, by id. */
   private readonly people = new Map<number, Player>();
   /** Those who were seen to leave, but not those who ran out of time. */
-  private readonly leavers = new Set<number>();
+  private readonly leavers = signal<readonly number[]>([]);
   private readonly publish = oncePerFrame(() => {
     this.view.value = this.latest;
   });
@@ -79,9 +79,8 @@ export class Table {
   /** The visitor had a seat, and lost it neither by choice nor to the timer. */
   get wasRemoved(): boolean {
     const { playerId } = this.seat.value;
-    return (
-      playerId !== undefined && this.leavers.has(playerId) && !resignation(this.id, playerId).get()
-    );
+    const hasLeft = this.leavers.value.some((leaver) => leaver === playerId);
+    return hasLeft && !resignation(this.id, playerId).get();
   }
 
   sit(seat: Seat): void {
@@ -115,7 +114,7 @@ export class Table {
     // A buzz and a roll make one line between them at least.
     const logStart = game.sequence - 2 * LOG_LINES;
     this.cursor = logStart > LOBBY_EVENTS ? logStart : 0;
-    this.meet(game.players);
+    this.remember(game.players);
     // A commitment counts for most as it was first seen.
     const randomness = this.latest?.game.randomness ?? game.randomness;
     this.show({ game: { ...game, randomness }, log: [], spoken: [], arrivals: new Map() });
@@ -141,9 +140,9 @@ export class Table {
     const { sequence, kind, outcome, holderId } = event;
     this.cursor = sequence;
     const move = kind.case === "moved" ? kind.value : undefined;
-    if (kind.case === "created") this.meet(kind.value.players);
-    if (kind.case === "joined") this.meet([kind.value]);
-    if (kind.case === "left") this.leavers.add(kind.value.playerId);
+    if (kind.case === "created") this.remember(kind.value.players);
+    if (kind.case === "joined") this.remember([kind.value]);
+    if (kind.case === "left") this.leavers.value = [...this.leavers.value, kind.value.playerId];
     const known = { ...view.game, updateTime: event.time, players: [...this.people.values()] };
     const text = [eventWords(known, event), outcome && outcomeWords(known, outcome)]
       .join(" ")
@@ -168,7 +167,7 @@ export class Table {
     });
   }
 
-  private meet(players: readonly Player[]): void {
+  private remember(players: readonly Player[]): void {
     for (const player of players) this.people.set(player.playerId, player);
   }
 
