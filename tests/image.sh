@@ -31,6 +31,7 @@ start
 call RollDiceAndMove "$game" | jq -e .success
 
 help=$("$SNAKEPIT_BIN" serve --help)
-for name in $(grep -ohE -e '(- |\[)--[a-z-]+' -e 'SNAKEPIT_[A-Z_]+' Dockerfile deploy/*.yaml | grep -oE -e '--.*|SNAKEPIT.*'); do
+names=$(grep -ohE -e '(- |\[)--[a-z-]+' -e 'SNAKEPIT_[A-Z_]+' Dockerfile deploy/*.yaml)
+grep -oE -e '--.*|SNAKEPIT.*' <<<"$names" | while read -r name; do
   grep -qE -e "$name([ =]|]|$)" <<<"$help" || { echo "The server has no $name" >&2; exit 1; }
 done

@@ -76,10 +76,29 @@ impl Retries {
         {
             self.0.remove(oldest);
         }
+        // Doubled, the list of a game for two would stay half empty.
+        if self.0.len() == self.0.capacity() {
+            self.0.reserve_exact(recent.max(self.0.len() / 4));
+        }
         self.0.push((key, number));
     }
 
     pub fn bytes(&self) -> usize {
         self.0.capacity() * size_of::<(IdempotencyKey, u32)>()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_players_and_a_creator_take_room_for_no_more_than_is_remembered() {
+        let key = |n, requester| IdempotencyKey { id: [n; 16], fingerprint: [0; 16], requester };
+        let mut retries = Retries(vec![(key(0, Requester::Newcomer), 1)]);
+        for n in 1..=100 {
+            retries.remember(key(n, Requester::Player((n % 2).into())), n.into(), 8);
+        }
+        assert_eq!((retries.0.len(), retries.0.capacity()), (17, 17));
     }
 }

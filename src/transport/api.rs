@@ -221,7 +221,8 @@ impl Api {
             return Ok(service.handle(request).await);
         }
         let (message, _request_room) = if form.is_plain() {
-            request::read(request.body_mut(), method.lists, room, account).await?
+            request::limited(request::collect(request.body_mut(), room, account), method.lists)
+                .await?
         } else {
             Box::pin(form.read(request.body_mut(), method.lists, room, account)).await?
         };

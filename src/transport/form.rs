@@ -14,8 +14,8 @@ use tonic::metadata::MetadataValue;
 
 use super::growing::Growing;
 use super::json::{self, Schema};
-use super::list_limits::{self, ListLimit};
-use super::request::{self, COMPRESSED, MAX_REQUEST_BYTES, PREFIX, READ_WITHIN, message_length};
+use super::list_limits::ListLimit;
+use super::request::{self, COMPRESSED, MAX_REQUEST_BYTES, PREFIX, message_length};
 use super::streaming;
 use crate::common::budget::{Account, Budget, Permit};
 use crate::engine::Error;
@@ -52,7 +52,7 @@ impl Form {
         !self.bare && !self.gzip && self.json.is_none()
     }
 
-    /// As `request::read`.
+    /// The one message of a call, as `request::collect` gives a plain one.
     pub async fn read(
         self,
         body: &mut Body,
@@ -68,12 +68,7 @@ impl Form {
             };
             self.make_plain(received, room, account).await
         };
-        let (framed, permit) =
-            tokio::time::timeout(READ_WITHIN, reading).await.map_err(|_| request::too_slow())??;
-        if permit.is_some() {
-            list_limits::check(&framed[PREFIX..], lists).map_err(Error::Invalid)?;
-        }
-        Ok((framed, permit))
+        request::limited(reading, lists).await
     }
 
     /// A stream of requests in plain form.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bytes::{Bytes, BytesMut};
 use http_body_util::BodyExt;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 use tonic::Status;
 use tonic::body::Body;
 
@@ -15,7 +15,7 @@ use crate::engine::Error;
 pub const MAX_REQUEST_BYTES: usize = 4 << 20;
 /// A request up to this size is harmless whatever it holds.
 pub const SMALL_REQUEST_BYTES: usize = 4 << 10;
-pub const READ_WITHIN: Duration = Duration::from_secs(30);
+const READ_WITHIN: Duration = Duration::from_secs(30);
 /// A flag, then the message's length.
 pub const PREFIX: usize = 5;
 /// The flag of a compressed message. That of any other is 0.
@@ -27,22 +27,19 @@ pub fn message_length(framed: &[u8]) -> Option<usize> {
     Some(usize::try_from(u32::from_be_bytes(length)).unwrap_or(usize::MAX))
 }
 
-/// The message with its prefix, and what a large one takes of `room` until its call is answered.
-pub async fn read(
-    body: &mut Body,
+/// Holds the `reading` of one message to its time, and a large message to the limits of its lists.
+pub async fn limited(
+    reading: impl Future<Output = Result<(Bytes, Option<Permit>), Status>>,
     lists: &[ListLimit],
-    room: &Budget,
-    account: Account,
 ) -> Result<(Bytes, Option<Permit>), Status> {
-    let (framed, permit) = tokio::time::timeout(READ_WITHIN, collect(body, room, account))
-        .await
-        .map_err(|_| too_slow())??;
+    let (framed, permit) = timeout(READ_WITHIN, reading).await.map_err(|_| too_slow())??;
     if let Some(message) = framed.get(PREFIX..).filter(|_| permit.is_some()) {
         list_limits::check(message, lists).map_err(Error::Invalid)?;
     }
     Ok((framed, permit))
 }
 
+/// The message with its prefix, and what a large one takes of `room` until its call is answered.
 pub async fn collect(
     body: &mut Body,
     room: &Budget,
@@ -57,8 +54,8 @@ pub async fn collect(
         let missing = (PREFIX + length).checked_sub(framed.len());
         let missing = missing
             .ok_or_else(|| Status::internal("this call takes one message, and more were sent"))?;
-        if length > SMALL_REQUEST_BYTES && permit.is_none() {
-            permit = Some(room.take(account, length).map_err(Error::from)?);
+        if permit.is_none() {
+            permit = room_for(length, room, account)?;
             framed.reserve(missing);
         }
     }
@@ -136,6 +133,6 @@ pub fn unnamed_compression() -> Status {
     Status::internal("a message is marked as compressed, and no header says how")
 }
 
-pub fn too_slow() -> Status {
+fn too_slow() -> Status {
     Status::deadline_exceeded("the request did not arrive within 30 seconds")
 }
