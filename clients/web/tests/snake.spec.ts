@@ -150,14 +150,16 @@ test("a Resume that meets an outage does not start the snake afterwards", async 
   const { page } = await handTicked(server, visit, {});
   await button(page, "Start").click();
   await button(page, "Pause").click();
+  await expect(button(page, "Resume")).toBeVisible();
   let starts = 0;
   // The first takes effect, but its answer is lost.
   await page.route("**/StartSnakeGame", (route) =>
     (starts++ === 0 ? route.fetch() : Promise.resolve()).then(() => route.abort()),
   );
-  const paused = page.waitForResponse("**/PauseSnakeGame");
+  // Not its answer, which the page gives up if the stream shows the pause first.
+  const pausing = page.waitForRequest("**/PauseSnakeGame");
   await button(page, "Resume").click();
-  await paused;
+  await pausing;
   await expect
     .poll(async () => [starts, (await snakeOf(server, page))?.status])
     .toEqual([1, SnakeStatus.PAUSED]);
