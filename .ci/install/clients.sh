@@ -16,6 +16,14 @@ if ((${#missing[@]})); then
   "${as_root[@]}" apt-get install -qy --no-install-recommends ca-certificates "${missing[@]}"
 fi
 
+# Debian lacks the oldest Python that the client supports. Without conda-forge's, uv fetches one.
+oldest=$(sed -n 's/^OLDEST_PYTHON := //p' make/clients.mk)
+if ! PYENV_VERSION=$oldest "python$oldest" --version &>/dev/null && command -v micromamba >/dev/null; then
+  micromamba create -qy -p "$PWD/.tools/python" --override-channels -c conda-forge "python=$oldest"
+  mkdir -p .tools/bin
+  ln -sf "../python/bin/python$oldest" .tools/bin
+fi
+
 # Go 1.21 and later fetch the version that go.mod names, unless GOTOOLCHAIN forbids it.
 newest=clients/go/examples/rewards
 if ! go -C "$newest" list -m >/dev/null; then
