@@ -121,7 +121,7 @@ impl Engine {
             if let Some(retain) = retain {
                 shared.read(shared.store.expire(shared.clock.now().minus(retain).0).await)?;
             }
-            shared.read(shared.store.finish_deletions().await)
+            shared.read(shared.store.maintain().await)
         });
         if self.shared.store.is_shared() {
             let all = Arc::new((self.registries.clone(), Arc::clone(&self.shared)));

@@ -232,7 +232,8 @@ pub trait Store: Send + Sync {
 
     async fn list(&self, listing: Listing) -> Result<Vec<Listed>, StoreError>;
 
-    /// Games by their `due`. This and the next two leave out other servers' games.
+    /// The games whose `due` is `until` or earlier, in order of that or of one that they had before.
+    /// This and the next two leave out other servers' games.
     async fn due(&self, scan: Scan) -> Result<Vec<Timed>, StoreError>;
 
     /// Every game that `delete_if_quiet` would delete, and perhaps some that it would not.
@@ -303,8 +304,8 @@ pub trait Store: Send + Sync {
         Ok(())
     }
 
-    /// Goes on removing what deletions have left behind. It is called now and then.
-    async fn finish_deletions(&self) -> Result<(), StoreError> {
+    /// Goes on with put-off work, such as removing what deletions have left behind. It is called now and then.
+    async fn maintain(&self) -> Result<(), StoreError> {
         Ok(())
     }
 

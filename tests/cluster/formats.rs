@@ -2,8 +2,11 @@
 
 use std::fs;
 
+use snakepit::internals::store::{Kind, Scan, Store};
+
 use crate::postgres::Postgres;
 use crate::rig::server;
+use crate::store::open;
 use crate::support::run;
 use crate::support::transcript::{self, fixture};
 
@@ -36,6 +39,19 @@ async fn a_folder_in_every_released_format_moves_in_whole() {
     for format in FORMATS {
         let database = moved_in(format).await;
         transcript::check(&server(&database.url(), &[]).await.client(), format).await;
+    }
+}
+
+#[tokio::test]
+async fn a_stored_deadline_is_still_due_after_an_upgrade_or_a_move() {
+    for (database, source) in [(restored("1").await, "1"), (moved_in("2").await, "2")] {
+        let stored =
+            "SELECT string_agg(due::text, ' ' ORDER BY due) FROM snakepit.games WHERE kind = 1";
+        let stored = restored(source).await.sql(stored).await;
+        let scan = Scan { kind: Kind(1), until: i64::MAX, after: None, limit: 100 };
+        let due = open(&database, "one").await.due(scan).await.unwrap();
+        assert!(!due.is_empty());
+        assert_eq!(Vec::from_iter(due.iter().map(|game| game.time.to_string())).join(" "), stored);
     }
 }
 

@@ -84,6 +84,28 @@ async fn an_append_still_on_its_way_cannot_land_after_a_reload() {
 }
 
 #[tokio::test]
+async fn a_timer_that_starts_again_leaves_the_index_alone_until_it_is_nearly_due() {
+    let at = |seconds: i64| seconds * 1_000_000;
+    let database = Postgres::new().await;
+    let store = open(&database, "one").await;
+    let claim = store.create(NewGame { due: Some(at(30)), ..game() }).await.unwrap();
+    let indexed =
+        || database.sql("SELECT coalesce(earliest_due / 1000000, -1) FROM snakepit.games");
+    let moves = [(1, Some(31), "30"), (2, None, "30"), (26, Some(56), "56"), (27, Some(57), "56")];
+    for (first, (time, due, expected)) in (2..).zip(moves) {
+        let append = Append { first, time: at(time), due: Some(due.map(at)), ..second(&claim) };
+        store.append(append).await.unwrap();
+        assert_eq!(indexed().await, expected, "after the move at {time} s");
+    }
+    // By the database's clock that is long past.
+    store.maintain().await.unwrap();
+    assert_eq!(indexed().await, "57");
+    store.append(Append { first: 6, due: Some(None), ..second(&claim) }).await.unwrap();
+    store.maintain().await.unwrap();
+    assert_eq!(indexed().await, "-1");
+}
+
+#[tokio::test]
 async fn a_live_owners_game_cannot_be_claimed_woken_or_deleted_until_it_lets_go() {
     let database = Postgres::new().await;
     let (owner, other) = (open(&database, "owner").await, open(&database, "other").await);
@@ -178,7 +200,7 @@ async fn a_deletion_that_fails_partway_shows_no_half_history_and_another_server_
     assert_eq!(store.claim(key).await.err(), Some(StoreError::Conflict));
 
     database.sql("DROP TRIGGER refuse ON snakepit.records").await;
-    other.finish_deletions().await.unwrap();
+    other.maintain().await.unwrap();
     assert_eq!(database.sql("SELECT array_agg(game) FROM snakepit.records").await, "{2}");
 }
 
@@ -197,7 +219,7 @@ async fn orphaned_records_are_found_anywhere_among_many_games_and_no_others_are_
     database.sql(&fill).await;
     let search_all = async || {
         for _ in 0..3 {
-            store.finish_deletions().await.unwrap();
+            store.maintain().await.unwrap();
         }
         let kept = "SELECT (count(*), count(key)) FROM snakepit.records LEFT JOIN snakepit.games ON game = key";
         database.sql(kept).await

@@ -164,6 +164,34 @@ pub async fn due_games_come_in_order_and_in_pages(store: &Arc<dyn Store>) {
     assert_eq!(ids(&store.due(scan(300)).await.unwrap()), [id(4), id(1)]);
 }
 
+pub async fn a_due_time_is_followed_wherever_it_moves(store: &Arc<dyn Store>) {
+    let at = |seconds: i64| seconds * 1_000_000;
+    let moves = [
+        (1, Some(31)),
+        (2, None),
+        (3, Some(600)),
+        (4, Some(20)),
+        (5, Some(35)),
+        (18, Some(48)),
+        (19, None),
+    ];
+    for size in [1_u8, 2] {
+        let ours = store.create(NewGame { due: Some(at(30)), ..game(size.into()) }).await.unwrap();
+        for (first, (time, due)) in (2..).step_by(size.into()).zip(moves) {
+            let (records, time, due) = (vec![vec![0]; size.into()], at(time), due.map(at));
+            store
+                .append(Append { records, time, due: Some(due), ..append(&ours, first) })
+                .await
+                .unwrap();
+            assert_eq!(store.due(scan(due.map_or(i64::MAX, |due| due - 1))).await, Ok(vec![]));
+            if let Some(due) = due {
+                assert_eq!(ids(&store.due(scan(due)).await.unwrap()), [id(size.into())]);
+                assert_eq!(store.delete_if_quiet(ours.key, due - 1).await, Ok(false));
+            }
+        }
+    }
+}
+
 pub async fn only_a_quiet_game_is_deleted(store: &Arc<dyn Store>) {
     let busy = store.create(game(1)).await.unwrap();
     let quiet = store.create(NewGame { due: Some(5), ..game(2) }).await.unwrap();

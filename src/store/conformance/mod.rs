@@ -23,6 +23,7 @@ macro_rules! store_conformance {
             the_newest_checkpoint_is_kept
             listing_is_newest_first_and_follows_the_header
             due_games_come_in_order_and_in_pages
+            a_due_time_is_followed_wherever_it_moves
             only_a_quiet_game_is_deleted
             a_game_that_waits_on_a_deadline_is_not_quiet
             a_write_may_hold_several_records

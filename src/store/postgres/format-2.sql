@@ -9,6 +9,11 @@ DELETE FROM servers;
 -- When each lease was last renewed, and how many games its server has in play if it takes more.
 ALTER TABLE servers ADD renewed timestamptz NOT NULL DEFAULT now(), ADD games bigint;
 
+-- No later than `due`, and kept apart from it so that a timer that starts again updates no index.
+ALTER TABLE games RENAME due TO earliest_due;
+ALTER TABLE games ADD due bigint;
+UPDATE games SET due = earliest_due WHERE earliest_due IS NOT NULL;
+
 CREATE TABLE tags (
     tag  bytea NOT NULL,
     game bigint NOT NULL,
@@ -56,7 +61,7 @@ CREATE TABLE standings (
     games   bigint NOT NULL,
     game_id bytea NOT NULL,
     PRIMARY KEY (member, board)
-) WITH (autovacuum_vacuum_scale_factor = 0.005);
+) WITH (autovacuum_vacuum_scale_factor = 0.005, autovacuum_vacuum_insert_scale_factor = 0.005);
 CREATE INDEX standings_in_order ON standings (board, negated, time, member);
 
 -- The games of format 1 that have no entries yet, each with how many there are from it on.

@@ -84,13 +84,13 @@ async fn check_empty(db: &Transaction<'_>) -> Result<(), Failure> {
 async fn copy_games(db: &Transaction<'_>, games: &[StoredGame]) -> Result<u64, Failure> {
     let sink = db
         .copy_in(
-            "COPY games (key, id, kind, status, due, summary, last_number, last_time, touched)
+            "COPY games (key, id, kind, status, due, earliest_due, summary, last_number, last_time, touched)
              FROM STDIN BINARY",
         )
         .await?;
     let [int, big] = [Type::INT4, Type::INT8];
-    let types =
-        [&big, &Type::UUID, &int, &int, &big, &Type::BYTEA, &big, &big, &big].map(Type::clone);
+    let types = [&big, &Type::UUID, &int, &int, &big, &big, &Type::BYTEA, &big, &big, &big]
+        .map(Type::clone);
     let mut rows = pin!(BinaryCopyInWriter::new(sink, &types));
     for StoredGame { key, id, kind, header, due, last_number, last_time } in games {
         let (kind, number) = (i32::from(kind.0), i64::from(*last_number));
@@ -100,6 +100,7 @@ async fn copy_games(db: &Transaction<'_>, games: &[StoredGame]) -> Result<u64, F
                 &id.0,
                 &kind,
                 &header.status,
+                due,
                 due,
                 &header.summary,
                 &number,

@@ -2,6 +2,7 @@
 
 mod backfill;
 mod connect;
+mod due;
 mod errors;
 mod feed;
 mod import;
@@ -292,7 +293,7 @@ impl Store for PostgresStore {
         backfill::write(&self.pool, games).await
     }
 
-    async fn finish_deletions(&self) -> Result<(), StoreError> {
+    async fn maintain(&self) -> Result<(), StoreError> {
         let after = self.searched.load(Relaxed);
         while let [found] =
             &*self.pool.query(statements::FIND_ORPHANS, &[&after, &SEARCH_AT_ONCE]).await?
@@ -304,7 +305,7 @@ impl Store for PostgresStore {
             let first: i64 = found.try_get(2)?;
             self.delete_records(key, first.saturating_sub(1), found.try_get(3)?).await?;
         }
-        Ok(())
+        due::correct(&self.pool).await
     }
 
     async fn probe(&self) -> Result<(), StoreError> {

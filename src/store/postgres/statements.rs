@@ -63,7 +63,7 @@ macro_rules! scan {
     };
 }
 
-pub const DUE: &str = scan!("due", "");
+pub const DUE: &str = scan!("earliest_due", " AND due <= $3");
 pub const QUIET: &str = scan!("touched", " AND (due IS NULL OR due <= $3)");
 
 /// The end of a statement that has `deleted` a game's row. Of the records it deletes those up to

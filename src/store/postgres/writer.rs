@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::due::set_due;
 use super::membership::{Membership, in_force};
 use super::pool::{Pool, Values, column};
 use crate::store::{Append, StoreError, batches};
@@ -14,9 +15,9 @@ const APPEND: &str = concat!(
             last_number = a.number,
             last_time = a.time,
             status = coalesce(a.status, games.status),
-            due = CASE WHEN a.sets_due THEN a.due ELSE games.due END,
-            summary = coalesce(a.summary, games.summary)
-        FROM unnest($2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bytea[],
+            summary = coalesce(a.summary, games.summary), ",
+    set_due!(),
+    "   FROM unnest($2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bytea[],
                     $7::integer[], $8::boolean[], $9::bigint[], $10::bytea[], $11::bytea[])
             WITH ORDINALITY
             AS a (key, epoch, number, time, body, status, sets_due, due, summary, checkpoint, place)

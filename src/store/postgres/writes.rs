@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tokio_postgres::Row;
 
+use super::due::set_due;
 use super::membership::{in_force, no_lease};
 use super::pool::{Pool, Values, column};
 use crate::store::ownership::{Fence, Lease};
@@ -66,8 +67,9 @@ macro_rules! write_with_effects {
 const CREATE: &str = write_with_effects!(
     concat!(
         "made AS (
-            INSERT INTO games (owner, id, kind, status, due, summary, last_number, last_time, touched)
-            SELECT $1, $19, $20, $21, $22, $23, cardinality($3::bytea[]), $24, $24
+            INSERT INTO games
+                (owner, id, kind, status, due, earliest_due, summary, last_number, last_time, touched)
+            SELECT $1, $19, $20, $21, $22, $22, $23, cardinality($3::bytea[]), $24, $24
             WHERE NOT EXISTS (SELECT FROM taken) AND ",
         in_force!(),
         "   ON CONFLICT (id) DO NOTHING RETURNING key
@@ -87,10 +89,11 @@ const APPEND: &str = write_with_effects!(
         "made AS (
             UPDATE games SET
                 last_number = last_number + cardinality($3::bytea[]),
-                last_time = $21,
+                last_time = a.time,
                 status = coalesce($22, status),
-                summary = coalesce($23, summary),
-                due = CASE WHEN $24 THEN $25 ELSE due END
+                summary = coalesce(a.summary, games.summary), ",
+        set_due!(),
+        "   FROM (SELECT $21::bigint, $23::bytea, $24::boolean, $25::bigint) AS a (time, summary, sets_due, due)
             WHERE NOT EXISTS (SELECT FROM taken) AND ",
         follows!(),
         " AND ",

@@ -230,7 +230,7 @@ impl Store for SqliteStore {
         self.change(move |db| backfill::write(db, &games)).await.map(drop)
     }
 
-    async fn finish_deletions(&self) -> Result<(), StoreError> {
+    async fn maintain(&self) -> Result<(), StoreError> {
         let mut afresh = true;
         let mut more = self.untidy.swap(false, Relaxed);
         while more {
