@@ -1,7 +1,6 @@
 //! What the engine needs to know of a caller's request, whatever the game.
 
-use super::retries::IdempotencyKey;
-use super::{Error, Game, Secrets, Sender};
+use super::{Error, Game, IdempotencyKey, Secrets, Sender};
 use crate::common::budget::Account;
 use crate::common::ids::GameId;
 use crate::common::violations::Violations;

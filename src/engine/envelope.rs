@@ -2,7 +2,7 @@
 
 use prost::Message;
 
-use super::retries::{IdempotencyKey, Requester};
+use super::idempotency::IdempotencyKey;
 use super::secrets::Secrets;
 use crate::common::budget::{Account, GuestId};
 use crate::common::corrupt::Corrupt;
@@ -20,6 +20,7 @@ pub mod stored {
 pub const MISSING: Corrupt = Corrupt("a record is missing");
 pub const NO_SECRETS: Corrupt = Corrupt("the first record has no secrets");
 
+#[derive(Default)]
 pub struct Envelope {
     pub fact: Vec<u8>,
     pub key: Option<IdempotencyKey>,
@@ -27,13 +28,12 @@ pub struct Envelope {
     pub secrets: Option<Secrets>,
     /// In a game that may rest: when somebody last looked at it.
     pub attended: Option<Time>,
+    pub hints: Option<stored::HintBlock>,
 }
 
 pub struct Checkpoint {
     pub state: Vec<u8>,
     pub secrets: Secrets,
-    /// Oldest first, each with the record that it made.
-    pub keys: Vec<(IdempotencyKey, u32)>,
 }
 
 /// Where some bytes belong. The checksum covers it, so bytes in the wrong place count as damaged.
@@ -83,6 +83,7 @@ impl Envelope {
             key: self.key.map(Into::into),
             secrets: self.secrets.map(Into::into),
             attended: self.attended.map(|time| time.0),
+            hints: self.hints,
         })
     }
 
@@ -91,50 +92,34 @@ impl Envelope {
         if record.number != location.number {
             return Err(MISSING);
         }
-        let stored::Envelope { fact, key, secrets, attended } = location.unseal(&record.body)?;
+        let stored::Envelope { fact, key, secrets, attended, hints } =
+            location.unseal(&record.body)?;
         Ok(Self {
             fact,
             key: key.map(TryInto::try_into).transpose()?,
             secrets: secrets.map(TryInto::try_into).transpose()?,
             attended: attended.map(Time),
+            hints,
         })
     }
 }
 
 impl Checkpoint {
     pub fn seal(self, location: Location) -> Vec<u8> {
-        let remembered = |(key, number): (IdempotencyKey, u32)| stored::RememberedKey {
-            key: Some(key.into()),
-            number,
-        };
-        location.seal(&stored::Checkpoint {
-            state: self.state,
-            secrets: Some(self.secrets.into()),
-            keys: self.keys.into_iter().map(remembered).collect(),
-        })
+        let (state, secrets) = (self.state, Some(self.secrets.into()));
+        location.seal(&stored::Checkpoint { state, secrets, old_secrets: None })
     }
 
     pub fn unseal(location: Location, bytes: &[u8]) -> Result<Self, Corrupt> {
-        let stored::Checkpoint { state, secrets, keys } = location.unseal(bytes)?;
-        let remembered = |entry: stored::RememberedKey| {
-            Ok((entry.key.unwrap_or_default().try_into()?, entry.number))
-        };
-        Ok(Self {
-            state,
-            secrets: secrets.ok_or(Corrupt("a checkpoint has no secrets"))?.try_into()?,
-            keys: keys.into_iter().map(remembered).collect::<Result<_, Corrupt>>()?,
-        })
+        let stored::Checkpoint { state, secrets, old_secrets } = location.unseal(bytes)?;
+        let secrets = secrets.or(old_secrets).ok_or(Corrupt("a checkpoint has no secrets"))?;
+        Ok(Self { state, secrets: secrets.try_into()? })
     }
 }
 
 impl From<IdempotencyKey> for stored::IdempotencyKey {
-    fn from(key: IdempotencyKey) -> Self {
-        let requester = match key.requester {
-            Requester::Newcomer => None,
-            Requester::Player(id) => Some(stored::idempotency_key::Requester::PlayerId(id)),
-            Requester::Host => Some(stored::idempotency_key::Requester::Host(true)),
-        };
-        Self { id: key.id.into(), fingerprint: key.fingerprint.into(), requester }
+    fn from(IdempotencyKey { id, fingerprint, trusted }: IdempotencyKey) -> Self {
+        Self { id: id.into(), fingerprint: fingerprint.into(), trusted }
     }
 }
 
@@ -142,12 +127,7 @@ impl TryFrom<stored::IdempotencyKey> for IdempotencyKey {
     type Error = Corrupt;
 
     fn try_from(key: stored::IdempotencyKey) -> Result<Self, Corrupt> {
-        let requester = match key.requester {
-            None => Requester::Newcomer,
-            Some(stored::idempotency_key::Requester::PlayerId(id)) => Requester::Player(id),
-            Some(stored::idempotency_key::Requester::Host(_)) => Requester::Host,
-        };
-        Ok(Self { id: fixed(key.id)?, fingerprint: fixed(key.fingerprint)?, requester })
+        Ok(Self { id: fixed(key.id)?, fingerprint: fixed(key.fingerprint)?, trusted: key.trusted })
     }
 }
 

@@ -47,8 +47,6 @@ pub trait Game: Sized + Send + 'static {
     /// Stored with each game, so it never changes.
     const KIND: Kind;
     const NAME: &'static str;
-    /// How many request ids are remembered of each caller.
-    const RECENT_REQUESTS: usize;
     /// Whether update n is record n, so that a watcher who is behind can read it from the store.
     const UPDATES_ARE_RECORDS: bool;
     /// How many bytes of the newest updates stay in memory while anybody watches.

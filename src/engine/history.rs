@@ -2,9 +2,10 @@
 
 use prost::Message;
 
+use super::envelope::stored::HintBlock;
 use super::envelope::{Checkpoint, Envelope, Location, NO_SECRETS, decode};
-use super::retries::{IdempotencyKey, Retries};
-use super::{Game, Notice, Secrets, Stage};
+use super::hints::Hints;
+use super::{Game, IdempotencyKey, Notice, Secrets, Stage};
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
 use crate::common::time::Time;
@@ -15,7 +16,7 @@ pub struct History<G: Game> {
     pub id: GameId,
     pub game: G,
     pub secrets: Secrets,
-    pub retries: Retries,
+    pub hints: Hints,
     pub number: u32,
     /// When somebody last looked at the game, if that is known.
     pub attended: Option<Time>,
@@ -29,19 +30,17 @@ impl<G: Game> History<G> {
         key: Option<IdempotencyKey>,
     ) -> Result<Self, Corrupt> {
         let game = G::from_opening(id, opening, &secrets)?;
-        Ok(Self {
-            id,
-            game,
-            secrets,
-            retries: Retries(key.map(|key| (key, 1)).into_iter().collect()),
-            number: 1,
-            attended: None,
-        })
+        let mut hints = Hints::after(0, &secrets);
+        hints.add(1, key.as_ref());
+        Ok(Self { id, game, secrets, hints, number: 1, attended: None })
     }
 
     pub fn from_first(id: GameId, first: &Record) -> Result<Self, Corrupt> {
-        let Envelope { fact, key, secrets, .. } =
-            Envelope::unseal(Location { game: id, number: 1 }, first)?;
+        Self::from_envelope(id, Envelope::unseal(Location { game: id, number: 1 }, first)?)
+    }
+
+    pub(super) fn from_envelope(id: GameId, first: Envelope) -> Result<Self, Corrupt> {
+        let Envelope { fact, key, secrets, .. } = first;
         Self::begin(id, decode(&fact)?, secrets.ok_or(NO_SECRETS)?, key)
     }
 
@@ -49,10 +48,11 @@ impl<G: Game> History<G> {
         id: GameId,
         &Record { number, ref body }: &Record,
     ) -> Result<Self, Corrupt> {
-        let Checkpoint { state, secrets, keys } =
+        let Checkpoint { state, secrets } =
             Checkpoint::unseal(Location { game: id, number }, body)?;
         let game = G::from_state(id, decode(&state)?, &secrets)?;
-        Ok(Self { id, game, secrets, retries: Retries(keys), number, attended: None })
+        let hints = Hints::after(number, &secrets);
+        Ok(Self { id, game, secrets, hints, number, attended: None })
     }
 
     pub fn replay(&mut self, stored: &Record) -> Result<(), Corrupt> {
@@ -70,8 +70,11 @@ impl<G: Game> History<G> {
         facts: Vec<(Vec<u8>, Option<IdempotencyKey>)>,
         attended: Option<Time>,
     ) -> Vec<Vec<u8>> {
-        let seal =
-            |(fact, key)| Envelope { fact, key, secrets: None, attended }.seal(self.advance(key));
+        let seal = |(fact, key)| {
+            let hints = self.advance(key);
+            let location = Location { game: self.id, number: self.number };
+            Envelope { fact, key, secrets: None, attended, hints }.seal(location)
+        };
         facts.into_iter().map(seal).collect()
     }
 
@@ -90,20 +93,14 @@ impl<G: Game> History<G> {
         [Stage::Created].into_iter().chain(later).map(|stage| self.entry(stage, now)).collect()
     }
 
-    fn advance(&mut self, key: Option<IdempotencyKey>) -> Location {
+    fn advance(&mut self, key: Option<IdempotencyKey>) -> Option<HintBlock> {
         self.number = self.number.saturating_add(1);
-        if let Some(key) = key {
-            self.retries.remember(key, self.number, G::RECENT_REQUESTS);
-        }
-        Location { game: self.id, number: self.number }
+        self.hints.add(self.number, key.as_ref())
     }
 
     pub(super) fn checkpoint(&self) -> Vec<u8> {
-        let checkpoint = Checkpoint {
-            state: self.game.state().encode_to_vec(),
-            secrets: self.secrets.clone(),
-            keys: self.retries.0.clone(),
-        };
+        let checkpoint =
+            Checkpoint { state: self.game.state().encode_to_vec(), secrets: self.secrets.clone() };
         checkpoint.seal(Location { game: self.id, number: self.number })
     }
 }

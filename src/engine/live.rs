@@ -81,8 +81,8 @@ impl<G: Game> Live<G> {
     }
 
     /// Roughly the memory that a game takes once it is loaded.
-    pub fn bytes(History { game, retries, .. }: &History<G>) -> usize {
-        OVERHEAD_BYTES + size_of::<Self>() + game.bytes() + retries.bytes()
+    pub fn bytes(History { game, hints, .. }: &History<G>) -> usize {
+        OVERHEAD_BYTES + size_of::<Self>() + game.bytes() + hints.bytes()
     }
 
     fn attended_if_it_may_rest(&mut self, moment: Moment) -> Option<Time> {

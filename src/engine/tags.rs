@@ -15,7 +15,14 @@ pub fn of<'a, G: Game>(labels: &Labels, users: impl IntoIterator<Item = &'a str>
 
 /// The name of a request that any game of the kind may have answered.
 pub fn request<G: Game>(key: &IdempotencyKey) -> Name {
-    Name::new("request", &[&[G::KIND.0], &key.id])
+    let purpose = if key.trusted == Some(false) { "guest's request" } else { "request" };
+    Name::new(purpose, &[&[G::KIND.0], &key.id])
+}
+
+/// For a guest's request: its name in a game that was stored before guests' ids were kept apart.
+/// A trusted caller's request has that name too.
+pub fn old_request<G: Game>(key: &IdempotencyKey) -> Option<Name> {
+    (key.trusted == Some(false)).then(|| request::<G>(&IdempotencyKey { trusted: None, ..*key }))
 }
 
 /// Leads a request's retries to the record that it made, and after a deletion to nothing.

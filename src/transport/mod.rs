@@ -52,7 +52,7 @@ pub use self::method::{Method, Route, Scope};
 pub use self::origins::Origins;
 pub use self::page::Facts;
 pub use self::place::Place;
-pub use self::policy::{Call, Caller};
+pub use self::policy::Call;
 pub use self::principal::{Permission, Principal};
 pub use self::probes::Readiness;
 pub use self::proxies::Proxies;

@@ -8,26 +8,17 @@ use super::{Permission, Principal, Role};
 use crate::common::ids::GameId;
 use crate::common::violations::Violations;
 use crate::engine::{
-    self, Authorizer, Creation, Error, Game, Grant, IdempotencyKey, Requester, Secrets, Sender,
+    self, Authorizer, Creation, Error, Game, Grant, IdempotencyKey, Secrets, Sender,
 };
 
 /// Boxed, since each async fn that it passes through keeps room for two of it.
 pub type Call = Box<engine::Call<Access>>;
 
-/// Who may make a call on a game, and among whose request ids it is remembered.
-#[derive(Debug, Clone, Copy)]
-pub struct Caller {
-    pub permission: Permission,
-    pub requester: Requester,
-}
-
-impl Caller {
-    pub const VIEWER: Self = Self { permission: Permission::View, requester: Requester::Newcomer };
-    pub const HOST: Self =
-        Self { permission: Permission::Token(Role::Host), requester: Requester::Host };
+impl Permission {
+    pub const HOST: Self = Self::Token(Role::Host);
 
     pub const fn player(id: i32) -> Self {
-        Self { permission: Permission::Token(Role::Player(id)), requester: Requester::Player(id) }
+        Self::Token(Role::Player(id))
     }
 }
 
@@ -64,8 +55,8 @@ pub fn creation(
     fields: &impl Message,
 ) -> Creation {
     let (sender, mut violations) = (principal.sender(), Violations::default());
-    let key = IdempotencyKey::new(request_id, rpc, fields, Requester::Newcomer, &mut violations);
-    Creation { key: scoped(key, &sender), sender, violations }
+    let key = IdempotencyKey::new(request_id, rpc, fields, &mut violations);
+    Creation { key: scoped(key, &sender, true), sender, violations }
 }
 
 /// With a `request_id`, `fields` has had both ids taken out.
@@ -74,21 +65,29 @@ pub fn call<R: Message>(
     (game_id, request_id): (&str, &str),
     rpc: &str,
     fields: &R,
-    caller: impl FnOnce(&R) -> Caller,
+    permission: impl FnOnce(&R) -> Permission,
 ) -> Call {
-    let Caller { permission, requester } = caller(fields);
+    let permission = permission(fields);
     let (sender, mut violations) = (principal.sender(), Violations::default());
-    let key = IdempotencyKey::new(request_id, rpc, fields, requester, &mut violations);
+    let key = IdempotencyKey::new(request_id, rpc, fields, &mut violations);
     Box::new(engine::Call {
         game: GameId::parse(game_id),
         authorizer: Access { principal, permission, place },
-        key: scoped(key, &sender),
+        key: scoped(key, &sender, matches!(permission, Permission::Join)),
         sender,
         violations,
     })
 }
 
-/// A user's request ids are their own, so no other caller's retry is given their seat.
-fn scoped(key: Option<IdempotencyKey>, sender: &Sender) -> Option<IdempotencyKey> {
-    key.map(|key| sender.user.as_ref().map_or(key, |user| key.of_user(user)))
+/// The retry of a call that `gives_tokens` gives them again, so it must come from the same kind of
+/// sender. A user's ids are always their own.
+fn scoped(
+    key: Option<IdempotencyKey>,
+    sender: &Sender,
+    gives_tokens: bool,
+) -> Option<IdempotencyKey> {
+    key.map(|key| match &sender.user {
+        Some(user) => key.of_user(user),
+        None => IdempotencyKey { trusted: gives_tokens.then(|| sender.is_trusted()), ..key },
+    })
 }

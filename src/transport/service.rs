@@ -163,7 +163,7 @@ macro_rules! service {
         Self::$handler($on, creation, fields)
     }};
     (@Read $($row:tt)+) => {
-        service!(@Idempotent $($row)+ |_| $crate::transport::Caller::VIEWER)
+        service!(@Idempotent $($row)+ |_| $crate::transport::Permission::View)
     };
     (@Idempotent $on:ident.$handler:ident($admitted:ident, $fields:ident: $request:ident) $caller:expr) => {{
         let (ids, name) = (($fields.game_id.as_str(), ""), service!(@name $request));

@@ -223,20 +223,6 @@ async fn a_refused_call_is_judged_afresh() {
     assert_eq!(server.try_roll(&id, 1, "r").await.unwrap().success, Some(true));
 }
 
-#[tokio::test]
-async fn each_player_has_eight_requests_remembered_whatever_the_others_do() {
-    let server = Harness::new().await;
-    let id = server.create(endless(&[1, 2])).await;
-    for (player, turns) in [(1, 5), (2, 20)] {
-        for turn in 0..turns {
-            server.try_hold(&id, player, &format!("h{player}-{turn}")).await.unwrap();
-            server.try_roll(&id, player, &format!("r{player}-{turn}")).await.unwrap();
-        }
-    }
-    assert_eq!(server.try_hold(&id, 1, "h1-1").await.unwrap().sequence, 4);
-    assert_eq!(server.try_roll(&id, 1, "r1-0").await.unwrap().refusal(), Refusal::DiceNotHeld);
-}
-
 #[tokio::test(flavor = "multi_thread")]
 async fn concurrent_creates_with_one_request_id_make_one_game() {
     let server = Harness::new().await;

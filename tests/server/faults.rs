@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use prost::Message;
 use rusqlite::Connection;
 use rustix::process::Signal;
@@ -246,4 +247,30 @@ async fn a_damaged_checkpoint_costs_nothing_and_a_damaged_old_record_only_its_ow
         client.watch(&games[1].game_id, 7).await.until_the_end().await.len() as u32,
         games[1].sequence - 7
     );
+}
+
+#[tokio::test]
+async fn damage_before_the_checkpoint_stops_no_call_and_lets_no_retry_roll_again() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Process::on(data.path(), &[]).await;
+    let client = server.client();
+    let request = CreateGameRequest { rules: Some(rotation()), ..endless(&[1]) };
+    let games = [client.create(request.clone()).await, client.create(request).await];
+    for id in &games {
+        client.try_roll(id, 1, "early").await.unwrap();
+        join_all((0..1_000).map(|_| client.roll(id, 1))).await;
+    }
+    server.end(Signal::TERM).await;
+    // The retry's own record, and the one that has the hints.
+    let damage =
+        "UPDATE records SET body = x'00' WHERE (game, number) IN (VALUES (1, 2), (2, 1000))";
+    damage_records(data.path(), |database| database.execute_batch(damage).unwrap());
+
+    let server = Process::on(data.path(), &[]).await;
+    let client = server.client();
+    client.try_roll(&games[0], 1, "early").await.failed(Code::DataLoss, "GAME_CORRUPT");
+    assert_eq!(client.try_roll(&games[1], 1, "early").await.unwrap().sequence, 2);
+    for id in &games {
+        assert_eq!(client.try_roll(id, 1, "new").await.unwrap().sequence, 1_003);
+    }
 }

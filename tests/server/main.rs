@@ -32,6 +32,7 @@ mod process;
 mod protocol;
 mod rematch;
 mod resting;
+mod retries;
 mod shares;
 mod simulation;
 mod snake;

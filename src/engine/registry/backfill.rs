@@ -2,6 +2,7 @@
 
 use super::Registry;
 use crate::common::time::Time;
+use crate::engine::history::History;
 use crate::engine::{Error, Game, Stage, tags};
 use crate::store::{Backfill, Unindexed};
 
@@ -11,10 +12,12 @@ impl<G: Game> Registry<G> {
         Unindexed { key, id, time, .. }: Unindexed,
         filled: &mut Backfill,
     ) -> Result<(), Error> {
-        let mut history = self.first_record(id, key).await?;
+        let first = self.envelopes(id, key, 1, 1).await?.remove(0);
+        let request = first.key;
+        let mut history = History::<G>::from_envelope(id, first)?;
         let last_time = Time(time);
         let created = history.game.time().unwrap_or(last_time);
-        filled.alias = history.retries.0.first().map(|(key, _)| tags::request::<G>(key));
+        filled.alias = request.as_ref().map(tags::request::<G>);
         filled.entries = history.first_entries(created);
 
         if history.game.stage() == Stage::Created {

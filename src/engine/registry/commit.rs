@@ -58,9 +58,9 @@ impl<G: Game> Registry<G> {
 
         // 2. Answer a retry from the record that its first attempt made.
         if let Some(key) = &key
-            && let Some(number) = live.history.retries.find(key)?
+            && live.may_have_seen(key)
+            && let Some(fact) = Box::pin(self.first_attempt(live, key)).await?
         {
-            let fact = Box::pin(self.fact((live.history.id, live.claim.key), number)).await?;
             return Ok(live.history.game.output_of(fact));
         }
 

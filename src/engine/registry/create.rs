@@ -26,10 +26,18 @@ impl<G: Game> Registry<G> {
         secrets: Secrets,
         opening: impl FnOnce(GameId) -> G::Opening,
     ) -> Result<Recalled<G>, Error> {
+        let alias = key.as_ref().map(tags::request::<G>);
+        // The write would meet an earlier attempt's alias, but not one under the old name.
+        if let Some((alias, key)) = alias.zip(key)
+            && tags::old_request::<G>(&key).is_some()
+            && let Some(earlier) = self.recall(alias, &key, 0).await?
+        {
+            return Ok(earlier);
+        }
         let id = GameId(Uuid::new_v4());
         let opening = opening(id);
         let history = History::begin(id, opening.clone(), secrets.clone(), key)?;
-        let (alias, mut out) = (key.as_ref().map(tags::request::<G>), Outbox::new(None));
+        let mut out = Outbox::new(None);
         out.effects.aliases.extend(alias.map(|alias| tags::answered(alias, 1)));
         match (self.store_new(history, opening.encode_to_vec(), key, out).await, alias.zip(key)) {
             (Ok(()), _) => Ok(Recalled { id, opening, secrets, facts: Vec::new() }),
@@ -78,7 +86,8 @@ impl<G: Game> Registry<G> {
             Err(_) if creator == Account::Trusted && self.has_games_in_play() => None,
             Err(full) => return Err(full),
         };
-        let first = Envelope { fact, key, secrets: Some(history.secrets.clone()), attended: None };
+        let secrets = Some(history.secrets.clone());
+        let first = Envelope { fact, key, secrets, ..Envelope::default() };
         let mut records = vec![first.seal(Location { game: id, number: 1 })];
         records.extend(history.seal(facts, None));
         effects.tags.extend(history.game.tags());

@@ -15,6 +15,7 @@ mod load;
 mod read;
 mod recall;
 mod replay;
+mod retry;
 mod room;
 mod slots;
 mod upkeep;

@@ -100,10 +100,6 @@ impl<G: Game> Registry<G> {
         async { reading.await? }
     }
 
-    pub(super) async fn fact(&self, game: (GameId, Key), number: u32) -> Result<G::Fact, Error> {
-        self.page(game, number.saturating_sub(1), 1, usize::MAX).await?.next().ok_or(MISSING)?
-    }
-
     /// Each fact is decoded when asked for, so a damaged one spoils none before it.
     async fn page(
         &self,

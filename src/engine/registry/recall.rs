@@ -2,10 +2,11 @@
 //! The game need not be loaded, nor be this server's.
 
 use super::Registry;
+use crate::common::budget::Account;
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
 use crate::engine::envelope::{Envelope, Location, MISSING, NO_SECRETS, decode};
-use crate::engine::{Error, Game, IdempotencyKey, Secrets};
+use crate::engine::{Error, Game, IdempotencyKey, Secrets, tags};
 use crate::store::{Aliased, Key, Name};
 
 /// A game as it was created, and what a call added to it.
@@ -25,32 +26,43 @@ impl<G: Game> Registry<G> {
         key: &IdempotencyKey,
         records: u32,
     ) -> Result<Option<Recalled<G>>, Error> {
-        let resolved = self.shared.read(self.shared.store.resolve(&[alias]).await)?;
-        let Some(aliased) = resolved.into_iter().flatten().next() else { return Ok(None) };
-        let Aliased::Record { id, key: game, number } = aliased else {
-            return Err(Error::GameNotFound);
+        let names = Vec::from_iter([alias].into_iter().chain(tags::old_request::<G>(key)));
+        let mut resolved = self.shared.read(self.shared.store.resolve(&names).await)?.into_iter();
+        let (own, old) = (resolved.next().flatten(), resolved.next().flatten());
+        let (id, game, number) = match (own, old) {
+            (Some(Aliased::Record { id, key, number }), _)
+            | (None, Some(Aliased::Record { id, key, number })) => (id, key, number),
+            (Some(Aliased::Deleted), _) => return Err(Error::GameNotFound),
+            (None, _) => return Ok(None),
         };
         let Envelope { fact, key: made_by, secrets, .. } =
             self.envelopes(id, game, 1, 1).await?.remove(0);
+        let secrets = secrets.ok_or(NO_SECRETS)?;
+        match (key.trusted, secrets.creator) {
+            (Some(false), Account::Trusted) => return Ok(None),
+            (Some(true), Account::Guest(_)) => return Err(Error::RequestIdReused),
+            _ => {}
+        }
         let later = if number == 1 {
             Vec::new()
         } else {
             self.envelopes(id, game, number, records).await?
         };
-        if later.first().map_or(made_by, |first| first.key) != Some(*key) {
+        let made_by = later.first().map_or(made_by, |first| first.key);
+        if made_by.is_none_or(|earlier| earlier.fingerprint != key.fingerprint) {
             return Err(Error::RequestIdReused);
         }
         let facts = later.iter().map(|envelope| decode(&envelope.fact));
         Ok(Some(Recalled {
             id,
             opening: decode(&fact)?,
-            secrets: secrets.ok_or(NO_SECRETS)?,
+            secrets,
             facts: facts.collect::<Result<_, _>>()?,
         }))
     }
 
     /// Record `first`, and up to `count` in all.
-    async fn envelopes(
+    pub(super) async fn envelopes(
         &self,
         game: GameId,
         key: Key,
@@ -65,6 +77,8 @@ impl<G: Game> Registry<G> {
             return Err(MISSING.into());
         }
         let unseal = |(number, record)| Envelope::unseal(Location { game, number }, record);
-        Ok((first..).zip(&records).map(unseal).collect::<Result<_, Corrupt>>()?)
+        let envelopes: Result<_, Corrupt> = (first..).zip(&records).map(unseal).collect();
+        Ok(envelopes
+            .inspect_err(|cause| tracing::error!(%game, %cause, "a record cannot be read"))?)
     }
 }

@@ -34,11 +34,6 @@ impl<G: Game> Registry<G> {
         if history.number < known_number { Err(MISSING.into()) } else { Ok(history) }
     }
 
-    pub(super) async fn first_record(&self, id: GameId, key: Key) -> Result<History<G>, Error> {
-        let first = self.shared.read(self.shared.store.read(key, 0, 1).await)?;
-        Ok(History::from_first(id, first.first().ok_or(MISSING)?)?)
-    }
-
     /// Takes in the later records for as long as there are any and `goes_on`.
     pub(super) async fn replay_from(
         &self,

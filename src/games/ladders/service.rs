@@ -15,8 +15,8 @@ use super::seating::successors;
 use super::watch::watch;
 use crate::common::budget::{Account, Budget, Limit};
 use crate::common::ids::GameId;
-use crate::engine::{self, Creation, Registries, Registry, Requester};
-use crate::transport::{Call, Caller, Permission, Place, Principal, Responses, Role, service};
+use crate::engine::{self, Creation, Registries, Registry};
+use crate::transport::{Call, Permission, Place, Principal, Responses, Role, service};
 use crate::v1::game_event::Kind;
 use crate::v1::*;
 
@@ -29,36 +29,29 @@ const MAX_IN_WINDOWS: usize = 65_536;
 const IN_WINDOWS: Limit = Limit { name: "in_windows", message: "too many presses are waiting" };
 /// No window is this long, unless the store cannot take its verdict.
 const VERDICT_WITHIN: Duration = Duration::from_secs(10);
-const STARTER: Caller = Caller { permission: Permission::Start, ..Caller::HOST };
 
 service! {
     impl game_service_server::GameService for Handlers as GameServiceServer;
 
-    hold_dice(HoldDiceRequest) -> HoldDiceResponse: Change(|r| Caller::player(r.player_id));
-    roll_dice_and_move(RollDiceAndMoveRequest) -> RollDiceAndMoveResponse: Change(|r| Caller::player(r.player_id));
+    hold_dice(HoldDiceRequest) -> HoldDiceResponse: Change(|r| Permission::player(r.player_id));
+    roll_dice_and_move(RollDiceAndMoveRequest) -> RollDiceAndMoveResponse: Change(|r| Permission::player(r.player_id));
     create_game(CreateGameRequest) -> CreateGameResponse: Create, lists NEW_GAME_LISTS, adds SEATS_BYTES;
     watch_game(WatchGameRequest) -> Responses<WatchGameResponse> as WatchGameStream: Read;
     get_game(GetGameRequest) -> GetGameResponse: Read;
     list_games(ListGamesRequest) -> ListGamesResponse: List, lists PAGE_LISTS;
     join_game(JoinGameRequest) -> JoinGameResponse: Change(joiner);
-    start_game(StartGameRequest) -> StartGameResponse: Change(|_| STARTER);
-    leave_game(LeaveGameRequest) -> LeaveGameResponse: Change(leaver);
-    cancel_game(CancelGameRequest) -> CancelGameResponse: Change(|_| Caller::HOST);
-    set_cell_capacity(SetCellCapacityRequest) -> SetCellCapacityResponse: Change(|_| Caller::HOST);
+    start_game(StartGameRequest) -> StartGameResponse: Change(|_| Permission::Start);
+    leave_game(LeaveGameRequest) -> LeaveGameResponse: Change(|r| Permission::PlayerOrHost(r.player_id));
+    cancel_game(CancelGameRequest) -> CancelGameResponse: Change(|_| Permission::HOST);
+    set_cell_capacity(SetCellCapacityRequest) -> SetCellCapacityResponse: Change(|_| Permission::HOST);
     delete_game(DeleteGameRequest) -> DeleteGameResponse: Trusted, at Owner;
     analyze_board(AnalyzeBoardRequest) -> AnalyzeBoardResponse: Compute, lists ANALYSIS_LISTS;
 }
 
 /// Only the host may seat a bot.
-fn joiner(request: &JoinGameRequest) -> Caller {
+fn joiner(request: &JoinGameRequest) -> Permission {
     let bot = request.player.as_ref().is_some_and(|player| player.bot);
-    let permission = if bot { Caller::HOST.permission } else { Permission::Join };
-    Caller { permission, requester: Requester::Newcomer }
-}
-
-fn leaver(request: &LeaveGameRequest) -> Caller {
-    let permission = Permission::PlayerOrHost(request.player_id);
-    Caller { permission, ..request.player_id.map_or(Caller::HOST, Caller::player) }
+    if bot { Permission::HOST } else { Permission::Join }
 }
 
 pub struct Handlers {

@@ -146,7 +146,6 @@ impl Snake {
 impl Game for Snake {
     const KIND: Kind = Kind(2);
     const NAME: &'static str = "snake";
-    const RECENT_REQUESTS: usize = 32;
     const UPDATES_ARE_RECORDS: bool = false;
     const TAIL_BYTES: usize = 8 << 10;
 

@@ -10,15 +10,15 @@ use super::replays::Replays;
 use super::rules::Command;
 use super::watch::watch;
 use crate::common::ids::GameId;
-use crate::engine::{self, Creation, Registry, Requester};
-use crate::transport::{Call, Caller, Permission, Principal, Responses, Role, service};
+use crate::engine::{self, Creation, Registry};
+use crate::transport::{Call, Permission, Principal, Responses, Role, service};
 use crate::v1::*;
 
 type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The one player, who is the host too.
 pub const ROLE: Role = Role::Player(1);
-const PLAYER: Caller = Caller { permission: Permission::Token(ROLE), requester: Requester::Host };
+const PLAYER: Permission = Permission::Token(ROLE);
 /// The snapshot of the largest board, with every cell taken.
 const SNAPSHOT_BYTES: usize = 80 << 10;
 

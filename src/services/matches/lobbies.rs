@@ -11,10 +11,10 @@ use tokio::sync::oneshot;
 use super::request::Application;
 use super::seating::{self, Games, MAX_TRIES, OUTRUN, Succession, servers_seed};
 use crate::common::ids::GameId;
-use crate::engine::{self, Secrets};
+use crate::engine::{self, Secrets, tags};
 use crate::games::ladders::codec::Draft;
 use crate::games::ladders::error::Error;
-use crate::games::ladders::game::Command;
+use crate::games::ladders::game::{Command, Ladders};
 use crate::games::ladders::seating::{Seated, waiting};
 use crate::store::{Aliased, Name, Order};
 use crate::v1::GameStatus;
@@ -35,7 +35,12 @@ impl Applicant {
     /// meanwhile is never taken for another call.
     pub fn aliases(&self) -> impl Iterator<Item = Name> {
         let Application { party, pool, .. } = &self.application;
-        party.users().map(|user| waiting(*pool, user)).chain(party.request.map(|(_, alias)| alias))
+        party.users().map(|user| waiting(*pool, user)).chain(self.request_aliases())
+    }
+
+    fn request_aliases(&self) -> impl Iterator<Item = Name> {
+        let names = |(key, alias)| [Some(alias), tags::old_request::<Ladders>(&key)];
+        self.application.party.request.into_iter().flat_map(names).flatten()
     }
 
     fn answer(self, answer: Result<Seated, Error>) {
@@ -82,7 +87,8 @@ impl Round {
         for applicant in take(&mut self.applicants) {
             let party = &applicant.application.party;
             let lobbies: Vec<_> = party.users().zip(&mut resolved).collect();
-            let answer = if party.request.is_some() && resolved.next().flatten().is_some() {
+            let known = applicant.request_aliases().filter_map(|_| resolved.next()?).count();
+            let answer = if known > 0 {
                 seating::recall(games, party).await.transpose()
             } else {
                 lobbies.into_iter().find_map(|(user, lobby)| {

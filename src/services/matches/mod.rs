@@ -15,7 +15,7 @@ use crate::engine::{Creation, Registry};
 use crate::games::ladders::error::Error;
 use crate::games::ladders::game::Ladders;
 use crate::games::ladders::seating::Seated;
-use crate::transport::{Call, Caller, Permission, Role, Service, service};
+use crate::transport::{Call, Permission, Service, service};
 use crate::v1::*;
 
 /// What an answer can add to its request: the defaults and tokens of every seat.
@@ -29,11 +29,8 @@ service! {
 }
 
 /// With no `player_id`, any token gets as far as being told that it is missing.
-fn returner(request: &RematchRequest) -> Caller {
-    let permission = request
-        .player_id
-        .map_or(Permission::PlayerOrHost(None), |id| Permission::Token(Role::Player(id)));
-    Caller { permission, ..Caller::VIEWER }
+fn returner(request: &RematchRequest) -> Permission {
+    request.player_id.map_or(Permission::PlayerOrHost(None), Permission::player)
 }
 
 pub fn service(games: Arc<Registry<Ladders>>) -> Service {

@@ -9,7 +9,7 @@ use snakepit::internals::common::ids::GameId;
 use snakepit::internals::common::time::Time;
 use snakepit::internals::common::violations::Violations;
 use snakepit::internals::engine::envelope::{Checkpoint, Envelope, Location, stored};
-use snakepit::internals::engine::{self, History, IdempotencyKey, Requester, Secrets};
+use snakepit::internals::engine::{self, History, IdempotencyKey, Secrets};
 use snakepit::internals::games::ladders::codec as ladders;
 use snakepit::internals::games::snake::codec as snake;
 use snakepit::internals::transport::list_limits;
@@ -126,25 +126,24 @@ fn load<G: engine::Game>(mut data: &[u8], from_checkpoint: bool) -> Option<()> {
     let mut history = if from_checkpoint {
         History::<G>::from_checkpoint(
             id,
-            &first(Checkpoint { state: facts.next()?, secrets, keys: Vec::new() }.seal(place(1))),
+            &first(Checkpoint { state: facts.next()?, secrets }.seal(place(1))),
         )
     } else {
         History::from_first(
             id,
             &first(
-                Envelope { fact: facts.next()?, key: None, secrets: Some(secrets), attended: None }
+                Envelope { fact: facts.next()?, secrets: Some(secrets), ..Envelope::default() }
                     .seal(place(1)),
             ),
         )
     }
     .ok()?;
     for (number, fact) in (2..).zip(facts) {
-        let key =
-            IdempotencyKey::new("id", "call", &number, Requester::Host, &mut Violations::default());
+        let key = IdempotencyKey::new("id", "call", &number, &mut Violations::default());
         history
             .replay(&store::Record {
                 number,
-                body: Envelope { fact, key, secrets: None, attended: None }.seal(place(number)),
+                body: Envelope { fact, key, ..Envelope::default() }.seal(place(number)),
             })
             .ok()?;
     }

@@ -79,7 +79,6 @@ impl Ladders {
 impl Game for Ladders {
     const KIND: Kind = Kind(1);
     const NAME: &'static str = "ladders";
-    const RECENT_REQUESTS: usize = 8;
     const UPDATES_ARE_RECORDS: bool = true;
     const TAIL_BYTES: usize = 4 << 10;
 
