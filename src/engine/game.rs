@@ -117,6 +117,8 @@ pub trait Game: Sized + Send + 'static {
     fn suspend(&mut self, _moment: Moment, _out: &mut Outbox<Self>) {}
     /// Called when what the game last did has been shown, which a slow disk makes later.
     fn shown(&mut self) {}
+    /// Called when a slow store has kept every player waiting, so that it costs them no time.
+    fn stalled(&mut self, _began: Time, _ended: Time) {}
 
     /// Whether bots could keep the game going with no person taking part.
     fn plays_itself(&self) -> bool {

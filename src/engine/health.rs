@@ -1,21 +1,61 @@
-//! Whether the store takes writes, as its answers show.
+//! Whether the store takes writes, as its answers and its silences show.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 use prometheus_client::metrics::gauge::Gauge;
 use tokio::sync::watch;
+use tokio::time::Instant;
 
 use super::{Clock, Error};
 use crate::common::corrupt::Corrupt;
+use crate::common::lock::lock;
 use crate::common::time::Time;
 use crate::store::StoreError;
+
+/// A write that takes this long is an outage, as one that fails is.
+const SLOW_WRITE: Duration = Duration::from_secs(2);
+const TOO_SLOW: &str = "the store is too slow";
 
 pub struct StoreHealth {
     /// Since when the store has been taking writes. `None` while it is not.
     pub up_since: watch::Sender<Option<Time>>,
     read_failed: AtomicBool,
+    writes: Mutex<Writes>,
     clock: Clock,
     gauge: Gauge,
+}
+
+/// The writes that the store has yet to answer.
+struct Writes {
+    count: usize,
+    /// Since when some have been waiting, and none has been answered.
+    silent_since: Instant,
+}
+
+/// One of them, until it is answered or given up.
+struct Unanswered<'a> {
+    writes: &'a Mutex<Writes>,
+    began: Instant,
+}
+
+impl<'a> Unanswered<'a> {
+    fn new(writes: &'a Mutex<Writes>) -> Self {
+        let (began, mut all) = (Instant::now(), lock(writes));
+        if all.count == 0 {
+            all.silent_since = began;
+        }
+        all.count += 1;
+        Self { writes, began }
+    }
+}
+
+impl Drop for Unanswered<'_> {
+    fn drop(&mut self) {
+        let mut all = lock(self.writes);
+        *all = Writes { count: all.count - 1, silent_since: Instant::now() };
+    }
 }
 
 impl StoreHealth {
@@ -24,6 +64,7 @@ impl StoreHealth {
         Self {
             up_since: watch::Sender::new(Some(clock.now())),
             read_failed: false.into(),
+            writes: Mutex::new(Writes { count: 0, silent_since: Instant::now() }),
             clock,
             gauge,
         }
@@ -38,6 +79,33 @@ impl StoreHealth {
         self.read_failed.swap(false, Relaxed) || !self.is_up()
     }
 
+    /// Waits for a write that should be quick.
+    pub async fn write<T>(
+        &self,
+        writing: impl Future<Output = Result<T, StoreError>>,
+    ) -> Result<T, Error> {
+        let unanswered = Unanswered::new(&self.writes);
+        let result = writing.await;
+        let took = unanswered.began.elapsed();
+        drop(unanswered);
+        // The writes that waited together were one outage, which the first of them has ended.
+        let is_news = |up_since| self.clock.now().since(up_since) >= took;
+        if took >= SLOW_WRITE && result.is_ok() && { *self.up_since.borrow() }.is_some_and(is_news)
+        {
+            self.go_down(TOO_SLOW, &format!("a write took {took:.1?}"));
+        }
+        self.wrote(result)
+    }
+
+    /// Called often, since a store that hangs gives no answer to judge it by.
+    pub fn notice_a_hang(&self) {
+        let writes = lock(&self.writes);
+        let silence = writes.silent_since.elapsed();
+        if writes.count > 0 && silence >= SLOW_WRITE {
+            self.go_down(TOO_SLOW, &format!("it has confirmed no write for {silence:.1?}"));
+        }
+    }
+
     /// Only a write says whether the store is up.
     pub fn wrote<T>(&self, result: Result<T, StoreError>) -> Result<T, Error> {
         match &result {
@@ -48,13 +116,17 @@ impl StoreHealth {
                 self.gauge.set(1);
                 tracing::info!("the store takes writes again");
             }
-            Err(StoreError::Unavailable(cause)) if self.up_since.send_replace(None).is_some() => {
-                self.gauge.set(0);
-                tracing::error!(cause, "the store is failing");
-            }
+            Err(StoreError::Unavailable(cause)) => self.go_down("the store is failing", cause),
             _ => {}
         }
         result.map_err(for_caller)
+    }
+
+    fn go_down(&self, message: &str, cause: &str) {
+        if self.up_since.send_if_modified(|up_since| up_since.take().is_some()) {
+            self.gauge.set(0);
+            tracing::error!(cause, "{message}");
+        }
     }
 
     /// A read that fails fails its own call alone, and brings on a probe.

@@ -25,6 +25,7 @@ const SWEEP_EVERY: Duration = Duration::from_millis(500);
 const SWEEP_SHARED_EVERY: Duration = Duration::from_millis(200);
 /// How often idle games are evicted, a failing store probed, and a cluster's loads compared.
 const UPKEEP_EVERY: Duration = Duration::from_secs(1);
+const NOTICE_A_HANG_EVERY: Duration = Duration::from_millis(250);
 const EVICT_AFTER: Duration = Duration::from_secs(30);
 const DELETE_EVERY: Duration = Duration::from_mins(1);
 /// How often a server of a cluster looks for new entries in the feed.
@@ -113,8 +114,11 @@ impl Engine {
         self.repeat(UPKEEP_EVERY, Arc::clone(&self.shared), |shared| async move {
             shared.storage_rate.forget_the_idle();
             if shared.health.needs_probe() {
-                shared.wrote(shared.store.probe().await).ok();
+                shared.health.write(shared.store.probe()).await.ok();
             }
+        });
+        self.repeat(NOTICE_A_HANG_EVERY, Arc::clone(&self.shared), |shared| async move {
+            shared.health.notice_a_hang();
         });
         let retain = self.settings.retain;
         self.repeat(self.delete_every(), Arc::clone(&self.shared), move |shared| async move {

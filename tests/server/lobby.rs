@@ -234,3 +234,18 @@ async fn a_name_or_piece_with_nothing_visible_is_unset_and_any_other_is_kept_as_
     }
     server.join(&id, with!(NewPlayer { name: "\n".into() })).await.invalid(&["player.name"]);
 }
+
+#[tokio::test]
+async fn in_rotation_bump_sends_a_player_back_unless_a_capacity_is_given() {
+    let server = Harness::new().await;
+    for (default_capacity, bumped) in [(0, vec![1]), (2, vec![])] {
+        let rules =
+            Some(Rules { when_full: WhenFull::Bump.into(), default_capacity, ..rotation() });
+        // The first two dice are 6 and 1, and both lead to cell 6.
+        let ladders = [(1, 6)].into();
+        let request = CreateGameRequest { board_size: 10, ladders, rules, ..seeded(&[1, 2]) };
+        let id = server.create(request).await;
+        server.roll(&id, 1).await;
+        assert_eq!(server.roll(&id, 2).await.r#move.unwrap().bumped_player_ids, bumped);
+    }
+}

@@ -37,6 +37,7 @@ mod shares;
 mod simulation;
 mod snake;
 mod snake_clock;
+mod stalls;
 mod stores;
 mod support;
 mod surroundings;

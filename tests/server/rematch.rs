@@ -147,3 +147,35 @@ async fn rematches_count_in_a_guests_rate() {
     while back(&server, &old, 1, "").await.is_ok() {}
     assert_eq!(server.refusals("guest_rate"), 1.0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_last_player_of_several_gets_no_game_of_one_but_a_lone_player_plays_again() {
+    let server = Harness::paused().await;
+    let timed = Some(Rules { turn_timeout: millis(1_000), ..rotation() });
+    let [left, forfeited] = [
+        server.create(seeded(&[1, 2])).await,
+        server.create(CreateGameRequest { rules: timed, ..seeded(&[2, 1]) }).await,
+    ];
+    server.leave(&left, 2).await.unwrap();
+    for id in [left, forfeited] {
+        server.watch(&id, 0).await.until_the_end().await;
+        server.rematch(&id, 1, "").await.failed(Code::FailedPrecondition, "WRONG_STATUS");
+        server.rematch(&id, 2, "").await.failed(Code::NotFound, "PLAYER_NOT_IN_GAME");
+    }
+    let alone = server.create(seeded(&[1])).await;
+    server.cancel(&alone).await.unwrap();
+    let again = server.rematch(&alone, 1, "").await.unwrap().game_id;
+    assert_eq!(server.get(&again).await.status(), GameStatus::Running);
+}
+
+#[tokio::test(start_paused = true)]
+async fn it_does_not_wait_for_one_who_came_back_and_left() {
+    let (server, old) = finished().await;
+    let backend = server.bearing(KEY);
+    let id = back(&server, &old, 1, "").await.unwrap().game_id;
+    back(&server, &old, 2, "").await.unwrap();
+    backend.leave(&id, 1).await.unwrap();
+    assert_eq!(backend.get(&id).await.status(), GameStatus::Waiting);
+    back(&server, &old, 3, "").await.unwrap();
+    assert_eq!(backend.get(&id).await.status(), GameStatus::Running);
+}

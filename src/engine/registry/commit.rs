@@ -1,6 +1,7 @@
 //! The one path by which any game changes, whether for a caller, a bot, a timer or the clock.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::time::Instant;
 
@@ -8,10 +9,14 @@ use super::Registry;
 use super::grants::PACE;
 use super::slots::Purpose;
 use crate::common::budget::Account;
+use crate::common::time::Time;
 use crate::engine::live::Live;
 use crate::engine::slot::SlotGuard;
 use crate::engine::workers::Ticket;
 use crate::engine::{Authorizer, Call, Error, Game, Grant, IdempotencyKey, Moment, Outbox};
+
+/// A game that has to wait for the store this long is told of it.
+const STALL: Duration = Duration::from_millis(25);
 
 /// Boxed, so that the path is compiled once for a game and not for each of its RPCs.
 type Parse<'a, G> = Box<dyn FnOnce(&G) -> Result<<G as Game>::Command, Error> + Send + 'a>;
@@ -61,6 +66,7 @@ impl<G: Game> Registry<G> {
             && live.may_have_seen(key)
             && let Some(fact) = Box::pin(self.first_attempt(live, key)).await?
         {
+            self.report_a_stall(&mut live.history.game, moment.time);
             return Ok(live.history.game.output_of(fact));
         }
 
@@ -106,7 +112,7 @@ impl<G: Game> Registry<G> {
                 let feeds = !append.effects.entries.is_empty();
                 (self.shared.store.append(append), feeds)
             };
-            let written = self.shared.wrote(appending.await);
+            let written = self.shared.health.write(appending).await;
             self.shared.metrics.commit_duration.observe(began.elapsed().as_secs_f64());
             if feeds {
                 self.shared.feed_grown.send_replace(());
@@ -118,11 +124,20 @@ impl<G: Game> Registry<G> {
 
         // 5. Put the game back, publish to its watchers, and answer.
         guard.slot.watchers.publish(out.updates);
+        self.report_a_stall(&mut live.history.game, moment.time);
         live.history.game.shown();
         live.clock.take_if(|_| !live.history.game.is_on_the_clock());
         guard.confirmed = live.history.number;
         guard.live = Some(live);
         self.arm(&mut guard);
         output
+    }
+
+    /// For a game that could take no call and show nothing from `began` until now.
+    pub(super) fn report_a_stall(&self, game: &mut G, began: Time) {
+        let ended = self.shared.clock.now();
+        if ended.since(began) >= STALL {
+            game.stalled(began, ended);
+        }
     }
 }

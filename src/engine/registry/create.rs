@@ -109,7 +109,9 @@ impl<G: Game> Registry<G> {
 
         let (games, mut guard) = (Arc::clone(self), self.lock(id).await?);
         let commit = async move {
-            let written = games.shared.wrote(games.shared.store.create(game).await);
+            let written = games.shared.health.write(games.shared.store.create(game)).await;
+            let began = history.game.time().unwrap_or(now);
+            games.report_a_stall(&mut history.game, began);
             games.shared.feed_grown.send_replace(());
             match (written, memory) {
                 (Ok(claim), Some(memory)) => {

@@ -29,7 +29,7 @@ impl<G: Game> Registry<G> {
         if let Some(secrets) = &guard.crowded_out {
             self.make_room(secrets.payer(caller), purpose)?;
         }
-        let id = guard.slot.id;
+        let (id, began) = (guard.slot.id, self.shared.clock.now());
         match self.fetch(id).await {
             // Its watchers must not be carried over to a history that may have changed meanwhile.
             Ok(_) if guard.has_expired() => Err(self.retire(guard, Error::OwnerChanged)),
@@ -46,6 +46,7 @@ impl<G: Game> Registry<G> {
                     self.make_room(payer, purpose)?;
                 }
                 history.game.loaded();
+                self.report_a_stall(&mut history.game, began);
                 let memory = self.memory.overdraw(payer, Live::bytes(&history));
                 self.install(guard, claim, history, memory, None);
                 Ok(())

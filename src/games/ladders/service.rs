@@ -68,7 +68,8 @@ impl Handlers {
 
     async fn hold_dice(&self, call: Call, request: HoldDiceRequest) -> Result<HoldDiceResponse> {
         let (account, place) = (call.sender.account, call.authorizer.place.clone());
-        match self.games.act(call, |_| Ok(Press(request::hold(&request)?))).await {
+        let arrived = self.games.shared.clock.now();
+        match self.games.act(call, |_| Ok(Press(request::hold(&request, arrived)?))).await {
             Ok(Output::InWindow(verdict)) => Box::pin(self.wait(verdict, account, place)).await,
             Ok(Output::Unchanged(answer, _)) => Ok(answer),
             other => {

@@ -25,6 +25,9 @@ pub async fn seat(games: &Games, call: Call, player_id: Option<i32>) -> Result<S
         }
         let person = old.game.active_player(PlayerId(id)).filter(|player| !player.bot);
         let players = vec![person.ok_or(Error::PlayerNotInGame(id))?.again()];
+        if old.game.players.len() > 1 && old.game.active().count() == 1 {
+            return Err(Error::WrongStatus("everybody else has left, so there is nobody to play"));
+        }
         let request =
             call.key.map(|key| (key, Name::new("rematch", &[old.id.0.as_bytes(), &key.id])));
         Ok((successors(old.id), Party { players, request }, successor(old, secrets, account, now)))

@@ -65,11 +65,11 @@ pub fn setup(request: v1::CreateGameRequest, violations: &mut Violations) -> Set
     }
 }
 
-pub fn hold(request: &v1::HoldDiceRequest) -> Result<Press, Violations> {
+pub fn hold(request: &v1::HoldDiceRequest, arrived: Time) -> Result<Press, Violations> {
     let mut violations = Violations::default();
     let reaction = duration_field("reaction", request.reaction, &mut violations);
     let if_sequence = request.if_sequence.map(Sequence);
-    violations.or(Press { player: PlayerId(request.player_id), if_sequence, reaction })
+    violations.or(Press { player: PlayerId(request.player_id), if_sequence, reaction, arrived })
 }
 
 pub fn roll(request: &v1::RollDiceAndMoveRequest) -> Command {

@@ -29,6 +29,8 @@ pub struct Ladders {
     pool: Option<Name>,
     round: Round,
     presses: Presses,
+    /// When the last stall ended that was long enough to be an outage for the game's timers.
+    stalled_until: Time,
 }
 
 pub enum Command {
@@ -71,8 +73,22 @@ impl Ladders {
             None => Admission::Anyone,
         };
         let pool = secrets.pool.filter(|_| game.admission == Admission::Pool);
-        let (round, presses) = Default::default();
-        Self { id, token_key: secrets.token_key, game, metadata, pool, round, presses }
+        let (round, presses, stalled_until) = Default::default();
+        Self {
+            id,
+            token_key: secrets.token_key,
+            game,
+            metadata,
+            pool,
+            round,
+            presses,
+            stalled_until,
+        }
+    }
+
+    /// Since when the game has been able to take calls without a break.
+    fn up_since(&self, moment: Moment) -> Time {
+        moment.up_since.unwrap_or(moment.time).max(self.stalled_until)
     }
 }
 
@@ -171,16 +187,17 @@ impl Game for Ladders {
     fn act(
         &mut self,
         command: Command,
-        Moment { time: now, .. }: Moment,
+        moment: Moment,
         out: &mut Outbox<Self>,
     ) -> Result<Output, Error> {
+        let now = moment.time;
         let output = match command {
             Command::Play(command) => self.play(command, now, out)?,
             Command::Press(press) => self.press(press, now, out)?,
-            Command::Seat(parties) => self.seat_parties(parties, now, out)?,
+            Command::Seat(parties) => self.seat_parties(parties, moment, out)?,
             Command::Return(party) => Output::Seated(vec![self.take_back(party, now, out)?]),
         };
-        self.unasked(self.game.end_if_deserted(now), out);
+        self.unasked(self.game.end_a_vain_wait(now), out);
         Ok(output)
     }
 
@@ -191,12 +208,13 @@ impl Game for Ladders {
     fn wake(&self, now: impl FnOnce() -> Moment) -> Option<Instant> {
         let due = self.round.due(&self.game)?;
         let now = now();
+        let due = self.game.end_of_the_wait(self.up_since(now)).unwrap_or(due);
         now.instant.checked_add(due.since(now.time))
     }
 
     fn step(&mut self, moment: Moment, out: &mut Outbox<Self>) {
         let (now, chance) = (moment.time, rand::random_range(..usize::MAX));
-        let wakeup = Wakeup { now, up_since: moment.up_since.unwrap_or(now), chance };
+        let wakeup = Wakeup { now, up_since: self.up_since(moment), chance };
         while let Some(event) = self.round.decide_due(&self.game, wakeup) {
             self.unasked(Some(event), out);
             // The bots that fill a lobby come in one write.
@@ -213,6 +231,13 @@ impl Game for Ladders {
 
     fn shown(&mut self) {
         self.presses.announce();
+    }
+
+    fn stalled(&mut self, began: Time, ended: Time) {
+        if self.game.is_an_outage(ended.since(began)) {
+            self.stalled_until = ended;
+        }
+        self.round.stalled(&self.game, began, ended);
     }
 
     fn plays_itself(&self) -> bool {

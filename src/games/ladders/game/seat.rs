@@ -2,7 +2,7 @@
 
 use super::{Ladders, Output};
 use crate::common::time::Time;
-use crate::engine::{self, Outbox, tags};
+use crate::engine::{self, Moment, Outbox, tags};
 use crate::games::ladders::codec::show;
 use crate::games::ladders::error::Error;
 use crate::games::ladders::rules::{self, NewPlayer, Player, Status};
@@ -28,7 +28,7 @@ impl Ladders {
     pub(super) fn seat_parties(
         &mut self,
         parties: Vec<Party>,
-        now: Time,
+        moment: Moment,
         out: &mut Outbox<Self>,
     ) -> Result<Output, Error> {
         // The store would refuse this too, but only after the rules had refused half a party.
@@ -38,8 +38,9 @@ impl Ladders {
         {
             return Err(engine::Error::AliasTaken.into());
         }
+        let (now, up_since) = (moment.time, self.up_since(moment));
         let seat = |party: Party| {
-            let fits = self.game.has_room_for(party.players.len(), now);
+            let fits = self.game.has_room_for(party.players.len(), now, up_since);
             fits.then(|| self.seat(party, now, out)).transpose()
         };
         Ok(Output::Seated(parties.into_iter().map(seat).collect::<Result<_, _>>()?))

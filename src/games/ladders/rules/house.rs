@@ -49,7 +49,7 @@ pub struct Movement {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct RulesSetup {
     pub turn_order: TurnOrder,
-    /// 0 stands for the turn order's default.
+    /// 0 stands for the default, which depends on the turn order and on `when_full`.
     pub default_capacity: i32,
     pub when_full: WhenFull,
     pub movement: Movement,
@@ -84,8 +84,8 @@ impl Rules {
     pub fn new(setup: &RulesSetup, seats: u16) -> Result<Self, Violations> {
         let mut violations = Violations::default();
         let default_capacity = match (setup.default_capacity, setup.turn_order) {
-            (0, TurnOrder::Buzzer) => Capacity::from(1),
-            (0, TurnOrder::Rotation) => Capacity::from(seats),
+            (0, TurnOrder::Rotation) if setup.when_full == WhenFull::Stay => Capacity::from(seats),
+            (0, _) => Capacity::from(1),
             (given, _) => Capacity::new(given).unwrap_or_else(|| {
                 violations.add(
                     "rules.default_capacity",

@@ -1,6 +1,7 @@
 //! What a waiting game does by itself.
 
 use super::decide::MAX_JOINS;
+use super::timers::owed_of;
 use super::{Admission, AfterLobbyTimeout, Command, Decision, Event, Game, NewPlayer, Status};
 use crate::common::time::Time;
 
@@ -10,20 +11,30 @@ impl Game {
         Some(self.created + timeout)
     }
 
+    /// That deadline, or later if an outage that ended at `up_since` left too little time to join.
+    pub fn end_of_the_wait(&self, up_since: Time) -> Option<Time> {
+        Some(self.lobby_deadline()?.max(up_since + owed_of(self.rules.lobby_timeout?)))
+    }
+
     /// Whether the server may still seat that many players here.
-    pub fn has_room_for(&self, players: usize, now: Time) -> bool {
+    pub fn has_room_for(&self, players: usize, now: Time, up_since: Time) -> bool {
         let joins_left = MAX_JOINS.saturating_sub(self.joins).min(self.open_seats.into());
         self.status == Status::Waiting
-            && self.lobby_deadline().is_none_or(|deadline| now < deadline)
+            && self.end_of_the_wait(up_since).is_none_or(|end| now < end)
             && u32::try_from(players).is_ok_and(|players| players <= joins_left)
     }
 
-    /// The end of a lobby that has no host to cancel it, once nothing can come of it.
-    pub fn end_if_deserted(&self, now: Time) -> Option<Event> {
-        let is_deserted = self.status == Status::Waiting
-            && self.admission != Admission::Anyone
-            && (self.joins >= MAX_JOINS || (self.joins > 0 && self.people().next().is_none()));
-        self.obey(is_deserted.then_some(Command::Cancel)?, now)
+    /// The end of a lobby that has no host to end it, once nobody more can come.
+    pub fn end_a_vain_wait(&self, now: Time) -> Option<Event> {
+        if self.status != Status::Waiting || self.admission == Admission::Anyone {
+            return None;
+        }
+        if self.joins >= MAX_JOINS || (self.joins > 0 && self.people().next().is_none()) {
+            return self.obey(Command::Cancel, now);
+        }
+        let only_leavers_are_missing = self.admission == Admission::Rematch
+            && usize::from(self.open_seats) <= self.former_players.len();
+        only_leavers_are_missing.then(|| self.end_the_wait(now))?
     }
 
     /// The next event of a lobby whose time is up. Seating bots takes one for each.

@@ -13,6 +13,8 @@ pub struct Press {
     pub if_sequence: Option<Sequence>,
     /// What the player's client says that it measured.
     pub reaction: Option<Duration>,
+    /// When it reached the server. It may have waited for the game since.
+    pub arrived: Time,
 }
 
 #[derive(Debug, Default)]
@@ -22,35 +24,46 @@ pub struct Round {
     contenders: Vec<Contender>,
     /// Set while a window is open.
     closes: Option<Time>,
+    /// When the last event was shown that a slow store held back. Players time the round from then.
+    shown: Time,
 }
 
 impl Round {
     /// `None` if the press is in the window, and is decided when that closes.
     pub fn press(&mut self, game: &Game, press: Press, now: Time) -> Option<Decision> {
-        let Press { player, if_sequence, reaction } = press;
+        let Press { player, if_sequence, reaction, arrived } = press;
         if self.has_pressed(player) {
             return None;
         }
+        let lag = self.lag(game);
+        let arrival = arrived.minus(lag).max(game.turn_began);
         let decision = game.decide(Command::Hold { player, if_sequence }, now).ok()?;
         let (Some((opens, buzzer)), Decision::Event(_) | Decision::Refused(Refusal::TooEarly(_))) =
             (game.buzzer_opens.zip(game.rules.buzzer), &decision)
         else {
             return Some(decision);
         };
-        if now < opens && !self.false_starts.contains(&player) {
+        if arrival < opens && !self.false_starts.contains(&player) {
             self.false_starts.push(player);
         }
         let locked_out =
             self.false_starts.contains(&player).then(|| opens + buzzer.false_start_lockout);
         let own = game.opens_for(player).max(locked_out).unwrap_or(opens);
-        if now < own {
-            return Some(Decision::Refused(Refusal::TooEarly(own.since(now))));
+        if arrival.min(now) < own {
+            return Some(Decision::Refused(Refusal::TooEarly((own + lag).since(now))));
         }
-        if buzzer.window.is_none() {
-            return Some(decision);
-        }
-        self.enter(player, reaction, (opens, own, now), buzzer);
+        let Some(window) = buzzer.window else { return Some(decision) };
+        self.enter(player, reaction, (opens, own, arrival), buzzer);
+        self.closes.get_or_insert(now + window);
         None
+    }
+
+    /// Nobody could press or see an event from `began` to `ended`, so that time is given back.
+    pub fn stalled(&mut self, game: &Game, began: Time, ended: Time) {
+        if game.turn_began >= began {
+            self.shown = ended;
+        }
+        self.closes = self.closes.map(|closes| closes + ended.since(began));
     }
 
     pub fn has_pressed(&self, player: PlayerId) -> bool {
@@ -65,7 +78,7 @@ impl Round {
 
     /// When a timer, a bot or the window next has something to do.
     pub fn due(&self, game: &Game) -> Option<Time> {
-        let bots = game.bots().filter(|&(_, bot)| !self.has_pressed(bot)).map(|(due, _)| due);
+        let bots = self.bots(game).map(|(due, _)| due);
         bots.chain(game.timer_due()).chain(self.closing_time(game)).min()
     }
 
@@ -73,15 +86,18 @@ impl Round {
     pub fn decide_due(&mut self, game: &Game, wakeup: Wakeup) -> Option<Event> {
         let windowed = game.rules.buzzer.filter(|buzzer| buzzer.window.is_some());
         let Some((opens, buzzer)) = game.buzzer_opens.zip(windowed) else {
-            return game.decide_due(wakeup);
+            let bot_is_due = self.bots(game).any(|(due, _)| due <= wakeup.now);
+            return if bot_is_due { game.decide_due(wakeup) } else { game.decide_timer(wakeup) };
         };
         let until = self.closes.map_or(wakeup.now, |closes| closes.min(wakeup.now));
-        let mut bots: Vec<_> =
-            game.bots().filter(|&(due, bot)| due <= until && !self.has_pressed(bot)).collect();
+        let mut bots: Vec<_> = self.bots(game).filter(|&(due, _)| due <= until).collect();
         let first = wakeup.chance.checked_rem(bots.len()).unwrap_or(0);
         bots.rotate_left(first);
+        let lag = self.lag(game);
         for (own, bot) in bots {
-            self.enter(bot, Some(game.rules.bot_delay), (opens, own, until), buzzer);
+            let times = (opens, own.minus(lag), until.minus(lag));
+            self.enter(bot, Some(game.rules.bot_delay), times, buzzer);
+            self.closes.get_or_insert(until + buzzer.window.unwrap_or_default());
         }
         self.close(game, wakeup.now).or_else(|| game.decide_timer(wakeup))
     }
@@ -89,7 +105,7 @@ impl Round {
     /// Keeps up with an event that `game` has applied.
     pub fn follow(&mut self, game: &Game) {
         if game.buzzer_opens.is_none() {
-            *self = Self::default();
+            *self = Self { shown: self.shown, ..Self::default() };
         }
         self.contenders.retain(|contender| game.active_player(contender.player).is_some());
         self.closes.take_if(|_| self.contenders.is_empty());
@@ -98,11 +114,23 @@ impl Round {
     /// Whether forgetting it could change who gets the dice.
     pub fn matters(&self, game: &Game, now: Time) -> bool {
         let locks_out = |(opens, buzzer): (Time, Buzzer)| {
-            now < opens + buzzer.false_start_lockout + buzzer.window.unwrap_or_default()
+            now.minus(self.lag(game))
+                < opens + buzzer.false_start_lockout + buzzer.window.unwrap_or_default()
         };
         self.closes.is_some()
             || (!self.false_starts.is_empty()
                 && game.buzzer_opens.zip(game.rules.buzzer).is_some_and(locks_out))
+    }
+
+    /// How much later the players saw the round begin than its first event says.
+    fn lag(&self, game: &Game) -> Duration {
+        if game.holder.is_none() { self.shown.since(game.turn_began) } else { Duration::ZERO }
+    }
+
+    /// The bots that have yet to act, each with when it does.
+    fn bots(&self, game: &Game) -> impl Iterator<Item = (Time, PlayerId)> {
+        let lag = self.lag(game);
+        game.bots().filter(|&(_, bot)| !self.has_pressed(bot)).map(move |(at, bot)| (at + lag, bot))
     }
 
     fn closing_time(&self, game: &Game) -> Option<Time> {
@@ -110,7 +138,8 @@ impl Round {
         Some(if self.contenders.len() < game.active().count() { closes } else { game.updated })
     }
 
-    /// The times are when the buzzer opened, when it did for this player, and the press's arrival.
+    /// The times are when the buzzer opened, when it did for this player, and the press's arrival,
+    /// all without the round's lag.
     fn enter(
         &mut self,
         player: PlayerId,
@@ -123,7 +152,6 @@ impl Round {
         let counted = claimed.map_or(at_most, |claimed| claimed.max(at_least).min(at_most));
         let reaction = (buzzer.judge == Judge::FastestReaction).then_some(counted);
         self.contenders.push(Contender { player, reaction });
-        self.closes.get_or_insert(arrival + window);
     }
 }
 

@@ -61,6 +61,7 @@ impl Game {
     pub(super) fn decide_timer(&self, wakeup: Wakeup) -> Option<Event> {
         let due = self.timer_due().filter(|&due| due <= wakeup.now)?;
         if self.status == Status::Waiting {
+            self.end_of_the_wait(wakeup.up_since).filter(|&end| end <= wakeup.now)?;
             return self.end_the_wait(wakeup.now);
         }
         let late = self.holder.filter(|_| self.deadline == Some(due));
@@ -89,7 +90,20 @@ impl Game {
     fn outage_cost_the_time(&self, deadline: Time, timeout: Duration, wakeup: Wakeup) -> bool {
         let Wakeup { now, up_since, .. } = wakeup;
         let missed = deadline <= up_since || now.since(deadline) > OUTAGE;
-        let owed = (timeout / 2).min(TIME_TO_RETURN);
-        missed || (deadline.since(up_since) < owed && self.restarts < MAX_RESTARTS)
+        missed || (deadline.since(up_since) < owed_of(timeout) && self.restarts < MAX_RESTARTS)
     }
+
+    /// Whether a stall of the store took enough of a running timer to count as an outage.
+    pub fn is_an_outage(&self, stall: Duration) -> bool {
+        let timeouts = match self.status {
+            Status::Waiting => [self.rules.lobby_timeout, None],
+            _ => [self.rules.turn_timeout, self.rules.idle_timeout],
+        };
+        timeouts.into_iter().flatten().any(|timeout| stall >= timeout / 4)
+    }
+}
+
+/// How much of a timer the players must have left after an outage.
+pub(super) fn owed_of(timeout: Duration) -> Duration {
+    (timeout / 2).min(TIME_TO_RETURN)
 }

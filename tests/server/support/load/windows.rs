@@ -18,6 +18,7 @@ const LOCKOUT: Duration = Duration::from_millis(150);
 const MOVER_WAIT: Duration = Duration::from_millis(60);
 const WINDOW: Duration = Duration::from_millis(80);
 const BOT_DELAY: Duration = Duration::from_millis(120);
+const STALL: Duration = Duration::from_millis(25);
 const ROLLS: u32 = 4;
 const JUDGES: [BuzzerJudge; 3] =
     [BuzzerJudge::FastestReaction, BuzzerJudge::Lottery, BuzzerJudge::FirstToArrive];
@@ -27,6 +28,8 @@ struct Press {
     player: i32,
     /// The event that began its round.
     round: u32,
+    /// When its player saw that event.
+    seen: SystemTime,
     claim: Duration,
     sent: SystemTime,
     answered: SystemTime,
@@ -69,6 +72,7 @@ async fn person(run: &Run, id: &str, player: i32, presses: &Mutex<Vec<Press>>) -
         } else if game.holder_id.is_some() {
             run.pause(1..4).await;
         } else {
+            let seen = run.now();
             run.pause(3..26).await;
             let (claim, sent) = (Duration::from_millis(run.random(0..200) as u64), run.now());
             let (if_sequence, reaction) = (Some(game.sequence), claim.try_into().ok());
@@ -77,7 +81,15 @@ async fn person(run: &Run, id: &str, player: i32, presses: &Mutex<Vec<Press>>) -
             let answer = run.call("GameService/HoldDice", hold).await?;
             let (round, answered) = (game.sequence, run.now());
             run.advance(1);
-            presses.lock().unwrap().push(Press { player, round, claim, sent, answered, answer });
+            presses.lock().unwrap().push(Press {
+                player,
+                round,
+                seen,
+                claim,
+                sent,
+                answered,
+                answer,
+            });
         }
     }
     Ok(())
@@ -121,9 +133,10 @@ impl Round<'_> {
     fn check(&self, judge: BuzzerJudge, next: &GameEvent) -> Checked {
         for press in self.presses.iter().filter(|press| press.answer.refusal() == Refusal::TooEarly)
         {
-            let jumped = self.of(press.player).any(|press| press.sent < self.opens);
+            let opens = self.opens + self.lag();
+            let jumped = self.of(press.player).any(|press| press.sent < opens);
             let wait = if jumped { LOCKOUT } else { self.mover_wait(press.player) };
-            ensure!(FairBuzzer, press.sent < self.opens + wait, "{press:?} was not too early");
+            ensure!(FairBuzzer, press.sent < opens + wait, "{press:?} was not too early");
         }
         let Some(Kind::DiceHeld(held)) = &next.kind else { return Ok(()) };
         let (closed, contenders) = (time(next.time).unwrap(), &held.contenders);
@@ -174,7 +187,7 @@ impl Round<'_> {
             let press = self.first_press(one.player_id);
             let press = press.ok_or_else(|| violation!(FairBuzzer, "{one:?} never pressed"))?;
             let since = |time: SystemTime| time.duration_since(self.opens).unwrap_or_default();
-            let (earliest, latest) = (since(press.sent), since(closed));
+            let (earliest, latest) = (since(press.sent).saturating_sub(self.lag()), since(closed));
             let least = press.claim.min(earliest).max(earliest.saturating_sub(WINDOW));
             let most = press.claim.max(latest.saturating_sub(WINDOW)).max(LOCKOUT).min(latest);
             let is_bounded =
@@ -182,6 +195,13 @@ impl Round<'_> {
             ensure!(FairBuzzer, is_bounded, "{press:?} counts as {one:?}");
         }
         Ok(())
+    }
+
+    /// How much later the round may have run, if a slow store held its first event back.
+    fn lag(&self) -> Duration {
+        let seen = self.presses.iter().map(|press| press.seen + REST).min();
+        let lag = seen.and_then(|seen| seen.duration_since(self.opens).ok());
+        lag.filter(|&lag| lag >= STALL).unwrap_or_default()
     }
 
     fn of(&self, player: i32) -> impl Iterator<Item = &Press> {
