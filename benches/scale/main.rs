@@ -23,6 +23,8 @@ enum Case {
     Feed,
     /// Players seated by one pool, at 1,000 a second and as fast as it goes
     Pool,
+    /// A party's call among 100 lobbies that it does not fit, and among 1,000 and 10,000
+    Lobbies,
     /// A leaderboard of 100,000 entries against one of 1,000,000
     Leaderboard,
     /// 10,000 watchers on one game
@@ -59,6 +61,7 @@ fn main() {
                 Case::Stored => storage::stored().await,
                 Case::Feed => feed::feed().await,
                 Case::Pool => pool::pool().await,
+                Case::Lobbies => pool::lobbies().await,
                 Case::Leaderboard => leaderboard::leaderboard().await,
                 Case::Watchers => streams::watchers().await,
                 Case::Load => storage::load().await,

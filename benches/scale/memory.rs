@@ -13,7 +13,7 @@ use crate::common::round;
 use crate::common::table::Table;
 use crate::size;
 
-/// Enough to fill each player's memory of request ids, and the watchers' tail.
+/// Enough to fill the watchers' tail.
 const TURNS: usize = 10;
 
 pub async fn idle() {

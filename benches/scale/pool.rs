@@ -1,6 +1,6 @@
 //! Very many users who look for a table of four in one pool.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use futures_util::stream::{self, StreamExt};
@@ -62,5 +62,36 @@ pub async fn pool() {
         });
         println!("{report}");
         target("1,000 players a second", seated_per_s >= 990.0);
+    }
+}
+
+/// Each party of three opens a table of four, which no later party fits.
+pub async fn lobbies() {
+    let data = data_folder();
+    let server = Process::snakepit("sqlite", data.path());
+    let (connection, mut games) = (Connection::to(server.address).await, HashSet::new());
+    let rules = Some(Rules {
+        lobby_timeout: Duration::from_hours(1).try_into().ok(),
+        ..Default::default()
+    });
+    let request = QuickMatchRequest {
+        game: Some(CreateGameRequest { open_seats: SEATS as i32, rules, ..Default::default() }),
+        players: vec![NewPlayer::default(); SEATS - 1],
+        ..Default::default()
+    };
+    for lobbies in [size(100, 5), size(1_000, 10), size(10_000, 15)] {
+        let mut calls = Vec::new();
+        while games.len() < lobbies {
+            let began = Instant::now();
+            let answer: QuickMatchResponse =
+                connection.call("MatchService/QuickMatch", &request).await;
+            calls.push(began.elapsed());
+            assert!(games.insert(answer.game_id), "two parties share a table");
+        }
+        let last = &mut calls.split_off(calls.len() - size(50, 5));
+        println!(
+            "{}",
+            json!({"case": "lobbies", "lobbies": lobbies, "call_ms": percentile(last, 50)})
+        );
     }
 }

@@ -11,7 +11,7 @@ use tokio::sync::Semaphore;
 
 use crate::common::client::{Answers, Connection};
 use crate::common::process::{Process, SNAKEPIT, data_folder};
-use crate::common::table::Table;
+use crate::common::table::{Table, request_id};
 use crate::common::targets::target;
 use crate::common::workload::{Connections, Workload};
 use crate::common::{percentile, report, round};
@@ -54,6 +54,12 @@ pub async fn stored() {
             let began = Instant::now();
             assert!(get(&connection, game_id).await.outcome.is_some());
             loads.push(began.elapsed());
+            // It is refused, once the game has made sure that its id is new.
+            let (game_id, request_id, began) = (game.game_id.clone(), request_id(), Instant::now());
+            let hold = HoldDiceRequest { game_id, request_id, ..Default::default() };
+            let answer: HoldDiceResponse = connection.call("GameService/HoldDice", &hold).await;
+            holds.push(began.elapsed());
+            assert_eq!((answer.success, answer.sequence), (Some(false), game.sequence));
         }
         let workload =
             Workload { connections: Connections::Shared(8), ..Workload::on(server.address, 4) };
@@ -165,18 +171,24 @@ pub async fn load() {
         [get(&connection, &long).await, get(&connection, &short).await]
     };
     for game in prepare(data.path(), fill).await {
-        let mut loads = Vec::new();
+        let (mut loads, mut holds) = (Vec::new(), Vec::new());
         for _ in 0..size(9, 1) {
             let server = Process::snakepit("sqlite", data.path());
             let connection = Connection::to(server.address).await;
             let began = Instant::now();
             assert_eq!(get(&connection, &game.game_id).await, game);
             loads.push(began.elapsed());
+            // It is refused, once the game has made sure that its id is new.
+            let (game_id, request_id, began) = (game.game_id.clone(), request_id(), Instant::now());
+            let hold = HoldDiceRequest { game_id, request_id, ..Default::default() };
+            let answer: HoldDiceResponse = connection.call("GameService/HoldDice", &hold).await;
+            holds.push(began.elapsed());
+            assert_eq!((answer.success, answer.sequence), (Some(false), game.sequence));
         }
         let end = game.outcome.map(|outcome| outcome.reason().as_str_name());
         println!(
             "{}",
-            json!({"case": "load", "events": game.sequence, "end": end, "first_get_ms": percentile(&mut loads, 50)})
+            json!({"case": "load", "events": game.sequence, "end": end, "first_get_ms": percentile(&mut loads, 50), "first_id_ms": percentile(&mut holds, 50)})
         );
     }
 }

@@ -8,11 +8,11 @@ use crate::common::ids::GameId;
 /// A turn has none of these, and must not pay for them.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Effects {
-    /// Each leads to this game from now on, and perhaps to others. Adding one again does nothing.
+    /// Each leads to this game until it is released, and perhaps to others. Adding one again does nothing.
     pub tags: Vec<Name>,
     /// If one is in use, or is here twice, the write fails with `AliasTaken`.
     pub aliases: Vec<Alias>,
-    /// Aliases that this game gives up. They may be among those just added.
+    /// Tags and aliases that this game gives up. They may be among those just added.
     pub released: Vec<Name>,
     /// For the feed, in order.
     pub entries: Vec<Entry>,

@@ -1,6 +1,7 @@
 //! `QuickMatch` at one server. `tests/cluster` has the races between several.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -300,4 +301,67 @@ async fn what_a_match_cannot_have_is_refused_by_field() {
     server.quick_match(table(2, &["a", "b", "c"])).await.invalid(&["players"]);
     server.quick_match(table(257, &[])).await.invalid(&["game.open_seats"]);
     assert_eq!(server.list().await, []);
+}
+
+fn party(open_seats: i32, size: usize) -> QuickMatchRequest {
+    QuickMatchRequest { players: vec![NewPlayer::default(); size], ..table(open_seats, &[]) }
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_guest_waits_with_64_seats_at_most_and_gets_back_each_that_stops_waiting() {
+    let server = Harness::paused_with(|config| config.guests = true).await;
+    let (greedy, other) = (server.connect_from(1), server.connect_from(2));
+    // Each pool has rounds of its own, which run at the same time.
+    let in_pool =
+        |n: usize, size| QuickMatchRequest { pool: format!("p{}", n % 5), ..party(4, size) };
+    let answers = join_all((0..100).map(|n| greedy.quick_match(in_pool(n, 3)))).await;
+    let (seated, refused): (Vec<_>, Vec<_>) = answers.into_iter().partition(Result::is_ok);
+    assert_eq!(seated.len(), 21);
+    refused.into_iter().for_each(|answer| limited(answer, "64 seats"));
+    greedy.quick_match(party(4, 1)).await.unwrap();
+    limited(greedy.quick_match(party(4, 1)).await, "64 seats");
+
+    // Taking a game's last seats is no waiting.
+    other.quick_match(party(2, 1)).await.unwrap();
+    greedy.quick_match(party(2, 1)).await.unwrap();
+
+    let QuickMatchResponse { game_id, seats } = seated[0].clone().unwrap();
+    let leaver = seats[0].player.as_ref().unwrap().player_id;
+    greedy.bearing(&seats[0].player_token).leave(&game_id, leaver).await.unwrap();
+    greedy.quick_match(party(4, 1)).await.unwrap();
+    limited(greedy.quick_match(party(3, 2)).await, "64 seats");
+    other.quick_match(party(4, 2)).await.unwrap();
+    greedy.quick_match(party(3, 2)).await.unwrap();
+    limited(greedy.quick_match(party(5, 1)).await, "64 seats");
+
+    sleep(Duration::from_secs(121)).await;
+    greedy.quick_match(party(100, 64)).await.unwrap();
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_crowd_behind_one_address_that_fills_its_tables_is_never_refused() {
+    let server = Harness::paused_with(|config| config.guests = true).await;
+    for _ in 0..100 {
+        server.quick_match(party(4, 1)).await.unwrap();
+    }
+    let answers = join_all((0..100).map(|_| server.quick_match(party(4, 1)))).await;
+    assert!(answers.iter().all(Result::is_ok));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_party_is_shown_only_lobbies_that_it_fits_and_finds_one_that_leavers_make_room_in() {
+    let server = Harness::paused().await;
+    let mut lobbies = Vec::new();
+    for _ in 0..40 {
+        server.quick_match(party(5, 2)).await.unwrap();
+        lobbies.push(server.quick_match(party(5, 2)).await.unwrap());
+    }
+    server.store.games_listed.store(0, SeqCst);
+    server.quick_match(party(5, 4)).await.unwrap();
+    assert_eq!(server.store.games_listed.load(SeqCst), 1, "only the newest lobby is read");
+
+    let QuickMatchResponse { game_id, seats } = &lobbies[20];
+    let leaver = seats[0].player.as_ref().unwrap().player_id;
+    server.bearing(&seats[0].player_token).leave(game_id, leaver).await.unwrap();
+    assert_eq!(&game_of(&server, party(5, 2)).await, game_id);
 }

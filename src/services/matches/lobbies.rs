@@ -4,18 +4,21 @@
 //! one for each waiting user, and one for the next lobby that is left with room.
 
 use std::mem::take;
+use std::sync::Arc;
 
 use futures_util::future::join_all;
 use tokio::sync::oneshot;
 
 use super::request::Application;
 use super::seating::{self, Games, MAX_TRIES, OUTRUN, Succession, servers_seed};
+use super::waiting::{Reservation, WaitingSeats};
+use crate::common::budget::Account;
 use crate::common::ids::GameId;
 use crate::engine::{self, Secrets, tags};
 use crate::games::ladders::codec::Draft;
 use crate::games::ladders::error::Error;
 use crate::games::ladders::game::{Command, Ladders};
-use crate::games::ladders::seating::{Seated, waiting};
+use crate::games::ladders::seating::{Seated, room_for, waiting};
 use crate::store::{Aliased, Name, Order};
 use crate::v1::GameStatus;
 
@@ -24,6 +27,8 @@ const PAGE: u32 = 32;
 pub struct Applicant {
     pub application: Application,
     pub caller: oneshot::Sender<Result<Seated, Error>>,
+    /// Held by a guest who is about to be seated in a lobby that will not be full.
+    pub reservation: Option<Reservation>,
 }
 
 impl Applicant {
@@ -44,12 +49,18 @@ impl Applicant {
     }
 
     fn answer(self, answer: Result<Seated, Error>) {
+        if let (Some(reservation), Ok(seated), Some(until)) =
+            (self.reservation, &answer, self.application.draft.game.lobby_deadline())
+        {
+            reservation.keep(seated, until);
+        }
         self.caller.send(answer).ok();
     }
 }
 
 pub struct Round {
     pub games: Games,
+    pub waiting: Arc<WaitingSeats>,
     pub table: Name,
     /// Those not yet answered, oldest first.
     pub applicants: Vec<Applicant>,
@@ -106,10 +117,12 @@ impl Round {
 
     async fn fill_lobbies(&mut self) -> Result<(), Error> {
         let (status, mut after, mut more) = (Some(GameStatus::Waiting.into()), None, true);
-        while more && !self.applicants.is_empty() {
+        while more && let Some(smallest) = self.applicants.iter().min_by_key(|it| it.size()) {
+            let room = room_for(smallest.application.pool, smallest.size());
+            let tags = Vec::from_iter(room.into_iter().chain([self.table]));
             let lobbies;
             (lobbies, more) =
-                self.games.tagged(&[self.table], status, Order::OldestFirst, after, PAGE).await?;
+                self.games.tagged(&tags, status, Order::OldestFirst, after, PAGE).await?;
             for lobby in lobbies {
                 after = Some(lobby.key);
                 match self.fill(lobby.id, lobby.summary.open_seats.try_into().unwrap_or(0)).await {
@@ -125,6 +138,7 @@ impl Round {
     /// The lobby itself decides who fits, since `room` may be out of date.
     async fn fill(&mut self, lobby: GameId, room: usize) -> Result<(), Error> {
         let fitting = self.take_fitting(room);
+        let fitting = if fills(&fitting, room) { fitting } else { self.may_wait(fitting).await };
         let Some(account) = fitting.first().map(|first| first.application.draft.secrets.creator)
         else {
             return Ok(());
@@ -148,11 +162,14 @@ impl Round {
         let (mut succession, mut tables, mut later) = (Some(succession), Vec::new(), Vec::new());
         while !self.applicants.is_empty() {
             let group = self.take_fitting(seats.into());
-            let is_full = group.iter().map(Applicant::size).sum::<usize>() == usize::from(seats);
-            if is_full || succession.is_some() {
-                tables.push((group, succession.take_if(|_| !is_full)));
-            } else {
+            if fills(&group, seats.into()) {
+                tables.push((group, None));
+            } else if succession.is_none() {
                 later.extend(group);
+            } else if let group = self.may_wait(group).await
+                && !group.is_empty()
+            {
+                tables.push((group, succession.take()));
             }
         }
         self.applicants = later;
@@ -205,6 +222,26 @@ impl Round {
         self.applicants.extract_if(.., fits).collect()
     }
 
+    /// Refuses the guests of `group` who wait with too many seats already, and gives the rest.
+    async fn may_wait(&self, group: Vec<Applicant>) -> Vec<Applicant> {
+        let mut allowed = Vec::new();
+        for mut applicant in group {
+            if let Account::Guest(guest) = applicant.application.draft.secrets.creator
+                && applicant.reservation.is_none()
+            {
+                match self.waiting.reserve(guest, applicant.size()).await {
+                    Ok(reservation) => applicant.reservation = Some(reservation),
+                    Err(limit) => {
+                        applicant.answer(Err(limit.into()));
+                        continue;
+                    }
+                }
+            }
+            allowed.push(applicant);
+        }
+        allowed
+    }
+
     /// A group's limits are those of its first, and the next may have room.
     fn refuse_the_first(&mut self, group: Vec<Applicant>, limit: Error) {
         let mut group = group.into_iter();
@@ -231,6 +268,10 @@ impl Round {
         self.applicants.splice(..0, unseated);
         failure.map_or(Ok(()), Err)
     }
+}
+
+fn fills(group: &[Applicant], room: usize) -> bool {
+    group.iter().map(Applicant::size).sum::<usize>() == room
 }
 
 fn seat(group: &[Applicant]) -> Command {

@@ -6,6 +6,7 @@ mod pools;
 mod rematch;
 mod request;
 mod seating;
+mod waiting;
 
 use std::sync::Arc;
 

@@ -10,6 +10,7 @@ use tokio::sync::oneshot;
 use super::lobbies::{Applicant, Round};
 use super::request::Application;
 use super::seating::Games;
+use super::waiting::WaitingSeats;
 use crate::common::task;
 use crate::engine;
 use crate::games::ladders::error::Error;
@@ -21,18 +22,23 @@ const MAX_ROUND: usize = 512;
 
 pub struct Pools {
     games: Games,
+    waiting: Arc<WaitingSeats>,
     /// A table is here for as long as a task runs its rounds.
     queues: DashMap<Name, Vec<Applicant>>,
 }
 
 impl Pools {
     pub fn new(games: Games) -> Arc<Self> {
-        Arc::new(Self { games, queues: DashMap::new() })
+        Arc::new(Self {
+            waiting: WaitingSeats::new(Arc::clone(&games)),
+            games,
+            queues: DashMap::new(),
+        })
     }
 
     pub async fn seat(self: &Arc<Self>, application: Application) -> Result<Seated, Error> {
         let (table, (caller, answer)) = (application.table, oneshot::channel());
-        let applicant = Applicant { application, caller };
+        let applicant = Applicant { application, caller, reservation: None };
         match self.queues.entry(table) {
             Entry::Occupied(mut queue) => {
                 queue.get_mut().retain(|waiting| !waiting.caller.is_closed());
@@ -49,9 +55,8 @@ impl Pools {
     /// Each round is a task of its own, so that a panic in one does not end the rest.
     async fn run(self: Arc<Self>, table: Name) {
         while let Some(applicants) = self.next_round(table) {
-            task::spawn(Round { games: Arc::clone(&self.games), table, applicants }.run())
-                .await
-                .ok();
+            let (games, waiting) = (Arc::clone(&self.games), Arc::clone(&self.waiting));
+            task::spawn(Round { games, waiting, table, applicants }.run()).await.ok();
         }
     }
 

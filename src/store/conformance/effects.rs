@@ -103,6 +103,18 @@ pub async fn a_page_ends_at_its_bytes(store: &Arc<dyn Store>) {
     }
 }
 
+pub async fn a_released_tag_leads_to_the_other_games_alone(store: &Arc<dyn Store>) {
+    let adding = Effects { tags: vec![name("tag")], ..Effects::default() };
+    let releasing = Effects { released: vec![name("tag")], ..Effects::default() };
+    let first = create(store, 1, adding.clone()).await.unwrap();
+    create(store, 2, adding.clone()).await.unwrap();
+    create(store, 3, Effects { released: vec![name("tag")], ..adding.clone() }).await.unwrap();
+    store.append(Append { effects: releasing, ..append(&first, 2) }).await.unwrap();
+    assert_eq!(tagged(store).await, [2]);
+    store.append(Append { effects: adding, ..append(&first, 3) }).await.unwrap();
+    assert_eq!(tagged(store).await, [2, 1]);
+}
+
 pub async fn an_alias_is_taken_once_until_it_is_released(store: &Arc<dyn Store>) {
     let first = create(store, 1, aliases(&[alias("a", 1)])).await.unwrap();
     store.append(Append { effects: aliases(&[alias("b", 2)]), ..append(&first, 2) }).await.unwrap();

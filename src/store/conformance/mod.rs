@@ -29,6 +29,7 @@ macro_rules! store_conformance {
             a_write_may_hold_several_records
             the_header_and_the_due_time_change_apart
             a_list_has_the_games_with_every_tag_in_either_order
+            a_released_tag_leads_to_the_other_games_alone
             a_page_ends_at_its_bytes
             an_alias_is_taken_once_until_it_is_released
             one_of_many_racers_gets_an_alias

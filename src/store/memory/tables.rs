@@ -98,6 +98,9 @@ impl Tables {
         let Game { id, kind, links, .. } = game;
         let is_new = |&tag: &Name| self.by_filter.insert((*kind, Filter::Tag(tag), key));
         links.tags.extend(effects.tags.into_iter().filter(is_new));
+        for tag in links.tags.extract_if(.., |tag| effects.released.contains(tag)) {
+            self.by_filter.remove(&(*kind, Filter::Tag(tag), key));
+        }
         for alias @ Alias { name, number, .. } in effects.aliases {
             self.aliases.insert(name, Aliased::Record { id: *id, key, number });
             links.aliases.push(alias);

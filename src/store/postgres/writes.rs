@@ -25,7 +25,10 @@ macro_rules! write_with_effects {
                 INSERT INTO records SELECT key, $2::bigint + place - 1, body
                 FROM made, unnest($3::bytea[]) WITH ORDINALITY AS record (body, place)
             ), tagged AS (
-                INSERT INTO tags SELECT unnest($4::bytea[]), key FROM made ON CONFLICT DO NOTHING
+                INSERT INTO tags SELECT tag, key FROM made, unnest($4::bytea[]) AS tag
+                WHERE tag <> ALL ($9::bytea[]) ON CONFLICT DO NOTHING
+            ), untagged AS (
+                DELETE FROM tags WHERE tag = ANY ($9) AND game = (SELECT key FROM made)
             ), aliased AS (
                 INSERT INTO aliases SELECT name, key, number, lasting
                 FROM made, unnest($5::bytea[], $6::bigint[], $7::bigint[]) AS alias (name, number, lasting)

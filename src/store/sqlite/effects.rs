@@ -30,6 +30,8 @@ pub fn write(db: &Connection, key: Key, effects: &Effects) -> Result<()> {
         add_alias(db, key, alias)?;
     }
     for name in released {
+        db.prepare_cached("DELETE FROM tags WHERE tag = ?1 AND game = ?2")?
+            .execute((name.0, key.0))?;
         db.prepare_cached("DELETE FROM aliases WHERE name = ?1 AND game = ?2")?
             .execute((name.0, key.0))?;
     }

@@ -39,6 +39,7 @@ pub struct Faulty {
     /// Changes the effects of every write. No store may do this: it is for planted bugs.
     pub spoil: Mutex<fn(&mut Effects)>,
     pub records_read: AtomicUsize,
+    pub games_listed: AtomicUsize,
 }
 
 fn injected() -> StoreError {
@@ -56,6 +57,7 @@ impl Faulty {
             loads: 0.into(),
             spoil: Mutex::new(|_| {}),
             records_read: 0.into(),
+            games_listed: 0.into(),
         })
     }
 
@@ -141,7 +143,9 @@ impl Store for Faulty {
     }
 
     async fn list(&self, listing: Listing) -> Result<Vec<Listed>, StoreError> {
-        self.connected()?.list(listing).await
+        let games = self.connected()?.list(listing).await?;
+        self.games_listed.fetch_add(games.len(), SeqCst);
+        Ok(games)
     }
 
     async fn due(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {

@@ -148,10 +148,10 @@ impl Game for Ladders {
     }
 
     fn tags(&self) -> Vec<Name> {
-        tags::of::<Self>(
-            &self.metadata.labels,
-            self.game.people().map(|player| player.user.as_str()),
-        )
+        let users = self.game.people().map(|player| player.user.as_str());
+        let mut tags = tags::of::<Self>(&self.metadata.labels, users);
+        tags.extend(self.room_tags(0, self.room()));
+        tags
     }
 
     fn scores(&self, time: Time) -> Vec<Score> {

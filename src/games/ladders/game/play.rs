@@ -16,8 +16,11 @@ impl Ladders {
     /// Applies an event and records it, with all that follows from it.
     fn happen(&mut self, event: &Event, out: &mut Outbox<Self>) -> Box<v1::GameEvent> {
         self.index(event, out);
+        let room = self.room();
         // A panic drops the half-changed game, where an error would put it back in its slot.
         self.game.apply(event).expect("a game can apply the event that it decided");
+        out.effects.tags.extend(self.room_tags(room, self.room()));
+        out.effects.released.extend(self.room_tags(self.room(), room));
         let shown = Box::new(show::event(event, &self.game.seed));
         let update = Update::new(&shown, out.record(&shown));
         out.updates.push(update);

@@ -7,6 +7,7 @@ use crate::games::ladders::codec::show;
 use crate::games::ladders::error::Error;
 use crate::games::ladders::rules::{self, NewPlayer, Player, Status};
 use crate::games::ladders::seating::{self, Party, Seated};
+use crate::store::Name;
 use crate::v1;
 
 impl Ladders {
@@ -65,6 +66,16 @@ impl Ladders {
             None if self.game.status == Status::Waiting => self.seat(party, now, out).map(Some),
             None => Err(Error::GameFull("the rematch has started without this player")),
         }
+    }
+
+    /// How many more players the game waits for.
+    pub(super) fn room(&self) -> usize {
+        if self.game.status == Status::Waiting { self.game.open_seats.into() } else { 0 }
+    }
+
+    /// The tags that a lobby of a pool has with `more` open seats, and not with `fewer`.
+    pub(super) fn room_tags(&self, fewer: usize, more: usize) -> impl Iterator<Item = Name> {
+        (fewer + 1..=more).filter_map(|players| seating::room_for(self.pool?, players))
     }
 
     fn seat_of(&self, player: &Player) -> v1::Seat {

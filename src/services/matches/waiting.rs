@@ -1,0 +1,128 @@
+//! The seats with which each guest waits in quick matches. Without a bound, one address could put
+//! absent players in every stranger's game.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use dashmap::DashMap;
+
+use super::seating::Games;
+use crate::common::budget::{Account, GuestId, Limit};
+use crate::common::ids::GameId;
+use crate::common::time::Time;
+use crate::engine::{self, Call};
+use crate::games::ladders::game::Ladders;
+use crate::games::ladders::rules::{PlayerId, Status};
+use crate::games::ladders::seating::Seated;
+
+const MAX_SEATS: usize = 64;
+const WAITING_SEATS: Limit = Limit {
+    name: "waiting_seats",
+    message: "one address or user may wait in quick matches with 64 seats at most",
+};
+const RESERVATIONS_BETWEEN_PRUNINGS: u32 = 4_096;
+
+/// No game tells it when a seat stops waiting, so it asks the games when a guest reaches the bound.
+pub struct WaitingSeats {
+    games: Games,
+    guests: DashMap<GuestId, Guest>,
+    reservations: AtomicU32,
+}
+
+#[derive(Default)]
+struct Guest {
+    /// Seats that are being taken this instant.
+    reserved: usize,
+    seats: Vec<Seat>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Seat {
+    game: GameId,
+    player: PlayerId,
+    /// Its lobby has timed out by then.
+    until: Time,
+}
+
+/// Leave to wait with some seats. They count only while it lasts, unless it is kept.
+pub struct Reservation {
+    waiting: Arc<WaitingSeats>,
+    guest: GuestId,
+    seats: usize,
+}
+
+impl WaitingSeats {
+    pub fn new(games: Games) -> Arc<Self> {
+        Arc::new(Self { games, guests: DashMap::new(), reservations: AtomicU32::new(1) })
+    }
+
+    pub async fn reserve(
+        self: &Arc<Self>,
+        guest: GuestId,
+        seats: usize,
+    ) -> Result<Reservation, engine::Error> {
+        let now = self.games.shared.clock.now();
+        if self.reservations.fetch_add(1, Relaxed).is_multiple_of(RESERVATIONS_BETWEEN_PRUNINGS) {
+            self.guests.retain(|_, guest| guest.count(now) > 0);
+        }
+        if !self.try_reserve(guest, seats, now) {
+            self.forget_those_done(guest).await;
+            if !self.try_reserve(guest, seats, now) {
+                return Err(engine::Error::LimitReached(&WAITING_SEATS));
+            }
+        }
+        Ok(Reservation { waiting: Arc::clone(self), guest, seats })
+    }
+
+    fn try_reserve(&self, guest: GuestId, seats: usize, now: Time) -> bool {
+        let mut guest = self.guests.entry(guest).or_default();
+        let fits = guest.count(now) + seats <= MAX_SEATS;
+        guest.reserved += if fits { seats } else { 0 };
+        fits
+    }
+
+    async fn forget_those_done(&self, guest: GuestId) {
+        let seats = self.guests.get(&guest).map(|guest| guest.seats.clone()).unwrap_or_default();
+        let mut done = Vec::new();
+        for party in seats.chunk_by(|a, b| a.game == b.game) {
+            let call = Call::admitted(party.first().map(|seat| seat.game), Account::Guest(guest));
+            let look = |lobby: &Ladders, _: &_| {
+                let is_done = |seat: &&Seat| {
+                    lobby.game.status != Status::Waiting
+                        || lobby.game.active_player(seat.player).is_none()
+                };
+                Vec::from_iter(party.iter().filter(is_done).copied())
+            };
+            match self.games.peek(&call, look).await {
+                Ok(seats) => done.extend(seats),
+                Err(engine::Error::GameNotFound | engine::Error::Corrupt(_)) => done.extend(party),
+                Err(_) => {}
+            }
+        }
+        self.guests.entry(guest).or_default().seats.retain(|seat| !done.contains(seat));
+    }
+}
+
+impl Guest {
+    fn count(&mut self, now: Time) -> usize {
+        self.seats.retain(|seat| seat.until > now);
+        self.reserved + self.seats.len()
+    }
+}
+
+impl Reservation {
+    pub fn keep(self, Seated { game, seats }: &Seated, until: Time) {
+        let players = seats.iter().filter_map(|seat| seat.player.as_ref());
+        let seats =
+            players.map(|player| Seat { game: *game, player: PlayerId(player.player_id), until });
+        self.waiting.guests.entry(self.guest).or_default().seats.extend(seats);
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        if let Some(mut guest) = self.waiting.guests.get_mut(&self.guest) {
+            guest.reserved -= self.seats;
+        }
+    }
+}
