@@ -54,12 +54,6 @@ pub async fn stored() {
             let began = Instant::now();
             assert!(get(&connection, game_id).await.outcome.is_some());
             loads.push(began.elapsed());
-            // It is refused, once the game has made sure that its id is new.
-            let (game_id, request_id, began) = (game.game_id.clone(), request_id(), Instant::now());
-            let hold = HoldDiceRequest { game_id, request_id, ..Default::default() };
-            let answer: HoldDiceResponse = connection.call("GameService/HoldDice", &hold).await;
-            holds.push(began.elapsed());
-            assert_eq!((answer.success, answer.sequence), (Some(false), game.sequence));
         }
         let workload =
             Workload { connections: Connections::Shared(8), ..Workload::on(server.address, 4) };

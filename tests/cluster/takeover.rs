@@ -181,3 +181,19 @@ async fn the_others_follow_a_server_to_its_new_certificate() {
         .await;
     assert!(!owner.end(Signal::TERM).await.1.contains("ERROR"));
 }
+
+#[tokio::test]
+async fn a_games_next_owner_knows_the_ids_from_before_its_checkpoint() {
+    let database = Postgres::new().await;
+    let mut cluster = Cluster::with([(); 2].map(|()| database.url()), &LONG_LEASE).await;
+    let (owner, other) = (cluster.at(0), cluster.at(1));
+    let id = owner.create(CreateGameRequest { rules: Some(rotation()), ..endless(&[1]) }).await;
+    let late = owner.try_roll(&id, 1, "late").await.unwrap();
+    for number in 0..1_005 {
+        owner.try_roll(&id, 1, &number.to_string()).await.unwrap();
+    }
+    cluster.end(0, Signal::KILL).await;
+    game_at(&other, &id).await;
+    assert_eq!(other.try_roll(&id, 1, "late").await.unwrap(), late);
+    assert_eq!(other.get(&id).await.rolls, 1_006);
+}
