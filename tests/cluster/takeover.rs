@@ -185,7 +185,7 @@ async fn the_others_follow_a_server_to_its_new_certificate() {
 #[tokio::test]
 async fn a_games_next_owner_knows_the_ids_from_before_its_checkpoint() {
     let database = Postgres::new().await;
-    let mut cluster = Cluster::with([(); 2].map(|()| database.url()), &LONG_LEASE).await;
+    let mut cluster = Cluster::with([(); 3].map(|()| database.url()), &LONG_LEASE).await;
     let (owner, other) = (cluster.at(0), cluster.at(1));
     let id = owner.create(CreateGameRequest { rules: Some(rotation()), ..endless(&[1]) }).await;
     let late = owner.try_roll(&id, 1, "late").await.unwrap();
