@@ -16,7 +16,7 @@ use super::growing::Growing;
 use super::json::{self, Schema};
 use super::list_limits::ListLimit;
 use super::request::{self, COMPRESSED, MAX_REQUEST_BYTES, PREFIX, message_length};
-use super::streaming;
+use super::{gzip, streaming};
 use crate::common::budget::{Account, Budget, Permit};
 use crate::engine::Error;
 
@@ -127,10 +127,7 @@ impl Form {
                 return Err(request::unnamed_compression());
             }
             let mut message = Growing::new(0, room, account)?;
-            // Clients leave an empty message as it is.
-            if framed.len() > PREFIX {
-                message.push_gzip(&framed[PREFIX..]).await?;
-            }
+            gzip::decompress(&framed[PREFIX..], |piece| message.push(piece)).await?;
             held = message.finish(0);
         }
         let Some(rpc) = self.json else { return Ok(held) };

@@ -1,18 +1,11 @@
 //! A message whose length shows only as it arrives or is decompressed. It takes its room as it grows.
 
-use std::io::{self, Write};
-
 use bytes::Bytes;
-use flate2::write::MultiGzDecoder;
-use tokio::task::yield_now;
 use tonic::Status;
 
 use super::request::{self, MAX_REQUEST_BYTES, PREFIX};
 use super::streaming;
 use crate::common::budget::{Account, Budget, Permit};
-
-/// Input can be made slow to decompress, so other tasks get a turn after this much of it.
-const GZIP_STEP_BYTES: usize = 4 << 10;
 
 pub struct Growing<'a> {
     framed: Vec<u8>,
@@ -45,35 +38,9 @@ impl<'a> Growing<'a> {
         Ok(())
     }
 
-    pub async fn push_gzip(&mut self, compressed: &[u8]) -> Result<(), Status> {
-        let failure = |error: io::Error| {
-            error.downcast().unwrap_or_else(|error| {
-                Status::invalid_argument(format!("the request's gzip is damaged: {error}"))
-            })
-        };
-        let mut decoder = MultiGzDecoder::new(self);
-        for (index, step) in compressed.chunks(GZIP_STEP_BYTES).enumerate() {
-            if index > 0 {
-                yield_now().await;
-            }
-            decoder.write_all(step).map_err(failure)?;
-        }
-        decoder.finish().map(drop).map_err(failure)
-    }
-
     /// The message behind a prefix with this flag, and its room.
     pub fn finish(mut self, flag: u8) -> (Bytes, Option<Permit>) {
         streaming::write_prefix(flag, &mut self.framed);
         (self.framed.into(), self.permit)
-    }
-}
-
-impl Write for Growing<'_> {
-    fn write(&mut self, more: &[u8]) -> io::Result<usize> {
-        self.push(more).map(|()| more.len()).map_err(io::Error::other)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

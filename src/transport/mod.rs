@@ -15,6 +15,7 @@ mod forward;
 mod gates;
 mod growing;
 mod guests;
+mod gzip;
 mod health;
 pub mod heartbeat;
 pub mod json;

@@ -1,5 +1,7 @@
 //! Compressed requests, in each protocol.
 
+use std::io::Write;
+
 use prost::Message;
 
 use crate::support::exchange::*;
@@ -68,6 +70,44 @@ async fn the_limit_holds_after_decompression_whatever_length_is_claimed() {
     let mut refusal =
         server.post("GameService/CreateGame", &headers, gzip(crowd.encode_to_vec())).await;
     assert!(refusal.json().await["message"].as_str().unwrap().starts_with("players: too many"));
+}
+
+/// Gzip that ends a block after each of `pieces`.
+fn flushed<'a>(pieces: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    pieces.for_each(|piece| encoder.write_all(piece).and_then(|()| encoder.flush()).unwrap());
+    encoder.finish().unwrap()
+}
+
+#[tokio::test]
+async fn gzip_of_many_blocks_or_members_that_hold_little_is_refused() {
+    let server = Harness::new().await;
+    let (small, json) = (gzip("{}"), format!("{{}}{}", " ".repeat(1 << 20)).into_bytes());
+    let (header, rest) = small.split_at(10);
+    let empty_blocks = |fours| [header, &[2, 8, 0x20, 0x80, 0].repeat(fours), rest].concat();
+    for body in [empty_blocks(10), flushed(json.chunks(4 << 10)), flushed(json[..20].chunks(1))] {
+        assert_eq!(server.post(LIST, &JSON_GZIP, body).await.status, 200);
+    }
+    let empty_members = [gzip("").repeat(1_000), small.clone()].concat();
+    for body in [empty_blocks(200_000), flushed(json[..1_000].chunks(3)), empty_members] {
+        let error = server.post(LIST, &JSON_GZIP, &body).await.json().await;
+        assert!(error.to_string().contains("gzip has too many blocks"), "{error}");
+        for call in [LIST, "GatewayService/Multiplex"] {
+            let mut refusal = server.post(call, &GRPC_GZIP, framed(1, &body)).await;
+            assert_eq!(refusal.grpc_code().await, Code::InvalidArgument);
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_largest_request_may_be_gzip_that_saves_nothing() {
+    use rand::{Rng, SeedableRng};
+    let (server, mut noise) = (Harness::new().await, vec![0; (4 << 20) - (16 << 10)]);
+    rand::rngs::StdRng::seed_from_u64(1).fill_bytes(&mut noise);
+    let mut unknown_field = Vec::new();
+    prost::encoding::bytes::encode(99, &noise, &mut unknown_field);
+    let mut listed = server.post(LIST, &GRPC_GZIP, framed(1, gzip(unknown_field))).await;
+    assert_eq!(listed.grpc_code().await, Code::Ok);
 }
 
 #[tokio::test]
