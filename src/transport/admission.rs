@@ -1,18 +1,26 @@
 //! The limit on connections. Nobody knows who is calling until a request comes, so a connection
-//! that finds no room gets a moment in which to show a key, or to check health.
+//! that finds no room gets a moment in which to show a key, or to check health. Before that,
+//! connections that have long been idle give way to it.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
 
+use slab::Slab;
+use tokio::sync::Notify;
 use tokio::task::AbortHandle;
+use tokio::time::Instant;
 
+use super::activity::{Activity, Phase};
 use crate::common::budget::{Account, Budget, Limit, Permit};
 use crate::common::lock::lock;
 use crate::common::metrics::Metrics;
 use crate::engine::Shared;
 
+/// A connection that has been idle for less may well be about to carry a request.
+pub const GIVE_WAY_AFTER: Duration = Duration::from_secs(20);
 const MAX_WAITING: usize = 256;
 const CONNECTIONS: Limit = Limit { name: "connections", message: "too many connections are open" };
 
@@ -21,8 +29,10 @@ pub struct Client {
     pub address: IpAddr,
     /// That of a caller at this address who shows no key.
     pub account: Account,
-    budget: Budget,
+    pub(super) activity: Arc<Activity>,
+    places: Arc<Places>,
     permit: Mutex<Option<Permit>>,
+    displaced: Notify,
     admitted: AtomicBool,
     trusted: AtomicBool,
 }
@@ -41,8 +51,8 @@ impl Client {
         }
         let mut permit = lock(&self.permit);
         *permit = Some(match *permit {
-            Some(_) => self.budget.overdraw(account, 1),
-            None => self.budget.take(account, 1)?,
+            Some(_) => self.places.budget.overdraw(account, 1),
+            None => self.places.take(account)?,
         });
         self.admitted.store(true, Relaxed);
         self.trusted.store(trusted, Relaxed);
@@ -53,15 +63,83 @@ impl Client {
     pub fn lend(&self, account: Account) -> Result<(), &'static Limit> {
         let mut permit = lock(&self.permit);
         if permit.as_ref().is_none_or(|permit| permit.account() != account) {
-            *permit = Some(self.budget.take(account, 1)?);
+            *permit = Some(self.places.take(account)?);
             self.admitted.store(true, Relaxed);
         }
         Ok(())
     }
+
+    /// Lets a newcomer have the place of this idle connection while `waiting` lasts. Gives whether
+    /// one has taken it.
+    pub(super) async fn offer_place(
+        self: &Arc<Self>,
+        idle_since: Instant,
+        waiting: impl Future,
+    ) -> bool {
+        struct Listed<'a>(&'a Places, usize);
+
+        impl Drop for Listed<'_> {
+            fn drop(&mut self) {
+                lock(&self.0.offers).remove(self.1);
+            }
+        }
+
+        let Some(account) = lock(&self.permit).as_ref().map(Permit::account) else { return true };
+        let offer = Offer { client: Arc::clone(self), account, idle_since };
+        let _listed = Listed(&self.places, lock(&self.places.offers).insert(offer));
+        tokio::select! {
+            biased;
+            () = self.displaced.notified() => true,
+            _ = waiting => false,
+        }
+    }
+
+    fn give_way(&self) {
+        self.admitted.store(false, Relaxed);
+        *lock(&self.permit) = None;
+        self.displaced.notify_one();
+    }
+}
+
+struct Places {
+    budget: Budget,
+    offers: Mutex<Slab<Offer>>,
+}
+
+/// The place of an idle connection.
+struct Offer {
+    client: Arc<Client>,
+    account: Account,
+    idle_since: Instant,
+}
+
+impl Places {
+    fn take(&self, account: Account) -> Result<Permit, &'static Limit> {
+        loop {
+            match self.budget.take(account, 1) {
+                Ok(permit) => return Ok(permit),
+                Err(limit) => self.next_to_give_way(account).ok_or(limit)?.give_way(),
+            }
+        }
+    }
+
+    /// Guests' connections go before trusted ones, the newcomer's own before others', and then the
+    /// longest idle. No guest gains by closing one that is within the trusted callers' reserve.
+    fn next_to_give_way(&self, newcomer: Account) -> Option<Arc<Client>> {
+        let is_trusted = |offer: &Offer| offer.account == Account::Trusted;
+        let trusted_too = newcomer == Account::Trusted || self.budget.is_past_reserve();
+        let stands = |Offer { client, idle_since, .. }: &Offer| {
+            client.is_admitted() && client.activity.phase() == Phase::Idle(*idle_since)
+        };
+        (lock(&self.offers).iter().map(|(_, offer)| offer))
+            .filter(|offer| (trusted_too || !is_trusted(offer)) && stands(offer))
+            .min_by_key(|offer| (is_trusted(offer), offer.account != newcomer, offer.idle_since))
+            .map(|offer| Arc::clone(&offer.client))
+    }
 }
 
 pub struct Admission {
-    budget: Budget,
+    places: Arc<Places>,
     /// The connections that found no room, oldest first, and the task of each.
     waiting: Mutex<Vec<(Weak<Client>, AbortHandle)>>,
     metrics: Arc<Metrics>,
@@ -70,7 +148,8 @@ pub struct Admission {
 impl Admission {
     pub fn new(shared: &Shared, max_connections: usize) -> Self {
         let budget = shared.budget(&CONNECTIONS, max_connections);
-        Self { budget, waiting: Mutex::default(), metrics: Arc::clone(&shared.metrics) }
+        let places = Arc::new(Places { budget, offers: Mutex::default() });
+        Self { places, waiting: Mutex::default(), metrics: Arc::clone(&shared.metrics) }
     }
 
     /// Lets a connection in, or lets it wait. `serve` starts its task.
@@ -83,8 +162,10 @@ impl Admission {
         let client = Arc::new(Client {
             address,
             account,
-            budget: self.budget.clone(),
+            activity: Arc::default(),
+            places: Arc::clone(&self.places),
             permit: Mutex::default(),
+            displaced: Notify::new(),
             admitted: false.into(),
             trusted: false.into(),
         });

@@ -2,6 +2,7 @@
 //!
 //! A service declares its RPCs with [`service!`], and the [`Api`] holds each call to that policy.
 
+mod activity;
 mod admission;
 mod api;
 mod api_keys;

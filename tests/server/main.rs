@@ -7,6 +7,7 @@ mod boards;
 mod browsers;
 mod buzzer;
 mod connect;
+mod connections;
 mod crashes;
 mod data_folder;
 mod deletion;

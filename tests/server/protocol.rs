@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use prost::Message;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::{Instant, timeout};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
 use crate::support::exchange::{GRPC, framed};
+use crate::support::frames::{self, Frames};
 use crate::support::*;
 use crate::with;
 
@@ -40,39 +40,13 @@ async fn a_deadline_ends_a_call_or_a_stream_and_one_that_was_still_waiting_has_n
     server.until_metric("watchers", 0).await;
 }
 
-fn frame(kind: u8, flags: u8, stream: u32, payload: &[u8]) -> Vec<u8> {
-    [&(payload.len() as u32).to_be_bytes()[1..], &[kind, flags], &stream.to_be_bytes(), payload]
-        .concat()
-}
-
 /// Sends calls and their cancellations all at once, as a server finds them after a stall, and
 /// then a ping. Gives whether the ping was answered before any GOAWAY.
 async fn survives_cancelled_calls(server: &Harness, count: u32) -> bool {
-    const HEADERS: u8 = 1;
-    const RESET: u8 = 3;
-    const SETTINGS: u8 = 4;
-    const PING: u8 = 6;
-    const GO_AWAY: u8 = 7;
-    let mut burst =
-        [&b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"[..], &frame(SETTINGS, 0, 0, &[])].concat();
-    for stream in (1..2 * count).step_by(2) {
-        // POST, http and /, from the static table.
-        burst.extend(frame(HEADERS, 4, stream, &[0x83, 0x86, 0x84]));
-        burst.extend(frame(RESET, 0, stream, &8_u32.to_be_bytes()));
-    }
-    burst.extend(frame(PING, 0, 0, &[0; 8]));
-    let (ours, mut pipe) = tokio::io::duplex(1 << 20);
-    server.server.accept(ours);
-    pipe.write_all(&burst).await.unwrap();
-    loop {
-        let mut head = [0; 9];
-        pipe.read_exact(&mut head).await.unwrap();
-        let length = u32::from_be_bytes([0, head[0], head[1], head[2]]);
-        pipe.read_exact(&mut vec![0; length as usize]).await.unwrap();
-        if [PING, GO_AWAY].contains(&head[3]) {
-            return head[3] == PING;
-        }
-    }
+    let cancelled = |stream| [frames::head(stream, "GameService/GetGame"), frames::cancel(stream)];
+    let mut connection = Frames::to(server);
+    connection.send((1..2 * count).step_by(2).flat_map(cancelled)).await;
+    connection.answers_a_ping().await
 }
 
 #[tokio::test]

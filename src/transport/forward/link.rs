@@ -1,14 +1,15 @@
 //! One HTTP/2 connection to another server, made when first needed and again when it breaks.
 
+use std::future::poll_fn;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use futures_util::FutureExt;
 use h2::SendStream;
 use h2::client::{ResponseFuture, SendRequest};
 use http::uri::Scheme;
 use http::{Request, Response, Uri};
-use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout};
@@ -25,6 +26,7 @@ use crate::common::tls::{self, Proof};
 use crate::common::unstoppable::Unstoppable;
 use crate::engine::Error;
 use crate::store::Peer;
+use crate::transport::connection::{Intake, Io, NO_FRAME_BUDGET, Socket};
 
 const CONNECT_WITHIN: Duration = Duration::from_secs(2);
 /// After a failure, calls are turned back for this long without another try.
@@ -43,6 +45,7 @@ pub struct Link {
     peer: Arc<Peer>,
     base: Uri,
     stopping: CancellationToken,
+    intake: Arc<Intake>,
     state: Mutex<State>,
 }
 
@@ -62,7 +65,7 @@ impl Link {
     /// The connection is cut when the peer is gone, or when `stopping` is cancelled.
     pub fn new(peer: Arc<Peer>, stopping: CancellationToken) -> Self {
         let base = peer.contact.url.parse().unwrap_or_default();
-        Self { peer, base, stopping, state: Mutex::default() }
+        Self { peer, base, stopping, intake: Arc::default(), state: Mutex::default() }
     }
 
     pub fn uri(&self, path: &str) -> Option<Uri> {
@@ -100,7 +103,7 @@ impl Link {
         };
         Ok(response.map(|body| match body.is_end_stream() {
             true => Body::empty(),
-            false => Body::new(Relay::new(body, self.stopping.clone())),
+            false => Body::new(Relay::new(self.intake.body(body, 0), self.stopping.clone())),
         }))
     }
 
@@ -110,9 +113,7 @@ impl Link {
             return None;
         }
         let usable = match &mut state.sender {
-            Some(sender) => {
-                std::future::poll_fn(|context| sender.poll_ready(context)).await.is_ok()
-            }
+            Some(sender) => poll_fn(|context| sender.poll_ready(context)).await.is_ok(),
             None => false,
         };
         if !usable {
@@ -153,18 +154,22 @@ impl Link {
         self.handshake(TlsConnector::from(Arc::new(config)).connect(name, socket).await?).await
     }
 
-    async fn handshake(
-        &self,
-        io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-    ) -> Result<SendRequest<Bytes>, Failure> {
+    async fn handshake(&self, io: impl Io) -> Result<SendRequest<Bytes>, Failure> {
+        let intake = Arc::clone(&self.intake);
         let (sender, mut connection) = h2::client::Builder::new()
             .initial_window_size(STREAM_WINDOW)
             .initial_connection_window_size(CONNECTION_WINDOW)
+            .data_frame_budget(NO_FRAME_BUDGET)
             .max_local_error_reset_streams(None)
             .enable_push(false)
-            .handshake(io)
+            .handshake(Socket { peeked: Bytes::new(), io, observer: Arc::clone(&intake) })
             .await?;
         let mut pings = connection.ping_pong().ok_or("the connection cannot be pinged")?;
+        let connection = poll_fn(move |context| {
+            let ended = connection.poll_unpin(context);
+            intake.resume();
+            ended
+        });
         let connection = task::spawn(connection).abort_handle();
         let answering = async move {
             while let Ok(Ok(_)) = timeout(PONG_WITHIN, pings.ping(h2::Ping::opaque())).await {

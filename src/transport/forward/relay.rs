@@ -5,11 +5,11 @@ use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use bytes::{Bytes, BytesMut};
-use h2::RecvStream;
 use http::HeaderMap;
 use http_body::Frame;
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
+use tonic::body::Body;
 
 use crate::engine::Error;
 use crate::transport::request::{PREFIX, message_length};
@@ -17,14 +17,14 @@ use crate::transport::status;
 
 pub struct Relay {
     /// `None` once the trailers have passed.
-    source: Option<RecvStream>,
+    source: Option<Body>,
     /// What has come of the next message.
     partial: BytesMut,
     stopping: CancellationToken,
 }
 
 impl Relay {
-    pub fn new(source: RecvStream, stopping: CancellationToken) -> Self {
+    pub fn new(source: Body, stopping: CancellationToken) -> Self {
         Self { source: Some(source), partial: BytesMut::new(), stopping }
     }
 
@@ -63,9 +63,9 @@ impl http_body::Body for Relay {
     ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
         let relay = self.get_mut();
         while let Some(source) = &mut relay.source {
-            let trailers = match ready!(source.poll_data(context)) {
+            let frame = ready!(Pin::new(source).poll_frame(context)).and_then(Result::ok);
+            let trailers = match frame.map(Frame::into_data) {
                 Some(Ok(data)) => {
-                    source.flow_control().release_capacity(data.len()).ok();
                     // Copied, since a slice would pin the whole of the connection's read buffer.
                     relay.partial.extend_from_slice(&data);
                     match whole(&relay.partial) {
@@ -79,8 +79,8 @@ impl http_body::Body for Relay {
                         }
                     }
                 }
-                Some(Err(_)) => None,
-                None => ready!(source.poll_trailers(context)).ok().flatten(),
+                Some(Err(last)) => last.into_trailers().ok(),
+                None => None,
             };
             return Poll::Ready(Some(relay.end(trailers)));
         }

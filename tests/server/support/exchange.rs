@@ -3,11 +3,15 @@
 use std::io::Write;
 
 use bytes::Bytes;
+use h2::SendStream;
+use h2::client::{ResponseFuture, SendRequest};
 use http::HeaderMap;
+use prost::Message;
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use super::{Code, Status};
+use super::{Call, Code, MultiplexRequest, MultiplexResponse, Status, answer, call};
+use crate::with;
 
 pub const JSON: (&str, &str) = ("content-type", "application/json");
 pub const JSON_STREAM: (&str, &str) = ("content-type", "application/connect+json");
@@ -20,6 +24,26 @@ pub struct Exchange {
     unread: Vec<u8>,
 }
 
+pub async fn connect(
+    io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+) -> SendRequest<Bytes> {
+    let (sender, connection) = h2::client::handshake(io).await.unwrap();
+    tokio::spawn(connection);
+    sender
+}
+
+async fn begin(
+    connection: &mut SendRequest<Bytes>,
+    call: &str,
+    headers: &[(&str, &str)],
+) -> (ResponseFuture, SendStream<Bytes>) {
+    let package = if call.contains('.') { "" } else { "snakepit.v1." };
+    let head = http::Request::post(format!("http://localhost/{package}{call}"));
+    let head = headers.iter().fold(head, |head, &(name, value)| head.header(name, value));
+    std::future::poll_fn(|context| connection.poll_ready(context)).await.unwrap();
+    connection.send_request(head.body(()).unwrap(), false).unwrap()
+}
+
 impl Exchange {
     /// Posts `body` to `call`, such as `GameService/GetGame`, and waits for the response's headers.
     pub async fn post(
@@ -28,15 +52,46 @@ impl Exchange {
         headers: &[(&str, &str)],
         body: impl AsRef<[u8]>,
     ) -> Self {
-        let (mut sender, connection) = h2::client::handshake(io).await.unwrap();
-        tokio::spawn(connection);
-        let package = if call.contains('.') { "" } else { "snakepit.v1." };
-        let head = http::Request::post(format!("http://localhost/{package}{call}"));
-        let head = headers.iter().fold(head, |head, &(name, value)| head.header(name, value));
-        let (response, mut request) = sender.send_request(head.body(()).unwrap(), false).unwrap();
+        Self::post_on(&mut connect(io).await, call, headers, body).await
+    }
+
+    pub async fn post_on(
+        connection: &mut SendRequest<Bytes>,
+        call: &str,
+        headers: &[(&str, &str)],
+        body: impl AsRef<[u8]>,
+    ) -> Self {
+        let (response, mut request) = begin(connection, call, headers).await;
         request.send_data(Bytes::copy_from_slice(body.as_ref()), true).unwrap();
+        Self::of(response).await
+    }
+
+    /// Opens `Multiplex`, and writes each call in a message and a frame of its own. Tags count from 0.
+    pub async fn multiplex(
+        connection: &mut SendRequest<Bytes>,
+        calls: impl Iterator<Item = call::Request>,
+    ) -> (SendStream<Bytes>, Self) {
+        let (response, mut requests) = begin(connection, "GatewayService/Multiplex", &[GRPC]).await;
+        for (tag, request) in (0..).zip(calls) {
+            let calls = vec![with!(Call { tag, request: Some(request) })];
+            let message = with!(MultiplexRequest { calls }).encode_to_vec();
+            requests.send_data(framed(0, message).into(), false).unwrap();
+        }
+        (requests, Self::of(response).await)
+    }
+
+    async fn of(response: ResponseFuture) -> Self {
         let (head, body) = response.await.unwrap().into_parts();
         Self { status: head.status.as_u16(), headers: head.headers, body, unread: Vec::new() }
+    }
+
+    /// At least `count` more answers of `Multiplex`, in order of arrival.
+    pub async fn answers(&mut self, count: usize) -> Vec<(u64, answer::Response)> {
+        let mut all = MultiplexResponse::default();
+        while all.answers.len() < count {
+            all.merge(&self.message().await.unwrap().1[..]).unwrap();
+        }
+        all.answers.into_iter().map(|answer| (answer.tag, answer.response.unwrap())).collect()
     }
 
     async fn receive(&mut self) -> Option<()> {

@@ -6,6 +6,7 @@ mod client;
 mod confined;
 pub mod exchange;
 mod faulty;
+pub mod frames;
 mod gateway;
 mod harness;
 pub mod load;
