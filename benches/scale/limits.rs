@@ -8,17 +8,20 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 use serde_json::json;
 use snakepit::v1::*;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 use tonic::{Code, Status};
 
 use crate::common::client::{Answers, Connection, frame};
 use crate::common::is_brief;
-use crate::common::process::{Process, data_folder};
+use crate::common::process::{Process, cpu, data_folder};
 use crate::common::table::Table;
 use crate::size;
 
 const CREATE: &str = "GameService/CreateGame";
 const WATCH: &str = "GameService/WatchGame";
+const MULTIPLEX: &str = "GatewayService/Multiplex";
 
 /// A code, and some words of the message, which tell one limit from another.
 type Refusal = (Code, &'static str);
@@ -92,7 +95,7 @@ fn overloads() -> [Overload; 10] {
         Overload {
             name: "multiplexed calls whose answers are never read",
             brief_flags: &["--max-streams", "20"],
-            method: "GatewayService/Multiplex",
+            method: MULTIPLEX,
             request: Request::Fixed(ticks_of_unknown_games),
             connections: size(100, 2),
             calls: size(130, 15),
@@ -253,7 +256,65 @@ impl Overload {
     }
 }
 
+/// A guest opens watches of the largest game on a few streams, and reads none. They wait for it, so
+/// no refusal shows.
+async fn unread_multiplexed_watches() {
+    let data = data_folder();
+    let server = Process::snakepit_with("sqlite", data.path(), &["--guests"]);
+    let connection = Connection::with_window(server.address, 1_024).await.expect("a connection");
+    let CreateGameResponse { game_id, .. } = connection.call(CREATE, &largest_game()).await;
+    let (mut unread, watches) = (Vec::new(), size(1_000, 10) as u64);
+    for after_sequence in [None, None, Some(0), Some(0)] {
+        let watch =
+            WatchGameRequest { game_id: game_id.clone(), after_sequence, heartbeats: false };
+        let request = Some(call::Request::WatchGame(watch));
+        let calls = (0..watches).map(|tag| Call { tag, token: None, request: request.clone() });
+        let request = frame(&MultiplexRequest { calls: calls.collect(), heartbeats: false });
+        let answers = connection.try_open(MULTIPLEX, request).await.expect("a stream");
+        unread.push(answers.begun().await.expect("an answer"));
+    }
+    tokio::time::sleep(Duration::from_millis(size(5_000, 0) as u64)).await;
+    let report = json!({
+        "case": "limits",
+        "flood": "multiplexed watches of the largest game that are never read",
+        "calls": unread.len() as u64 * watches,
+        "peak_rss_mb": (server.memory("VmHWM") / 1024.0).round(),
+    });
+    println!("{report}");
+}
+
+/// Requests of a megabyte of deflate's shortest blocks, which take time and give nothing.
+async fn empty_gzip_blocks() {
+    let data = data_folder();
+    let server = Process::snakepit("sqlite", data.path());
+    let header = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0];
+    let body = [&header[..], &[2, 8, 0x20, 0x80, 0].repeat(200_000)].concat();
+    let head = format!(
+        "POST /snakepit.v1.{CREATE} HTTP/1.1\r\nhost: localhost\r\nconnection: close\r\n\
+         content-type: application/proto\r\ncontent-encoding: gzip\r\ncontent-length: {}\r\n\r\n",
+        body.len()
+    );
+    let (request, calls) = ([head.as_bytes(), &body].concat(), size(200, 2));
+    let before = cpu(server.pid());
+    for _ in 0..calls {
+        let mut socket = TcpStream::connect(server.address).await.expect("a connection");
+        socket.write_all(&request).await.expect("a request");
+        let mut response = String::new();
+        socket.read_to_string(&mut response).await.expect("a response");
+        assert!(response.contains("too many blocks"), "{response}");
+    }
+    let report = json!({
+        "case": "limits",
+        "flood": "1 MB of empty gzip blocks",
+        "calls": calls,
+        "cpu_ms_each": (cpu(server.pid()) - before).as_millis() as f64 / calls as f64,
+    });
+    println!("{report}");
+}
+
 pub async fn overload_each() {
+    unread_multiplexed_watches().await;
+    empty_gzip_blocks().await;
     for overload in overloads() {
         let data = data_folder();
         let flags = if is_brief() { overload.brief_flags } else { &[] };

@@ -22,7 +22,7 @@ use super::policy::Admitted;
 use super::response::{ResponseBody, until_sent};
 use super::tally::{Meter, Tally};
 use super::{
-    Authenticator, Method, Principal, Readiness, Route, Scope, Service, deadline, health,
+    Authenticator, Method, Principal, Readiness, Route, Scope, Service, Staging, deadline, health,
     reflection, request, status,
 };
 use crate::common::budget::{Account, Budget, Limit, Permit};
@@ -45,6 +45,7 @@ pub struct Api {
     services: Vec<(Service, Vec<Arc<Meter>>)>,
     pub(super) gates: Arc<Gates>,
     pub readiness: Readiness,
+    staging: Staging,
     health_checks: Budget,
     browser_requests: Budget,
 }
@@ -67,15 +68,17 @@ impl Api {
             let meters = service.methods.iter().map(meter).collect();
             (service, meters)
         };
+        let gates = Arc::new(Gates::new(shared, authenticator, limits, stopping));
         Ok(Self {
             services: services.into_iter().map(metered).collect(),
             readiness,
+            staging: Staging::plain(gates.large_answers.clone()),
             health_checks: shared.budget(&HEALTH_CHECKS, MAX_HEALTH_CHECKS),
             browser_requests: shared.budget(
                 &BROWSER_REQUESTS,
                 limits.calls.saturating_add(limits.streams).saturating_add(MAX_PAGE_REQUESTS),
             ),
-            gates: Arc::new(Gates::new(shared, authenticator, limits, stopping)),
+            gates,
         })
     }
 
@@ -106,7 +109,8 @@ impl Api {
         let answered = match &place {
             &Err(limit) => Err(Error::from(limit).into()),
             Ok(place) => {
-                let admitted = Admitted { principal, place: place.clone() };
+                let admitted =
+                    Admitted { principal, place: place.clone(), staging: self.staging.clone() };
                 let dispatching = pin!(self.dispatch(service, method, admitted, request, form));
                 match deadline {
                     None => dispatching.await,

@@ -4,7 +4,7 @@ use prost::Message;
 use tonic::{Request, Status};
 
 use super::place::Place;
-use super::{Permission, Principal, Role};
+use super::{Permission, Principal, Role, Staging};
 use crate::common::ids::GameId;
 use crate::common::violations::Violations;
 use crate::engine::{
@@ -27,6 +27,7 @@ pub struct Access {
     principal: Principal,
     permission: Permission,
     pub place: Place,
+    pub staging: Staging,
 }
 
 impl Authorizer for Access {
@@ -40,6 +41,7 @@ impl Authorizer for Access {
 pub struct Admitted {
     pub principal: Principal,
     pub place: Place,
+    pub staging: Staging,
 }
 
 pub fn open<R>(mut request: Request<R>) -> Result<(Admitted, R), Status> {
@@ -61,7 +63,7 @@ pub fn creation(
 
 /// With a `request_id`, `fields` has had both ids taken out.
 pub fn call<R: Message>(
-    Admitted { principal, place }: Admitted,
+    Admitted { principal, place, staging }: Admitted,
     (game_id, request_id): (&str, &str),
     rpc: &str,
     fields: &R,
@@ -72,7 +74,7 @@ pub fn call<R: Message>(
     let key = IdempotencyKey::new(request_id, rpc, fields, &mut violations);
     Box::new(engine::Call {
         game: GameId::parse(game_id),
-        authorizer: Access { principal, permission, place },
+        authorizer: Access { principal, permission, place, staging },
         key: scoped(key, &sender, matches!(permission, Permission::Join)),
         sender,
         violations,

@@ -76,10 +76,7 @@ impl ResponseBody {
         let room = match bytes.len() {
             ..=LARGE_BYTES => return Ok(until_sent(bytes, self.place.clone())),
             length if self.owed => self.large_answers.overdraw(self.account, length),
-            length => self.large_answers.take(self.account, length).map_err(|limit| {
-                self.tally.refused(limit, self.address);
-                Error::from(limit)
-            })?,
+            length => self.large_answers.take(self.account, length).map_err(Error::from)?,
         };
         Ok(until_sent(bytes, (self.place.clone(), room)))
     }
@@ -94,6 +91,9 @@ impl http_body::Body for ResponseBody {
         context: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
         let Some(frame) = ready!(self.poll_next(context)) else { return Poll::Ready(None) };
+        if let Some(Error::LimitReached(limit)) = frame.as_ref().err().and_then(status::cause_of) {
+            self.tally.refused(limit, self.address);
+        }
         let frame = frame.or_else(status::trailers)?;
         if let Some(trailers) = frame.trailers_ref() {
             self.tally.see(trailers);

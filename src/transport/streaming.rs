@@ -104,7 +104,11 @@ impl http_body::Body for Framed {
         match &self.messages {
             _ if !batch.is_empty() => Poll::Ready(Some(Ok(Frame::data(batch.into())))),
             Some(_) => Poll::Pending,
-            None => Poll::Ready(self.end.take().map(status::trailers)),
+            // An error keeps its cause until the call's metrics have seen it.
+            None => Poll::Ready(self.end.take().map(|end| match end.code() {
+                Code::Ok => status::trailers(end),
+                _ => Err(end),
+            })),
         }
     }
 

@@ -7,7 +7,8 @@ use crate::postgres::Postgres;
 use crate::rig::{Cluster, game_at};
 use crate::support::answer::Response;
 use crate::support::call::Request;
-use crate::support::calls::{brief, heard, hold, roll, watch};
+use crate::support::calls::{brief, crowded, heard, hold, roll, snapshot, watch, with_token};
+use crate::support::exchange::{self, Exchange};
 use crate::support::*;
 use crate::with;
 
@@ -73,6 +74,72 @@ async fn the_owner_judges_each_calls_token_or_the_streams_key() {
     let mut stranger = cluster.at(1).gateway().await.unwrap();
     stranger.send([(1, roll(id, 1))]);
     assert_eq!(heard(&mut stranger, 1).await, ["1 Unauthenticated CredentialsNeeded"]);
+}
+
+#[tokio::test]
+async fn a_watch_ends_when_either_server_withdraws_the_key_in_its_token() {
+    let database = Postgres::new().await;
+    let keys = [(); 2].map(|()| tempfile::NamedTempFile::new().unwrap());
+    let mut servers = Vec::new();
+    for file in &keys {
+        std::fs::write(file, "first\nsecond\nkept").unwrap();
+        let flags = ["--listen", "127.0.0.1:0", "--store", &database.url(), "--api-key-file"];
+        servers.push(Process::start(|command| command.args(flags).arg(file.path())).await);
+    }
+    let owner = servers[0].client().bearing("kept");
+    let (id, mut gateway) =
+        (owner.create(seeded(&[1])).await, servers[1].client().gateway().await.unwrap());
+    let watches = (1..).zip(["first", "second", "kept"]);
+    gateway.send_calls(watches.map(|(tag, key)| with_token(tag, key, watch(&id, 0))).collect());
+    assert_eq!(heard(&mut gateway, 3).await, ["1 saw 1", "2 saw 1", "3 saw 1"]);
+    for (file, left, tag) in [(&keys[0], "second\nkept", 1), (&keys[1], "first\nkept", 2)] {
+        std::fs::write(file, left).unwrap();
+        let ended = format!("{tag} Unauthenticated CredentialsNeeded");
+        assert_eq!(heard(&mut gateway, 1).await, [ended]);
+    }
+    owner.cancel(&id).await.unwrap();
+    gateway.close();
+    assert_eq!(heard(&mut gateway, 2).await, ["3 saw 2", "3 done"]);
+    assert_eq!(gateway.try_next().await.unwrap(), None);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn one_call_messages_are_all_answered_however_many_wait() {
+    let database = Postgres::new().await;
+    let cluster = Cluster::on(&database).await;
+    let id = cluster.at(0).create(seeded(&[1])).await;
+    let socket = tokio::net::TcpStream::connect(&cluster.server(1).url["http://".len()..]).await;
+    let mut connection = exchange::connect(socket.unwrap()).await;
+    let (_requests, mut gateway) =
+        Exchange::multiplex(&mut connection, (0..15_000).map(|_| hold(&id, 1))).await;
+    let answers = gateway.answers(15_000).await;
+    assert!(answers.iter().map(|(tag, _)| *tag).eq(0..15_000));
+    assert!(answers.iter().all(|(_, answer)| matches!(answer, Response::HoldDice(_))));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_guests_large_snapshots_wait_at_the_owner_within_its_share() {
+    let database = Postgres::new().await;
+    let cluster = Cluster::with([(); 3].map(|()| database.url()), &["--guests"]).await;
+    let id = cluster.at(0).create(crowded()).await;
+    // 28 MB, of which a guest has room for 24.
+    let mut read = cluster.at(1).gateway().await.unwrap();
+    read.send((0..400).map(|tag| (tag, snapshot(&id))));
+    let answers = read.take(400).await;
+    assert!(answers.iter().all(|(_, answer)| matches!(answer, Response::WatchGame(_))));
+
+    let narrow = endpoint(&cluster, 1).initial_stream_window_size(256);
+    let (narrow, mut unread) = (Client::over(narrow.connect_lazy()), Vec::new());
+    for _ in 0..16 {
+        let gateway = narrow.gateway().await.unwrap();
+        gateway.send((0..40).map(|tag| (tag, snapshot(&id))));
+        unread.push(gateway);
+    }
+    let owner = cluster.at(0);
+    let refusal = eventually("the share is taken", || async { owner.try_get(&id).await.err() });
+    limited(Err::<(), _>(refusal.await), "large answers");
+    drop(unread);
+    eventually("it is given back", || async { owner.try_get(&id).await.ok() }).await;
 }
 
 #[tokio::test]

@@ -6,7 +6,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use crate::support::answer::Response;
 use crate::support::call::Request;
-use crate::support::calls::{brief, heard, hold, roll, watch};
+use crate::support::calls::{brief, heard, hold, roll, watch, with_token};
 use crate::support::*;
 use crate::with;
 
@@ -124,6 +124,35 @@ async fn a_call_has_its_own_token_or_the_streams_and_never_both() {
     let mut stranger = server.gateway().await.unwrap();
     stranger.send([(1, roll(id, 1))]);
     assert_eq!(heard(&mut stranger, 1).await, ["1 Unauthenticated CredentialsNeeded"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_watch_ends_with_the_key_in_its_token_even_before_it_has_opened() {
+    let keys = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&keys, "old\nkept").unwrap();
+    let server =
+        Harness::paused_with(|config| config.api_key_file = Some(keys.path().into())).await;
+    let (kept, mut gateway) = (server.bearing("kept"), server.gateway().await.unwrap());
+    let id = kept.create(seeded(&[1])).await;
+    gateway.send_calls(vec![
+        with_token(1, "old", watch(&id, 0)),
+        with_token(2, "old", watch(&id, 1)),
+        with_token(3, "", Request::Unwatch(2)),
+        with_token(2, "kept", watch(&id, 0)),
+    ]);
+    assert_eq!(heard(&mut gateway, 4).await, ["1 saw 1", "2 done", "2 saw 1", "3 done"]);
+    let (gate, _) = server.store.gate_next_write();
+    gateway
+        .send_calls(vec![with_token(4, "kept", hold(&id, 1)), with_token(5, "old", watch(&id, 0))]);
+    assert!(is_quiet(&mut gateway).await);
+
+    std::fs::write(&keys, "kept").unwrap();
+    let ended = [1, 5].map(|tag| format!("{tag} Unauthenticated CredentialsNeeded"));
+    assert_eq!(timeout(Duration::from_secs(5), heard(&mut gateway, 2)).await.unwrap(), ended);
+    gate.add_permits(1);
+    assert_eq!(heard(&mut gateway, 2).await, ["2 saw 2", "4 made 2"]);
+    assert!(is_quiet(&mut gateway).await);
+    assert_eq!(server.metric("watchers"), 1.0);
 }
 
 #[tokio::test(start_paused = true)]

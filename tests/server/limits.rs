@@ -8,6 +8,7 @@ use snakepit::internals::common::budget::Account;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::{Instant, sleep};
 
+use crate::support::calls::crowded;
 use crate::support::*;
 use crate::with;
 
@@ -162,10 +163,6 @@ async fn long_computations_are_bounded() {
     assert_eq!(server.tick(&id, 1, Direction::Up).await.unwrap().tick, 1);
 }
 
-fn very_large_game() -> CreateGameRequest {
-    with!(CreateGameRequest { players: vec![with!(NewPlayer { name: "🐍".repeat(64) }); 256] })
-}
-
 /// Watchers who read nothing, until there is no room for another's snapshot.
 async fn use_up_large_answers(server: &Harness, slow: &Client, id: &str) -> Vec<Watcher> {
     let size = server.get(id).await.encoded_len();
@@ -181,7 +178,7 @@ async fn use_up_large_answers(server: &Harness, slow: &Client, id: &str) -> Vec<
 #[tokio::test]
 async fn watchers_of_a_very_large_game_are_bounded_by_what_they_have_not_read() {
     let server = Harness::new().await;
-    let id = server.create(very_large_game()).await;
+    let id = server.create(crowded()).await;
     let mut watchers = use_up_large_answers(&server, &server.connect_narrowly(1), &id).await;
     server.turn(&id, 1).await;
     limited(server.try_get(&id).await, "large answers");
@@ -204,14 +201,14 @@ async fn a_change_is_refused_before_it_is_made_or_not_at_all() {
     let settings =
         with!(SnakeSettings { rows: 100, columns: 100, start, obstacles, manual_clock: true });
     let snake = server.running_snake(settings).await;
-    let (id, slow) = (server.create(very_large_game()).await, server.connect_narrowly(1));
+    let (id, slow) = (server.create(crowded()).await, server.connect_narrowly(1));
     let _watchers = use_up_large_answers(&server, &slow, &id).await;
 
     // What little room is left is less than this answer, which stays unread.
     let larger = CreateGameRequest {
         board_size: 100,
         cell_capacities: (1..9_000).map(|cell| (cell, 2)).collect(),
-        ..very_large_game()
+        ..crowded()
     };
     let framed =
         [&[0][..], &(larger.encoded_len() as u32).to_be_bytes(), &larger.encode_to_vec()].concat();
@@ -221,7 +218,7 @@ async fn a_change_is_refused_before_it_is_made_or_not_at_all() {
     let unread = tower::ServiceExt::oneshot(slow.channel.clone(), request.unwrap()).await.unwrap();
 
     let writes = *server.store.writes_begun.borrow();
-    limited(server.games().create_game(very_large_game()).await, "large answers");
+    limited(server.games().create_game(crowded()).await, "large answers");
     limited(server.tick(&snake, 1, Direction::Right).await, "large answers");
     limited(server.pause_snake(&snake).await, "large answers");
     limited(server.end_snake(&snake).await, "large answers");

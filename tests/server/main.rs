@@ -44,6 +44,7 @@ mod support;
 mod surroundings;
 mod timeouts;
 mod timers;
+mod unread_watches;
 mod upgrade;
 mod users;
 mod versions;

@@ -4,15 +4,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_stream::try_stream;
+use bytes::Bytes;
 use futures_util::StreamExt;
 use prost::Message;
 
 use super::error::Error;
 use super::game::{Ladders, Update};
 use super::rules::Status;
-use crate::engine::{Next, Registry};
+use crate::common::task;
+use crate::engine::{self, Cursor, Next, Registry};
 use crate::transport::heartbeat::{Heartbeat, QUIET};
-use crate::transport::{Call, Responses};
+use crate::transport::{Call, Responses, Slot, Staged};
 use crate::v1::{self, watch_game_response};
 
 /// How much a watcher who is behind holds at once.
@@ -26,13 +28,15 @@ pub async fn watch(
     after: Option<u32>,
     heartbeats: bool,
 ) -> Result<Responses<v1::WatchGameResponse>, Error> {
+    let (staging, account) = (call.authorizer.staging.clone(), call.sender.account);
+    let slot = if after.is_none() { Some(staging.slot(account).await) } else { None };
     let following = games.follow(call, |ladders, newest| {
         if after.is_some_and(|after| after > newest) {
             return Err(Error::SequenceAhead { newest });
         }
         let nothing_to_come =
             ladders.game.status == Status::Over && after.is_none_or(|after| after == newest);
-        Ok((after.is_none().then(|| snapshot(ladders)), nothing_to_come))
+        Ok((slot.map(|slot| snapshot(ladders, slot)), nothing_to_come))
     });
     let ((snapshot, mut over), mut cursor) = following.await?;
     let starts_quiet = after.map(u64::from) == Some(cursor.position);
@@ -40,7 +44,9 @@ pub async fn watch(
 
     let responses = try_stream! {
         if let Some(snapshot) = snapshot {
-            yield snapshot.into();
+            for response in snapshot? {
+                yield response;
+            }
         }
         while !over {
             match cursor.advance().await? {
@@ -49,11 +55,8 @@ pub async fn watch(
                     yield update.response;
                 }
                 Next::Behind { newest } => {
-                    let [read, newest] = [cursor.position, newest].map(|n| u32::try_from(n).unwrap_or(u32::MAX));
-                    let page = games.facts(&cursor, read, PAGE.min(newest - read), PAGE_BYTES);
-                    // An event is large, so no waiting watcher holds room for one.
-                    let page = page.await?.map(|event| event.map(|it| Update::new(&it, &it.encode_to_vec())));
-                    for update in page {
+                    let slot = Box::pin(staging.slot(account)).await;
+                    for update in Box::pin(page(&games, &cursor, newest, slot)).await? {
                         let update = update?;
                         cursor.position += 1;
                         over = update.is_last;
@@ -70,7 +73,28 @@ pub async fn watch(
     Ok(Heartbeat::first_after(if starts_quiet { Duration::ZERO } else { QUIET }).among(responses))
 }
 
-fn snapshot(ladders: &Ladders) -> Vec<u8> {
+fn snapshot(ladders: &Ladders, slot: Slot) -> Result<Staged<Bytes>, engine::Error> {
     let update = Some(watch_game_response::Update::Snapshot(ladders.snapshot()));
-    v1::WatchGameResponse { update }.encode_to_vec()
+    let response = v1::WatchGameResponse { update }.encode_to_vec();
+    let bytes = response.len();
+    slot.fill(vec![response.into()], bytes)
+}
+
+/// The next few events after `cursor`, from the store. A damaged one spoils none before it.
+async fn page(
+    games: &Arc<Registry<Ladders>>,
+    cursor: &Cursor<Ladders>,
+    newest: u64,
+    slot: Slot,
+) -> Result<Staged<Result<Update, engine::Error>>, engine::Error> {
+    let [read, newest] = [cursor.position, newest].map(|n| u32::try_from(n).unwrap_or(u32::MAX));
+    let events = games.facts(cursor, read, PAGE.min(newest - read), PAGE_BYTES);
+    // The stream may be left at this await, and the page must take its room all the same.
+    let staged = task::apart(async move {
+        let encode = |event: v1::GameEvent| Update::new(&event, &event.encode_to_vec());
+        let updates = Vec::from_iter(events.await?.map(|event| event.map(encode)));
+        let bytes = updates.iter().flatten().map(|update| update.response.len()).sum();
+        slot.fill(updates, bytes)
+    });
+    staged.await?
 }

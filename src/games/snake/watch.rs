@@ -3,14 +3,17 @@
 use std::sync::Arc;
 
 use async_stream::try_stream;
+use bytes::Bytes;
 use futures_util::StreamExt;
+use prost::Message;
 
 use super::codec::show;
 use super::error::Error;
 use super::game::{Snake, Update};
+use super::rules::Settings;
 use crate::engine::{self, Next, Registry};
 use crate::transport::heartbeat::{Heartbeat, QUIET};
-use crate::transport::{Call, Responses};
+use crate::transport::{Call, Responses, Slot, Staged};
 use crate::v1::{self, watch_snake_game_response as response};
 
 pub async fn watch(
@@ -18,31 +21,54 @@ pub async fn watch(
     call: Call,
     heartbeats: bool,
 ) -> Result<Responses<v1::WatchSnakeGameResponse>, Error> {
-    let snapshot = |snake: &Snake| Update::Snapshot(snake.snapshot().into());
-    let following = games
-        .follow(call, |snake, _| Ok((Arc::clone(snake.game.world.settings()), snapshot(snake))));
-    let ((settings, mut update), mut cursor) = following.await?;
+    let (staging, account) = (call.authorizer.staging.clone(), call.sender.account);
+    let slot = staging.slot(account).await;
+    let following = games.follow(call, |snake, _| {
+        Ok((Arc::clone(snake.game.world.settings()), snapshot(snake, slot)))
+    });
+    let ((settings, first), mut cursor) = following.await?;
 
-    let updates = try_stream! {
-        loop {
-            let over = matches!(&update, Update::Snapshot(game) if game.status() == v1::SnakeStatus::Over);
-            yield update;
-            if over {
-                break;
-            }
-            update = match cursor.advance().await? {
-                Next::Update(update) => update,
-                Next::Behind { .. } => Box::pin(games.skip_ahead(&mut cursor, snapshot)).await?,
+    let responses = try_stream! {
+        let (mut staged, mut over) = (Some(first?), false);
+        while !over {
+            let update = match staged.take().and_then(|mut staged| staged.next()) {
+                Some(snapshot) => snapshot,
+                None => match cursor.advance().await? {
+                    Next::Update(update) => encode(&settings, update),
+                    Next::Behind { .. } => {
+                        let slot = Box::pin(staging.slot(account)).await;
+                        let look = |snake: &Snake| snapshot(snake, slot);
+                        staged = Some(Box::pin(games.skip_ahead(&mut cursor, look)).await??);
+                        continue;
+                    }
+                },
             };
+            over = update.is_last;
+            yield update.response;
         }
     };
-    let responses = updates.map(move |update: Result<_, engine::Error>| {
-        let update = match update? {
-            Update::Step(step) => response::Update::Step(show::step(&settings, &step)),
-            Update::Snapshot(game) => response::Update::Snapshot(Arc::unwrap_or_clone(game)),
-        };
-        Ok(v1::WatchSnakeGameResponse { update: Some(update) })
-    });
-    let responses = Responses::new(responses);
+    let responses = Responses::encoded(responses.boxed());
     Ok(if heartbeats { Heartbeat::first_after(QUIET).among(responses) } else { responses })
+}
+
+struct Encoded {
+    /// A `WatchSnakeGameResponse`.
+    response: Bytes,
+    is_last: bool,
+}
+
+fn snapshot(snake: &Snake, slot: Slot) -> Result<Staged<Encoded>, engine::Error> {
+    let snapshot = encode(snake.game.world.settings(), Update::Snapshot(snake.snapshot().into()));
+    let bytes = snapshot.response.len();
+    slot.fill(vec![snapshot], bytes)
+}
+
+fn encode(settings: &Settings, update: Update) -> Encoded {
+    let is_last =
+        matches!(&update, Update::Snapshot(game) if game.status() == v1::SnakeStatus::Over);
+    let update = Some(match update {
+        Update::Step(step) => response::Update::Step(show::step(settings, &step)),
+        Update::Snapshot(game) => response::Update::Snapshot(Arc::unwrap_or_clone(game)),
+    });
+    Encoded { response: v1::WatchSnakeGameResponse { update }.encode_to_vec().into(), is_last }
 }

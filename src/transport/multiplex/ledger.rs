@@ -17,6 +17,7 @@ use super::outbox::Outbox;
 use super::shrink::{KEPT, shrink};
 use super::upstream::Upstreams;
 use super::watches::{Label, Watches};
+use super::withdrawals::Withdrawals;
 use crate::common::budget::{Account, Limit, Permit};
 use crate::common::ids::GameId;
 use crate::common::violations::Violations;
@@ -25,10 +26,11 @@ use crate::store::Peer;
 use crate::transport::forward::FORWARDED;
 use crate::transport::place::{CallId, Place, Turn};
 use crate::transport::policy::Admitted;
+use crate::transport::principal::WITHDRAWN;
 use crate::transport::response::LARGE_BYTES;
 use crate::transport::streaming::Messages;
 use crate::transport::tally::{Meter, Tally};
-use crate::transport::{Method, Principal, status};
+use crate::transport::{Method, Principal, Staging, status};
 use crate::v1::answer::Response;
 use crate::v1::{self, ErrorReason, call};
 
@@ -60,6 +62,7 @@ struct Open {
     /// For its answer, or for its wait on another server.
     room: Option<Arc<Permit>>,
     watch: Option<AbortHandle>,
+    withdrawal: Option<AbortHandle>,
 }
 
 pub struct Ledger {
@@ -78,6 +81,8 @@ pub struct Ledger {
     turns: UnboundedSender<CallId>,
     pub starts: Vec<Start>,
     watches: Watches,
+    staging: Staging,
+    withdrawals: Withdrawals,
     upstreams: Upstreams,
     pub outbox: Outbox,
 }
@@ -107,6 +112,8 @@ impl Ledger {
             turns,
             starts: Vec::new(),
             watches: Watches::default(),
+            staging: Staging::multiplexed(gates.large_answers.clone()),
+            withdrawals: Withdrawals::default(),
             upstreams: Upstreams::new(opening.clone(), head),
             outbox,
             opening,
@@ -157,7 +164,7 @@ impl Ledger {
             return Err(Error::Invalid(Violations::one("calls.tag", problem)).into());
         }
         if let Some(call::Request::Unwatch(watch)) = call.request {
-            self.unwatch(watch);
+            self.end_watch(watch, Ok(DONE));
             self.outbox.push(tag, DONE);
             return Ok(());
         }
@@ -193,6 +200,9 @@ impl Ledger {
         };
         let (method, tally, began) = (*method, Tally::new(Arc::clone(meter)), Instant::now());
         self.unanswered += usize::from(!method.streams_responses);
+        // The withdrawal of the stream's own key ends the whole stream.
+        let has_own_token = method.streams_responses && call.token.is_some();
+        let withdrawal = if has_own_token { self.withdrawals.add(tag, &principal) } else { None };
         let open = Open {
             id,
             method,
@@ -204,6 +214,7 @@ impl Ledger {
             request_room,
             room: None,
             watch: None,
+            withdrawal,
         };
         self.open.insert(tag, Box::new(open));
         match refusal {
@@ -243,7 +254,11 @@ impl Ledger {
             if self.may_forward { open.call.request.clone() } else { open.call.request.take() };
         let start = request.zip(open.place.clone()).map(|(request, place)| Start {
             id,
-            admitted: Admitted { principal: open.principal.clone(), place },
+            admitted: Admitted {
+                principal: open.principal.clone(),
+                place,
+                staging: self.staging.clone(),
+            },
             request,
         });
         self.starts.extend(start);
@@ -287,21 +302,30 @@ impl Ledger {
         (open.watch, open.call, open.request_room) = (Some(watch), v1::Call::default(), None);
     }
 
-    fn unwatch(&mut self, tag: u64) {
+    /// Whether it waits for its turn, is opening, or is open here or at another server.
+    fn end_watch(&mut self, tag: u64, answer: Result<Response, Status>) {
         if let Some(open) = self.open.get(&tag).filter(|open| open.method.streams_responses) {
             self.lanes.leave(open.id);
-            self.finish(tag, Ok(DONE));
+            self.finish(tag, answer);
         }
     }
 
     /// Passes on one update of a watch, or one answer of another server's, if the client has room.
     pub fn poll_update(&mut self, context: &mut Context<'_>) -> Poll<()> {
-        if self.outbox.is_full() {
-            return Poll::Pending;
+        // First, so that no watch gets another update once its key is gone.
+        if let Poll::Ready(tag) = self.withdrawals.poll_next(context) {
+            self.end_watch(tag, Err(WITHDRAWN.into()));
+            return Poll::Ready(());
         }
-        if let Poll::Ready((tag, answer)) = self.upstreams.poll_answer(context) {
+        // Answers that have been read from another server count against no limit until they are relayed.
+        if (!self.outbox.is_full() || self.upstreams.holds_answers())
+            && let Poll::Ready((tag, answer)) = self.upstreams.poll_answer(context)
+        {
             self.relay(tag, answer);
             return Poll::Ready(());
+        }
+        if self.outbox.is_full() {
+            return Poll::Pending;
         }
         match ready!(self.watches.poll_next(context)) {
             (Label { tag, field, account }, Some(Ok(update))) => {
@@ -350,6 +374,9 @@ impl Ledger {
         });
         self.upstreams.forget(open.id, open.method.streams_responses, has_moved);
         open.tally.end(error.map_or(Code::Ok, |error| Code::from_i32(error.code)));
+        if let Some(withdrawal) = &open.withdrawal {
+            withdrawal.abort();
+        }
         match &open.watch {
             Some(watch) => watch.abort(),
             None => open.tally.answered(open.began.elapsed()),

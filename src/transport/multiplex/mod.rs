@@ -10,6 +10,7 @@ mod session;
 mod shrink;
 mod upstream;
 mod watches;
+mod withdrawals;
 
 use std::sync::Arc;
 

@@ -38,9 +38,8 @@ const UNHEARD: u64 = 0;
 /// A call keeps its room until the connection has sent it, even if it is a watch that has ended.
 type Queued = (Call, Option<Arc<Permit>>);
 
-#[allow(clippy::large_enum_variant, reason = "nearly every one is the large one")]
 enum Heard {
-    Answer(Answer),
+    Answers(Vec<Answer>),
     /// The stream to this server has ended, and its open calls get this.
     Ended(Uuid, Status),
 }
@@ -50,6 +49,8 @@ pub struct Upstreams {
     head: Arc<Parts>,
     queues: HashMap<Uuid, UnboundedSender<Queued>>,
     heard: SelectAll<BoxStream<'static, Heard>>,
+    /// The rest of what was last heard.
+    answers: std::vec::IntoIter<Answer>,
     /// By serial, which is its tag at its server: each open call's own tag, and that server.
     sent: HashMap<u64, (u64, Uuid)>,
     /// The serials of calls whose stream has ended.
@@ -58,15 +59,22 @@ pub struct Upstreams {
 
 impl Upstreams {
     pub fn new(opening: Opening, head: Parts) -> Self {
-        let (queues, heard, sent, failed) = Default::default();
-        Self { opening, head: head.into(), queues, heard, sent, failed }
+        let (queues, heard, answers, sent, failed) = Default::default();
+        Self { opening, head: head.into(), queues, heard, answers, sent, failed }
     }
 
     pub fn open_calls(&self) -> usize {
         self.sent.len()
     }
 
+    pub fn holds_answers(&self) -> bool {
+        self.answers.len() > 0
+    }
+
     pub fn shrink(&mut self) {
+        if !self.holds_answers() {
+            self.answers = Default::default();
+        }
         shrink(&mut self.sent);
         if self.failed.is_empty() {
             self.failed.shrink_to(KEPT);
@@ -119,12 +127,13 @@ impl Upstreams {
                     return Poll::Ready((tag, Err(status)));
                 }
             }
-            match self.heard.poll_next_unpin(context) {
-                Poll::Ready(Some(Heard::Answer(Answer { tag: serial, response }))) => {
-                    if let Some((&(tag, _), response)) = self.sent.get(&serial).zip(response) {
-                        return Poll::Ready((tag, Ok(response)));
-                    }
+            for Answer { tag: serial, response } in self.answers.by_ref() {
+                if let Some((&(tag, _), response)) = self.sent.get(&serial).zip(response) {
+                    return Poll::Ready((tag, Ok(response)));
                 }
+            }
+            match self.heard.poll_next_unpin(context) {
+                Poll::Ready(Some(Heard::Answers(answers))) => self.answers = answers.into_iter(),
                 Poll::Ready(Some(Heard::Ended(server, status))) => {
                     self.queues.remove(&server);
                     let lost = self.sent.iter().filter(|(_, (_, at))| *at == server);
@@ -162,13 +171,7 @@ fn open(
             Ok(Ok(mut body)) => while let Some(Ok(frame)) = body.frame().await {
                 let said = frame.trailers_ref().and_then(Status::from_header_map);
                 end = said.filter(|said| said.code() != Code::Ok).unwrap_or(end);
-                let mut data = frame.into_data().unwrap_or_default();
-                while let Some(length) = message_length(&data) {
-                    let message = data.split_to(PREFIX + length).split_off(PREFIX);
-                    for answer in MultiplexResponse::decode(message).unwrap_or_default().answers {
-                        yield Heard::Answer(answer);
-                    }
-                }
+                yield Heard::Answers(answers_in(frame.into_data().unwrap_or_default()));
             },
             Ok(Err(refusal)) => end = refusal,
             Err(_) => {}
@@ -176,6 +179,14 @@ fn open(
         yield Heard::Ended(server, end);
     };
     (calls, heard.boxed())
+}
+
+fn answers_in(mut messages: Bytes) -> Vec<Answer> {
+    let mut all = MultiplexResponse::default();
+    while let Some(length) = message_length(&messages) {
+        all.merge(messages.split_to(PREFIX + length).split_off(PREFIX)).ok();
+    }
+    all.answers
 }
 
 async fn write(

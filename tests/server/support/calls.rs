@@ -17,6 +17,20 @@ pub fn watch(id: &str, after: u32) -> Request {
     Request::WatchGame(with!(WatchGameRequest { game_id: id.into(), after_sequence: Some(after) }))
 }
 
+/// A watch that starts with a snapshot.
+pub fn snapshot(id: &str) -> Request {
+    Request::WatchGame(with!(WatchGameRequest { game_id: id.into() }))
+}
+
+/// A game whose snapshot and first event are each about 70 KB.
+pub fn crowded() -> CreateGameRequest {
+    with!(CreateGameRequest { players: vec![with!(NewPlayer { name: "🐍".repeat(64) }); 256] })
+}
+
+pub fn with_token(tag: u64, token: &str, request: Request) -> Call {
+    Call { tag, token: Some(token.into()), request: Some(request) }
+}
+
 /// An answer in a word or two: a hold's or a roll's sequence, an event's, or how it ended.
 pub fn brief((tag, response): &(u64, Response)) -> String {
     let judged = |refusal, sequence| match refusal {
