@@ -91,7 +91,7 @@ impl Filing {
 }
 
 /// New rows soon take over the pages that this frees, so they are not zeroed first. After an
-/// erasure, the scrub zeroes any that are still free.
+/// erasure, the vacuum drops any that are still free.
 fn trim(db: &Connection, through: Option<i64>) -> rusqlite::Result<usize> {
     let mut trim = db.prepare_cached(
         "DELETE FROM journal WHERE batch IN

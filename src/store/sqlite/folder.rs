@@ -1,7 +1,8 @@
 //! The data folder: its lock, its permissions, and the format of the database in it.
 
+use std::error::Error;
 use std::fmt::Display;
-use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
+use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -28,9 +29,28 @@ pub struct Lock {
     pub database: PathBuf,
 }
 
+impl Lock {
+    /// Where to make a copy of a database. Whatever is there goes when the lock is taken or dropped.
+    pub fn partial(&self) -> PathBuf {
+        self.database.with_extension("partial")
+    }
+
+    fn discard_partial(&self) {
+        for file in sidecars::beside(&self.partial()).into_iter().chain([self.partial()]) {
+            fs::remove_file(file).ok();
+        }
+    }
+
+    /// From now on any log beside the database is taken for its own.
+    pub fn unstamp(&self) -> io::Result<()> {
+        self.file.set_len(0).and_then(|()| self.file.sync_all())
+    }
+}
+
 impl Drop for Lock {
-    /// A stamp is that of a log, and must not outlast it.
     fn drop(&mut self) {
+        self.discard_partial();
+        // A stamp is that of a log, and must not outlast it.
         if !sidecars::has_log(&self.database) {
             self.file.set_len(0).ok();
         }
@@ -54,7 +74,10 @@ impl Folder {
             self.error(format_args!("{error}; choose one that can be written"))
         })?;
         match file.try_lock() {
-            Ok(()) => self.check_sidecars().map(|()| Lock { file, database: self.database() }),
+            Ok(()) => self
+                .check_sidecars()
+                .map(|()| Lock { file, database: self.database() })
+                .inspect(Lock::discard_partial),
             Err(TryLockError::WouldBlock) => Err(self
                 .error("another server is using it; stop that one or choose another with --data")),
             Err(TryLockError::Error(error)) => Err(self.error(error)),
@@ -62,16 +85,16 @@ impl Folder {
     }
 
     /// Opens the database for its one writer, in today's format.
-    pub fn open_to_write(&self, Lock { file: lock, .. }: &Lock) -> Result<Connection, OpenError> {
+    pub fn open_to_write(&self, lock: &Lock) -> Result<Connection, OpenError> {
         // SQLite gives its other files the permissions of this one.
         private_file(&self.database())
             .and_then(|_| self.sync())
             .map_err(|error| self.error(error))?;
         let mut connection = self.connect()?;
         let format = self.format(&connection)?;
-        lock.set_len(0).and_then(|()| lock.sync_all()).map_err(|error| self.error(error))?;
+        lock.unstamp().map_err(|error| self.error(error))?;
         prepare(&mut connection, format).map_err(|error| self.error(error))?;
-        sidecars::stamp(&connection, lock).map_err(|error| self.error(error))?;
+        sidecars::stamp(&connection, &lock.file).map_err(|error| self.error(error))?;
         Ok(connection)
     }
 
@@ -103,9 +126,7 @@ impl Folder {
 
     fn for_reading(&self, connection: Connection) -> Result<Connection, OpenError> {
         self.format(&connection)?;
-        connection
-            .execute_batch("PRAGMA query_only = ON; PRAGMA temp_store = MEMORY")
-            .map_err(|error| self.error(error))?;
+        connection.execute_batch("PRAGMA query_only = ON").map_err(|error| self.error(error))?;
         Ok(connection)
     }
 
@@ -126,13 +147,7 @@ impl Folder {
     }
 
     pub fn connect(&self) -> Result<Connection, OpenError> {
-        // The bundled SQLite reads a relative path that starts with "file:" as a URI.
-        let path = std::path::absolute(self.database()).map_err(|error| self.error(error))?;
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection =
-            Connection::open_with_flags(path, flags).map_err(|error| self.error(error))?;
-        connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
-        Ok(connection)
+        connect(&self.database()).map_err(|error| self.error(error))
     }
 
     /// The database's format: 0 if it is empty. Nothing is written before this has passed.
@@ -154,15 +169,26 @@ impl Folder {
     }
 }
 
-fn prepare(connection: &mut Connection, format: usize) -> rusqlite::Result<()> {
+/// Opens a file that exists, and reads nothing of it yet.
+pub fn connect(path: &Path) -> Result<Connection, Box<dyn Error>> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    // The bundled SQLite reads a relative path that starts with "file:" as a URI.
+    let connection = Connection::open_with_flags(std::path::absolute(path)?, flags)?;
+    connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+    // Even a reader, if it is the last to close, moves the log into the database and deletes it.
+    // On macOS only a full sync makes that survive a power cut.
+    connection.pragma_update(None, "fullfsync", true)?;
     // Temporary files would go outside the folder. They hold only the pages that one statement
     // changes, and long jobs are done in steps.
+    connection.pragma_update(None, "temp_store", "MEMORY")?;
+    Ok(connection)
+}
+
+fn prepare(connection: &mut Connection, format: usize) -> rusqlite::Result<()> {
     connection.execute_batch(
-        "PRAGMA temp_store = MEMORY;
-         PRAGMA journal_mode = WAL;
+        "PRAGMA journal_mode = WAL;
          PRAGMA synchronous = FULL;
          PRAGMA secure_delete = ON;
-         PRAGMA fullfsync = ON;
          PRAGMA journal_size_limit = 67108864;",
     )?;
     if format == MIGRATIONS.len() {
@@ -193,4 +219,25 @@ pub fn private_file(path: &Path) -> io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.create(true).write(true).truncate(false).open(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_connection_that_may_move_the_log_into_the_database_syncs_fully() {
+        let data = tempfile::tempdir().unwrap();
+        let folder = Folder(data.path().into());
+        let lock = folder.lock().unwrap();
+        for (whose, connection) in [
+            ("the writer's", folder.open_to_write(&lock).unwrap()),
+            ("a reader's", folder.open_to_read().unwrap()),
+            ("a backup's", folder.open_to_copy().unwrap().0),
+            ("a vacuum's", folder.connect().unwrap()),
+        ] {
+            let setting = |name| connection.pragma_query_value(None, name, |row| row.get(0));
+            assert_eq!([setting("fullfsync"), setting("synchronous")], [Ok(1), Ok(2)], "{whose}");
+        }
+    }
 }

@@ -3,13 +3,13 @@
 mod backfill;
 mod backup;
 mod effects;
+mod erasure;
 mod errors;
 mod filing;
 mod folder;
 mod history;
 mod journal;
 mod queries;
-mod scrub;
 mod sidecars;
 mod snapshot;
 mod standings;
@@ -61,7 +61,7 @@ impl SqliteStore {
         let failed = |error| folder.error(error);
         let secret = queries::secret(&connection).map_err(failed)?;
         let [untidy, erased] =
-            [scrub::has_erased(&connection).map_err(failed)?; 2].map(AtomicBool::new);
+            [erasure::is_noted(&connection).map_err(failed)?; 2].map(AtomicBool::new);
         let unfiled = history::recover(&connection).map_err(failed)?;
         let reader =
             || folder.open_to_read().map(|connection| Arc::new(Mutex::new(Some(connection))));
@@ -255,15 +255,15 @@ impl Store for SqliteStore {
     }
 
     async fn scrub(&self) {
-        if self.erased.load(Relaxed) {
-            tracing::info!("clearing the traces of what was deleted, which reads the whole store");
-            let folder = self.folder.clone();
-            let scrubbing = tokio::task::spawn_blocking(move || {
-                scrub::run(&folder).map_err(|error| error.to_string())
-            });
-            if let Err(cause) = scrubbing.await.unwrap_or_else(|error| Err(error.to_string())) {
-                tracing::warn!(%cause, "traces of what was deleted may remain until the next clean stop");
-            }
+        if !self.erased.load(Relaxed) {
+            return;
+        }
+        // A stop that ran out of time has left the writer at work, and holding the folder.
+        self.close().await;
+        let folder = self.folder.clone();
+        let vacuum = task::blocking(move || erasure::vacuum(&folder).map_err(|it| it.to_string()));
+        if let Err(cause) = vacuum.await.unwrap_or_else(|error| Err(error.to_string())) {
+            tracing::warn!(%cause, "traces of what was deleted may remain until the next clean stop");
         }
     }
 }

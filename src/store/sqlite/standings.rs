@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 
-use super::{queries, scrub};
+use super::{erasure, queries};
 use crate::store::{Place, Points, Score, Standing};
 
 const DELETE_AT_ONCE: u32 = 1_000;
@@ -86,7 +86,7 @@ pub fn delete(db: &Connection, board: Option<&str>, member: Option<&str>) -> Res
         ))?
         .execute(params![board, member, DELETE_AT_ONCE])?;
     if deleted > 0 {
-        scrub::note_erasure(db)?;
+        erasure::note(db)?;
     }
     Ok(deleted)
 }

@@ -8,7 +8,7 @@ use super::filing::Filing;
 use super::folder::Lock;
 use super::journal::Unfiled;
 use super::writes::{Transaction, Write, Written};
-use super::{history, scrub};
+use super::{erasure, history};
 use crate::common::task;
 use crate::store::{StoreError, batches};
 
@@ -104,7 +104,7 @@ impl Database {
         }
         let more = self.filing.step(&mut self.connection, &self.unfiled)?;
         if !more {
-            scrub::empty_the_log(&self.connection)?;
+            erasure::empty_the_log(&self.connection)?;
         }
         Ok(more)
     }

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashMapExt};
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use super::journal::{Due, Row, Run, Unfiled};
-use super::{effects, history, scrub};
+use super::{effects, erasure, history};
 use crate::store::{Append, Entry, Key, NewGame, StoreError};
 
 /// It gives how much it did.
@@ -126,7 +126,7 @@ impl<'a> Transaction<'a> {
             return CONFLICT;
         }
         effects::erase(self.db, key, entry)?;
-        scrub::note_erasure(self.db)?;
+        erasure::note(self.db)?;
         self.remove(key)
     }
 
