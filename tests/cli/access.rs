@@ -61,3 +61,27 @@ fn tls_needs_the_right_certificate_and_says_so() {
     let said = server.command(&format!("analyze --server {plain}")).fails();
     assert!(said.contains("use https://"), "{said}");
 }
+
+#[test]
+fn the_key_in_the_environment_goes_only_to_loopback_and_to_the_server_named_beside_it() {
+    let server = Server::start(&format!("--api-key {KEY}"));
+    // It is no loopback address, and yet reaches this machine.
+    let elsewhere = server.url.replace("127.0.0.1", "0.0.0.0");
+    let with_key = |words: &str, named: &str| {
+        let mut command = snakepit(words);
+        command.env("SNAKEPIT_API_KEY", KEY).env("SNAKEPIT_SERVER", named);
+        command
+    };
+    let analyze_at = |url: &str, named| with_key(&format!("analyze --server {url}"), named);
+    analyze_at(&server.url, "").succeeds();
+    analyze_at(&server.url.replace("127.0.0.1", "localhost"), "").succeeds();
+    with_key("analyze", &elsewhere).succeeds();
+    analyze_at(&elsewhere, &elsewhere["http://".len()..]).succeeds();
+    with_key(&format!("analyze --server {elsewhere} --token {KEY}"), "").succeeds();
+
+    let over_tls = elsewhere.replace("http", "https");
+    for named in ["", &server.url, &over_tls, "0.0.0.0:1"] {
+        let said = analyze_at(&elsewhere, named).fails();
+        assert!(said.contains("SNAKEPIT_API_KEY is sent only to loopback"), "{named}: {said}");
+    }
+}

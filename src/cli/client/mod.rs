@@ -1,6 +1,7 @@
 //! The subcommands for people. Each is a plain gRPC client, of a server or of one in memory.
 
 mod analyze;
+mod api_key;
 pub mod board_file;
 mod channel;
 mod demo;

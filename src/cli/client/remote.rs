@@ -12,6 +12,7 @@ use tonic::{Code, Status};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
+use super::api_key::{self, KEY_VARIABLE, SERVER_VARIABLE};
 use super::channel::AuthChannel;
 use super::failure::{Failure, Result};
 use super::retry::Attempts;
@@ -19,8 +20,6 @@ use super::rpc::{Encoded, Rpc};
 use super::text_file;
 
 const LOCAL_SERVER: &str = "http://127.0.0.1:50051";
-/// The server's own variable, which may hold several keys.
-const KEY_VARIABLE: &str = "SNAKEPIT_API_KEY";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(30);
 /// Enough for a server to restart.
@@ -32,9 +31,9 @@ const MAX_SILENCE: Duration = Duration::from_secs(15);
 #[command(next_help_heading = "Server")]
 pub struct ServerFlags {
     /// The server, such as https://games.example.com or localhost:50051
-    #[arg(long, env = "SNAKEPIT_SERVER", value_name = "URL")]
+    #[arg(long, env = SERVER_VARIABLE, value_name = "URL")]
     server: Option<String>,
-    /// An API key, or a user's or a player's token [default: the first key in SNAKEPIT_API_KEY]
+    /// An API key, or a user's or a player's token [default: the first key in SNAKEPIT_API_KEY, if the server is on loopback or is the one in SNAKEPIT_SERVER]
     #[arg(long, env = "SNAKEPIT_TOKEN", hide_env_values = true)]
     token: Option<String>,
     /// Trust the certificates in this PEM file, instead of the system's
@@ -69,11 +68,16 @@ impl ServerFlags {
         let mut remote = Remote::connect(url, ca.transpose()?).await?;
         remote.retry_for = self.retry_for.unwrap_or(remote.retry_for);
         remote.max_silence = self.max_silence.unwrap_or(remote.max_silence);
-        let keys = std::env::var(KEY_VARIABLE).unwrap_or_default();
-        let first_key = keys.split_whitespace().next().unwrap_or_default();
-        match self.token.as_deref().filter(|token| !token.trim().is_empty()) {
-            Some(token) => remote.with_credential(token, "--token or SNAKEPIT_TOKEN"),
-            None => remote.with_credential(first_key, KEY_VARIABLE),
+        if let Some(token) = self.token.as_deref().filter(|token| !token.trim().is_empty()) {
+            return remote.with_credential(token, "--token or SNAKEPIT_TOKEN");
+        }
+        let Some(key) = api_key::first() else { return Ok(remote) };
+        let named = std::env::var(SERVER_VARIABLE).ok();
+        let named = named.map(|url| with_scheme(&url, self.tls_ca.is_some()));
+        if api_key::may_go_to(&remote.url, named.as_deref()) {
+            remote.with_credential(&key, KEY_VARIABLE)
+        } else {
+            Ok(Remote { key_withheld: true, ..remote })
         }
     }
 
@@ -111,6 +115,8 @@ pub struct Remote {
     pub channel: AuthChannel,
     /// Where the bearer's key or token came from, for error messages.
     source: Option<&'static str>,
+    /// The environment holds a key, but not for this server.
+    key_withheld: bool,
     retry_for: Duration,
     pub max_silence: Duration,
 }
@@ -118,11 +124,7 @@ pub struct Remote {
 impl Remote {
     /// Fails at once if nothing answers: retries are for a server that was seen to work.
     async fn connect(url: &str, ca: Option<Vec<u8>>) -> Result<Self> {
-        let url = match (url.contains("://"), &ca) {
-            (true, _) => url.to_owned(),
-            (false, None) => format!("http://{url}"),
-            (false, Some(_)) => format!("https://{url}"),
-        };
+        let url = with_scheme(url, ca.is_some());
         let channel = endpoint(&url, ca)?.connect_lazy();
         let mut health = HealthClient::new(channel.clone());
         match timeout(CONNECT_TIMEOUT, health.check(HealthCheckRequest::default())).await {
@@ -134,6 +136,7 @@ impl Remote {
                 url,
                 channel: AuthChannel { channel, bearer: None },
                 source: None,
+                key_withheld: false,
                 retry_for: RETRY_FOR,
                 max_silence: MAX_SILENCE,
             }),
@@ -194,6 +197,12 @@ impl Remote {
     pub fn failure(&self, status: Status) -> Failure {
         match (status.code(), self.source) {
             _ if status.source().is_some() => unreachable(&self.url, &status),
+            (Code::Unauthenticated | Code::PermissionDenied, None) if self.key_withheld => {
+                Failure::new(format_args!(
+                    "{}; {KEY_VARIABLE} is sent only to loopback and to the server in {SERVER_VARIABLE}, so name this server there or use --token",
+                    status.message()
+                ))
+            }
             (Code::Unauthenticated, None) => {
                 Failure::new("the server needs a key or a token for this; give one with --token")
             }
@@ -205,6 +214,14 @@ impl Remote {
             }
             _ => status.into(),
         }
+    }
+}
+
+fn with_scheme(url: &str, has_ca: bool) -> String {
+    match (url.contains("://"), has_ca) {
+        (true, _) => url.to_owned(),
+        (false, false) => format!("http://{url}"),
+        (false, true) => format!("https://{url}"),
     }
 }
 
