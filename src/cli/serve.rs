@@ -59,7 +59,7 @@ pub struct Flags {
     /// Let anyone create games without a key; those games require tokens
     #[arg(long, env = "SNAKEPIT_GUESTS", value_parser = BoolishValueParser::new())]
     guests: bool,
-    /// Allow an address other than loopback without --api-key or --guests
+    /// Without --api-key or --guests, trust callers from other machines and through proxies too
     #[arg(long, env = "SNAKEPIT_INSECURE", value_parser = BoolishValueParser::new())]
     insecure: bool,
     /// Another site whose pages may call the server, such as https://example.com; may be repeated

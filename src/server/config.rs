@@ -38,7 +38,7 @@ pub struct Config {
     pub api_key_file: Option<PathBuf>,
     /// Lets anyone create games, which then require tokens.
     pub guests: bool,
-    /// Allows listening beyond loopback with neither a key nor guests.
+    /// With neither a key nor guests, trusts callers from beyond this machine too, as through a proxy.
     pub insecure: bool,
     /// Other sites whose pages may call the server, such as `https://example.com`.
     pub allow_origins: Vec<String>,
@@ -94,9 +94,9 @@ impl Config {
         }
     }
 
-    /// Whether any caller may do anything that needs no token.
-    pub(super) fn is_open(&self) -> bool {
-        !self.has_keys() && !self.guests
+    /// Whether it trusts every caller, on the grounds that all are on its own machine.
+    pub(super) fn is_local_only(&self) -> bool {
+        !self.has_keys() && !self.guests && !self.insecure
     }
 
     pub(super) fn has_keys(&self) -> bool {
@@ -108,7 +108,7 @@ impl Config {
     }
 
     pub(super) fn check(&self) -> Result<(), StartError> {
-        if self.is_open() && !self.is_loopback() && !self.insecure {
+        if self.is_local_only() && !self.is_loopback() {
             return Err(StartError::new(format_args!(
                 "on {} anyone on the network could list and play every game; add --api-key or --guests, or --insecure to allow that",
                 self.listen

@@ -50,9 +50,10 @@ impl Server {
         clock: Clock,
     ) -> Result<Self, StartError> {
         config.check()?;
-        let origins = Origins::new(&config.allow_origins, config.is_open() && config.is_loopback())
+        let origins =
+            Origins::new(&config.allow_origins, config.is_local_only()).map_err(StartError::new)?;
+        let proxies = Proxies::new(&config.trusted_proxies, config.is_local_only())
             .map_err(StartError::new)?;
-        let proxies = Proxies::new(&config.trusted_proxies).map_err(StartError::new)?;
         let lifetime = Lifetime::default();
         let unless_it_starts = lifetime.stopping.clone().drop_guard();
         let keys = reload::api_keys(&config, &lifetime.stopping)?;
@@ -148,7 +149,7 @@ impl Server {
 
     /// Ends streams with `SHUTTING_DOWN`, lets calls under way finish, and closes the store.
     /// That takes 4 seconds at most, whatever clients do. If anything has been deleted from SQLite,
-    /// it then reads the whole file, to leave no trace of it.
+    /// it then rewrites the whole file, to leave no trace of it.
     pub async fn stop(self) {
         self.begin_stopping();
         self.lifetime.tasks.close();

@@ -95,7 +95,7 @@ impl Api {
         };
         let (began, deadline) = (Instant::now(), deadline::of(request.headers()));
         let mut tally = Tally::new(Arc::clone(meter));
-        let source = self.gates.authenticator.source(request.headers(), client);
+        let source = self.gates.authenticator.source(request, client);
         let principal = self.gates.authenticator.authenticate(request.headers(), source);
         let account = principal.account;
 

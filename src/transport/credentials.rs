@@ -2,8 +2,8 @@
 
 use std::net::IpAddr;
 
-use http::HeaderMap;
 use http::header::AUTHORIZATION;
+use http::{HeaderMap, Request};
 
 use super::admission::Client;
 use super::guests::Guests;
@@ -21,12 +21,14 @@ pub struct Source {
     pub vouched: bool,
     /// It came by a proxy that is trusted to say from where.
     pub proxied: bool,
+    /// It came by a proxy, to a server that allows none.
+    pub barred: bool,
     pub address: IpAddr,
 }
 
 pub struct Authenticator {
     keys: ApiKeys,
-    proxies: Proxies,
+    pub(super) proxies: Proxies,
     policy: Policy,
     user_tokens: UserTokens,
     pub(super) guests: Guests,
@@ -57,7 +59,8 @@ impl Authenticator {
         }
     }
 
-    pub fn source(&self, headers: &HeaderMap, client: &Client) -> Source {
+    pub fn source<B>(&self, request: &Request<B>, client: &Client) -> Source {
+        let (headers, barred) = (request.headers(), self.proxies.bar(request));
         let vouched = self.guests.vouched_for(headers).filter(|_| !self.policy.is_open());
         let proxied = self.proxies.include(client.address);
         let (address, account) = if proxied {
@@ -67,7 +70,7 @@ impl Authenticator {
             (client.address, client.account)
         };
         let account = vouched.map_or(account, Account::Guest);
-        Source { account, vouched: vouched.is_some(), proxied, address }
+        Source { account, vouched: vouched.is_some(), proxied, barred, address }
     }
 
     pub fn authenticate(&self, headers: &HeaderMap, source: Source) -> Principal {
@@ -80,8 +83,16 @@ impl Authenticator {
     }
 
     /// The sender who shows this key or token, or none.
-    pub fn identify(&self, secret: Option<&str>, Source { account, .. }: Source) -> Principal {
-        let credential = secret.map_or(Credential::None, |text| self.recognize(text.trim()));
+    pub fn identify(
+        &self,
+        secret: Option<&str>,
+        Source { account, barred, .. }: Source,
+    ) -> Principal {
+        let credential = match secret {
+            _ if barred => Credential::Barred,
+            Some(text) => self.recognize(text.trim()),
+            None => Credential::None,
+        };
         let account = match &credential {
             Credential::Key(_) => Account::Trusted,
             // Anybody can make guests' users, so only those that somebody vouches for count apart.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio_util::sync::WaitForCancellationFutureOwned;
 
 use super::api_keys::ApiKey;
-use super::{Issuer, Role};
+use super::{Issuer, Role, proxies};
 use crate::common::budget::Account;
 use crate::engine::{Error, Game, Grant, Secrets, Sender};
 
@@ -59,6 +59,8 @@ pub(super) enum Credential {
     User(String, Issuer),
     /// A user token that is wrong or expired.
     Lapsed,
+    /// Whatever came through a proxy, to a server that allows none.
+    Barred,
     /// Perhaps a game's token. One that is not even well formed is the empty text.
     Other(String),
 }
@@ -102,7 +104,9 @@ impl Principal {
         let role = match &self.credential {
             Credential::Key(_) => return Ok(Grant::Full),
             Credential::Other(token) => Role::proved_by(token, token_key),
-            Credential::None | Credential::User(..) | Credential::Lapsed => None,
+            Credential::None | Credential::User(..) | Credential::Lapsed | Credential::Barred => {
+                None
+            }
         };
         let grant =
             if secrets.creator == Account::Trusted { Grant::Full } else { Grant::RateLimited };
@@ -143,6 +147,7 @@ impl Principal {
     pub(super) fn check_current(&self) -> Result<(), Error> {
         match &self.credential {
             Credential::Lapsed => Err(LAPSED),
+            Credential::Barred => Err(Error::NotAllowed(proxies::BARRED)),
             Credential::Key(key) if key.withdrawn.is_cancelled() => Err(WITHDRAWN),
             _ => Ok(()),
         }

@@ -1,25 +1,63 @@
-//! The proxies that are believed when they say who is calling.
+//! Proxies: whether a request may come through one, and which are believed when they say who is calling.
 
 use std::net::{IpAddr, SocketAddr};
+use std::sync::Once;
 
-use http::HeaderMap;
+use http::{HeaderMap, HeaderName, Request, Version};
 use ipnet::IpNet;
 
-pub struct Proxies(Vec<IpNet>);
+/// Why a server that trusts everybody refuses a request that came through a proxy.
+pub const BARRED: &str = "this server trusts every caller, so it serves nobody through a proxy; \
+                          start it with --api-key or --guests, or with --insecure to allow that";
+
+/// Headers that proxies, balancers and tunnels add, beside those that start with `x-forwarded`.
+const MARKS: [&str; 9] = [
+    "forwarded",
+    "via",
+    "x-real-ip",
+    "x-client-ip",
+    "true-client-ip",
+    "cf-connecting-ip",
+    "cdn-loop",
+    "x-original-forwarded-for",
+    "x-envoy-external-address",
+];
+
+pub struct Proxies {
+    trusted: Vec<IpNet>,
+    /// The server takes every caller for its own machine's, which one behind a proxy need not be.
+    local_only: bool,
+    warning: Once,
+}
 
 impl Proxies {
     /// The error is a line for the operator.
-    pub fn new(networks: &[String]) -> Result<Self, String> {
+    pub fn new(networks: &[String], local_only: bool) -> Result<Self, String> {
         let parse = |text: &String| {
             text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)).map_err(|_| {
                 format!("--trusted-proxy {text:?} is not an address or a network; write one such as 10.0.0.0/8")
             })
         };
-        networks.iter().map(parse).collect::<Result<_, _>>().map(Self)
+        let trusted: Vec<_> = networks.iter().map(parse).collect::<Result<_, _>>()?;
+        if local_only && !trusted.is_empty() {
+            return Err(format!("--trusted-proxy only says who is calling: {BARRED}"));
+        }
+        Ok(Self { trusted, local_only, warning: Once::new() })
+    }
+
+    /// Whether the request shows that it came through a proxy, to a server that allows none.
+    pub fn bar<B>(&self, request: &Request<B>) -> bool {
+        // Left to itself nginx adds no header, but it speaks HTTP/1.0, which today's clients do not.
+        let barred = self.local_only
+            && (request.version() == Version::HTTP_10 || request.headers().keys().any(is_mark));
+        if barred {
+            self.warning.call_once(|| tracing::warn!("{BARRED}"));
+        }
+        barred
     }
 
     pub fn include(&self, address: IpAddr) -> bool {
-        self.0.iter().any(|network| network.contains(&address.to_canonical()))
+        self.trusted.iter().any(|network| network.contains(&address.to_canonical()))
     }
 
     /// Each proxy adds the address that called it at the end of `X-Forwarded-For`. So the last
@@ -37,6 +75,10 @@ impl Proxies {
     }
 }
 
+fn is_mark(name: &HeaderName) -> bool {
+    name.as_str().starts_with("x-forwarded") || MARKS.contains(&name.as_str())
+}
+
 /// Some balancers add the port.
 fn address(entry: &[u8]) -> Option<IpAddr> {
     let text = str::from_utf8(entry).ok()?.trim();
@@ -49,7 +91,7 @@ mod tests {
 
     #[test]
     fn the_caller_is_the_last_address_that_is_no_proxys() {
-        let proxies = Proxies::new(&["10.0.0.0/8".into(), "2001:db8::1".into()]).unwrap();
+        let proxies = Proxies::new(&["10.0.0.0/8".into(), "2001:db8::1".into()], false).unwrap();
         let cases: [(&str, &[&[u8]], &str); 10] = [
             ("192.0.2.9", &[b"192.0.2.1"], "192.0.2.9"),
             ("10.0.0.1", &[], "10.0.0.1"),

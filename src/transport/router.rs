@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use http::header::{ACCEPT, ALLOW, CONTENT_TYPE, DATE, ORIGIN};
 use http::{HeaderValue, Request, Response, StatusCode, Version};
+use tonic::Status;
 use tonic::body::Body;
 use tonic_web::GrpcWebLayer;
 use tower::{Layer, ServiceExt, service_fn};
@@ -17,7 +18,7 @@ use super::connection::{Endpoint, Responding};
 use super::content_type::{self, Protocol};
 use super::form::Form;
 use super::origins::Origins;
-use super::{Api, Method, connect, page};
+use super::{Api, Method, connect, page, proxies};
 use crate::common::budget::Account;
 
 pub struct Router {
@@ -38,8 +39,8 @@ impl Router {
         client: Arc<Client>,
         request: Request<Body>,
     ) -> Response<Body> {
-        if let Err(sentence) = self.origins.check(&request) {
-            return page::plain(StatusCode::FORBIDDEN, sentence);
+        if let Err(reason) = self.check(&request) {
+            return forbidden(reason);
         }
         let cors = self.cors.clone();
         let route = service_fn(move |request| {
@@ -48,6 +49,17 @@ impl Router {
         });
         let Ok(response) = cors.layer(route).oneshot(request).await;
         response
+    }
+
+    fn check(&self, request: &Request<Body>) -> Result<(), &'static str> {
+        if !self.api.gates.authenticator.proxies.bar(request) {
+            self.origins.check(request)
+        } else if self.api.method(request.uri().path()).is_some() {
+            // A call is refused later, with an error in its own protocol.
+            Ok(())
+        } else {
+            Err(proxies::BARRED)
+        }
     }
 
     fn route(self: Arc<Self>, client: Arc<Client>, mut request: Request<Body>) -> Responding {
@@ -111,7 +123,7 @@ impl Endpoint for Router {
             .get(ACCEPT)
             .is_some_and(|accept| accept.as_bytes().starts_with(b"application/grpc-web-text"));
         Box::pin(async move {
-            let source = self.api.gates.authenticator.source(request.headers(), &client);
+            let source = self.api.gates.authenticator.source(&request, &client);
             let responding = Arc::clone(&self).answer_browser(client, request);
             let mut response = self.api.meter(source, copied, responding).await;
             // The page sets its clock by this. Over HTTP/2 hyper adds none, which spares gRPC's calls.
@@ -120,6 +132,13 @@ impl Endpoint for Router {
             response
         })
     }
+}
+
+/// A gRPC-Web client reads no body of such an answer, so the page learns the reason from a header.
+fn forbidden(reason: &'static str) -> Response<Body> {
+    let mut refusal = page::plain(StatusCode::FORBIDDEN, reason);
+    refusal.headers_mut().insert(Status::GRPC_MESSAGE, HeaderValue::from_static(reason));
+    refusal
 }
 
 fn unsupported(method: &Method) -> Response<Body> {

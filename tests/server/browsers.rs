@@ -166,3 +166,33 @@ async fn the_headers_of_the_wordiest_refusals_pass_a_proxy_that_takes_4_kb() {
         assert!(refusal.len() < 4_000, "{refusal}");
     }
 }
+
+/// Over plain HTTP a browser sends no `Sec-Fetch-Site`, and a bare proxy replaces the host.
+#[tokio::test]
+async fn where_nothing_shows_whose_page_calls_only_what_needs_a_preflight_is_served() {
+    let server = Harness::with(|config| config.guests = true).await;
+    let origin = "origin: http://games.test";
+    let created = create_from(&server, "127.0.0.1:1", "http://games.test").await;
+    assert!(created.contains("grpc-status:0") && !created.contains("allow-origin"), "{created}");
+
+    let preflight = CREATE.replace("POST", "OPTIONS");
+    for (line, header) in [
+        (&*preflight, "access-control-request-method: POST"),
+        (&*preflight, WEB),
+        (CREATE, "accept: */*"),
+        (CREATE, "content-type: text/plain"),
+        (CREATE, "content-type: text/plain; application/json"),
+        (CREATE, "content-type: application/json, text/plain"),
+        (CREATE, "content-type: application/x-www-form-urlencoded"),
+        (CREATE, "content-type: multipart/form-data"),
+        (CREATE, "content-type: application/grpc"),
+    ] {
+        let head = [line, "host: 127.0.0.1:1", origin, header];
+        let refusal = http(server.server.address(), &head, b"{}").await;
+        assert!(refusal.starts_with("HTTP/1.1 403"), "{header}: {refusal}");
+        assert!(refusal.contains("grpc-message: pages of other sites"), "{header}: {refusal}");
+    }
+    for origin in ["null", "https://games.test"] {
+        assert!(create_from(&server, "127.0.0.1:1", origin).await.starts_with("HTTP/1.1 403"));
+    }
+}

@@ -31,6 +31,7 @@ mod matches;
 mod observing;
 mod process;
 mod protocol;
+mod proxied;
 mod rematch;
 mod resting;
 mod retries;
