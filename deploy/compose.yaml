@@ -14,11 +14,13 @@ x-server: &server
     SNAKEPIT_API_KEY_FILE: /run/secrets/api-keys
     SNAKEPIT_GUESTS: "true"
     SNAKEPIT_TRUSTED_PROXY: 172.30.51.10
+    # nginx opens a connection for each call and stream, so there must be room for all of both.
+    SNAKEPIT_MAX_CONNECTIONS: "20000"
   depends_on:
     database: { condition: service_healthy }
 
 services:
-  # nginx looks the servers up once, so each keeps its address.
+  # nginx.conf has these addresses, so the proxy starts whichever servers are up.
   snakepit-1:
     <<: *server
     command: [--advertise, "172.30.51.11:50051"]
@@ -36,9 +38,8 @@ services:
     image: nginx:1.28
     restart: unless-stopped
     ports: ["8080:8080", "50051:50051"]
-    volumes: ["./nginx.conf:/etc/nginx/conf.d/default.conf:ro"]
+    volumes: ["./nginx.conf:/etc/nginx/nginx.conf:ro"]
     networks: { default: { ipv4_address: 172.30.51.10 } }
-    depends_on: [snakepit-1, snakepit-2, snakepit-3]
 
   database:
     image: postgres:17

@@ -2,12 +2,18 @@
 
 use std::fs;
 use std::net::SocketAddr;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
-use rustix::process::{Pid, Signal, geteuid, kill_process};
+use futures_util::future::join_all;
+use prost::Message;
+use rustix::process::{Pid, Resource, Rlimit, Signal, geteuid, getrlimit, kill_process, setrlimit};
+use tempfile::TempDir;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpSocket, TcpStream};
+use tokio::time::timeout;
 use tokio_postgres::{NoTls, SimpleQueryMessage};
 
 use crate::postgres::{NOBODY, PASSWORD, Postgres, url_of};
@@ -56,17 +62,49 @@ impl Drop for Proxy {
     }
 }
 
-/// `site` is what would stand in conf.d. The database only lends its folder.
-async fn nginx(database: &Postgres, site: &str, ports: Vec<TcpSocket>) -> Proxy {
-    let folder = database.socket_folder();
+type Nginx = (Proxy, TempDir);
+
+/// Runs a whole configuration as one worker, which writes only to a folder of its own.
+async fn nginx(configuration: &str, ports: Vec<TcpSocket>) -> Nginx {
+    let folder = tempfile::tempdir().unwrap();
+    fs::set_permissions(&folder, fs::Permissions::from_mode(0o777)).unwrap();
+    let name = folder.path().to_str().unwrap();
     let paths = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
-        .map(|it| format!("{it}_temp_path {folder}/{it};"));
+        .map(|it| format!("{it}_temp_path {name}/{it};"));
+    let quiet = format!("http {{ access_log off; {}", paths.join(" "));
+    let (file, alone) =
+        (format!("{name}/nginx.conf"), format!("daemon off; master_process off; pid {name}/pid;"));
+    fs::write(&file, configuration.replace("http {", &quiet)).unwrap();
+    (Proxy::start("nginx", &["-e", "stderr", "-g", &alone, "-c", &file], ports).await, folder)
+}
+
+/// nginx with nothing but these directives for `/`, and its port.
+async fn nginx_with(directives: &str) -> (Nginx, u16) {
+    let (socket, port) = reserve();
     let whole = format!(
-        "daemon off; master_process off; pid {folder}/nginx.pid; events {{}} http {{ access_log off; {} {site} }}",
-        paths.join(" ")
+        "events {{}} http {{ server {{ listen 127.0.0.1:{port}; location / {{ {directives} }} }} }}"
     );
-    Proxy::start("nginx", &["-e", "stderr", "-c", &database.file("nginx.conf", &whole)], ports)
-        .await
+    (nginx(&whole, vec![socket]).await, port)
+}
+
+const SHIPPED: &str = include_str!("../../deploy/nginx.conf");
+const COMPOSE: &str = include_str!("../../deploy/compose.yaml");
+
+/// `deploy/nginx.conf` in front of these servers, and its ports for browsers and for gRPC.
+async fn shipped_nginx(servers: [&str; 3]) -> (Nginx, u16, u16) {
+    let ((web_socket, web), (grpc_socket, grpc)) = (reserve(), reserve());
+    let mut whole = SHIPPED
+        .replace("listen 8080", &format!("listen 127.0.0.1:{web}"))
+        .replace("listen 50051", &format!("listen 127.0.0.1:{grpc}"));
+    let listed = SHIPPED.split_whitespace().filter(|word| word.ends_with(":50051"));
+    assert_eq!(listed.clone().count(), 3);
+    for (listed, url) in listed.zip(servers) {
+        // nginx would not start while the container of a name was down.
+        let address: SocketAddr = listed.parse().expect("a server is listed by its name");
+        assert!(COMPOSE.contains(&format!("ipv4_address: {} ", address.ip())), "{listed}");
+        whole = whole.replace(listed, &url["http://".len()..]);
+    }
+    (nginx(&whole, vec![web_socket, grpc_socket]).await, web, grpc)
 }
 
 /// Opens a stream as a browser does from a loopback address of its own, and gives what it has
@@ -84,8 +122,7 @@ async fn watch_from(host: u8, port: u16, id: &str) -> (TcpStream, bool) {
     stream.write_all(&[head.as_bytes(), &body].concat()).await.unwrap();
     let mut read = Vec::new();
     loop {
-        let reading =
-            tokio::time::timeout(std::time::Duration::from_mins(1), stream.read_buf(&mut read));
+        let reading = timeout(Duration::from_mins(1), stream.read_buf(&mut read));
         assert_ne!(reading.await.expect("nothing came").unwrap(), 0);
         let text = String::from_utf8_lossy(&read);
         assert!(text.starts_with("HTTP/1.1 200"), "{text}");
@@ -98,19 +135,8 @@ async fn watch_from(host: u8, port: u16, id: &str) -> (TcpStream, bool) {
 #[tokio::test(flavor = "multi_thread")]
 async fn the_shipped_nginx_site_carries_every_protocol_past_a_dead_server() {
     let database = Postgres::new().await;
-    let mut cluster = Cluster::on(&database).await;
-    let ((web_socket, web), (grpc_socket, grpc)) = (reserve(), reserve());
-    let mut site =
-        fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/deploy/nginx.conf")).unwrap();
-    for n in 0..3 {
-        site = site.replace(
-            &format!("snakepit-{}:50051", n + 1),
-            &cluster.server(n).url["http://".len()..],
-        );
-    }
-    let site = site.replace("listen 8080", &format!("listen 127.0.0.1:{web}"));
-    let site = site.replace("listen 50051", &format!("listen 127.0.0.1:{grpc}"));
-    let _nginx = nginx(&database, &site, vec![web_socket, grpc_socket]).await;
+    let mut cluster = Cluster::with([(); 3].map(|()| database.url()), &["--insecure"]).await;
+    let (_nginx, web, grpc) = shipped_nginx([0, 1, 2].map(|n| &*cluster.server(n).url)).await;
 
     let client = Client::to(&format!("http://127.0.0.1:{grpc}"));
     let id = client.create(seeded(&[1])).await;
@@ -141,19 +167,111 @@ async fn the_shipped_nginx_site_carries_every_protocol_past_a_dead_server() {
     assert_eq!(insist(&dial, get).await.unwrap().game.unwrap().holder_id, Some(1));
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn the_shipped_nginx_site_starts_with_servers_down_and_carries_thousands_of_streams() {
+    let files = getrlimit(Resource::Nofile);
+    setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files }).unwrap();
+    let server = server("memory", &["--guests", "--trusted-proxy", "127.0.0.1"]).await;
+    let down = [reserve(), reserve()];
+    let [first, second] = down.each_ref().map(|(_, port)| format!("http://127.0.0.1:{port}"));
+    let (_nginx, web, grpc) = shipped_nginx([&first, &second, &server.url]).await;
+
+    let client = Client::to(&format!("http://127.0.0.1:{grpc}"));
+    let created = client.games().create_game(seeded(&[1])).await.ok_reply();
+    let id = &created.game_id;
+    // By default nginx allows 128 streams and 1,000 requests on a connection.
+    let opening = join_all((0..1_200).map(|_| client.watch(id, 1)));
+    let watchers = timeout(Duration::from_mins(1), opening).await.expect("a stream hangs");
+    // Each takes two connections, of which nginx's own image allows 1,024.
+    let browsers = join_all((0..600).map(|_| watch_from(2, web, id))).await;
+    assert!(browsers.iter().all(|(_, flows)| *flows));
+    client.bearing(&created.player_tokens[&1]).hold(id, 1).await;
+    for mut watcher in watchers {
+        assert_eq!(watcher.next().await.holder_id, Some(1));
+    }
+}
+
+#[test]
+fn the_shipped_limits_leave_a_connection_for_every_call_and_stream() {
+    let number = |text: &str, name: &str| -> usize {
+        let value = text.split_once(name).unwrap().1.split_whitespace().next().unwrap();
+        value.trim_matches([';', '"']).parse().unwrap()
+    };
+    let defaults = snakepit::Config::default();
+    assert!(number(COMPOSE, "MAX_CONNECTIONS:") > defaults.max_calls + defaults.max_streams);
+    let connections = number(SHIPPED, "worker_connections");
+    assert!(number(SHIPPED, "worker_rlimit_nofile") > connections);
+    assert!(number(SHIPPED, "http2_max_concurrent_streams") >= connections);
+}
+
+/// What the page at `http://games.test` sends. Over plain HTTP a browser adds no `Sec-Fetch-Site`.
+async fn as_the_page(port: u16, line: &str) -> String {
+    let site = ["host: games.test", "origin: http://games.test"];
+    let head = [&[line, "content-type: application/grpc-web+proto"], &site[..]].concat();
+    http(([127, 0, 0, 1], port).into(), &head, &framed(0, seeded(&[1]).encode_to_vec())).await
+}
+
+#[tokio::test]
+async fn behind_a_bare_proxy_pass_the_page_works_or_is_told_which_flags_it_needs() {
+    const CREATE: &str = "POST /snakepit.v1.GameService/CreateGame";
+    for version in ["1.0", "1.1"] {
+        let behind_nginx = async |flags| {
+            let server = server("memory", flags).await;
+            let directives = format!("proxy_pass {}; proxy_http_version {version};", server.url);
+            (nginx_with(&directives).await, server)
+        };
+        for flags in [&["--guests"], &["--insecure"]] {
+            let ((_nginx, port), _server) = behind_nginx(flags).await;
+            let index = as_the_page(port, "GET /").await;
+            let script = index.split('"').find(|part| part.ends_with(".js")).unwrap();
+            let script = as_the_page(port, &format!("GET {}", &script[1..])).await;
+            assert!(script.starts_with("HTTP/1.1 200"), "{script}");
+            let created = as_the_page(port, CREATE).await;
+            assert!(created.contains("grpc-status:0"), "{created}");
+        }
+        let ((_nginx, port), server) = behind_nginx(&[]).await;
+        let refusal = as_the_page(port, CREATE).await;
+        let said = refusal.lines().find(|line| line.starts_with("grpc-message:")).unwrap();
+        assert!(["--api-key", "--guests", "--insecure"].iter().all(|flag| said.contains(flag)));
+        assert_eq!(server.client().list().await, []);
+    }
+}
+
+#[tokio::test]
+async fn a_server_that_trusts_everybody_serves_no_call_through_nginx() {
+    let server = server("memory", &[]).await;
+    let id = server.client().create(seeded(&[1])).await;
+    let (_bare, port) = nginx_with(&format!("proxy_pass {};", server.url)).await;
+    let head = [
+        "POST /snakepit.v1.GameService/DeleteGame",
+        "host: games.test",
+        "content-type: application/json",
+    ];
+    let body = format!(r#"{{"gameId": "{id}"}}"#);
+    let refusal = http(([127, 0, 0, 1], port).into(), &head, body.as_bytes()).await;
+    assert!(refusal.starts_with("HTTP/1.1 403") && refusal.contains("--guests"), "{refusal}");
+
+    let (_shipped, _, grpc) = shipped_nginx([&*server.url; 3]).await;
+    let client = Client::to(&format!("http://127.0.0.1:{grpc}"));
+    client.delete(&id).await.failed(Code::PermissionDenied, "NOT_ALLOWED");
+    client.gateway().await.failed(Code::PermissionDenied, "NOT_ALLOWED");
+    assert!(client.is_serving().await);
+    assert_eq!(server.client().list().await.len(), 1);
+}
+
 #[tokio::test]
 async fn behind_either_kind_of_nginx_site_streams_flow_and_each_guest_has_a_share() {
     let database = Postgres::new().await;
     for way in ["proxy", "grpc"] {
         let flags = ["--guests", "--trusted-proxy", "127.0.0.1", "--max-streams", "8"];
-        let (server, (socket, port)) = (server(&database.url(), &flags).await, reserve());
+        let server = server(&database.url(), &flags).await;
         let target =
             if way == "grpc" { server.url.replace("http", way) } else { server.url.clone() };
-        let site = format!(
-            "server {{ listen 127.0.0.1:{port}; location / {{ {way}_pass {target};
-            {way}_set_header Host $http_host; {way}_set_header X-Forwarded-For $proxy_add_x_forwarded_for; }} }}"
-        );
-        let _nginx = nginx(&database, &site, vec![socket]).await;
+        let (_nginx, port) = nginx_with(&format!(
+            "{way}_pass {target}; {way}_set_header Host $http_host;
+            {way}_set_header X-Forwarded-For $proxy_add_x_forwarded_for;"
+        ))
+        .await;
         let (id, mut streams) = (server.client().create(seeded(&[1])).await, Vec::new());
         for host in [2, 2, 2, 2, 2, 3] {
             streams.push(watch_from(host, port, &id).await);
