@@ -21,7 +21,8 @@ use crate::transport::{
     Router, Scrape,
 };
 
-/// A store that hangs cannot keep the server from stopping. Nothing answered is at stake.
+/// Unless it has an erasure to finish, a store that hangs cannot keep the server from stopping.
+/// Nothing answered is at stake.
 const STOP_WITHIN: Duration = Duration::from_secs(4);
 const BACKLOG: u32 = 4_096;
 const MAX_SCRAPERS: usize = 16;

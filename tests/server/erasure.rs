@@ -321,6 +321,20 @@ async fn another_program_delays_an_erasure_only_while_it_reads() {
 }
 
 #[tokio::test]
+async fn a_store_that_is_slow_to_close_is_still_rewritten() {
+    let data = tempfile::tempdir().unwrap();
+    let server = after_an_erasure(data.path()).await;
+    let other = database(data.path());
+    other.execute_batch("BEGIN IMMEDIATE").unwrap();
+    server.signal(Signal::TERM);
+    server.until_logged("without waiting").await;
+    drop(other);
+    let (status, log) = server.end(Signal::TERM).await;
+    assert!(status.success() && !log.contains("may remain"), "{log}");
+    assert!(!holds(data.path(), NAME));
+}
+
+#[tokio::test]
 async fn a_damaged_store_is_not_rewritten() {
     let data = tempfile::tempdir().unwrap();
     let (folder, mut kept) = (data.path(), Kept::store(data.path(), BALLAST).await);
