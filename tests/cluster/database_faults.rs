@@ -1,6 +1,10 @@
 //! A database that is out of reach, crashes, or hands over to a standby.
 
+use std::time::Duration;
+
 use rustix::process::Signal;
+use tokio::io::{AsyncReadExt, AsyncWriteExt, copy, sink};
+use tokio::net::{TcpListener, TcpStream};
 
 use crate::postgres::{PASSWORD, Postgres, url_of};
 use crate::rig::{Cable, Cluster, end_of, game_at, server};
@@ -137,4 +141,40 @@ async fn while_no_standby_confirms_nothing_is_answered_and_connections_do_not_pi
     database.set(&[("synchronous_standby_names", "")]).await;
     game_at(&client, &id).await;
     assert_eq!(client.try_hold(&id, 1, "hold").await.unwrap().sequence, 2);
+}
+
+/// Relays a connection until it has been idle for a while, and then swallows all that `near` sends.
+async fn forget_when_idle(mut near: TcpStream, target: u16) -> std::io::Result<u64> {
+    let mut far = TcpStream::connect(("127.0.0.1", target)).await?;
+    let (mut up, mut down) = ([0; 4096], [0; 4096]);
+    loop {
+        tokio::select! {
+            Ok(read @ 1..) = near.read(&mut up) => far.write_all(&up[..read]).await?,
+            Ok(read @ 1..) = far.read(&mut down) => near.write_all(&down[..read]).await?,
+            () = tokio::time::sleep(Duration::from_secs(2)) => break,
+        }
+    }
+    drop(far);
+    copy(&mut near, &mut sink()).await
+}
+
+#[tokio::test]
+async fn a_move_succeeds_after_the_network_has_dropped_an_idle_connection_unseen() {
+    let (database, nat) = (Postgres::new().await, TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let (url, target) = (url_of(&[nat.local_addr().unwrap().port()]), database.port);
+    tokio::spawn(async move {
+        while let Ok((near, _)) = nat.accept().await {
+            tokio::spawn(forget_when_idle(near, target));
+        }
+    });
+    let server = server(&url, &[]).await;
+    let id = server.client().create(seeded(&[1])).await;
+    server.client().hold(&id, 1).await;
+    let for_turns = "SELECT count(*) FROM pg_stat_activity WHERE query LIKE 'WITH made AS%'";
+    assert_eq!(database.sql(for_turns).await, "1");
+    eventually("the connection is dropped", || async {
+        (database.sql(for_turns).await == "0").then_some(())
+    })
+    .await;
+    assert_eq!(server.client().try_roll(&id, 1, "").await.unwrap().sequence, 3);
 }

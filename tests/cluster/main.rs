@@ -4,6 +4,7 @@
 
 mod back_end;
 mod buzzer;
+mod connecting;
 mod database_faults;
 mod failover;
 mod formats;
@@ -15,7 +16,6 @@ mod moving_in;
 #[allow(dead_code, reason = "the benchmark uses the rest")]
 mod postgres;
 mod proxies;
-mod psql;
 mod rig;
 mod starting;
 mod store;

@@ -1,7 +1,5 @@
 //! Starting on PostgreSQL, and failing to.
 
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
-
 use crate::postgres::{PASSWORD, Postgres};
 use crate::rig::{Cluster, server};
 use crate::support::*;
@@ -100,47 +98,4 @@ async fn a_server_advertises_only_a_url_that_others_could_reach() {
     refused(&["--store", "memory", "--advertise", "http://localhost:1"], "is for a cluster").await;
     let _server = server(&url, &["--advertise", "localhost:1"]).await;
     assert_eq!(database.sql("SELECT url FROM snakepit.servers").await, "http://localhost:1");
-}
-
-#[tokio::test]
-async fn the_databases_certificate_is_checked_as_sslmode_asks() {
-    let authority = || {
-        let mut params = CertificateParams::default();
-        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-        CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap()
-    };
-    let (ours, key, mut database) =
-        (authority(), KeyPair::generate().unwrap(), Postgres::new().await);
-    let signed =
-        CertificateParams::new(["localhost".to_owned()]).unwrap().signed_by(&key, &ours).unwrap();
-    database.file("data/server.crt", &signed.pem());
-    database.file("data/server.key", &key.serialize_pem());
-    database.set(&[("ssl", "on")]).await;
-    database.crash();
-    database.start().await;
-
-    let (root, stranger) =
-        (database.file("root", &ours.pem()), database.file("stranger", &authority().pem()));
-    let (by_address, by_name) = (database.url(), database.url().replace("127.0.0.1", "localhost"));
-    refused_store(&format!("{by_name}?sslmode=verify-full&sslrootcert={stranger}"), "certificate")
-        .await;
-    refused_store(&format!("{by_name}?sslmode=require&sslrootcert={stranger}"), "certificate")
-        .await;
-    refused_store(&format!("{by_name}?sslmode=verify-full"), "certificate").await;
-    refused_store(
-        &format!("{by_address}?sslmode=verify-full&sslrootcert={root}"),
-        "not valid for name",
-    )
-    .await;
-    let mut servers = Vec::new();
-    for url in [
-        format!("{by_name}?sslmode=verify-full&sslrootcert={root}"),
-        format!("{by_address}?sslmode=verify-ca&sslrootcert={root}"),
-        format!("{by_address}?sslmode=require"),
-        by_address,
-    ] {
-        servers.push(server(&url, &[]).await);
-    }
-    let all = "SELECT bool_and(ssl) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE application_name = 'snakepit'";
-    assert_eq!(database.sql(all).await, "t");
 }

@@ -1,27 +1,27 @@
 //! PEM files, and whom this server trusts as a TLS client: of its database, or of another server.
 
-mod old_style;
-mod verifier;
+mod provider;
+mod waiver;
 
 use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
-use tokio_rustls::rustls::client::WantsClientCert;
-use tokio_rustls::rustls::crypto::{self, CryptoProvider};
+use tokio_rustls::rustls::client::{VerifierBuilderError, WantsClientCert, WebPkiServerVerifier};
 use tokio_rustls::rustls::pki_types::pem::PemObject;
-use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::rustls::pki_types::{
+    CertificateDer, CertificateRevocationListDer, PrivateKeyDer,
+};
 use tokio_rustls::rustls::sign::CertifiedKey;
-use tokio_rustls::rustls::{ClientConfig, ConfigBuilder, Error, SupportedProtocolVersion};
+use tokio_rustls::rustls::{ClientConfig, ConfigBuilder, Error, RootCertStore};
+use x509_cert::Certificate;
+use x509_cert::der::Decode;
+use x509_cert::der::oid::db::rfc5280::ID_KP_SERVER_AUTH;
+use x509_cert::ext::pkix::ExtendedKeyUsage;
 
-pub use self::verifier::Proof;
-use self::verifier::Verifier;
+pub use self::provider::provider;
+pub use self::waiver::{Verifier, Waiver};
 use crate::common::lock::lock;
 use crate::common::text_file::TextFile;
-
-pub fn provider() -> Arc<CryptoProvider> {
-    // ring has no post-quantum key exchange, but unlike the other provider it builds in seconds.
-    #[allow(deprecated)]
-    Arc::new(crypto::ring::default_provider())
-}
 
 /// The certificate that a server shows now, in DER. Clones see it change.
 #[derive(Debug, Clone, Default)]
@@ -37,20 +37,20 @@ impl Shown {
     }
 }
 
-/// There must be one at least. The parser's own errors can quote the file, so they are not shown.
-pub fn certificates(file: &TextFile) -> Result<Vec<CertificateDer<'static>>, String> {
-    let all: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(file.text.as_bytes()).collect();
+/// There must be one `what` at least. The parser's own errors can quote the file, so they are not shown.
+pub fn read_all<T: PemObject>(file: &TextFile, what: &str) -> Result<Vec<T>, String> {
+    let all: Result<Vec<_>, _> = T::pem_slice_iter(file.text.as_bytes()).collect();
     let all = all.ok().filter(|all| !all.is_empty());
-    all.ok_or_else(|| file.fault("it holds no certificate in PEM format"))
+    all.ok_or_else(|| file.fault(format_args!("it holds no {what} in PEM format")))
 }
 
 /// A chain of certificates, and the key of the first.
 pub fn identity(chain: &TextFile, key: &TextFile) -> Result<CertifiedKey, String> {
-    let certificates = certificates(chain)?;
+    let certificates = read_all(chain, "certificate")?;
     let private = PrivateKeyDer::from_pem_slice(key.text.as_bytes())
         .map_err(|_| key.fault("it holds no unencrypted private key in PEM format"))?;
     let private = provider().key_provider.load_private_key(private).map_err(|it| key.fault(it))?;
-    let certified = old_style::public_key(&certificates[0]).map_err(|error| chain.fault(error))?;
+    let certified = waiver::public_key(&certificates[0]).map_err(|error| chain.fault(error))?;
     if private.public_key().is_some_and(|public| public != certified) {
         return Err(
             key.fault(format_args!("it is not the key of the certificate in {}", chain.name))
@@ -64,13 +64,32 @@ pub fn system_roots() -> Vec<CertificateDer<'static>> {
     rustls_native_certs::load_native_certs().certs
 }
 
-pub fn client(
-    proof: Proof,
-    trusted: Vec<CertificateDer<'static>>,
-    versions: &[&'static SupportedProtocolVersion],
-) -> Result<ConfigBuilder<ClientConfig, WantsClientCert>, Error> {
-    let verifier = Verifier::new(proof, trusted, provider().signature_verification_algorithms);
+/// rustls's own verifier. With any `lists`, each issuer in a chain needs one that is in date.
+pub fn standard(
+    roots: Vec<CertificateDer<'static>>,
+    lists: Vec<CertificateRevocationListDer<'static>>,
+) -> Result<Verifier, VerifierBuilderError> {
+    let mut store = RootCertStore::empty();
+    store.add_parsable_certificates(roots);
+    let builder = WebPkiServerVerifier::builder_with_provider(store.into(), provider());
+    Ok(builder.with_crls(lists).enforce_revocation_expiration().build()?)
+}
+
+/// Leaves out the roots that are out of date or not for servers, since rustls trusts all it is given.
+pub fn fit_roots(mut roots: Vec<CertificateDer<'static>>) -> Vec<CertificateDer<'static>> {
+    let is_unfit = |Certificate { tbs_certificate: root, .. }| {
+        let life =
+            root.validity.not_before.to_system_time()..root.validity.not_after.to_system_time();
+        let purposes = root.get::<ExtendedKeyUsage>().ok().flatten();
+        !life.contains(&SystemTime::now())
+            || purposes.is_some_and(|(_, purposes)| !purposes.0.contains(&ID_KP_SERVER_AUTH))
+    };
+    roots.retain(|root| !Certificate::from_der(root).is_ok_and(is_unfit));
+    roots
+}
+
+pub fn client(verifier: Verifier) -> Result<ConfigBuilder<ClientConfig, WantsClientCert>, Error> {
     let builder =
-        ClientConfig::builder_with_provider(provider()).with_protocol_versions(versions)?;
-    Ok(builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier)))
+        ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions()?;
+    Ok(builder.dangerous().with_custom_certificate_verifier(verifier))
 }

@@ -17,6 +17,10 @@ use crate::store::{OpenError, StoreError};
 /// A little longer than `statement_timeout`, which cannot cover a silent network or a commit
 /// that waits for a standby.
 const ANSWER_WITHIN: Duration = Duration::from_millis(3_500);
+/// The network may have dropped a connection that has been idle for longer, and told neither end.
+const TRUST_IDLE: Duration = Duration::from_secs(1);
+/// One that takes longer to show that it is still there is replaced.
+const PING_WITHIN: Duration = Duration::from_secs(1);
 
 pub type Values<'a> = &'a [&'a (dyn ToSql + Sync)];
 
@@ -46,10 +50,11 @@ impl Manager for Dialer {
     async fn recycle(
         &self,
         Connection { client, busy }: &mut Connection,
-        _: &Metrics,
+        metrics: &Metrics,
     ) -> RecycleResult<String> {
-        let free =
-            !*busy || matches!(timeout(ANSWER_WITHIN, client.batch_execute("")).await, Ok(Ok(())));
+        let within = if *busy { ANSWER_WITHIN } else { PING_WITHIN };
+        let free = !*busy && metrics.last_used() < TRUST_IDLE
+            || matches!(timeout(within, client.batch_execute("")).await, Ok(Ok(())));
         if free && !client.is_closed() { Ok(()) } else { Err(RecycleError::message("unusable")) }
     }
 }

@@ -14,7 +14,6 @@ use tokio::net::TcpStream;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_rustls::TlsConnector;
-use tokio_rustls::rustls::DEFAULT_VERSIONS;
 use tokio_rustls::rustls::pki_types::ServerName;
 use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
@@ -22,7 +21,7 @@ use tonic::body::Body;
 use super::relay::{Relay, broken};
 use crate::common::budget::Permit;
 use crate::common::task;
-use crate::common::tls::{self, Proof};
+use crate::common::tls::{self, Waiver};
 use crate::common::unstoppable::Unstoppable;
 use crate::engine::Error;
 use crate::store::Peer;
@@ -145,10 +144,10 @@ impl Link {
             return self.handshake(socket).await;
         }
         // The certificate that it put in the database vouches for it, whatever names that bears.
-        let mut trusted = task::blocking(tls::system_roots).await?;
-        trusted.extend(self.peer.contact.certificate.get().map(Into::into));
-        let mut config =
-            tls::client(Proof::SignedForName, trusted, DEFAULT_VERSIONS)?.with_no_client_auth();
+        let public = task::blocking(|| tls::standard(tls::system_roots(), Vec::new())).await?;
+        let trust =
+            Waiver::Pinned(self.peer.contact.certificate.get().map(Into::into), public.ok());
+        let mut config = tls::client(Arc::new(trust))?.with_no_client_auth();
         config.alpn_protocols = vec![b"h2".into()];
         let name = ServerName::try_from(host.to_owned())?;
         self.handshake(TlsConnector::from(Arc::new(config)).connect(name, socket).await?).await

@@ -2,13 +2,10 @@
 
 use std::fmt;
 use std::net::IpAddr;
-use std::path::Path;
 
-use super::options::Options;
+use tokio_postgres::{Config, config};
 
-const DEFAULT_PORT: u16 = 5432;
-/// Where Linux distributions put the socket. PostgreSQL's own default is /tmp.
-const SOCKET_FOLDER: &str = "/var/run/postgresql";
+pub const DEFAULT_PORT: u16 = 5432;
 
 pub struct Host {
     /// A name, an address or a socket's folder.
@@ -32,28 +29,28 @@ impl Host {
         Ok(found.map(|socket| Some(socket.ip())).collect())
     }
 
-    pub fn all(options: &mut Options) -> Result<Vec<Self>, String> {
-        let [names, addresses, ports] = ["host", "hostaddr", "port"].map(|list| options.list(list));
-        let count = names.len().max(addresses.len()).max(1);
-        if [names.len(), addresses.len()].iter().any(|&given| given != 0 && given != count) {
-            return Err("host and hostaddr must list as many hosts as each other".into());
-        } else if ports.len() > 1 && ports.len() != count {
-            return Err("give one port, or one for each host".into());
-        }
-        let host = |n: usize| {
-            let given =
-                |list: &[String], n: usize| list.get(n).filter(|it| !it.is_empty()).cloned();
-            let port = given(&ports, if ports.len() == 1 { 0 } else { n });
-            let port = port.map_or(Ok(DEFAULT_PORT), |port| port.trim().parse());
-            let address = given(&addresses, n).map(|address| address.parse()).transpose();
-            let folder = if Path::new(SOCKET_FOLDER).is_dir() { SOCKET_FOLDER } else { "/tmp" };
-            Ok(Self {
-                name: given(&names, n).or(given(&addresses, n)).unwrap_or(folder.into()),
-                address: address.map_err(|_| "hostaddr takes numeric addresses")?,
-                port: port.map_err(|_| "a port must be a number up to 65535")?,
-            })
+    pub fn all(config: &Config) -> Result<Vec<Self>, String> {
+        let (names, addresses, ports) =
+            (config.get_hosts(), config.get_hostaddrs(), config.get_ports());
+        let host = |(n, name): (usize, &config::Host)| Self {
+            name: match name {
+                config::Host::Tcp(name) => name.clone(),
+                #[cfg(unix)]
+                config::Host::Unix(folder) => folder.to_string_lossy().into(),
+            },
+            address: addresses.get(n).copied(),
+            port: ports.get(n).or(ports.first()).copied().unwrap_or(DEFAULT_PORT),
         };
-        (0..count).map(host).collect()
+        let hosts = Vec::from_iter(names.iter().enumerate().map(host));
+        if hosts.is_empty() || hosts.iter().any(|host| host.name.is_empty()) {
+            Err("it names no host; write postgres://USER:PASSWORD@HOST:PORT/DATABASE".into())
+        } else if ![0, hosts.len()].contains(&addresses.len()) {
+            Err("hostaddr must list an address for each host".into())
+        } else if ![0, 1, hosts.len()].contains(&ports.len()) {
+            Err("write each port after its host, as HOST:PORT".into())
+        } else {
+            Ok(hosts)
+        }
     }
 }
 

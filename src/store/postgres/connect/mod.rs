@@ -1,34 +1,45 @@
-//! Reaching whichever host is the primary, with the URL and the variables that psql takes.
+//! Reaching whichever host is the primary, and opening a session there.
 
 mod host;
 mod options;
 mod passwords;
 mod pooler;
 mod security;
-mod settings;
 
+use std::future::poll_fn;
 use std::net::IpAddr;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use deadpool_postgres::ClientWrapper;
 use rand::seq::SliceRandom;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::timeout;
-use tokio_postgres::config::SslMode;
+use tokio_postgres::config::{LoadBalanceHosts, SslMode};
+use tokio_postgres::{AsyncMessage, Config, Connection, Socket};
 
 use self::host::Host;
 use self::options::Options;
 pub use self::options::is_postgres_url;
-use self::settings::Settings;
+use self::passwords::Passwords;
+use self::security::Security;
 use super::errors::{Failure, describe, unusable};
 use crate::common::lock::lock;
 use crate::common::task;
 use crate::store::OpenError;
 
+/// For each address, from dialling to being logged in.
+const CONNECT_WITHIN: Duration = Duration::from_secs(2);
+
 /// Every statement has one right plan, an index lookup for each game. Left to itself the planner
-/// would keep the scan that it chose while the tables were empty.
+/// would keep the scan that it chose while the tables were empty. `drive` needs the warnings, and
+/// the keepalives let the database free a session that the network has dropped.
 const SESSION: &str = "
     SET search_path = snakepit;
+    SET client_min_messages = warning;
+    SET tcp_keepalives_idle = 60;
+    SET tcp_keepalives_interval = 10;
     SET statement_timeout = '3s';
     SET idle_in_transaction_session_timeout = '10s';
     SET default_transaction_isolation = 'read committed';
@@ -53,6 +64,24 @@ pub struct Dialer {
     first: Arc<AtomicUsize>,
 }
 
+struct Settings {
+    hosts: Vec<Host>,
+    /// All that is the same for every host.
+    config: Config,
+    passwords: Passwords,
+    security: Security,
+}
+
+impl Settings {
+    fn new(url: &str) -> Result<Self, String> {
+        let mut options = Options::new(url, |name| std::env::var(name).ok())?;
+        let (passwords, security) = (Passwords::new(&mut options), Security::new(&mut options)?);
+        let (mut hosts, config) = options.finish()?;
+        shuffle_if_asked(&config, &mut hosts);
+        Ok(Self { hosts, config, passwords, security })
+    }
+}
+
 /// What has been learnt of a host.
 #[derive(Default)]
 struct Known {
@@ -63,12 +92,8 @@ struct Known {
 
 impl Dialer {
     pub fn new(url: &str) -> Result<Self, OpenError> {
-        let settings = Options::new(url, |name| std::env::var(name).ok()).and_then(Settings::new);
-        let mut settings = settings
+        let settings = Settings::new(url)
             .map_err(|problem| OpenError(format!("cannot use the PostgreSQL URL: {problem}")))?;
-        if settings.shuffles {
-            settings.hosts.shuffle(&mut rand::rng());
-        }
         let known = settings.hosts.iter().map(|_| Known::default()).collect();
         Ok(Self { settings: settings.into(), known, first: Arc::default() })
     }
@@ -101,9 +126,7 @@ impl Dialer {
     /// Each of a name's addresses gets its own time to answer.
     async fn connect_to(&self, host: &Host, known: &Known) -> Result<ClientWrapper, String> {
         let mut addresses = self.in_time(async { Ok(host.addresses().await?) }).await?;
-        if self.settings.shuffles {
-            addresses.shuffle(&mut rand::rng());
-        }
+        shuffle_if_asked(&self.settings.config, &mut addresses);
         let last = *lock(&known.address);
         addresses.sort_by_key(|&address| address != last);
         let mut problems = Vec::new();
@@ -150,26 +173,39 @@ impl Dialer {
         if let Some(password) = passwords.at(host, &config)? {
             config.password(password);
         }
-        let mut problems = Vec::new();
-        for &mode in if host.is_socket() { &[SslMode::Disable] } else { security.attempts } {
-            match config.ssl_mode(mode).connect(tls.clone()).await {
-                Ok((client, connection)) => {
-                    return Ok(ClientWrapper::new(client, task::spawn(connection)));
-                }
-                Err(error) => problems.push(describe(&error)),
-            }
-        }
-        problems.dedup();
-        Err(problems.join("; then ").into())
+        config.ssl_mode(if host.is_socket() { SslMode::Disable } else { security.mode });
+        let (client, connection) =
+            config.connect(tls).await.map_err(|error| security::explain(&error, &host.name))?;
+        Ok(ClientWrapper::new(client, task::spawn(drive(connection))))
     }
 
     async fn in_time<T>(
         &self,
         step: impl Future<Output = Result<T, Failure>>,
     ) -> Result<T, String> {
-        let within = self.settings.within;
+        let within = self.settings.config.get_connect_timeout().copied().unwrap_or(CONNECT_WITHIN);
         let done =
             timeout(within, step).await.map_err(|_| format!("no answer within {within:?}"))?;
         done.map_err(|error| describe(&*error))
+    }
+}
+
+fn shuffle_if_asked<T>(config: &Config, places: &mut [T]) {
+    if config.get_load_balance_hosts() == LoadBalanceHosts::Random {
+        places.shuffle(&mut rand::rng());
+    }
+}
+
+/// A commit whose wait for a standby is cancelled reports success, after a warning that has no
+/// code of its own. Ending the connection at that warning fails the statement instead.
+async fn drive(mut connection: Connection<Socket, impl AsyncRead + AsyncWrite + Unpin>) {
+    while let Some(Ok(message)) = poll_fn(|context| connection.poll_message(context)).await {
+        if matches!(message, AsyncMessage::Notice(it) if it.routine() == Some("SyncRepWaitForLSN"))
+        {
+            tracing::warn!(
+                "a commit's wait for a synchronous standby was cancelled, so it counts as failed"
+            );
+            return;
+        }
     }
 }

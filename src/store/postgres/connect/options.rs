@@ -1,168 +1,187 @@
-//! libpq's options, from a `postgres://` URL and then from the environment. No message from here
-//! quotes anything that could be a password.
+//! The options of a `postgres://` URL and of the `PG` variables. Those that `tokio_postgres` does
+//! not know are taken out, and it parses the rest. No message from here quotes a value.
 
 use std::collections::BTreeMap;
-use std::str::FromStr;
 
-use percent_encoding::percent_decode_str;
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use tokio_postgres::Config;
+use tokio_postgres::config::TargetSessionAttrs;
 
-const SCHEMES: [&str; 2] = ["postgres://", "postgresql://"];
-const ESCAPE: &str = "write @ as %40, ? as %3F and & as %26 in a user name or a password";
+use super::host::{DEFAULT_PORT, Host};
+use crate::store::postgres::errors::describe;
+
+const ESCAPE: &str = "write @ as %40, ? as %3F and & as %26 in a name or a password";
 
 /// The variables, and the option that each stands for.
-const VARIABLES: [(&str, &str); 30] = [
+const VARIABLES: [(&str, &str); 14] = [
     ("PGAPPNAME", "application_name"),
     ("PGCHANNELBINDING", "channel_binding"),
     ("PGCONNECT_TIMEOUT", "connect_timeout"),
     ("PGDATABASE", "dbname"),
-    ("PGGSSENCMODE", "gssencmode"),
-    ("PGHOST", "host"),
-    ("PGHOSTADDR", "hostaddr"),
-    ("PGLOADBALANCEHOSTS", "load_balance_hosts"),
     ("PGOPTIONS", "options"),
     ("PGPASSFILE", "passfile"),
     ("PGPASSWORD", "password"),
-    ("PGPORT", "port"),
-    ("PGREQUIREAUTH", "require_auth"),
-    ("PGREQUIREPEER", "requirepeer"),
-    ("PGREQUIRESSL", "requiressl"),
-    ("PGSERVICE", "service"),
     ("PGSSLCERT", "sslcert"),
-    ("PGSSLCERTMODE", "sslcertmode"),
-    ("PGSSLCOMPRESSION", "sslcompression"),
     ("PGSSLCRL", "sslcrl"),
-    ("PGSSLCRLDIR", "sslcrldir"),
     ("PGSSLKEY", "sslkey"),
-    ("PGSSLMAXPROTOCOLVERSION", "ssl_max_protocol_version"),
-    ("PGSSLMINPROTOCOLVERSION", "ssl_min_protocol_version"),
     ("PGSSLMODE", "sslmode"),
     ("PGSSLNEGOTIATION", "sslnegotiation"),
     ("PGSSLROOTCERT", "sslrootcert"),
-    ("PGSSLSNI", "sslsni"),
-    ("PGTARGETSESSIONATTRS", "target_session_attrs"),
     ("PGUSER", "user"),
+];
+/// Passing over one of these could mean another database, or less security, than was asked for.
+const REFUSED: [&str; 7] = [
+    "PGHOSTADDR",
+    "PGREQUIREAUTH",
+    "PGREQUIREPEER",
+    "PGREQUIRESSL",
+    "PGSERVICE",
+    "PGSSLCRLDIR",
+    "PGSSLMINPROTOCOLVERSION",
+];
+/// The keepalives come sooner than a NAT or a firewall forgets an idle connection.
+const DEFAULTS: [(&str, &str); 4] = [
+    ("application_name", "snakepit"),
+    ("keepalives_idle", "15"),
+    ("keepalives_interval", "5"),
+    ("keepalives_retries", "3"),
 ];
 
 pub fn is_postgres_url(text: &str) -> bool {
-    SCHEMES.iter().any(|scheme| text.starts_with(scheme))
+    ["postgres://", "postgresql://"].iter().any(|scheme| text.starts_with(scheme))
 }
 
-/// Each option is taken once, so that any left at the end is one that nothing honours.
 pub struct Options {
-    values: BTreeMap<String, Vec<u8>>,
-    /// The variable behind each option that the URL did not give.
-    variables: BTreeMap<&'static str, &'static str>,
+    /// The URL up to its `?`.
+    address: String,
+    /// Percent-encoded.
+    values: BTreeMap<String, String>,
+    port_variable: Option<String>,
 }
 
 impl Options {
     pub fn new(url: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Self, String> {
-        let mut options = Self { values: parse(url)?, variables: BTreeMap::new() };
-        for (name, option) in VARIABLES {
-            if !options.values.contains_key(option)
-                && let Some(value) = variable(name)
-            {
-                options.values.insert(option.into(), value.into());
-                options.variables.insert(option, name);
-            }
+        let variable = |name| variable(name).filter(|value| !value.is_empty());
+        let (address, query) = url.split_once('?').unwrap_or((url, ""));
+        if address.matches('@').count() > 1 || query.contains('@') {
+            return Err(ESCAPE.into());
         }
-        options.values.retain(|_, value| !value.is_empty());
-        Ok(options)
+        let needs_gss =
+            (variable("PGGSSENCMODE") == Some("require".into())).then_some("PGGSSENCMODE");
+        if let Some(name) = REFUSED.into_iter().find(|name| variable(name).is_some()).or(needs_gss)
+        {
+            return Err(format!("Snakepit cannot honour the variable {name}; unset it"));
+        }
+        let mut values =
+            BTreeMap::from_iter(DEFAULTS.map(|(name, value)| (name.into(), value.into())));
+        values.extend(VARIABLES.into_iter().filter_map(|(name, option)| {
+            Some((option.into(), utf8_percent_encode(&variable(name)?, NON_ALPHANUMERIC).collect()))
+        }));
+        for pair in query.split('&').filter(|pair| !pair.is_empty()) {
+            let malformed = || format!("each option after the ? must be NAME=VALUE; {ESCAPE}");
+            let (name, value) = pair.split_once('=').ok_or_else(malformed)?;
+            if name == "sslrootcert" && !value.is_empty() {
+                values.entry("sslmode".into()).or_insert("verify-full".into());
+            }
+            values.insert(name.into(), value.into());
+        }
+        values.retain(|_, value: &mut String| !value.is_empty());
+        Ok(Self { address: address.into(), values, port_variable: variable("PGPORT") })
     }
 
-    pub fn is_in_url(&self, option: &str) -> bool {
-        self.values.contains_key(option) && !self.variables.contains_key(option)
+    pub fn take(&mut self, option: &str) -> Option<String> {
+        Some(percent_decode_str(&self.values.remove(option)?).decode_utf8_lossy().into())
     }
 
-    pub fn bytes(&mut self, option: &str) -> Option<Vec<u8>> {
-        self.values.remove(option)
-    }
-
-    pub fn text(&mut self, option: &str) -> Option<String> {
-        self.bytes(option).map(|bytes| String::from_utf8_lossy(&bytes).into())
-    }
-
-    /// One for each host. Any of them may be empty.
-    pub fn list(&mut self, option: &str) -> Vec<String> {
-        self.text(option).iter().flat_map(|list| list.split(',')).map(Into::into).collect()
-    }
-
-    pub fn number<T: FromStr>(&mut self, option: &str) -> Result<Option<T>, String> {
-        let number = self.text(option).map(|text| text.trim().parse()).transpose();
-        number.map_err(|_| format!("{} takes a whole number", self.name(option)))
-    }
-
-    /// The first of `choices` is the default.
-    pub fn choice<T: Copy>(&mut self, option: &str, choices: &[(&str, T)]) -> Result<T, String> {
-        let given = self.text(option);
-        let chosen =
-            choices.iter().find(|(word, _)| given.as_ref().is_none_or(|given| given == word));
-        chosen.map(|&(_, value)| value).ok_or_else(|| {
-            let words = Vec::from_iter(choices.iter().map(|(word, _)| *word));
-            format!("{} takes only {}", self.name(option), words.join(", "))
-        })
-    }
-
-    /// For an option that changes nothing, if it is one of `words`.
-    pub fn allow(&mut self, option: &str, words: &[&str]) -> Result<(), String> {
-        self.choice(option, &Vec::from_iter(words.iter().map(|&word| (word, ()))))
-    }
-
-    pub fn set_default(&mut self, option: &str, value: &str) {
-        self.values.entry(option.into()).or_insert_with(|| value.into());
-    }
-
-    pub fn finish(self) -> Result<(), String> {
-        self.values.keys().next().map_or(Ok(()), |option| {
-            Err(format!("Snakepit cannot honour the option {}; leave it out", self.name(option)))
-        })
-    }
-
-    fn name(&self, option: &str) -> String {
-        self.variables.get(option).map_or(option.into(), |name| format!("{option} (from {name})"))
+    /// The hosts come apart from the rest, since a `Config` cannot be narrowed to one of its own.
+    pub fn finish(self) -> Result<(Vec<Host>, Config), String> {
+        let is_place =
+            |(name, _): &(String, String)| ["host", "hostaddr", "port"].contains(&&**name);
+        let (of_place, others) = self.values.into_iter().partition(is_place);
+        let (place, mut config) = (parse(&self.address, of_place)?, parse("postgres://", others)?);
+        let hosts = Host::all(&place)?;
+        if self.port_variable.is_some_and(|port| port.parse() != Ok(DEFAULT_PORT))
+            && hosts.iter().any(|host| host.port == DEFAULT_PORT)
+        {
+            return Err(
+                "Snakepit cannot honour the variable PGPORT; unset it, and write HOST:PORT".into(),
+            );
+        }
+        if config.get_target_session_attrs() == TargetSessionAttrs::ReadOnly {
+            return Err("target_session_attrs asks for a host that takes no writes".into());
+        }
+        let user = place.get_user().filter(|user| !user.is_empty()).or(config.get_user());
+        let user = user
+            .ok_or("it names no user; write postgres://USER:PASSWORD@HOST/DATABASE")?
+            .to_owned();
+        let database = place.get_dbname().or(config.get_dbname()).unwrap_or(&user).to_owned();
+        config.user(user).dbname(database).target_session_attrs(TargetSessionAttrs::ReadWrite);
+        if let Some(password) = place.get_password().filter(|password| !password.is_empty()) {
+            config.password(password);
+        }
+        Ok((hosts, config))
     }
 }
 
-fn parse(url: &str) -> Result<BTreeMap<String, Vec<u8>>, String> {
-    let rest = SCHEMES.iter().find_map(|scheme| url.strip_prefix(scheme));
-    let rest = rest.ok_or("it must start with postgres://")?;
-    // libpq takes no / in a password, but only with a ? too would that be ambiguous.
-    let (credentials, rest) = match rest.split_once('@') {
-        Some((before, after)) if !(before.contains('/') && before.contains('?')) => (before, after),
-        _ => ("", rest),
-    };
-    let (user, password) = credentials.split_once(':').unwrap_or((credentials, ""));
-    let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
-    if rest.contains('@') {
-        return Err(ESCAPE.into());
-    }
-    let (places, database) = rest.split_once('/').unwrap_or((rest, ""));
-    let (hosts, ports): (Vec<_>, Vec<_>) = places.split(',').map(host_and_port).unzip();
-    let (hosts, ports) = (hosts.join(","), ports.join(","));
-    let parts = [
-        ("user", user),
-        ("password", password),
-        ("host", &hosts),
-        ("port", &ports),
-        ("dbname", database),
-    ];
-    let mut pairs = Vec::from_iter(parts.into_iter().filter(|(_, value)| !value.is_empty()));
-    for pair in query.split('&').filter(|pair| !pair.is_empty()) {
-        let is_word = |name: &str| name.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
-        pairs.push(match pair.split_once('=').filter(|(name, _)| is_word(name)) {
-            Some(("ssl", "true")) => ("sslmode", "require"),
-            Some(pair) => pair,
-            None => return Err(format!("each option after the ? must be NAME=VALUE; {ESCAPE}")),
-        });
-    }
-    Ok(pairs
-        .into_iter()
-        .map(|(name, value)| (name.into(), percent_decode_str(value).collect()))
-        .collect())
+fn parse(address: &str, options: Vec<(String, String)>) -> Result<Config, String> {
+    let pairs = Vec::from_iter(options.iter().map(|(name, value)| format!("{name}={value}")));
+    format!("{address}?{}", pairs.join("&")).parse().map_err(|error| describe(&error))
 }
 
-fn host_and_port(place: &str) -> (&str, &str) {
-    match place.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
-        Some((address, rest)) => (address, rest.strip_prefix(':').unwrap_or(rest)),
-        None => place.split_once(':').unwrap_or((place, "")),
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(url: &str) -> Result<(Vec<Host>, Config), String> {
+        Options::new(url, |name| (name == "PGPASSWORD").then(|| "a&b@%41".into()))?.finish()
+    }
+
+    #[test]
+    fn each_host_has_its_port() {
+        for (rest, places) in [
+            ("one", "one:5432"),
+            ("one,[::1]:6000/games", "one:5432 ::1:6000"),
+            ("/games?host=one&port=3", "one:3"),
+            ("%2Frun:7/games", "/run:7"),
+        ] {
+            let (hosts, config) = read(&format!("postgresql://ada@{rest}")).unwrap();
+            assert_eq!(Vec::from_iter(hosts.iter().map(Host::to_string)).join(" "), places);
+            assert_eq!(config.get_target_session_attrs(), TargetSessionAttrs::ReadWrite);
+        }
+    }
+
+    #[test]
+    fn a_password_in_the_url_comes_before_the_variable() {
+        for (url, password) in [
+            ("postgres://ada:p%40ss/,:%FF@host/games", &b"p@ss/,:\xff"[..]),
+            ("postgres://host/games?user=ada&password=a%40b", b"a@b"),
+            ("postgres://ada@host/games", b"a&b@%41"),
+        ] {
+            assert_eq!(read(url).unwrap().1.get_password(), Some(password));
+        }
+    }
+
+    #[test]
+    fn keepalives_start_within_seconds_unless_the_url_says_otherwise() {
+        let idle = |url| read(url).unwrap().1.get_keepalives_idle().as_secs();
+        assert_eq!(["postgres://a@b", "postgres://a@b?keepalives_idle=99"].map(idle), [15, 99]);
+    }
+
+    #[test]
+    fn a_bad_url_is_refused_with_its_cause_and_without_its_password() {
+        for (url, cause) in [
+            ("postgres://ada:hunter@2@host/games", "%40"),
+            ("postgres://ada:x/y?hunter=2@host/games", "%3F"),
+            ("postgres://ada:hunter/games", "port"),
+            ("postgres://ada:hunter@host/games?port=1", "HOST:PORT"),
+            ("postgres://ada:hunter@/games", "no host"),
+            ("postgres://:hunter@host/games", "no user"),
+            ("postgres://ada:hunter@a,b/games?hostaddr=::1", "for each host"),
+            ("postgres://ada@host/games?password=a&hunter", "NAME=VALUE"),
+            ("postgres://ada:hunter@host/games?colour=red", "colour"),
+        ] {
+            let refusal = read(url).err().unwrap();
+            assert!(refusal.contains(cause) && !refusal.contains("hunter"), "{url}: {refusal}");
+        }
     }
 }

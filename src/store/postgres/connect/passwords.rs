@@ -1,4 +1,4 @@
-//! The password: as it was given, or from a password file, which is read for each connection.
+//! The password file, which is read for each connection that has been given no password.
 
 use std::path::PathBuf;
 
@@ -8,34 +8,24 @@ use super::host::Host;
 use super::options::Options;
 use crate::common::text_file::TextFile;
 
-pub enum Passwords {
-    Given(Vec<u8>),
-    File(PathBuf),
-    None,
-}
+pub struct Passwords(Option<PathBuf>);
 
 impl Passwords {
     pub fn new(options: &mut Options) -> Self {
         let usual = || std::env::home_dir().map(|home| home.join(".pgpass"));
-        let file = options.text("passfile").map(PathBuf::from).or_else(usual);
-        match (options.bytes("password"), file) {
-            (Some(password), _) => Self::Given(password),
-            (None, Some(file)) => Self::File(file),
-            (None, None) => Self::None,
-        }
+        Self(options.take("passfile").map(PathBuf::from).or_else(usual))
     }
 
-    pub fn at(&self, host: &Host, config: &Config) -> Result<Option<Vec<u8>>, String> {
-        let file = match self {
-            Self::Given(password) => return Ok(Some(password.clone())),
-            Self::File(path) if path.is_file() => TextFile::read("passfile", path)?,
-            Self::File(_) | Self::None => return Ok(None),
-        };
+    pub fn at(&self, host: &Host, config: &Config) -> Result<Option<String>, String> {
+        let needed =
+            self.0.as_ref().filter(|path| config.get_password().is_none() && path.is_file());
+        let Some(path) = needed else { return Ok(None) };
+        let file = TextFile::read("passfile", path)?;
         let [database, user] =
             [config.get_dbname(), config.get_user()].map(Option::unwrap_or_default);
         let find = |name| find(&file.text, [name, &host.port.to_string(), database, user]);
         let as_local = || host.is_socket().then(|| find("localhost")).flatten();
-        Ok(find(&host.name).or_else(as_local).map(String::into_bytes))
+        Ok(find(&host.name).or_else(as_local))
     }
 }
 
