@@ -312,6 +312,11 @@ pub trait Store: Send + Sync {
     /// A write that changes no game, to learn whether writes work.
     async fn probe(&self) -> Result<(), StoreError>;
 
+    /// Waits until all that has been read is durable, which a write that failed may not yet be.
+    async fn confirm(&self) -> Result<(), StoreError> {
+        Ok(())
+    }
+
     /// Tells the other servers how many games are in play here, or that none should come.
     fn weigh(&self, _games: Option<usize>) -> Option<Surplus> {
         None

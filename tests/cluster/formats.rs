@@ -10,7 +10,7 @@ use crate::store::open;
 use crate::support::run;
 use crate::support::transcript::{self, fixture};
 
-const FORMATS: [&str; 2] = ["1", "2"];
+pub const FORMATS: [&str; 2] = ["1", "2"];
 
 pub async fn restored(format: &str) -> Postgres {
     let database = Postgres::new().await;
@@ -19,11 +19,16 @@ pub async fn restored(format: &str) -> Postgres {
 }
 
 pub async fn moved_in(format: &str) -> Postgres {
-    let (data, database) = (tempfile::tempdir().unwrap(), Postgres::new().await);
+    let database = Postgres::new().await;
+    move_into(&database, format).await;
+    database
+}
+
+pub async fn move_into(database: &Postgres, format: &str) {
+    let data = tempfile::tempdir().unwrap();
     fs::copy(fixture(&format!("sqlite-{format}.db")), data.path().join("snakepit.db")).unwrap();
     let copied = run(["backup", "--data", data.path().to_str().unwrap(), &database.url()]).await;
     assert!(copied.status.success(), "{copied:?}");
-    database
 }
 
 #[tokio::test]

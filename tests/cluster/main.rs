@@ -17,6 +17,7 @@ mod moving_in;
 mod postgres;
 mod proxies;
 mod rig;
+mod shared_database;
 mod starting;
 mod store;
 mod store_effects;
@@ -24,4 +25,5 @@ mod store_effects;
 #[allow(dead_code, unused_imports, reason = "the tests of one server use the rest")]
 mod support;
 mod takeover;
+mod unconfirmed;
 mod upgrading;

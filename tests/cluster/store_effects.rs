@@ -9,11 +9,11 @@ use crate::postgres::Postgres;
 use crate::store::{entry, feed, game, open, second};
 use crate::support::eventually;
 
-fn numbered(n: i64, effects: Effects) -> NewGame {
+pub fn numbered(n: i64, effects: Effects) -> NewGame {
     NewGame { id: GameId(Uuid::from_u128(n.unsigned_abs().into())), effects, ..game() }
 }
 
-fn entries(times: impl IntoIterator<Item = i64>) -> Effects {
+pub fn entries(times: impl IntoIterator<Item = i64>) -> Effects {
     Effects { entries: times.into_iter().map(entry).collect(), ..Effects::default() }
 }
 
@@ -32,7 +32,7 @@ async fn keys(store: &PostgresStore, listing: Listing) -> Vec<i64> {
 }
 
 /// Whoever puts the entry of time 1 in `table` then waits, uncommitted, while the session lasts.
-async fn stall_entry_1(database: &Postgres, table: &str) -> tokio_postgres::Client {
+pub async fn stall_entry_1(database: &Postgres, table: &str) -> tokio_postgres::Client {
     let session = database.session().await;
     let stall = format!(
         "CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql

@@ -34,7 +34,7 @@ const BACKFILL: &str = "
 pub async fn unindexed(pool: &Pool, limit: u32) -> Result<(u64, Vec<Unindexed>), StoreError> {
     let rows = pool.query(UNINDEXED, &[&i64::from(limit.max(1))]).await?;
     let Some(first) = rows.first() else {
-        feed::publish(pool, "backlog", "time, game, place").await?;
+        feed::publish(pool, "backlog", "true", "time, game, place").await?;
         return Ok((0, Vec::new()));
     };
     let games = (0..limit).zip(&rows).map(|(_, row)| game(row));

@@ -9,9 +9,6 @@ use crate::store::{FeedRow, Mark, StoreError};
 /// How many rows one statement moves or deletes, so that it stays well within its time limit.
 const AT_ONCE: u32 = 2_000;
 
-const END: &str =
-    "SELECT position, time, EXISTS (SELECT FROM pending) FROM feed ORDER BY position DESC LIMIT 1";
-
 const READ: &str = "
     SELECT position, time, body FROM (
         SELECT *, sum(bytes) OVER earlier - first_value(bytes) OVER earlier AS before
@@ -45,15 +42,20 @@ const EXPIRE_ALIASES: &str = "
     )
     SELECT count(*) FROM deleted";
 
-/// Moves all the rows of `table` to the feed's end, in the order of its primary key `order`.
-pub async fn publish(pool: &Pool, table: &str, order: &str) -> Result<(), StoreError> {
+/// Moves the rows of `table` that pass `filter` to the feed's end, in the order of its primary key `order`.
+pub async fn publish(
+    pool: &Pool,
+    table: &str,
+    filter: &str,
+    order: &str,
+) -> Result<(), StoreError> {
     // The lock has a statement to itself, so that the next sees what its last holder wrote. Its
     // number follows the one for migrations.
     let step = format!(
         "SELECT pg_advisory_xact_lock(1397639505);
          WITH moved AS (
              DELETE FROM {table}
-             WHERE ctid = ANY (ARRAY (SELECT ctid FROM {table} ORDER BY {order} LIMIT {AT_ONCE}))
+             WHERE ctid = ANY (ARRAY (SELECT ctid FROM {table} WHERE {filter} ORDER BY {order} LIMIT {AT_ONCE}))
              RETURNING *
          )
          INSERT INTO feed
@@ -62,15 +64,6 @@ pub async fn publish(pool: &Pool, table: &str, order: &str) -> Result<(), StoreE
     );
     while pool.script(&step).await? == u64::from(AT_ONCE) {}
     Ok(())
-}
-
-pub async fn end(pool: &Pool) -> Result<Mark, StoreError> {
-    let last = pool.query_one(END, &[]).await?;
-    if !last.try_get::<_, bool>(2)? {
-        return mark(&last);
-    }
-    publish(pool, "pending", "id").await?;
-    mark(&pool.query_one(END, &[]).await?)
 }
 
 pub async fn read(
@@ -84,7 +77,6 @@ pub async fn read(
 }
 
 pub async fn expire(pool: &Pool, until: i64) -> Result<(), StoreError> {
-    end(pool).await?;
     let limit = i64::from(AT_ONCE);
     for step in [EXPIRE_ALIASES, EXPIRE] {
         while pool.query_one(step, &[&until, &limit]).await?.try_get::<_, i64>(0)? == limit {}
@@ -92,6 +84,6 @@ pub async fn expire(pool: &Pool, until: i64) -> Result<(), StoreError> {
     Ok(())
 }
 
-fn mark(row: &Row) -> Result<Mark, StoreError> {
+pub fn mark(row: &Row) -> Result<Mark, StoreError> {
     Ok(Mark { position: row.try_get(0)?, time: row.try_get(1)? })
 }

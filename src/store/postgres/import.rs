@@ -8,7 +8,7 @@ use tokio_postgres::binary_copy::BinaryCopyInWriter;
 use tokio_postgres::types::{ToSql, Type};
 
 use super::connect::Dialer;
-use super::errors::Failure;
+use super::errors::{Failure, describe};
 use super::schema;
 use crate::store::sqlite::{Snapshot, StoredGame};
 use crate::store::{OpenError, Record};
@@ -39,6 +39,7 @@ pub async fn import(data: &Path, url: &str) -> Result<u64, OpenError> {
         check_empty(&db).await?;
         // What an interrupted deletion left would become part of the game that is given its key.
         db.batch_execute("TRUNCATE records, aliases, feed").await?;
+        db.batch_execute(schema::IDENTIFY_META).await?;
         // The secret makes a retried creation lead to the same game, and signs tokens and cursors.
         db.execute("UPDATE meta SET secret = $1", &[&&source.secret()?[..]]).await?;
         let (mut count, mut last) = (0, None);
@@ -58,7 +59,12 @@ pub async fn import(data: &Path, url: &str) -> Result<u64, OpenError> {
             }
         }
         db.batch_execute(FINISH).await?;
-        db.commit().await?;
+        db.commit().await.map_err(|error| {
+            format!(
+                "the copy may or may not be committed, or be on a standby: {}",
+                describe(&error)
+            )
+        })?;
         Ok(count)
     });
     importing.await

@@ -1,6 +1,7 @@
 //! The store that the servers of a cluster share. PostgreSQL alone decides who owns a game.
 
 mod backfill;
+mod confirmation;
 mod connect;
 mod due;
 mod errors;
@@ -8,6 +9,7 @@ mod feed;
 mod import;
 mod listing;
 mod membership;
+mod pending;
 mod pool;
 mod roster;
 mod schema;
@@ -28,11 +30,13 @@ use tokio_postgres::Row;
 use tokio_util::sync::DropGuard;
 use uuid::Uuid;
 
+use self::confirmation::Confirmation;
 use self::connect::Dialer;
 pub use self::connect::is_postgres_url;
 use self::errors::{narrow, unusable};
 pub use self::import::import;
 use self::membership::{Membership, no_lease};
+use self::pending::Pending;
 use self::pool::{Pool, Values, column};
 use self::writer::Writer;
 use super::batches::Batches;
@@ -57,6 +61,10 @@ pub struct PostgresStore {
     pool: Pool,
     membership: Arc<Membership>,
     turns: Batches<Writer>,
+    pending: Pending,
+    confirmation: Confirmation,
+    /// The feed up to this position is known to be on the synchronous standbys.
+    confirmed_feed: AtomicI64,
     /// The key after which the search for orphaned records goes on.
     searched: AtomicI64,
     _stops_renewing: DropGuard,
@@ -97,7 +105,17 @@ impl PostgresStore {
         let turns =
             Batches::start(Writer { connection, membership: Arc::clone(&membership) }, batch_size);
         let _stops_renewing = membership.leaving.clone().drop_guard();
-        Ok(Self { secret, pool, membership, turns, searched: AtomicI64::new(0), _stops_renewing })
+        Ok(Self {
+            secret,
+            pool,
+            pending: Pending::new(Arc::clone(&membership)),
+            membership,
+            turns,
+            confirmation: Confirmation::default(),
+            confirmed_feed: AtomicI64::new(0),
+            searched: AtomicI64::new(0),
+            _stops_renewing,
+        })
     }
 
     async fn scan(&self, sql: &str, scan: Scan) -> Result<Vec<Timed>, StoreError> {
@@ -223,15 +241,17 @@ impl Store for PostgresStore {
     }
 
     async fn delete(&self, claim: Claim, Entry { time, body }: Entry) -> Result<(), StoreError> {
-        feed::end(&self.pool).await?;
+        self.feed_end().await?;
         let lease = self.membership.lease()?;
-        let epoch = claim.epoch_under(&lease);
-        let values: Values = &[&lease.id, &claim.key.0, &epoch, &DELETE_AT_ONCE, &time, &body];
+        let (epoch, floor) = (claim.epoch_under(&lease), self.pending.floor(lease.id));
+        let values: Values =
+            &[&lease.id, &claim.key.0, &epoch, &DELETE_AT_ONCE, &time, &body, &floor];
         let deleted = self.delete_by(statements::DELETE, claim.key, values).await?;
         deleted.then_some(()).ok_or(StoreError::Conflict)
     }
 
     async fn expire(&self, until: i64) -> Result<(), StoreError> {
+        self.feed_end().await?;
         feed::expire(&self.pool, until).await
     }
 
@@ -243,7 +263,12 @@ impl Store for PostgresStore {
             let (id, number) = (GameId(row.try_get(2)?), record_number(number)?);
             Ok(Some(Aliased::Record { id, key: Key(key), number }))
         };
-        self.pool.query(statements::RESOLVE, &[&names]).await?.iter().map(aliased).collect()
+        let rows = self.pool.query(statements::RESOLVE, &[&names]).await?;
+        let resolved = rows.iter().map(aliased).collect::<Result<Vec<_>, StoreError>>()?;
+        if resolved.iter().any(Option::is_some) {
+            self.confirm().await?;
+        }
+        Ok(resolved)
     }
 
     async fn feed(
@@ -252,11 +277,17 @@ impl Store for PostgresStore {
         limit: u32,
         max_bytes: usize,
     ) -> Result<Vec<FeedRow>, StoreError> {
-        feed::read(&self.pool, from, limit, max_bytes).await
+        let rows = feed::read(&self.pool, from, limit, max_bytes).await?;
+        let last = rows.last().map_or(0, |row| row.mark.position);
+        if last > self.confirmed_feed.load(Relaxed) {
+            self.confirm().await?;
+            self.confirmed_feed.fetch_max(last, Relaxed);
+        }
+        Ok(rows)
     }
 
     async fn feed_end(&self) -> Result<Mark, StoreError> {
-        feed::end(&self.pool).await
+        self.pending.publish(&self.pool).await
     }
 
     async fn standings(
@@ -282,7 +313,8 @@ impl Store for PostgresStore {
         board: Option<&str>,
         member: Option<&str>,
     ) -> Result<(), StoreError> {
-        standings::delete(&self.pool, board, member).await
+        standings::delete(&self.pool, board, member).await?;
+        self.confirm().await
     }
 
     async fn unindexed(&self, limit: u32) -> Result<(u64, Vec<Unindexed>), StoreError> {
@@ -316,6 +348,10 @@ impl Store for PostgresStore {
             .first()
             .map(drop)
             .ok_or_else(no_lease)
+    }
+
+    async fn confirm(&self) -> Result<(), StoreError> {
+        self.confirmation.by(self.probe()).await
     }
 
     async fn release(&self) {

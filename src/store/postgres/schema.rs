@@ -11,6 +11,9 @@ const MIGRATIONS: [&str; FORMAT as usize] =
     [include_str!("format-1.sql"), include_str!("format-2.sql")];
 /// Waiting for it may take as long as another's migration does. The number is "SNKP".
 const TAKE_TURN: &str = "SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(1397639504)";
+/// It goes before any update of `meta`. That table has no primary key, so without this a
+/// publication for logical replication would forbid the update. It waits for a running `pg_dump`.
+pub const IDENTIFY_META: &str = "ALTER TABLE meta REPLICA IDENTITY FULL";
 
 /// Gives a transaction in which the format is today's and nobody else is migrating, and the secret.
 pub async fn migrate(client: &mut ClientWrapper) -> Result<(Transaction<'_>, [u8; 32]), Failure> {
@@ -34,6 +37,7 @@ pub async fn migrate(client: &mut ClientWrapper) -> Result<(Transaction<'_>, [u8
     let pending = MIGRATIONS.get(usize::try_from(format)?..).ok_or_else(newer)?;
     for (reached, migration) in (format + 1..).zip(pending) {
         db.batch_execute(migration).await?;
+        db.batch_execute(IDENTIFY_META).await?;
         db.execute("UPDATE meta SET format = $1", &[&reached]).await?;
     }
     let first = "INSERT INTO meta SELECT $1, $2 WHERE NOT EXISTS (SELECT FROM meta)";

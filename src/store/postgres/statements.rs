@@ -87,12 +87,12 @@ pub const DELETE_IF_QUIET: &str = concat!(
 );
 
 /// It does nothing if an append is racing it, whose effects it would miss: that is, if it had to
-/// wait for one, or if an entry of the game has yet to reach the feed.
+/// wait for one, or if an entry of the game has yet to reach the feed. `$7` is the floor of `pending`.
 pub const DELETE: &str = concat!(
     "WITH deleted AS (
         DELETE FROM games WHERE key = $2 AND owner = $1 AND epoch = $3
             AND last_number = (SELECT last_number FROM games WHERE key = $2)
-            AND NOT EXISTS (SELECT FROM pending WHERE game = $2) AND ",
+            AND NOT EXISTS (SELECT FROM pending WHERE id >= $7 AND game = $2) AND ",
     in_force!(),
     "   RETURNING key, last_number
     ),
