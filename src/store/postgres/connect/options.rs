@@ -29,6 +29,8 @@ const VARIABLES: [(&str, &str); 14] = [
     ("PGSSLROOTCERT", "sslrootcert"),
     ("PGUSER", "user"),
 ];
+/// These count only if the URL has no host before its `?`.
+const PLACE_VARIABLES: [(&str, &str); 2] = [("PGHOST", "host"), ("PGPORT", "port")];
 /// Passing over one of these could mean another database, or less security, than was asked for.
 const REFUSED: [&str; 7] = [
     "PGHOSTADDR",
@@ -74,7 +76,11 @@ impl Options {
         }
         let mut values =
             BTreeMap::from_iter(DEFAULTS.map(|(name, value)| (name.into(), value.into())));
-        values.extend(VARIABLES.into_iter().filter_map(|(name, option)| {
+        let login_and_place = address.split_once("://").map_or("", |(_, rest)| rest);
+        let place = login_and_place.rsplit('@').next().unwrap_or_default();
+        let has_no_host = place.is_empty() || place.starts_with('/');
+        let of_place = PLACE_VARIABLES.into_iter().filter(|_| has_no_host);
+        values.extend(VARIABLES.into_iter().chain(of_place).filter_map(|(name, option)| {
             Some((option.into(), utf8_percent_encode(&variable(name)?, NON_ALPHANUMERIC).collect()))
         }));
         for pair in query.split('&').filter(|pair| !pair.is_empty()) {
