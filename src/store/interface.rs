@@ -333,6 +333,6 @@ pub trait Store: Send + Sync {
     /// Finishes the writes under way, and frees the store for another server.
     async fn close(&self);
 
-    /// After `close`: overwrites what erasures have left in the store's files, however long it takes.
+    /// After `close`: clears what erasures have left in the store's files, however long it takes.
     async fn scrub(&self) {}
 }
