@@ -81,6 +81,18 @@ async fn frames_that_come_after_their_call_was_refused_spare_the_connection() {
 }
 
 #[tokio::test]
+async fn a_short_request_that_is_refused_before_it_has_come_is_not_reset_but_a_long_one_is() {
+    let server = Harness::new().await;
+    let mut connection = Frames::to(&server);
+    for (stream, length, resets) in [(1, 5, 0), (3, 1 << 20, 1)] {
+        connection.send([frames::head_announcing(stream, "GameService/Unknown", length)]).await;
+        connection.until_streams_end(1).await;
+        assert!(connection.answers_a_ping().await);
+        assert_eq!(connection.resets, resets);
+    }
+}
+
+#[tokio::test]
 async fn a_request_may_come_a_byte_to_a_frame() {
     let server = Harness::new().await;
     let players = vec![with!(NewPlayer { name: "🐍".repeat(64) }); 200];

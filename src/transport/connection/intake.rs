@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker, ready};
 
 use bytes::Bytes;
-use h2::RecvStream;
+use h2::{FlowControl, RecvStream};
 use http_body::{Frame, SizeHint};
 use slab::Slab;
 use tokio::time::Instant;
@@ -30,11 +30,18 @@ const ROUND_BYTES: usize = 32 << 10;
 const ROUND_BYTES_EACH: usize = 256;
 /// A reader gets about this much at a time, and the sender may then send as much again.
 const PACK_BYTES: usize = 8 << 10;
+/// h2 resets a stream that is answered before all of its request has come, and curl then reports an
+/// error in place of the answer. So the newest few such streams are left for their clients to end,
+/// if those have announced so little more that they can send it with nobody reading.
+const MAX_LEFT_OPEN: usize = 8;
+const LEFT_OPEN_BYTES: u64 = 64 << 10;
 
 pub struct Intake(Mutex<State>);
 
 struct State {
     bodies: Slab<Unread>,
+    /// Each keeps its stream open, and what comes on that is thrown away.
+    left_open: VecDeque<FlowControl>,
     /// What may still be read in this round.
     allowance: usize,
     heard: Instant,
@@ -50,7 +57,8 @@ struct Unread {
 
 impl Default for Intake {
     fn default() -> Self {
-        Self(State { bodies: Slab::new(), allowance: ROUND_BYTES, heard: Instant::now() }.into())
+        let (bodies, left_open) = Default::default();
+        Self(State { bodies, left_open, allowance: ROUND_BYTES, heard: Instant::now() }.into())
     }
 }
 
@@ -153,7 +161,12 @@ impl http_body::Body for Incoming {
 
 impl Drop for Incoming {
     fn drop(&mut self) {
-        let Unread { packs, mut source, .. } = lock(&self.intake.0).bodies.remove(self.key);
+        let mut state = lock(&self.intake.0);
+        let Unread { packs, mut source, .. } = state.bodies.remove(self.key);
+        if (1..=LEFT_OPEN_BYTES).contains(&self.to_come) {
+            state.left_open.truncate(MAX_LEFT_OPEN - 1);
+            state.left_open.push_front(source.flow_control().clone());
+        }
         // The connection's other streams need that part of its window, and this one may stay open.
         if !packs.is_empty() {
             source.flow_control().release_capacity(packs.iter().map(Vec::len).sum()).ok();

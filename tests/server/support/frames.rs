@@ -21,10 +21,23 @@ fn frame(kind: u8, flags: u8, stream: u32, payload: &[u8]) -> Vec<u8> {
 
 /// Begins a gRPC call, such as `GameService/GetGame`.
 pub fn head(stream: u32, call: &str) -> Vec<u8> {
-    let text = |text: &str| [&[text.len() as u8], text.as_bytes()].concat();
+    frame(HEADERS, END_HEADERS, stream, &fields(call))
+}
+
+/// The same with a `content-length`.
+pub fn head_announcing(stream: u32, call: &str, length: usize) -> Vec<u8> {
+    let fields = [fields(call), vec![15, 13], text(&length.to_string())];
+    frame(HEADERS, END_HEADERS, stream, &fields.concat())
+}
+
+fn fields(call: &str) -> Vec<u8> {
     // By the static table: POST, http and the name :path, and then the name content-type.
-    let (path, grpc) = (text(&format!("/snakepit.v1.{call}")), text("application/grpc"));
-    frame(HEADERS, END_HEADERS, stream, &[&[0x83, 0x86, 4], &path[..], &[15, 16], &grpc].concat())
+    let path = text(&format!("/snakepit.v1.{call}"));
+    [vec![0x83, 0x86, 4], path, vec![15, 16], text("application/grpc")].concat()
+}
+
+fn text(text: &str) -> Vec<u8> {
+    [&[text.len() as u8], text.as_bytes()].concat()
 }
 
 pub fn data(stream: u32, bytes: &[u8]) -> Vec<u8> {
@@ -43,6 +56,8 @@ pub struct Frames {
     pipe: DuplexStream,
     /// What must go before the first frames.
     opening: Vec<u8>,
+    /// How many streams the server has been seen to reset.
+    pub resets: usize,
 }
 
 impl Frames {
@@ -54,7 +69,7 @@ impl Frames {
             frame(SETTINGS, 0, 0, &[]),
             frame(WINDOW_UPDATE, 0, 0, &(1_u32 << 30).to_be_bytes()),
         ];
-        Self { pipe, opening: opening.concat() }
+        Self { pipe, opening: opening.concat(), resets: 0 }
     }
 
     /// All in one write.
@@ -70,6 +85,7 @@ impl Frames {
         self.pipe.read_exact(&mut head).await.unwrap();
         let length = u32::from_be_bytes([0, head[0], head[1], head[2]]);
         self.pipe.read_exact(&mut vec![0; length as usize]).await.unwrap();
+        self.resets += usize::from(head[3] == RESET);
         (head[3], head[4])
     }
 
