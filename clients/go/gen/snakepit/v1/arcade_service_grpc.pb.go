@@ -45,8 +45,7 @@ const (
 // tick that took a queued direction, since each is stored before it is shown. So `queued`
 // then holds every answered input that no tick has taken, and no other.
 //
-// request_id, and additions in later versions, work as in GameService. A game remembers
-// the id that created it and the last 32.
+// request_id, and additions in later versions, work as in GameService.
 type ArcadeServiceClient interface {
 	// Creates a game, READY to start.
 	CreateSnakeGame(ctx context.Context, in *CreateSnakeGameRequest, opts ...grpc.CallOption) (*CreateSnakeGameResponse, error)
@@ -226,8 +225,7 @@ type ArcadeService_PlaySnakeReplayClient = grpc.ServerStreamingClient[PlaySnakeR
 // tick that took a queued direction, since each is stored before it is shown. So `queued`
 // then holds every answered input that no tick has taken, and no other.
 //
-// request_id, and additions in later versions, work as in GameService. A game remembers
-// the id that created it and the last 32.
+// request_id, and additions in later versions, work as in GameService.
 type ArcadeServiceServer interface {
 	// Creates a game, READY to start.
 	CreateSnakeGame(context.Context, *CreateSnakeGameRequest) (*CreateSnakeGameResponse, error)

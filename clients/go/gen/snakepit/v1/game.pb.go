@@ -992,8 +992,8 @@ type Rules struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unset, BUZZER.
 	TurnOrder TurnOrder `protobuf:"varint,1,opt,name=turn_order,json=turnOrder,proto3,enum=snakepit.v1.TurnOrder" json:"turn_order,omitempty"`
-	// How many players a cell holds. Unset, 1 with the buzzer; in rotation, as many as the
-	// game has seats.
+	// How many players a cell holds. Unset, 1 with the buzzer or with BUMP, and otherwise as
+	// many as the game has seats.
 	DefaultCapacity int32 `protobuf:"varint,2,opt,name=default_capacity,json=defaultCapacity,proto3" json:"default_capacity,omitempty"`
 	// Unset, STAY.
 	WhenFull WhenFull `protobuf:"varint,3,opt,name=when_full,json=whenFull,proto3,enum=snakepit.v1.WhenFull" json:"when_full,omitempty"`

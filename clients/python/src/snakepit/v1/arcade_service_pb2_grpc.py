@@ -15,8 +15,7 @@ class ArcadeServiceStub(object):
     tick that took a queued direction, since each is stored before it is shown. So `queued`
     then holds every answered input that no tick has taken, and no other.
 
-    request_id, and additions in later versions, work as in GameService. A game remembers
-    the id that created it and the last 32.
+    request_id, and additions in later versions, work as in GameService.
     """
 
     def __init__(self, channel):
@@ -92,8 +91,7 @@ class ArcadeServiceServicer(object):
     tick that took a queued direction, since each is stored before it is shown. So `queued`
     then holds every answered input that no tick has taken, and no other.
 
-    request_id, and additions in later versions, work as in GameService. A game remembers
-    the id that created it and the last 32.
+    request_id, and additions in later versions, work as in GameService.
     """
 
     def CreateSnakeGame(self, request, context):
@@ -253,8 +251,7 @@ class ArcadeService(object):
     tick that took a queued direction, since each is stored before it is shown. So `queued`
     then holds every answered input that no tick has taken, and no other.
 
-    request_id, and additions in later versions, work as in GameService. A game remembers
-    the id that created it and the last 32.
+    request_id, and additions in later versions, work as in GameService.
     """
 
     @staticmethod

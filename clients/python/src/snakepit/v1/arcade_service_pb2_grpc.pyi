@@ -36,8 +36,7 @@ class ArcadeServiceStub:
     tick that took a queued direction, since each is stored before it is shown. So `queued`
     then holds every answered input that no tick has taken, and no other.
 
-    request_id, and additions in later versions, work as in GameService. A game remembers
-    the id that created it and the last 32.
+    request_id, and additions in later versions, work as in GameService.
     """
 
     @_typing.overload
@@ -86,8 +85,7 @@ class ArcadeServiceAsyncStub(ArcadeServiceStub):
     tick that took a queued direction, since each is stored before it is shown. So `queued`
     then holds every answered input that no tick has taken, and no other.
 
-    request_id, and additions in later versions, work as in GameService. A game remembers
-    the id that created it and the last 32.
+    request_id, and additions in later versions, work as in GameService.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -132,8 +130,7 @@ class ArcadeServiceServicer(metaclass=_abc_1.ABCMeta):
     tick that took a queued direction, since each is stored before it is shown. So `queued`
     then holds every answered input that no tick has taken, and no other.
 
-    request_id, and additions in later versions, work as in GameService. A game remembers
-    the id that created it and the last 32.
+    request_id, and additions in later versions, work as in GameService.
     """
 
     @_abc_1.abstractmethod

@@ -35,7 +35,8 @@ class GameServiceStub:
     UUID that the caller keeps secret, since a retry returns any tokens again. A call that
     took effect answers its retry with the same result and changes nothing. A refused call
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
-    remembers the ids that created and joined it, and the last 8 of each player and the host.
+    remembers the id of each call that took effect, for as long as it is kept. Trusted
+    callers' ids for new games are apart from the others'.
     Any text of at most 128 bytes is accepted as an id. Every call with no request_id, in any
     service, has an idempotency_level and is safe to repeat as it is, except for Multiplex.
 
@@ -102,7 +103,8 @@ class GameServiceAsyncStub(GameServiceStub):
     UUID that the caller keeps secret, since a retry returns any tokens again. A call that
     took effect answers its retry with the same result and changes nothing. A refused call
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
-    remembers the ids that created and joined it, and the last 8 of each player and the host.
+    remembers the id of each call that took effect, for as long as it is kept. Trusted
+    callers' ids for new games are apart from the others'.
     Any text of at most 128 bytes is accepted as an id. Every call with no request_id, in any
     service, has an idempotency_level and is safe to repeat as it is, except for Multiplex.
 
@@ -165,7 +167,8 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
     UUID that the caller keeps secret, since a retry returns any tokens again. A call that
     took effect answers its retry with the same result and changes nothing. A refused call
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
-    remembers the ids that created and joined it, and the last 8 of each player and the host.
+    remembers the id of each call that took effect, for as long as it is kept. Trusted
+    callers' ids for new games are apart from the others'.
     Any text of at most 128 bytes is accepted as an id. Every call with no request_id, in any
     service, has an idempotency_level and is safe to repeat as it is, except for Multiplex.
 

@@ -643,8 +643,7 @@ export const PlaySnakeReplayResponseSchema: GenMessage<PlaySnakeReplayResponse> 
  * tick that took a queued direction, since each is stored before it is shown. So `queued`
  * then holds every answered input that no tick has taken, and no other.
  *
- * request_id, and additions in later versions, work as in GameService. A game remembers
- * the id that created it and the last 32.
+ * request_id, and additions in later versions, work as in GameService.
  *
  * @generated from service snakepit.v1.ArcadeService
  */

@@ -337,8 +337,8 @@ export type Rules = Message<"snakepit.v1.Rules"> & {
   turnOrder: TurnOrder;
 
   /**
-   * How many players a cell holds. Unset, 1 with the buzzer; in rotation, as many as the
-   * game has seats.
+   * How many players a cell holds. Unset, 1 with the buzzer or with BUMP, and otherwise as
+   * many as the game has seats.
    *
    * @generated from field: int32 default_capacity = 2;
    */

@@ -269,8 +269,7 @@ export const GatewayService: GenService<{
    * Each call means what its RPC means, with the same access, limits and request ids. Calls
    * on one game take its lock in the order sent. Different games do not wait for each other,
    * so match answers to calls by their tags. If the stream breaks, open another, send each
-   * unanswered call again with its request_id, and resume each watch. A game remembers few
-   * ids, so keep at most 8 changes unanswered for each player, and 32 for a game of Snake.
+   * unanswered call again with its request_id, and resume each watch.
    * Once the client has closed its side, the stream ends with OK when every call and watch
    * has ended.
    *

@@ -189,12 +189,13 @@ export const MatchService: GenService<{
    * game. The first call creates it, even with no --guests: the same board, rules, capacities,
    * bots and members_only, a seed of the server's, and a seat kept for each person who had not
    * left. It has labels and leaderboards only if a trusted caller created it. It has no host
-   * token, and JoinGame gets GAME_FULL. It starts when everybody is back, in order of return.
-   * After 30 seconds it starts with those who are, or is cancelled if that is one person of
-   * several. Calling again gives the same seat, but once a successor is cancelled before its
-   * start, the next call creates another. A player who left either game is PLAYER_NOT_IN_GAME,
-   * and one who comes after the start gets GAME_FULL. A game that never started is WRONG_STATUS,
-   * and no player can start a successor early.
+   * token, and JoinGame gets GAME_FULL. It starts when everybody who has not left it is back,
+   * in order of return. After 30 seconds it starts with those who are. Either way, it is cancelled
+   * if that is one person of several. Calling again gives the same seat, but once a successor is
+   * cancelled before its start, the next call creates another. A player who left either game is
+   * PLAYER_NOT_IN_GAME, and one who comes after the start gets GAME_FULL. A game that never
+   * started, or that had several players of whom only one has not left, is WRONG_STATUS. No player
+   * can start a successor early.
    *
    * @generated from rpc snakepit.v1.MatchService.Rematch
    */
