@@ -1,6 +1,9 @@
 // The frame around every page, and the choice of page by address.
 import type { VNode } from "preact";
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
+import { Account, Refusal } from "./account/account";
+import { Entrance, isEntering } from "./account/entrance";
+import { linkToken } from "./account/link";
 import { DesignerPage } from "./designer/designer-page";
 import { loadDraft } from "./designer/draft";
 import { HomePage } from "./home/home-page";
@@ -12,7 +15,7 @@ import { SnakeSetupPage } from "./snake/setup-page";
 import { SnakePage } from "./snake/snake-page";
 import logo from "./ui/logo.svg";
 import { DeadEnd, Reconnecting } from "./ui/problem";
-import { signInLapsed, userToken } from "./visitor";
+import { userId } from "./visitor";
 
 /** A game's page has a notice of its own, which also covers its stream. */
 const withNotice = (page: VNode): VNode => (
@@ -58,11 +61,7 @@ function Page({ address }: { address: string }): VNode {
   }, []);
   return (
     <main ref={main} tabIndex={-1}>
-      {signInLapsed.value && (
-        <p class="note lapsed" role="alert">
-          Your sign-in is no longer valid. Follow a new link from where you signed in.
-        </p>
-      )}
+      <Refusal />
       {crash ? (
         <DeadEnd title="The page stumbled">
           Your game is safe on the server. Reload to go on.
@@ -93,8 +92,13 @@ export function App(): VNode {
           {link(paths.designer, "Design")}
           {link(paths.snakeSetup, "Snake")}
         </nav>
+        {!isEntering.value && <Account />}
       </header>
-      <Page key={`${address} ${userToken.value}`} address={address} />
+      {isEntering.value ? (
+        <Entrance key={userId.value} token={linkToken.value} />
+      ) : (
+        <Page key={`${address} ${userId.value}`} address={address} />
+      )}
     </>
   );
 }

@@ -1,9 +1,8 @@
 // The page's client, and what the page adds to a call: the visitor's key, and word of an outage.
 import { signal } from "@preact/signals";
 import { type Client, connect, ErrorReason, type Options } from "snakepit";
-import { Failure, failureOf } from "./failure";
-import { apiKey } from "./storage";
-import { signOut, userToken } from "./visitor";
+import { BadCredentials, Failure, failureOf } from "./failure";
+import { apiKey, lapse, userId } from "./visitor";
 
 /** How many calls have failed and are being sent again. */
 export const stalledCalls = signal(0);
@@ -32,6 +31,15 @@ const client = connect(new URL(".", location.href).href, {
   },
 });
 
+/** What a call gives after its visitor has gone, such as a seat, must not reach the next one. */
+function forVisitor<T>(work: Promise<T>): Promise<T> {
+  const visitor = userId.value;
+  return work.finally(() => {
+    if (userId.value !== visitor)
+      throw new Failure("The sign-in has changed.", ErrorReason.UNSPECIFIED, true);
+  });
+}
+
 /** Runs a task with the token, or else with the API key if the visitor has entered one. */
 export async function withCredentials<T>(
   task: (client: Client) => Promise<T>,
@@ -39,15 +47,15 @@ export async function withCredentials<T>(
 ): Promise<T> {
   const bearer = token || apiKey.get();
   try {
-    return await task(client.withOptions({ ...options, token: bearer }));
+    return await forVisitor(task(client.withOptions({ ...options, token: bearer })));
   } catch (thrown) {
     const failure = failureOf(thrown);
     if (failure.reason !== ErrorReason.CREDENTIALS_NEEDED || !bearer) throw failure;
-    if (bearer === userToken.value) signOut("lapsed");
-    if (token) throw new Failure("The server does not recognise your seat in this game.");
+    lapse(bearer);
+    if (token) throw new BadCredentials("The server does not recognise your seat in this game.");
     // A wrong key would spoil even the calls that need none.
     apiKey.set("");
-    throw new Failure("The server did not accept that API key.", failure.reason);
+    throw new BadCredentials("The server did not accept that API key.", failure.reason);
   }
 }
 

@@ -12,6 +12,9 @@ export class Failure extends Error {
   }
 }
 
+/** The server does not know the token or the key that a call carried. */
+export class BadCredentials extends Failure {}
+
 const SENTENCES: Partial<Record<ErrorReason, string>> = {
   [ErrorReason.GAME_NOT_FOUND]:
     "This server has no such game. The link may be cut short, or the game was deleted.",

@@ -1,6 +1,7 @@
 // The page's addresses. They live in the URL's fragment, since the server serves one page.
 import { signal } from "@preact/signals";
-import { signIn } from "./visitor";
+import { receiveLink } from "./account/link";
+import { refused } from "./visitor";
 
 export const paths = {
   home: "#/",
@@ -20,8 +21,9 @@ export const paths = {
 function arrive(): string {
   const [path = "", query] = location.hash.split("?");
   const token = new URLSearchParams(query).get("user");
+  if (refused.value === "link") refused.value = undefined;
   if (token !== null) {
-    signIn(token);
+    receiveLink(token);
     history.replaceState(null, "", path);
   }
   return path;

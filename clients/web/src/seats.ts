@@ -1,6 +1,7 @@
-// The seats that this browser has taken, with their tokens. Each has a slot of its own, so that no
-// tab can write over another's.
-import { inBrowser, inTab, namesFrom, readObject, type Slot } from "./storage";
+// The seats that the visitor has taken in this browser, with their tokens. Each has a slot of its
+// own, so that no tab can write over another's.
+import { readObject, type Slot } from "./storage";
+import { ownInBrowser, ownInTab, ownNamesFrom } from "./visitor";
 
 /** What a visitor may do in one game. A spectator's seat is empty, and Snake's has only a token. */
 export interface Seat {
@@ -11,7 +12,7 @@ export interface Seat {
   taken?: number;
 }
 
-function seatIn(slot: Slot): Seat {
+export function seatIn(slot: Slot): Seat {
   const { playerId, token, hostToken, taken } = readObject(slot);
   return {
     playerId: typeof playerId === "number" ? playerId : undefined,
@@ -23,13 +24,13 @@ function seatIn(slot: Slot): Seat {
 
 /** The first that was taken comes first. */
 export function browserSeats(gameId: string): Seat[] {
-  const names = [`seat.${gameId}`, ...namesFrom(`seat.${gameId}.`)];
-  return names.map((name) => seatIn(inBrowser(name))).filter((it) => it.token || it.hostToken);
+  const names = [`seat.${gameId}`, ...ownNamesFrom(`seat.${gameId}.`)];
+  return names.map((name) => seatIn(ownInBrowser(name))).filter((it) => it.token || it.hostToken);
 }
 
 /** The seat that this very tab took or chose, so that two tabs can play each other. */
 export function tabSeat(gameId: string): Seat | undefined {
-  const slot = inTab(`seat.${gameId}`);
+  const slot = ownInTab(`seat.${gameId}`);
   return slot.get() ? seatIn(slot) : undefined;
 }
 
@@ -47,17 +48,21 @@ export function memberToken(gameId: string): string | undefined {
 }
 
 export function saveSeat(gameId: string, seat: Seat): void {
-  const text = JSON.stringify({ taken: Date.now(), ...seat });
-  inTab(`seat.${gameId}`).set(text);
-  if (!seat.token && !seat.hostToken) return;
-  const first = inBrowser(`seat.${gameId}`);
+  const dated = { taken: Date.now(), ...seat };
+  ownInTab(`seat.${gameId}`).set(JSON.stringify(dated));
+  if (seat.token || seat.hostToken) keepSeat(gameId, dated);
+}
+
+/** Stores a seat for every tab, and makes it no tab's choice. */
+export function keepSeat(gameId: string, seat: Seat): void {
+  const first = ownInBrowser(`seat.${gameId}`);
   const isFirst = !first.get() || seatIn(first).playerId === seat.playerId;
-  (isFirst ? first : inBrowser(`seat.${gameId}.${seat.playerId}`)).set(text);
+  (isFirst ? first : ownInBrowser(`seat.${gameId}.${seat.playerId}`)).set(JSON.stringify(seat));
 }
 
 /** Set once its player has asked to leave, which tells that apart from being removed. */
 export const resignation = (gameId: string, playerId: number | undefined): Slot =>
-  inBrowser(`left.${gameId}.${playerId}`);
+  ownInBrowser(`left.${gameId}.${playerId}`);
 
 export interface Visited {
   id: string;
@@ -66,14 +71,14 @@ export interface Visited {
   fate: Slot;
 }
 
-export const fateOf = (gameId: string): Slot => inBrowser(`fate.${gameId}`);
+export const fateOf = (gameId: string): Slot => ownInBrowser(`fate.${gameId}`);
 
-/** Every game in which this browser has a seat, newest first. */
+/** Every game in which the visitor has a seat in this browser, newest first. */
 export function visitedGames(): Visited[] {
-  const ids = namesFrom("seat.").map((name) => name.slice("seat.".length));
+  const ids = ownNamesFrom("seat.").map((name) => name.slice("seat.".length));
   const games = ids.filter((id) => !id.includes("."));
   return games
-    .map((id) => ({ id, seat: seatIn(inBrowser(`seat.${id}`)) }))
+    .map((id) => ({ id, seat: seatIn(ownInBrowser(`seat.${id}`)) }))
     .sort((a, b) => (b.seat.taken ?? 0) - (a.seat.taken ?? 0))
     .map(({ id, seat }) => ({
       id,

@@ -7,7 +7,8 @@ export interface Slot {
 }
 
 const PREFIX = "snakepit.";
-type Area = "localStorage" | "sessionStorage";
+export const AREAS = ["localStorage", "sessionStorage"] as const;
+export type Area = (typeof AREAS)[number];
 
 /** Holds what the browser would not take, until a reload. */
 const unsaved = {
@@ -15,7 +16,7 @@ const unsaved = {
   sessionStorage: new Map<string, string>(),
 };
 
-function slot(area: Area, name: string): Slot {
+export function slot(area: Area, name: string): Slot {
   const key = PREFIX + name;
   return {
     get() {
@@ -40,16 +41,17 @@ function slot(area: Area, name: string): Slot {
 export const inBrowser = (name: string): Slot => slot("localStorage", name);
 export const inTab = (name: string): Slot => slot("sessionStorage", name);
 
-/** The names of the browser's slots that begin so, in order. */
-export function namesFrom(start: string): string[] {
-  const keys = new Set(unsaved.localStorage.keys());
+/** The names of the filled slots that begin so, in order. */
+export function namesFrom(area: Area, start: string): string[] {
+  const keys = new Set(unsaved[area].keys());
   try {
-    for (const key of Object.keys(localStorage)) keys.add(key);
+    for (const key of Object.keys(window[area])) keys.add(key);
   } catch {
     // Blocked, so all that there is has been kept in memory.
   }
   const found = [...keys].filter((key) => key.startsWith(PREFIX + start));
-  return found.map((key) => key.slice(PREFIX.length)).sort();
+  const names = found.map((key) => key.slice(PREFIX.length));
+  return names.filter((name) => slot(area, name).get()).sort();
 }
 
 /** The JSON object in a slot, or an empty one. */
@@ -61,9 +63,7 @@ export function readObject(from: Slot): Record<string, unknown> {
   }
 }
 
-/** The key opens the whole server, so it goes when the tab closes. */
-export const apiKey = inTab("key");
-export const playerName = inBrowser("name");
+// These open no game and name nobody, so all who use the browser share them.
 export const networkAddress = inBrowser("address");
 export const boardDraft = inBrowser("draft");
 export const snakeChoices = inBrowser("snake");

@@ -29,6 +29,14 @@ async function audit(page: Page, landmark: Locator): Promise<void> {
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
 }
 
+test("the sign-in and a bad link's notice fit a phone and pass axe", async ({ server, visit }) => {
+  const { userToken } = await server.connect().users.createUserToken({ userId: "w".repeat(128) });
+  const page = await visit(`/#/?user=${userToken}`, PHONE);
+  await expect(button(page, "Sign out")).toBeVisible();
+  await page.goto(`${server.url}/#/?user=nonsense`);
+  await audit(page, page.getByRole("alert"));
+});
+
 test("every page fits a phone and passes axe, light and dark", async ({ server, visit }) => {
   const page = await visit("/", PHONE);
   await audit(page, button(page, "New game"));

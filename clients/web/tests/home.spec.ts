@@ -166,11 +166,6 @@ test.describe("with only an API key", () => {
     await goHome(page);
     await expect(list(page, "Unfinished games")).toHaveText([/Ann/]);
     await expect(button(page, "Play someone now")).toBeVisible();
-
-    await page.goto(`${server.url}/#/game/${gameId}?user=${userToken.slice(0, -2)}xx`);
-    await goHome(page);
-    await expect(page.getByRole("alert")).toContainText("Your sign-in is no longer valid");
-    await expect(button(page, "Play someone now")).toHaveCount(0);
   });
 
   test("a leaderboard is paged, marks its user, and a Snake score opens its replay", async ({

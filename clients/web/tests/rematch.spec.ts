@@ -106,9 +106,35 @@ test("a player whose rival has left gets a lobby for a new one", async ({ server
   const ann = await join(await visit(address), "Ann");
   await join(await visit(address), "Bo");
   await server.games.leaveGame({ gameId: idOf(ann), playerId: 2 });
+  await expect(ann.getByText("With your rivals gone, there is no rematch.")).toBeVisible();
   await button(ann, "Play this board").click();
   await expect(heading(ann)).toHaveText("Gather your players");
   await expect(players(ann)).toContainText(["Ann"]);
+});
+
+test("a player whose only rival was a bot that was removed is offered no rematch", async ({
+  server,
+  visit,
+}) => {
+  const request = { players: [{ bot: true }], openSeats: 1, requireTokens: false };
+  const ann = await join(await visit(await seededGame(server, request)), "Ann");
+  await server.games.leaveGame({ gameId: idOf(ann), playerId: 1 });
+  await expect(ann.getByText("With your rivals gone, there is no rematch.")).toBeVisible();
+  await button(ann, "Play this board").click();
+  await expect(ann.getByText("Host's tools")).toBeVisible();
+  await expect(players(ann)).toHaveText([/Ann/, /bot/]);
+});
+
+test("the players of a lobby that was called off are offered no rematch", async ({
+  server,
+  visit,
+}) => {
+  const address = await seededGame(server, { openSeats: 3, requireTokens: false });
+  const ann = await join(await visit(address), "Ann");
+  await join(await visit(address), "Bo");
+  await server.games.cancelGame({ gameId: idOf(ann) });
+  await button(ann, "Play this board").click();
+  await expect(heading(ann)).toHaveText("Gather your players");
 });
 
 test.describe("with only an API key", () => {

@@ -45,7 +45,7 @@ async function handTicked(
   });
   const page = await visit("/", options);
   await page.evaluate((seat) => localStorage.setItem(seat.key, seat.value), {
-    key: `snakepit.seat.${gameId}`,
+    key: `snakepit.guest/seat.${gameId}`,
     value: JSON.stringify({ token }),
   });
   await page.goto(`${server.url}/#/snake/${gameId}`);

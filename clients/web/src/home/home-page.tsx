@@ -13,7 +13,7 @@ import { Button, Form } from "../ui/controls";
 import { useAction, useTitle } from "../ui/hooks";
 import { Icon, type IconName } from "../ui/icon";
 import { Problem } from "../ui/problem";
-import { isAdmitted, signOut, userToken } from "../visitor";
+import { isAdmitted } from "../visitor";
 import { GameLists } from "./game-lists";
 
 const WITH_FRIENDS: Plan = { seats: DEFAULT_SEATS, bots: 0, rules: AMONG_FRIENDS };
@@ -72,14 +72,6 @@ export function HomePage(): VNode {
           </div>
         </Form>
         <Problem of={action} />
-        {userToken.value && (
-          <p class="row hint">
-            You are signed in.
-            <Button kind="quiet" onClick={() => signOut("asked")}>
-              Sign out
-            </Button>
-          </p>
-        )}
       </section>
       <GameLists />
       <div class="showpiece" aria-hidden="true">

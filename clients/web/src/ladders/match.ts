@@ -8,12 +8,13 @@ import {
   errorMetadata,
   type Game,
   newRequestId,
+  type QuickMatchResponse,
   reasonOf,
 } from "snakepit";
 import { call } from "../calls";
 import { saveSeat } from "../seats";
-import { inTab, readObject } from "../storage";
-import { userToken } from "../visitor";
+import { readObject } from "../storage";
+import { ownInTab, userToken } from "../visitor";
 import { AMONG_FRIENDS, fairBuzzer } from "./house";
 import { myName, newHuman } from "./seating";
 
@@ -29,7 +30,7 @@ const RULES = {
 const ASK_AGAIN_WITHIN_MS = 60_000;
 
 /** Until its game is seen to start, asking again repeats this, so nobody is matched with themselves. */
-const lastRequest = inTab("match");
+const lastRequest = ownInTab("match");
 
 function recentRequest(): Record<string, unknown> | undefined {
   const kept = readObject(lastRequest);
@@ -64,20 +65,23 @@ export async function findMatch(): Promise<string> {
     players: [newHuman([], String(asking.name))],
     requestId: String(asking.requestId),
   };
-  const ask = async ({ matches }: Client): Promise<string> => {
+  const ask = async ({
+    matches,
+  }: Client): Promise<Pick<QuickMatchResponse, "gameId" | "seats">> => {
     try {
-      const { gameId, seats } = await matches.quickMatch(request);
-      saveSeat(gameId, { playerId: seats[0]?.player?.playerId, token: seats[0]?.playerToken });
-      return gameId;
+      return await matches.quickMatch(request);
     } catch (thrown) {
       const reason = reasonOf(thrown);
       if (reason !== ErrorReason.UNSPECIFIED) lastRequest.set("");
       // The user waits there on another device, and the game's page will find that seat.
-      if (reason === ErrorReason.ALREADY_SEATED) return errorMetadata(thrown).game_id ?? "";
+      if (reason === ErrorReason.ALREADY_SEATED)
+        return { gameId: errorMetadata(thrown).game_id ?? "", seats: [] };
       throw thrown;
     }
   };
-  const gameId = await call(ask, { token: userToken.value });
+  const { gameId, seats } = await call(ask, { token: userToken.value });
+  const [seat] = seats;
+  if (seat) saveSeat(gameId, { playerId: seat.player?.playerId, token: seat.playerToken });
   lastRequest.set(JSON.stringify({ ...asking, gameId }));
   return gameId;
 }

@@ -4,20 +4,15 @@ import type { Game, Move, Player } from "snakepit";
 import { Board } from "../board/board";
 import { Pieces } from "../board/pieces";
 import { Badge } from "../board/token";
-import { playerName } from "../storage";
 import { TextField } from "../ui/controls";
 import { Die } from "./die";
-import { MAX_NAME, myName } from "./seating";
+import { MAX_NAME, myName, rename } from "./seating";
 import type { Line } from "./table";
 import { nameIn, rulesWords } from "./words";
 
 export function NameField(): VNode {
-  const change = (typed: string): void => {
-    myName.value = typed;
-    playerName.set(typed);
-  };
   return (
-    <TextField label="Your name" maxLength={MAX_NAME} value={myName.value} onChange={change} />
+    <TextField label="Your name" maxLength={MAX_NAME} value={myName.value} onChange={rename} />
   );
 }
 

@@ -6,7 +6,7 @@ import { Button } from "../ui/controls";
 import { useAction } from "../ui/hooks";
 import { Problem } from "../ui/problem";
 import { listed } from "../ui/text";
-import { hostLike, joinRematch, rematchOf, useRematch } from "./rematch";
+import { hostLike, isDeserted, joinRematch, rematchOf, useRematch } from "./rematch";
 import { nameIn } from "./words";
 
 interface PlayAgainProps {
@@ -45,6 +45,9 @@ export function PlayAgain({ game, me, settling }: PlayAgainProps): VNode {
         {mayJoin ? "Play again" : "Play this board"}
       </Button>
       <div role="status">
+        {me && !me.left && isDeserted(game, me) && (
+          <p>With your rivals gone, there is no rematch.</p>
+        )}
         {rematch && (
           <p>
             {wasLate ? "The rematch waited 30 seconds, and started without you." : newsOf(rematch)}{" "}

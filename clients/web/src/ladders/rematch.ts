@@ -10,17 +10,23 @@ const POLL = { soonMs: 1500, soonCount: 80, laterMs: 10_000 };
 
 const neverStarted = (game: Game): boolean => game.status === GameStatus.OVER && game.openSeats > 0;
 
+/** Nobody else is still in the game, or none of the other people who played in it. */
+export function isDeserted(game: Game, me: Player): boolean {
+  const others = game.players.filter(({ playerId }) => playerId !== me.playerId);
+  const people = others.filter(({ bot }) => !bot);
+  const company = people.length > 0 ? people : others;
+  return company.length > 0 && company.every(({ left }) => left);
+}
+
 /**
- * The game whose rematch this player would ask for. There is none if they left, or if a rematch
- * would leave them without the company that this game had or waited for.
+ * The game whose rematch this player would ask for. There is none if they left, if the game never
+ * started, or if a rematch would leave them without the company that this game had.
  */
 export function rematchOf(game: Game, me: Player | undefined): string | undefined {
   if (!me || me.left) return undefined;
   // Whoever missed this rematch will ask the game before it again.
-  if (neverStarted(game) && game.previousGameId) return game.previousGameId;
-  const others = game.players.filter(({ bot, playerId }) => !bot && playerId !== me.playerId);
-  const alone = others.every(({ left }) => left);
-  return alone && (others.length > 0 || neverStarted(game)) ? undefined : game.gameId;
+  if (neverStarted(game)) return game.previousGameId || undefined;
+  return isDeserted(game, me) ? undefined : game.gameId;
 }
 
 /** Takes the player's seat in the rematch of a game, and returns the rematch's id. */

@@ -1,14 +1,14 @@
 // Creating a game and taking seats in it.
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { ErrorReason, newRequestId, type Options } from "snakepit";
 import { firstGlyph } from "../board/token";
 import type { Jumps, Track } from "../board/track";
 import { call } from "../calls";
 import { failureOf } from "../failure";
 import { loadSeat, saveSeat } from "../seats";
-import { inTab, playerName, readObject } from "../storage";
-import { creatorToken, userToken } from "../visitor";
+import { readObject } from "../storage";
+import { creatorToken, ownInTab, playerName, userId, userToken } from "../visitor";
 import { IDLE_MS, type RulesInit } from "./house";
 
 export const MAX_NAME = 64;
@@ -17,8 +17,20 @@ export const DEFAULT_SEATS = 8;
 
 const BOT_NAMES = ["Viper", "Mamba", "Cobra", "Python", "Krait", "Taipan", "Boa", "Adder"];
 
-/** As last typed in this tab. Another tab may be somebody else. */
-export const myName = signal(playerName.get());
+/** Read once for each visitor, so that what another tab types changes nothing here. */
+const storedName = computed(() => playerName.get());
+const typedName = signal<string | undefined>(undefined);
+userId.subscribe(() => {
+  typedName.value = undefined;
+});
+
+/** As last typed in this tab. Another tab may be another player. */
+export const myName = computed(() => typedName.value ?? storedName.value);
+
+export function rename(typed: string): void {
+  typedName.value = typed;
+  playerName.set(typed);
+}
 
 export interface Plan {
   /** Unset, the name last typed. */
@@ -116,7 +128,7 @@ export function seatBot(
 }
 
 /** A join that has had no answer yet. It outlives a reload, and is repeated in place of a new one. */
-const joining = (gameId: string) => inTab(`join.${gameId}`);
+const joining = (gameId: string) => ownInTab(`join.${gameId}`);
 
 export async function takeSeat(gameId: string, wanted: Entrant): Promise<void> {
   if (!joining(gameId).get())

@@ -21,7 +21,7 @@ export function choicesFrom(rules: Rules | undefined, before?: Choices): Choices
   return {
     turnOrder: rules?.turnOrder || (!rules?.buzzer && before?.turnOrder) || TurnOrder.BUZZER,
     judge: judgeOf(rules) ?? before?.judge ?? BuzzerJudge.FASTEST_REACTION,
-    // 0 until chosen: the turn order then decides, as in the contract.
+    // 0 until chosen: the turn order and bumping then decide, as in the contract.
     defaultCapacity: rules?.defaultCapacity || before?.defaultCapacity || 0,
     whenFull: rules?.whenFull || before?.whenFull || WhenFull.STAY,
     // These two were part of the design's analysis, even where it left them unset.

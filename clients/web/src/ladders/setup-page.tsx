@@ -81,7 +81,8 @@ export function SetupPage({ design, useDesign }: { design?: Design; useDesign: b
   const open = seats - 1 - bots;
   const { timeoutMs, botDelayMs } = choices;
   const buzzer = choices.turnOrder === TurnOrder.BUZZER;
-  const room = choices.defaultCapacity || (buzzer ? 1 : MAX_SEATS);
+  const bumps = choices.whenFull === WhenFull.BUMP;
+  const room = choices.defaultCapacity || (buzzer || bumps ? 1 : MAX_SEATS);
   const bind = <K extends keyof Choices>(key: K) => ({
     value: choices[key],
     onChange: (value: Choices[K]) => change({ choices: { ...choices, [key]: value } }),

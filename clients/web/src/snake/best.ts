@@ -1,8 +1,9 @@
-// The best score that this browser's player has steered to, which outlives its game.
+// The best score that the visitor has steered to in this browser, which outlives its game.
 import { Autopilot, type SnakeGame, type SnakeSettings, SnakeStatus } from "snakepit";
-import { inBrowser, readObject } from "../storage";
+import { readObject } from "../storage";
+import { ownInBrowser } from "../visitor";
 
-const kept = inBrowser("best");
+const kept = ownInBrowser("best");
 
 export function isPiloted(settings: SnakeSettings | undefined): boolean {
   return (settings?.autopilot || Autopilot.NONE) !== Autopilot.NONE;

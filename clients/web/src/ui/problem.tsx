@@ -3,10 +3,10 @@ import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { ErrorReason } from "snakepit";
 import { stalledCalls } from "../calls";
-import type { Failure } from "../failure";
+import { BadCredentials, type Failure } from "../failure";
 import { paths } from "../route";
-import { apiKey } from "../storage";
 import type { Subscription } from "../subscription";
+import { apiKey } from "../visitor";
 import { Button, Form, TextField } from "./controls";
 import { useTitle } from "./hooks";
 
@@ -75,12 +75,16 @@ export function DeadEnd(props: { title: string; way?: VNode; children: Component
 export function Unopened({ subscription }: { subscription: Subscription }): VNode {
   const failure = subscription.failure.value;
   if (failure) {
+    const isPrivate =
+      failure.reason === ErrorReason.CREDENTIALS_NEEDED && !(failure instanceof BadCredentials);
     return (
       <DeadEnd
         title="This game will not open"
         way={<WayOn failure={failure} retry={subscription.reopen} />}
       >
-        {failure.message}
+        {isPrivate
+          ? "It is private. If you have a seat in it, follow your sign-in link. The server's API key opens it too."
+          : failure.message}
       </DeadEnd>
     );
   }
