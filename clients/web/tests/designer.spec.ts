@@ -176,6 +176,24 @@ test("cells are closed or given room, are marked on every board, and count in th
   });
 });
 
+test("a design that bumps in turns has one piece on a cell, in the set-up and in its game", async ({
+  server,
+  visit,
+}) => {
+  const page = await visit("/#/design");
+  const rules = { turn_order: "TURN_ORDER_ROTATION", when_full: "WHEN_FULL_BUMP" };
+  await page.getByLabel("Board JSON").fill(JSON.stringify({ cell_count: 30, rules }));
+  await expect(page.getByRole("img", { name: "Board of 30 cells" })).toBeVisible();
+  await button(page, "Play it").click();
+  await expect(page.getByRole("radio", { name: "One", exact: true })).toBeChecked();
+  await expect(page.getByRole("radio", { name: "You bump them" })).toBeChecked();
+  await button(page, "Create the game").click();
+  await expect(
+    page.getByText("A cell holds 1 piece. Land on a full one and you send"),
+  ).toBeVisible();
+  expect((await gameOf(server, page)).rules?.defaultCapacity).toBe(1);
+});
+
 test("no edit loses work without a word", async ({ visit }) => {
   const page = await visit("/#/design");
   const json = page.getByLabel("Board JSON");
