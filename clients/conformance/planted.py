@@ -18,7 +18,6 @@ OUTLASTS = "watchers: once begun, it outlasts the timeout"
 RESUMES = "watchers: it resumes after the last event, wherever it began"
 PRESSES = "gateway: one player's press does not wait for another's"
 ORDER = "gateway: a game's calls are sent again in their first order"
-LIMITS = "gateway: no more changes are unanswered than a game remembers"
 BATCHES = "gateway: many calls are sent again in batches of at most 1,000"
 
 
@@ -46,7 +45,6 @@ BATCHES = "gateway: many calls are sent again in batches of at most 1,000"
         ("asks for no heartbeats", ONCE, "gateway", "asks for no heartbeats"),
         ("has one tag for all calls", PRESSES, "gateway", "still in use"),
         ("sends again in reverse", ORDER, "gateway", "changed places"),
-        ("holds no change back", LIMITS, "gateway", "12 changes unanswered"),
         ("sends one huge batch", BATCHES, "gateway", "1010 calls"),
         ("never batches", BATCHES, "gateway", "one by one"),
     ],

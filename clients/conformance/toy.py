@@ -1,6 +1,6 @@
 """Just enough of a client to carry a flaw, for planted.py.
 
-Whatever its flaw, it also gives a watcher the timeout, holds no change back, and checks no die.
+Whatever its flaw, it also gives a watcher the timeout, and checks no die.
 """
 
 import time

@@ -88,13 +88,13 @@ func (c safeConn) multiplexedChange(ctx context.Context, request any, opts []grp
 	}
 	switch r := request.(type) {
 	case *pb.HoldDiceRequest:
-		wire.Request, made.game, made.player = &pb.Call_HoldDice{HoldDice: r}, game{r.GameId, idsOfAPlayer}, r.PlayerId
+		wire.Request, made.game = &pb.Call_HoldDice{HoldDice: r}, r.GameId
 	case *pb.RollDiceAndMoveRequest:
-		wire.Request, made.game, made.player = &pb.Call_RollDiceAndMove{RollDiceAndMove: r}, game{r.GameId, idsOfAPlayer}, r.PlayerId
+		wire.Request, made.game = &pb.Call_RollDiceAndMove{RollDiceAndMove: r}, r.GameId
 	case *pb.SteerSnakeRequest:
-		wire.Request, made.game = &pb.Call_SteerSnake{SteerSnake: r}, game{r.GameId, idsOfASnake}
+		wire.Request, made.game = &pb.Call_SteerSnake{SteerSnake: r}, r.GameId
 	case *pb.TickSnakeGameRequest:
-		wire.Request, made.game = &pb.Call_TickSnakeGame{TickSnakeGame: r}, game{r.GameId, idsOfASnake}
+		wire.Request, made.game = &pb.Call_TickSnakeGame{TickSnakeGame: r}, r.GameId
 	default:
 		return nil
 	}

@@ -131,7 +131,7 @@ func TestEveryCallCountsOnceAndInOrderAcrossCrashes(t *testing.T) {
 	eventually(t, holdsNothing(gateway))
 }
 
-func TestRollsWhoseAnswersAreLostAreNoMoreThanTheGameRemembers(t *testing.T) {
+func TestAHundredRollsWhoseAnswersAreLostCountOnceAndInOrder(t *testing.T) {
 	ctx, server := patient(t), serve(t)
 	relay, client := relayTo(server), connect(t, server.url, Config{})
 	gateway := connect(t, relay.url, Config{}).Gateway()
@@ -142,9 +142,36 @@ func TestRollsWhoseAnswersAreLostAreNoMoreThanTheGameRemembers(t *testing.T) {
 		return got.Game.Rolls
 	}
 	loseAnswer(t, relay,
-		func() (any, error) { return nil, rollInOrder(ctx, gateway, roll, 20) },
-		func() bool { return rolls() >= idsOfAPlayer })
-	equal(t, rolls(), 20)
+		func() (any, error) { return nil, rollInOrder(ctx, gateway, roll, 100) },
+		func() bool { return rolls() >= 100 })
+	equal(t, rolls(), 100)
+}
+
+func TestAHundredTicksWhoseAnswersAreLostCountOnce(t *testing.T) {
+	ctx, server := patient(t), serve(t)
+	relay, client := relayTo(server), connect(t, server.url, Config{})
+	gateway := connect(t, relay.url, Config{}).Gateway()
+	snake := manualSnake(t, gateway.Client)
+	ticks := func() int {
+		got, err := client.Arcade.GetSnakeGame(ctx, &pb.GetSnakeGameRequest{GameId: snake})
+		ok(t, err)
+		return int(got.Game.Tick)
+	}
+	ring := []pb.Direction{pb.Direction_DIRECTION_DOWN, pb.Direction_DIRECTION_LEFT, pb.Direction_DIRECTION_UP, pb.Direction_DIRECTION_RIGHT}
+	circle := func() (any, error) {
+		var waits []func() (*pb.TickSnakeGameResponse, error)
+		for i := range 100 {
+			waits = append(waits, Start(ctx, gateway.Arcade.TickSnakeGame, &pb.TickSnakeGameRequest{GameId: snake, Direction: ring[i%4]}))
+		}
+		for _, wait := range waits {
+			if _, err := wait(); err != nil {
+				return nil, err
+			}
+		}
+		return nil, nil
+	}
+	loseAnswer(t, relay, circle, func() bool { return ticks() >= 100 })
+	equal(t, ticks(), 100)
 }
 
 // stalled gives a gateway whose first message has begun to leave, and leaves once it is released.
@@ -176,7 +203,7 @@ func TestACallThatIsCancelledWhileItWaitsIsNeverSent(t *testing.T) {
 	roll := endlessGame(t, gateway.Client)
 	ctx, cancel := context.WithCancel(patient(t))
 	var waits []func() (*pb.RollDiceAndMoveResponse, error)
-	for range 2 * idsOfAPlayer {
+	for range 16 {
 		waits = append(waits, Start(ctx, gateway.Games.RollDiceAndMove, roll))
 	}
 	cancel()

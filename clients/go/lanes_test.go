@@ -10,7 +10,6 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/protobuf/proto"
 
 	pb "snakepit/gen/snakepit/v1"
 )
@@ -115,48 +114,10 @@ func TestRetriesKeepTheirOrderAndNoNewCallPassesThem(t *testing.T) {
 	p.answers(2, codes.Unavailable)
 	p.getsNothing()
 	p.press("g", 3)
-	eventually(t, p.inspect(func(m *multiplexer) bool { return !m.lanes[game{"g", idsOfAPlayer}].resting }))
+	eventually(t, p.inspect(func(m *multiplexer) bool { return !m.lanes["g"].resting }))
 	p.getsNothing()
 	p.answers(1, codes.Unavailable)
 	p.gets(1, 2, 3)
-}
-
-func TestAnsweredCallsCountAgainstAnEarlierOneThatIsNot(t *testing.T) {
-	p := newPuppet(t)
-	for number := range uint32(idsOfAPlayer + 1) {
-		p.press("g", number)
-	}
-	p.gets(0, 1, 2, 3, 4, 5, 6, 7)
-	for number := uint32(1); number < idsOfAPlayer; number++ {
-		p.answers(number, codes.OK)
-	}
-	p.getsNothing()
-	p.getsNothing()
-	p.answers(0, codes.OK)
-	p.gets(8)
-}
-
-func TestAPlayerWhoHammersTheBuzzerHoldsUpNobodyElse(t *testing.T) {
-	p := newPuppet(t)
-	for range idsOfAPlayer + 1 {
-		go p.gateway.Games.HoldDice(p.ctx, &pb.HoldDiceRequest{GameId: "g", PlayerId: 1})
-	}
-	p.gets(make([]uint32, idsOfAPlayer)...)
-	eventually(t, p.inspect(func(m *multiplexer) bool { return len(m.lanes[game{"g", idsOfAPlayer}].changes) > idsOfAPlayer }))
-	p.press("g", 1)
-	p.gets(1)
-}
-
-func TestNoPlayerPassesACallThatWasStartedEarlier(t *testing.T) {
-	p := newPuppet(t)
-	for number := range uint32(idsOfAPlayer + 1) {
-		p.press("g", number)
-	}
-	p.gets(0, 1, 2, 3, 4, 5, 6, 7)
-	Start(p.ctx, p.gateway.Games.HoldDice, &pb.HoldDiceRequest{GameId: "g", PlayerId: 1, IfSequence: proto.Uint32(9)})
-	p.getsNothing()
-	p.answers(0, codes.OK)
-	p.gets(8, 9)
 }
 
 func TestNoMoreCallsAreSentThanTheServerWouldRead(t *testing.T) {

@@ -60,7 +60,7 @@ type multiplexer struct {
 	// What the stream has yet to answer, by tag, and how many of those are changes.
 	sent       map[uint64]*parcel
 	unanswered int
-	lanes      map[game]*lane
+	lanes      map[string]*lane
 	// Why there is no stream, if there should be one.
 	outage error
 	// The present stream has had a response.
@@ -68,7 +68,7 @@ type multiplexer struct {
 }
 
 func newMultiplexer(conn safeConn) *multiplexer {
-	m := &multiplexer{conn: conn, wake: make(chan struct{}, 1), sent: map[uint64]*parcel{}, lanes: map[game]*lane{}}
+	m := &multiplexer{conn: conn, wake: make(chan struct{}, 1), sent: map[uint64]*parcel{}, lanes: map[string]*lane{}}
 	m.ctx, m.cancel = context.WithCancel(context.Background())
 	return m
 }
@@ -189,7 +189,7 @@ func (m *multiplexer) takeBatch() (calls []*pb.Call) {
 		}
 		calls, m.sent[p.wire.Tag] = append(calls, p.wire), p
 		if p.change != nil {
-			p.change.stage, p.change.wasSent = awaited, true
+			p.change.stage = awaited
 			m.unanswered++
 		}
 	}

@@ -14,17 +14,6 @@ import (
 	pb "snakepit/gen/snakepit/v1"
 )
 
-// How many request ids a game remembers.
-const (
-	idsOfAPlayer = 8
-	idsOfASnake  = 32
-)
-
-type game struct {
-	id         string
-	remembered int
-}
-
 type stage int
 
 const (
@@ -37,13 +26,11 @@ const (
 // change is a hold, a roll, a steer or a tick.
 type change struct {
 	parcel *parcel
-	game   game
-	player int32
+	game   string
 	// Nil, unless the change came from Start, which promises that later ones are sent after it.
 	inLine chan<- struct{}
 
-	stage   stage
-	wasSent bool
+	stage stage
 	// The caller has gone, so there is no further attempt.
 	abandoned bool
 	// The break to report if the time runs out.
@@ -62,13 +49,13 @@ func (c *change) settle(answer *pb.Answer, err error) {
 
 // lane is one game's changes, in the order in which they were made.
 type lane struct {
-	game    game
+	game    string
 	changes []*change
-	// After an UNAVAILABLE, nothing is sent until the pause is over and all that was sent has been
+	// After an UNAVAILABLE the lane is held until its rest is over and all that was sent has been
 	// answered. Otherwise a retry could come after a later change that need not have been sent yet.
-	resting, draining bool
-	pauses            backoff
-	cause             error
+	held, resting bool
+	pauses        backoff
+	cause         error
 }
 
 // call makes a change, and puts its answer in reply.
@@ -113,7 +100,10 @@ func (m *multiplexer) join(c *change) {
 	}
 	c.cause = clearer(m.outage, l.cause)
 	l.changes = append(l.changes, c)
-	m.advance(l)
+	if !l.held {
+		c.stage = posted
+		m.post(c.parcel)
+	}
 }
 
 // abandon stops a change from being sent, unless it has been settled just in time.
@@ -126,17 +116,12 @@ func (m *multiplexer) abandon(c *change) (cause error, inTime bool) {
 	c.abandoned = true
 	if c.stage != awaited {
 		c.stage, c.parcel.withdrawn = settled, true
-		l := m.lanes[c.game]
-		if !c.wasSent {
-			l.changes = slices.DeleteFunc(l.changes, func(other *change) bool { return other == c })
-		}
-		m.advance(l)
+		m.advance(m.lanes[c.game])
 	}
 	return c.cause, false
 }
 
-// advance posts a lane's changes, but none that could make the game forget the id of one that may
-// be sent again.
+// advance drops a lane's settled changes, and posts those that it held back once it may.
 func (m *multiplexer) advance(l *lane) {
 	for len(l.changes) > 0 && l.changes[0].stage == settled {
 		l.changes[0], l.changes = nil, l.changes[1:]
@@ -145,26 +130,14 @@ func (m *multiplexer) advance(l *lane) {
 		delete(m.lanes, l.game)
 		return
 	}
-	l.draining = l.draining && slices.ContainsFunc(l.changes, func(c *change) bool { return c.stage == awaited })
-	if l.resting || l.draining {
+	if !l.held || l.resting || slices.ContainsFunc(l.changes, func(c *change) bool { return c.stage == awaited }) {
 		return
 	}
-	// Each player's changes, answered or not, from their oldest that is not.
-	since := map[int32]int{}
+	l.held = false
 	for _, c := range l.changes {
-		if c.stage == settled && since[c.player] == 0 {
-			continue
-		}
-		since[c.player]++
-		switch {
-		case c.stage != heldBack:
-		case since[c.player] <= l.game.remembered:
+		if c.stage == heldBack {
 			c.stage = posted
 			m.post(c.parcel)
-		case c.inLine != nil || l.game.remembered == idsOfASnake:
-			return
-		default:
-			// Other players pass it, or one who hammers the buzzer could keep them out of its window.
 		}
 	}
 }
@@ -180,7 +153,7 @@ func (m *multiplexer) changeAnswered(c *change, answer *pb.Answer) {
 		m.rest(l)
 	} else {
 		c.settle(answer, err)
-		if !l.resting && !l.draining {
+		if !l.held {
 			l.pauses, l.cause = backoff{}, nil
 		}
 	}
@@ -189,10 +162,10 @@ func (m *multiplexer) changeAnswered(c *change, answer *pb.Answer) {
 
 // rest takes a lane's changes back out of the outbox, and holds them for a pause.
 func (m *multiplexer) rest(l *lane) {
-	if l.resting || l.draining {
+	if l.held {
 		return
 	}
-	l.resting, l.draining = true, true
+	l.held, l.resting = true, true
 	m.outbox = slices.DeleteFunc(m.outbox, func(p *parcel) bool { return p.change != nil && p.change.game == l.game })
 	for _, c := range l.changes {
 		if c.stage == posted || c.stage == heldBack {
@@ -220,5 +193,6 @@ func (m *multiplexer) rewind(l *lane, err error, resend bool) {
 			c.settle(nil, err)
 		}
 	}
+	l.held = true
 	m.advance(l)
 }

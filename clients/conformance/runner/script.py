@@ -3,7 +3,6 @@
 import asyncio
 import socket
 import time
-from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from copy import deepcopy
@@ -30,7 +29,6 @@ BY_PATH = {method.path: name for name, method in METHODS.items()}
 BEAT_SECONDS = 0.05
 UNKNOWN_NUMBER = 999_999_999
 MOST_CALLS_IN_A_MESSAGE = 1000
-MOST_UNANSWERED = {"player": 8, "snake": 32}
 
 
 @dataclass(frozen=True)
@@ -84,13 +82,6 @@ class Tagged(Plain):
         made = status(code, reason)
         error = CallError(code=made.code, reason=number, message=made.message)
         self._answer({"error": error} if made.code else {"done": CallDone()}, last=True)
-
-    def changes(self) -> tuple[str, str, int] | None:
-        """Whose memory of request ids this call takes a place in."""
-        if not hasattr(self.request, "request_id"):
-            return None
-        whose = "player" if hasattr(self.request, "player_id") else "snake"
-        return whose, self.request.game_id, getattr(self.request, "player_id", 0)
 
     def _answer(self, fields: Json, last: bool) -> None:
         if self._open_calls.get(self._tag) is self:
@@ -179,6 +170,8 @@ class Script:
                 request = MultiplexRequest.FromString(data)
                 if not messages and not request.heartbeats:
                     self.violations.append("the stream's first request asks for no heartbeats")
+                if len(request.calls) > MOST_CALLS_IN_A_MESSAGE:
+                    self.violations.append(f"a message has {len(request.calls)} calls")
                 messages.append([])
                 for call in request.calls:
                     if call.tag in open_calls:
@@ -195,16 +188,7 @@ class Script:
                         )
                     else:
                         line.end("INVALID_ARGUMENT")
-                self._check_limits(request, open_calls)
         stream.finish(status("OK"))
-
-    def _check_limits(self, request: MultiplexRequest, open_calls: dict[int, Tagged]) -> None:
-        if len(request.calls) > MOST_CALLS_IN_A_MESSAGE:
-            self.violations.append(f"a message has {len(request.calls)} calls")
-        changes = Counter(filter(None, (line.changes() for line in open_calls.values())))
-        for (whose, game, _), unanswered in changes.items():
-            if unanswered > MOST_UNANSWERED[whose]:
-                self.violations.append(f"a {whose} in {game} has {unanswered} changes unanswered")
 
     def _arrive(self, request: Any, token: str, stream_beats: bool) -> int | None:
         task = self._tasks.get(_identity(request))

@@ -54,8 +54,8 @@ def rolls(client: snakepit.Client, game_id: str) -> int:
     return client.games.GetGame(service.GetGameRequest(game_id=game_id)).game.rolls
 
 
-def manual_snake(client: snakepit.Client) -> str:
-    settings = arcade.SnakeSettings(manual_clock=True)
+def manual_snake(client: snakepit.Client, *, wrap: bool = False) -> str:
+    settings = arcade.SnakeSettings(manual_clock=True, wrap=wrap)
     request = arcade_service.CreateSnakeGameRequest(settings=settings, seed="test")
     game_id = client.arcade.CreateSnakeGame(request).game_id
     client.arcade.StartSnakeGame(arcade_service.StartSnakeGameRequest(game_id=game_id))

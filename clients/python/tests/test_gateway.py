@@ -66,6 +66,43 @@ def test_a_roll_whose_answer_is_lost_is_rolled_once(
     assert (rolls(client, roll.game_id), roll.request_id) == (1, "")
 
 
+def test_forty_presses_whose_answers_are_lost_count_once(
+    server: Server, client: snakepit.Client
+) -> None:
+    create = service.CreateGameRequest(player_ids=[1], cell_count=10_000, seed="test")
+    game_id = client.games.CreateGame(create).game_id
+    with closing(Relay(server)) as relay, snakepit.Client(relay.url, timeout=PATIENCE) as far:
+        gateway, events, presses = far.gateway(), client.watch(game_id, 1), []
+        gateway.HoldDice(service.HoldDiceRequest(game_id="none"))
+        relay.mute = True
+        for _ in range(40):
+            press = service.HoldDiceRequest(game_id=game_id, player_id=1)
+            presses.append(gateway.HoldDice.future(press))
+            assert next(events).HasField("dice_held")
+            roll = service.RollDiceAndMoveRequest(game_id=game_id, player_id=1)
+            assert client.games.RollDiceAndMove(roll).move == next(events).moved
+        assert not any(answer.done() for answer in presses)
+        relay.cut()
+        assert [answer.result().sequence for answer in presses] == list(range(2, 82, 2))
+    assert client.games.GetGame(service.GetGameRequest(game_id=game_id)).game.sequence == 81
+
+
+def test_forty_ticks_count_once_though_the_first_is_sent_again_after_forty_others(
+    server: Server, client: snakepit.Client
+) -> None:
+    with closing(Relay(server)) as relay, snakepit.Client(relay.url, timeout=PATIENCE) as far:
+        tick = arcade_service.TickSnakeGameRequest(game_id=manual_snake(far, wrap=True))
+        get = arcade_service.GetSnakeGameRequest(game_id=tick.game_id)
+        gateway = far.gateway()
+        relay.mute = True
+        ticks = [gateway.TickSnakeGame.future(tick) for _ in range(40)]
+        wait_until(lambda: client.arcade.GetSnakeGame(get).game.tick)
+        for _ in range(40):
+            client.arcade.TickSnakeGame(tick)
+        relay.cut()
+        assert [answer.result().game.tick for answer in ticks] == list(range(41, 81))
+
+
 def test_a_snake_watcher_resumes_with_a_fresh_snapshot_and_ends_with_the_game(
     server: Server, client: snakepit.Client, gateway: snakepit.Gateway
 ) -> None:
@@ -154,7 +191,11 @@ def test_a_player_who_keeps_pressing_keeps_nobody_out_of_the_window(
     request = service.CreateGameRequest(player_ids=[1, 2], rules=game.Rules(buzzer=buzzer))
     game_id = client.games.CreateGame(request).game_id
     presses = [service.HoldDiceRequest(game_id=game_id, player_id=it) for it in [1] * 20 + [2]]
-    gateway.HoldDice.many(presses)
+    results = gateway.HoldDice.try_many(presses)
+    # The server lets 16 presses of one player wait in a window.
+    errors = {at: it for at, it in enumerate(results) if isinstance(it, grpc.RpcError)}
+    assert list(errors) == [16, 17, 18, 19]
+    assert {snakepit.reason(it) for it in errors.values()} == {common.ERROR_REASON_LIMIT_REACHED}
     contenders = next(gateway.watch(game_id, 1)).dice_held.contenders
     assert [contender.player_id for contender in contenders] == [1, 2]
 

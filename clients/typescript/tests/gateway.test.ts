@@ -78,6 +78,42 @@ test("calls and watches on many games count once and in order across kills", asy
   assert.deepEqual((await snake).at(-1)?.value, game);
 });
 
+test("a hundred rolls whose answers are lost count once and in order", async (t) => {
+  const server = await serve(t);
+  const relay = await Relay.to(t, server);
+  const client = server.connect();
+  const gateway = server.connect({}, relay.url).gateway();
+  await gateway.holdDice({ gameId: "none" });
+  const request = { gameId: await soloGame(client), playerId: 1 };
+  const rolled = async () => (await client.games.getGame(request)).game?.rolls;
+  relay.mute = true;
+  const rolls = Promise.all(upTo(100).map(() => gateway.rollDiceAndMove(request)));
+  await until(async () => (await rolled()) === 100);
+  relay.cut();
+  const sequences = (await rolls).map(({ sequence }) => sequence - 1);
+  assert.deepEqual(sequences, upTo(100));
+  assert.equal(await rolled(), 100);
+});
+
+test("a hundred ticks count once, though the first is sent again after a hundred others", async (t) => {
+  const server = await serve(t);
+  const relay = await Relay.to(t, server);
+  const client = server.connect();
+  const gateway = server.connect({}, relay.url).gateway();
+  await gateway.holdDice({ gameId: "none" });
+  const settings = { manualClock: true, wrap: true };
+  const { gameId } = await client.arcade.createSnakeGame({ settings, seed: "snakepit" });
+  await client.arcade.startSnakeGame({ gameId });
+  const ticked = async () => (await client.arcade.getSnakeGame({ gameId })).game?.tick;
+  relay.mute = true;
+  const ticks = Promise.all(upTo(100).map(() => gateway.tickSnakeGame({ gameId })));
+  await until(async () => (await ticked()) === 1);
+  for (const _ of upTo(100)) await client.arcade.tickSnakeGame({ gameId });
+  relay.cut();
+  await ticks;
+  assert.equal(await ticked(), 200);
+});
+
 test("calls made together share a message of at most 1,000", async (t) => {
   const { batches, interceptors } = recorder();
   const gateway = (await serve(t)).connect({ interceptors }).gateway();

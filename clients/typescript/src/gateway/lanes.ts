@@ -6,24 +6,15 @@ import type { Call } from "../v1.js";
 import { errorOf } from "./answers.js";
 import type { Outgoing, Response } from "./stream.js";
 
-/**
- * How many calls may be unanswered. A game remembers 8 request ids of each player, and a repeat of
- * an older one would count as a new call. A call can also overtake one that has to be repeated. In
- * Snakes and Ladders it is then refused, but a snake would take its turns in the wrong order.
- */
-const UNANSWERED = { ofPlayer: 8, ofSnake: 1 };
-
 export interface Change {
   call: Call;
   bytes: number;
   gameId: string;
-  /** Unset in Snake. */
-  playerId: number | undefined;
 }
 
 interface Entry extends Change, Outgoing {
-  state: "new" | "sent" | "again" | "done";
-  /** Unset once the caller has its result. An abandoned call keeps its place until it is answered. */
+  isSent: boolean;
+  /** Unset once the caller has gone. A call that was sent then keeps its place until it is answered. */
   caller?: {
     operation: Operation;
     resolve(response: Response): void;
@@ -32,7 +23,8 @@ interface Entry extends Change, Outgoing {
 }
 
 class Lane {
-  readonly entries: Entry[] = [];
+  /** Those that are unanswered, in the order made. */
+  readonly entries = new Set<Entry>();
   readonly backoff = new Backoff();
   /** A call has failed. Nothing more is sent until those behind it are back, and a pause is over. */
   held = false;
@@ -40,16 +32,12 @@ class Lane {
 
   *due(): Generator<Entry> {
     if (this.held) return;
-    // By player, the calls from the oldest that may yet be repeated.
-    const counts = new Map<number | undefined, number>();
     for (const entry of this.entries) {
-      const { playerId, state } = entry;
-      const count = counts.get(playerId) ?? 0;
-      if (state === "new" || state === "again") {
-        if (count >= (playerId === undefined ? UNANSWERED.ofSnake : UNANSWERED.ofPlayer)) return;
-        yield entry;
-      }
-      if (state !== "done" || count > 0) counts.set(playerId, count + 1);
+      if (!entry.isSent) yield entry;
+      // A call can overtake one that has to be repeated. In Snakes and Ladders it is then refused,
+      // but a snake would take its turns in the wrong order, so its calls go one at a time.
+      const kind = entry.call.request.case;
+      if (kind === "steerSnake" || kind === "tickSnakeGame") return;
     }
   }
 }
@@ -71,10 +59,10 @@ export class Lanes {
       const lane = this.#byGame.get(change.gameId) ?? new Lane();
       const entry: Entry = {
         ...change,
-        state: "new",
+        isSent: false,
         caller: { operation, resolve, reject },
         sent: () => {
-          entry.state = "sent";
+          entry.isSent = true;
         },
         answered: (response) => {
           this.#answered(lane, entry, response);
@@ -82,7 +70,7 @@ export class Lanes {
         },
       };
       this.#byGame.set(change.gameId, lane);
-      lane.entries.push(entry);
+      lane.entries.add(entry);
       this.#review(lane, change.gameId);
     });
   }
@@ -98,7 +86,8 @@ export class Lanes {
   broken(error: ConnectError): void {
     for (const [gameId, lane] of this.#byGame) {
       for (const entry of lane.entries) {
-        if (entry.state === "sent") entry.state = entry.caller ? "again" : "done";
+        entry.isSent = false;
+        if (!entry.caller) lane.entries.delete(entry);
       }
       for (const entry of [...lane.entries]) this.#tell(lane, entry, error);
       this.#review(lane, gameId);
@@ -108,10 +97,8 @@ export class Lanes {
   /** The stream has gone, and the next would fare no better. */
   refused(error: ConnectError): void {
     for (const [gameId, lane] of this.#byGame) {
-      for (const entry of lane.entries) {
-        entry.caller?.reject(error);
-        Object.assign(entry, { state: "done", caller: undefined });
-      }
+      for (const entry of lane.entries) entry.caller?.reject(error);
+      lane.entries.clear();
       this.#review(lane, gameId);
     }
   }
@@ -119,13 +106,13 @@ export class Lanes {
   #answered(lane: Lane, entry: Entry, response: Response): void {
     const error = response.case === entry.call.request.case ? undefined : errorOf(response);
     if (entry.caller && error && isBroken(error)) {
-      entry.state = "again";
+      entry.isSent = false;
       lane.held = true;
       this.#tell(lane, entry, error);
     } else {
       if (error) entry.caller?.reject(error);
       else entry.caller?.resolve(response);
-      Object.assign(entry, { state: "done", caller: undefined });
+      lane.entries.delete(entry);
       if (!lane.held) lane.backoff.reset();
     }
     this.#review(lane, entry.gameId);
@@ -141,24 +128,21 @@ export class Lanes {
   }
 
   #abandon(lane: Lane, entry: Entry, error: unknown): void {
-    if (!entry.caller) return;
-    entry.caller.reject(error);
+    entry.caller?.reject(error);
     entry.caller = undefined;
-    if (entry.state === "new") lane.entries.splice(lane.entries.indexOf(entry), 1);
-    if (entry.state === "again") entry.state = "done";
+    if (!entry.isSent) lane.entries.delete(entry);
     this.#review(lane, entry.gameId);
   }
 
   #review(lane: Lane, gameId: string): void {
-    while (lane.entries[0]?.state === "done") lane.entries.shift();
-    if (lane.entries.length === 0) {
+    if (lane.entries.size === 0) {
       clearTimeout(lane.pause);
       this.#changed.delete(lane);
       if (this.#byGame.get(gameId) === lane) this.#byGame.delete(gameId);
     } else if (!lane.held) {
       this.#changed.add(lane);
       this.wake();
-    } else if (!lane.pause && !lane.entries.some(({ state }) => state === "sent")) {
+    } else if (!lane.pause && ![...lane.entries].some(({ isSent }) => isSent)) {
       lane.pause = setTimeout(() => {
         Object.assign(lane, { held: false, pause: undefined });
         this.#review(lane, gameId);

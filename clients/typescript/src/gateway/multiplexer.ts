@@ -55,8 +55,7 @@ export class Multiplexer {
     operation: Operation,
   ): Promise<Response> {
     const [call, bytes] = checked(request, token);
-    const playerId = "playerId" in request.value ? request.value.playerId : undefined;
-    return this.#lanes.add({ call, bytes, gameId: request.value.gameId, playerId }, operation);
+    return this.#lanes.add({ call, bytes, gameId: request.value.gameId }, operation);
   }
 
   /** Ends with the stream. Resuming is the watcher's business. */

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import time
-from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Any
@@ -19,10 +18,6 @@ from snakepit.v1.gateway_service_pb2 import Answer
 
 # By default a server takes 1,536 calls at once from a guest, and refuses the next.
 _MOST_SENT = 1_500
-# With one roll behind them, these are as many request ids as a game remembers of a player.
-_MOST_PRESSES = 7
-# No game has more presses under way, with its 256 seats.
-_MOST_AHEAD = 256 * _MOST_PRESSES
 
 
 class Batch:
@@ -38,10 +33,10 @@ class Batch:
 
 
 class _Call:
-    __slots__ = ("attempts", "batch", "game", "presser", "tag", "wire")
+    __slots__ = ("attempts", "batch", "game", "tag", "wire")
 
-    def __init__(self, tag: int, wire: bytes, batch: Batch, game: str, presser: int | None):
-        self.tag, self.wire, self.batch, self.game, self.presser = tag, wire, batch, game, presser
+    def __init__(self, tag: int, wire: bytes, batch: Batch, game: str):
+        self.tag, self.wire, self.batch, self.game = tag, wire, batch, game
         self.attempts: Attempts | None = None
 
     def tried(self) -> Attempts:
@@ -66,10 +61,10 @@ class Calls:
         encoded = encode_changes(batch.kind, requests, tokens, batch.tags.start)
         self._batches.add(batch)
         self._clock.wake_at(batch.deadline)
-        are_presses, lanes = batch.kind == "hold_dice", self._lanes
+        lanes = self._lanes
         for tag, wire, request in zip(batch.tags, encoded, requests):
             game = request.game_id
-            call = _Call(tag, wire, batch, game, request.player_id if are_presses else None)
+            call = _Call(tag, wire, batch, game)
             self.open[tag] = call
             lane = lanes.get(game)
             if lane is None:
@@ -148,24 +143,14 @@ class Calls:
         A call waits until the one before is answered, or it could overtake that one's retry. But a
         press holds nothing up, since a buzzer's window answers it only when the others have come.
         """
-        presses: Counter[int] = Counter()
-        is_complete = True
-        for call in islice(lane, _MOST_AHEAD):
+        # No more than these can be on their way at once.
+        for call in islice(lane, _MOST_SENT):
             if call.tag in self._paused:
                 return
-            if call.presser is None:
-                if is_complete:
-                    self._release(call)
+            if call.tag not in self._sent:
+                self._ready.setdefault(call.tag, call.wire)
+            if call.batch.kind != "hold_dice":
                 return
-            presses[call.presser] += 1
-            if presses[call.presser] <= _MOST_PRESSES:
-                self._release(call)
-            else:
-                is_complete = False
-
-    def _release(self, call: _Call) -> None:
-        if call.tag not in self._sent:
-            self._ready.setdefault(call.tag, call.wire)
 
     def _answered(self, call: _Call, response: Any) -> None:
         if self._paused and self._has_overtaken(call) and getattr(response, "refusal", None):
@@ -175,7 +160,7 @@ class Calls:
             self._finish(call, response)
 
     def _has_overtaken(self, call: _Call) -> bool:
-        lane = islice(self._lanes[call.game], _MOST_AHEAD)
+        lane = islice(self._lanes[call.game], _MOST_SENT)
         return any(other.tag < call.tag and other.tag in self._paused for other in lane)
 
     def _finish(self, call: _Call, result: Any) -> None:

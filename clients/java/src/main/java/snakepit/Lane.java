@@ -1,10 +1,8 @@
 package snakepit;
 
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import snakepit.v1.Answer;
-import snakepit.v1.Call;
 
 /**
  * Keeps one game's changes in order on a gateway. Its state belongs to the loop.
@@ -14,9 +12,6 @@ import snakepit.v1.Call;
  * nothing back, because it may wait in a buzzer's window for the other players' presses.
  */
 final class Lane {
-  /** The server remembers so many request ids of a player. */
-  private static final int MAX_UNANSWERED = 8;
-
   private enum State {
     WAITING,
     SENT,
@@ -72,22 +67,12 @@ final class Lane {
   }
 
   private void release() {
-    var unanswered = new HashMap<Integer, Integer>();
     for (var change : changes.entrySet()) {
-      Call call = change.getKey().call();
-      int player =
-          call.hasHoldDice()
-              ? call.getHoldDice().getPlayerId()
-              : call.getRollDiceAndMove().getPlayerId();
-      // A player who presses without stopping waits alone, or could shut others out of a window.
-      if (unanswered.merge(player, 1, Integer::sum) > MAX_UNANSWERED) {
-        continue;
-      }
       if (change.getValue() == State.WAITING) {
         change.setValue(State.SENT);
         multiplexer.send(change.getKey());
       }
-      if (change.getValue() == State.PAUSING || !call.hasHoldDice()) {
+      if (change.getValue() == State.PAUSING || !change.getKey().call().hasHoldDice()) {
         return;
       }
     }

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import snakepit.v1.BuzzerJudge;
 import snakepit.v1.Call;
 import snakepit.v1.CreateGameRequest;
+import snakepit.v1.CreateSnakeGameRequest;
 import snakepit.v1.Direction;
 import snakepit.v1.ErrorReason;
 import snakepit.v1.GameEvent;
@@ -30,6 +31,7 @@ import snakepit.v1.HoldDiceResponse;
 import snakepit.v1.MultiplexRequest;
 import snakepit.v1.RollDiceAndMoveRequest;
 import snakepit.v1.RollDiceAndMoveResponse;
+import snakepit.v1.StartSnakeGameRequest;
 import snakepit.v1.SteerSnakeRequest;
 import snakepit.v1.TickSnakeGameRequest;
 
@@ -103,6 +105,60 @@ final class GatewayTest extends ServerFixture {
       events.iterator().next();
       relay.cut();
       assertEquals(3, answer.get().getSequence());
+    }
+  }
+
+  @Test
+  void fortyPressesWhoseAnswersAreLostCountOnce() throws Exception {
+    var create = CreateGameRequest.newBuilder().addPlayerIds(1).setCellCount(10_000);
+    String gameId = client.games().createGame(create.setSeed("test").build()).getGameId();
+    try (var relay = new Relay(server);
+        var far = connect(relay.url, Server.PATIENCE);
+        var watcher = client.watch(gameId, 1)) {
+      var games = far.gateway().gamesAsync();
+      var events = watcher.iterator();
+      var presses = new ArrayList<Future<HoldDiceResponse>>();
+      games.holdDice(press("none", 1)).get();
+      relay.mute = true;
+      for (int i = 0; i < 40; i++) {
+        presses.add(games.holdDice(press(gameId, 1)));
+        assertTrue(events.next().hasDiceHeld());
+        roll(client, gameId, 1);
+        assertTrue(events.next().hasMoved());
+      }
+      assertTrue(presses.stream().noneMatch(Future::isDone));
+      relay.cut();
+      for (int i = 0; i < 40; i++) {
+        assertEquals(2 + 2 * i, presses.get(i).get().getSequence());
+      }
+      cancel(client, gameId);
+      assertTrue(events.next().hasCancelled());
+    }
+  }
+
+  @Test
+  void aTickThatIsSentAgainAfterFortyOthersCountsOnce() throws Exception {
+    var create = CreateSnakeGameRequest.newBuilder().setSeed("test");
+    create.getSettingsBuilder().setManualClock(true).setWrap(true);
+    String gameId = client.arcade().createSnakeGame(create.build()).getGameId();
+    client.arcade().startSnakeGame(StartSnakeGameRequest.newBuilder().setGameId(gameId).build());
+    var tick = TickSnakeGameRequest.newBuilder().setGameId(gameId).build();
+    try (var relay = new Relay(server);
+        var far = connect(relay.url, Server.PATIENCE);
+        var watcher = client.watchSnake(gameId)) {
+      var arcade = far.gateway().arcadeAsync();
+      var updates = watcher.iterator();
+      updates.next();
+      arcade.tickSnakeGame(tick).get();
+      updates.next();
+      relay.mute = true;
+      var late = arcade.tickSnakeGame(tick);
+      assertEquals(2, updates.next().getStep().getTick());
+      for (int i = 0; i < 40; i++) {
+        client.arcade().tickSnakeGame(tick);
+      }
+      relay.cut();
+      assertEquals(42, late.get().getGame().getTick());
     }
   }
 
