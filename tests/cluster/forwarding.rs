@@ -294,6 +294,12 @@ async fn servers_with_tls_reach_each_other_whatever_name_their_certificates_bear
 
     // A server that shows another certificate than the one in its row is not the owner.
     let other = clients[1].create(seeded(&[1])).await;
+    // Each renewal of a lease would put it back.
+    let blank = "CREATE FUNCTION blank() RETURNS trigger LANGUAGE plpgsql
+                     AS 'BEGIN NEW.certificate = NULL; RETURN NEW; END';
+                 CREATE TRIGGER blank BEFORE UPDATE ON snakepit.servers
+                     FOR EACH ROW EXECUTE FUNCTION blank()";
+    database.sql(blank).await;
     database.sql("UPDATE snakepit.servers SET certificate = NULL").await;
     clients[0].try_get(&other).await.failed(Code::Unavailable, "OWNER_CHANGED");
 }
