@@ -502,8 +502,8 @@ type Game struct {
 	Leaderboards []string               `protobuf:"bytes,18,rep,name=leaderboards,proto3" json:"leaderboards,omitempty"`
 	// With rules.buzzer, while the dice are free in a RUNNING game: when the buzzer opens.
 	BuzzerOpenTime *timestamppb.Timestamp `protobuf:"bytes,19,opt,name=buzzer_open_time,json=buzzerOpenTime,proto3" json:"buzzer_open_time,omitempty"`
-	// With rules.lobby_timeout: when the wait ends, or as soon after as a server is up. Unset
-	// once the game is not WAITING.
+	// With rules.lobby_timeout: when the wait ends. After an outage it goes on for at least half
+	// of that timeout, or 1 minute if that is less. Unset once the game is not WAITING.
 	LobbyDeadline *timestamppb.Timestamp `protobuf:"bytes,20,opt,name=lobby_deadline,json=lobbyDeadline,proto3" json:"lobby_deadline,omitempty"`
 	// The game of which this one is the rematch, if any.
 	PreviousGameId string `protobuf:"bytes,21,opt,name=previous_game_id,json=previousGameId,proto3" json:"previous_game_id,omitempty"`
@@ -1150,7 +1150,9 @@ func (x *Rules) GetPlayersMayStart() bool {
 // optional, and bots keep to them as people do.
 //
 // A round begins whenever the dice come free. The buzzer opens `rest` later. Every refusal
-// but the loss of a window is judged when the press arrives.
+// but the loss of a window is judged when the press arrives. If the store holds back the round's
+// first event for 25 ms or more, the whole round runs that much later than buzzer_open_time says.
+// If it holds up an open window, that closes as much later.
 type Buzzer struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// 0 to 1 minute. A press during the rest is refused as TOO_EARLY.
@@ -1866,8 +1868,9 @@ func (x *TurnTimedOut) GetForfeited() bool {
 }
 
 // In place of a timeout, the holder got a whole new turn_timeout. An outage is a restart, a
-// store that takes no writes, or a change of the game's server in a cluster. The event
-// comes when the deadline has passed with no roll, if either of these holds:
+// change of the game's server in a cluster, or a store that takes no writes or is slow: 2 seconds
+// over any write, or a quarter of one of the game's timeouts over its own. The event comes when
+// the deadline has passed with no roll, if either of these holds:
 //
 //   - It passed during an outage, or the server found it more than 5 seconds past.
 //   - The last outage left the holder less than half of turn_timeout and less than 1 minute,

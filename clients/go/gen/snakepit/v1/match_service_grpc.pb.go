@@ -35,7 +35,8 @@ type MatchServiceClient interface {
 	// and has room for them all, or else in a new one. However many call at once, and at
 	// whichever servers, no new game is made while one of those has room, unless a server is
 	// failing. ALREADY_SEATED if a user among them waits in that pool. Takes a trusted caller,
-	// a user token or, with --guests, anybody.
+	// a user token or, with --guests, anybody. One who is not trusted may wait with 64 seats, and
+	// then gets LIMIT_REACHED unless the call fills a game.
 	QuickMatch(ctx context.Context, in *QuickMatchRequest, opts ...grpc.CallOption) (*QuickMatchResponse, error)
 	// Takes a seat in the successor of a game that is OVER, with the player's token for that
 	// game. The first call creates it, even with no --guests: the same board, rules, capacities,
@@ -91,7 +92,8 @@ type MatchServiceServer interface {
 	// and has room for them all, or else in a new one. However many call at once, and at
 	// whichever servers, no new game is made while one of those has room, unless a server is
 	// failing. ALREADY_SEATED if a user among them waits in that pool. Takes a trusted caller,
-	// a user token or, with --guests, anybody.
+	// a user token or, with --guests, anybody. One who is not trusted may wait with 64 seats, and
+	// then gets LIMIT_REACHED unless the call fills a game.
 	QuickMatch(context.Context, *QuickMatchRequest) (*QuickMatchResponse, error)
 	// Takes a seat in the successor of a game that is OVER, with the player's token for that
 	// game. The first call creates it, even with no --guests: the same board, rules, capacities,

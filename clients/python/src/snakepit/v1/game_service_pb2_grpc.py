@@ -15,7 +15,7 @@ class GameServiceStub(object):
     took effect answers its retry with the same result and changes nothing. A refused call
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
     remembers the id of each call that took effect, for as long as it is kept. Trusted
-    callers' ids for new games are apart from the others'.
+    callers' ids for new games and for JoinGame are apart from the others'.
     Any text of at most 128 bytes is accepted as an id. Every call with no request_id, in any
     service, has an idempotency_level and is safe to repeat as it is, except for Multiplex.
 
@@ -110,7 +110,7 @@ class GameServiceServicer(object):
     took effect answers its retry with the same result and changes nothing. A refused call
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
     remembers the id of each call that took effect, for as long as it is kept. Trusted
-    callers' ids for new games are apart from the others'.
+    callers' ids for new games and for JoinGame are apart from the others'.
     Any text of at most 128 bytes is accepted as an id. Every call with no request_id, in any
     service, has an idempotency_level and is safe to repeat as it is, except for Multiplex.
 
@@ -306,7 +306,7 @@ class GameService(object):
     took effect answers its retry with the same result and changes nothing. A refused call
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
     remembers the id of each call that took effect, for as long as it is kept. Trusted
-    callers' ids for new games are apart from the others'.
+    callers' ids for new games and for JoinGame are apart from the others'.
     Any text of at most 128 bytes is accepted as an id. Every call with no request_id, in any
     service, has an idempotency_level and is safe to repeat as it is, except for Multiplex.
 

@@ -36,7 +36,7 @@ class GameServiceStub:
     took effect answers its retry with the same result and changes nothing. A refused call
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
     remembers the id of each call that took effect, for as long as it is kept. Trusted
-    callers' ids for new games are apart from the others'.
+    callers' ids for new games and for JoinGame are apart from the others'.
     Any text of at most 128 bytes is accepted as an id. Every call with no request_id, in any
     service, has an idempotency_level and is safe to repeat as it is, except for Multiplex.
 
@@ -104,7 +104,7 @@ class GameServiceAsyncStub(GameServiceStub):
     took effect answers its retry with the same result and changes nothing. A refused call
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
     remembers the id of each call that took effect, for as long as it is kept. Trusted
-    callers' ids for new games are apart from the others'.
+    callers' ids for new games and for JoinGame are apart from the others'.
     Any text of at most 128 bytes is accepted as an id. Every call with no request_id, in any
     service, has an idempotency_level and is safe to repeat as it is, except for Multiplex.
 
@@ -168,7 +168,7 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
     took effect answers its retry with the same result and changes nothing. A refused call
     is not remembered, nor one that made no event, so its retry is judged afresh. A game
     remembers the id of each call that took effect, for as long as it is kept. Trusted
-    callers' ids for new games are apart from the others'.
+    callers' ids for new games and for JoinGame are apart from the others'.
     Any text of at most 128 bytes is accepted as an id. Every call with no request_id, in any
     service, has an idempotency_level and is safe to repeat as it is, except for Multiplex.
 

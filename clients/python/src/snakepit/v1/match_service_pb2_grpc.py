@@ -40,7 +40,8 @@ class MatchServiceServicer(object):
         and has room for them all, or else in a new one. However many call at once, and at
         whichever servers, no new game is made while one of those has room, unless a server is
         failing. ALREADY_SEATED if a user among them waits in that pool. Takes a trusted caller,
-        a user token or, with --guests, anybody.
+        a user token or, with --guests, anybody. One who is not trusted may wait with 64 seats, and
+        then gets LIMIT_REACHED unless the call fills a game.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -41,7 +41,8 @@ class MatchServiceStub:
     and has room for them all, or else in a new one. However many call at once, and at
     whichever servers, no new game is made while one of those has room, unless a server is
     failing. ALREADY_SEATED if a user among them waits in that pool. Takes a trusted caller,
-    a user token or, with --guests, anybody.
+    a user token or, with --guests, anybody. One who is not trusted may wait with 64 seats, and
+    then gets LIMIT_REACHED unless the call fills a game.
     """
     Rematch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.RematchRequest, _match_service_pb2.RematchResponse]
     """Takes a seat in the successor of a game that is OVER, with the player's token for that
@@ -70,7 +71,8 @@ class MatchServiceAsyncStub(MatchServiceStub):
     and has room for them all, or else in a new one. However many call at once, and at
     whichever servers, no new game is made while one of those has room, unless a server is
     failing. ALREADY_SEATED if a user among them waits in that pool. Takes a trusted caller,
-    a user token or, with --guests, anybody.
+    a user token or, with --guests, anybody. One who is not trusted may wait with 64 seats, and
+    then gets LIMIT_REACHED unless the call fills a game.
     """
     Rematch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.RematchRequest, _match_service_pb2.RematchResponse]  # type: ignore[assignment]
     """Takes a seat in the successor of a game that is OVER, with the player's token for that
@@ -102,7 +104,8 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         and has room for them all, or else in a new one. However many call at once, and at
         whichever servers, no new game is made while one of those has room, unless a server is
         failing. ALREADY_SEATED if a user among them waits in that pool. Takes a trusted caller,
-        a user token or, with --guests, anybody.
+        a user token or, with --guests, anybody. One who is not trusted may wait with 64 seats, and
+        then gets LIMIT_REACHED unless the call fills a game.
         """
 
     @_abc_1.abstractmethod

@@ -137,8 +137,8 @@ export type Game = Message<"snakepit.v1.Game"> & {
   buzzerOpenTime?: Timestamp | undefined;
 
   /**
-   * With rules.lobby_timeout: when the wait ends, or as soon after as a server is up. Unset
-   * once the game is not WAITING.
+   * With rules.lobby_timeout: when the wait ends. After an outage it goes on for at least half
+   * of that timeout, or 1 minute if that is less. Unset once the game is not WAITING.
    *
    * @generated from field: google.protobuf.Timestamp lobby_deadline = 20;
    */
@@ -438,7 +438,9 @@ export const RulesSchema: GenMessage<Rules> = /*@__PURE__*/
  * optional, and bots keep to them as people do.
  *
  * A round begins whenever the dice come free. The buzzer opens `rest` later. Every refusal
- * but the loss of a window is judged when the press arrives.
+ * but the loss of a window is judged when the press arrives. If the store holds back the round's
+ * first event for 25 ms or more, the whole round runs that much later than buzzer_open_time says.
+ * If it holds up an open window, that closes as much later.
  *
  * @generated from message snakepit.v1.Buzzer
  */
@@ -793,8 +795,9 @@ export const TurnTimedOutSchema: GenMessage<TurnTimedOut> = /*@__PURE__*/
 
 /**
  * In place of a timeout, the holder got a whole new turn_timeout. An outage is a restart, a
- * store that takes no writes, or a change of the game's server in a cluster. The event
- * comes when the deadline has passed with no roll, if either of these holds:
+ * change of the game's server in a cluster, or a store that takes no writes or is slow: 2 seconds
+ * over any write, or a quarter of one of the game's timeouts over its own. The event comes when
+ * the deadline has passed with no roll, if either of these holds:
  *
  * - It passed during an outage, or the server found it more than 5 seconds past.
  * - The last outage left the holder less than half of turn_timeout and less than 1 minute,

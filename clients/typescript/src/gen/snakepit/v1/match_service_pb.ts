@@ -175,7 +175,8 @@ export const MatchService: GenService<{
    * and has room for them all, or else in a new one. However many call at once, and at
    * whichever servers, no new game is made while one of those has room, unless a server is
    * failing. ALREADY_SEATED if a user among them waits in that pool. Takes a trusted caller,
-   * a user token or, with --guests, anybody.
+   * a user token or, with --guests, anybody. One who is not trusted may wait with 64 seats, and
+   * then gets LIMIT_REACHED unless the call fills a game.
    *
    * @generated from rpc snakepit.v1.MatchService.QuickMatch
    */
