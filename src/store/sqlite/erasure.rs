@@ -78,14 +78,14 @@ fn file_the_journal(db: &mut Connection) -> Result<(), Box<dyn Error>> {
 /// These are the two halves of a plain `VACUUM`, whose own scratch file would be outside the folder.
 /// Renaming the copy instead would leave any other program on the old file, with the new one's log.
 fn rewrite(db: &mut Connection, scratch: &Path) -> Result<(), Box<dyn Error>> {
+    // A vacuum copies only the rows that it can find, so it would turn damage into loss.
+    let verdict: String = db.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+    if verdict != "ok" {
+        return Err(format!("the store is damaged ({verdict}); restore a backup").into());
+    }
     private_file(scratch)?;
     let name = std::path::absolute(scratch)?;
     db.execute("VACUUM INTO CAST(?1 AS TEXT)", [name.as_os_str().as_encoded_bytes()])?;
     let copy = folder::connect(scratch)?;
-    // A vacuum trusts the order of keys. A damaged one that hides one game could come to hide many.
-    let verdict: String = copy.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
-    if verdict != "ok" {
-        return Err(format!("the store is damaged ({verdict}); restore a backup").into());
-    }
     backup::copy_pages(&copy, db)
 }
