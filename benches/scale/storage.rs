@@ -174,7 +174,7 @@ pub async fn load() {
             loads.push(began.elapsed());
             // It is refused, once the game has made sure that its id is new.
             let (game_id, request_id, began) = (game.game_id.clone(), request_id(), Instant::now());
-            let hold = HoldDiceRequest { game_id, request_id, ..Default::default() };
+            let hold = HoldDiceRequest { game_id, request_id, player_id: -1, ..Default::default() };
             let answer: HoldDiceResponse = connection.call("GameService/HoldDice", &hold).await;
             holds.push(began.elapsed());
             assert_eq!((answer.success, answer.sequence), (Some(false), game.sequence));

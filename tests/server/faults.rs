@@ -255,21 +255,29 @@ async fn damage_before_the_checkpoint_stops_no_call_and_lets_no_retry_roll_again
     let server = Process::on(data.path(), &[]).await;
     let client = server.client();
     let request = CreateGameRequest { rules: Some(rotation()), ..endless(&[1]) };
-    let games = [client.create(request.clone()).await, client.create(request).await];
-    for id in &games {
-        client.try_roll(id, 1, "early").await.unwrap();
-        join_all((0..1_000).map(|_| client.roll(id, 1))).await;
+    let mut games = Vec::new();
+    for _ in 0..3 {
+        let id = client.create(request.clone()).await;
+        client.try_roll(&id, 1, "early").await.unwrap();
+        join_all((0..1_000).map(|_| client.roll(&id, 1))).await;
+        games.push(id);
     }
     server.end(Signal::TERM).await;
-    // The retry's own record, and the one that has the hints.
-    let damage =
-        "UPDATE records SET body = x'00' WHERE (game, number) IN (VALUES (1, 2), (2, 1000))";
+    // The retry's own record; the one that has the hints; and that with a chunk of the others.
+    let damage = "
+        UPDATE records SET body = x'00' WHERE (game, number) IN (VALUES (1, 2), (2, 1000), (3, 1000));
+        DELETE FROM records WHERE game = 3 AND number IN (500, 510)";
     damage_records(data.path(), |database| database.execute_batch(damage).unwrap());
+    let database = Connection::open(data.path().join("snakepit.db")).unwrap();
+    assert_eq!(database.execute("UPDATE chunks SET body = x'ff' WHERE first = 501", []), Ok(1));
+    drop(database);
 
     let server = Process::on(data.path(), &[]).await;
     let client = server.client();
     client.try_roll(&games[0], 1, "early").await.failed(Code::DataLoss, "GAME_CORRUPT");
-    assert_eq!(client.try_roll(&games[1], 1, "early").await.unwrap().sequence, 2);
+    for id in &games[1..] {
+        assert_eq!(client.try_roll(id, 1, "early").await.unwrap().sequence, 2);
+    }
     for id in &games {
         assert_eq!(client.try_roll(id, 1, "new").await.unwrap().sequence, 1_003);
     }

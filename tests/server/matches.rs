@@ -328,9 +328,11 @@ async fn one_guest_waits_with_64_seats_at_most_and_gets_back_each_that_stops_wai
     let QuickMatchResponse { game_id, seats } = seated[0].clone().unwrap();
     let leaver = seats[0].player.as_ref().unwrap().player_id;
     greedy.bearing(&seats[0].player_token).leave(&game_id, leaver).await.unwrap();
+    sleep(Duration::from_secs(1)).await;
     greedy.quick_match(party(4, 1)).await.unwrap();
     limited(greedy.quick_match(party(3, 2)).await, "64 seats");
     other.quick_match(party(4, 2)).await.unwrap();
+    sleep(Duration::from_secs(1)).await;
     greedy.quick_match(party(3, 2)).await.unwrap();
     limited(greedy.quick_match(party(5, 1)).await, "64 seats");
 

@@ -171,3 +171,17 @@ async fn a_guests_game_that_is_stored_under_the_shared_name_stays_the_guests() {
         call(&server.bearing(KEY)).await.failed(Code::InvalidArgument, "REQUEST_ID_REUSED");
     }
 }
+
+#[tokio::test]
+async fn a_guest_gets_no_token_from_a_join_that_a_release_stored_in_a_back_ends_game() {
+    let data = crate::formats::a_copy("2");
+    let server = Process::on(data.path(), &["--guests", "--api-key", KEY]).await;
+    let backend = server.client().bearing(KEY);
+    let waits = |game: &GameSummary| game.status() == GameStatus::Waiting;
+    let game_id = backend.list().await.into_iter().find(waits).unwrap().game_id;
+    let player = Some(with!(NewPlayer { name: "Ada".into() }));
+    let join = JoinGameRequest { game_id, player, request_id: "call 6".into() };
+    assert_eq!(backend.games().join_game(join.clone()).await.ok_reply().sequence, 2);
+    let replayed = server.client().games().join_game(join).await;
+    replayed.failed(Code::InvalidArgument, "REQUEST_ID_REUSED");
+}

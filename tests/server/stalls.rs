@@ -216,3 +216,17 @@ async fn a_lobby_waits_half_its_time_again_after_a_slow_write_or_a_restart() {
         assert_eq!(between(created.time, last.time), ms(outage + timeout / 2));
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn outages_hold_a_lobby_open_for_five_minutes_at_most() {
+    let server = Harness::paused().await;
+    let rules = Some(with!(Rules { lobby_timeout: millis(120_000) }));
+    let id = server.create(with!(CreateGameRequest { open_seats: 2, rules })).await;
+    for _ in 0..10 {
+        sleep(ms(47_000)).await;
+        stall(&server, 3_000);
+        server.create(endless(&[1])).await;
+    }
+    let [created, cancelled] = server.history(&id).await.try_into().unwrap();
+    assert_eq!(between(created.time, cancelled.time), ms(120_000 + 300_000));
+}

@@ -1,6 +1,7 @@
 //! Finding the record that an earlier attempt at a call made in a loaded game.
 
 use super::Registry;
+use crate::common::budget::Account;
 use crate::common::ids::GameId;
 use crate::engine::envelope::{Envelope, Location, decode};
 use crate::engine::hints::{BLOCK, Hints};
@@ -29,6 +30,13 @@ impl<G: Game> Registry<G> {
         for number in live.history.hints.search(key) {
             let envelope = self.envelopes(game, stored, number, 1).await?.remove(0);
             match envelope.key.filter(|earlier| earlier.has_id_of(key)) {
+                // An older record does not say who made it, and its tokens may be a back end's.
+                Some(IdempotencyKey { trusted: None, .. })
+                    if key.trusted == Some(false)
+                        && live.history.secrets.creator == Account::Trusted =>
+                {
+                    return Err(Error::RequestIdReused);
+                }
                 Some(earlier) if earlier.fingerprint == key.fingerprint => {
                     return Ok(Some(decode(&envelope.fact)?));
                 }
@@ -63,16 +71,22 @@ impl<G: Game> Registry<G> {
         after: u32,
         count: u32,
     ) -> Result<impl Iterator<Item = (u32, Envelope)> + use<G>, Error> {
-        let records = match self.shared.read(self.shared.store.read(stored, after, count).await) {
-            Err(Error::Corrupt(_)) => Vec::new(),
-            records => records?,
-        };
+        let (mut records, mut ranges) = (Vec::new(), vec![(after, count)]);
+        while let Some((after, count)) = ranges.pop() {
+            match self.shared.read(self.shared.store.read(stored, after, count).await) {
+                // Damage fails a whole read, so each half is tried alone.
+                Err(Error::Corrupt(_)) if count > 1 => {
+                    ranges.extend([(after, count / 2), (after + count / 2, count - count / 2)]);
+                }
+                Err(Error::Corrupt(_)) => {}
+                page => records.extend(page?.into_iter().filter(|it| it.number <= after + count)),
+            }
+        }
         let unseal = move |record: Record| {
             let envelope = Envelope::unseal(Location { game, number: record.number }, &record)
                 .inspect_err(|cause| tracing::error!(%game, %cause, "a record cannot be read"));
             Some((record.number, envelope.ok()?))
         };
-        let asked_for = move |record: &Record| record.number <= after + count;
-        Ok(records.into_iter().filter(asked_for).filter_map(unseal))
+        Ok(records.into_iter().filter_map(unseal))
     }
 }

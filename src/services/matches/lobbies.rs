@@ -49,10 +49,10 @@ impl Applicant {
     }
 
     fn answer(self, answer: Result<Seated, Error>) {
-        if let (Some(reservation), Ok(seated), Some(until)) =
+        if let (Some(reservation), Ok(seated), Some(deadline)) =
             (self.reservation, &answer, self.application.draft.game.lobby_deadline())
         {
-            reservation.keep(seated, until);
+            reservation.keep(seated, deadline);
         }
         self.caller.send(answer).ok();
     }

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
 
 use dashmap::DashMap;
 
@@ -12,7 +13,7 @@ use crate::common::ids::GameId;
 use crate::common::time::Time;
 use crate::engine::{self, Call};
 use crate::games::ladders::game::Ladders;
-use crate::games::ladders::rules::{PlayerId, Status};
+use crate::games::ladders::rules::{LOBBY_OVERTIME, PlayerId, Status};
 use crate::games::ladders::seating::Seated;
 
 const MAX_SEATS: usize = 64;
@@ -20,6 +21,8 @@ const WAITING_SEATS: Limit = Limit {
     name: "waiting_seats",
     message: "one address or user may wait in quick matches with 64 seats at most",
 };
+/// After a refusal the games are not asked again for this long, since others wait in the same round.
+const ASK_AGAIN_AFTER: Duration = Duration::from_secs(1);
 const RESERVATIONS_BETWEEN_PRUNINGS: u32 = 4_096;
 
 /// No game tells it when a seat stops waiting, so it asks the games when a guest reaches the bound.
@@ -34,6 +37,7 @@ struct Guest {
     /// Seats that are being taken this instant.
     reserved: usize,
     seats: Vec<Seat>,
+    refused: Time,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,8 +70,13 @@ impl WaitingSeats {
             self.guests.retain(|_, guest| guest.count(now) > 0);
         }
         if !self.try_reserve(guest, seats, now) {
+            let refused = self.guests.entry(guest).or_default().refused;
+            if now.since(refused) < ASK_AGAIN_AFTER {
+                return Err(engine::Error::LimitReached(&WAITING_SEATS));
+            }
             self.forget_those_done(guest).await;
             if !self.try_reserve(guest, seats, now) {
+                self.guests.entry(guest).or_default().refused = now;
                 return Err(engine::Error::LimitReached(&WAITING_SEATS));
             }
         }
@@ -111,7 +120,8 @@ impl Guest {
 }
 
 impl Reservation {
-    pub fn keep(self, Seated { game, seats }: &Seated, until: Time) {
+    pub fn keep(self, Seated { game, seats }: &Seated, lobby_deadline: Time) {
+        let until = lobby_deadline + LOBBY_OVERTIME;
         let players = seats.iter().filter_map(|seat| seat.player.as_ref());
         let seats =
             players.map(|player| Seat { game: *game, player: PlayerId(player.player_id), until });

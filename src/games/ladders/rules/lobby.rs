@@ -1,9 +1,15 @@
 //! What a waiting game does by itself.
 
+use std::time::Duration;
+
 use super::decide::MAX_JOINS;
 use super::timers::owed_of;
 use super::{Admission, AfterLobbyTimeout, Command, Decision, Event, Game, NewPlayer, Status};
 use crate::common::time::Time;
+
+/// Outages hold a lobby open no further past its deadline than this, or repeated ones would for
+/// ever, and after a long one it would seat newcomers beside players who have gone.
+pub const LOBBY_OVERTIME: Duration = Duration::from_mins(5);
 
 impl Game {
     pub fn lobby_deadline(&self) -> Option<Time> {
@@ -13,7 +19,9 @@ impl Game {
 
     /// That deadline, or later if an outage that ended at `up_since` left too little time to join.
     pub fn end_of_the_wait(&self, up_since: Time) -> Option<Time> {
-        Some(self.lobby_deadline()?.max(up_since + owed_of(self.rules.lobby_timeout?)))
+        let deadline = self.lobby_deadline()?;
+        let fair = up_since + owed_of(self.rules.lobby_timeout?);
+        Some(fair.min(deadline + LOBBY_OVERTIME).max(deadline))
     }
 
     /// Whether the server may still seat that many players here.

@@ -28,6 +28,7 @@ pub use decide::{Command, Decision, Refusal, Rejection};
 pub use event::{Change, Contender, EndReason, Event, Move, MoveResult, Outcome, Status};
 pub use game::{Admission, Game};
 pub use house::{AfterLobbyTimeout, Movement, Overshoot, Rules, RulesSetup, TurnOrder, WhenFull};
+pub use lobby::LOBBY_OVERTIME;
 pub use round::{Press, Round};
 pub use seats::{MAX_SEATS, NewPlayer, Player};
 pub use setup::{Setup, SetupError};

@@ -503,7 +503,8 @@ type Game struct {
 	// With rules.buzzer, while the dice are free in a RUNNING game: when the buzzer opens.
 	BuzzerOpenTime *timestamppb.Timestamp `protobuf:"bytes,19,opt,name=buzzer_open_time,json=buzzerOpenTime,proto3" json:"buzzer_open_time,omitempty"`
 	// With rules.lobby_timeout: when the wait ends. After an outage it goes on for at least half
-	// of that timeout, or 1 minute if that is less. Unset once the game is not WAITING.
+	// of that timeout, or 1 minute if that is less, but no more than 5 minutes past this.
+	// Unset once the game is not WAITING.
 	LobbyDeadline *timestamppb.Timestamp `protobuf:"bytes,20,opt,name=lobby_deadline,json=lobbyDeadline,proto3" json:"lobby_deadline,omitempty"`
 	// The game of which this one is the rematch, if any.
 	PreviousGameId string `protobuf:"bytes,21,opt,name=previous_game_id,json=previousGameId,proto3" json:"previous_game_id,omitempty"`

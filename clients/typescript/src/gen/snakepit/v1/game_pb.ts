@@ -138,7 +138,8 @@ export type Game = Message<"snakepit.v1.Game"> & {
 
   /**
    * With rules.lobby_timeout: when the wait ends. After an outage it goes on for at least half
-   * of that timeout, or 1 minute if that is less. Unset once the game is not WAITING.
+   * of that timeout, or 1 minute if that is less, but no more than 5 minutes past this.
+   * Unset once the game is not WAITING.
    *
    * @generated from field: google.protobuf.Timestamp lobby_deadline = 20;
    */
