@@ -53,7 +53,9 @@ pub async fn serve<Responding: Future<Output = Response<Body>> + Send + 'static>
         .max_header_list_size(MAX_HEADER_BYTES)
         .max_pending_accept_reset_streams(MAX_UNSEEN_RESETS)
         .max_send_buffer_size(SEND_BUFFER_BYTES)
-        .handshake(socket);
+        .handshake(socket)
+        // Or the connection would keep room for its handshake for as long as it is open.
+        .boxed();
     let mut connection = handshake.await.ok()?;
     let pinging = keep_alive(connection.ping_pong()?, Arc::clone(&intake));
     let mut vanished = AbortOnDropHandle::new(task::spawn(pinging));
