@@ -29,14 +29,15 @@ impl Registries {
     }
 
     /// Erases a game of any kind, if there is one with this id.
-    pub async fn delete(&self, id: GameId) -> Result<(), Error> {
+    pub async fn delete(&self, shared: &Shared, id: GameId) -> Result<(), Error> {
         for games in self.all() {
             match games.delete(id).await {
                 Err(Error::GameNotFound) => {}
                 deleted => return deleted,
             }
         }
-        Ok(())
+        // It may be gone by an earlier attempt, which the store showed but never confirmed.
+        shared.read(shared.store.confirm().await)
     }
 
     /// One round of evening out the servers' loads. A server that is draining takes no part.

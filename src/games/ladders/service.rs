@@ -210,8 +210,7 @@ impl Handlers {
 
     async fn delete_game(&self, request: DeleteGameRequest) -> Result<DeleteGameResponse> {
         if let Some(id) = GameId::parse(&request.game_id) {
-            self.every_kind.delete(id).await?;
-            self.games.shared.read(self.games.shared.store.confirm().await)?;
+            self.every_kind.delete(&self.games.shared, id).await?;
         }
         Ok(DeleteGameResponse {})
     }
