@@ -4,6 +4,7 @@ pub mod budget;
 pub mod corrupt;
 pub mod draws;
 pub mod hmac;
+pub mod host;
 pub mod ids;
 pub mod labels;
 pub mod lock;

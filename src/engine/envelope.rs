@@ -72,6 +72,10 @@ impl Location {
     }
 }
 
+pub(super) fn log_damage(game: GameId, cause: &Corrupt) {
+    tracing::error!(%game, %cause, "a record cannot be read");
+}
+
 pub fn decode<M: Message + Default>(bytes: &[u8]) -> Result<M, Corrupt> {
     M::decode(bytes).map_err(|_| Corrupt("a record is not the message that it should be"))
 }

@@ -25,6 +25,11 @@ pub fn old_request<G: Game>(key: &IdempotencyKey) -> Option<Name> {
     (key.trusted == Some(false)).then(|| request::<G>(&IdempotencyKey { trusted: None, ..*key }))
 }
 
+/// Every name under which an earlier attempt with `key` may be stored: `alias`, and then any old one.
+pub fn attempts<G: Game>(alias: Name, key: &IdempotencyKey) -> impl Iterator<Item = Name> + use<G> {
+    [alias].into_iter().chain(old_request::<G>(key))
+}
+
 /// Leads a request's retries to the record that it made, and after a deletion to nothing.
 pub fn answered(name: Name, number: u32) -> Alias {
     Alias { name, number, outlives_deletion: true }

@@ -1,6 +1,5 @@
 //! Which pages a browser may call the server from.
 
-use std::net::IpAddr;
 use std::time::Duration;
 
 use http::header::{HOST, HeaderName, HeaderValue, ORIGIN};
@@ -9,6 +8,7 @@ use http::{Method, Request, Uri};
 use tower_http::cors::{AllowHeaders, CorsLayer};
 
 use super::content_type::{self, Protocol};
+use crate::common::host::is_loopback;
 
 const OTHER_SITE: &str =
     "pages of other sites may not call this server, unless --allow-origin lists them";
@@ -108,8 +108,5 @@ fn as_browsers_send(text: &str) -> Option<HeaderValue> {
 
 fn is_local(authority: &Authority) -> bool {
     let host = authority.host().to_ascii_lowercase();
-    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-    host == "localhost"
-        || host.ends_with(".localhost")
-        || address.is_ok_and(|address| address.to_canonical().is_loopback())
+    is_loopback(&host) || host.ends_with(".localhost")
 }

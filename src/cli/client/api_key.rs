@@ -1,8 +1,8 @@
 //! The API key in the environment, and which servers may be shown it.
 
-use std::net::IpAddr;
-
 use http::Uri;
+
+use crate::common::host::is_loopback;
 
 /// The server's own variable, which may hold several keys.
 pub const KEY_VARIABLE: &str = "SNAKEPIT_API_KEY";
@@ -13,10 +13,11 @@ pub fn first() -> Option<String> {
 }
 
 /// The key is for this machine, and for the server that is `named` beside it in the environment.
-/// Any other `--server` may be a stranger's, pasted from an invitation.
+/// Any other `--server` may be a stranger's, pasted from an invitation. A name under `localhost`
+/// does not count, since some systems ask DNS for it.
 pub fn may_go_to(url: &str, named: Option<&str>) -> bool {
     Destination::of(url)
-        .is_some_and(|to| to.is_loopback() || named.and_then(Destination::of) == Some(to))
+        .is_some_and(|to| is_loopback(&to.host) || named.and_then(Destination::of) == Some(to))
 }
 
 #[derive(PartialEq, Eq)]
@@ -32,12 +33,6 @@ impl Destination {
         let tls = url.scheme_str()? == "https";
         let port = url.port_u16().unwrap_or(if tls { 443 } else { 80 });
         Some(Self { tls, host: url.host()?.to_ascii_lowercase(), port })
-    }
-
-    /// A name under `localhost` does not count, since some systems ask DNS for it.
-    fn is_loopback(&self) -> bool {
-        let address = self.host.trim_matches(['[', ']']).parse::<IpAddr>();
-        self.host == "localhost" || address.is_ok_and(|it| it.to_canonical().is_loopback())
     }
 }
 

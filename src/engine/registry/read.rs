@@ -10,7 +10,7 @@ use super::slots::Purpose;
 use crate::common::ids::GameId;
 use crate::common::metrics::Counted;
 use crate::common::task;
-use crate::engine::envelope::{Envelope, Location, MISSING, decode};
+use crate::engine::envelope::{Envelope, Location, MISSING, decode, log_damage};
 use crate::engine::history::History;
 use crate::engine::slot::SlotGuard;
 use crate::engine::{Authorizer, Call, Cursor, Error, Game, Secrets};
@@ -123,8 +123,7 @@ impl<G: Game> Registry<G> {
             let location = Location { game, number: after + offset };
             let fact = (records.next().ok_or(MISSING))
                 .and_then(|record| decode(&Envelope::unseal(location, &record)?.fact));
-            Ok(fact
-                .inspect_err(|cause| tracing::error!(%game, %cause, "a record cannot be read"))?)
+            Ok(fact.inspect_err(|cause| log_damage(game, cause))?)
         }))
     }
 }

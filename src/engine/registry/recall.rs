@@ -5,7 +5,7 @@ use super::Registry;
 use crate::common::budget::Account;
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
-use crate::engine::envelope::{Envelope, Location, MISSING, NO_SECRETS, decode};
+use crate::engine::envelope::{Envelope, Location, MISSING, NO_SECRETS, decode, log_damage};
 use crate::engine::{Error, Game, IdempotencyKey, Secrets, tags};
 use crate::store::{Aliased, Key, Name};
 
@@ -26,7 +26,7 @@ impl<G: Game> Registry<G> {
         key: &IdempotencyKey,
         records: u32,
     ) -> Result<Option<Recalled<G>>, Error> {
-        let names = Vec::from_iter([alias].into_iter().chain(tags::old_request::<G>(key)));
+        let names = Vec::from_iter(tags::attempts::<G>(alias, key));
         let mut resolved = self.shared.read(self.shared.store.resolve(&names).await)?.into_iter();
         let (own, old) = (resolved.next().flatten(), resolved.next().flatten());
         let (id, game, number) = match (own, old) {
@@ -78,7 +78,6 @@ impl<G: Game> Registry<G> {
         }
         let unseal = |(number, record)| Envelope::unseal(Location { game, number }, record);
         let envelopes: Result<_, Corrupt> = (first..).zip(&records).map(unseal).collect();
-        Ok(envelopes
-            .inspect_err(|cause| tracing::error!(%game, %cause, "a record cannot be read"))?)
+        Ok(envelopes.inspect_err(|cause| log_damage(game, cause))?)
     }
 }

@@ -3,7 +3,7 @@
 use super::Registry;
 use crate::common::budget::Account;
 use crate::common::ids::GameId;
-use crate::engine::envelope::{Envelope, Location, decode};
+use crate::engine::envelope::{Envelope, Location, decode, log_damage};
 use crate::engine::hints::{BLOCK, Hints};
 use crate::engine::live::Live;
 use crate::engine::{Error, Game, IdempotencyKey};
@@ -84,7 +84,7 @@ impl<G: Game> Registry<G> {
         }
         let unseal = move |record: Record| {
             let envelope = Envelope::unseal(Location { game, number: record.number }, &record)
-                .inspect_err(|cause| tracing::error!(%game, %cause, "a record cannot be read"));
+                .inspect_err(|cause| log_damage(game, cause));
             Some((record.number, envelope.ok()?))
         };
         Ok(records.into_iter().filter_map(unseal))

@@ -44,8 +44,8 @@ impl Applicant {
     }
 
     fn request_aliases(&self) -> impl Iterator<Item = Name> {
-        let names = |(key, alias)| [Some(alias), tags::old_request::<Ladders>(&key)];
-        self.application.party.request.into_iter().flat_map(names).flatten()
+        let names = |(key, alias)| tags::attempts::<Ladders>(alias, &key);
+        self.application.party.request.into_iter().flat_map(names)
     }
 
     fn answer(self, answer: Result<Seated, Error>) {

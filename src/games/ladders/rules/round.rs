@@ -52,9 +52,10 @@ impl Round {
         if arrival.min(now) < own {
             return Some(Decision::Refused(Refusal::TooEarly((own + lag).since(now))));
         }
-        let Some(window) = buzzer.window else { return Some(decision) };
-        self.enter(player, reaction, (opens, own, arrival), buzzer);
-        self.closes.get_or_insert(now + window);
+        if buzzer.window.is_none() {
+            return Some(decision);
+        }
+        self.enter(player, reaction, (opens, own, arrival), now, buzzer);
         None
     }
 
@@ -96,8 +97,7 @@ impl Round {
         let lag = self.lag(game);
         for (own, bot) in bots {
             let times = (opens, own.minus(lag), until.minus(lag));
-            self.enter(bot, Some(game.rules.bot_delay), times, buzzer);
-            self.closes.get_or_insert(until + buzzer.window.unwrap_or_default());
+            self.enter(bot, Some(game.rules.bot_delay), times, until, buzzer);
         }
         self.close(game, wakeup.now).or_else(|| game.decide_timer(wakeup))
     }
@@ -139,12 +139,13 @@ impl Round {
     }
 
     /// The times are when the buzzer opened, when it did for this player, and the press's arrival,
-    /// all without the round's lag.
+    /// all without the round's lag. The first press opens the window `now`.
     fn enter(
         &mut self,
         player: PlayerId,
         claimed: Option<Duration>,
         (opens, own, arrival): (Time, Time, Time),
+        now: Time,
         buzzer: Buzzer,
     ) {
         let (window, at_most) = (buzzer.window.unwrap_or_default(), arrival.since(opens));
@@ -152,6 +153,7 @@ impl Round {
         let counted = claimed.map_or(at_most, |claimed| claimed.max(at_least).min(at_most));
         let reaction = (buzzer.judge == Judge::FastestReaction).then_some(counted);
         self.contenders.push(Contender { player, reaction });
+        self.closes.get_or_insert(now + window);
     }
 }
 
