@@ -5,6 +5,7 @@ package snakepit
 import (
 	"context"
 	"fmt"
+	"io"
 	"iter"
 	"os"
 	"strings"
@@ -322,4 +323,33 @@ func TestClosingAGatewayEndsWhatIsOnItAndSparesTheClient(t *testing.T) {
 	rolled, err := client.Games.RollDiceAndMove(ctx, roll)
 	ok(t, err)
 	equal(t, rolled.Sequence, 2)
+}
+
+// deaf is a stream that takes one message, and then says that it has ended though it goes on.
+type deaf struct {
+	grpc.ClientStream
+	sent int
+}
+
+func (s *deaf) SendMsg(message any) error {
+	if s.sent++; s.sent > 1 {
+		return io.EOF
+	}
+	return s.ClientStream.SendMsg(message)
+}
+
+func TestAStreamThatTakesNoMoreCallsIsReplacedThoughItStillAnswers(t *testing.T) {
+	ctx, server := patient(t), serve(t)
+	gateway := connect(t, server.url, Config{}, grpc.WithChainStreamInterceptor(
+		func(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, next grpc.Streamer, opts ...grpc.CallOption) (grpc.ClientStream, error) {
+			stream, err := next(ctx, desc, conn, method, opts...)
+			return &deaf{ClientStream: stream}, err
+		})).Gateway()
+	roll := endlessGame(t, gateway.Client)
+	for sequence := uint32(2); sequence <= 3; sequence++ {
+		rolled, err := gateway.Games.RollDiceAndMove(ctx, roll)
+		if err != nil || rolled.Sequence != sequence {
+			t.Fatalf("event %d gave %v, %v", sequence, rolled, err)
+		}
+	}
 }

@@ -25,6 +25,8 @@ const (
 	framingBytes = 14
 	// The server would leave more unread, and they would hold up the connection's other streams.
 	mostUnanswered = 4096
+	// How long a stream that can no longer be written to has to say why.
+	reasonWithin = time.Second
 )
 
 var (
@@ -137,9 +139,16 @@ func (m *multiplexer) converse() error {
 	written := make(chan struct{})
 	go func() {
 		defer close(written)
-		// With EOF, it is Recv that says why.
-		if err := m.write(ctx, stream); err != nil && !errors.Is(err, io.EOF) {
+		err := m.write(ctx, stream)
+		if !errors.Is(err, io.EOF) {
 			end(err)
+			return
+		}
+		// It is Recv that says why. But Recv can also go on, with a stream that takes no more calls.
+		select {
+		case <-ctx.Done():
+		case <-time.After(reasonWithin):
+			end(errStreamEnded)
 		}
 	}()
 	for {
