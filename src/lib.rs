@@ -32,7 +32,7 @@ pub use server::{Config, Server, StartError, Storage};
 /// The crate's insides, for its own tests, benchmarks and fuzz targets. Not a stable API.
 #[cfg(feature = "internals")]
 pub mod internals {
-    pub use crate::cli::client::board_file::{BadBoardFile, read_board_file};
+    pub use crate::games::ladders::board_file::{BadBoardFile, read_board_file};
 
     pub mod common {
         pub use crate::common::*;

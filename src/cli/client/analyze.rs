@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use clap::builder::BoolishValueParser;
 use tonic::Code;
 
-use super::board_file::BoardFile;
 use super::failure::{Failure, Result};
 use super::json;
 use super::output::{eprint, plural, print};
 use super::remote::ServerFlags;
+use super::text_file::read_board;
+use crate::games::ladders::board_file::BoardFile;
 use crate::games::ladders::rules::{Board, BoardSetup, MAX_CELLS, Movement};
 use crate::v1;
 
@@ -39,7 +40,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result {
-    let file = BoardFile::load(args.file.as_deref(), args.cells)?;
+    let file = read_board(args.file.as_deref(), args.cells)?;
     let v1::CreateGameRequest {
         board_size,
         snakes,

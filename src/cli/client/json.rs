@@ -32,7 +32,6 @@ macro_rules! named {
 }
 named!(
     AnalyzeBoardResponse,
-    CreateGameRequest,
     FeedEntry,
     Game,
     GameEvent,

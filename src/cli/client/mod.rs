@@ -2,7 +2,6 @@
 
 mod analyze;
 mod api_key;
-pub mod board_file;
 mod channel;
 mod demo;
 mod failure;

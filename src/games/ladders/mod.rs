@@ -1,5 +1,6 @@
 //! Snakes and Ladders, with a buzzer or in turns.
 
+pub mod board_file;
 pub mod codec;
 pub mod error;
 pub mod game;

@@ -7,9 +7,9 @@ use clap::builder::BoolishValueParser;
 
 use super::round::LONGEST_WAIT;
 use super::seating::{check_keys, people};
-use crate::cli::client::board_file::BoardFile;
 use crate::cli::client::failure::{Failure, Result};
 use crate::cli::client::output::eprint;
+use crate::cli::client::text_file::read_board;
 use crate::games::ladders::rules::MAX_CELLS;
 use crate::v1;
 
@@ -63,7 +63,7 @@ impl NewGame {
 
     /// The board file's request, with the flags laid over it.
     pub fn request(&self, names: &[String]) -> Result<v1::CreateGameRequest> {
-        let file = BoardFile::load(self.board.as_deref(), self.cells)?;
+        let file = read_board(self.board.as_deref(), self.cells)?;
         file.size_hint().into_iter().for_each(eprint);
         let mut request = file.request;
         if request.players.is_empty() {

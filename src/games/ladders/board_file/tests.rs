@@ -1,12 +1,13 @@
 //! Board files as people save them, as they get them wrong, and at random.
 
+use prost_reflect::DynamicMessage;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
+use super::message::descriptor;
 use super::{BoardFile, MAX_BYTES, read_board_file};
-use crate::cli::client::json;
 use crate::v1;
 
 const FULL: &str = r#"{
@@ -19,15 +20,26 @@ const FULL: &str = r#"{
   "labels": {"cup": "spring", "07": "1.0"}, "leaderboards": ["2026"], "members_only": true
 }"#;
 
+fn protobuf_reads(json: &str) -> v1::CreateGameRequest {
+    let json: Value = json.parse().unwrap();
+    DynamicMessage::deserialize(descriptor(), json).unwrap().transcode_to().unwrap()
+}
+
+fn protobuf_writes(request: &v1::CreateGameRequest) -> Value {
+    let mut message = DynamicMessage::new(descriptor());
+    message.transcode_from(request).unwrap();
+    json!(message)
+}
+
 #[test]
 fn every_way_of_saving_a_board_reads_as_protobuf_reads_it() {
-    let wanted: v1::CreateGameRequest = json::read(FULL).unwrap();
+    let wanted: v1::CreateGameRequest = protobuf_reads(FULL);
     assert_eq!((wanted.snakes[&47], wanted.players[0].player_id), (26, Some(0)));
     let marked = format!("\u{feff}{FULL}");
     let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect();
     let files: [Vec<u8>; 11] = [
         FULL.into(),
-        json::write(&wanted).unwrap().into(),
+        protobuf_writes(&wanted).to_string().into(),
         FULL.replace(": 10,", r#": "10","#).replace(": 6", r#": " 6""#).into(),
         FULL.replace(": 10,", ": 1e1,").replace(r#""16": 6"#, r#""16.0": 6.0"#).into(),
         FULL.replace("{\"bot\": true", "{\"name\": null, \"bot\": \"true\"").into(),
@@ -86,8 +98,7 @@ fn tables_and_lists_of_pairs_are_read_or_refused_with_the_cause_and_an_example()
         let cells = request.cell_count.max(request.board_size.pow(2));
         assert_eq!(cells, case.get("cells").map_or(100, |it| it.as_i64().unwrap() as i32));
         assert_eq!(&json!(skipped_lines), case.get("skipped").unwrap_or(&json!([])), "{text:?}");
-        let written: Value = json::write(&request).unwrap().parse().unwrap();
-        assert_eq!(written["rules"], case["rules"], "{text:?}");
+        assert_eq!(protobuf_writes(&request)["rules"], case["rules"], "{text:?}");
     }
 }
 

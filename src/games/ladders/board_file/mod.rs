@@ -7,14 +7,11 @@ mod tests;
 mod tree;
 mod values;
 
-use std::path::Path;
-
-use super::failure::{self, Failure};
-use super::text_file;
+use crate::common::text_file;
 use crate::v1::CreateGameRequest;
 
 /// Several times the largest request that is legal, even indented and in UTF-16.
-const MAX_BYTES: usize = 4 * text_file::MIB;
+pub const MAX_BYTES: usize = 4 * text_file::MIB;
 /// The size of a board that is written as pairs, and gives none.
 const DEFAULT_CELLS: i32 = 100;
 const EXAMPLE: &str = r#"Write a pair on each line, such as "27 1", or JSON such as {"cell_count": 30, "snakes": [[27, 1]], "ladders": [[3, 22]]}"#;
@@ -40,15 +37,8 @@ pub fn read_board_file(bytes: &[u8]) -> Result<CreateGameRequest, BadBoardFile> 
 }
 
 impl BoardFile {
-    /// Without a file, the classic board. `cells` replaces the size that the file gives.
-    pub fn load(path: Option<&Path>, cells: Option<i32>) -> failure::Result<Self> {
-        path.map_or(Ok(Self::default()), |path| {
-            Self::parse(&text_file::read(path, MAX_BYTES)?, cells)
-                .map_err(|problem| Failure::in_file(path, problem))
-        })
-    }
-
-    fn parse(bytes: &[u8], cells: Option<i32>) -> Result<Self, BadBoardFile> {
+    /// Checks the file's form, and not that its board is legal. `cells` replaces the file's size.
+    pub fn parse(bytes: &[u8], cells: Option<i32>) -> Result<Self, BadBoardFile> {
         text_file::check_size(bytes, MAX_BYTES).map_err(BadBoardFile)?;
         let mut file = Self::of_either_form(bytes)
             .map_err(|cause| BadBoardFile(format!("{cause}. {EXAMPLE}")))?;

@@ -6,14 +6,14 @@
 use std::collections::{HashMap, HashSet};
 
 use prost_reflect::{
-    DynamicMessage, EnumDescriptor, FieldDescriptor, Kind, MapKey, MessageDescriptor, Value,
+    DescriptorPool, DynamicMessage, EnumDescriptor, FieldDescriptor, Kind, MapKey,
+    MessageDescriptor, Value,
 };
 use serde_json::Value as Scalar;
 
 use super::tree::Json;
 use super::values::{quoted, whole_number};
-use crate::cli::client::json::Named;
-use crate::v1::CreateGameRequest;
+use crate::v1::{self, CreateGameRequest};
 
 const PAIR_KEYS: [(&str, &str); 4] =
     [("from", "to"), ("start", "end"), ("head", "tail"), ("bottom", "top")];
@@ -23,12 +23,17 @@ type Result<T> = std::result::Result<T, String>;
 /// The request, and whether its snakes or ladders were a list of pairs.
 pub fn read(text: &str) -> Result<(CreateGameRequest, bool)> {
     let json = serde_json::from_str(text).map_err(|error| not_json(text, &error))?;
-    let request = message(&CreateGameRequest::descriptor(), &json, "")?;
+    let request = message(&descriptor(), &json, "")?;
     let lists_jumps = |(key, value): &(String, Json)| {
         matches!(value, Json::Array(_)) && (same_name("snakes", key) || same_name("ladders", key))
     };
     let has_pairs = matches!(&json, Json::Object(entries) if entries.iter().any(lists_jumps));
     Ok((request.transcode_to().map_err(|error| error.to_string())?, has_pairs))
+}
+
+pub fn descriptor() -> MessageDescriptor {
+    let pool = DescriptorPool::decode(v1::FILE_DESCRIPTOR_SET).expect("the build wrote it");
+    pool.get_message_by_name("snakepit.v1.CreateGameRequest").expect("the contract has it")
 }
 
 fn at(path: &str, problem: &str) -> String {
