@@ -47,6 +47,13 @@ pub enum Error {
 }
 
 impl Error {
+    /// For a state that the server's own code should have ruled out. `cause` goes to the log alone.
+    #[cold]
+    pub fn bug(cause: &str) -> Self {
+        tracing::error!(cause, "the server has a bug");
+        Self::Panicked
+    }
+
     /// What a request was `parsed` to, unless anything is wrong with it. Access comes before fields.
     pub fn merge<T>(mut violations: Violations, parsed: Result<T, Self>) -> Result<T, Self> {
         let value = match parsed {

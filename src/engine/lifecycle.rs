@@ -10,8 +10,8 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::adoption::SURVEY_EVERY;
-use super::registry::AnyRegistry;
+use super::memory::adoption::SURVEY_EVERY;
+use super::upkeep::AnyRegistry;
 use super::{Clock, Error, Game, Registries, Registry, Shared};
 use crate::common::lock::lock;
 use crate::common::metrics::Metrics;

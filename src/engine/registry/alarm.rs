@@ -9,9 +9,9 @@ use super::Registry;
 use super::commit::Pending;
 use super::slots::Purpose;
 use crate::common::task;
-use crate::engine::history::History;
-use crate::engine::slot::{Alarm, Slot, SlotGuard};
-use crate::engine::storage_rate::Priority;
+use crate::engine::memory::slot::{Alarm, Slot, SlotGuard};
+use crate::engine::shared::storage_rate::Priority;
+use crate::engine::stored::history::History;
 use crate::engine::{Error, Game};
 
 /// How long timers, bots and the clock hold off while the store is failing, or their
@@ -20,7 +20,7 @@ const BACK_OFF: Duration = Duration::from_millis(500);
 
 impl<G: Game> Registry<G> {
     /// Sees to it that the game is looked at when it is next due, or loaded at once if it is not.
-    pub(super) fn arm(self: &Arc<Self>, guard: &mut SlotGuard<G>) {
+    pub(in crate::engine) fn arm(self: &Arc<Self>, guard: &mut SlotGuard<G>) {
         let Some(at) = self.next_wake(guard) else { return };
         let slot = Arc::clone(&guard.slot);
         match guard.alarm.as_mut().filter(|alarm| !alarm.task.is_finished()) {

@@ -10,9 +10,9 @@ use super::grants::PACE;
 use super::slots::Purpose;
 use crate::common::budget::Account;
 use crate::common::time::Time;
-use crate::engine::live::Live;
-use crate::engine::slot::SlotGuard;
-use crate::engine::workers::Ticket;
+use crate::engine::memory::live::Live;
+use crate::engine::memory::slot::SlotGuard;
+use crate::engine::shared::workers::Ticket;
 use crate::engine::{Authorizer, Call, Error, Game, Grant, IdempotencyKey, Moment, Outbox};
 
 /// A game that has to wait for the store this long is told of it.
@@ -22,7 +22,7 @@ const STALL: Duration = Duration::from_millis(25);
 type Parse<'a, G> = Box<dyn FnOnce(&G) -> Result<<G as Game>::Command, Error> + Send + 'a>;
 
 /// What a change needs beside the game and its rules.
-pub(super) struct Pending<G: Game> {
+pub(in crate::engine) struct Pending<G: Game> {
     pub guard: SlotGuard<G>,
     pub moment: Moment,
     pub caller: Option<Account>,
@@ -86,7 +86,7 @@ impl<G: Game> Registry<G> {
     }
 
     /// Bots, timers and clocks have no call to check, and join the path here.
-    pub(super) async fn commit<T: Send + 'static>(
+    pub(in crate::engine) async fn commit<T: Send + 'static>(
         self: Arc<Self>,
         Pending { mut guard, moment, caller, key, worker }: Pending<G>,
         decide: impl FnOnce(&mut Live<G>, &mut Outbox<G>) -> Result<T, G::Error> + Send + 'static,

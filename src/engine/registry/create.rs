@@ -11,10 +11,10 @@ use super::{Recalled, Registry};
 use crate::common::budget::Account;
 use crate::common::ids::GameId;
 use crate::common::labels::Labels;
-use crate::engine::envelope::{Envelope, Location};
-use crate::engine::history::History;
-use crate::engine::live::Live;
-use crate::engine::storage_rate::Priority;
+use crate::engine::memory::live::Live;
+use crate::engine::shared::storage_rate::Priority;
+use crate::engine::stored::envelope::{Envelope, Location};
+use crate::engine::stored::history::History;
 use crate::engine::{Error, Game, IdempotencyKey, Moment, Outbox, Secrets, tags};
 use crate::store::{Effects, NewGame};
 

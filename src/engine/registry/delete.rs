@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Registry;
 use crate::common::task;
-use crate::engine::slot::SlotGuard;
+use crate::engine::memory::slot::SlotGuard;
 use crate::engine::{Error, Game, Notice};
 use crate::store::{Scan, Timed};
 
@@ -13,7 +13,10 @@ const PAGE: u32 = 100;
 
 impl<G: Game> Registry<G> {
     /// It reads none of the game's records, so a damaged game can be erased too.
-    pub(super) async fn erase(self: Arc<Self>, mut guard: SlotGuard<G>) -> Result<(), Error> {
+    pub(in crate::engine) async fn erase(
+        self: Arc<Self>,
+        mut guard: SlotGuard<G>,
+    ) -> Result<(), Error> {
         let (id, shared) = (guard.slot.id, &self.shared);
         let claim = match guard.live.take() {
             Some(live) => live.claim,

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::Registry;
 use super::slots::Purpose;
 use crate::common::budget::{Account, Limit};
-use crate::engine::live::Live;
-use crate::engine::storage_rate::Priority;
+use crate::engine::memory::live::Live;
+use crate::engine::shared::storage_rate::Priority;
 use crate::engine::{Error, Game, Grant, Moment};
 
 /// A guest's game takes 200 events a second from its callers, and 1,000 in a burst.

@@ -8,7 +8,7 @@ use crate::common::ids::GameId;
 use crate::common::labels::Labels;
 use crate::common::pages::{page_size, page_start};
 use crate::common::violations::Violations;
-use crate::engine::envelope::Location;
+use crate::engine::stored::envelope::Location;
 use crate::engine::{Error, Game, Sender, tags};
 use crate::store::{Key, Listed, Listing, Name, Order};
 

@@ -3,24 +3,18 @@
 //! No map guard is held across an await, and no lock is shared between games.
 
 mod alarm;
-mod any;
-mod backfill;
-mod commit;
+pub(super) mod commit;
 mod create;
 mod delete;
+mod eviction;
 mod grants;
-mod handover;
 mod list;
 mod load;
 mod read;
 mod recall;
-mod replay;
 mod retry;
-mod room;
-mod slots;
-mod upkeep;
+pub(super) mod slots;
 
-pub use self::any::AnyRegistry;
 pub use self::list::PageRequest;
 pub use self::recall::Recalled;
 pub use self::slots::Registry;

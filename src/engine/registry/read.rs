@@ -10,9 +10,9 @@ use super::slots::Purpose;
 use crate::common::ids::GameId;
 use crate::common::metrics::Counted;
 use crate::common::task;
-use crate::engine::envelope::{Envelope, Location, MISSING, decode, log_damage};
-use crate::engine::history::History;
-use crate::engine::slot::SlotGuard;
+use crate::engine::memory::slot::SlotGuard;
+use crate::engine::stored::envelope::{Envelope, Location, MISSING, decode, log_damage};
+use crate::engine::stored::history::History;
 use crate::engine::{Authorizer, Call, Cursor, Error, Game, Secrets};
 use crate::store::{Key, Record};
 

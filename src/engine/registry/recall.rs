@@ -5,7 +5,9 @@ use super::Registry;
 use crate::common::budget::Account;
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
-use crate::engine::envelope::{Envelope, Location, MISSING, NO_SECRETS, decode, log_damage};
+use crate::engine::stored::envelope::{
+    Envelope, Location, MISSING, NO_SECRETS, decode, log_damage,
+};
 use crate::engine::{Error, Game, IdempotencyKey, Secrets, tags};
 use crate::store::{Aliased, Key, Name};
 
@@ -62,7 +64,7 @@ impl<G: Game> Registry<G> {
     }
 
     /// Record `first`, and up to `count` in all.
-    pub(super) async fn envelopes(
+    pub(in crate::engine) async fn envelopes(
         &self,
         game: GameId,
         key: Key,

@@ -3,9 +3,9 @@
 use super::Registry;
 use crate::common::budget::Account;
 use crate::common::ids::GameId;
-use crate::engine::envelope::{Envelope, Location, decode, log_damage};
-use crate::engine::hints::{BLOCK, Hints};
-use crate::engine::live::Live;
+use crate::engine::memory::live::Live;
+use crate::engine::stored::envelope::{Envelope, Location, decode, log_damage};
+use crate::engine::stored::hints::{BLOCK, Hints};
 use crate::engine::{Error, Game, IdempotencyKey};
 use crate::store::{Key, Record};
 

@@ -7,9 +7,9 @@ use tokio::time::Instant;
 
 use crate::common::budget::{Account, Budget, Limit};
 use crate::common::ids::GameId;
-use crate::engine::adoption::Adoptions;
-use crate::engine::live::Live;
-use crate::engine::slot::{Slot, SlotGuard};
+use crate::engine::memory::adoption::Adoptions;
+use crate::engine::memory::live::Live;
+use crate::engine::memory::slot::{Slot, SlotGuard};
 use crate::engine::{Authorizer, Call, Error, Game, Grant, Moment, Shared};
 use crate::store::Claim;
 
@@ -18,7 +18,7 @@ pub(super) const GAME_MEMORY: Limit =
 
 /// Why a game is coming into memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
+pub(in crate::engine) enum Purpose {
     /// Somebody acts in it.
     Play,
     /// Somebody reads it or begins to watch it.
@@ -29,7 +29,7 @@ pub(super) enum Purpose {
 
 pub struct Registry<G: Game> {
     pub shared: Arc<Shared>,
-    pub(super) slots: DashMap<GameId, Arc<Slot<G>>>,
+    pub(in crate::engine) slots: DashMap<GameId, Arc<Slot<G>>>,
     pub(super) memory: Budget,
     /// When room may next be searched for, by a guest or a trusted caller and for each purpose.
     pub(super) next_searches: [[Mutex<Instant>; 3]; 2],
@@ -50,7 +50,7 @@ impl<G: Game> Registry<G> {
     }
 
     /// Takes a game's lock, whether or not the game is loaded or even exists.
-    pub(super) async fn lock(&self, id: GameId) -> Result<SlotGuard<G>, Error> {
+    pub(in crate::engine) async fn lock(&self, id: GameId) -> Result<SlotGuard<G>, Error> {
         loop {
             self.shared.check_running()?;
             let known = self.slots.get(&id).map(|slot| Arc::clone(&slot));
@@ -64,7 +64,10 @@ impl<G: Game> Registry<G> {
     }
 
     /// Nothing is answered or shown from a game that may have moved on at another server.
-    pub(super) fn unless_expired(&self, mut guard: SlotGuard<G>) -> Option<SlotGuard<G>> {
+    pub(in crate::engine) fn unless_expired(
+        &self,
+        mut guard: SlotGuard<G>,
+    ) -> Option<SlotGuard<G>> {
         if guard.has_expired() {
             self.retire(&mut guard, Error::OwnerChanged);
             return None;
@@ -115,7 +118,7 @@ impl<G: Game> Registry<G> {
     }
 
     /// Takes a slot out of the registry for good. Any watchers get `error`.
-    pub(super) fn retire(&self, guard: &mut SlotGuard<G>, error: Error) -> Error {
+    pub(in crate::engine) fn retire(&self, guard: &mut SlotGuard<G>, error: Error) -> Error {
         guard.dead = true;
         guard.live = None;
         if let Some(alarm) = guard.alarm.take() {
@@ -126,11 +129,11 @@ impl<G: Game> Registry<G> {
         error
     }
 
-    pub(super) fn all_slots(&self) -> Vec<Arc<Slot<G>>> {
+    pub(in crate::engine) fn all_slots(&self) -> Vec<Arc<Slot<G>>> {
         self.slots.iter().map(|slot| Arc::clone(&slot)).collect()
     }
 
-    pub(super) fn moment(&self, guard: &SlotGuard<G>) -> Moment {
+    pub(in crate::engine) fn moment(&self, guard: &SlotGuard<G>) -> Moment {
         let claimed_at = guard.live.as_ref().and_then(|live| live.claimed_at);
         Moment {
             time: self.shared.clock.now(),

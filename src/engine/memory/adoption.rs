@@ -7,10 +7,10 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
-use super::Clock;
 use crate::common::ids::GameId;
 use crate::common::lock::lock;
 use crate::common::time::Time;
+use crate::engine::Clock;
 use crate::store::{Kind, Scan, Store, StoreError};
 
 pub const SURVEY_EVERY: Duration = Duration::from_secs(2);

@@ -1,7 +1,7 @@
 //! The names under which a store finds the games of a kind.
 
-use super::{Game, IdempotencyKey};
 use crate::common::labels::Labels;
+use crate::engine::{Game, IdempotencyKey};
 use crate::store::{Alias, Name};
 
 /// The tags of a game with these labels and users. An empty user id stands for nobody.

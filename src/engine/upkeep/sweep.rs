@@ -6,10 +6,10 @@ use std::time::Duration;
 use futures_util::stream::{self, StreamExt, TryStreamExt};
 use tokio::time::Instant;
 
-use super::Registry;
-use super::slots::Purpose;
 use crate::common::budget::Account;
 use crate::common::ids::GameId;
+use crate::engine::Registry;
+use crate::engine::registry::slots::Purpose;
 use crate::engine::{Error, Game};
 use crate::store::Scan;
 

@@ -8,10 +8,10 @@ use tokio::task::AbortHandle;
 use tokio::time::Instant;
 
 use super::live::Live;
-use super::watchers::Watchers;
-use super::{Error, Game, Secrets};
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
+use crate::engine::watchers::Watchers;
+use crate::engine::{Error, Game, Secrets};
 use crate::store::Claim;
 
 pub struct Slot<G: Game> {
@@ -98,7 +98,7 @@ impl<G: Game> SlotGuard<G> {
 
     /// The game, which the holder has loaded.
     pub fn loaded(&mut self) -> Result<&mut Live<G>, Error> {
-        self.live.as_deref_mut().ok_or(Error::Panicked)
+        self.live.as_deref_mut().ok_or_else(|| Error::bug("a locked game is not loaded"))
     }
 }
 

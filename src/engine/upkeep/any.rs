@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use super::Registry;
-use super::commit::Pending;
 use crate::common::ids::GameId;
 use crate::common::task;
-use crate::engine::slot::Slot;
+use crate::engine::Registry;
+use crate::engine::memory::slot::Slot;
+use crate::engine::registry::commit::Pending;
 use crate::engine::{Error, Game};
 use crate::store::{Backfill, Kind, Surplus, Unindexed};
 

@@ -1,5 +1,9 @@
 //! What all the games of a server share.
 
+mod health;
+pub mod storage_rate;
+pub mod workers;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -7,14 +11,14 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::health::StoreHealth;
-use super::storage_rate::StorageRate;
-use super::workers::Workers;
-use super::{Clock, Error};
+use self::health::StoreHealth;
+use self::storage_rate::StorageRate;
+use self::workers::Workers;
 use crate::common::budget::{Budget, Limit};
 use crate::common::metrics::Metrics;
 use crate::common::signer::Signer;
 use crate::common::unstoppable::Unstoppable;
+use crate::engine::{Clock, Error};
 use crate::store::{Store, StoreError};
 
 /// In a second. They take a little under half of the core.
@@ -25,24 +29,24 @@ pub struct Shared {
     pub clock: Clock,
     pub workers: Workers,
     pub store: Arc<dyn Store>,
-    pub(super) health: StoreHealth,
-    pub(super) storage_rate: StorageRate,
+    pub(in crate::engine) health: StoreHealth,
+    pub(in crate::engine) storage_rate: StorageRate,
     /// For guests' games alone.
     pub clocks: Budget,
     pub metrics: Arc<Metrics>,
     /// Changes on their way to the store, which stopping waits for.
-    pub(super) commits: TaskTracker,
-    pub(super) stopping: AtomicBool,
+    pub(in crate::engine) commits: TaskTracker,
+    pub(in crate::engine) stopping: AtomicBool,
     /// Cancelled when the server stops, or some time before, so that work goes elsewhere.
     pub draining: CancellationToken,
     /// Wakes the feed's readers.
-    pub(super) feed_grown: watch::Sender<()>,
+    pub(in crate::engine) feed_grown: watch::Sender<()>,
     /// Whether any caller can be trusted, so that each limit keeps a reserve.
     reserve: bool,
 }
 
 impl Shared {
-    pub(super) fn new(
+    pub(in crate::engine) fn new(
         store: Arc<dyn Store>,
         clock: Clock,
         reserve: bool,
@@ -88,7 +92,7 @@ impl Shared {
     }
 
     /// Runs a commit to its end, even if its caller hangs up or the server is stopping.
-    pub(super) fn to_the_end<T, E, F>(
+    pub(in crate::engine) fn to_the_end<T, E, F>(
         &self,
         commit: F,
     ) -> impl Future<Output = Result<T, E>> + use<T, E, F>

@@ -4,8 +4,8 @@
 use std::mem::{replace, take};
 
 use super::envelope::stored::HintBlock;
-use super::idempotency::short_hash;
-use super::{IdempotencyKey, Secrets};
+use crate::engine::idempotency::short_hash;
+use crate::engine::{IdempotencyKey, Secrets};
 
 /// Every record whose number is a multiple of this stores the hints since the last such record.
 pub const BLOCK: u32 = 1_000;

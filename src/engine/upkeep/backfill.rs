@@ -1,8 +1,8 @@
 //! What a game of storage format 1 would have stored beside its records, from those records.
 
-use super::Registry;
 use crate::common::time::Time;
-use crate::engine::history::History;
+use crate::engine::Registry;
+use crate::engine::stored::history::History;
 use crate::engine::{Error, Game, Stage, tags};
 use crate::store::{Backfill, Unindexed};
 

@@ -8,7 +8,7 @@ use super::Registry;
 use super::slots::{GAME_MEMORY, Purpose};
 use crate::common::budget::Account;
 use crate::common::lock::lock;
-use crate::engine::slot::SlotGuard;
+use crate::engine::memory::slot::SlotGuard;
 use crate::engine::{Error, Game, Stage};
 
 /// A game due this soon stays in memory while there is room.
@@ -46,7 +46,11 @@ impl Standing {
 
 impl<G: Game> Registry<G> {
     /// Sees that one more game of `account`'s may come into memory, by evicting others if need be.
-    pub(super) fn make_room(&self, account: Account, purpose: Purpose) -> Result<(), Error> {
+    pub(in crate::engine) fn make_room(
+        &self,
+        account: Account,
+        purpose: Purpose,
+    ) -> Result<(), Error> {
         let has_room = || self.memory.has_room(account, 1);
         if has_room() {
             return Ok(());
@@ -99,7 +103,7 @@ impl<G: Game> Registry<G> {
     }
 
     /// Evicts every game that nobody has used for `idle`, nobody watches and is not soon due.
-    pub(super) fn evict_unused(&self, idle: Duration) {
+    pub(in crate::engine) fn evict_unused(&self, idle: Duration) {
         let now = Instant::now();
         for mut guard in self.unwatched() {
             let unused = now.saturating_duration_since(guard.used) >= idle;

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use tokio::sync::Semaphore;
 
-use super::Error;
 use crate::common::budget::{Account, Budget, GuestId, Limit, Permit};
 use crate::common::task;
+use crate::engine::Error;
 
 /// More at once would multiply the memory that the largest analysis needs.
 const MAX_RUNNING: usize = 4;
@@ -25,7 +25,7 @@ pub struct Workers {
 }
 
 impl Workers {
-    pub(super) fn new(cores: usize, reserve: bool) -> Self {
+    pub(in crate::engine) fn new(cores: usize, reserve: bool) -> Self {
         let running = cores.min(MAX_RUNNING);
         Self {
             running: Semaphore::new(running).into(),

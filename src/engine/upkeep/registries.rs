@@ -6,10 +6,10 @@ use std::time::Duration;
 use futures_util::stream::{self, StreamExt, TryStreamExt};
 use tokio::time::Instant;
 
-use super::registry::AnyRegistry;
-use super::{Error, Shared};
+use super::AnyRegistry;
 use crate::common::ids::GameId;
 use crate::common::lock::lock;
+use crate::engine::{Error, Shared};
 use crate::store::{Backfill, Unindexed};
 
 const BACKFILL_PAGE: u32 = 1_000;
@@ -20,11 +20,11 @@ const LOG_EVERY: Duration = Duration::from_secs(5);
 pub struct Registries(Arc<Mutex<Vec<Arc<dyn AnyRegistry>>>>);
 
 impl Registries {
-    pub(super) fn add(&self, games: Arc<dyn AnyRegistry>) {
+    pub(in crate::engine) fn add(&self, games: Arc<dyn AnyRegistry>) {
         lock(&self.0).push(games);
     }
 
-    pub(super) fn all(&self) -> Vec<Arc<dyn AnyRegistry>> {
+    pub(in crate::engine) fn all(&self) -> Vec<Arc<dyn AnyRegistry>> {
         lock(&self.0).clone()
     }
 
@@ -41,7 +41,7 @@ impl Registries {
     }
 
     /// One round of evening out the servers' loads. A server that is draining takes no part.
-    pub(super) async fn balance(&self, shared: &Shared) -> Result<(), Error> {
+    pub(in crate::engine) async fn balance(&self, shared: &Shared) -> Result<(), Error> {
         let count = || self.all().iter().map(|games| games.unfinished()).sum();
         let games = (!shared.draining.is_cancelled()).then(count);
         let Some(mut surplus) = shared.store.weigh(games) else { return Ok(()) };
@@ -52,7 +52,7 @@ impl Registries {
     }
 
     /// Gives the games of an older storage format what they lack. It can be stopped and run again.
-    pub(super) async fn backfill(&self, shared: &Shared) -> Result<(), Error> {
+    pub(in crate::engine) async fn backfill(&self, shared: &Shared) -> Result<(), Error> {
         let mut logged: Option<Instant> = None;
         while let (games_left @ 1.., page) =
             shared.read(shared.store.unindexed(BACKFILL_PAGE).await)?

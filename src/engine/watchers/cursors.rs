@@ -7,11 +7,11 @@ use std::task::{Poll, Waker};
 
 use slab::Slab;
 
-use super::{Error, Game};
 use crate::common::ids::GameId;
 use crate::common::lock::lock;
 use crate::common::metrics::Counted;
 use crate::common::task;
+use crate::engine::{Error, Game};
 use crate::store::Key;
 
 /// A crowd is woken this many at a time, so that a player's call never queues behind all of it.
@@ -164,7 +164,7 @@ pub struct Cursor<G: Game> {
     /// The last update that was read.
     pub position: u64,
     /// Where the updates that have left memory are stored.
-    pub(super) game: (GameId, Key),
+    pub(in crate::engine) game: (GameId, Key),
     place: usize,
     watchers: Watchers<G>,
     _counted: Counted,

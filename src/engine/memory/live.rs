@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::clock::Moment;
-use super::game::{Game, Outbox, Stage};
-use super::history::History;
 use crate::common::budget::{Account, Permit};
 use crate::common::metrics::Counted;
 use crate::common::time::Time;
+use crate::engine::clock::Moment;
+use crate::engine::game::{Game, Outbox, Stage};
+use crate::engine::stored::history::History;
 use crate::store::{Append, Claim};
 
 /// Loading replays fewer records than this.

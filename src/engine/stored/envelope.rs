@@ -2,13 +2,13 @@
 
 use prost::Message;
 
-use super::idempotency::IdempotencyKey;
-use super::secrets::Secrets;
 use crate::common::budget::{Account, GuestId};
 use crate::common::corrupt::Corrupt;
 use crate::common::draws::Seed;
 use crate::common::ids::GameId;
 use crate::common::time::Time;
+use crate::engine::idempotency::IdempotencyKey;
+use crate::engine::secrets::Secrets;
 use crate::store::{Name, Record};
 
 /// The stored form, generated from `envelope.proto`.
@@ -72,7 +72,7 @@ impl Location {
     }
 }
 
-pub(super) fn log_damage(game: GameId, cause: &Corrupt) {
+pub(in crate::engine) fn log_damage(game: GameId, cause: &Corrupt) {
     tracing::error!(%game, %cause, "a record cannot be read");
 }
 
@@ -175,6 +175,6 @@ impl TryFrom<stored::Secrets> for Secrets {
     }
 }
 
-pub(super) fn fixed<const N: usize>(bytes: Vec<u8>) -> Result<[u8; N], Corrupt> {
+pub(in crate::engine) fn fixed<const N: usize>(bytes: Vec<u8>) -> Result<[u8; N], Corrupt> {
     bytes.try_into().map_err(|_| Corrupt("a hash or key has the wrong length"))
 }

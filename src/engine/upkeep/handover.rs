@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::Registry;
-use crate::engine::live::Live;
+use crate::engine::Registry;
+use crate::engine::memory::live::Live;
 use crate::engine::{Error, Game, Stage};
 use crate::store::Surplus;
 

@@ -5,10 +5,10 @@ use prost::Message;
 use super::envelope::stored::HintBlock;
 use super::envelope::{Checkpoint, Envelope, Location, NO_SECRETS, decode};
 use super::hints::Hints;
-use super::{Game, IdempotencyKey, Notice, Secrets, Stage};
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
 use crate::common::time::Time;
+use crate::engine::{Game, IdempotencyKey, Notice, Secrets, Stage};
 use crate::store::{Entry, Header, Record};
 
 /// A game and all that is stored about it, as of record `number`.
@@ -39,7 +39,7 @@ impl<G: Game> History<G> {
         Self::from_envelope(id, Envelope::unseal(Location { game: id, number: 1 }, first)?)
     }
 
-    pub(super) fn from_envelope(id: GameId, first: Envelope) -> Result<Self, Corrupt> {
+    pub(in crate::engine) fn from_envelope(id: GameId, first: Envelope) -> Result<Self, Corrupt> {
         let Envelope { fact, key, secrets, .. } = first;
         Self::begin(id, decode(&fact)?, secrets.ok_or(NO_SECRETS)?, key)
     }
@@ -65,7 +65,7 @@ impl<G: Game> History<G> {
     }
 
     /// The next records, for facts that the game has already taken in.
-    pub(super) fn seal(
+    pub(in crate::engine) fn seal(
         &mut self,
         facts: Vec<(Vec<u8>, Option<IdempotencyKey>)>,
         attended: Option<Time>,
@@ -78,17 +78,17 @@ impl<G: Game> History<G> {
         facts.into_iter().map(seal).collect()
     }
 
-    pub(super) fn header(&self, now: Time) -> Header {
+    pub(in crate::engine) fn header(&self, now: Time) -> Header {
         let summary = Location::summary_of(self.id).seal(&self.game.summary(now));
         Header { status: self.game.status(), summary }
     }
 
-    pub(super) fn entry(&self, stage: Stage, now: Time) -> Entry {
+    pub(in crate::engine) fn entry(&self, stage: Stage, now: Time) -> Entry {
         Notice::reached(self.id, stage, &self.game, self.game.time().unwrap_or(now))
     }
 
     /// The feed's entries for a game that is new.
-    pub(super) fn first_entries(&self, now: Time) -> Vec<Entry> {
+    pub(in crate::engine) fn first_entries(&self, now: Time) -> Vec<Entry> {
         let later = Some(self.game.stage()).filter(|&stage| stage != Stage::Created);
         [Stage::Created].into_iter().chain(later).map(|stage| self.entry(stage, now)).collect()
     }
@@ -98,7 +98,7 @@ impl<G: Game> History<G> {
         self.hints.add(self.number, key.as_ref())
     }
 
-    pub(super) fn checkpoint(&self) -> Vec<u8> {
+    pub(in crate::engine) fn checkpoint(&self) -> Vec<u8> {
         let checkpoint =
             Checkpoint { state: self.game.state().encode_to_vec(), secrets: self.secrets.clone() };
         checkpoint.seal(Location { game: self.id, number: self.number })

@@ -8,10 +8,10 @@ use prometheus_client::metrics::gauge::Gauge;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use super::{Clock, Error};
 use crate::common::corrupt::Corrupt;
 use crate::common::lock::lock;
 use crate::common::time::Time;
+use crate::engine::{Clock, Error};
 use crate::store::StoreError;
 
 /// A write that takes this long is an outage, as one that fails is.

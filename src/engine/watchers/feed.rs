@@ -1,0 +1,53 @@
+//! Reading the feed's entries in order.
+
+use std::sync::Arc;
+
+use tokio::sync::watch;
+
+use crate::common::task;
+use crate::engine::{Error, Shared};
+use crate::store::{FeedRow, Mark};
+
+/// The most that a reader holds at once.
+const PAGE: u32 = 256;
+const PAGE_BYTES: usize = 64 << 10;
+
+/// Reads the feed a page at a time. Nobody waits for it, and nothing queues for it.
+pub struct Reader {
+    shared: Arc<Shared>,
+    grown: watch::Receiver<()>,
+}
+
+impl Reader {
+    pub fn new(shared: Arc<Shared>) -> Self {
+        Self { grown: shared.feed_grown.subscribe(), shared }
+    }
+
+    /// The place after every change that has been answered.
+    pub async fn end(&self) -> Result<Mark, Error> {
+        self.shared.check_running()?;
+        self.shared.read(self.shared.store.feed_end().await)
+    }
+
+    /// The place before the oldest entry that is kept.
+    pub async fn start(&self) -> Result<Mark, Error> {
+        let first = self.shared.read(self.shared.store.feed(0, 1, PAGE_BYTES).await)?;
+        Ok(first.first().map(|row| row.mark).unwrap_or_default())
+    }
+
+    /// The next rows, or `None` if the feed has no such place as `mark`. They are read in a task of
+    /// their own, since a stream whose reader has stopped may be left at any await.
+    pub async fn after(&mut self, mark: Mark) -> Result<Option<Vec<FeedRow>>, Error> {
+        self.grown.mark_unchanged();
+        self.shared.check_running()?;
+        let store = Arc::clone(&self.shared.store);
+        let reading = task::apart(async move { store.feed(mark.position, PAGE, PAGE_BYTES).await });
+        let mut rows = self.shared.read(reading.await?)?.into_iter();
+        Ok(rows.next().filter(|first| first.mark == mark).map(|_| rows.collect()))
+    }
+
+    /// Returns when there may be more than `after` last gave, or the server is stopping.
+    pub async fn growth(&mut self) {
+        self.grown.changed().await.ok();
+    }
+}
