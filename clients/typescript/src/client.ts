@@ -1,4 +1,4 @@
-// The stubs of every service over a safe connection, and the watchers.
+// The stubs of every service, with deadlines and retries, and the watchers.
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { createClient, type Client as Stub, type Transport } from "@connectrpc/connect";
 import { type DiceProof, UnprovenError, verifyDice } from "./dice.js";
@@ -41,7 +41,7 @@ export class Client {
   readonly matches: Stub<typeof MatchService>;
   readonly leaderboards: Stub<typeof LeaderboardService>;
   readonly feed: Stub<typeof FeedService>;
-  // Out of sight, so that printing a client does not show its token.
+  // A private field, so that printing a client does not show its token.
   readonly #session: Session;
 
   constructor(
@@ -81,7 +81,6 @@ export class Client {
       {
         heartbeats: true,
         open: (request, stream) => overTransport(this.games.watchGame(request, stream)),
-        probe: (signal) => this.games.getGame({ gameId }, { signal }),
       },
       gameId,
       options,
@@ -95,7 +94,6 @@ export class Client {
       {
         heartbeats: true,
         open: (request, stream) => overTransport(this.arcade.watchSnakeGame(request, stream)),
-        probe: (signal) => this.arcade.getSnakeGame({ gameId }, { signal }),
       },
       gameId,
       options,

@@ -53,7 +53,7 @@ const NOT_A_BREAK = [
   Code.Unimplemented,
 ];
 
-/** Connect names a broken connection by when and how it broke. Here it is always Unavailable. */
+/** Makes every broken connection Unavailable. Connect's code depends on when and how it broke. */
 export function fromTransport(thrown: unknown): ConnectError {
   const error = ConnectError.from(thrown);
   if (error.metadata.has("grpc-status") || NOT_A_BREAK.includes(error.code)) return error;

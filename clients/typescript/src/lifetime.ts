@@ -10,7 +10,7 @@ export class Lifetime {
 
   constructor(private readonly owner: "client" | "gateway") {}
 
-  /** Returns the way to take `stop` back. */
+  /** Returns a function that unregisters `stop`. */
   onClose(stop: Stop): () => void {
     if (this.#error) stop(this.#error);
     else this.#stops.add(stop);

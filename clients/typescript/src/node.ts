@@ -31,7 +31,7 @@ class Client extends CommonClient {
     const stub = createClient(GatewayService, safeTransport(this.transport, session));
     const multiplexer = new Multiplexer(stub, session);
     lifetime.onClose(this.session.lifetime.onClose(() => lifetime.close()));
-    // Its calls need no token of their own, since the stream carries this view's.
+    // The gateway's calls need no token of their own, since the stream carries this view's.
     return new Gateway(multiplexer, { ...session, token: undefined });
   }
 }

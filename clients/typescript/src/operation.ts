@@ -3,7 +3,7 @@ import { Code, ConnectError } from "@connectrpc/connect";
 import { Backoff } from "./retry.js";
 import type { Session } from "./session.js";
 
-/** Given more, setTimeout fires at once. */
+/** With a longer delay, setTimeout fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export type Timer = ReturnType<typeof setTimeout> | undefined;

@@ -14,62 +14,49 @@ export interface WatchOptions {
 
 export interface StreamOptions {
   signal: AbortSignal;
-  onHeader(): void;
+  /** For a gateway's watch, which gets no heartbeats: its shared stream has had a response. */
+  onReached(): void;
 }
 
-export interface Source<Response> {
-  /** Opens the stream after the last response that was read. */
-  open(options: StreamOptions): AsyncIterable<Response>;
-  isHeartbeat?(response: Response): boolean;
-  /** Shows that the server is there. An older one says nothing at all about a quiet game. */
-  probe?(signal: AbortSignal): Promise<unknown>;
-}
+/** Opens the stream after the last response that was read. */
+type Open<Response> = (options: StreamOptions) => AsyncIterable<Response>;
 
 export function silenceError({ silenceMs }: Session): ConnectError {
   return new ConnectError(`the stream was silent for ${silenceMs} ms`, Code.DeadlineExceeded);
 }
 
-/** Yields the responses up to the stream's clean end. Only reaching the server has a deadline. */
+/**
+ * Yields the responses, heartbeats too, up to the stream's clean end. The session's timeout runs
+ * only until the server has responded, or has said that it has no room.
+ */
 export async function* resume<Response>(
   session: Session,
-  source: Source<Response>,
+  open: Open<Response>,
   { signal, onLive }: WatchOptions,
 ): AsyncGenerator<Response, void> {
   const watch = new Operation(session, signal);
-  const probing = new AbortController();
-  const reached = (): void => {
-    watch.liftDeadline();
-    clearTimeout(probeTimer);
-  };
-  const probeTimer = after(session.timeoutMs / 2, () => {
-    source.probe?.(probing.signal).then(reached, () => {});
-  });
-  // Headers can pass a proxy that passes nothing else, so they count only while no beat has come.
-  let beats = false;
 
   async function* attempt(): AsyncGenerator<Response, ConnectError | undefined> {
     const stream = new AbortController();
     watch.begin((error) => stream.abort(error));
-    const listen = () => after(session.silenceMs, () => stream.abort(silenceError(session)));
-    let silence = listen();
+    const timeSilence = () => after(session.silenceMs, () => stream.abort(silenceError(session)));
+    let silence = timeSilence();
     let live = false;
-    const heard = (): void => {
+    const onReached = (): void => {
       if (live) return;
       live = true;
-      reached();
+      watch.liftDeadline();
       onLive?.();
     };
     try {
-      const onHeader = (): void => (beats ? undefined : heard());
-      for await (const response of source.open({ signal: stream.signal, onHeader })) {
-        // The time that the reader takes is no silence of the server's.
+      for await (const response of open({ signal: stream.signal, onReached })) {
+        // The time that the caller spends on a response does not count as silence.
         clearTimeout(silence);
         watch.throwIfStopped();
         watch.backoff.reset();
-        heard();
-        if (source.isHeartbeat?.(response)) beats = true;
-        else yield response;
-        silence = listen();
+        onReached();
+        yield response;
+        silence = timeSilence();
       }
       return undefined;
     } catch (thrown) {
@@ -84,18 +71,16 @@ export async function* resume<Response>(
   try {
     for (let error = yield* attempt(); error; error = yield* attempt()) {
       if (!isResumable(error)) throw error;
-      if (error.code === Code.ResourceExhausted) reached();
+      if (error.code === Code.ResourceExhausted) watch.liftDeadline();
       watch.failed(error);
       await watch.pause();
     }
   } finally {
-    clearTimeout(probeTimer);
-    probing.abort();
     watch.end();
   }
 }
 
-/** A stub's stream, with its breaks named as those of a call are. */
+/** A stub's stream, which throws Unavailable for a broken connection, as a call does. */
 export async function* overTransport<T>(responses: AsyncIterable<T>): AsyncGenerator<T, void> {
   try {
     yield* responses;

@@ -14,15 +14,15 @@ import { ErrorReason } from "./gen/snakepit/v1/common_pb.js";
 
 const PAUSE_MS = { first: 50, longest: 1000 };
 
-/** With no word from the server itself, these tell of a proxy's error or timeout. */
-const VAGUE = [Code.Unknown, Code.Internal, Code.Canceled, Code.DeadlineExceeded];
+/** Without the server's ErrorInfo, these codes mean a proxy's error or timeout. */
+const PROXY_CODES = [Code.Unknown, Code.Internal, Code.Canceled, Code.DeadlineExceeded];
 
-/** Whether another attempt may fare better. Any other failure is the server's answer. */
+/** Whether an attempt failed on the way. Any other failure is the server's answer, and is final. */
 export function isBroken(error: ConnectError): boolean {
-  return error.code === Code.Unavailable || (VAGUE.includes(error.code) && !errorInfo(error));
+  return error.code === Code.Unavailable || (PROXY_CODES.includes(error.code) && !errorInfo(error));
 }
 
-/** A stream also waits for room at the server, since nobody is there to open it again. */
+/** Unlike a call, a stream is also retried after LIMIT_REACHED, until the server has room. */
 export function isResumable(error: ConnectError): boolean {
   return isBroken(error) || reasonOf(error) === ErrorReason.LIMIT_REACHED;
 }

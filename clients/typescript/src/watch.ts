@@ -20,13 +20,7 @@ import {
   WatchGameRequestSchema,
   type WatchGameResponse,
 } from "./gen/snakepit/v1/game_service_pb.js";
-import {
-  overTransport,
-  resume,
-  type Source,
-  type StreamOptions,
-  type WatchOptions,
-} from "./resume.js";
+import { overTransport, resume, type StreamOptions, type WatchOptions } from "./resume.js";
 import { checkedSize, type Session } from "./session.js";
 
 export interface WatchGameOptions extends WatchOptions {
@@ -42,21 +36,16 @@ export interface Route<Request, Response> {
   /** Whether the stream needs heartbeats of its own. A gateway's has them for all of its watches. */
   heartbeats: boolean;
   open(request: Request, options: StreamOptions): AsyncIterable<Response>;
-  probe?(signal: AbortSignal): Promise<unknown>;
 }
 
-function follow<Request, Response extends { update: { case?: string | undefined } }>(
+function follow<Request, Response>(
   session: Session,
-  { heartbeats, open, probe }: Route<Request, Response>,
+  { heartbeats, open }: Route<Request, Response>,
   request: Request,
   options: WatchOptions,
 ): AsyncGenerator<Response, void> {
-  const source: Source<Response> = {
-    open: (stream) => open({ ...request, heartbeats }, stream),
-    probe,
-    isHeartbeat: ({ update }) => update.case === undefined,
-  };
-  return resume(heartbeats ? session : { ...session, silenceMs: Infinity }, source, options);
+  const timed = heartbeats ? session : { ...session, silenceMs: Infinity };
+  return resume(timed, (stream) => open({ ...request, heartbeats }, stream), options);
 }
 
 export async function* watchGame(
@@ -104,8 +93,8 @@ export async function* watchFeed(
     throw new ConnectError("the feed's stream ended", Code.Unavailable);
   }
   // The feed promises a response only half as often as a game's stream does.
-  const patient = { ...session, silenceMs: 2 * session.silenceMs };
-  for await (const response of resume(patient, { open }, options)) {
+  const feedSession = { ...session, silenceMs: 2 * session.silenceMs };
+  for await (const response of resume(feedSession, open, options)) {
     request = { ...request, afterCursor: response.cursor, fromNow: false };
     yield response;
   }
@@ -125,7 +114,7 @@ export async function* playReplay(
     read = 0;
     return overTransport(arcade.playSnakeReplay(request, options));
   };
-  for await (const { update } of resume(session, { open }, options)) {
+  for await (const { update } of resume(session, open, options)) {
     if (++read <= shown) continue;
     shown = read;
     if (update.case !== undefined) yield update;

@@ -87,26 +87,6 @@ test("a reader that takes its time is not taken for a silent server", async (t) 
   assert.equal((await collect(watcher)).length, 1);
 });
 
-test("a quiet game on a server with no heartbeats is no error, even if its headers are held back", async (t) => {
-  const server = await serve(t);
-  const gameId = await soloGame(server.connect());
-  let [quiet, attempts] = [true, 0];
-  const client = browser.connect(server.url, {
-    timeoutMs: 1000,
-    silenceMs: 100,
-    fetch: (input, init) =>
-      quiet && String(input).endsWith("/WatchGame")
-        ? new Promise((_, reject) => init?.signal?.addEventListener("abort", reject))
-        : fetch(input, init),
-    // The sixth silence ends after the timeout has passed.
-    onRetry: () => {
-      quiet = ++attempts < 6;
-    },
-  });
-  await server.games.cancelGame({ gameId });
-  assert.equal((await collect(client.watch(gameId))).length, 2);
-});
-
 test("a replay that breaks goes on where it was", async (t) => {
   const server = await serve(t);
   const gameId = await snakeGame(server.connect());

@@ -1,4 +1,4 @@
-// Turns an answer that is not the hoped-for one into the error that a plain call would throw.
+// Turns an error answer, or one of the wrong kind, into the error that a plain call would throw.
 import { Code, ConnectError } from "@connectrpc/connect";
 import { DOMAIN } from "../errors.js";
 import { ErrorInfoSchema } from "../gen/google/rpc/error_details_pb.js";

@@ -23,7 +23,7 @@ type ResponseOf<Kind> = Extract<Response, { case: Kind }>["value"];
 
 export interface GatewayCallOptions {
   signal?: AbortSignal | undefined;
-  /** In place of the client's, retries included. */
+  /** Replaces the client's timeout for this call, retries included. */
   timeoutMs?: number | undefined;
 }
 
@@ -82,7 +82,7 @@ export class Gateway {
     return this.#change({ case: "tickSnakeGame", value }, options);
   }
 
-  /** As the client's. One that is not read holds up nothing, and keeps only so many events. */
+  /** As `Client.watch`. A watcher that is not read delays no other call, and loses no event. */
   watch(gameId: string, options?: WatchGameOptions): AsyncGenerator<GameEvent, void> {
     return watchGame(
       this.#session,
@@ -95,7 +95,7 @@ export class Gateway {
     );
   }
 
-  /** As the client's. One that is not read skips to a fresh snapshot. */
+  /** As `Client.watchSnake`. A watcher that falls behind skips to a fresh snapshot. */
   watchSnake(gameId: string, options?: WatchOptions): AsyncGenerator<SnakeUpdate, void> {
     return watchSnake(
       this.#session,

@@ -23,10 +23,10 @@ interface Entry extends Change, Outgoing {
 }
 
 class Lane {
-  /** Those that are unanswered, in the order made. */
+  /** The game's unanswered calls, in the order made. */
   readonly entries = new Set<Entry>();
   readonly backoff = new Backoff();
-  /** A call has failed. Nothing more is sent until those behind it are back, and a pause is over. */
+  /** Set when a call must be retried, until all sent calls are answered and the backoff is over. */
   held = false;
   pause: Timer;
 
@@ -44,7 +44,7 @@ class Lane {
 
 export class Lanes {
   readonly #byGame = new Map<string, Lane>();
-  /** Those that may have something to send. */
+  /** The lanes that may have something to send. */
   readonly #changed = new Set<Lane>();
 
   constructor(private readonly wake: () => void) {}
@@ -71,7 +71,7 @@ export class Lanes {
       };
       this.#byGame.set(change.gameId, lane);
       lane.entries.add(entry);
-      this.#review(lane, change.gameId);
+      this.#advance(lane, change.gameId);
     });
   }
 
@@ -82,24 +82,24 @@ export class Lanes {
     }
   }
 
-  /** The stream has gone, and what it did not answer is sent again on the next. */
+  /** The stream broke. Its unanswered calls are sent again on the next one. */
   broken(error: ConnectError): void {
     for (const [gameId, lane] of this.#byGame) {
       for (const entry of lane.entries) {
         entry.isSent = false;
         if (!entry.caller) lane.entries.delete(entry);
       }
-      for (const entry of [...lane.entries]) this.#tell(lane, entry, error);
-      this.#review(lane, gameId);
+      for (const entry of [...lane.entries]) this.#reportRetry(lane, entry, error);
+      this.#advance(lane, gameId);
     }
   }
 
-  /** The stream has gone, and the next would fare no better. */
+  /** The stream ended with an error that a retry would meet again, so every call fails. */
   refused(error: ConnectError): void {
     for (const [gameId, lane] of this.#byGame) {
       for (const entry of lane.entries) entry.caller?.reject(error);
       lane.entries.clear();
-      this.#review(lane, gameId);
+      this.#advance(lane, gameId);
     }
   }
 
@@ -108,18 +108,18 @@ export class Lanes {
     if (entry.caller && error && isBroken(error)) {
       entry.isSent = false;
       lane.held = true;
-      this.#tell(lane, entry, error);
+      this.#reportRetry(lane, entry, error);
     } else {
       if (error) entry.caller?.reject(error);
       else entry.caller?.resolve(response);
       lane.entries.delete(entry);
       if (!lane.held) lane.backoff.reset();
     }
-    this.#review(lane, entry.gameId);
+    this.#advance(lane, entry.gameId);
   }
 
   /** An `onRetry` that throws ends its own call, as with a plain one, and no other. */
-  #tell(lane: Lane, entry: Entry, error: ConnectError): void {
+  #reportRetry(lane: Lane, entry: Entry, error: ConnectError): void {
     try {
       entry.caller?.operation.failed(error);
     } catch (thrown) {
@@ -131,10 +131,10 @@ export class Lanes {
     entry.caller?.reject(error);
     entry.caller = undefined;
     if (!entry.isSent) lane.entries.delete(entry);
-    this.#review(lane, entry.gameId);
+    this.#advance(lane, entry.gameId);
   }
 
-  #review(lane: Lane, gameId: string): void {
+  #advance(lane: Lane, gameId: string): void {
     if (lane.entries.size === 0) {
       clearTimeout(lane.pause);
       this.#changed.delete(lane);
@@ -145,7 +145,7 @@ export class Lanes {
     } else if (!lane.pause && ![...lane.entries].some(({ isSent }) => isSent)) {
       lane.pause = setTimeout(() => {
         Object.assign(lane, { held: false, pause: undefined });
-        this.#review(lane, gameId);
+        this.#advance(lane, gameId);
       }, lane.backoff.nextMs());
     }
   }

@@ -13,7 +13,7 @@ import { Watch } from "./watch.js";
 /** The server's 4 MiB, less what a tag and a batch add. */
 const LARGEST_CALL_BYTES = (4 << 20) - 32;
 
-/** A call that would end the whole stream fails here, alone. */
+/** Throws for a call that is too large or cannot be encoded, which would end the whole stream. */
 function checked(request: Call["request"], token: string | undefined): [Call, number] {
   checkToken(token);
   const call = create(CallSchema, { token, request });
@@ -58,18 +58,18 @@ export class Multiplexer {
     return this.#lanes.add({ call, bytes, gameId: request.value.gameId }, operation);
   }
 
-  /** Ends with the stream. Resuming is the watcher's business. */
+  /** One attempt at a watch. It ends with the stream, and `resume` then makes the next. */
   watch(
     request: RequestOf<WatchKind>,
     token: string | undefined,
-    { signal, onHeader }: StreamOptions,
+    { signal, onReached }: StreamOptions,
   ): AsyncIterable<Response> {
     const watch = new Watch(...checked(request, token), this.#leave);
     signal.addEventListener("abort", () => watch.end(ConnectError.from(signal.reason)));
     this.#watches.add(watch);
     this.#unsentWatches.add(watch);
     this.#wake();
-    return watch.updates(onHeader);
+    return watch.updates(onReached);
   }
 
   readonly #leave = (watch: Watch): void => {
@@ -97,7 +97,7 @@ export class Multiplexer {
     const error = await stream.run(this.#stub);
     this.#stream = undefined;
     if (this.#closed) return;
-    if (stream.worked) this.#backoff.reset();
+    if (stream.hasResponded) this.#backoff.reset();
     this.#pause = setTimeout(() => {
       this.#pause = undefined;
       if (!this.#lanes.isEmpty || this.#watches.size > 0) this.#wake();

@@ -12,11 +12,11 @@ const BATCH = { calls: 1000, bytes: 64 << 10 };
 
 export type Response = Answer["response"];
 
-/** A call or a watch on its way. */
+/** A call or a watch, as the stream sees it. */
 export interface Outgoing {
   call: Call;
   bytes: number;
-  /** It has been put into a batch. */
+  /** Called when the stream has put it into a batch. */
   sent(tag: bigint, stream: Stream): void;
   /** Returns whether more answers will follow. */
   answered(response: Response): boolean;
@@ -24,13 +24,12 @@ export interface Outgoing {
 
 export class Stream {
   /** Whether the server has sent a message, if only a heartbeat. */
-  worked = false;
+  hasResponded = false;
   readonly #controller = new AbortController();
-  /** By tag, what the server still owes an answer. */
+  /** The calls and watches that await an answer, by tag. */
   readonly #open = new Map<bigint, Outgoing>();
   readonly #unwatches = new Set<Outgoing>();
-  /** Unset once the server's headers have come. */
-  #awaitingHeaders?: (() => void)[] = [];
+  readonly #awaitingResponse: (() => void)[] = [];
   #lastTag = 0n;
   #silence: Timer;
   #wake?: () => void;
@@ -44,19 +43,16 @@ export class Stream {
   /** Returns why the stream ended. */
   async run(stub: Stub<typeof GatewayService>): Promise<ConnectError> {
     const { signal } = this.#controller;
-    const onHeader = (): void => {
-      for (const action of this.#awaitingHeaders ?? []) action();
-      this.#awaitingHeaders = undefined;
-    };
+    this.#restartSilence();
     try {
-      for await (const { answers } of stub.multiplex(this.#batches(), { signal, onHeader })) {
-        this.worked = true;
+      for await (const { answers } of stub.multiplex(this.#batches(), { signal })) {
+        this.hasResponded = true;
+        for (const action of this.#awaitingResponse.splice(0)) action();
         for (const { tag, response } of answers) {
           if (!this.#open.get(tag)?.answered(response)) this.#open.delete(tag);
         }
-        this.#stopListening();
-        this.#listen();
-        // Watchers that are being read get to empty their buffers.
+        this.#restartSilence();
+        // Lets the watchers' readers empty their buffers before the next message fills them.
         await setImmediate();
       }
       return new ConnectError("the gateway's stream ended", Code.Unavailable);
@@ -67,12 +63,12 @@ export class Stream {
     }
   }
 
-  whenOpen(action: () => void): void {
-    if (this.#awaitingHeaders) this.#awaitingHeaders.push(action);
-    else action();
+  whenResponded(action: () => void): void {
+    if (this.hasResponded) action();
+    else this.#awaitingResponse.push(action);
   }
 
-  /** Something may have become due. */
+  /** Tells the writer that there may be something to send. */
   wake(): void {
     this.#wake?.();
   }
@@ -91,7 +87,7 @@ export class Stream {
 
   close(reason?: ConnectError): void {
     this.#controller.abort(reason);
-    this.#stopListening();
+    clearTimeout(this.#silence);
     this.wake();
   }
 
@@ -103,11 +99,11 @@ export class Stream {
       const heartbeats = this.#lastTag === 0n;
       const calls = this.#nextBatch();
       if (calls.length > 0) yield { calls, heartbeats };
-      else await this.#change();
+      else await this.#untilWoken();
     }
   }
 
-  #change(): Promise<void> {
+  #untilWoken(): Promise<void> {
     return new Promise((resolve) => {
       this.#wake = resolve;
     });
@@ -124,7 +120,6 @@ export class Stream {
       this.#open.set(tag, outgoing);
       outgoing.sent(tag, this);
     }
-    this.#listen();
     return calls;
   }
 
@@ -133,14 +128,8 @@ export class Stream {
     yield* this.due();
   }
 
-  /** An older server sends no heartbeats, and its silence matters only while it owes answers. */
-  #listen(): void {
-    if (this.#open.size === 0) return;
-    this.#silence ??= after(this.session.silenceMs, () => this.close(silenceError(this.session)));
-  }
-
-  #stopListening(): void {
+  #restartSilence(): void {
     clearTimeout(this.#silence);
-    this.#silence = undefined;
+    this.#silence = after(this.session.silenceMs, () => this.close(silenceError(this.session)));
   }
 }

@@ -4,27 +4,27 @@ import type { Call } from "../v1.js";
 import { errorOf } from "./answers.js";
 import type { Outgoing, Response, Stream } from "./stream.js";
 
-/** More than one of the server's messages holds, so a reader that keeps up never comes to it. */
-const UNREAD_UPDATES = 2048;
+/** More updates than fit in one of the server's messages, so only a slow reader has this many. */
+const MAX_UNREAD_UPDATES = 2048;
 
 export class Watch implements Outgoing {
   tag?: bigint;
   #unread: Response[] = [];
   #end?: ConnectError | "done";
-  #isOpen = false;
+  #isReached = false;
   #wake?: () => void;
 
   constructor(
     readonly call: Call,
     readonly bytes: number,
-    /** Takes it off the stream. */
+    /** Takes this watch off the stream. */
     private readonly leave: (watch: Watch) => void,
   ) {}
 
   sent(tag: bigint, stream: Stream): void {
     this.tag = tag;
-    stream.whenOpen(() => {
-      this.#isOpen = true;
+    stream.whenResponded(() => {
+      this.#isReached = true;
       this.#wake?.();
     });
   }
@@ -33,7 +33,7 @@ export class Watch implements Outgoing {
     if (response.case === "done" || response.case === "error") {
       this.tag = undefined;
       this.end(response.case === "done" ? "done" : errorOf(response));
-    } else if (this.#unread.length >= UNREAD_UPDATES) {
+    } else if (this.#unread.length >= MAX_UNREAD_UPDATES) {
       // Its watcher reads what is here, and then resumes as it does after any break.
       this.end(new ConnectError("the watcher fell behind its game", Code.Unavailable));
     } else if (response.case === this.call.request.case) {
@@ -50,20 +50,20 @@ export class Watch implements Outgoing {
     this.#wake?.();
   }
 
-  /** Calls `opened` once the watch is on a stream that works. */
-  async *updates(opened: () => void): AsyncGenerator<Response, void> {
-    while (!this.#isOpen && !this.#end) await this.#change();
-    if (this.#isOpen) opened();
+  /** Calls `onReached` once the watch is on a stream that has had a response. */
+  async *updates(onReached: () => void): AsyncGenerator<Response, void> {
+    while (!this.#isReached && !this.#end) await this.#untilWoken();
+    if (this.#isReached) onReached();
     for (;;) {
       const update = this.#unread.shift();
       if (update) yield update;
       else if (this.#end === "done") return;
       else if (this.#end) throw this.#end;
-      else await this.#change();
+      else await this.#untilWoken();
     }
   }
 
-  #change(): Promise<void> {
+  #untilWoken(): Promise<void> {
     return new Promise((resolve) => {
       this.#wake = resolve;
     });
