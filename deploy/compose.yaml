@@ -1,4 +1,4 @@
-# Three servers, PostgreSQL and nginx. docs/deploy.md has the steps.
+# Three servers, PostgreSQL and nginx. docs/guides/cluster.md has the steps.
 name: snakepit
 
 x-server: &server

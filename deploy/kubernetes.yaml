@@ -1,4 +1,4 @@
-# Three servers on a PostgreSQL of your own. docs/deploy.md has the steps.
+# Three servers on a PostgreSQL of your own. docs/guides/cluster.md has the steps.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -33,9 +33,11 @@ spec:
           image: registry.example.com/snakepit:latest
           args:
             - --store=postgres://snakepit@db.example.com/snakepit?sslmode=verify-full&sslrootcert=/secrets/database-ca&passfile=/secrets/pgpass
+            # With IPv6, write [$(POD_IP)]:50051, and listen on [::].
             - --advertise=$(POD_IP):50051
             - --api-key-file=/secrets/api-keys
             - --metrics=0.0.0.0:9090
+            # A pod goes on answering until the Service and the ingress have dropped it.
             - --stop-delay=10s
             - --log-format=json
           env:
@@ -50,6 +52,7 @@ spec:
             httpGet: { path: /healthz, port: metrics }
             periodSeconds: 2
             failureThreshold: 1800
+          # A database that is down fails only /readyz: pods leave the Service, and none restarts.
           livenessProbe:
             httpGet: { path: /healthz, port: metrics }
             periodSeconds: 10
@@ -59,6 +62,7 @@ spec:
             periodSeconds: 2
             timeoutSeconds: 2
           # No limit on CPU: a throttled server is late with every tick of Snake.
+          # The overloads in the benchmarks take a seventh of this memory. Raise it with the limits.
           resources:
             requests: { cpu: 500m, memory: 512Mi }
             limits: { memory: 1Gi }
@@ -68,6 +72,7 @@ spec:
             capabilities: { drop: [ALL] }
           volumeMounts:
             - { name: secrets, mountPath: /secrets, readOnly: true }
+      # As files, the keys, the certificate and the password are read again when the Secret changes.
       volumes:
         - name: secrets
           secret: { secretName: snakepit, defaultMode: 288 } # 0440
@@ -81,6 +86,7 @@ spec:
   ports:
     - { name: grpc, port: 50051, targetPort: grpc, appProtocol: kubernetes.io/h2c }
 ---
+# A drained node takes one server at a time.
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:

@@ -40,7 +40,8 @@ grpcurl() {
 }
 
 default_address=$("$binary" serve --help | grep -oE '127\.0\.0\.1:[0-9]+')
-serve=$(block 1)
+[[ $(head -n 25 "$root/README.md") == *$'\ncargo test '* ]] || fail "the first screen does not say how to test"
+serve=$(block 1 | head -n 1)
 [[ $serve == *"# listening on http://$default_address" ]] || fail "the server listens on $default_address"
 mkfifo server.out
 eval "$serve" >server.out &

@@ -1,4 +1,4 @@
-//! The layout of `src/` that docs/architecture.md describes.
+//! The layout of `src/` that docs/internals/architecture.md describes.
 
 mod imports;
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Calls the server at $SNAKEPIT_SERVER with buf curl and with curl, as docs/api.md shows.
+# Calls the server at $SNAKEPIT_SERVER with buf curl and with curl, as docs/reference/api.md says.
 set -euo pipefail
 
 games=$SNAKEPIT_SERVER/snakepit.v1.GameService

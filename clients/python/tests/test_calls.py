@@ -130,8 +130,9 @@ def test_the_example_agent_eats(server: Server) -> None:
     assert int(output.split("Scored ")[1].split()[0]) >= 100
 
 
-def test_the_readme_runs(server: Server) -> None:
-    programs = re.findall(r"```python\n(.*?)```", (CLIENTS / "python/README.md").read_text(), re.S)
+def test_the_readme_and_the_guide_run(server: Server) -> None:
+    pages = [CLIENTS / "python/README.md", CLIENTS / "../docs/guides/snake-agent.md"]
+    programs = re.findall(r"```python\n(.*?)```", "".join(page.read_text() for page in pages), re.S)
     outputs = [
         subprocess.check_output(
             [sys.executable, "-c", program.replace("http://127.0.0.1:50051", server.url)], text=True
@@ -140,6 +141,6 @@ def test_the_readme_runs(server: Server) -> None:
     ]
     assert [re.sub(r"\d+", "N", output) for output in outputs] == [
         "won in N rolls\n",
-        "N games at tick N\n",
         "N games, N events\n",
+        "N games in N steps; the best scored N\n",
     ]

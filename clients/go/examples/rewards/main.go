@@ -1,5 +1,5 @@
 // Rewards is a back end in three commands: it signs a user in, seats them in a game with a prize,
-// and pays each winner once. docs/backend.md explains it.
+// and pays each winner once. docs/guides/backend.md explains it.
 package main
 
 import (

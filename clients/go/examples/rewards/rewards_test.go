@@ -226,10 +226,10 @@ func TestARestoredServerPaysNothingTwiceAndMissesNothing(t *testing.T) {
 
 func TestTheManualQuotesTheExampleAsItIs(t *testing.T) {
 	source := string(must(os.ReadFile("main.go"))) + string(must(os.ReadFile("ledger.go")))
-	manual := string(must(os.ReadFile("../../../../docs/backend.md")))
+	manual := string(must(os.ReadFile("../../../../docs/guides/backend.md")))
 	quotes := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(manual, -1)
 	if len(quotes) == 0 {
-		t.Fatal("docs/backend.md quotes nothing")
+		t.Fatal("docs/guides/backend.md quotes nothing")
 	}
 	for _, quote := range quotes {
 		if !strings.Contains(source, quote[1]) {

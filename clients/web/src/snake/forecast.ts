@@ -1,5 +1,5 @@
 // The snake as the server will have it when a key that is pressed now gets there.
-// docs/snake.md has the method, which the terminal follows too. Times are in milliseconds.
+// docs/reference/snake.md has the method, which the terminal follows too. Times are in ms.
 import { durationMs } from "@bufbuild/protobuf/wkt";
 import { type Direction, type SnakeGame, SnakeStatus, type SnakeStep } from "snakepit";
 import { afterGuess, afterStep } from "./scene";

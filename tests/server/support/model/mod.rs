@@ -7,7 +7,7 @@ use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
 use snakepit::v1::{Game, GameEvent};
 
-/// A promise of the server, by its name in `docs/api.md`, `docs/snake.md` or `docs/testing.md`.
+/// A promise of the server, by its name in `docs/reference/guarantees.md`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Guarantee {
     OneHistory,

@@ -1,5 +1,5 @@
 //! The snake as the server will have it when a key that is pressed now gets there.
-//! docs/snake.md has the method, which the page follows too.
+//! docs/reference/snake.md has the method, which the page follows too.
 
 #[cfg(test)]
 mod tests;

@@ -1,4 +1,5 @@
-//! How long a board takes a lone piece, solved from its Markov chain. docs/analysis.md has the method.
+//! How long a board takes a lone piece, solved from its Markov chain.
+//! docs/internals/analysis.md has the method.
 
 mod chain;
 mod lengths;

@@ -7,7 +7,7 @@
 //!
 //! A move from block to block links the two, and one from corner to corner lays a wall between two
 //! blocks. A snake lies on a circuit through every cell exactly if neither its links nor its walls
-//! form a ring. docs/autopilots.md has the argument.
+//! form a ring. docs/internals/autopilots.md has the argument.
 
 use crate::games::snake::rules::{Direction, Grid, Settings, Spot};
 
