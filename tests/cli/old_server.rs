@@ -1,74 +1,70 @@
-//! The subcommands against a server that has only the first release's contract.
+//! The subcommands against a server that is older than they are.
 
-use snakepit::pb;
-use snakepit::pb::game_service_client::GameServiceClient;
-use snakepit::pb::game_service_server::{GameService, GameServiceServer};
-use tonic::transport::Channel;
+use std::net::SocketAddr;
+
+use tonic::Status;
+use tonic::body::Body;
+use tonic::transport::Endpoint;
 use tonic::transport::server::TcpIncoming;
-use tonic::{Request, Response, Status, Streaming};
+use tonic_health::ServingStatus;
+use tower::{ServiceExt, service_fn};
 
 use crate::support::{Outcome, Server, labelled, snakepit};
 use crate::terminal::Terminal;
 
-/// Hands each call on in that release's messages, which drops every later field.
-struct Released(GameServiceClient<Channel>);
-
-macro_rules! hand_on {
-    ($($call:ident($request:ident) -> $response:ty;)*) => {
-        #[tonic::async_trait]
-        impl GameService for Released {
-            type WatchGameStream = Streaming<pb::WatchGameResponse>;
-
-            $(async fn $call(&self, request: Request<pb::$request>) -> Result<Response<$response>, Status> {
-                self.0.clone().$call(request).await
-            })*
+/// A relay to `server` that has no `DeleteGame`, and whose health check knows only `services`.
+async fn older(server: &Server, services: &[&str]) -> SocketAddr {
+    let (reporter, health) = tonic_health::server::health_reporter();
+    for name in services {
+        reporter.set_service_status(format!("snakepit.v1.{name}"), ServingStatus::Serving).await;
+    }
+    let channel = Endpoint::from_shared(server.url.clone()).unwrap().connect_lazy();
+    let relay = service_fn(move |request: http::Request<Body>| {
+        let (health, channel) = (health.clone(), channel.clone());
+        async move {
+            match request.uri().path() {
+                "/grpc.health.v1.Health/Check" => Ok(health.oneshot(request).await.unwrap()),
+                "/snakepit.v1.GameService/DeleteGame" => Ok(Status::unimplemented("").into_http()),
+                _ => channel.oneshot(request).await,
+            }
         }
-    };
-}
-
-hand_on! {
-    create_game(CreateGameRequest) -> pb::CreateGameResponse;
-    hold_dice(HoldDiceRequest) -> pb::HoldDiceResponse;
-    roll_dice_and_move(RollDiceAndMoveRequest) -> pb::RollDiceAndMoveResponse;
-    watch_game(WatchGameRequest) -> Self::WatchGameStream;
-    get_game(GetGameRequest) -> pb::GetGameResponse;
-    list_games(ListGamesRequest) -> pb::ListGamesResponse;
-    join_game(JoinGameRequest) -> pb::JoinGameResponse;
-    start_game(StartGameRequest) -> pb::StartGameResponse;
-    leave_game(LeaveGameRequest) -> pb::LeaveGameResponse;
-    cancel_game(CancelGameRequest) -> pb::CancelGameResponse;
-    set_cell_capacity(SetCellCapacityRequest) -> pb::SetCellCapacityResponse;
-    analyze_board(AnalyzeBoardRequest) -> pb::AnalyzeBoardResponse;
+    });
+    let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let address = incoming.local_addr().unwrap();
+    tokio::spawn(tonic::transport::Server::builder().serve_with_incoming(relay, incoming));
+    address
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn play_falls_back_to_the_plain_buzzer_and_the_rest_says_what_is_missing() {
+async fn a_server_that_would_ignore_filters_and_rules_is_refused_before_any_call() {
     let server = Server::start("");
-    let released = Released(GameServiceClient::connect(server.url.clone()).await.unwrap());
-    let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap();
-    let address = incoming.local_addr().unwrap();
-    let service = GameServiceServer::new(released);
-    tokio::spawn(tonic::transport::Server::builder().serve_with_incoming(service, incoming));
+    let id = server.create(labelled(&[("cup", "spring")])).await;
+    let address = older(&server, &["GameService", "ArcadeService"]).await;
     let old = |words: &str| snakepit(&format!("{words} --server {address}"));
-
-    let mut terminal = Terminal::run(old("play --name Ada --bot-delay 60s"));
-    assert!(terminal.sees("q quit").text().contains("Buzz! Press Space"));
-    terminal.press(" ").sees("Space rolls for Ada").press(" ").sees("Ada rolls");
-    terminal.sees("Buzz!").press("x").sees("Leave for good?").press("y").sees("wins by default");
-    let id = &server.game_ids().await[0];
-    old(&format!("verify {id}")).succeeds();
-
-    server.create(labelled(&[("cup", "spring")])).await;
-    assert_eq!(old("list --kind ladders").succeeds().matches("2 players").count(), 2);
     for words in [
         "list --kind ladders --label cup=spring",
         "list --kind ladders --user ada",
+        "analyze",
         "feed",
         "leaderboard weekly",
+        &format!("verify {id}"),
         &format!("delete {id}"),
     ] {
         let said = old(words).fails();
         assert!(said.contains("too old"), "{words}: {said}");
     }
-    assert!(Terminal::run(old("play --quick")).exits_with(1).contains("too old"));
+    for words in ["play --name Ada", "play --quick", "snake"] {
+        assert!(Terminal::run(old(words)).exits_with(1).contains("too old"), "{words}");
+    }
+    assert_eq!(server.game_ids().await, [id]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_missing_method_fails_only_the_command_that_needs_it() {
+    let server = Server::start("");
+    let id = server.create(labelled(&[])).await;
+    let address = older(&server, &["FeedService"]).await;
+    let old = |words: &str| snakepit(&format!("{words} --server {address}"));
+    assert!(old(&format!("delete {id}")).fails().contains("too old"));
+    assert!(old("list").succeeds().contains(&id));
 }

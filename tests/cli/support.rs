@@ -1,6 +1,6 @@
 //! Runs the executable: as a command, as a command that is read line by line, and as a server.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -97,10 +97,14 @@ pub struct Lines {
 impl Lines {
     pub fn of(command: &mut Command) -> Self {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let output = BufReader::new(child.stdout.take().unwrap());
+        Self::read(child.stdout.take().unwrap(), Process(child))
+    }
+
+    pub fn read(output: impl Read + Send + 'static, process: Process) -> Self {
+        let output = BufReader::new(output);
         let (sender, lines) = mpsc::channel();
         std::thread::spawn(move || output.lines().try_for_each(|line| sender.send(line.unwrap())));
-        Self { process: Process(child), lines, ahead: None }
+        Self { process, lines, ahead: None }
     }
 
     /// Whether a line is there to be read, or comes in a moment.

@@ -1,9 +1,11 @@
 //! `snakepit watch`.
 
+use std::process::Stdio;
+
 use serde_json::Value;
 use snakepit::v1;
 
-use crate::support::{Lines, Outcome, Server, ada_and_grace};
+use crate::support::{Lines, Outcome, Process, Server, ada_and_grace};
 
 #[tokio::test]
 async fn a_game_is_told_from_its_start_to_its_winner() {
@@ -92,6 +94,20 @@ async fn snake_is_followed_live_across_a_restart_and_replayed_afterwards() {
     assert_eq!(updates[0]["snapshot"]["gameId"], id);
     assert_eq!(updates[1]["step"]["tick"], 1);
     assert_eq!(updates.last().unwrap()["snapshot"]["end"], "SNAKE_END_BOARD_FULL");
+}
+
+#[tokio::test]
+async fn a_stream_that_stays_silent_is_reported_as_lost_and_is_opened_again() {
+    let server = Server::start("");
+    let id = server.create(ada_and_grace(false)).await;
+    // The server's heartbeats are 5 seconds apart.
+    let mut watch = server.command(&format!("watch {id} --max-silence 500ms"));
+    let mut watcher = Process(watch.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap());
+    let remarks = Lines::read(watcher.0.stderr.take().unwrap(), watcher);
+    assert_eq!(
+        Vec::from_iter(remarks.take(2)),
+        ["Lost the server; trying again", "Connected again"]
+    );
 }
 
 #[test]

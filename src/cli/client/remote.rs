@@ -18,8 +18,12 @@ use super::failure::{Failure, Result};
 use super::retry::Attempts;
 use super::rpc::{Encoded, Rpc};
 use super::text_file;
+use crate::v1;
 
 const LOCAL_SERVER: &str = "http://127.0.0.1:50051";
+/// A server without this service also ignores filters and rules that the commands send, so its
+/// answers would be wrong with no sign of it.
+const REQUIRED_SERVICE: &str = v1::feed_service_server::SERVICE_NAME;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(30);
 /// Enough for a server to restart.
@@ -127,11 +131,13 @@ impl Remote {
         let url = with_scheme(url, ca.is_some());
         let channel = endpoint(&url, ca)?.connect_lazy();
         let mut health = HealthClient::new(channel.clone());
-        match timeout(CONNECT_TIMEOUT, health.check(HealthCheckRequest::default())).await {
+        let check = HealthCheckRequest { service: REQUIRED_SERVICE.to_owned() };
+        match timeout(CONNECT_TIMEOUT, health.check(check)).await {
             Err(_) => {
                 Err(Failure::new(format_args!("no answer from {url} in {CONNECT_TIMEOUT:?}")))
             }
             Ok(Err(status)) if status.source().is_some() => Err(unreachable(&url, &status)),
+            Ok(Err(status)) if status.code() == Code::NotFound => Err(too_old(&url)),
             Ok(_) => Ok(Self {
                 url,
                 channel: AuthChannel { channel, bearer: None },
@@ -209,9 +215,7 @@ impl Remote {
             (Code::Unauthenticated, Some(source)) => Failure::new(format_args!(
                 "the server rejected the key or token in {source}; check that it is whole, and for this server or game"
             )),
-            (Code::Unimplemented, _) => {
-                Failure::new(format_args!("the server at {} is too old for this", self.url))
-            }
+            (Code::Unimplemented, _) => too_old(&self.url),
             _ => status.into(),
         }
     }
@@ -255,6 +259,10 @@ fn endpoint(url: &str, ca: Option<Vec<u8>>) -> Result<Endpoint> {
 
 fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) {
     error.source().map_or(error, root_cause)
+}
+
+fn too_old(url: &str) -> Failure {
+    Failure::new(format_args!("the server at {url} is too old for this command; upgrade it"))
 }
 
 fn unreachable(url: &str, status: &Status) -> Failure {

@@ -25,7 +25,7 @@ impl Replica {
         self.game.rules.as_ref().is_none_or(|rules| rules.turn_order() != v1::TurnOrder::Rotation)
     }
 
-    /// Unset with the plain buzzer, which is all that a server from before these rules has.
+    /// `None` with the plain buzzer, and when the players take turns.
     pub fn fair_buzzer(&self) -> Option<v1::Buzzer> {
         self.game.rules?.buzzer
     }

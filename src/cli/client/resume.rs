@@ -126,8 +126,7 @@ impl Link {
             }
             Ok(Ok(None)) => Ok(Step::Ended),
             Ok(Err(status)) => self.attempts.failed(status).map(|()| self.lose()),
-            // A server that is too old for heartbeats is often silent.
-            Err(_) => Ok(Step::NoNews),
+            Err(_) => Ok(self.lose()),
         }
     }
 

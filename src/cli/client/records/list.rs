@@ -90,7 +90,7 @@ impl Query {
             with_players: true,
         };
         let page = remote.call(request).await?;
-        self.checked((page.games.into_iter().map(Game::Ladders).collect(), page.next_page_token))
+        Ok((page.games.into_iter().map(Game::Ladders).collect(), page.next_page_token))
     }
 
     async fn snake(&self, remote: &Remote, page_token: String) -> Result<Page> {
@@ -103,23 +103,7 @@ impl Query {
             user_id: self.user_id.clone(),
         };
         let page = remote.call(request).await?;
-        self.checked((page.games.into_iter().map(Game::Snake).collect(), page.next_page_token))
-    }
-
-    /// A server from before these filters skips them, and its answer would pass for a filtered one.
-    fn checked(&self, page: Page) -> Result<Page> {
-        let unfiltered = |game: &Game| {
-            let knows_no_users = match game {
-                Game::Ladders(game) => game.players.is_empty() && game.player_count > 0,
-                Game::Snake(game) => game.user_id.is_empty(),
-            };
-            (knows_no_users && !self.user_id.is_empty())
-                || self.labels.keys().any(|key| !summary::labels_of(game).contains_key(key))
-        };
-        if page.0.iter().any(unfiltered) {
-            return Err(Failure::new("the server is too old to filter by --label or --user"));
-        }
-        Ok(page)
+        Ok((page.games.into_iter().map(Game::Snake).collect(), page.next_page_token))
     }
 }
 

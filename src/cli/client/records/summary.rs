@@ -1,7 +1,5 @@
 //! A summary of either kind of game, as cells of a table.
 
-use std::collections::BTreeMap;
-
 use crate::cli::client::output::{isolate, plural};
 use crate::v1::feed_entry::Game;
 use crate::v1::{self, EndReason, GameStatus, SnakeStatus};
@@ -52,9 +50,7 @@ fn ending(game: &v1::GameSummary) -> String {
 pub fn players(game: &Game) -> String {
     let game = match game {
         Game::Snake(game) => return person(&game.player_name, &game.user_id),
-        Game::Ladders(game) if game.players.is_empty() => {
-            return plural(game.player_count, "player");
-        }
+        Game::Ladders(game) if game.players.is_empty() => return "0 players".to_owned(),
         Game::Ladders(game) => game,
     };
     let named = game.players.iter().take(MAX_NAMED_PLAYERS).map(|it| person(&it.name, &it.user_id));
@@ -67,14 +63,11 @@ fn person(name: &str, user_id: &str) -> String {
     Vec::from_iter((!name.is_empty()).then(|| isolate(name)).into_iter().chain(user)).join(" ")
 }
 
-pub fn labels_of(game: &Game) -> &BTreeMap<String, String> {
-    match game {
+pub fn labels(game: &Game) -> String {
+    let labels = match game {
         Game::Ladders(game) => &game.labels,
         Game::Snake(game) => &game.labels,
-    }
-}
-
-pub fn labels(game: &Game) -> String {
-    let pairs = labels_of(game).iter().map(|(k, v)| format!("{}={}", isolate(k), isolate(v)));
+    };
+    let pairs = labels.iter().map(|(k, v)| format!("{}={}", isolate(k), isolate(v)));
     Vec::from_iter(pairs).join(", ")
 }
