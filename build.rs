@@ -10,9 +10,6 @@ use tonic_prost_build::{Builder, FileDescriptorSet};
 
 type Result<T, E = Box<dyn Error>> = std::result::Result<T, E>;
 
-/// The descriptors behind `snakepit::pb`.
-const FROZEN: &[u8] = include_bytes!("src/contract/frozen.binpb");
-
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=proto");
     println!("cargo::rerun-if-changed=clients/web/dist");
@@ -21,8 +18,12 @@ fn main() -> Result<()> {
     let contract = protox::compile(schemas("proto")?, ["proto"])?;
     fs::write(out.join("v1.binpb"), contract.encode_to_vec())?;
     fs::write(out.join("rpcs.rs"), rpcs(&contract)?)?;
-    for_contract(&out.join("v1"))?.compile_fds(contract)?;
-    for_contract(&out.join("pb"))?.compile_fds(FileDescriptorSet::decode(FROZEN)?)?;
+    writing_to(&out.join("v1"))?
+        // Sorted maps give each request one encoding, so a retry has the same fingerprint.
+        .btree_map(".")
+        .boxed(".snakepit.v1.GameEvent.kind.created")
+        .codec_path("crate::contract::buffers::SmallBuffers")
+        .compile_fds(contract)?;
 
     // Watching all of `src` would run this at every edit, so touch this file after adding a schema.
     let stored = schemas("src")?;
@@ -42,14 +43,6 @@ fn schemas(folder: &str) -> Result<Vec<PathBuf>> {
 fn writing_to(folder: &Path) -> Result<Builder> {
     fs::create_dir_all(folder)?;
     Ok(tonic_prost_build::configure().out_dir(folder))
-}
-
-/// Sorted maps give each request one encoding, which is what its fingerprint is taken of.
-fn for_contract(folder: &Path) -> Result<Builder> {
-    Ok(writing_to(folder)?
-        .btree_map(".")
-        .boxed(".snakepit.v1.GameEvent.kind.created")
-        .codec_path("crate::contract::buffers::SmallBuffers"))
 }
 
 /// Implements the command line's `Rpc` for each method's request. `buf lint` lets no two share one.

@@ -26,7 +26,7 @@ mod store;
 mod transport;
 
 pub use cli::run_command_line;
-pub use contract::{pb, v1};
+pub use contract::v1;
 pub use server::{Config, Server, StartError, Storage};
 
 /// The crate's insides, for its own tests, benchmarks and fuzz targets. Not a stable API.

@@ -1,5 +1,5 @@
-//! The prost codec with small buffers. Tonic's own take 16 KB a call, which would be most of
-//! what an idle watcher costs, and batch 32 KB for a reader who may never read it.
+//! The prost codec with small buffers. Tonic's defaults allocate 16 KB for each call, which would
+//! be most of an idle watcher's memory, and encode 32 KB ahead for a client that may never read.
 
 use std::marker::PhantomData;
 

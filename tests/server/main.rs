@@ -17,7 +17,6 @@ mod faults;
 mod feed;
 mod filing;
 mod formats;
-mod frozen_contract;
 mod fuzzing;
 mod gateway;
 mod gzip;
