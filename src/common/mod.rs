@@ -1,22 +1,18 @@
 //! What every layer may use. Nothing here knows of any game.
 
 pub mod budget;
+mod concurrency;
 pub mod corrupt;
-pub mod draws;
-pub mod hmac;
+mod crypto;
 pub mod host;
 pub mod ids;
-pub mod labels;
-pub mod lock;
 pub mod metrics;
-pub mod pages;
 pub mod protobuf;
-pub mod refusals;
-pub mod signer;
-pub mod task;
-pub mod text;
+mod requests;
 pub mod text_file;
 pub mod time;
 pub mod tls;
-pub mod unstoppable;
-pub mod violations;
+
+pub use self::concurrency::{lock, task, unstoppable};
+pub use self::crypto::{draws, hmac, signer};
+pub use self::requests::{labels, pages, text, violations};

@@ -36,7 +36,7 @@ fn forbidden_imports(sources: &Crate) -> Vec<String> {
             _ if layer(to).is_some_and(|to| layer(from).is_some_and(|from| to < from)) => true,
             (["games", game, ..], ["games", other, ..]) if game != other => true,
             (["games", _, "rules", ..], ["games", _, part, ..]) => *part != "rules",
-            (["games", _, "rules", ..], ["common", part, ..]) => !PURE.contains(part),
+            (["games", _, "rules", ..], ["common", .., part]) => !PURE.contains(part),
             (["games", _, "rules", ..], ["std", rest @ ..]) => {
                 rest.iter().any(|part| IMPURE_STD.contains(part))
             }

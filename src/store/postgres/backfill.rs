@@ -2,9 +2,9 @@
 
 use tokio_postgres::Row;
 
+use super::connect::{Pool, Values, column};
 use super::errors::narrow;
 use super::feed;
-use super::pool::{Pool, Values, column};
 use crate::common::ids::GameId;
 use crate::store::{Backfill, Key, Kind, StoreError, Unindexed};
 

@@ -1,7 +1,7 @@
 //! A page of games. Each filter's index skips to where the others have got, so the rarest sets the
 //! pace.
 
-use super::pool::{Pool, bigint, column};
+use super::connect::{Pool, bigint, column};
 use crate::common::ids::GameId;
 use crate::store::{Key, Listed, Listing, Order, StoreError};
 

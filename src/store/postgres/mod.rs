@@ -3,19 +3,14 @@
 mod backfill;
 mod confirmation;
 mod connect;
-mod due;
 mod errors;
 mod feed;
 mod import;
 mod listing;
 mod membership;
-mod pending;
-mod pool;
-mod roster;
 mod schema;
 mod standings;
 mod statements;
-mod writer;
 mod writes;
 
 use std::pin::pin;
@@ -31,14 +26,13 @@ use tokio_util::sync::DropGuard;
 use uuid::Uuid;
 
 use self::confirmation::Confirmation;
-use self::connect::Dialer;
 pub use self::connect::is_postgres_url;
+use self::connect::{Dialer, Pool, Values, column};
 use self::errors::{narrow, unusable};
+use self::feed::Pending;
 pub use self::import::import;
 use self::membership::{Membership, no_lease};
-use self::pending::Pending;
-use self::pool::{Pool, Values, column};
-use self::writer::Writer;
+use self::writes::TurnWriter;
 use super::batches::Batches;
 use super::ownership::Fence;
 use super::{
@@ -60,7 +54,7 @@ pub struct PostgresStore {
     secret: [u8; 32],
     pool: Pool,
     membership: Arc<Membership>,
-    turns: Batches<Writer>,
+    turns: Batches<TurnWriter>,
     pending: Pending,
     confirmation: Confirmation,
     /// The feed up to this position is known to be on the synchronous standbys.
@@ -102,8 +96,10 @@ impl PostgresStore {
         let membership = Membership::start(Pool::new(&dialer, 1)?, contact, secret, lease)
             .await
             .map_err(|error| unusable(&error))?;
-        let turns =
-            Batches::start(Writer { connection, membership: Arc::clone(&membership) }, batch_size);
+        let turns = Batches::start(
+            TurnWriter { connection, membership: Arc::clone(&membership) },
+            batch_size,
+        );
         let _stops_renewing = membership.leaving.clone().drop_guard();
         Ok(Self {
             secret,
@@ -337,7 +333,7 @@ impl Store for PostgresStore {
             let first: i64 = found.try_get(2)?;
             self.delete_records(key, first.saturating_sub(1), found.try_get(3)?).await?;
         }
-        due::correct(&self.pool).await
+        writes::correct_earliest_due(&self.pool).await
     }
 
     async fn probe(&self) -> Result<(), StoreError> {

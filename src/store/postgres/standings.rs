@@ -3,7 +3,7 @@
 use tokio_postgres::Row;
 use uuid::Uuid;
 
-use super::pool::Pool;
+use super::connect::Pool;
 use crate::common::ids::GameId;
 use crate::store::{Place, Standing, StoreError};
 

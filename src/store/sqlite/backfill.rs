@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, Result, params};
 
-use super::journal::Unfiled;
+use super::history::Unfiled;
 use super::{effects, history, queries};
 use crate::store::{Alias, Backfill, Key, Kind, Unindexed};
 

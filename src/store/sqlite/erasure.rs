@@ -10,9 +10,9 @@ use std::time::Duration;
 
 use rusqlite::Connection;
 
-use super::filing::Filing;
 use super::folder::{self, Folder, private_file};
-use super::{backup, history};
+use super::history;
+use super::history::Filing;
 
 /// That of rusqlite.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
@@ -87,5 +87,5 @@ fn rewrite(db: &mut Connection, scratch: &Path) -> Result<(), Box<dyn Error>> {
     let name = std::path::absolute(scratch)?;
     db.execute("VACUUM INTO CAST(?1 AS TEXT)", [name.as_os_str().as_encoded_bytes()])?;
     let copy = folder::connect(scratch)?;
-    backup::copy_pages(&copy, db)
+    folder::copy_pages(&copy, db)
 }

@@ -1,16 +1,13 @@
 //! The default store: one SQLite database, with one writer, for which reads do not wait.
 
 mod backfill;
-mod backup;
 mod effects;
 mod erasure;
 mod errors;
-mod filing;
 mod folder;
 mod history;
-mod journal;
 mod queries;
-mod sidecars;
+mod schema;
 mod snapshot;
 mod standings;
 mod writer;
@@ -25,9 +22,9 @@ use prometheus_client::metrics::histogram::Histogram;
 use rusqlite::Connection;
 use tokio::sync::Mutex;
 
-pub use self::backup::back_up;
 use self::folder::Folder;
-use self::journal::Unfiled;
+pub use self::folder::back_up;
+use self::history::Unfiled;
 pub(super) use self::snapshot::{Snapshot, StoredGame};
 use self::writer::Writer;
 use self::writes::Write;

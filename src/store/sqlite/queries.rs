@@ -3,7 +3,7 @@
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 use uuid::Uuid;
 
-use super::journal::Unfiled;
+use super::history::Unfiled;
 use crate::common::ids::GameId;
 use crate::store::pages::{Filter, count};
 use crate::store::{Found, Key, Kind, Listed, Listing, Order, Record, Scan, Timed};
@@ -128,7 +128,7 @@ pub fn game_id(row: &Row, column: usize) -> Result<GameId> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::store::sqlite::folder::MIGRATIONS;
+    use crate::store::sqlite::schema::MIGRATIONS;
 
     #[test]
     fn listing_and_sweeping_search_an_index_and_never_sort() {

@@ -6,7 +6,7 @@ use std::path::Path;
 use rusqlite::{Connection, Result, Statement, params};
 
 use super::folder::Folder;
-use super::journal::{Run, Unfiled};
+use super::history::{Run, Unfiled};
 use super::{history, queries};
 use crate::common::ids::GameId;
 use crate::store::{Header, Key, Kind, OpenError, Record};

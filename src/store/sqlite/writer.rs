@@ -4,9 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rusqlite::{Connection, TransactionBehavior};
 
-use super::filing::Filing;
 use super::folder::Lock;
-use super::journal::Unfiled;
+use super::history::Filing;
+use super::history::Unfiled;
 use super::writes::{Transaction, Write, Written};
 use super::{erasure, history};
 use crate::common::task;

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashMapExt};
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
-use super::journal::{Due, Row, Run, Unfiled};
+use super::history::{Due, Row, Run, Unfiled};
 use super::{effects, erasure, history};
 use crate::store::{Append, Entry, Key, NewGame, StoreError};
 

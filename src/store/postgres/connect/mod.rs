@@ -3,6 +3,7 @@
 mod host;
 mod options;
 mod passwords;
+mod pool;
 mod pooler;
 mod security;
 
@@ -23,6 +24,7 @@ use self::host::Host;
 use self::options::Options;
 pub use self::options::is_postgres_url;
 use self::passwords::Passwords;
+pub use self::pool::{Pool, Values, bigint, column};
 use self::security::Security;
 use super::errors::{Failure, describe, unusable};
 use crate::common::lock::lock;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use tokio_postgres::Row;
 
 use super::due::set_due;
-use super::membership::{in_force, no_lease};
-use super::pool::{Pool, Values, column};
 use crate::store::ownership::{Fence, Lease};
+use crate::store::postgres::connect::{Pool, Values, column};
+use crate::store::postgres::membership::{in_force, no_lease};
 use crate::store::{Append, Claim, Effects, Key, NewGame, Points, StoreError};
 
 /// `$made` writes the game's row unless an alias is `taken`, and gives its key. Its own parameters

@@ -7,8 +7,7 @@ use std::path::Path;
 use rusqlite::Connection;
 use rusqlite::backup::{Backup, StepResult};
 
-use super::folder::{self, Folder, private_file};
-use super::sidecars;
+use super::{Folder, connect, private_file, sidecars};
 use crate::store::OpenError;
 
 /// Copies the store in `data`, as of one instant, to `destination`. Returns the number of games.
@@ -31,7 +30,7 @@ pub fn back_up(data: &Path, destination: &Path) -> Result<u64, OpenError> {
 
 fn copy(source: &Connection, path: &Path) -> Result<u64, Box<dyn Error>> {
     let file = private_file(path)?;
-    let mut copy = folder::connect(path)?;
+    let mut copy = connect(path)?;
     copy_pages(source, &mut copy)?;
     sidecars::unstamp(&copy)?;
     let games: i64 = copy.query_row("SELECT count(*) FROM games", [], |row| row.get(0))?;

@@ -10,8 +10,8 @@ use tokio::time::timeout;
 use tokio_postgres::types::ToSql;
 use tokio_postgres::{Row, SimpleQueryMessage};
 
-use super::connect::Dialer;
-use super::errors::unusable;
+use super::Dialer;
+use crate::store::postgres::errors::unusable;
 use crate::store::{OpenError, StoreError};
 
 /// A little longer than `statement_timeout`, which cannot cover a silent network or a commit

@@ -10,7 +10,7 @@ use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use tokio::time::Instant;
 
-use super::budget::Limit;
+use crate::common::budget::Limit;
 use crate::common::lock::lock;
 
 /// Each limit gets one line in this long, however many it refuses.

@@ -1,4 +1,7 @@
-//! The data folder: its lock, its permissions, and the format of the database in it.
+//! The data folder: its lock, its permissions, and connections to the database in it.
+
+mod backup;
+mod sidecars;
 
 use std::error::Error;
 use std::fmt::Display;
@@ -8,15 +11,12 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, OpenFlags};
 
-use super::sidecars;
+pub use self::backup::{back_up, copy_pages};
+use super::schema::{self, APPLICATION_ID, MIGRATIONS};
 use crate::store::OpenError;
 
 const DATABASE: &str = "snakepit.db";
 const LOCK: &str = "snakepit.lock";
-/// "SNKP", in the database's `application_id`.
-const APPLICATION_ID: i32 = 0x534e_4b50;
-/// Element n takes a database from format n to n + 1. The format is its `user_version`.
-pub const MIGRATIONS: [&str; 2] = [include_str!("format-1.sql"), include_str!("format-2.sql")];
 /// More than there are.
 const CACHED_STATEMENTS: usize = 64;
 
@@ -191,20 +191,7 @@ fn prepare(connection: &mut Connection, format: usize) -> rusqlite::Result<()> {
          PRAGMA secure_delete = ON;
          PRAGMA journal_size_limit = 67108864;",
     )?;
-    if format == MIGRATIONS.len() {
-        return Ok(());
-    }
-    let transaction = connection.transaction()?;
-    for (reached, migration) in (1_i32..).zip(MIGRATIONS).skip(format) {
-        transaction.execute_batch(migration)?;
-        transaction.pragma_update(None, "user_version", reached)?;
-    }
-    transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-    transaction.execute(
-        "INSERT OR IGNORE INTO meta VALUES ('secret', ?1)",
-        [rand::random::<[u8; 32]>()],
-    )?;
-    transaction.commit()
+    schema::migrate(connection, format)
 }
 
 fn create_private_folder(path: &Path) -> io::Result<()> {

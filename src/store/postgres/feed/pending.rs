@@ -7,11 +7,11 @@ use std::sync::{Arc, Mutex};
 
 use uuid::Uuid;
 
-use super::feed;
-use super::membership::{Membership, no_lease};
-use super::pool::Pool;
-use super::statements::PROBE;
+use super::{mark, publish};
 use crate::common::lock::lock;
+use crate::store::postgres::connect::Pool;
+use crate::store::postgres::membership::{Membership, no_lease};
+use crate::store::postgres::statements::PROBE;
 use crate::store::{Mark, StoreError};
 
 /// The floor is raised once it is this many ids behind.
@@ -101,8 +101,8 @@ impl Pending {
 async fn publish_from(pool: &Pool, floor: i64) -> Result<(Mark, i64), StoreError> {
     let mut last = pool.query_one(END, &[&floor]).await?;
     if last.try_get(2)? {
-        feed::publish(pool, "pending", &format!("id >= {floor}"), "id").await?;
+        publish(pool, "pending", &format!("id >= {floor}"), "id").await?;
         last = pool.query_one(END, &[&floor]).await?;
     }
-    Ok((feed::mark(&last)?, last.try_get(3)?))
+    Ok((mark(&last)?, last.try_get(3)?))
 }

@@ -1,5 +1,7 @@
 //! This server's lease, renewed on a connection of its own, and its view of the others' leases.
 
+mod roster;
+
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -8,8 +10,8 @@ use tokio_postgres::Row;
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
-use super::pool::{Pool, Values, bigint};
-use super::roster::{self, Member};
+use self::roster::Member;
+use super::connect::{Pool, Values, bigint};
 use super::schema::FORMAT;
 use crate::common::lock::lock;
 use crate::common::task;

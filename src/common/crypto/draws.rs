@@ -5,7 +5,7 @@ use std::fmt;
 use sha2::{Digest, Sha256};
 
 use super::hmac::hmac;
-use super::violations::Violations;
+use crate::common::violations::Violations;
 
 pub const MAX_SEED_BYTES: usize = 256;
 

@@ -3,8 +3,8 @@
 use bytes::Bytes;
 use rusqlite::Connection;
 
-use super::history;
 use super::journal::Unfiled;
+use super::write_chunks;
 use crate::store::{Key, StoreError};
 
 /// A round begins when the journal has grown by this much. More would make longer chunks, and
@@ -105,7 +105,7 @@ fn trim(db: &Connection, through: Option<i64>) -> rusqlite::Result<usize> {
 fn file(connection: &mut Connection, unfiled: &Unfiled, games: &[Key]) -> Result<(), StoreError> {
     let db = connection.transaction()?;
     let mut runs = games.iter().filter_map(|&key| unfiled.get(key, Clone::clone));
-    runs.try_for_each(|run| history::file(&db, run))?;
+    runs.try_for_each(|run| write_chunks(&db, run))?;
     db.commit()?;
     let mut runs = unfiled.runs();
     games.iter().for_each(|key| drop(runs.remove(key)));

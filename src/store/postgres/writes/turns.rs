@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::due::set_due;
-use super::membership::{Membership, in_force};
-use super::pool::{Pool, Values, column};
+use crate::store::postgres::connect::{Pool, Values, column};
+use crate::store::postgres::membership::{Membership, in_force};
 use crate::store::{Append, StoreError, batches};
 
 /// Updating a game's row both checks an append and puts it in order with any claim of that game.
@@ -34,12 +34,12 @@ const APPEND: &str = concat!(
     SELECT ARRAY (SELECT place FROM made)"
 );
 
-pub struct Writer {
+pub struct TurnWriter {
     pub connection: Pool,
     pub membership: Arc<Membership>,
 }
 
-impl batches::Writer for Writer {
+impl batches::Writer for TurnWriter {
     type Write = Append;
     /// Whether the append's condition held.
     type Written = bool;

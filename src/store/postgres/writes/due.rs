@@ -3,8 +3,8 @@
 //! A change to an indexed column adds an entry to every index of the row, which nearly doubles what
 //! a turn costs the database. So `due` has no index, and `earliest_due`, which has, lags behind it.
 
-use super::pool::Pool;
 use crate::store::StoreError;
+use crate::store::postgres::connect::Pool;
 
 const CORRECT_AT_ONCE: i64 = 2_000;
 
@@ -33,7 +33,7 @@ const CORRECT: &str = "
     SELECT count(*) FROM corrected";
 
 /// Spares the sweep the games whose `earliest_due` has passed with no append to bring it up to date.
-pub async fn correct(pool: &Pool) -> Result<(), StoreError> {
+pub async fn correct_earliest_due(pool: &Pool) -> Result<(), StoreError> {
     loop {
         let corrected = pool.query_one(CORRECT, &[&CORRECT_AT_ONCE]).await?;
         if corrected.try_get::<_, i64>(0)? < CORRECT_AT_ONCE {

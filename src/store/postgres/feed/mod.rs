@@ -1,9 +1,12 @@
 //! The feed. An entry gets its position only once it is committed, from one server at a time, so
 //! none ever appears before one that has been read.
 
+mod pending;
+
 use tokio_postgres::Row;
 
-use super::pool::{Pool, bigint};
+pub use self::pending::Pending;
+use super::connect::{Pool, bigint};
 use crate::store::{FeedRow, Mark, StoreError};
 
 /// How many rows one statement moves or deletes, so that it stays well within its time limit.
@@ -84,6 +87,6 @@ pub async fn expire(pool: &Pool, until: i64) -> Result<(), StoreError> {
     Ok(())
 }
 
-pub fn mark(row: &Row) -> Result<Mark, StoreError> {
+fn mark(row: &Row) -> Result<Mark, StoreError> {
     Ok(Mark { position: row.try_get(0)?, time: row.try_get(1)? })
 }

@@ -12,8 +12,8 @@ use prost::Message;
 use rusqlite::{Connection, Result, Transaction};
 
 pub use self::stored::{Batch, Due, Run};
-use super::errors::damaged;
 use crate::common::lock::lock;
+use crate::store::sqlite::errors::damaged;
 use crate::store::{Key, Record};
 
 const BEYOND_REPAIR: &str = "the journal of the newest moves is damaged; restore a backup";

@@ -1,13 +1,17 @@
 //! A game's records: its first in `records`, later ones in `chunks`, and the newest unfiled.
 
+mod compaction;
+mod journal;
+
 use std::collections::{HashMap, HashSet};
 
 use bytes::Bytes;
 use prost::Message;
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
+pub use self::compaction::Filing;
+pub use self::journal::{Due, Row, Run, Unfiled};
 use super::errors::{damaged, is_damage};
-use super::journal::{self, Run, Unfiled};
 use crate::store::pages::count;
 use crate::store::{Key, Record};
 
@@ -83,7 +87,7 @@ pub fn begin(db: &Connection, key: Key, time: i64, records: &[Vec<u8>]) -> Resul
     })
 }
 
-pub fn file(db: &Connection, run: Run) -> Result<()> {
+fn write_chunks(db: &Connection, run: Run) -> Result<()> {
     let mut insert = db.prepare_cached("INSERT INTO chunks VALUES (?1, ?2, ?3, ?4, ?5)")?;
     let (mut first, mut records) = (run.first, run.records.into_iter());
     while records.len() > 0 {

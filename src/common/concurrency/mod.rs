@@ -1,0 +1,5 @@
+//! Tasks and locks.
+
+pub mod lock;
+pub mod task;
+pub mod unstoppable;
