@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::common::lock::lock;
 
-/// Trusted callers always have one part in this many.
+/// The reserve for trusted callers is the total divided by this.
 const RESERVED_PART: usize = 4;
 
 /// Whose share of a limit something counts against.
@@ -15,7 +15,7 @@ pub enum Account {
     Guest(GuestId),
 }
 
-/// Stands for all the callers at one address who are not trusted, and does not give it away.
+/// Stands for all the untrusted callers at one address, without revealing the address.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct GuestId(pub u64);
 
@@ -29,15 +29,13 @@ pub struct Limit {
 }
 
 /// Guests together leave a reserve to trusted callers, and no guest holds more of the rest than
-/// it leaves free. So one guest gets half, and a newcomer finds room beside any few others.
+/// it leaves free. So one guest gets half at most, and a few guests cannot shut out a newcomer.
 #[derive(Clone)]
-pub struct Budget(Arc<Ledger>);
-
-struct Ledger {
+pub struct Budget {
     limit: &'static Limit,
     total: usize,
     reserve: usize,
-    usage: Mutex<Usage>,
+    usage: Arc<Mutex<Usage>>,
 }
 
 #[derive(Default)]
@@ -48,48 +46,47 @@ struct Usage {
 }
 
 impl Budget {
-    /// `reserve` says whether any caller can be trusted, and so whether to keep room for one.
+    /// `reserve` says whether any caller can be trusted, and so whether to keep a reserve.
     pub fn new(limit: &'static Limit, total: usize, reserve: bool) -> Self {
         let reserve = if reserve { total / RESERVED_PART } else { 0 };
-        Self(Arc::new(Ledger { limit, total, reserve, usage: Mutex::default() }))
+        Self { limit, total, reserve, usage: Arc::default() }
     }
 
     pub fn total(&self) -> usize {
-        self.0.total
+        self.total
     }
 
-    pub fn has_room(&self, account: Account, amount: usize) -> bool {
-        amount <= self.0.room(&self.0.usage(), account)
+    pub fn can_take(&self, account: Account, amount: usize) -> bool {
+        amount <= self.available(&self.usage(), account)
     }
 
-    /// Whether what trusted callers give back would be room for a guest.
+    /// Whether trusted callers hold more than their reserve, so that guests could use what they free.
     pub fn is_past_reserve(&self) -> bool {
-        self.0.usage().trusted > self.0.reserve
+        self.usage().trusted > self.reserve
     }
 
-    /// Never waits: past a limit the answer is no, at once.
+    /// Never waits: past the limit it refuses at once.
     pub fn take(&self, account: Account, amount: usize) -> Result<Permit, &'static Limit> {
-        let mut usage = self.0.usage();
-        if amount > self.0.room(&usage, account) {
-            return Err(self.0.limit);
+        let mut usage = self.usage();
+        if amount > self.available(&usage, account) {
+            return Err(self.limit);
         }
         usage.change(account, 0, amount);
-        Ok(Permit { budget: self.clone(), account, amount })
+        Ok(Permit { usage: Arc::clone(&self.usage), account, amount })
     }
 
-    /// For what is already there. Past the limit, it keeps others out until it is given back.
+    /// A permit for something that already exists, and so cannot be refused. If it exceeds the
+    /// limit, `take` refuses until enough is given back.
     pub fn overdraw(&self, account: Account, amount: usize) -> Permit {
-        self.0.usage().change(account, 0, amount);
-        Permit { budget: self.clone(), account, amount }
+        self.usage().change(account, 0, amount);
+        Permit { usage: Arc::clone(&self.usage), account, amount }
     }
-}
 
-impl Ledger {
     fn usage(&self) -> MutexGuard<'_, Usage> {
         lock(&self.usage)
     }
 
-    fn room(&self, usage: &Usage, account: Account) -> usize {
+    fn available(&self, usage: &Usage, account: Account) -> usize {
         match account {
             Account::Trusted => self
                 .total
@@ -122,7 +119,7 @@ impl Usage {
 
 /// A part of a budget, given back when dropped.
 pub struct Permit {
-    budget: Budget,
+    usage: Arc<Mutex<Usage>>,
     account: Account,
     amount: usize,
 }
@@ -139,7 +136,7 @@ impl Permit {
     /// Like `overdraw`, it is never refused.
     pub fn resize(&mut self, amount: usize) {
         if amount != self.amount {
-            self.budget.0.usage().change(self.account, self.amount, amount);
+            lock(&self.usage).change(self.account, self.amount, amount);
             self.amount = amount;
         }
     }
@@ -173,7 +170,7 @@ mod tests {
         assert_eq!(take_all(&budget, Account::Trusted).len(), 16);
         drop(guests);
         assert_eq!(take_all(&budget, Account::Trusted).len(), 64);
-        assert!(budget.0.usage().by_guest.is_empty());
+        assert!(budget.usage().by_guest.is_empty());
     }
 
     #[test]
@@ -186,7 +183,7 @@ mod tests {
         let budget = Budget::new(&LIMIT, 64, true);
         let mut grown = budget.overdraw(guest(0), 1);
         grown.resize(1_000);
-        assert!(!budget.has_room(guest(1), 1));
+        assert!(!budget.can_take(guest(1), 1));
         assert_eq!(take_all(&budget, Account::Trusted).len(), 16);
     }
 }

@@ -13,7 +13,7 @@ use tokio::net::{TcpListener, TcpSocket};
 
 pub use self::config::{Config, StartError, Storage};
 use crate::common::metrics::Metrics;
-use crate::common::tls::Shown;
+use crate::common::tls::CurrentCertificate;
 use crate::engine::{self, Clock, Engine};
 use crate::store::{Contact, MemoryStore, PostgresStore, SqliteStore, Store};
 use crate::transport::{
@@ -59,7 +59,7 @@ impl Server {
         let unless_it_starts = lifetime.stopping.clone().drop_guard();
         let keys = reload::api_keys(&config, &lifetime.stopping)?;
         let identity = reload::identity(&config, &lifetime.stopping)?;
-        let certificate = identity.as_ref().map(|it| it.shown.clone()).unwrap_or_default();
+        let certificate = identity.as_ref().map(|it| it.certificate.clone()).unwrap_or_default();
         let tls = identity.map(Identity::acceptor).transpose().map_err(StartError::new)?;
         let (listener, address) = bind("--listen", config.listen)?;
         let scrapes = config.metrics.map(|address| bind("--metrics", address)).transpose()?;
@@ -161,7 +161,7 @@ impl Server {
         if stopped.await.is_err() {
             tracing::warn!("stopped without waiting for the store to close");
         }
-        self.engine.shared.store.scrub().await;
+        self.engine.shared.store.vacuum().await;
     }
 
     fn begin_stopping(&self) {
@@ -215,7 +215,7 @@ impl Drop for Server {
 async fn open(
     config: &Config,
     bound: SocketAddr,
-    certificate: Shown,
+    certificate: CurrentCertificate,
     metrics: &Metrics,
 ) -> Result<Arc<dyn Store>, StartError> {
     let batch_size = metrics.commit_batch_size.clone();

@@ -10,7 +10,7 @@ use crate::common::violations::Violations;
 use crate::engine::{Error, Shared, tags};
 use crate::games::ladders::game::Ladders;
 use crate::games::snake::game::Snake;
-use crate::store::{Place, Standing};
+use crate::store::{RankKey, Standing};
 use crate::transport::{Principal, Service, service};
 use crate::v1::*;
 
@@ -55,7 +55,7 @@ impl Handlers {
         let mut page = shared.read(shared.store.standings(&board, after, size + 1).await)?;
         let more = u32::try_from(page.len()) == Ok(size + 1) && page.pop().is_some();
         let next = page.last().filter(|_| more);
-        let next = next.map(|last| token(signer, &board, passed + i64::from(size), &last.place));
+        let next = next.map(|last| token(signer, &board, passed + i64::from(size), &last.rank_key));
         let own =
             match Some(request.user_id).filter(|user| !user.is_empty()).or(caller.sender().user) {
                 Some(user) => shared.read(shared.store.standing(&board, &user, MAX_RANK).await)?,
@@ -109,26 +109,31 @@ fn board(kind: i32, name: &str, violations: &mut Violations) -> String {
 }
 
 /// A page starts after a place, and counts its ranks on from the page before.
-fn token(signer: Signer, board: &str, rank: i64, Place { points, time, member }: &Place) -> String {
+fn token(
+    signer: Signer,
+    board: &str,
+    rank: i64,
+    RankKey { points, time, member }: &RankKey,
+) -> String {
     signer.sign(board.as_bytes(), &format!("{rank}.{points}.{time}.{}", hex::encode(member)))
 }
 
-fn start_in(signer: Signer, board: &str, token: &str) -> Option<(i64, Place)> {
+fn start_in(signer: Signer, board: &str, token: &str) -> Option<(i64, RankKey)> {
     let mut parts = signer.verify(board.as_bytes(), token)?.split('.');
     let mut number = || parts.next()?.parse().ok();
     let (rank, points, time) = (number()?, number()?, number()?);
     let member = String::from_utf8(hex::decode(parts.next()?).ok()?).ok()?;
-    Some((rank, Place { points, time, member }))
+    Some((rank, RankKey { points, time, member }))
 }
 
-fn entry(rank: i64, Standing { place, name, games, game }: Standing) -> LeaderboardEntry {
+fn entry(rank: i64, Standing { rank_key, name, games, game }: Standing) -> LeaderboardEntry {
     LeaderboardEntry {
         rank,
-        user_id: place.member,
+        user_id: rank_key.member,
         name,
-        score: place.points,
+        score: rank_key.points,
         games,
         game_id: game.to_string(),
-        time: Some(timestamp(Time(place.time))),
+        time: Some(timestamp(Time(rank_key.time))),
     }
 }

@@ -106,7 +106,7 @@ pub enum Points {
 
 /// The order of a board: most points first, then the earliest time, then the member's bytes.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Place {
+pub struct RankKey {
     pub points: i64,
     pub time: i64,
     pub member: String,
@@ -114,7 +114,7 @@ pub struct Place {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Standing {
-    pub place: Place,
+    pub rank_key: RankKey,
     pub name: String,
     /// How many scores it has taken in.
     pub games: i64,

@@ -7,7 +7,7 @@ use tokio::task::JoinError;
 use uuid::Uuid;
 
 use super::{
-    Aliased, Claim, Effects, Entry, FeedRow, Key, Mark, Name, Peer, Place, Standing, Surplus,
+    Aliased, Claim, Effects, Entry, FeedRow, Key, Mark, Name, Peer, RankKey, Standing, Surplus,
 };
 use crate::common::ids::GameId;
 
@@ -236,13 +236,13 @@ pub trait Store: Send + Sync {
     /// This and the next two leave out other servers' games.
     async fn due(&self, scan: Scan) -> Result<Vec<Timed>, StoreError>;
 
-    /// Every game that `delete_if_quiet` would delete, and perhaps some that it would not.
-    async fn quiet(&self, scan: Scan) -> Result<Vec<Timed>, StoreError>;
+    /// Every game that `delete_if_inactive` would delete, and perhaps some that it would not.
+    async fn inactive(&self, scan: Scan) -> Result<Vec<Timed>, StoreError>;
 
     /// Deletes a game if neither its last record's time nor its `due` is after `until`, and says
-    /// whether it did. If not, `quiet` no longer gives the game for that time. Its tags and all its
+    /// whether it did. If not, `inactive` no longer gives the game for that time. Its tags and all its
     /// aliases go too, and its entries stay in the feed.
-    async fn delete_if_quiet(&self, key: Key, until: i64) -> Result<bool, StoreError>;
+    async fn delete_if_inactive(&self, key: Key, until: i64) -> Result<bool, StoreError>;
 
     /// Erases a game with its tags, its aliases and the bodies of its entries, and adds `entry`,
     /// which is no game's, to the feed. `Conflict` if the game is gone or the claim is not its newest.
@@ -273,7 +273,7 @@ pub trait Store: Send + Sync {
     async fn standings(
         &self,
         board: &str,
-        after: Option<Place>,
+        after: Option<RankKey>,
         limit: u32,
     ) -> Result<Vec<Standing>, StoreError>;
 
@@ -318,7 +318,7 @@ pub trait Store: Send + Sync {
     }
 
     /// Tells the other servers how many games are in play here, or that none should come.
-    fn weigh(&self, _games: Option<usize>) -> Option<Surplus> {
+    fn report_load(&self, _games: Option<usize>) -> Option<Surplus> {
         None
     }
 
@@ -334,5 +334,5 @@ pub trait Store: Send + Sync {
     async fn close(&self);
 
     /// After `close`: clears what erasures have left in the store's files, however long it takes.
-    async fn scrub(&self) {}
+    async fn vacuum(&self) {}
 }

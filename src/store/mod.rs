@@ -12,7 +12,7 @@ mod postgres;
 mod sqlite;
 
 pub use effects::{
-    Alias, Aliased, Effects, Entry, FeedRow, Mark, Name, Place, Points, Score, Standing,
+    Alias, Aliased, Effects, Entry, FeedRow, Mark, Name, Points, RankKey, Score, Standing,
 };
 pub use interface::{
     Append, Backfill, Found, Header, Kind, Listed, Listing, NewGame, OpenError, Order, Record,

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 use crate::common::lock::lock;
-use crate::common::tls::Shown;
+use crate::common::tls::CurrentCertificate;
 
 /// A store's own number for a game. A later game has a higher one, and none is used twice.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -52,14 +52,13 @@ impl Claim {
     /// `None` if no other server can have the game now. Otherwise a wait for the next renewal of
     /// the lease, which gives whether none could.
     pub fn confirmation(&self) -> Option<impl Future<Output = bool> + use<>> {
-        let (standing, now) =
-            (&self.fence.as_ref()?.lease.standing, Deadline::after(Duration::ZERO));
-        let is_sure = move |standing: &Standing| standing.sure_until.is_after(now);
-        let is_stale = !is_sure(&standing.borrow());
-        let mut renewals = is_stale.then(|| standing.subscribe())?;
+        let (renewal, now) = (&self.fence.as_ref()?.lease.renewal, Deadline::after(Duration::ZERO));
+        let is_sure = move |renewal: &Renewal| renewal.sure_until.is_after(now);
+        let is_stale = !is_sure(&renewal.borrow());
+        let mut renewals = is_stale.then(|| renewal.subscribe())?;
         Some(async move {
-            let known = renewals.wait_for(|standing| is_sure(standing) || standing.is_in_doubt);
-            known.await.is_ok_and(|standing| is_sure(&standing))
+            let known = renewals.wait_for(|renewal| is_sure(renewal) || renewal.is_in_doubt);
+            known.await.is_ok_and(|renewal| is_sure(&renewal))
         })
     }
 }
@@ -88,11 +87,11 @@ pub(super) struct Lease {
     pub id: Uuid,
     /// `None` once it has been seen to end.
     until: Mutex<Option<Deadline>>,
-    standing: watch::Sender<Standing>,
+    renewal: watch::Sender<Renewal>,
 }
 
 #[derive(Debug)]
-struct Standing {
+struct Renewal {
     /// Until then, no other server can have taken this one for dead.
     sure_until: Deadline,
     /// The last renewal failed, or there will be no more.
@@ -101,8 +100,8 @@ struct Standing {
 
 impl Lease {
     pub fn new(id: Uuid, until: Deadline, sure_until: Deadline) -> Arc<Self> {
-        let standing = watch::Sender::new(Standing { sure_until, is_in_doubt: false });
-        Arc::new(Self { id, until: Some(until).into(), standing })
+        let renewal = watch::Sender::new(Renewal { sure_until, is_in_doubt: false });
+        Arc::new(Self { id, until: Some(until).into(), renewal })
     }
 
     pub fn ended() -> Arc<Self> {
@@ -119,12 +118,12 @@ impl Lease {
     pub fn extend(&self, later: Deadline, sure_until: Deadline) {
         if let Some(until) = &mut *self.until() {
             *until = later;
-            self.standing.send_replace(Standing { sure_until, is_in_doubt: false });
+            self.renewal.send_replace(Renewal { sure_until, is_in_doubt: false });
         }
     }
 
     pub fn doubt(&self) {
-        self.standing.send_modify(|standing| standing.is_in_doubt = true);
+        self.renewal.send_modify(|renewal| renewal.is_in_doubt = true);
     }
 
     pub fn end(&self) {
@@ -143,7 +142,7 @@ impl Lease {
 #[derive(Debug, Clone)]
 pub struct Contact {
     pub url: String,
-    pub certificate: Shown,
+    pub certificate: CurrentCertificate,
 }
 
 /// How many games this server should hand over now, and to which lease.

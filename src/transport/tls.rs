@@ -8,18 +8,18 @@ use tokio_rustls::rustls::sign::CertifiedKey;
 use tokio_rustls::rustls::{Error, ServerConfig};
 
 use crate::common::lock::lock;
-use crate::common::tls::{self, Shown};
+use crate::common::tls::{self, CurrentCertificate};
 
 #[derive(Debug, Default)]
 pub struct Identity {
     key: Mutex<Option<Arc<CertifiedKey>>>,
-    pub shown: Shown,
+    pub certificate: CurrentCertificate,
 }
 
 impl Identity {
     /// Connections that are open keep the one that they began with.
     pub fn set(&self, key: CertifiedKey) {
-        self.shown.set(key.cert.first().map(|own| own.to_vec()));
+        self.certificate.set(key.cert.first().map(|own| own.to_vec()));
         *lock(&self.key) = Some(key.into());
     }
 

@@ -113,8 +113,8 @@ async fn a_live_owners_game_cannot_be_claimed_woken_or_deleted_until_it_lets_go(
     let peer = other.find(ID, Kind(1)).await.unwrap().unwrap().owner.unwrap();
     assert_eq!(peer.contact.url, "owner");
     assert_eq!(other.claim(claim.key).await.err(), Some(StoreError::Conflict));
-    assert_eq!((other.due(SCAN).await, other.quiet(SCAN).await), (Ok(vec![]), Ok(vec![])));
-    assert_eq!(other.delete_if_quiet(claim.key, 100).await, Ok(false));
+    assert_eq!((other.due(SCAN).await, other.inactive(SCAN).await), (Ok(vec![]), Ok(vec![])));
+    assert_eq!(other.delete_if_inactive(claim.key, 100).await, Ok(false));
 
     owner.release().await;
     assert!(claim.has_expired());
@@ -160,7 +160,7 @@ async fn a_key_that_the_feed_remembers_is_not_used_again_after_moving_in() {
     let single = SqliteStore::open(data.path(), Histogram::new([])).unwrap();
     let effects = Effects { entries: vec![entry(1)], ..Effects::default() };
     let old = single.create(NewGame { effects, ..game() }).await.unwrap();
-    assert_eq!(single.delete_if_quiet(old.key, 100).await, Ok(true));
+    assert_eq!(single.delete_if_inactive(old.key, 100).await, Ok(true));
     single.close().await;
     import(data.path(), &database.url()).await.unwrap();
     let store = open(&database, "one").await;
@@ -172,12 +172,12 @@ async fn a_key_that_the_feed_remembers_is_not_used_again_after_moving_in() {
 async fn a_game_too_long_for_one_statement_is_deleted_whole() {
     let database = Postgres::new().await;
     let store = open(&database, "one").await;
-    let quiet = store.create(game()).await.unwrap();
+    let inactive = store.create(game()).await.unwrap();
     let erased = store.create(NewGame { id: GameId(Uuid::from_u128(2)), ..game() }).await.unwrap();
     let lengthen = "INSERT INTO snakepit.records SELECT key, generate_series(2, 40001), '' FROM snakepit.games;
                     UPDATE snakepit.games SET last_number = 40001";
     database.sql(lengthen).await;
-    assert_eq!(store.delete_if_quiet(quiet.key, 100).await, Ok(true));
+    assert_eq!(store.delete_if_inactive(inactive.key, 100).await, Ok(true));
     store.delete(erased, entry(2)).await.unwrap();
     assert_eq!(database.sql("SELECT count(*) FROM snakepit.records").await, "0");
 }
@@ -195,7 +195,7 @@ async fn a_deletion_that_fails_partway_shows_no_half_history_and_another_server_
         CREATE TRIGGER refuse BEFORE DELETE ON snakepit.records
         FOR EACH ROW WHEN (old.number = 30000) EXECUTE FUNCTION refuse()";
     database.sql(refuse_the_last).await;
-    assert!(store.delete_if_quiet(key, 100).await.is_err());
+    assert!(store.delete_if_inactive(key, 100).await.is_err());
     assert_eq!(store.find(ID, Kind(1)).await, Ok(None));
     assert_eq!(store.claim(key).await.err(), Some(StoreError::Conflict));
 

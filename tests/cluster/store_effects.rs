@@ -148,7 +148,7 @@ async fn servers_that_score_and_erase_the_same_members_never_deadlock() {
     });
     let scored: i64 = try_join_all(scoring).await.unwrap().iter().sum();
     let kept = stores[0].standings("kept", None, 99).await.unwrap();
-    assert_eq!(kept.iter().map(|one| one.place.points).sum::<i64>(), scored);
+    assert_eq!(kept.iter().map(|one| one.rank_key.points).sum::<i64>(), scored);
 }
 
 #[tokio::test]
@@ -215,7 +215,7 @@ async fn a_page_reads_few_rows_whether_or_not_the_planner_knows_the_tables() {
                 found += keys(&store, tagged(tags, status, order, 9)).await.len();
             }
         }
-        let deep = Place { points: 1, time: 20_000, member: String::new() };
+        let deep = RankKey { points: 1, time: 20_000, member: String::new() };
         found += store.standings("b", Some(deep), 5).await.unwrap().len();
         found += store.standing("b", "20000", 5).await.unwrap().iter().len();
         store.feed_end().await.unwrap();

@@ -155,7 +155,7 @@ async fn a_busy_server_writes_nothing_outside_its_folder() {
             command.env("TMPDIR", elsewhere).args(["--listen", "127.0.0.1:0", "--data"]).arg(data)
         }),
     );
-    // With this many in play, filing their records changes more pages than SQLite will track in
+    // With this many in play, compacting their records changes more pages than SQLite will track in
     // memory unless it is told to.
     let client = server.client();
     let play = async |_| {

@@ -113,7 +113,7 @@ async fn a_busy_store_keeps_no_trace_of_its_deleted_games_and_standings_and_all_
         client.leave(&id, 1).await.unwrap();
         id
     };
-    // Half are filed by a stop, and half are still in the journal.
+    // Half are compacted by a stop, and half are still in the journal.
     let server = Process::on(data.path(), &[]).await;
     let client = server.client();
     let mut ids = join_all((0..150).map(|number| play(client.clone(), number))).await;

@@ -19,7 +19,7 @@ pub fn erase(work: impl Future + Send + 'static) -> BoxFuture<'static, ()> {
 }
 
 /// Begins `work` now, in a task that goes on whether or not its result is waited for.
-pub fn apart<T, F>(work: F) -> impl Future<Output = Result<T, JoinError>> + use<T, F>
+pub fn detached<T, F>(work: F) -> impl Future<Output = Result<T, JoinError>> + use<T, F>
 where
     T: Send + 'static,
     F: Future<Output = T> + Send + 'static,

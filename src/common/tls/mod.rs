@@ -1,7 +1,7 @@
 //! PEM files, and whom this server trusts as a TLS client: of its database, or of another server.
 
+mod lenient;
 mod provider;
-mod waiver;
 
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
@@ -18,16 +18,16 @@ use x509_cert::der::Decode;
 use x509_cert::der::oid::db::rfc5280::ID_KP_SERVER_AUTH;
 use x509_cert::ext::pkix::ExtendedKeyUsage;
 
+pub use self::lenient::{LenientVerifier, Verifier};
 pub use self::provider::provider;
-pub use self::waiver::{Verifier, Waiver};
 use crate::common::lock::lock;
 use crate::common::text_file::TextFile;
 
 /// The certificate that a server shows now, in DER. Clones see it change.
 #[derive(Debug, Clone, Default)]
-pub struct Shown(Arc<Mutex<Option<Vec<u8>>>>);
+pub struct CurrentCertificate(Arc<Mutex<Option<Vec<u8>>>>);
 
-impl Shown {
+impl CurrentCertificate {
     pub fn get(&self) -> Option<Vec<u8>> {
         lock(&self.0).clone()
     }
@@ -50,7 +50,7 @@ pub fn identity(chain: &TextFile, key: &TextFile) -> Result<CertifiedKey, String
     let private = PrivateKeyDer::from_pem_slice(key.text.as_bytes())
         .map_err(|_| key.fault("it holds no unencrypted private key in PEM format"))?;
     let private = provider().key_provider.load_private_key(private).map_err(|it| key.fault(it))?;
-    let certified = waiver::public_key(&certificates[0]).map_err(|error| chain.fault(error))?;
+    let certified = lenient::public_key(&certificates[0]).map_err(|error| chain.fault(error))?;
     if private.public_key().is_some_and(|public| public != certified) {
         return Err(
             key.fault(format_args!("it is not the key of the certificate in {}", chain.name))
@@ -65,7 +65,7 @@ pub fn system_roots() -> Vec<CertificateDer<'static>> {
 }
 
 /// rustls's own verifier. With any `lists`, each issuer in a chain needs one that is in date.
-pub fn standard(
+pub fn standard_verifier(
     roots: Vec<CertificateDer<'static>>,
     lists: Vec<CertificateRevocationListDer<'static>>,
 ) -> Result<Verifier, VerifierBuilderError> {
@@ -76,15 +76,15 @@ pub fn standard(
 }
 
 /// Leaves out the roots that are out of date or not for servers, since rustls trusts all it is given.
-pub fn fit_roots(mut roots: Vec<CertificateDer<'static>>) -> Vec<CertificateDer<'static>> {
-    let is_unfit = |Certificate { tbs_certificate: root, .. }| {
+pub fn usable_roots(mut roots: Vec<CertificateDer<'static>>) -> Vec<CertificateDer<'static>> {
+    let is_unusable = |Certificate { tbs_certificate: root, .. }| {
         let life =
             root.validity.not_before.to_system_time()..root.validity.not_after.to_system_time();
         let purposes = root.get::<ExtendedKeyUsage>().ok().flatten();
         !life.contains(&SystemTime::now())
             || purposes.is_some_and(|(_, purposes)| !purposes.0.contains(&ID_KP_SERVER_AUTH))
     };
-    roots.retain(|root| !Certificate::from_der(root).is_ok_and(is_unfit));
+    roots.retain(|root| !Certificate::from_der(root).is_ok_and(is_unusable));
     roots
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use crate::common::budget::{Account, Permit};
-use crate::common::metrics::Counted;
+use crate::common::metrics::GaugeGuard;
 use crate::common::time::Time;
 use crate::engine::clock::Moment;
 use crate::engine::game::{Game, Outbox, Stage};
@@ -38,7 +38,7 @@ pub struct Live<G: Game> {
     pub admitted_bytes: usize,
     /// Its share of the guests' clocks, while it is on one.
     pub clock: Option<Permit>,
-    pub _counted: Counted,
+    pub _gauge: GaugeGuard,
 }
 
 impl<G: Game> Live<G> {

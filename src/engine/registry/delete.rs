@@ -51,12 +51,12 @@ impl<G: Game> Registry<G> {
             after: None,
             limit: PAGE,
         };
-        while let page = self.shared.read(self.shared.store.quiet(scan).await)?
+        while let page = self.shared.read(self.shared.store.inactive(scan).await)?
             && let Some(&last) = page.last()
         {
             // Together, so that the deletions share a sync.
-            let delete = |game| Arc::clone(self).delete_if_quiet(game, scan.until);
-            for deletion in Vec::from_iter(page.into_iter().map(delete).map(task::apart)) {
+            let delete = |game| Arc::clone(self).delete_if_inactive(game, scan.until);
+            for deletion in Vec::from_iter(page.into_iter().map(delete).map(task::detached)) {
                 deletion.await??;
             }
             scan.after = Some(last);
@@ -64,7 +64,7 @@ impl<G: Game> Registry<G> {
         Ok(())
     }
 
-    async fn delete_if_quiet(
+    async fn delete_if_inactive(
         self: Arc<Self>,
         Timed { id, key, .. }: Timed,
         until: i64,
@@ -73,7 +73,7 @@ impl<G: Game> Registry<G> {
         if guard.live.is_some() || guard.slot.watchers.is_watched() {
             return Ok(());
         }
-        let deleted = self.shared.wrote(self.shared.store.delete_if_quiet(key, until).await);
+        let deleted = self.shared.wrote(self.shared.store.delete_if_inactive(key, until).await);
         self.retire(&mut guard, Error::GameNotFound);
         match deleted {
             Ok(true) => tracing::debug!(game = %id, "deleted an old game"),

@@ -51,7 +51,7 @@ impl<G: Game> Registry<G> {
         account: Account,
         purpose: Purpose,
     ) -> Result<(), Error> {
-        let has_room = || self.memory.has_room(account, 1);
+        let has_room = || self.memory.can_take(account, 1);
         if has_room() {
             return Ok(());
         }
@@ -95,7 +95,7 @@ impl<G: Game> Registry<G> {
         for (standing, mut guard) in candidates {
             // Some to spare, so that the next game needs no search.
             let spare = self.memory.total() / if standing == Standing::Idle { 4 } else { 64 };
-            if self.memory.has_room(account, spare.max(1)) {
+            if self.memory.can_take(account, spare.max(1)) {
                 break;
             }
             self.retire(&mut guard, Error::ShuttingDown);

@@ -9,7 +9,7 @@ use super::slots::Purpose;
 use crate::common::budget::{Account, Permit};
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
-use crate::common::metrics::{Counted, KindLabel};
+use crate::common::metrics::{GaugeGuard, KindLabel};
 use crate::common::task;
 use crate::common::time::Time;
 use crate::engine::memory::live::{CHECKPOINT_EVERY, Live};
@@ -90,7 +90,7 @@ impl<G: Game> Registry<G> {
             admitted_bytes: memory.amount(),
             memory,
             clock: None,
-            _counted: Counted::new(
+            _gauge: GaugeGuard::new(
                 &self.shared.metrics.games_in_memory.get_or_create(&KindLabel { kind: G::NAME }),
             ),
         });

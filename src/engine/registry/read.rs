@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::Registry;
 use super::slots::Purpose;
 use crate::common::ids::GameId;
-use crate::common::metrics::Counted;
+use crate::common::metrics::GaugeGuard;
 use crate::common::task;
 use crate::engine::memory::slot::SlotGuard;
 use crate::engine::stored::envelope::{Envelope, Location, MISSING, decode, log_damage};
@@ -68,7 +68,7 @@ impl<G: Game> Registry<G> {
         look: impl FnOnce(&G) -> T + Send + 'static,
     ) -> Result<T, Error> {
         let (registry, id) = (Arc::clone(self), cursor.game.0);
-        let looking = task::apart(async move {
+        let looking = task::detached(async move {
             let mut guard = registry.lock_loaded(id, Purpose::Look, None).await?;
             Ok::<_, Error>((look(&guard.loaded()?.history.game), registry.cursor(&mut guard)?))
         });
@@ -79,7 +79,8 @@ impl<G: Game> Registry<G> {
 
     fn cursor(&self, guard: &mut SlotGuard<G>) -> Result<Cursor<G>, Error> {
         let game = (guard.slot.id, guard.loaded()?.claim.key);
-        let cursor = guard.slot.watchers.cursor(game, Counted::new(&self.shared.metrics.watchers));
+        let cursor =
+            guard.slot.watchers.cursor(game, GaugeGuard::new(&self.shared.metrics.watchers));
         // Stopping ends the cursors that it finds, and this one may have come too late for that.
         self.shared.check_running().and(Ok(cursor))
     }
@@ -96,7 +97,7 @@ impl<G: Game> Registry<G> {
     + use<G> {
         let (registry, game) = (Arc::clone(self), cursor.game);
         let reading =
-            task::apart(async move { registry.page(game, after, count, max_bytes).await });
+            task::detached(async move { registry.page(game, after, count, max_bytes).await });
         async { reading.await? }
     }
 

@@ -44,7 +44,7 @@ impl Registries {
     pub(in crate::engine) async fn balance(&self, shared: &Shared) -> Result<(), Error> {
         let count = || self.all().iter().map(|games| games.unfinished()).sum();
         let games = (!shared.draining.is_cancelled()).then(count);
-        let Some(mut surplus) = shared.store.weigh(games) else { return Ok(()) };
+        let Some(mut surplus) = shared.store.report_load(games) else { return Ok(()) };
         for games in self.all() {
             games.hand_over(&mut surplus).await?;
         }

@@ -9,7 +9,7 @@ use slab::Slab;
 
 use crate::common::ids::GameId;
 use crate::common::lock::lock;
-use crate::common::metrics::Counted;
+use crate::common::metrics::GaugeGuard;
 use crate::common::task;
 use crate::engine::{Error, Game};
 use crate::store::Key;
@@ -116,10 +116,10 @@ impl<G: Game> Watchers<G> {
         tail.cursors.iter_mut().filter_map(|(_, waiting)| waiting.take()).for_each(Waker::wake);
     }
 
-    pub fn cursor(&self, game: (GameId, Key), counted: Counted) -> Cursor<G> {
+    pub fn cursor(&self, game: (GameId, Key), counted: GaugeGuard) -> Cursor<G> {
         let mut tail = self.tail();
         let (position, place) = (tail.position, tail.cursors.insert(None));
-        Cursor { position, game, place, watchers: Self(Arc::clone(&self.0)), _counted: counted }
+        Cursor { position, game, place, watchers: Self(Arc::clone(&self.0)), _gauge: counted }
     }
 
     fn tail(&self) -> MutexGuard<'_, Tail<G::Update>> {
@@ -167,7 +167,7 @@ pub struct Cursor<G: Game> {
     pub(in crate::engine) game: (GameId, Key),
     place: usize,
     watchers: Watchers<G>,
-    _counted: Counted,
+    _gauge: GaugeGuard,
 }
 
 impl<G: Game> Cursor<G> {

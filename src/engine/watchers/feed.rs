@@ -41,7 +41,8 @@ impl Reader {
         self.grown.mark_unchanged();
         self.shared.check_running()?;
         let store = Arc::clone(&self.shared.store);
-        let reading = task::apart(async move { store.feed(mark.position, PAGE, PAGE_BYTES).await });
+        let reading =
+            task::detached(async move { store.feed(mark.position, PAGE, PAGE_BYTES).await });
         let mut rows = self.shared.read(reading.await?)?.into_iter();
         Ok(rows.next().filter(|first| first.mark == mark).map(|_| rows.collect()))
     }

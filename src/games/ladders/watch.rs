@@ -90,7 +90,7 @@ async fn page(
     let [read, newest] = [cursor.position, newest].map(|n| u32::try_from(n).unwrap_or(u32::MAX));
     let events = games.facts(cursor, read, PAGE.min(newest - read), PAGE_BYTES);
     // The stream may be left at this await, and the page must take its room all the same.
-    let staged = task::apart(async move {
+    let staged = task::detached(async move {
         let encode = |event: v1::GameEvent| Update::new(&event, &event.encode_to_vec());
         let updates = Vec::from_iter(events.await?.map(|event| event.map(encode)));
         let bytes = updates.iter().flatten().map(|update| update.response.len()).sum();

@@ -56,7 +56,7 @@ async fn feed_times(store: &Arc<dyn Store>) -> Vec<i64> {
 
 async fn members(store: &Arc<dyn Store>, board: &str) -> Vec<String> {
     let standings = store.standings(board, None, 100).await.unwrap();
-    standings.into_iter().map(|standing| standing.place.member).collect()
+    standings.into_iter().map(|standing| standing.rank_key.member).collect()
 }
 
 pub async fn a_list_has_the_games_with_every_tag_in_either_order(store: &Arc<dyn Store>) {
@@ -244,10 +244,10 @@ pub async fn deleting_leaves_marks_and_tombstones(store: &Arc<dyn Store>) {
     assert_eq!(whole_feed(store).await[1], FeedRow { mark, body: None });
 }
 
-pub async fn a_quiet_game_takes_its_aliases_and_leaves_its_entries(store: &Arc<dyn Store>) {
+pub async fn an_inactive_game_takes_its_aliases_and_leaves_its_entries(store: &Arc<dyn Store>) {
     let lasting = Alias { outlives_deletion: true, ..alias("lasting", 1) };
     let ours = create(store, 1, all_effects(10, lasting)).await.unwrap();
-    assert_eq!(store.delete_if_quiet(ours.key, 10).await, Ok(true));
+    assert_eq!(store.delete_if_inactive(ours.key, 10).await, Ok(true));
     assert_eq!(store.resolve(&[lasting.name]).await, Ok(vec![None]));
     assert_eq!((feed_times(store).await, tagged(store).await), (vec![0, 10], vec![]));
     assert_eq!(members(store, "board").await, ["ann"]);
@@ -275,7 +275,7 @@ pub async fn scores_add_or_raise_and_the_earliest_ranks_first(store: &Arc<dyn St
     create(store, 11, scores([score("other", "ann", Add(9), 11)])).await.unwrap();
 
     let standing = |(member, points, games, time, named): (&str, i64, i64, i64, i64)| Standing {
-        place: Place { points, time, member: member.into() },
+        rank_key: RankKey { points, time, member: member.into() },
         name: format!("{member} at {named}"),
         games,
         game: id(time.unsigned_abs().into()),
@@ -295,9 +295,9 @@ pub async fn scores_add_or_raise_and_the_earliest_ranks_first(store: &Arc<dyn St
         let later = Vec::from_iter(
             expected.iter().skip_while(|&other| other != one).skip(1).take(2).cloned(),
         );
-        assert_eq!(store.standings("b", Some(one.place.clone()), 2).await, Ok(later));
+        assert_eq!(store.standings("b", Some(one.rank_key.clone()), 2).await, Ok(later));
         for max_rank in [1, 2, 5, 9] {
-            let found = store.standing("b", &one.place.member, max_rank).await;
+            let found = store.standing("b", &one.rank_key.member, max_rank).await;
             assert_eq!(found, Ok(Some((one.clone(), (rank <= max_rank).then_some(rank)))));
         }
     }
@@ -317,7 +317,7 @@ pub async fn racing_scores_all_count(store: &Arc<dyn Store>) {
     games.join_all().await.into_iter().for_each(Result::unwrap);
     let standings = store.standings("b", None, 9).await.unwrap();
     assert_eq!(
-        Vec::from_iter(standings.iter().map(|one| (one.place.points, one.games))),
+        Vec::from_iter(standings.iter().map(|one| (one.rank_key.points, one.games))),
         [(32, 32); 3]
     );
 }
@@ -337,5 +337,5 @@ pub async fn standings_are_deleted_by_board_or_member(store: &Arc<dyn Store>) {
     }
     create(store, 2, scores([score("a", "ann", Add(1), 6)])).await.unwrap();
     let (afresh, rank) = store.standing("a", "ann", 9).await.unwrap().unwrap();
-    assert_eq!((afresh.place.points, afresh.games, rank), (1, 1, Some(2)));
+    assert_eq!((afresh.rank_key.points, afresh.games, rank), (1, 1, Some(2)));
 }

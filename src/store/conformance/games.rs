@@ -186,40 +186,43 @@ pub async fn a_due_time_is_followed_wherever_it_moves(store: &Arc<dyn Store>) {
             assert_eq!(store.due(scan(due.map_or(i64::MAX, |due| due - 1))).await, Ok(vec![]));
             if let Some(due) = due {
                 assert_eq!(ids(&store.due(scan(due)).await.unwrap()), [id(size.into())]);
-                assert_eq!(store.delete_if_quiet(ours.key, due - 1).await, Ok(false));
+                assert_eq!(store.delete_if_inactive(ours.key, due - 1).await, Ok(false));
             }
         }
     }
 }
 
-pub async fn only_a_quiet_game_is_deleted(store: &Arc<dyn Store>) {
+pub async fn only_an_inactive_game_is_deleted(store: &Arc<dyn Store>) {
     let busy = store.create(game(1)).await.unwrap();
-    let quiet = store.create(NewGame { due: Some(5), ..game(2) }).await.unwrap();
-    store.append(Append { checkpoint: Some(b"state".into()), ..append(&quiet, 2) }).await.unwrap();
+    let inactive = store.create(NewGame { due: Some(5), ..game(2) }).await.unwrap();
+    store
+        .append(Append { checkpoint: Some(b"state".into()), ..append(&inactive, 2) })
+        .await
+        .unwrap();
     store.append(Append { time: 21, ..append(&busy, 2) }).await.unwrap();
-    assert!(ids(&store.quiet(scan(20)).await.unwrap()).contains(&id(2)));
-    assert_eq!(store.delete_if_quiet(busy.key, 20).await, Ok(false));
-    assert_eq!(store.delete_if_quiet(quiet.key, 20).await, Ok(true));
+    assert!(ids(&store.inactive(scan(20)).await.unwrap()).contains(&id(2)));
+    assert_eq!(store.delete_if_inactive(busy.key, 20).await, Ok(false));
+    assert_eq!(store.delete_if_inactive(inactive.key, 20).await, Ok(true));
 
-    assert_eq!(store.quiet(scan(20)).await, Ok(vec![]));
-    assert_eq!(ids(&store.quiet(scan(21)).await.unwrap()), [id(1)]);
+    assert_eq!(store.inactive(scan(20)).await, Ok(vec![]));
+    assert_eq!(ids(&store.inactive(scan(21)).await.unwrap()), [id(1)]);
     assert_eq!(store.find(id(2), KIND).await, Ok(None));
-    assert_eq!(store.read(quiet.key, 0, 10).await, Ok(vec![]));
+    assert_eq!(store.read(inactive.key, 0, 10).await, Ok(vec![]));
     assert_eq!(store.due(scan(i64::MAX)).await, Ok(vec![]));
-    assert_eq!(store.append(append(&quiet, 3)).await, Err(StoreError::Conflict));
-    assert!(store.create(game(2)).await.unwrap().key > quiet.key, "a key is never used twice");
+    assert_eq!(store.append(append(&inactive, 3)).await, Err(StoreError::Conflict));
+    assert!(store.create(game(2)).await.unwrap().key > inactive.key, "a key is never used twice");
 }
 
-pub async fn a_game_that_waits_on_a_deadline_is_not_quiet(store: &Arc<dyn Store>) {
+pub async fn a_game_that_waits_on_a_deadline_is_not_inactive(store: &Arc<dyn Store>) {
     let mut made = Vec::new();
     for (n, due) in [(1, 1_000), (2, 100), (3, 101)] {
         made.push(store.create(NewGame { due: Some(due), ..game(n) }).await.unwrap());
     }
-    assert_eq!(ids(&store.quiet(Scan { limit: 1, ..scan(100) }).await.unwrap()), [id(2)]);
-    for (game, is_quiet) in made.iter().zip([false, true, false]) {
-        assert_eq!(store.delete_if_quiet(game.key, 100).await, Ok(is_quiet));
+    assert_eq!(ids(&store.inactive(Scan { limit: 1, ..scan(100) }).await.unwrap()), [id(2)]);
+    for (game, is_inactive) in made.iter().zip([false, true, false]) {
+        assert_eq!(store.delete_if_inactive(game.key, 100).await, Ok(is_inactive));
     }
-    assert_eq!(store.quiet(scan(100)).await, Ok(vec![]));
+    assert_eq!(store.inactive(scan(100)).await, Ok(vec![]));
     assert_eq!(store.read(made[0].key, 0, 10).await, Ok(vec![record(1)]));
 
     // A deadline that was met keeps its game no longer.
@@ -227,8 +230,8 @@ pub async fn a_game_that_waits_on_a_deadline_is_not_quiet(store: &Arc<dyn Store>
         .append(Append { header: Some(header(2)), due: Some(None), ..append(&made[0], 2) })
         .await
         .unwrap();
-    assert_eq!(ids(&store.quiet(scan(100)).await.unwrap()), [id(1)]);
-    assert_eq!(store.delete_if_quiet(made[0].key, 100).await, Ok(true));
+    assert_eq!(ids(&store.inactive(scan(100)).await.unwrap()), [id(1)]);
+    assert_eq!(store.delete_if_inactive(made[0].key, 100).await, Ok(true));
 }
 
 pub async fn a_write_may_hold_several_records(store: &Arc<dyn Store>) {

@@ -24,8 +24,8 @@ macro_rules! store_conformance {
             listing_is_newest_first_and_follows_the_header
             due_games_come_in_order_and_in_pages
             a_due_time_is_followed_wherever_it_moves
-            only_a_quiet_game_is_deleted
-            a_game_that_waits_on_a_deadline_is_not_quiet
+            only_an_inactive_game_is_deleted
+            a_game_that_waits_on_a_deadline_is_not_inactive
             a_write_may_hold_several_records
             the_header_and_the_due_time_change_apart
             a_list_has_the_games_with_every_tag_in_either_order
@@ -37,7 +37,7 @@ macro_rules! store_conformance {
             the_feed_keeps_its_order_and_comes_in_pages
             entries_expire_from_the_start
             deleting_leaves_marks_and_tombstones
-            a_quiet_game_takes_its_aliases_and_leaves_its_entries
+            an_inactive_game_takes_its_aliases_and_leaves_its_entries
             scores_add_or_raise_and_the_earliest_ranks_first
             racing_scores_all_count
             standings_are_deleted_by_board_or_member

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Bound;
 
-use crate::store::{Place, Points, Score, Standing};
+use crate::store::{Points, RankKey, Score, Standing};
 
 #[derive(Default)]
 pub struct Boards(HashMap<String, Board>);
@@ -17,14 +17,14 @@ struct Board {
 
 type SortKey = (Reverse<i64>, i64, String);
 
-fn sort_key(place: &Place) -> SortKey {
+fn sort_key(place: &RankKey) -> SortKey {
     (Reverse(place.points), place.time, place.member.clone())
 }
 
 impl Board {
     fn remove(&mut self, member: &str) -> Option<Standing> {
         let standing = self.members.remove(member)?;
-        self.order.remove(&sort_key(&standing.place));
+        self.order.remove(&sort_key(&standing.rank_key));
         Some(standing)
     }
 }
@@ -33,7 +33,7 @@ impl Boards {
     pub fn score(&mut self, Score { board, member, name, points, game, time }: Score) {
         let board = self.0.entry(board).or_default();
         let before = board.remove(&member);
-        let had = before.as_ref().map(|before| before.place.points);
+        let had = before.as_ref().map(|before| before.rank_key.points);
         let points = match points {
             Points::Add(more) => had.unwrap_or(0) + more,
             Points::RaiseTo(least) => had.map_or(least, |had| had.max(least)),
@@ -41,13 +41,13 @@ impl Boards {
         let games = before.as_ref().map_or(0, |before| before.games) + 1;
         let standing = match before.filter(|_| had == Some(points)) {
             Some(before) => Standing { name, games, ..before },
-            None => Standing { place: Place { points, time, member }, name, games, game },
+            None => Standing { rank_key: RankKey { points, time, member }, name, games, game },
         };
-        board.order.insert(sort_key(&standing.place));
-        board.members.insert(standing.place.member.clone(), standing);
+        board.order.insert(sort_key(&standing.rank_key));
+        board.members.insert(standing.rank_key.member.clone(), standing);
     }
 
-    pub fn page(&self, board: &str, after: Option<&Place>, limit: usize) -> Vec<Standing> {
+    pub fn page(&self, board: &str, after: Option<&RankKey>, limit: usize) -> Vec<Standing> {
         let Some(board) = self.0.get(board) else { return Vec::new() };
         let after = after.map_or(Bound::Unbounded, |after| Bound::Excluded(sort_key(after)));
         let later = board.order.range((after, Bound::Unbounded));

@@ -12,7 +12,7 @@ use self::tables::{Game, Links, Tables};
 use super::pages::{count, feed_page};
 use super::{
     Aliased, Append, Claim, Effects, Entry, FeedRow, Found, Key, Kind, Listed, Listing, Mark, Name,
-    NewGame, Place, Record, Scan, Standing, Store, StoreError, Timed,
+    NewGame, RankKey, Record, Scan, Standing, Store, StoreError, Timed,
 };
 use crate::common::ids::GameId;
 use crate::common::lock::lock;
@@ -141,21 +141,21 @@ impl Store for MemoryStore {
             .collect())
     }
 
-    async fn quiet(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
-        let mut quiet: Vec<Timed> = (self.tables().games.iter())
-            .filter(|(_, game)| game.kind == scan.kind && game.is_quiet(scan.until))
+    async fn inactive(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
+        let mut inactive: Vec<Timed> = (self.tables().games.iter())
+            .filter(|(_, game)| game.kind == scan.kind && game.is_inactive(scan.until))
             .map(|(&key, game)| Timed { time: game.last_time, key, id: game.id })
             .filter(|game| (game.time, game.key) > scan.resume_after())
             .collect();
-        quiet.sort_unstable();
-        quiet.truncate(count(scan.limit));
-        Ok(quiet)
+        inactive.sort_unstable();
+        inactive.truncate(count(scan.limit));
+        Ok(inactive)
     }
 
-    async fn delete_if_quiet(&self, key: Key, until: i64) -> Result<bool, StoreError> {
+    async fn delete_if_inactive(&self, key: Key, until: i64) -> Result<bool, StoreError> {
         let mut tables = self.tables();
-        let quiet = tables.games.get(&key).is_some_and(|game| game.is_quiet(until));
-        Ok(quiet && tables.remove(key).is_some())
+        let inactive = tables.games.get(&key).is_some_and(|game| game.is_inactive(until));
+        Ok(inactive && tables.remove(key).is_some())
     }
 
     async fn delete(&self, claim: Claim, entry: Entry) -> Result<(), StoreError> {
@@ -190,7 +190,7 @@ impl Store for MemoryStore {
     async fn standings(
         &self,
         board: &str,
-        after: Option<Place>,
+        after: Option<RankKey>,
         limit: u32,
     ) -> Result<Vec<Standing>, StoreError> {
         Ok(self.tables().boards.page(board, after.as_ref(), count(limit)))

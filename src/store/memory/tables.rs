@@ -44,7 +44,7 @@ pub struct Links {
 }
 
 impl Game {
-    pub fn is_quiet(&self, until: i64) -> bool {
+    pub fn is_inactive(&self, until: i64) -> bool {
         self.last_time <= until && self.due.is_none_or(|due| due <= until)
     }
 }

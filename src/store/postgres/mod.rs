@@ -37,7 +37,7 @@ use super::batches::Batches;
 use super::ownership::Fence;
 use super::{
     Aliased, Append, Backfill, Claim, Contact, Effects, Entry, FeedRow, Found, Key, Kind, Listed,
-    Listing, Mark, Name, NewGame, OpenError, Place, Record, Scan, Standing, Store, StoreError,
+    Listing, Mark, Name, NewGame, OpenError, RankKey, Record, Scan, Standing, Store, StoreError,
     Surplus, Timed, Unindexed,
 };
 use crate::common::ids::GameId;
@@ -199,8 +199,8 @@ impl Store for PostgresStore {
         Ok(Claim { key, fence: Some(Fence { lease, epoch }) })
     }
 
-    fn weigh(&self, games: Option<usize>) -> Option<Surplus> {
-        self.membership.weigh(games)
+    fn report_load(&self, games: Option<usize>) -> Option<Surplus> {
+        self.membership.report_load(games)
     }
 
     async fn hand_over(&self, claim: Claim, to: Uuid) -> Result<(), StoreError> {
@@ -226,14 +226,14 @@ impl Store for PostgresStore {
         self.scan(statements::DUE, scan).await
     }
 
-    async fn quiet(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
-        self.scan(statements::QUIET, scan).await
+    async fn inactive(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
+        self.scan(statements::INACTIVE, scan).await
     }
 
-    async fn delete_if_quiet(&self, key: Key, until: i64) -> Result<bool, StoreError> {
+    async fn delete_if_inactive(&self, key: Key, until: i64) -> Result<bool, StoreError> {
         let lease = self.membership.lease()?;
         let values: Values = &[&lease.id, &key.0, &until, &DELETE_AT_ONCE];
-        self.delete_by(statements::DELETE_IF_QUIET, key, values).await
+        self.delete_by(statements::DELETE_IF_INACTIVE, key, values).await
     }
 
     async fn delete(&self, claim: Claim, Entry { time, body }: Entry) -> Result<(), StoreError> {
@@ -289,7 +289,7 @@ impl Store for PostgresStore {
     async fn standings(
         &self,
         board: &str,
-        after: Option<Place>,
+        after: Option<RankKey>,
         limit: u32,
     ) -> Result<Vec<Standing>, StoreError> {
         standings::page(&self.pool, board, after, limit).await

@@ -5,7 +5,7 @@ use uuid::Uuid;
 
 use super::connect::Pool;
 use crate::common::ids::GameId;
-use crate::store::{Place, Standing, StoreError};
+use crate::store::{RankKey, Standing, StoreError};
 
 const DELETE_AT_ONCE: i64 = 2_000;
 
@@ -48,7 +48,7 @@ const DELETE_OF_BOARD: &str =
 pub async fn page(
     pool: &Pool,
     board: &str,
-    after: Option<Place>,
+    after: Option<RankKey>,
     limit: u32,
 ) -> Result<Vec<Standing>, StoreError> {
     let (negated, time, member) = after.map_or((i64::MIN, i64::MIN, String::new()), |after| {
@@ -91,7 +91,7 @@ fn standing(row: &Row) -> Result<Standing, StoreError> {
     let damaged = || StoreError::Damaged("a leaderboard's entry cannot be read".into());
     let text = |column| String::from_utf8(row.try_get(column)?).map_err(|_| damaged());
     Ok(Standing {
-        place: Place { points: row.try_get(0)?, time: row.try_get(1)?, member: text(2)? },
+        rank_key: RankKey { points: row.try_get(0)?, time: row.try_get(1)?, member: text(2)? },
         name: text(3)?,
         games: row.try_get(4)?,
         game: GameId(Uuid::from_slice(row.try_get(5)?).map_err(|_| damaged())?),

@@ -64,7 +64,7 @@ macro_rules! scan {
 }
 
 pub const DUE: &str = scan!("earliest_due", " AND due <= $3");
-pub const QUIET: &str = scan!("touched", " AND (due IS NULL OR due <= $3)");
+pub const INACTIVE: &str = scan!("touched", " AND (due IS NULL OR due <= $3)");
 
 /// The end of a statement that has `deleted` a game's row. Of the records it deletes those up to
 /// number `$4`, and it gives the number of the last.
@@ -77,7 +77,7 @@ macro_rules! delete_the_rest {
     };
 }
 
-pub const DELETE_IF_QUIET: &str = concat!(
+pub const DELETE_IF_INACTIVE: &str = concat!(
     "WITH deleted AS (DELETE FROM games WHERE greatest(last_time, due) <= $3 AND ",
     take!(),
     " RETURNING key, last_number),

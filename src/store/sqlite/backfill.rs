@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, Result, params};
 
-use super::history::Unfiled;
+use super::history::Memtable;
 use super::{effects, history, queries};
 use crate::store::{Alias, Backfill, Key, Kind, Unindexed};
 
@@ -18,7 +18,7 @@ pub fn unindexed(db: &Connection, limit: u32) -> Result<(u64, Vec<Unindexed>)> {
         remaining = row.get::<_, i64>(4)?.unsigned_abs().max(remaining);
         let key = Key(row.get(0)?);
         // One damaged game must not keep the others from being served.
-        let last = history::last(db, &Unfiled::default(), false, key).unwrap_or_default();
+        let last = history::last(db, &Memtable::default(), false, key).unwrap_or_default();
         let time = last.map_or(row.get(3)?, |(_, time)| time);
         Ok(Unindexed { key, id: queries::game_id(row, 1)?, kind: Kind(row.get(2)?), time })
     })?;

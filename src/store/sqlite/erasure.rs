@@ -12,7 +12,7 @@ use rusqlite::Connection;
 
 use super::folder::{self, Folder, private_file};
 use super::history;
-use super::history::Filing;
+use super::history::Compactor;
 
 /// That of rusqlite.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
@@ -50,7 +50,7 @@ pub fn vacuum(folder: &Folder) -> Result<(), Box<dyn Error>> {
         bytes = lock.database.metadata()?.len(),
         "rewriting the store to clear what was deleted, which needs twice its size in free space"
     );
-    file_the_journal(&mut db)?;
+    compact_the_journal(&mut db)?;
     // A half rewritten file cannot show its stamp, and its own log would pass for another's.
     lock.unstamp()?;
     let rewritten = rewrite(&mut db, &lock.partial());
@@ -65,10 +65,10 @@ pub fn vacuum(folder: &Folder) -> Result<(), Box<dyn Error>> {
 }
 
 /// A row of the journal may hold an erased game's records beside those of others.
-fn file_the_journal(db: &mut Connection) -> Result<(), Box<dyn Error>> {
-    let (unfiled, mut filing) = (history::recover(db)?, Filing::default());
-    filing.begin(db, &unfiled)?;
-    while filing.step(db, &unfiled)? {}
+fn compact_the_journal(db: &mut Connection) -> Result<(), Box<dyn Error>> {
+    let (memtable, mut compactor) = (history::recover(db)?, Compactor::default());
+    compactor.begin(db, &memtable)?;
+    while compactor.step(db, &memtable)? {}
     if db.prepare("SELECT 1 FROM journal")?.exists([])? {
         return Err("the store is damaged, so its journal cannot be filed; restore a backup".into());
     }

@@ -24,14 +24,14 @@ use tokio::sync::Mutex;
 
 use self::folder::Folder;
 pub use self::folder::back_up;
-use self::history::Unfiled;
+use self::history::Memtable;
 pub(super) use self::snapshot::{Snapshot, StoredGame};
 use self::writer::Writer;
 use self::writes::Write;
 use super::batches::Batches;
 use super::{
     Aliased, Append, Backfill, Claim, Entry, FeedRow, Found, Key, Kind, Listed, Listing, Mark,
-    Name, NewGame, OpenError, Place, Record, Scan, Standing, Store, StoreError, Timed, Unindexed,
+    Name, NewGame, OpenError, RankKey, Record, Scan, Standing, Store, StoreError, Timed, Unindexed,
 };
 use crate::common::ids::GameId;
 use crate::common::task;
@@ -42,9 +42,9 @@ pub struct SqliteStore {
     /// `None` once closed.
     readers: [Arc<Mutex<Option<Connection>>>; 2],
     reads: AtomicUsize,
-    unfiled: Unfiled,
+    memtable: Memtable,
     /// Whether the journal or the log may hold something that was erased.
-    untidy: AtomicBool,
+    needs_purge: AtomicBool,
     /// The same for the unused parts of the database.
     erased: AtomicBool,
     folder: Folder,
@@ -57,21 +57,21 @@ impl SqliteStore {
         let connection = folder.open_to_write(&lock)?;
         let failed = |error| folder.error(error);
         let secret = queries::secret(&connection).map_err(failed)?;
-        let [untidy, erased] =
+        let [needs_purge, erased] =
             [erasure::is_noted(&connection).map_err(failed)?; 2].map(AtomicBool::new);
-        let unfiled = history::recover(&connection).map_err(failed)?;
+        let memtable = history::recover(&connection).map_err(failed)?;
         let reader =
             || folder.open_to_read().map(|connection| Arc::new(Mutex::new(Some(connection))));
         let readers = [reader()?, reader()?];
-        let writer = Writer::new(connection, unfiled.clone(), lock).map_err(failed)?;
+        let writer = Writer::new(connection, memtable.clone(), lock).map_err(failed)?;
         let writes = Batches::start(writer, batch_size);
         Ok(Self {
             secret,
             writes,
             readers,
             reads: AtomicUsize::new(0),
-            unfiled,
-            untidy,
+            memtable,
+            needs_purge,
             erased,
             folder,
         })
@@ -122,8 +122,8 @@ impl Store for SqliteStore {
     }
 
     async fn read(&self, key: Key, after: u32, limit: u32) -> Result<Vec<Record>, StoreError> {
-        let unfiled = self.unfiled.clone();
-        self.query(move |db| history::read(db, &unfiled, true, (key, after, limit))).await
+        let memtable = self.memtable.clone();
+        self.query(move |db| history::read(db, &memtable, true, (key, after, limit))).await
     }
 
     async fn list(&self, listing: Listing) -> Result<Vec<Listed>, StoreError> {
@@ -131,23 +131,23 @@ impl Store for SqliteStore {
     }
 
     async fn due(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
-        let unfiled = self.unfiled.clone();
-        self.query(move |db| queries::due(db, &unfiled, scan)).await
+        let memtable = self.memtable.clone();
+        self.query(move |db| queries::due(db, &memtable, scan)).await
     }
 
-    async fn quiet(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
-        let unfiled = self.unfiled.clone();
-        self.query(move |db| queries::quiet(db, &unfiled, scan)).await
+    async fn inactive(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
+        let memtable = self.memtable.clone();
+        self.query(move |db| queries::inactive(db, &memtable, scan)).await
     }
 
-    async fn delete_if_quiet(&self, key: Key, until: i64) -> Result<bool, StoreError> {
-        Ok(self.writes.write(Write::DeleteIfQuiet { key, until }).await?? > 0)
+    async fn delete_if_inactive(&self, key: Key, until: i64) -> Result<bool, StoreError> {
+        Ok(self.writes.write(Write::DeleteIfInactive { key, until }).await?? > 0)
     }
 
     async fn delete(&self, claim: Claim, entry: Entry) -> Result<(), StoreError> {
         self.erased.store(true, Relaxed);
         let deleted = self.writes.write(Write::Delete(claim.key, entry)).await;
-        self.untidy.store(true, Relaxed);
+        self.needs_purge.store(true, Relaxed);
         deleted?.map(drop)
     }
 
@@ -156,13 +156,13 @@ impl Store for SqliteStore {
     }
 
     async fn resolve(&self, aliases: &[Name]) -> Result<Vec<Option<Aliased>>, StoreError> {
-        let (names, unfiled) = (aliases.to_vec(), self.unfiled.clone());
+        let (names, memtable) = (aliases.to_vec(), self.memtable.clone());
         let resolve = move |db: &_| {
             let found = names.iter().map(|name| effects::resolve(db, name));
             let found: Vec<_> = found.collect::<rusqlite::Result<_>>()?;
             // The caller may read those records next, without the lock of their game.
             if found.iter().any(Option::is_some) {
-                unfiled.catch_up();
+                memtable.catch_up();
             }
             Ok(found)
         };
@@ -185,7 +185,7 @@ impl Store for SqliteStore {
     async fn standings(
         &self,
         board: &str,
-        after: Option<Place>,
+        after: Option<RankKey>,
         limit: u32,
     ) -> Result<Vec<Standing>, StoreError> {
         let board = board.to_owned();
@@ -211,7 +211,7 @@ impl Store for SqliteStore {
         let step = move |db: &_| standings::delete(db, board.as_deref(), member.as_deref());
         self.erased.store(true, Relaxed);
         let deleted = self.in_steps(step).await;
-        self.untidy.store(true, Relaxed);
+        self.needs_purge.store(true, Relaxed);
         deleted
     }
 
@@ -228,11 +228,12 @@ impl Store for SqliteStore {
     }
 
     async fn maintain(&self) -> Result<(), StoreError> {
-        let mut afresh = true;
-        let mut more = self.untidy.swap(false, Relaxed);
+        let mut restart = true;
+        let mut more = self.needs_purge.swap(false, Relaxed);
         while more {
-            let step = self.writes.write(Write::Tidy { afresh }).await.flatten();
-            (afresh, more) = (false, step.inspect_err(|_| self.untidy.store(true, Relaxed))? > 0);
+            let step = self.writes.write(Write::Purge { restart }).await.flatten();
+            (restart, more) =
+                (false, step.inspect_err(|_| self.needs_purge.store(true, Relaxed))? > 0);
         }
         Ok(())
     }
@@ -251,7 +252,7 @@ impl Store for SqliteStore {
         self.writes.close().await;
     }
 
-    async fn scrub(&self) {
+    async fn vacuum(&self) {
         if !self.erased.load(Relaxed) {
             return;
         }

@@ -3,7 +3,7 @@
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 use uuid::Uuid;
 
-use super::history::Unfiled;
+use super::history::Memtable;
 use crate::common::ids::GameId;
 use crate::store::pages::{Filter, count};
 use crate::store::{Found, Key, Kind, Listed, Listing, Order, Record, Scan, Timed};
@@ -26,7 +26,7 @@ const OLDEST_FIRST: [&str; 3] = [
 
 const DUE: &str = "SELECT key, id, due, due FROM games INDEXED BY games_by_due
                    WHERE kind = ?1 AND due <= ?2 AND (due, key) > (?3, ?4) ORDER BY due, key";
-const QUIET: &str = "SELECT key, id, touched, due FROM games INDEXED BY games_by_touched
+const INACTIVE: &str = "SELECT key, id, touched, due FROM games INDEXED BY games_by_touched
                      WHERE kind = ?1 AND touched <= ?2 AND (touched, key) > (?3, ?4) ORDER BY touched, key";
 
 pub fn secret(db: &Connection) -> Result<[u8; 32]> {
@@ -75,9 +75,9 @@ pub fn list(db: &Connection, listing: &Listing) -> Result<Vec<Listed>> {
     })
 }
 
-/// A due time is filed with its game's records, so the newest are in `unfiled`.
-pub fn due(db: &Connection, unfiled: &Unfiled, scan: Scan) -> Result<Vec<Timed>> {
-    let mut moved: Vec<(i64, Key)> = (unfiled.runs().iter())
+/// A due time is filed with its game's records, so the newest are in `memtable`.
+pub fn due(db: &Connection, memtable: &Memtable, scan: Scan) -> Result<Vec<Timed>> {
+    let mut moved: Vec<(i64, Key)> = (memtable.runs().iter())
         .filter_map(|(&key, run)| Some((run.due?.time?, key)))
         .filter(|&(time, key)| time <= scan.until && (time, key) > scan.resume_after())
         .collect();
@@ -92,15 +92,15 @@ pub fn due(db: &Connection, unfiled: &Unfiled, scan: Scan) -> Result<Vec<Timed>>
         .filter_map(of_this_kind)
         .take(count(scan.limit))
         .collect::<Result<_>>()?;
-    games.extend(filed(db, DUE, scan, |key, due| unfiled.due(key, due) == due)?);
+    games.extend(filed(db, DUE, scan, |key, due| memtable.due(key, due) == due)?);
     games.sort_unstable();
     games.dedup();
     games.truncate(count(scan.limit));
     Ok(games)
 }
 
-pub fn quiet(db: &Connection, unfiled: &Unfiled, scan: Scan) -> Result<Vec<Timed>> {
-    filed(db, QUIET, scan, |key, due| unfiled.due(key, due).is_none_or(|due| due <= scan.until))
+pub fn inactive(db: &Connection, memtable: &Memtable, scan: Scan) -> Result<Vec<Timed>> {
+    filed(db, INACTIVE, scan, |key, due| memtable.due(key, due).is_none_or(|due| due <= scan.until))
 }
 
 /// `keep` is given each game's key, and the due time in its row.
@@ -134,7 +134,7 @@ mod tests {
     fn listing_and_sweeping_search_an_index_and_never_sort() {
         let db = Connection::open_in_memory().unwrap();
         db.execute_batch(&MIGRATIONS.concat()).unwrap();
-        for query in [&NEWEST_FIRST[..], &OLDEST_FIRST, &[DUE, QUIET]].concat() {
+        for query in [&NEWEST_FIRST[..], &OLDEST_FIRST, &[DUE, INACTIVE]].concat() {
             let mut explain = db.prepare(&format!("EXPLAIN QUERY PLAN {query}")).unwrap();
             let plan: Vec<String> =
                 explain.raw_query().mapped(|row| row.get("detail")).map(Result::unwrap).collect();

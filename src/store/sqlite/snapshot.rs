@@ -6,14 +6,14 @@ use std::path::Path;
 use rusqlite::{Connection, Result, Statement, params};
 
 use super::folder::Folder;
-use super::history::{Run, Unfiled};
+use super::history::{Memtable, Run};
 use super::{history, queries};
 use crate::common::ids::GameId;
 use crate::store::{Header, Key, Kind, OpenError, Record};
 
 pub struct Snapshot {
     db: Connection,
-    unfiled: Unfiled,
+    memtable: Memtable,
     /// It is read as it is, and not migrated.
     pub is_format_1: bool,
     _lock: Option<File>,
@@ -35,8 +35,13 @@ impl Snapshot {
         let (db, _lock) = folder.open_to_copy()?;
         db.execute_batch("BEGIN").map_err(|error| folder.error(error))?;
         let is_format_1 = folder.format(&db)? == 1;
-        let unfiled = if is_format_1 { recent(&db) } else { history::recover(&db) };
-        Ok(Self { unfiled: unfiled.map_err(|error| folder.error(error))?, db, is_format_1, _lock })
+        let memtable = if is_format_1 { recent(&db) } else { history::recover(&db) };
+        Ok(Self {
+            memtable: memtable.map_err(|error| folder.error(error))?,
+            db,
+            is_format_1,
+            _lock,
+        })
     }
 
     pub fn secret(&self) -> Result<[u8; 32]> {
@@ -51,7 +56,7 @@ impl Snapshot {
         )?;
         let games = page.query_map(params![after.map_or(0, |key| key.0), limit], |row| {
             let key = Key(row.get(0)?);
-            let last = history::last(&self.db, &self.unfiled, !self.is_format_1, key)?;
+            let last = history::last(&self.db, &self.memtable, !self.is_format_1, key)?;
             let (last_number, last_time) =
                 last.max(Some((row.get(6)?, row.get(7)?))).unwrap_or_default();
             Ok(StoredGame {
@@ -59,7 +64,7 @@ impl Snapshot {
                 id: queries::game_id(row, 1)?,
                 kind: Kind(row.get(2)?),
                 header: Header { status: row.get(3)?, summary: row.get(5)? },
-                due: self.unfiled.due(key, row.get(4)?),
+                due: self.memtable.due(key, row.get(4)?),
                 last_number,
                 last_time,
             })
@@ -68,7 +73,7 @@ impl Snapshot {
     }
 
     pub fn records(&self, key: Key, after: u32, limit: u32) -> Result<Vec<Record>> {
-        history::read(&self.db, &self.unfiled, !self.is_format_1, (key, after, limit))
+        history::read(&self.db, &self.memtable, !self.is_format_1, (key, after, limit))
     }
 
     pub fn checkpoint(&self, game: &StoredGame) -> Result<Option<Record>> {
@@ -81,14 +86,14 @@ impl Snapshot {
     }
 }
 
-/// Format 1 kept its unfiled records in this table.
-fn recent(db: &Connection) -> Result<Unfiled> {
+/// Format 1 kept its memtable records in this table.
+fn recent(db: &Connection) -> Result<Memtable> {
     let mut rows = db.prepare("SELECT game, number, time, body FROM recent ORDER BY rowid")?;
     let runs = rows.query_map([], |row| {
         let (game, first, time, body): (_, _, _, Vec<u8>) = row.try_into()?;
         Ok(Run { game, first, time, records: vec![body.into()], ..Run::default() })
     })?;
-    let unfiled = Unfiled::default();
-    unfiled.extend(runs.collect::<Result<Vec<_>>>()?);
-    Ok(unfiled)
+    let memtable = Memtable::default();
+    memtable.extend(runs.collect::<Result<Vec<_>>>()?);
+    Ok(memtable)
 }

@@ -3,7 +3,7 @@
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 
 use super::{erasure, queries};
-use crate::store::{Place, Points, Score, Standing};
+use crate::store::{Points, RankKey, Score, Standing};
 
 const DELETE_AT_ONCE: u32 = 1_000;
 
@@ -27,11 +27,11 @@ pub fn score(db: &Connection, score: &Score) -> Result<()> {
 pub fn page(
     db: &Connection,
     board: &str,
-    after: Option<Place>,
+    after: Option<RankKey>,
     limit: u32,
 ) -> Result<Vec<Standing>> {
-    let Place { points, time, member } =
-        after.unwrap_or(Place { points: i64::MAX, time: i64::MIN, member: String::new() });
+    let RankKey { points, time, member } =
+        after.unwrap_or(RankKey { points: i64::MAX, time: i64::MIN, member: String::new() });
     db.prepare_cached(
         "SELECT -negated, time, member, name, games, game_id FROM standings
          WHERE board = ?1 AND (negated, time, member) > (-?2, ?3, ?4)
@@ -61,7 +61,7 @@ pub fn of_member(
         )?
         .query_row([board, member], standing);
     let Some(own) = own.optional()? else { return Ok(None) };
-    let (Place { points, time, .. }, mut ahead) = (&own.place, 0);
+    let (RankKey { points, time, .. }, mut ahead) = (&own.rank_key, 0);
     for (condition, used) in AHEAD.into_iter().zip(3..) {
         let values = params![board, max_rank - ahead, points, time, member];
         ahead += db
@@ -93,7 +93,7 @@ pub fn delete(db: &Connection, board: Option<&str>, member: Option<&str>) -> Res
 
 fn standing(row: &Row) -> Result<Standing> {
     Ok(Standing {
-        place: Place { points: row.get(0)?, time: row.get(1)?, member: row.get(2)? },
+        rank_key: RankKey { points: row.get(0)?, time: row.get(1)?, member: row.get(2)? },
         name: row.get(3)?,
         games: row.get(4)?,
         game: queries::game_id(row, 5)?,

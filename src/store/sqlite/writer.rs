@@ -5,8 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rusqlite::{Connection, TransactionBehavior};
 
 use super::folder::Lock;
-use super::history::Filing;
-use super::history::Unfiled;
+use super::history::Compactor;
+use super::history::Memtable;
 use super::writes::{Transaction, Write, Written};
 use super::{erasure, history};
 use crate::common::task;
@@ -17,21 +17,21 @@ pub struct Writer(Option<Box<Database>>);
 
 struct Database {
     connection: Connection,
-    unfiled: Unfiled,
-    filing: Filing,
-    /// Whether a failure may have left `unfiled` out of step with the database.
+    memtable: Memtable,
+    compactor: Compactor,
+    /// Whether a failure may have left `memtable` out of step with the database.
     in_doubt: bool,
     /// It is dropped after the connection.
     _lock: Lock,
 }
 
 impl Writer {
-    pub fn new(connection: Connection, unfiled: Unfiled, lock: Lock) -> rusqlite::Result<Self> {
-        let filing = Filing::resume(&connection)?;
+    pub fn new(connection: Connection, memtable: Memtable, lock: Lock) -> rusqlite::Result<Self> {
+        let compactor = Compactor::resume(&connection)?;
         Ok(Self(Some(Box::new(Database {
             connection,
-            unfiled,
-            filing,
+            memtable,
+            compactor,
             in_doubt: false,
             _lock: lock,
         }))))
@@ -65,44 +65,44 @@ impl batches::Writer for Writer {
 
 impl Database {
     fn commit(&mut self, writes: &[Write]) -> Result<Vec<Written>, StoreError> {
-        self.settle()?;
-        self.filing.keep_up(&mut self.connection, &self.unfiled)?;
+        self.recover_if_in_doubt()?;
+        self.compactor.keep_up(&mut self.connection, &self.memtable)?;
         let db = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let mut transaction = Transaction::new(&db, &self.unfiled, writes);
+        let mut transaction = Transaction::new(&db, &self.memtable, writes);
         let written = writes.iter().map(|write| transaction.perform(write));
         let mut written: Vec<Written> = written.collect::<rusqlite::Result<_>>()?;
         let Transaction { row, deleted, .. } = transaction;
         if !row.contents.runs.is_empty() {
             row.write(&db)?;
-            self.filing.new_bytes += row.body.len();
+            self.compactor.new_bytes += row.body.len();
         }
-        self.unfiled.commit(db, row)?;
-        deleted.iter().for_each(|key| drop(self.unfiled.runs().remove(key)));
+        self.memtable.commit(db, row)?;
+        deleted.iter().for_each(|key| drop(self.memtable.runs().remove(key)));
         for (write, written) in writes.iter().zip(&mut written) {
-            if let &Write::Tidy { afresh } = write {
-                *written = self.tidy(afresh).map(i64::from);
+            if let &Write::Purge { restart } = write {
+                *written = self.purge(restart).map(i64::from);
                 self.in_doubt |= written.is_err();
             }
         }
         Ok(written)
     }
 
-    fn settle(&mut self) -> Result<(), StoreError> {
+    fn recover_if_in_doubt(&mut self) -> Result<(), StoreError> {
         if self.in_doubt {
             let runs = std::mem::take(&mut *history::recover(&self.connection)?.runs());
-            *self.unfiled.runs() = runs;
+            *self.memtable.runs() = runs;
             self.in_doubt = false;
         }
         Ok(())
     }
 
     /// Whether there is more to do.
-    fn tidy(&mut self, afresh: bool) -> Result<bool, StoreError> {
-        self.settle()?;
-        if afresh {
-            self.filing.begin(&self.connection, &self.unfiled)?;
+    fn purge(&mut self, restart: bool) -> Result<bool, StoreError> {
+        self.recover_if_in_doubt()?;
+        if restart {
+            self.compactor.begin(&self.connection, &self.memtable)?;
         }
-        let more = self.filing.step(&mut self.connection, &self.unfiled)?;
+        let more = self.compactor.step(&mut self.connection, &self.memtable)?;
         if !more {
             erasure::empty_the_log(&self.connection)?;
         }
@@ -111,9 +111,9 @@ impl Database {
 
     /// A store at rest has every record filed. Should that fail, they are as safe where they are.
     fn close(mut self) {
-        let mut more = self.tidy(true);
+        let mut more = self.purge(true);
         while more == Ok(true) {
-            more = self.tidy(false);
+            more = self.purge(false);
         }
     }
 }

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashMapExt};
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
-use super::history::{Due, Row, Run, Unfiled};
+use super::history::{Due, Memtable, Row, Run};
 use super::{effects, erasure, history};
 use crate::store::{Append, Entry, Key, NewGame, StoreError};
 
@@ -14,15 +14,15 @@ pub enum Write {
     Create(NewGame),
     Append(Append),
     Delete(Key, Entry),
-    DeleteIfQuiet {
+    DeleteIfInactive {
         key: Key,
         until: i64,
     },
     /// One that touches no game's records.
     Other(Box<Work>),
     /// Takes a step towards leaving no deleted bytes in the journal or the log.
-    Tidy {
-        afresh: bool,
+    Purge {
+        restart: bool,
     },
 }
 
@@ -33,7 +33,7 @@ const CONFLICT: Result<Written> = Ok(Err(StoreError::Conflict));
 
 pub struct Transaction<'a> {
     pub db: &'a Connection,
-    unfiled: &'a Unfiled,
+    memtable: &'a Memtable,
     /// For the journal.
     pub row: Row,
     /// The place in `row` of each game's newest run.
@@ -42,14 +42,14 @@ pub struct Transaction<'a> {
 }
 
 impl<'a> Transaction<'a> {
-    pub fn new(db: &'a Connection, unfiled: &'a Unfiled, writes: &[Write]) -> Self {
+    pub fn new(db: &'a Connection, memtable: &'a Memtable, writes: &[Write]) -> Self {
         let records = writes.iter().flat_map(|write| match write {
             Write::Append(append) => &append.records[..],
             _ => &[],
         });
-        let row = Row::with_room(writes.len(), records.map(Vec::len).sum());
+        let row = Row::with_capacity(writes.len(), records.map(Vec::len).sum());
         let newest = HashMap::with_capacity(writes.len());
-        Self { db, unfiled, row, newest, deleted: Vec::new() }
+        Self { db, memtable, row, newest, deleted: Vec::new() }
     }
 
     pub fn perform(&mut self, write: &Write) -> Result<Written> {
@@ -57,9 +57,9 @@ impl<'a> Transaction<'a> {
             Write::Create(game) => self.create(game),
             Write::Append(append) => self.append(append),
             Write::Delete(key, entry) => self.delete(*key, entry),
-            &Write::DeleteIfQuiet { key, until } => self.delete_if_quiet(key, until),
+            &Write::DeleteIfInactive { key, until } => self.delete_if_inactive(key, until),
             Write::Other(work) => Ok(Ok(work(self.db)?.try_into().unwrap_or(i64::MAX))),
-            Write::Tidy { .. } => Ok(Ok(0)),
+            Write::Purge { .. } => Ok(Ok(0)),
         }
     }
 
@@ -130,7 +130,7 @@ impl<'a> Transaction<'a> {
         self.remove(key)
     }
 
-    fn delete_if_quiet(&mut self, key: Key, until: i64) -> Result<Written> {
+    fn delete_if_inactive(&mut self, key: Key, until: i64) -> Result<Written> {
         let mut row = self.db.prepare_cached("SELECT due FROM games WHERE key = ?1")?;
         let Some(due) = row.query_row([key.0], |row| row.get(0)).optional()? else {
             return Ok(Ok(0));
@@ -142,7 +142,7 @@ impl<'a> Transaction<'a> {
             return Ok(Ok(0));
         }
         let staged = self.staged(key).and_then(|run| run.due);
-        let due = staged.map_or_else(|| self.unfiled.due(key, due), |due| due.time);
+        let due = staged.map_or_else(|| self.memtable.due(key, due), |due| due.time);
         if due.is_some_and(|due| due > until) { Ok(Ok(0)) } else { self.remove(key) }
     }
 
@@ -162,7 +162,7 @@ impl<'a> Transaction<'a> {
         match self.staged(key) {
             _ if self.deleted.contains(&key) => Ok(None),
             Some(run) => Ok(Some((run.last(), run.time))),
-            None => history::last(self.db, self.unfiled, true, key),
+            None => history::last(self.db, self.memtable, true, key),
         }
     }
 }

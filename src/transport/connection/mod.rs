@@ -30,7 +30,7 @@ pub use self::socket::{Io, Socket};
 use super::activity::Phase;
 use super::admission::{Admission, Client, GIVE_WAY_AFTER};
 use crate::common::budget::Account;
-use crate::common::metrics::Counted;
+use crate::common::metrics::GaugeGuard;
 use crate::common::task;
 
 /// A connection has this long for its TLS handshake, and then for its first request's headers.
@@ -132,7 +132,7 @@ impl<E: Endpoint> Port<E> {
     }
 
     async fn serve(self: Arc<Self>, io: impl Io, client: Arc<Client>) {
-        let _counted = Counted::new(&self.open);
+        let _gauge = GaugeGuard::new(&self.open);
         let (close, closing) = oneshot::channel::<()>();
         let unwanted = Arc::clone(&self).until_unwanted(Arc::clone(&client));
         let stopping = self.lifetime.stopping.child_token();

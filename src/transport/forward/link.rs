@@ -21,7 +21,7 @@ use tonic::body::Body;
 use super::relay::{Relay, broken};
 use crate::common::budget::Permit;
 use crate::common::task;
-use crate::common::tls::{self, Waiver};
+use crate::common::tls::{self, LenientVerifier};
 use crate::common::unstoppable::Unstoppable;
 use crate::engine::Error;
 use crate::store::Peer;
@@ -144,9 +144,12 @@ impl Link {
             return self.handshake(socket).await;
         }
         // The certificate that it put in the database vouches for it, whatever names that bears.
-        let public = task::blocking(|| tls::standard(tls::system_roots(), Vec::new())).await?;
-        let trust =
-            Waiver::Pinned(self.peer.contact.certificate.get().map(Into::into), public.ok());
+        let public =
+            task::blocking(|| tls::standard_verifier(tls::system_roots(), Vec::new())).await?;
+        let trust = LenientVerifier::Pinned(
+            self.peer.contact.certificate.get().map(Into::into),
+            public.ok(),
+        );
         let mut config = tls::client(Arc::new(trust))?.with_no_client_auth();
         config.alpn_protocols = vec![b"h2".into()];
         let name = ServerName::try_from(host.to_owned())?;

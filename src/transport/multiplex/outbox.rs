@@ -118,7 +118,7 @@ impl Outbox {
     fn holds_too_much(&self) -> bool {
         let (budget, account) = &self.large_answers;
         self.bytes >= MESSAGE_BYTES
-            || (self.bytes > LARGE_BYTES && !budget.has_room(*account, self.bytes))
+            || (self.bytes > LARGE_BYTES && !budget.can_take(*account, self.bytes))
     }
 
     /// Ready when all has been sent. It is an error that the client has gone.

@@ -43,7 +43,7 @@ fn read(bytes: &[u8], piece: usize) -> (Vec<v1::Call>, Code) {
         });
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
     let calls = runtime.block_on(calls.filter_map(std::future::ready).collect());
-    assert!(room.has_room(Account::Trusted, ROOM));
+    assert!(room.can_take(Account::Trusted, ROOM));
     (calls, end)
 }
 

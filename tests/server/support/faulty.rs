@@ -152,12 +152,12 @@ impl Store for Faulty {
         self.connected()?.due(scan).await
     }
 
-    async fn quiet(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
-        self.connected()?.quiet(scan).await
+    async fn inactive(&self, scan: Scan) -> Result<Vec<Timed>, StoreError> {
+        self.connected()?.inactive(scan).await
     }
 
-    async fn delete_if_quiet(&self, key: Key, until: i64) -> Result<bool, StoreError> {
-        self.write(None, self.inner.delete_if_quiet(key, until)).await
+    async fn delete_if_inactive(&self, key: Key, until: i64) -> Result<bool, StoreError> {
+        self.write(None, self.inner.delete_if_inactive(key, until)).await
     }
 
     async fn delete(&self, claim: Claim, entry: Entry) -> Result<(), StoreError> {
@@ -190,7 +190,7 @@ impl Store for Faulty {
     async fn standings(
         &self,
         board: &str,
-        after: Option<Place>,
+        after: Option<RankKey>,
         limit: u32,
     ) -> Result<Vec<Standing>, StoreError> {
         self.connected()?.standings(board, after, limit).await

@@ -19,7 +19,7 @@ use tokio_rustls::rustls::{AlertDescription, Error};
 
 use super::options::Options;
 use crate::common::text_file::TextFile;
-use crate::common::tls::{self, Verifier, Waiver};
+use crate::common::tls::{self, LenientVerifier, Verifier};
 use crate::store::postgres::errors::describe;
 
 const LISTS: &str = "sslcrl, or else ~/.postgresql/root.crl, needs a revocation list of version 2 that is in date from each issuer, as `openssl ca -gencrl` makes with crlnumber set";
@@ -60,7 +60,7 @@ impl Security {
         let roots = match (asked, or_usual(named, "root.crt").filter(|_| !is_system)) {
             ("disable", _) => Roots::None,
             (_, Some(file)) => Roots::File(file),
-            ("verify-full", None) => Roots::System(tls::fit_roots(tls::system_roots())),
+            ("verify-full", None) => Roots::System(tls::usable_roots(tls::system_roots())),
             _ if is_system || asked == "verify-ca" || lists.is_some() => {
                 return Err("name the issuer's file in sslrootcert, or use sslmode=verify-full for the system's roots, which sign for anybody".into());
             }
@@ -94,23 +94,24 @@ impl Security {
 
     fn verifier(&self) -> Result<Verifier, String> {
         let roots = match &self.roots {
-            Roots::None => return Ok(Arc::new(Waiver::Everything)),
+            Roots::None => return Ok(Arc::new(LenientVerifier::Everything)),
             Roots::System(roots) => roots.clone(),
-            Roots::File(path) => {
-                tls::fit_roots(tls::read_all(&TextFile::read("sslrootcert", path)?, "certificate")?)
-            }
+            Roots::File(path) => tls::usable_roots(tls::read_all(
+                &TextFile::read("sslrootcert", path)?,
+                "certificate",
+            )?),
         };
         let lists = match &self.revocations {
             Some(path) => tls::read_all(&TextFile::read("sslcrl", path)?, "revocation list")?,
             None => Vec::new(),
         };
-        let standard = tls::standard(roots, lists).map_err(|error| match error {
+        let standard = tls::standard_verifier(roots, lists).map_err(|error| match error {
             VerifierBuilderError::NoRootAnchors => {
                 "sslrootcert needs a certificate that is in date and may sign for servers".into()
             }
             other => format!("{other}; {LISTS}"),
         })?;
-        Ok(if self.checks_name { standard } else { Arc::new(Waiver::Name(standard)) })
+        Ok(if self.checks_name { standard } else { Arc::new(LenientVerifier::Name(standard)) })
     }
 }
 

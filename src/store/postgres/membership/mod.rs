@@ -15,7 +15,7 @@ use super::connect::{Pool, Values, bigint};
 use super::schema::FORMAT;
 use crate::common::lock::lock;
 use crate::common::task;
-use crate::common::tls::Shown;
+use crate::common::tls::CurrentCertificate;
 use crate::store::ownership::{Deadline, Lease};
 use crate::store::{Contact, Peer, StoreError, Surplus};
 
@@ -121,14 +121,14 @@ impl Membership {
     /// The one `Peer` for the lease `id`, which has just been seen in force.
     pub fn peer(&self, id: Uuid, url: String, certificate: Option<Vec<u8>>) -> Arc<Peer> {
         let (known_under, contact) =
-            (self.last_lease(), Contact { url, certificate: Shown::default() });
+            (self.last_lease(), Contact { url, certificate: CurrentCertificate::default() });
         let met = || Arc::new(Peer { id, contact, gone: CancellationToken::new(), known_under });
         let peer = Arc::clone(lock(&self.peers).entry(id).or_insert_with(met));
         peer.contact.certificate.set(certificate);
         peer
     }
 
-    pub fn weigh(&self, games: Option<usize>) -> Option<Surplus> {
+    pub fn report_load(&self, games: Option<usize>) -> Option<Surplus> {
         *lock(&self.games) = games;
         roster::surplus(games?, &lock(&self.roster))
     }

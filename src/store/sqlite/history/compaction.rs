@@ -3,89 +3,89 @@
 use bytes::Bytes;
 use rusqlite::Connection;
 
-use super::journal::Unfiled;
+use super::journal::Memtable;
 use super::write_chunks;
 use crate::store::{Key, StoreError};
 
 /// A round begins when the journal has grown by this much. More would make longer chunks, and
 /// cost memory and time to start after a crash.
-const ROUND_BYTES: usize = 8 << 20;
+const COMPACT_AFTER_BYTES: usize = 8 << 20;
 const GAMES_A_STEP: usize = 256;
 const BYTES_A_STEP: usize = 256 << 10;
 const ROWS_A_STEP: u32 = 256;
 
 #[derive(Default)]
-pub struct Filing {
+pub struct Compactor {
     /// Added to the journal since the last round began.
     pub new_bytes: usize,
-    round: Option<Round>,
+    running: Option<Compaction>,
 }
 
-struct Round {
+struct Compaction {
     /// The games still to file, the next one last. In order of key they share pages.
     games: Vec<Key>,
     /// Once they are filed, the journal up to this row is not needed.
     through: Option<i64>,
 }
 
-impl Filing {
+impl Compactor {
     /// After a crash, what the journal holds counts towards the first round.
     pub fn resume(db: &Connection) -> rusqlite::Result<Self> {
         let size = "SELECT coalesce(sum(length(body)), 0) FROM journal";
         let bytes: i64 = db.query_row(size, [], |row| row.get(0))?;
-        Ok(Self { new_bytes: bytes.try_into().unwrap_or(ROUND_BYTES), round: None })
+        Ok(Self { new_bytes: bytes.try_into().unwrap_or(COMPACT_AFTER_BYTES), running: None })
     }
 
-    pub fn keep_up(&mut self, db: &mut Connection, unfiled: &Unfiled) -> Result<(), StoreError> {
-        if self.round.is_none() && self.new_bytes >= ROUND_BYTES {
-            self.begin(db, unfiled)?;
+    pub fn keep_up(&mut self, db: &mut Connection, memtable: &Memtable) -> Result<(), StoreError> {
+        if self.running.is_none() && self.new_bytes >= COMPACT_AFTER_BYTES {
+            self.begin(db, memtable)?;
         }
-        self.step(db, unfiled).map(drop)
+        self.step(db, memtable).map(drop)
     }
 
     /// Begins a round that takes in all that has been written.
-    pub fn begin(&mut self, db: &Connection, unfiled: &Unfiled) -> Result<(), StoreError> {
-        let mut games = Vec::from_iter(unfiled.runs().keys().copied());
+    pub fn begin(&mut self, db: &Connection, memtable: &Memtable) -> Result<(), StoreError> {
+        let mut games = Vec::from_iter(memtable.runs().keys().copied());
         games.sort_unstable_by(|a, b| b.cmp(a));
         let through = db.query_row("SELECT max(batch) FROM journal", [], |row| row.get(0))?;
-        *self = Self { new_bytes: 0, round: Some(Round { games, through }) };
+        *self = Self { new_bytes: 0, running: Some(Compaction { games, through }) };
         Ok(())
     }
 
     /// Whether a round was under way.
-    pub fn step(&mut self, db: &mut Connection, unfiled: &Unfiled) -> Result<bool, StoreError> {
-        let Some(round) = &mut self.round else { return Ok(false) };
-        if round.games.is_empty() {
+    pub fn step(&mut self, db: &mut Connection, memtable: &Memtable) -> Result<bool, StoreError> {
+        let Some(running) = &mut self.running else { return Ok(false) };
+        if running.games.is_empty() {
             // A row's number is used again once the journal is empty, so the round ends with it.
-            if trim(db, round.through)? == 0
+            if trim(db, running.through)? == 0
                 || !db
                     .prepare_cached("SELECT 1 FROM journal WHERE batch <= ?1")?
-                    .exists([round.through])?
+                    .exists([running.through])?
             {
-                self.round = None;
+                self.running = None;
             }
             return Ok(true);
         }
         let mut bytes = 0;
         let fits = |&&key: &&Key| {
             let before = bytes;
-            bytes += unfiled.get(key, |run| run.records.iter().map(Bytes::len).sum()).unwrap_or(0);
+            bytes += memtable.get(key, |run| run.records.iter().map(Bytes::len).sum()).unwrap_or(0);
             before < BYTES_A_STEP
         };
         let games =
-            Vec::from_iter(round.games.iter().rev().take(GAMES_A_STEP).take_while(fits).copied());
-        match file(db, unfiled, &games) {
+            Vec::from_iter(running.games.iter().rev().take(GAMES_A_STEP).take_while(fits).copied());
+        match compact(db, memtable, &games) {
             Err(StoreError::Damaged(_)) => {
                 for &key in &games {
-                    if let Err(cause) = file(db, unfiled, &[key]) {
-                        tracing::error!(key = key.0, %cause, "a game's newest moves cannot be filed, so the journal will grow");
-                        round.through = None;
+                    if let Err(cause) = compact(db, memtable, &[key]) {
+                        tracing::error!(key = key.0, %cause, "a game's newest moves cannot be compacted, so the journal will grow");
+                        running.through = None;
                     }
                 }
             }
-            filed => filed?,
+            compacted => compacted?,
         }
-        round.games.truncate(round.games.len() - games.len());
+        running.games.truncate(running.games.len() - games.len());
         Ok(true)
     }
 }
@@ -102,12 +102,16 @@ fn trim(db: &Connection, through: Option<i64>) -> rusqlite::Result<usize> {
     db.pragma_update(None, "secure_delete", "ON").and(trimmed)
 }
 
-fn file(connection: &mut Connection, unfiled: &Unfiled, games: &[Key]) -> Result<(), StoreError> {
+fn compact(
+    connection: &mut Connection,
+    memtable: &Memtable,
+    games: &[Key],
+) -> Result<(), StoreError> {
     let db = connection.transaction()?;
-    let mut runs = games.iter().filter_map(|&key| unfiled.get(key, Clone::clone));
+    let mut runs = games.iter().filter_map(|&key| memtable.get(key, Clone::clone));
     runs.try_for_each(|run| write_chunks(&db, run))?;
     db.commit()?;
-    let mut runs = unfiled.runs();
+    let mut runs = memtable.runs();
     games.iter().for_each(|key| drop(runs.remove(key)));
     Ok(())
 }

@@ -44,7 +44,7 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn with_room(runs: usize, bytes: usize) -> Self {
+    pub fn with_capacity(runs: usize, bytes: usize) -> Self {
         Self { contents: Batch { runs: Vec::with_capacity(runs) }, body: Vec::with_capacity(bytes) }
     }
 
@@ -80,13 +80,13 @@ impl Row {
 /// What is in the journal and not yet filed. A run enters after its commit, and leaves after the
 /// commit that files it. So a reader who looks here first, and then at the tables, misses nothing.
 #[derive(Clone, Default)]
-pub struct Unfiled {
+pub struct Memtable {
     runs: Arc<Mutex<HashMap<Key, Run>>>,
     /// Held from before a commit until its runs are here.
     committing: Arc<Mutex<()>>,
 }
 
-impl Unfiled {
+impl Memtable {
     pub fn runs(&self) -> MutexGuard<'_, HashMap<Key, Run>> {
         lock(&self.runs)
     }

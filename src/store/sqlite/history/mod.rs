@@ -1,4 +1,4 @@
-//! A game's records: its first in `records`, later ones in `chunks`, and the newest unfiled.
+//! A game's records: its first in `records`, later ones in `chunks`, and the newest memtable.
 
 mod compaction;
 mod journal;
@@ -9,8 +9,8 @@ use bytes::Bytes;
 use prost::Message;
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
-pub use self::compaction::Filing;
-pub use self::journal::{Due, Row, Run, Unfiled};
+pub use self::compaction::Compactor;
+pub use self::journal::{Due, Memtable, Row, Run};
 use super::errors::{damaged, is_damage};
 use crate::store::pages::count;
 use crate::store::{Key, Record};
@@ -21,11 +21,11 @@ const CHUNK_BYTES: usize = 16 << 10;
 /// Those of `chunks` are left out of a store of format 1, which has no such table.
 pub fn read(
     db: &Connection,
-    unfiled: &Unfiled,
+    memtable: &Memtable,
     has_chunks: bool,
     (key, after, limit): (Key, u32, u32),
 ) -> Result<Vec<Record>> {
-    let newest = unfiled.get(key, |run| Vec::from_iter(run.after(after).take(count(limit))));
+    let newest = memtable.get(key, |run| Vec::from_iter(run.after(after).take(count(limit))));
     let newest = newest.unwrap_or_default();
     if newest.first().is_some_and(|first| first.number - 1 == after) {
         return Ok(newest);
@@ -63,7 +63,7 @@ pub fn read(
 /// The number and the time of a game's last record.
 pub fn last(
     db: &Connection,
-    unfiled: &Unfiled,
+    memtable: &Memtable,
     has_chunks: bool,
     key: Key,
 ) -> Result<Option<(u32, i64)>> {
@@ -71,7 +71,7 @@ pub fn last(
         "SELECT last, time FROM chunks WHERE game = ?1 ORDER BY last DESC LIMIT 1",
         "SELECT number, time FROM records WHERE game = ?1 ORDER BY number DESC LIMIT 1",
     ];
-    let mut last = unfiled.get(key, |run| (run.last(), run.time));
+    let mut last = memtable.get(key, |run| (run.last(), run.time));
     for query in IN_TABLES.into_iter().skip(usize::from(!has_chunks)) {
         if last.is_none() {
             last = db.prepare_cached(query)?.query_row([key.0], |row| row.try_into()).optional()?;
@@ -115,11 +115,11 @@ pub fn delete(db: &Connection, key: Key) -> Result<()> {
 }
 
 /// What the journal holds, less what has been filed or deleted since.
-pub fn recover(db: &Connection) -> Result<Unfiled> {
-    let (unfiled, mut runs) = (Unfiled::default(), journal::read(db)?);
+pub fn recover(db: &Connection) -> Result<Memtable> {
+    let (memtable, mut runs) = (Memtable::default(), journal::read(db)?);
     let mut filed = HashMap::new();
     for game in HashSet::<i64>::from_iter(runs.iter().map(|run| run.game)) {
-        let number = match last(db, &unfiled, true, Key(game)) {
+        let number = match last(db, &memtable, true, Key(game)) {
             // Its filed records cannot be read, so these are all that is left of the game.
             Err(error) if is_damage(&error) => Some(0),
             last => last?.map(|(number, _)| number),
@@ -127,6 +127,6 @@ pub fn recover(db: &Connection) -> Result<Unfiled> {
         filed.extend(number.map(|number| (game, number)));
     }
     runs.retain(|run| filed.get(&run.game).is_some_and(|&number| number < run.first));
-    unfiled.extend(runs);
-    Ok(unfiled)
+    memtable.extend(runs);
+    Ok(memtable)
 }

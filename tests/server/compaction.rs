@@ -1,4 +1,4 @@
-//! SQLite keeps the newest records in a journal, and files them in rounds.
+//! SQLite keeps the newest records in a journal, and compacts them into chunks.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use snakepit::internals::store::*;
 use tempfile::{TempDir, tempdir};
 use tokio::task::JoinSet;
 
-/// Large, so that a few thousand bring on a round.
+/// Large, so that a few thousand bring on a compaction.
 const RECORD_BYTES: usize = 4_000;
 
 fn open(folder: &TempDir) -> Arc<SqliteStore> {
@@ -58,7 +58,7 @@ fn number(folder: &TempDir, query: &str) -> u32 {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn reads_and_appends_see_one_history_while_records_are_filed() {
+async fn reads_and_appends_see_one_history_while_records_are_compacted() {
     let folder = tempdir().unwrap();
     let (store, mut games) = (open(&folder), JoinSet::new());
     for n in 0..300 {
@@ -74,7 +74,7 @@ async fn reads_and_appends_see_one_history_while_records_are_filed() {
         });
     }
     games.join_all().await;
-    assert!(number(&folder, "SELECT count(*) FROM chunks") >= 300, "nothing was filed");
+    assert!(number(&folder, "SELECT count(*) FROM chunks") >= 300, "nothing was compacted");
     store.close().await;
     assert_eq!(number(&folder, "SELECT sum(last - first + 1) FROM chunks"), 3_300);
     assert_eq!(number(&folder, "SELECT count(*) FROM journal"), 0);
@@ -101,7 +101,7 @@ async fn whoever_finds_an_alias_can_read_its_record_before_the_write_is_answered
 }
 
 #[tokio::test]
-async fn a_crash_at_any_step_of_a_round_leaves_what_the_store_in_memory_has() {
+async fn a_crash_at_any_step_of_a_compaction_leaves_what_the_store_in_memory_has() {
     let (mut folder, mut rng) = (tempdir().unwrap(), StdRng::seed_from_u64(14));
     let (mut store, model) = (open(&folder), MemoryStore::default());
     let mut games = Vec::new();
@@ -109,7 +109,7 @@ async fn a_crash_at_any_step_of_a_round_leaves_what_the_store_in_memory_has() {
         create(&model, n).await;
         games.push((create(&*store, n).await, 2));
     }
-    let (mut crashes_in_a_round, mut rounds, mut was_filing) = (0, 0, false);
+    let (mut crashes_midway, mut compactions, mut was_compacting) = (0, 0, false);
     for time in 2..400 {
         let (claim, first) = games.choose_mut(&mut rng).unwrap();
         let count = rng.random_range(1..30);
@@ -124,14 +124,14 @@ async fn a_crash_at_any_step_of_a_round_leaves_what_the_store_in_memory_has() {
             let deleted = store.delete(claim.clone(), entry.clone()).await;
             assert_eq!(deleted, model.delete(claim.clone(), entry).await);
         }
-        // The journal is this long only from the start of a round until it is trimmed.
-        let is_filing =
+        // The journal is this long only from the start of a compaction until it is trimmed.
+        let is_compacting =
             number(&folder, "SELECT coalesce(sum(length(body)), 0) FROM journal") > 8 << 20;
-        rounds += u32::from(was_filing && !is_filing);
-        if (is_filing && crashes_in_a_round < 4 * (rounds + 1) && time % 3 == 0)
-            || (was_filing && !is_filing)
+        compactions += u32::from(was_compacting && !is_compacting);
+        if (is_compacting && crashes_midway < 4 * (compactions + 1) && time % 3 == 0)
+            || (was_compacting && !is_compacting)
         {
-            crashes_in_a_round += u32::from(is_filing);
+            crashes_midway += u32::from(is_compacting);
             let image = crash_image(&folder);
             store.close().await;
             (store, folder) = (open(&image), image);
@@ -139,15 +139,15 @@ async fn a_crash_at_any_step_of_a_round_leaves_what_the_store_in_memory_has() {
                 assert!(store.read(*key, 0, 9_999).await == model.read(*key, 0, 9_999).await);
             }
         }
-        was_filing = is_filing;
+        was_compacting = is_compacting;
         let scan = Scan { kind: Kind(1), until: 50, after: None, limit: 8 };
         assert_eq!(store.due(scan).await, model.due(scan).await);
     }
-    assert!(rounds >= 2 && crashes_in_a_round >= 8, "{rounds}, {crashes_in_a_round}");
+    assert!(compactions >= 2 && crashes_midway >= 8, "{compactions}, {crashes_midway}");
 }
 
 #[tokio::test]
-async fn a_damaged_page_keeps_no_other_games_records_from_being_filed() {
+async fn a_damaged_page_keeps_no_other_games_records_from_being_compacted() {
     let folder = tempdir().unwrap();
     let store = open(&folder);
     let (damaged, sound) = (create(&*store, 1).await, create(&*store, 2).await);
@@ -157,7 +157,7 @@ async fn a_damaged_page_keeps_no_other_games_records_from_being_filed() {
                   INSERT INTO chunks SELECT key, n, n, 1, x'1a00' FROM games, n ORDER BY key, n";
     database(&folder).execute(chunks, []).unwrap();
 
-    // A record awaits filing, and the page that it is bound for is ruined.
+    // A record awaits compaction, and the page that it is bound for is ruined.
     let store = open(&folder);
     store.append(next(&damaged, 2_001)).await.unwrap();
     let folder = crash_image(&folder);

@@ -19,7 +19,7 @@ use super::provider::provider;
 pub type Verifier = Arc<dyn ServerCertVerifier>;
 
 #[derive(Debug)]
-pub enum Waiver {
+pub enum LenientVerifier {
     /// The connection is encrypted, and no more.
     Everything,
     /// The certificate may be for another host.
@@ -33,7 +33,7 @@ pub fn public_key(der: &CertificateDer<'_>) -> Result<SubjectPublicKeyInfoDer<'s
     Ok(webpki::spki_for_anchor(&webpki::anchor_from_trusted_cert(der).map_err(|_| BadEncoding)?))
 }
 
-impl ServerCertVerifier for Waiver {
+impl ServerCertVerifier for LenientVerifier {
     fn verify_server_cert(
         &self,
         certificate: &CertificateDer<'_>,
