@@ -17,6 +17,7 @@ use crate::common::lock::lock;
 use crate::common::metrics::Metrics;
 use crate::common::task;
 use crate::common::time::Time;
+use crate::store::upgrade::Upgrade;
 use crate::store::{Mark, Store};
 
 /// How often due games are woken.
@@ -69,8 +70,10 @@ impl Engine {
     }
 
     /// Once every kind is registered: finishes upgrading the store, and sets due games moving.
-    pub async fn start(&self) -> Result<(), Error> {
-        self.registries.backfill(&self.shared).await?;
+    pub async fn start(&self, upgrade: Option<&dyn Upgrade>) -> Result<(), Error> {
+        if let Some(store) = upgrade {
+            self.registries.upgrade(&self.shared, store).await?;
+        }
         self.keep_up_the_store();
         self.started.send_replace(true);
         Ok(())

@@ -15,6 +15,7 @@ pub use self::config::{Config, StartError, Storage};
 use crate::common::metrics::Metrics;
 use crate::common::tls::CurrentCertificate;
 use crate::engine::{self, Clock, Engine};
+use crate::store::upgrade::Upgrade;
 use crate::store::{Contact, MemoryStore, PostgresStore, SqliteStore, Store};
 use crate::transport::{
     Admission, Api, Authenticator, Facts, Identity, Lifetime, Limits, Origins, Port, Proxies,
@@ -65,8 +66,8 @@ impl Server {
         let scrapes = config.metrics.map(|address| bind("--metrics", address)).transpose()?;
 
         let metrics = Arc::new(Metrics::default());
-        let store = match store {
-            Some(store) => store,
+        let (store, upgrade) = match store {
+            Some(store) => (store, None),
             None => open(&config, address, certificate, &metrics).await?,
         };
         let settings = engine::Settings {
@@ -77,7 +78,7 @@ impl Server {
         };
         let engine = Engine::new(store, settings, Arc::clone(&metrics));
         let services = services::all(&engine);
-        engine.start().await.map_err(|error| {
+        engine.start(upgrade.as_deref()).await.map_err(|error| {
             StartError::new(format_args!(
                 "the store's upgrade is not finished, and goes on at the next start: {error}"
             ))
@@ -212,25 +213,25 @@ impl Drop for Server {
     }
 }
 
+/// The store, and the same store as an `Upgrade` if it can hold old data.
 async fn open(
     config: &Config,
     bound: SocketAddr,
     certificate: CurrentCertificate,
     metrics: &Metrics,
-) -> Result<Arc<dyn Store>, StartError> {
+) -> Result<(Arc<dyn Store>, Option<Arc<dyn Upgrade>>), StartError> {
     let batch_size = metrics.commit_batch_size.clone();
     Ok(match &config.storage {
-        Storage::Memory => Arc::new(MemoryStore::default()),
+        Storage::Memory => (Arc::new(MemoryStore::default()), None),
         Storage::Sqlite(folder) => {
-            Arc::new(SqliteStore::open(folder, batch_size).map_err(StartError::new)?)
+            let store = Arc::new(SqliteStore::open(folder, batch_size).map_err(StartError::new)?);
+            (store.clone(), Some(store))
         }
         Storage::Postgres(url) => {
             let contact = Contact { url: config.advertised(bound)?, certificate };
-            Arc::new(
-                PostgresStore::open(url, contact, config.lease, batch_size)
-                    .await
-                    .map_err(StartError::new)?,
-            )
+            let store = PostgresStore::open(url, contact, config.lease, batch_size).await;
+            let store = Arc::new(store.map_err(StartError::new)?);
+            (store.clone(), Some(store))
         }
     })
 }

@@ -143,28 +143,6 @@ impl Scan {
     }
 }
 
-/// A game of format 1, which had no effects and a shorter summary.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Unindexed {
-    pub key: Key,
-    pub id: GameId,
-    pub kind: Kind,
-    /// That of its last record.
-    pub time: i64,
-}
-
-/// What such a game would have stored in today's format.
-#[derive(Debug, Clone)]
-pub struct Backfill {
-    pub key: Key,
-    /// `None` if its history is damaged, and the old summary stays.
-    pub summary: Option<Vec<u8>>,
-    /// It leads to record 1, and outlives deletion.
-    pub alias: Option<Name>,
-    /// In order, and with times that never fall.
-    pub entries: Vec<Entry>,
-}
-
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum StoreError {
     /// The id or the game is taken, or the record does not follow the last. Nothing was written.
@@ -291,18 +269,6 @@ pub trait Store: Send + Sync {
         board: Option<&str>,
         member: Option<&str>,
     ) -> Result<(), StoreError>;
-
-    /// How many games await `backfill`, and up to `limit` of them. Once none does, this first puts
-    /// their entries in the feed, by time, then key, then their own order. Until it has given 0, a
-    /// server makes no other write. Several may be doing the same, and any may be killed.
-    async fn unindexed(&self, _limit: u32) -> Result<(u64, Vec<Unindexed>), StoreError> {
-        Ok((0, Vec::new()))
-    }
-
-    /// Passes over any game that no longer awaits it.
-    async fn backfill(&self, _games: Vec<Backfill>) -> Result<(), StoreError> {
-        Ok(())
-    }
 
     /// Goes on with put-off work, such as removing what deletions have left behind. It is called now and then.
     async fn maintain(&self) -> Result<(), StoreError> {

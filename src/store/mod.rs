@@ -10,13 +10,14 @@ mod ownership;
 mod pages;
 mod postgres;
 mod sqlite;
+pub mod upgrade;
 
 pub use effects::{
     Alias, Aliased, Effects, Entry, FeedRow, Mark, Name, Points, RankKey, Score, Standing,
 };
 pub use interface::{
-    Append, Backfill, Found, Header, Kind, Listed, Listing, NewGame, OpenError, Order, Record,
-    Scan, Store, StoreError, Timed, Unindexed,
+    Append, Found, Header, Kind, Listed, Listing, NewGame, OpenError, Order, Record, Scan, Store,
+    StoreError, Timed,
 };
 pub use memory::MemoryStore;
 pub use ownership::{Claim, Contact, Key, Peer, Surplus};

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::time::SystemTime;
 
 use futures_util::future::join_all;
-use snakepit::internals::store::{Backfill, Entry, Store};
+use snakepit::internals::store::Entry;
+use snakepit::internals::store::upgrade::{Backfill, Unindexed, Upgrade};
 
 use crate::formats::{moved_in, restored};
 use crate::postgres::Postgres;
@@ -72,6 +73,12 @@ async fn every_old_game_gets_its_entries_once_however_often_the_migration_is_kil
 }
 
 #[tokio::test]
+async fn a_new_store_has_nothing_to_upgrade() {
+    let database = Postgres::new().await;
+    assert_eq!(open(&database, "new").await.unindexed(10).await, Ok(vec![]));
+}
+
+#[tokio::test]
 async fn servers_that_backfill_at_once_publish_each_entry_once_in_order_of_time() {
     let database = restored("1").await;
     let more = "INSERT INTO snakepit.games (key, id, kind, status, summary, last_number, last_time, touched)
@@ -79,7 +86,9 @@ async fn servers_that_backfill_at_once_publish_each_entry_once_in_order_of_time(
     database.sql(more).await;
     let upgrade = async |page| {
         let (store, mut last_left) = (open(&database, "one of three").await, 1_501);
-        while let (left @ 1.., games) = store.unindexed(page).await.unwrap() {
+        while let games = store.unindexed(page).await.unwrap()
+            && let Some(&Unindexed { remaining: left, .. }) = games.first()
+        {
             assert!(left < last_left && left == 1_501 - games[0].key.0.unsigned_abs());
             last_left = left;
             let entries =
@@ -92,6 +101,7 @@ async fn servers_that_backfill_at_once_publish_each_entry_once_in_order_of_time(
             });
             store.backfill(filled.collect()).await.unwrap();
         }
+        store.finish().await.unwrap();
         assert_eq!(feed(&store).await, Vec::from_iter(1..=3_000));
     };
     join_all([70, 100, 130].map(upgrade)).await;

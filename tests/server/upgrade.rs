@@ -5,8 +5,11 @@ use std::path::Path;
 use std::process::Stdio;
 
 use FeedChange::{Created, Ended, Started};
+use prometheus_client::metrics::histogram::Histogram;
 use rusqlite::{Connection, OpenFlags};
 use rustix::process::Signal;
+use snakepit::internals::store::SqliteStore;
+use snakepit::internals::store::upgrade::Upgrade;
 use uuid::Uuid;
 
 use crate::formats::a_copy;
@@ -68,6 +71,13 @@ async fn the_games_of_format_1_are_in_the_feed_once_in_order_of_time_and_as_they
         }
     }
     assert!(!server.end(Signal::TERM).await.1.contains("upgrading"));
+}
+
+#[tokio::test]
+async fn a_new_store_has_nothing_to_upgrade() {
+    let data = tempfile::tempdir().unwrap();
+    let store = SqliteStore::open(data.path(), Histogram::new([])).unwrap();
+    assert_eq!(store.unindexed(10).await, Ok(vec![]));
 }
 
 /// Stores the fixture's third game again under other ids, as format 1 would have.

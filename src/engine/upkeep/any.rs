@@ -11,7 +11,8 @@ use crate::engine::Registry;
 use crate::engine::memory::slot::Slot;
 use crate::engine::registry::commit::Pending;
 use crate::engine::{Error, Game};
-use crate::store::{Backfill, Kind, Surplus, Unindexed};
+use crate::store::upgrade::{Backfill, Unindexed};
+use crate::store::{Kind, Surplus};
 
 #[async_trait]
 pub trait AnyRegistry: Send + Sync {
@@ -66,7 +67,7 @@ impl<G: Game> AnyRegistry for Registry<G> {
     }
 
     async fn backfill(&self, game: Unindexed, filled: &mut Backfill) -> Result<(), Error> {
-        self.retrace(game, filled).await
+        self.backfill_from_records(game, filled).await
     }
 }
 

@@ -183,7 +183,6 @@ pub async fn a_refused_write_has_no_effects(store: &Arc<dyn Store>) {
 
 pub async fn the_feed_keeps_its_order_and_comes_in_pages(store: &Arc<dyn Store>) {
     assert_eq!(whole_feed(store).await, [FeedRow { mark: Mark::default(), body: None }]);
-    assert_eq!(store.unindexed(10).await, Ok((0, vec![])));
     let ours = create(store, 1, entries(&[30, 10])).await.unwrap();
     create(store, 2, entries(&[20])).await.unwrap();
     store.append(Append { effects: entries(&[50, 40]), ..append(&ours, 2) }).await.unwrap();

@@ -1,10 +1,9 @@
 //! The store that the servers of a cluster share. PostgreSQL alone decides who owns a game.
 
-mod backfill;
 mod confirmation;
-mod connect;
-mod errors;
-mod feed;
+pub(super) mod connect;
+pub(super) mod errors;
+pub(super) mod feed;
 mod import;
 mod listing;
 mod membership;
@@ -36,9 +35,9 @@ use self::writes::TurnWriter;
 use super::batches::Batches;
 use super::ownership::Fence;
 use super::{
-    Aliased, Append, Backfill, Claim, Contact, Effects, Entry, FeedRow, Found, Key, Kind, Listed,
-    Listing, Mark, Name, NewGame, OpenError, RankKey, Record, Scan, Standing, Store, StoreError,
-    Surplus, Timed, Unindexed,
+    Aliased, Append, Claim, Contact, Effects, Entry, FeedRow, Found, Key, Kind, Listed, Listing,
+    Mark, Name, NewGame, OpenError, RankKey, Record, Scan, Standing, Store, StoreError, Surplus,
+    Timed,
 };
 use crate::common::ids::GameId;
 
@@ -52,7 +51,7 @@ const SEARCH_AT_ONCE: i64 = 10_000;
 
 pub struct PostgresStore {
     secret: [u8; 32],
-    pool: Pool,
+    pub(super) pool: Pool,
     membership: Arc<Membership>,
     turns: Batches<TurnWriter>,
     pending: Pending,
@@ -311,14 +310,6 @@ impl Store for PostgresStore {
     ) -> Result<(), StoreError> {
         standings::delete(&self.pool, board, member).await?;
         self.confirm().await
-    }
-
-    async fn unindexed(&self, limit: u32) -> Result<(u64, Vec<Unindexed>), StoreError> {
-        backfill::unindexed(&self.pool, limit).await
-    }
-
-    async fn backfill(&self, games: Vec<Backfill>) -> Result<(), StoreError> {
-        backfill::write(&self.pool, games).await
     }
 
     async fn maintain(&self) -> Result<(), StoreError> {

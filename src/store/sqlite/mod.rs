@@ -1,12 +1,11 @@
 //! The default store: one SQLite database, with one writer, for which reads do not wait.
 
-mod backfill;
-mod effects;
+pub(super) mod effects;
 mod erasure;
 mod errors;
 mod folder;
-mod history;
-mod queries;
+pub(super) mod history;
+pub(super) mod queries;
 mod schema;
 mod snapshot;
 mod standings;
@@ -30,8 +29,8 @@ use self::writer::Writer;
 use self::writes::Write;
 use super::batches::Batches;
 use super::{
-    Aliased, Append, Backfill, Claim, Entry, FeedRow, Found, Key, Kind, Listed, Listing, Mark,
-    Name, NewGame, OpenError, RankKey, Record, Scan, Standing, Store, StoreError, Timed, Unindexed,
+    Aliased, Append, Claim, Entry, FeedRow, Found, Key, Kind, Listed, Listing, Mark, Name, NewGame,
+    OpenError, RankKey, Record, Scan, Standing, Store, StoreError, Timed,
 };
 use crate::common::ids::GameId;
 use crate::common::task;
@@ -77,7 +76,7 @@ impl SqliteStore {
         })
     }
 
-    async fn change(
+    pub(super) async fn change(
         &self,
         work: impl Fn(&Connection) -> rusqlite::Result<usize> + Send + Sync + 'static,
     ) -> Result<i64, StoreError> {
@@ -85,7 +84,7 @@ impl SqliteStore {
     }
 
     /// Repeats a step until it does nothing. Games' writes go on in between.
-    async fn in_steps(
+    pub(super) async fn in_steps(
         &self,
         step: impl Fn(&Connection) -> rusqlite::Result<usize> + Clone + Send + Sync + 'static,
     ) -> Result<(), StoreError> {
@@ -93,7 +92,7 @@ impl SqliteStore {
         Ok(())
     }
 
-    async fn query<T: Send + 'static>(
+    pub(super) async fn query<T: Send + 'static>(
         &self,
         query: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T, StoreError> {
@@ -123,7 +122,7 @@ impl Store for SqliteStore {
 
     async fn read(&self, key: Key, after: u32, limit: u32) -> Result<Vec<Record>, StoreError> {
         let memtable = self.memtable.clone();
-        self.query(move |db| history::read(db, &memtable, true, (key, after, limit))).await
+        self.query(move |db| history::read(db, &memtable, key, after, limit)).await
     }
 
     async fn list(&self, listing: Listing) -> Result<Vec<Listed>, StoreError> {
@@ -213,18 +212,6 @@ impl Store for SqliteStore {
         let deleted = self.in_steps(step).await;
         self.needs_purge.store(true, Relaxed);
         deleted
-    }
-
-    async fn unindexed(&self, limit: u32) -> Result<(u64, Vec<Unindexed>), StoreError> {
-        let (remaining, games) = self.query(move |db| backfill::unindexed(db, limit)).await?;
-        if games.is_empty() && self.query(backfill::has_backlog).await? {
-            self.in_steps(backfill::publish).await?;
-        }
-        Ok((remaining, games))
-    }
-
-    async fn backfill(&self, games: Vec<Backfill>) -> Result<(), StoreError> {
-        self.change(move |db| backfill::write(db, &games)).await.map(drop)
     }
 
     async fn maintain(&self) -> Result<(), StoreError> {

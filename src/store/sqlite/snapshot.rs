@@ -14,7 +14,7 @@ use crate::store::{Header, Key, Kind, OpenError, Record};
 pub struct Snapshot {
     db: Connection,
     memtable: Memtable,
-    /// It is read as it is, and not migrated.
+    /// A snapshot never migrates its store.
     pub is_format_1: bool,
     _lock: Option<File>,
 }
@@ -35,7 +35,7 @@ impl Snapshot {
         let (db, _lock) = folder.open_to_copy()?;
         db.execute_batch("BEGIN").map_err(|error| folder.error(error))?;
         let is_format_1 = folder.format(&db)? == 1;
-        let memtable = if is_format_1 { recent(&db) } else { history::recover(&db) };
+        let memtable = if is_format_1 { read_as_format_2(&db) } else { history::recover(&db) };
         Ok(Self {
             memtable: memtable.map_err(|error| folder.error(error))?,
             db,
@@ -56,7 +56,7 @@ impl Snapshot {
         )?;
         let games = page.query_map(params![after.map_or(0, |key| key.0), limit], |row| {
             let key = Key(row.get(0)?);
-            let last = history::last(&self.db, &self.memtable, !self.is_format_1, key)?;
+            let last = history::last(&self.db, &self.memtable, key)?;
             let (last_number, last_time) =
                 last.max(Some((row.get(6)?, row.get(7)?))).unwrap_or_default();
             Ok(StoredGame {
@@ -73,7 +73,7 @@ impl Snapshot {
     }
 
     pub fn records(&self, key: Key, after: u32, limit: u32) -> Result<Vec<Record>> {
-        history::read(&self.db, &self.memtable, !self.is_format_1, (key, after, limit))
+        history::read(&self.db, &self.memtable, key, after, limit)
     }
 
     pub fn checkpoint(&self, game: &StoredGame) -> Result<Option<Record>> {
@@ -86,8 +86,14 @@ impl Snapshot {
     }
 }
 
-/// Format 1 kept its memtable records in this table.
-fn recent(db: &Connection) -> Result<Memtable> {
+/// Format 1 has no chunks, and its newest records are in `recent`. The empty view that stands in for
+/// `chunks` belongs to this connection, and changes no file.
+fn read_as_format_2(db: &Connection) -> Result<Memtable> {
+    db.execute_batch(
+        "PRAGMA query_only = OFF;
+         CREATE TEMP VIEW chunks (game, first, last, time, body) AS SELECT 0, 0, 0, 0, x'' WHERE 0;
+         PRAGMA query_only = ON",
+    )?;
     let mut rows = db.prepare("SELECT game, number, time, body FROM recent ORDER BY rowid")?;
     let runs = rows.query_map([], |row| {
         let (game, first, time, body): (_, _, _, Vec<u8>) = row.try_into()?;

@@ -162,7 +162,7 @@ impl<'a> Transaction<'a> {
         match self.staged(key) {
             _ if self.deleted.contains(&key) => Ok(None),
             Some(run) => Ok(Some((run.last(), run.time))),
-            None => history::last(self.db, self.memtable, true, key),
+            None => history::last(self.db, self.memtable, key),
         }
     }
 }

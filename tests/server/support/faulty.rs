@@ -213,14 +213,6 @@ impl Store for Faulty {
         self.write(None, self.inner.delete_standings(board, member)).await
     }
 
-    async fn unindexed(&self, limit: u32) -> Result<(u64, Vec<Unindexed>), StoreError> {
-        self.connected()?.unindexed(limit).await
-    }
-
-    async fn backfill(&self, games: Vec<Backfill>) -> Result<(), StoreError> {
-        self.write(None, self.inner.backfill(games)).await
-    }
-
     async fn probe(&self) -> Result<(), StoreError> {
         self.write(None, self.inner.probe()).await
     }

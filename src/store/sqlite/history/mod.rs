@@ -18,12 +18,12 @@ use crate::store::{Key, Record};
 /// Reading one record reads its whole chunk.
 const CHUNK_BYTES: usize = 16 << 10;
 
-/// Those of `chunks` are left out of a store of format 1, which has no such table.
 pub fn read(
     db: &Connection,
     memtable: &Memtable,
-    has_chunks: bool,
-    (key, after, limit): (Key, u32, u32),
+    key: Key,
+    after: u32,
+    limit: u32,
 ) -> Result<Vec<Record>> {
     let newest = memtable.get(key, |run| Vec::from_iter(run.after(after).take(count(limit))));
     let newest = newest.unwrap_or_default();
@@ -38,21 +38,18 @@ pub fn read(
             Ok(Record { number: row.get(0)?, body: row.get(1)? })
         })?
         .collect::<Result<_>>()?;
-    if has_chunks {
-        let mut chunks = db.prepare_cached(
-            "SELECT first, last, body FROM chunks WHERE game = ?1 AND last > ?2 ORDER BY last",
-        )?;
-        let mut chunks = chunks.query(params![key.0, after])?;
-        while records.len() < count(limit)
-            && let Some(chunk) = chunks.next()?
-        {
-            let (first, last, body): (u32, u32, Vec<u8>) = chunk.try_into()?;
-            let run = Run::decode(Bytes::from(body)).ok().map(|run| Run { first, ..run });
-            let run = run
-                .filter(|run| run.last() == last)
-                .ok_or_else(|| damaged("a chunk is damaged"))?;
-            records.extend(run.after(records.last().map_or(after, |last| last.number)));
-        }
+    let mut chunks = db.prepare_cached(
+        "SELECT first, last, body FROM chunks WHERE game = ?1 AND last > ?2 ORDER BY last",
+    )?;
+    let mut chunks = chunks.query(params![key.0, after])?;
+    while records.len() < count(limit)
+        && let Some(chunk) = chunks.next()?
+    {
+        let (first, last, body): (u32, u32, Vec<u8>) = chunk.try_into()?;
+        let run = Run::decode(Bytes::from(body)).ok().map(|run| Run { first, ..run });
+        let run =
+            run.filter(|run| run.last() == last).ok_or_else(|| damaged("a chunk is damaged"))?;
+        records.extend(run.after(records.last().map_or(after, |last| last.number)));
     }
     let filed = records.last().map_or(after, |last| last.number);
     records.extend(newest.into_iter().filter(|record| record.number > filed));
@@ -61,18 +58,13 @@ pub fn read(
 }
 
 /// The number and the time of a game's last record.
-pub fn last(
-    db: &Connection,
-    memtable: &Memtable,
-    has_chunks: bool,
-    key: Key,
-) -> Result<Option<(u32, i64)>> {
+pub fn last(db: &Connection, memtable: &Memtable, key: Key) -> Result<Option<(u32, i64)>> {
     const IN_TABLES: [&str; 2] = [
         "SELECT last, time FROM chunks WHERE game = ?1 ORDER BY last DESC LIMIT 1",
         "SELECT number, time FROM records WHERE game = ?1 ORDER BY number DESC LIMIT 1",
     ];
     let mut last = memtable.get(key, |run| (run.last(), run.time));
-    for query in IN_TABLES.into_iter().skip(usize::from(!has_chunks)) {
+    for query in IN_TABLES {
         if last.is_none() {
             last = db.prepare_cached(query)?.query_row([key.0], |row| row.try_into()).optional()?;
         }
@@ -119,7 +111,7 @@ pub fn recover(db: &Connection) -> Result<Memtable> {
     let (memtable, mut runs) = (Memtable::default(), journal::read(db)?);
     let mut filed = HashMap::new();
     for game in HashSet::<i64>::from_iter(runs.iter().map(|run| run.game)) {
-        let number = match last(db, &memtable, true, Key(game)) {
+        let number = match last(db, &memtable, Key(game)) {
             // Its filed records cannot be read, so these are all that is left of the game.
             Err(error) if is_damage(&error) => Some(0),
             last => last?.map(|(number, _)| number),
