@@ -5,7 +5,9 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use heck::ToSnakeCase;
 use prost::Message;
+use protox::prost_reflect::{DescriptorPool, MessageDescriptor};
 use tonic_prost_build::{Builder, FileDescriptorSet};
 
 type Result<T, E = Box<dyn Error>> = std::result::Result<T, E>;
@@ -16,6 +18,7 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
 
     let contract = protox::compile(schemas("proto")?, ["proto"])?;
+    fs::write(out.join("fields.rs"), fields(&contract)?)?;
     fs::write(out.join("v1.binpb"), contract.encode_to_vec())?;
     fs::write(out.join("rpcs.rs"), rpcs(&contract)?)?;
     writing_to(&out.join("v1"))?
@@ -72,4 +75,42 @@ fn rpcs(contract: &FileDescriptorSet) -> Result<String> {
         }
     }
     Ok(code)
+}
+
+/// A module for each message, with a `Field` for each of its fields.
+fn fields(contract: &FileDescriptorSet) -> Result<String> {
+    let pool = DescriptorPool::from_file_descriptor_set(contract.clone())?;
+    let mut code = String::new();
+    for message in pool.all_messages().filter(|it| it.package_name() == "snakepit.v1") {
+        if message.parent_message().is_none() {
+            writeln!(code, "pub mod r#{} {{", message.name().to_snake_case())?;
+            write_fields(&message, "", &[], &mut code)?;
+            writeln!(code, "}}")?;
+        }
+    }
+    Ok(code)
+}
+
+/// `prefix` and `path` lead to `message` from the outermost one.
+fn write_fields(
+    message: &MessageDescriptor,
+    prefix: &str,
+    path: &[u32],
+    code: &mut String,
+) -> Result<()> {
+    for field in message.fields() {
+        let (name, path) =
+            (format!("{prefix}{}", field.name()), [path, &[field.number()]].concat());
+        let is_repeated = field.is_list() || field.is_map();
+        if prefix.is_empty() || is_repeated {
+            let (constant, packed) = (name.replace('.', "_").to_uppercase(), field.is_packed());
+            let value =
+                format!("super::Field {{ name: {name:?}, path: &{path:?}, packed: {packed} }}");
+            writeln!(code, "pub const {constant}: super::Field = {value};")?;
+        }
+        if let Some(inner) = field.kind().as_message().filter(|_| !is_repeated) {
+            write_fields(inner, &format!("{name}."), &path, code)?;
+        }
+    }
+    Ok(())
 }

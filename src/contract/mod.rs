@@ -1,6 +1,7 @@
 //! The code that is generated from the contract.
 
 mod buffers;
+pub mod fields;
 
 /// The contract's messages, clients and servers, generated from `proto/`.
 ///

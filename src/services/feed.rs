@@ -12,6 +12,7 @@ use crate::common::protobuf::{enum_field, timestamp};
 use crate::common::signer::Signer;
 use crate::common::time::Time;
 use crate::common::violations::Violations;
+use crate::contract::fields::watch_feed_request;
 use crate::engine::{Error, Game, Milestone, Notice, Reader, Shared, Stage};
 use crate::games::ladders::game::Ladders;
 use crate::games::snake::game::Snake;
@@ -21,8 +22,10 @@ use crate::transport::{ListLimit, Responses, Service, service, status};
 use crate::v1::{self, ErrorReason, FeedChange, FeedEntry, WatchFeedResponse, feed_entry};
 
 const CURSOR: &[u8] = b"feed cursor";
-const LISTS: &[ListLimit] =
-    &[ListLimit::new("changes", &[3], 64).packed(), ListLimit::new("labels", &[4], MAX_LABELS)];
+const LISTS: &[ListLimit] = &[
+    ListLimit::new(watch_feed_request::CHANGES, 64),
+    ListLimit::new(watch_feed_request::LABELS, MAX_LABELS),
+];
 
 service! {
     impl feed_service_server::FeedService for Handlers as FeedServiceServer;

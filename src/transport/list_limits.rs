@@ -4,25 +4,18 @@
 use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
 
 use crate::common::violations::Violations;
+use crate::contract::fields::Field;
 
 /// A repeated field or a map.
 #[derive(Debug)]
 pub struct ListLimit {
-    field: &'static str,
-    /// The field numbers that lead to it.
-    path: &'static [u32],
+    field: Field,
     max: usize,
-    /// It holds numbers, of which one entry on the wire can pack many.
-    packed: bool,
 }
 
 impl ListLimit {
-    pub const fn new(field: &'static str, path: &'static [u32], max: usize) -> Self {
-        Self { field, path, max, packed: false }
-    }
-
-    pub const fn packed(self) -> Self {
-        Self { packed: true, ..self }
+    pub const fn new(field: Field, max: usize) -> Self {
+        Self { field, max }
     }
 }
 
@@ -41,20 +34,20 @@ fn count(
     while let Some((number, payload)) = next_field(&mut message) {
         path.push(number);
         if let Some((list, count)) =
-            lists.iter().zip(&mut *counts).find(|(list, _)| list.path == path)
+            lists.iter().zip(&mut *counts).find(|(list, _)| list.field.path == path)
         {
             let numbers = payload
-                .filter(|_| list.packed)
+                .filter(|_| list.field.packed)
                 .map(|bytes| bytes.iter().filter(|&&byte| byte < 0x80).count());
             *count += numbers.unwrap_or(1);
             if *count > list.max {
                 return Err(Violations::one(
-                    list.field,
+                    list.field.name,
                     format_args!("too many; use at most {}", list.max),
                 ));
             }
         } else if let Some(inner) =
-            payload.filter(|_| lists.iter().any(|list| list.path.starts_with(path)))
+            payload.filter(|_| lists.iter().any(|list| list.field.path.starts_with(path)))
         {
             count(inner, path, lists, counts)?;
         }

@@ -10,6 +10,7 @@ use crate::common::labels::{MAX_LABELS, MAX_LEADERBOARDS};
 use crate::common::protobuf::duration;
 use crate::common::time::Time;
 use crate::common::violations::Violations;
+use crate::contract::fields::quick_match_request;
 use crate::engine::{self, Creation, Sender, tags};
 use crate::games::ladders::codec::{Draft, request, show};
 use crate::games::ladders::error::Error;
@@ -31,14 +32,14 @@ const IDLE_TURNS: u32 = 4;
 const LOBBY_TIMEOUT: Duration = Duration::from_mins(2);
 
 pub const LISTS: &[ListLimit] = &[
-    ListLimit::new("game.snakes", &[2, 2], MAX_JUMPS),
-    ListLimit::new("game.ladders", &[2, 3], MAX_JUMPS),
-    ListLimit::new("game.player_ids", &[2, 4], 0).packed(),
-    ListLimit::new("game.players", &[2, 6], 0),
-    ListLimit::new("game.cell_capacities", &[2, 9], MAX_CELLS as usize),
-    ListLimit::new("game.labels", &[2, 13], MAX_LABELS),
-    ListLimit::new("game.leaderboards", &[2, 14], MAX_LEADERBOARDS),
-    ListLimit::new("players", &[3], MAX_SEATS as usize),
+    ListLimit::new(quick_match_request::GAME_SNAKES, MAX_JUMPS),
+    ListLimit::new(quick_match_request::GAME_LADDERS, MAX_JUMPS),
+    ListLimit::new(quick_match_request::GAME_PLAYER_IDS, 0),
+    ListLimit::new(quick_match_request::GAME_PLAYERS, 0),
+    ListLimit::new(quick_match_request::GAME_CELL_CAPACITIES, MAX_CELLS as usize),
+    ListLimit::new(quick_match_request::GAME_LABELS, MAX_LABELS),
+    ListLimit::new(quick_match_request::GAME_LEADERBOARDS, MAX_LEADERBOARDS),
+    ListLimit::new(quick_match_request::PLAYERS, MAX_SEATS as usize),
 ];
 
 pub struct Application {

@@ -11,15 +11,15 @@ use tonic::Status;
 use tonic::body::Body;
 
 use crate::common::budget::{Account, Budget, Permit};
+use crate::contract::fields::multiplex_request;
 use crate::engine::Error;
 use crate::transport::list_limits::{self, ListLimit, next_field};
 use crate::transport::request::{self, COMPRESSED, PREFIX};
 use crate::v1;
 
-/// The field of a request that holds its calls.
-const CALLS: u32 = 1;
-const HEARTBEATS: u32 = 2;
-const LISTS: &[ListLimit] = &[ListLimit::new("calls", &[CALLS], 1_000)];
+const CALLS: u32 = multiplex_request::CALLS.number();
+const HEARTBEATS: u32 = multiplex_request::HEARTBEATS.number();
+const LISTS: &[ListLimit] = &[ListLimit::new(multiplex_request::CALLS, 1_000)];
 
 /// A call, and the room that its request takes if that is large.
 pub type Received = (v1::Call, Option<Arc<Permit>>);

@@ -9,6 +9,7 @@ use crate::common::protobuf::{duration_field, enum_field};
 use crate::common::text::unless_blank;
 use crate::common::time::Time;
 use crate::common::violations::Violations;
+use crate::contract::fields::{analyze_board_request, create_game_request, list_games_request};
 use crate::engine::{Creation, Error, PageRequest, Secrets, Sender};
 use crate::games::ladders::rules::{
     Analysis, Board, BoardSetup, Capacity, Cell, Command, Game, MAX_CELLS, MAX_JUMPS, MAX_SEATS,
@@ -17,20 +18,21 @@ use crate::games::ladders::rules::{
 use crate::transport::ListLimit;
 use crate::v1;
 
-const SNAKES: ListLimit = ListLimit::new("snakes", &[2], MAX_JUMPS);
-const LADDERS: ListLimit = ListLimit::new("ladders", &[3], MAX_JUMPS);
-pub const ANALYSIS_LISTS: &[ListLimit] =
-    &[SNAKES, LADDERS, ListLimit::new("cell_capacities", &[7], MAX_CELLS as usize)];
-pub const NEW_GAME_LISTS: &[ListLimit] = &[
-    SNAKES,
-    LADDERS,
-    ListLimit::new("player_ids", &[4], MAX_SEATS as usize).packed(),
-    ListLimit::new("players", &[6], MAX_SEATS as usize),
-    ListLimit::new("cell_capacities", &[9], MAX_CELLS as usize),
-    ListLimit::new("labels", &[13], MAX_LABELS),
-    ListLimit::new("leaderboards", &[14], MAX_LEADERBOARDS),
+pub const ANALYSIS_LISTS: &[ListLimit] = &[
+    ListLimit::new(analyze_board_request::SNAKES, MAX_JUMPS),
+    ListLimit::new(analyze_board_request::LADDERS, MAX_JUMPS),
+    ListLimit::new(analyze_board_request::CELL_CAPACITIES, MAX_CELLS as usize),
 ];
-pub const PAGE_LISTS: &[ListLimit] = &[ListLimit::new("labels", &[4], MAX_LABELS)];
+pub const NEW_GAME_LISTS: &[ListLimit] = &[
+    ListLimit::new(create_game_request::SNAKES, MAX_JUMPS),
+    ListLimit::new(create_game_request::LADDERS, MAX_JUMPS),
+    ListLimit::new(create_game_request::PLAYER_IDS, MAX_SEATS as usize),
+    ListLimit::new(create_game_request::PLAYERS, MAX_SEATS as usize),
+    ListLimit::new(create_game_request::CELL_CAPACITIES, MAX_CELLS as usize),
+    ListLimit::new(create_game_request::LABELS, MAX_LABELS),
+    ListLimit::new(create_game_request::LEADERBOARDS, MAX_LEADERBOARDS),
+];
+pub const PAGE_LISTS: &[ListLimit] = &[ListLimit::new(list_games_request::LABELS, MAX_LABELS)];
 
 /// Refuses the fields that `sender` may not set.
 pub fn check_access(request: &v1::CreateGameRequest, sender: &Sender) -> Result<(), Error> {

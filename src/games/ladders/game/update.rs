@@ -3,10 +3,10 @@
 use bytes::Bytes;
 
 use crate::common::protobuf::{begin_field, field_bytes};
+use crate::contract::fields::watch_game_response;
 use crate::v1;
 
-/// That of `WatchGameResponse.event`.
-const EVENT_FIELD: u32 = 2;
+const EVENT_FIELD: u32 = watch_game_response::EVENT.number();
 
 #[derive(Clone)]
 pub struct Update {

@@ -11,6 +11,9 @@ use crate::common::protobuf::{duration_field, enum_field};
 use crate::common::text::unless_blank;
 use crate::common::time::Time;
 use crate::common::violations::{MAX_PLAYER_NAME, Violations};
+use crate::contract::fields::{
+    create_snake_game_request, list_snake_games_request, play_snake_replay_request,
+};
 use crate::engine::{Creation, Error, PageRequest, Secrets};
 use crate::games::snake::rules::{
     Autopilot, Command, Direction, Effect, FoodKindSetup, Game, Input, Limits, Playback, Replay,
@@ -25,16 +28,17 @@ const WIDEST: &Limits = Version::V1.limits();
 const MAX_SPOTS: usize = (*WIDEST.sides.end() as usize).pow(2);
 
 pub const NEW_GAME_LISTS: &[ListLimit] = &[
-    ListLimit::new("settings.obstacles", &[1, 5], MAX_SPOTS),
-    ListLimit::new("settings.food_kinds", &[1, 6], WIDEST.food_kinds),
-    ListLimit::new("labels", &[5], MAX_LABELS),
-    ListLimit::new("leaderboards", &[6], MAX_LEADERBOARDS),
+    ListLimit::new(create_snake_game_request::SETTINGS_OBSTACLES, MAX_SPOTS),
+    ListLimit::new(create_snake_game_request::SETTINGS_FOOD_KINDS, WIDEST.food_kinds),
+    ListLimit::new(create_snake_game_request::LABELS, MAX_LABELS),
+    ListLimit::new(create_snake_game_request::LEADERBOARDS, MAX_LEADERBOARDS),
 ];
-pub const PAGE_LISTS: &[ListLimit] = &[ListLimit::new("labels", &[4], MAX_LABELS)];
+pub const PAGE_LISTS: &[ListLimit] =
+    &[ListLimit::new(list_snake_games_request::LABELS, MAX_LABELS)];
 pub const REPLAY_LISTS: &[ListLimit] = &[
-    ListLimit::new("replay.settings.obstacles", &[1, 1, 5], MAX_SPOTS),
-    ListLimit::new("replay.settings.food_kinds", &[1, 1, 6], WIDEST.food_kinds),
-    ListLimit::new("replay.inputs", &[1, 3], WIDEST.inputs as usize),
+    ListLimit::new(play_snake_replay_request::REPLAY_SETTINGS_OBSTACLES, MAX_SPOTS),
+    ListLimit::new(play_snake_replay_request::REPLAY_SETTINGS_FOOD_KINDS, WIDEST.food_kinds),
+    ListLimit::new(play_snake_replay_request::REPLAY_INPUTS, WIDEST.inputs as usize),
 ];
 
 pub fn new_game(
