@@ -1,17 +1,29 @@
-//! The command line: flags and subcommands.
+//! The command line. Apart from `serve` and `backup`, each subcommand is a plain gRPC client.
 
-mod backup;
-pub mod client;
-mod process;
+mod analyze;
+mod demo;
+mod failure;
+mod game;
+mod play;
+mod records;
+mod remote;
+mod screen;
 mod serve;
-mod values;
+mod snake;
+mod text;
+mod verify;
+mod watch;
 
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand};
 use tokio::runtime::{Builder, Runtime};
-use tower::BoxError;
+
+use self::failure::{Failure, Result};
+use self::records::{delete, feed, leaderboard, list};
+use self::serve::backup;
+use self::text::output::eprint;
 
 /// A game server for Snakes and Ladders and Snake, where a game is never lost and never wrong.
 ///
@@ -22,17 +34,35 @@ struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    serve: Box<serve::Flags>,
+    serve: serve::Args,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Serve games over gRPC, and the web page, on one port
-    Serve(Box<serve::Flags>),
-    #[command(flatten)]
-    Client(Box<client::Command>),
+    Serve(serve::Args),
+    /// Watch two games of Snakes and Ladders play at once, with nothing to set up
+    Demo(demo::Args),
+    /// Play Snakes and Ladders in the terminal
+    Play(play::Args),
+    /// Play Snake in the terminal
+    Snake(snake::Args),
+    /// Follow a game of Snakes and Ladders or Snake to its end
+    Watch(watch::Args),
+    /// Check a finished game against its seed and the rules
+    Verify(verify::Args),
+    /// Work out how long a board takes to finish
+    Analyze(analyze::Args),
+    /// List a server's games, newest first
+    List(list::Args),
+    /// Follow the beginnings and ends of all of a server's games
+    Feed(feed::Args),
+    /// Erase games, with their histories
+    Delete(delete::Args),
+    /// Print a leaderboard
+    Leaderboard(leaderboard::Args),
     /// Copy a store, even while a server is using it
-    Backup(backup::Flags),
+    Backup(backup::Args),
 }
 
 /// Runs the `snakepit` program with the process's arguments.
@@ -41,7 +71,7 @@ pub fn run_command_line() -> ExitCode {
         Ok(arguments) => arguments,
         Err(error) => without_urls(error).exit(),
     };
-    let outcome = runtime().map_err(BoxError::from).and_then(|runtime| {
+    let outcome = runtime().map_err(Failure::new).and_then(|runtime| {
         let outcome =
             runtime.block_on(run(arguments.command.unwrap_or(Command::Serve(arguments.serve))));
         // An analysis that is still running must not hold up the exit.
@@ -49,12 +79,12 @@ pub fn run_command_line() -> ExitCode {
         outcome
     });
     match outcome {
-        Ok(code) => code,
-        Err(failure) => {
-            eprintln!("snakepit: {failure}");
-            ExitCode::FAILURE
-        }
+        Ok(()) | Err(Failure::ClosedPipe) => return ExitCode::SUCCESS,
+        Err(Failure::Signal(number)) => return ExitCode::from(128 + number),
+        Err(Failure::Server(error)) => eprintln!("snakepit: {error}"),
+        Err(failure) => eprint(format_args!("snakepit: {failure}")),
     }
+    ExitCode::FAILURE
 }
 
 /// With one core there is no work to steal, and the plain queue lets more answers share a write.
@@ -65,13 +95,21 @@ fn runtime() -> std::io::Result<Runtime> {
         .build()
 }
 
-async fn run(command: Command) -> Result<ExitCode, BoxError> {
+async fn run(command: Command) -> Result {
     match command {
-        Command::Serve(flags) => serve::run(*flags).await?,
-        Command::Client(command) => return Ok(command.run().await),
-        Command::Backup(flags) => backup::run(flags).await?,
+        Command::Serve(args) => Ok(serve::run(args).await?),
+        Command::Demo(args) => demo::run(args).await,
+        Command::Play(args) => play::run(args).await,
+        Command::Snake(args) => snake::run(args).await,
+        Command::Watch(args) => watch::run(args).await,
+        Command::Verify(args) => verify::run(args).await,
+        Command::Analyze(args) => analyze::run(args).await,
+        Command::List(args) => list::run(args).await,
+        Command::Feed(args) => feed::run(args).await,
+        Command::Delete(args) => delete::run(args).await,
+        Command::Leaderboard(args) => leaderboard::run(args).await,
+        Command::Backup(args) => Ok(backup::run(args).await?),
     }
-    Ok(ExitCode::SUCCESS)
 }
 
 /// A usage error quotes the argument at fault, which may be a database's URL in the wrong place.

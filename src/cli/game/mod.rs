@@ -1,0 +1,5 @@
+//! A game as a client sees it: its state, its events in words, and a player's press.
+
+pub mod narrate;
+pub mod press;
+pub mod replica;

@@ -1,0 +1,73 @@
+//! A watcher's copy of a game of Snakes and Ladders, kept up to date from its events.
+
+use crate::cli::text::output::isolate;
+use crate::v1::{self, game_event::Kind};
+
+#[derive(Default)]
+pub struct Replica {
+    pub game: v1::Game,
+}
+
+impl Replica {
+    pub fn player(&self, id: i32) -> Option<&v1::Player> {
+        self.game.players.iter().find(|player| player.player_id == id)
+    }
+
+    pub fn name(&self, id: i32) -> String {
+        self.player(id).map_or_else(|| format!("Player {id}"), |player| isolate(&player.name))
+    }
+
+    pub fn cell_count(&self) -> i32 {
+        self.game.board.as_ref().map_or(0, |board| board.cell_count)
+    }
+
+    pub fn has_buzzer(&self) -> bool {
+        self.game.rules.as_ref().is_none_or(|rules| rules.turn_order() != v1::TurnOrder::Rotation)
+    }
+
+    /// `None` with the plain buzzer, and when the players take turns.
+    pub fn fair_buzzer(&self) -> Option<v1::Buzzer> {
+        self.game.rules?.buzzer
+    }
+
+    pub fn apply(&mut self, event: &v1::GameEvent) {
+        match &event.kind {
+            Some(Kind::Created(game)) => self.game.clone_from(game),
+            Some(Kind::Moved(roll)) => {
+                self.change(roll.player_id, |player| player.position = roll.to_cell);
+                for &bumped in &roll.bumped_player_ids {
+                    self.change(bumped, |player| player.position = 0);
+                }
+            }
+            Some(Kind::Joined(player)) => {
+                self.game.players.push(player.clone());
+                self.game.open_seats = self.game.open_seats.saturating_sub(1);
+            }
+            Some(Kind::StartedEarly(_)) => self.game.open_seats = 0,
+            Some(Kind::TimedOut(out)) => self.change(out.player_id, |p| p.left = out.forfeited),
+            Some(Kind::Left(left)) if self.game.status() == v1::GameStatus::Waiting => {
+                self.game.players.retain(|player| player.player_id != left.player_id);
+                self.game.open_seats = self.game.open_seats.saturating_add(1);
+            }
+            Some(Kind::Left(left)) => self.change(left.player_id, |player| player.left = true),
+            Some(Kind::CapacityChanged(change)) => {
+                self.game.cell_capacities.remove(&change.cell);
+                self.game.cell_capacities.extend(change.capacity.map(|room| (change.cell, room)));
+            }
+            Some(Kind::DiceHeld(_) | Kind::Cancelled(_) | Kind::TurnRestarted(_)) | None => {}
+        }
+        self.game.sequence = event.sequence;
+        self.game.status = event.status;
+        self.game.holder_id = event.holder_id;
+        self.game.turn_deadline = event.turn_deadline;
+        self.game.buzzer_open_time = event.buzzer_open_time;
+        self.game.lobby_deadline.take_if(|_| event.status() != v1::GameStatus::Waiting);
+        self.game.outcome.clone_from(&event.outcome);
+    }
+
+    fn change(&mut self, id: i32, change: impl FnOnce(&mut v1::Player)) {
+        if let Some(player) = self.game.players.iter_mut().find(|player| player.player_id == id) {
+            change(player);
+        }
+    }
+}

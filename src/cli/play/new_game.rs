@@ -1,0 +1,135 @@
+//! The flags that set up a new game, and the request that they make.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::BoolishValueParser;
+
+use super::round::LONGEST_WAIT;
+use super::seating::{check_keys, people};
+use crate::cli::failure::{Failure, Result};
+use crate::cli::text::file::read_board;
+use crate::cli::text::output::eprint;
+use crate::games::ladders::rules::MAX_CELLS;
+use crate::v1;
+
+/// Long enough to see the last move end.
+const REST: Duration = Duration::from_secs(1);
+const DEFAULT_BOT_DELAY: Duration = Duration::from_secs(1);
+/// A false start costs this much more than a bot's delay, so it loses the round to a bot too.
+const LOCKOUT_MARGIN: Duration = Duration::from_millis(500);
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "A new game")]
+pub struct NewGame {
+    /// Play against whoever else asks the server for the same game
+    #[arg(long, env = "SNAKEPIT_QUICK", value_parser = BoolishValueParser::new())]
+    quick: bool,
+    /// With --quick: meet only players who name the same pool
+    #[arg(long, env = "SNAKEPIT_POOL", value_name = "NAME", requires = "quick")]
+    pool: Option<String>,
+    /// A board file: a "from to" pair on each line, or JSON [default: the classic board]
+    #[arg(long, env = "SNAKEPIT_BOARD", value_name = "FILE")]
+    board: Option<PathBuf>,
+    /// The number of cells on the board [default: as the file says, or 100]
+    #[arg(long, env = "SNAKEPIT_CELLS", value_name = "N", requires = "board")]
+    #[arg(value_parser = clap::value_parser!(i32).range(1..=MAX_CELLS.into()))]
+    cells: Option<i32>,
+    /// How many bots play [default: 1, if you would be alone]
+    #[arg(long, env = "SNAKEPIT_BOTS", value_name = "N")]
+    bots: Option<u8>,
+    /// Take turns, instead of racing for the buzzer
+    #[arg(long, env = "SNAKEPIT_TURNS", value_parser = BoolishValueParser::new())]
+    turns: bool,
+    /// Give the dice to the first press that arrives, at any time, instead of the quickest reaction
+    #[arg(long, env = "SNAKEPIT_PLAIN_BUZZER", value_parser = BoolishValueParser::new())]
+    plain_buzzer: bool,
+    /// How long a bot takes to buzz or roll, such as 300ms [default: 1s]
+    #[arg(long, env = "SNAKEPIT_BOT_DELAY", value_name = "TIME", value_parser = humantime::parse_duration)]
+    bot_delay: Option<Duration>,
+    /// With --server: seats for others to join [default: 0, or with --quick 1]
+    #[arg(long, env = "SNAKEPIT_OPEN_SEATS", value_name = "N")]
+    open_seats: Option<u8>,
+    /// Any text; the same seed gives the same dice
+    #[arg(long, env = "SNAKEPIT_SEED")]
+    seed: Option<String>,
+}
+
+impl NewGame {
+    /// With `--quick`, the pool to wait in. Empty is the server's default.
+    pub fn pool(&self) -> Option<&str> {
+        self.quick.then(|| self.pool.as_deref().unwrap_or_default())
+    }
+
+    /// The board file's request, with the flags laid over it.
+    pub fn request(&self, names: &[String]) -> Result<v1::CreateGameRequest> {
+        let file = read_board(self.board.as_deref(), self.cells)?;
+        file.size_hint().into_iter().for_each(eprint);
+        let mut request = file.request;
+        if request.players.is_empty() {
+            let ids = request.player_ids.drain(..);
+            request.players =
+                ids.map(|id| v1::NewPlayer { player_id: Some(id), ..Default::default() }).collect();
+        }
+        if !names.is_empty() || request.players.is_empty() {
+            request.players.retain(|player| player.bot);
+            request.players.splice(..0, people(names));
+        }
+        let unless_given = request.open_seats.max(self.quick.into());
+        request.open_seats = self.open_seats.map_or(unless_given, i32::from);
+        let alone = request.players.len() == 1 && request.open_seats == 0;
+        if let Some(bots) = self.bots.or(alone.then_some(1)) {
+            request.players.retain(|player| !player.bot || self.bots.is_none());
+            let bot =
+                |n| v1::NewPlayer { name: format!("Bot {n}"), bot: true, ..Default::default() };
+            request.players.extend((1..=bots).map(bot));
+        }
+        check_keys(request.players.iter().filter(|player| !player.bot).count())?;
+
+        let rules = request.rules.get_or_insert_default();
+        if self.turns {
+            rules.set_turn_order(v1::TurnOrder::Rotation);
+        }
+        if let Some(delay) = self.bot_delay {
+            rules.bot_delay = Some(delay.try_into().map_err(Failure::new)?);
+        }
+        rules.buzzer = if self.plain_buzzer || self.turns {
+            None
+        } else {
+            rules.buzzer.or_else(|| fair_buzzer(rules))
+        };
+        request.seed = self.seed.clone().unwrap_or(request.seed);
+        if self.quick {
+            check_for_strangers(&request)?;
+        }
+        // With tokens, the id is safe to hand out: it lets others watch and join, and no more.
+        // An id from a board file would bring back the last game that was made from it.
+        Ok(v1::CreateGameRequest { require_tokens: true, request_id: String::new(), ..request })
+    }
+}
+
+/// The quickest reaction wins, wherever the player sits. `None` if the players take turns.
+fn fair_buzzer(rules: &v1::Rules) -> Option<v1::Buzzer> {
+    let bot_delay = rules.bot_delay.and_then(|it| it.try_into().ok()).unwrap_or(DEFAULT_BOT_DELAY);
+    let lockout = bot_delay.saturating_add(LOCKOUT_MARGIN).min(LONGEST_WAIT);
+    (rules.turn_order() != v1::TurnOrder::Rotation).then(|| v1::Buzzer {
+        rest: REST.try_into().ok(),
+        false_start_lockout: lockout.try_into().ok(),
+        judge: v1::BuzzerJudge::FastestReaction.into(),
+        ..Default::default()
+    })
+}
+
+/// The server would refuse these too, but by the fields of its request.
+fn check_for_strangers(request: &v1::CreateGameRequest) -> Result {
+    let problem = if request.open_seats == 0 {
+        "needs a seat for somebody else; raise --open-seats"
+    } else if !request.seed.is_empty() {
+        "takes no seed, from --seed or from a board file"
+    } else if request.players.iter().any(|player| player.bot || player.player_id.is_some()) {
+        "takes no bots and no player ids, from --bots or from a board file"
+    } else {
+        return Ok(());
+    };
+    Err(Failure::new(format_args!("--quick {problem}")))
+}

@@ -1,0 +1,172 @@
+//! One race for a fair buzzer, by this terminal's clock.
+//!
+//! The buzzer opens here a little after it does at the server, so a press just before that could
+//! arrive in time and win. A false start is therefore judged here, by the game's rules, and not sent.
+
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant, SystemTime};
+
+use crate::cli::game::replica::Replica;
+
+/// How far this machine's clock may be ahead of the server's and still never open a buzzer early.
+const CLOCK_LEAD: Duration = Duration::from_secs(2);
+/// The contract's bound on each wait.
+pub const LONGEST_WAIT: Duration = Duration::from_mins(1);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Light {
+    Resting,
+    /// The player has this much longer to wait, for a false start or for another reason.
+    Barred {
+        left: Duration,
+        false_start: bool,
+    },
+    Open,
+    /// The server has yet to answer the player's press.
+    Pressed,
+}
+
+pub struct Round {
+    opens: Instant,
+    lockout: Duration,
+    /// The players for whom the buzzer opens later, and when.
+    barred: HashMap<i32, Instant>,
+    false_starts: HashSet<i32>,
+    unanswered: HashSet<i32>,
+}
+
+fn wait(duration: Option<prost_types::Duration>) -> Duration {
+    duration.and_then(|it| Duration::try_from(it).ok()).unwrap_or_default().min(LONGEST_WAIT)
+}
+
+impl Round {
+    /// The round that the game's newest event began, if any. `mover` rolled in that event.
+    pub fn begun(replica: &Replica, mover: Option<i32>, now: Instant) -> Option<Self> {
+        let buzzer = replica.game.buzzer_open_time.and(replica.fair_buzzer())?;
+        let opens = now + wait(buzzer.rest);
+        let has_rival = replica.game.players.iter().filter(|player| !player.left).count() > 1;
+        let mover = mover.filter(|_| has_rival).map(|id| (id, opens + wait(buzzer.mover_wait)));
+        Some(Self {
+            opens,
+            lockout: wait(buzzer.false_start_lockout),
+            barred: mover.into_iter().collect(),
+            false_starts: HashSet::new(),
+            unanswered: HashSet::new(),
+        })
+    }
+
+    /// The round of a game that was found in play, whose rest may be long over.
+    pub fn under_way(replica: &Replica, now: Instant) -> Option<Self> {
+        let round = Self::begun(replica, None, now)?;
+        let opens = SystemTime::try_from(replica.game.buzzer_open_time?).ok()?;
+        let left = opens.checked_add(CLOCK_LEAD)?.duration_since(SystemTime::now());
+        Some(Self {
+            opens: round.opens.min(now + left.unwrap_or_default().min(LONGEST_WAIT)),
+            ..round
+        })
+    }
+
+    pub fn light(&self, player: i32, now: Instant) -> Light {
+        let false_start = self.false_starts.contains(&player);
+        let left = self.barred.get(&player).unwrap_or(&self.opens).saturating_duration_since(now);
+        if self.unanswered.contains(&player) {
+            Light::Pressed
+        } else if now < self.opens && !false_start {
+            Light::Resting
+        } else if left.is_zero() {
+            Light::Open
+        } else {
+            Light::Barred { left, false_start }
+        }
+    }
+
+    /// The player's reaction, if this press is one to send.
+    pub fn press(&mut self, player: i32, now: Instant) -> Option<Duration> {
+        match self.light(player, now) {
+            Light::Resting => {
+                self.false_starts.insert(player);
+                self.bar(player, self.opens + self.lockout);
+                None
+            }
+            Light::Barred { .. } | Light::Pressed => None,
+            Light::Open => {
+                self.unanswered.insert(player);
+                Some(now.saturating_duration_since(self.opens))
+            }
+        }
+    }
+
+    /// `too_early` is the wait that the server asks for, if it does.
+    pub fn answered(&mut self, player: i32, too_early: Option<Duration>, now: Instant) {
+        if self.unanswered.remove(&player)
+            && let Some(wait) = too_early
+        {
+            self.bar(player, now + wait.min(2 * LONGEST_WAIT));
+        }
+    }
+
+    fn bar(&mut self, player: i32, until: Instant) {
+        let barred = self.barred.entry(player).or_insert(until);
+        *barred = until.max(*barred);
+    }
+
+    /// How soon the buzzer next opens for anybody.
+    pub fn next_opening(&self, now: Instant) -> Option<Duration> {
+        let openings = self.barred.values().chain([&self.opens]);
+        openings.filter(|&&opens| opens > now).min().map(|opens| opens.duration_since(now))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::v1;
+
+    const fn ms(count: u64) -> Duration {
+        Duration::from_millis(count)
+    }
+
+    /// Player 1 has just moved. The rest is 1 s, the mover's wait 200 ms and the lockout 500 ms.
+    fn round(start: Instant) -> Round {
+        let [rest, mover_wait, false_start_lockout] =
+            [1_000, 200, 500].map(|it| ms(it).try_into().ok());
+        let buzzer = v1::Buzzer { rest, mover_wait, false_start_lockout, ..Default::default() };
+        let game = v1::Game {
+            rules: Some(v1::Rules { buzzer: Some(buzzer), ..Default::default() }),
+            players: vec![v1::Player::default(); 2],
+            buzzer_open_time: Some(Default::default()),
+            ..Default::default()
+        };
+        Round::begun(&Replica { game }, Some(1), start).unwrap()
+    }
+
+    #[test]
+    fn a_key_that_is_held_down_counts_once_and_only_after_the_lockout() {
+        let start = Instant::now();
+        for player in [1, 2] {
+            let mut round = round(start);
+            let sent = (0..100).filter_map(|tick| round.press(player, start + ms(25 * tick)));
+            assert_eq!(Vec::from_iter(sent), [ms(500)]);
+        }
+    }
+
+    #[test]
+    fn a_reaction_counts_from_the_opening_which_comes_later_for_the_mover() {
+        let start = Instant::now();
+        let mut round = round(start);
+        assert_eq!(round.next_opening(start), Some(ms(1_000)));
+        assert_eq!([1, 2].map(|id| round.press(id, start + ms(1_150))), [None, Some(ms(150))]);
+        assert_eq!(round.next_opening(start + ms(1_150)), Some(ms(50)));
+        assert_eq!(round.press(1, start + ms(1_200)), Some(ms(200)));
+    }
+
+    #[test]
+    fn a_wait_that_only_the_server_knew_of_is_kept() {
+        let start = Instant::now();
+        let (mut round, at) = (round(start), start + ms(1_100));
+        round.press(2, at);
+        round.answered(2, Some(ms(300)), at);
+        assert_eq!(round.light(2, at), Light::Barred { left: ms(300), false_start: false });
+        assert_eq!(round.press(2, at + ms(300)), Some(ms(400)));
+    }
+}

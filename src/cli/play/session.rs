@@ -1,0 +1,261 @@
+//! A game as this terminal plays it: its state, and what each key asks of the server.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use ratatui::crossterm::event::KeyCode;
+use tonic::Code;
+
+use super::round::Round;
+use super::seating::{Host, Seat, Seating};
+use crate::cli::failure::{Failure, Result};
+use crate::cli::game::narrate;
+use crate::cli::game::press::Press;
+use crate::cli::game::replica::Replica;
+use crate::cli::remote::Remote;
+use crate::cli::remote::resume::StreamItem;
+use crate::cli::screen::game_loop::Call;
+use crate::v1::{self, GameStatus, MoveResult, game_event::Kind};
+
+const LOG_LINES: usize = 200;
+const STEP: Duration = Duration::from_millis(70);
+/// A piece lingers this many steps where it lands, before a snake or a ladder takes it.
+const LINGER: usize = 5;
+
+pub enum LaddersCall {
+    Press(Remote, Press),
+    Start(Remote, v1::StartGameRequest),
+    Leave(Remote, v1::LeaveGameRequest),
+}
+
+/// The answer to a press of a fair buzzer.
+pub struct Buzzed {
+    player_id: i32,
+    too_early: Option<Duration>,
+}
+
+impl Call for LaddersCall {
+    type Answer = Option<Buzzed>;
+
+    /// A fair buzzer answers when its window closes, and a rival at this keyboard must get in first.
+    fn overlaps(&self) -> bool {
+        matches!(self, Self::Press(_, press) if press.reaction.is_some())
+    }
+
+    async fn send(self) -> Result<Option<Buzzed>> {
+        let fair = self.overlaps();
+        let outcome = match self {
+            Self::Press(seat, press) => {
+                let player_id = press.player_id;
+                let too_early = press.send(&seat).await?;
+                return Ok(fair.then_some(Buzzed { player_id, too_early }));
+            }
+            Self::Start(host, request) => host.call(request).await.map(drop),
+            Self::Leave(seat, request) => seat.call(request).await.map(drop),
+        };
+        match outcome {
+            // The game moved on first, and its events will show how.
+            Err(Failure::Status(status)) if status.code() == Code::FailedPrecondition => Ok(None),
+            other => other.map(|()| None),
+        }
+    }
+}
+
+pub struct Session {
+    pub replica: Replica,
+    seats: Vec<Seat>,
+    host: Option<Host>,
+    /// The flags that lead to the server, unless the game is in memory.
+    pub server_flags: Option<String>,
+    /// The newest line is last.
+    pub log: VecDeque<String>,
+    /// While the dice are free in a game with a fair buzzer.
+    pub round: Option<Round>,
+    /// The seats came from `QuickMatch`, so nobody can be invited.
+    pub matched: bool,
+    pub last_move: Option<(v1::Move, Instant)>,
+    /// Rows that the user has scrolled up since the last move.
+    pub scroll: i32,
+    pub disconnected: bool,
+    pub asked_to_leave: bool,
+}
+
+impl Session {
+    pub fn new(seating: Seating, server_flags: Option<String>) -> Self {
+        let Seating { game, seats, host, matched } = seating;
+        let replica = Replica { game };
+        Self {
+            round: Round::under_way(&replica, Instant::now()),
+            matched,
+            replica,
+            seats,
+            host,
+            server_flags,
+            log: VecDeque::new(),
+            last_move: None,
+            scroll: 0,
+            disconnected: false,
+            asked_to_leave: false,
+        }
+    }
+
+    /// The seats at this keyboard that are still in the game.
+    pub fn seats(&self) -> impl Iterator<Item = &Seat> {
+        self.seats
+            .iter()
+            .filter(|seat| self.replica.player(seat.player_id).is_some_and(|p| !p.left))
+    }
+
+    pub fn seat_with_dice(&self) -> Option<&Seat> {
+        self.seats().find(|seat| self.replica.game.holder_id == Some(seat.player_id))
+    }
+
+    /// Whether players here race each other, so that each needs a key.
+    pub fn has_own_keys(&self) -> bool {
+        self.replica.has_buzzer() && self.seats().count() > 1
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.replica.game.status() == GameStatus::Waiting
+    }
+
+    /// Whoever at this keyboard may start the game now.
+    pub fn starter(&self) -> Option<&Remote> {
+        let players_may = self.replica.game.rules.is_some_and(|rules| rules.players_may_start);
+        let player = self.seats().next().filter(|_| players_may).map(|seat| &seat.remote);
+        self.host.as_ref().map(|host| &host.remote).or(player).filter(|_| self.is_waiting())
+    }
+
+    pub fn can_leave(&self) -> bool {
+        self.server_flags.is_some()
+            && self.replica.game.status() != GameStatus::Over
+            && self.seats().next().is_some()
+    }
+
+    pub fn apply(&mut self, item: StreamItem<v1::GameEvent>) {
+        self.disconnected = matches!(item, StreamItem::Disconnected);
+        let StreamItem::Update(event) = item else { return };
+        let new_round = event.buzzer_open_time != self.replica.game.buzzer_open_time;
+        self.log.extend(narrate::event(&mut self.replica, &event));
+        if new_round {
+            let mover = match &event.kind {
+                Some(Kind::Moved(roll)) => Some(roll.player_id),
+                _ => None,
+            };
+            self.round = Round::begun(&self.replica, mover, Instant::now());
+        }
+        if event.outcome.is_some() {
+            // The outcome has a line of its own on the screen.
+            self.log.pop_back();
+        }
+        self.log.drain(..self.log.len().saturating_sub(LOG_LINES));
+        if let Some(Kind::Moved(roll)) = event.kind {
+            self.last_move = Some((roll, Instant::now()));
+            self.scroll = 0;
+        }
+    }
+
+    pub fn buzzed(&mut self, Buzzed { player_id, too_early }: Buzzed) {
+        if let Some(round) = &mut self.round {
+            round.answered(player_id, too_early, Instant::now());
+        }
+    }
+
+    pub fn calls_for(&mut self, key: KeyCode) -> Vec<LaddersCall> {
+        let confirms = std::mem::take(&mut self.asked_to_leave);
+        match key {
+            _ if self.disconnected => {}
+            KeyCode::Up => self.scroll = self.scroll.saturating_add(1),
+            KeyCode::Down => self.scroll = self.scroll.saturating_sub(1),
+            KeyCode::Char('x') => self.asked_to_leave = self.can_leave(),
+            KeyCode::Char('y') if confirms => return self.leave(),
+            _ if confirms => {}
+            KeyCode::Char('s') if let Some(starter) = self.starter() => {
+                let game_id = self.replica.game.game_id.clone();
+                let request = v1::StartGameRequest { game_id, ..Default::default() };
+                return vec![LaddersCall::Start(starter.clone(), request)];
+            }
+            _ => return Vec::from_iter(self.press_for(key)),
+        }
+        Vec::new()
+    }
+
+    /// The calls that give up every seat at this keyboard.
+    pub fn leave(&self) -> Vec<LaddersCall> {
+        let leave = |seat: &Seat| {
+            let (game_id, player_id) = (self.replica.game.game_id.clone(), Some(seat.player_id));
+            let request = v1::LeaveGameRequest { game_id, player_id, ..Default::default() };
+            LaddersCall::Leave(seat.remote.clone(), request)
+        };
+        self.seats().map(leave).collect()
+    }
+
+    fn press_for(&mut self, key: KeyCode) -> Option<LaddersCall> {
+        let seat = self.seat_of(key)?;
+        let (remote, mut press) = (seat.remote.clone(), Press::new(&self.replica, seat.player_id));
+        if let Some(round) = &mut self.round {
+            press.reaction = Some(round.press(press.player_id, Instant::now())?);
+        }
+        Some(LaddersCall::Press(remote, press))
+    }
+
+    /// The seat that `key` buzzes or rolls for, if it may do either now.
+    fn seat_of(&self, key: KeyCode) -> Option<&Seat> {
+        let seat = match key {
+            KeyCode::Char(' ') | KeyCode::Enter if self.seats().count() == 1 => self.seats().next(),
+            KeyCode::Char(' ') | KeyCode::Enter => self.seat_with_dice(),
+            _ => self.seats().find(|seat| self.has_own_keys() && key == KeyCode::Char(seat.key)),
+        }?;
+        let free = self.replica.game.holder_id.is_none_or(|holder| holder == seat.player_id);
+        (free && self.replica.game.status() == GameStatus::Running).then_some(seat)
+    }
+
+    /// The player whose piece is still shown on its way, and the cell that it has got to.
+    pub fn moving_piece(&self) -> Option<(i32, i32)> {
+        let (roll, began) = self.last_move.as_ref()?;
+        if roll.result() == MoveResult::Overshot {
+            return None;
+        }
+        let last = self.replica.cell_count();
+        let walk = (1..roll.die.min(6)).map(|step| {
+            let reach = roll.from_cell.saturating_add(step);
+            let bounced = last.saturating_sub(reach.saturating_sub(last)).max(roll.landed_cell);
+            if reach > last { bounced } else { reach }
+        });
+        let stops = roll.jumps.iter().take(4).flat_map(|jump| [jump.from_cell; LINGER]);
+        let steps = usize::try_from(began.elapsed().as_millis() / STEP.as_millis()).ok()?;
+        walk.chain(stops).nth(steps).map(|cell| (roll.player_id, cell))
+    }
+
+    /// Where a player's piece is drawn.
+    pub fn shown_on(&self, player: &v1::Player) -> i32 {
+        self.moving_piece()
+            .filter(|&(id, _)| id == player.player_id)
+            .map_or(player.position, |(_, cell)| cell)
+    }
+
+    /// For each seat kept in a server's game, the command that returns to it. The first is also
+    /// the host's, and the others can be handed on.
+    pub fn rejoin_commands(&self) -> Vec<String> {
+        let Some(flags) = &self.server_flags else { return Vec::new() };
+        let command = format!("  snakepit play --game {}", self.replica.game.game_id);
+        let mut host = self.host.as_ref().map(|host| format!(" --host-token={}", host.token));
+        let mut lines = Vec::new();
+        for Seat { player_id, token, .. } in self.seats() {
+            let (again, token) = match token.as_str() {
+                "" => (", with the same --token if there was one", String::new()),
+                _ => ("", format!(" --token={token}")),
+            };
+            let (name, host) = (self.replica.name(*player_id), host.take().unwrap_or_default());
+            lines.push(format!("{name} keeps the seat. To come back{again}:"));
+            lines.push(format!("{command} --player {player_id}{flags}{token}{host}"));
+        }
+        if let Some(host) = host {
+            lines.extend([
+                "To come back as the host:".to_owned(),
+                format!("{command}{flags}{host}"),
+            ]);
+        }
+        lines
+    }
+}

@@ -1,0 +1,130 @@
+//! The screen of `play`: the board, the players, the log, and what to press.
+
+use ratatui::Frame;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+use ratatui::style::Stylize;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Paragraph, Wrap};
+
+use super::board::{self, piece};
+use super::prompt;
+use super::session::Session;
+use crate::cli::screen::draw::{draw_keys, draw_line, has_room, scroll_offset, to_u16};
+use crate::cli::text::output::{escape, isolate};
+use crate::v1;
+
+pub fn draw(frame: &mut Frame, session: &mut Session) {
+    if !has_room(frame, 30, 8) {
+        return;
+    }
+    let Rect { width, height, .. } = frame.area();
+    let log_height = (height.saturating_sub(20) / 2).clamp(1, 6);
+    let [middle, log, prompt, keys] =
+        Layout::vertical([Fill(1), Length(log_height), Length(1), Length(1)]).areas(frame.area());
+
+    let scrolls = if session.is_waiting() {
+        let [invitation, players] =
+            Layout::vertical([Length(4 + 80 / width), Fill(1)]).areas(middle);
+        draw_invitation(frame, invitation, session);
+        draw_players(frame, Rect { width: width.min(32), ..players }, session);
+        false
+    } else {
+        let (board_area, players) = split(middle, session);
+        draw_players(frame, players, session);
+        board::draw(frame, board_area, session)
+    };
+
+    let newest = session.log.iter().rev().take(log_height.into()).enumerate().rev();
+    for ((age, line), row) in newest.zip(log.rows()) {
+        draw_line(frame, row, &if age == 0 { Line::raw(line) } else { Line::raw(line).dim() });
+    }
+    draw_line(frame, prompt, &prompt::line(session));
+
+    let offered = [
+        (scrolls, ("↑↓", "scroll")),
+        (session.can_leave(), ("x", "leave the game")),
+        (session.starter().is_some(), ("s", "start now")),
+        (true, ("q", "quit")),
+    ];
+    let offered: Vec<_> = offered.into_iter().filter_map(|(on, key)| on.then_some(key)).collect();
+    draw_keys(frame, keys, &offered);
+}
+
+/// The board's area, and the players': beside it, or below it in a narrow window.
+fn split(area: Rect, session: &Session) -> (Rect, Rect) {
+    let [board, players] = if area.width >= 70 {
+        let side = Length((area.width / 5).clamp(19, 32));
+        let columns = |board| Layout::horizontal([board, side]).spacing(1).areas(area);
+        let [widest, _] = columns(Fill(1));
+        columns(Length(board::width(widest, session)))
+    } else {
+        let rows = to_u16(session.replica.game.players.len()).min(area.height / 5);
+        Layout::vertical([Fill(1), Length(rows)]).areas(area)
+    };
+    (board, players)
+}
+
+fn draw_players(frame: &mut Frame, area: Rect, session: &Session) {
+    let game = &session.replica.game;
+    let line = |(seat, player): (usize, &v1::Player)| {
+        let holds = game.holder_id == Some(player.player_id);
+        let key =
+            session.seats().find(|it| it.player_id == player.player_id && session.has_own_keys());
+        let key = key.map_or(String::new(), |it| format!("[{}] ", it.key));
+        let name = Span::raw(format!(" {key}{}", isolate(&player.name)));
+        let name = if holds { name.bold() } else { name };
+        let place =
+            if player.left { " out".to_owned() } else { format!(" {}", session.shown_on(player)) };
+        (Line::from(vec![if holds { "▶" } else { " " }.into(), piece(seat, player), name]), place)
+    };
+    let in_focus = game.holder_id.or(session.seats().next().map(|seat| seat.player_id));
+    let focus = game.players.iter().position(|player| Some(player.player_id) == in_focus);
+    let first = scroll_offset(
+        to_u16(focus.unwrap_or(0)).into(),
+        area.height.into(),
+        to_u16(game.players.len()).into(),
+    );
+    let players = game.players.iter().enumerate().skip(to_u16(first).into());
+    for ((who, place), row) in players.map(line).zip(area.rows()) {
+        let [left, right] = Layout::horizontal([Fill(1), Length(to_u16(place.len()))]).areas(row);
+        draw_line(frame, left, &who);
+        frame.render_widget(place, right);
+    }
+
+    let below = to_u16(game.players.len() + 1);
+    if let Some((roll, _)) =
+        session.last_move.as_ref().filter(|_| area.height >= below.saturating_add(5))
+    {
+        let area = Rect { y: area.y + below, height: 5, ..area };
+        frame.render_widget(Paragraph::new(die(roll.die)), area);
+    }
+}
+
+fn die(pips: i32) -> String {
+    let pip = |shown: bool| if shown { '●' } else { ' ' };
+    let (two, four, six, odd) =
+        (pip(pips >= 2), pip(pips >= 4), pip(pips == 6), pip(pips % 2 == 1));
+    format!(
+        " ╭───────╮\n │ {two}   {four} │\n │ {six} {odd} {six} │\n │ {four}   {two} │\n ╰───────╯"
+    )
+}
+
+/// It has no border, and breaks its own line, so that the command can be copied.
+fn draw_invitation(frame: &mut Frame, area: Rect, session: &Session) {
+    if session.matched {
+        let notice = Paragraph::new("Looking for others who ask for the same game with --quick.");
+        return frame.render_widget(notice.wrap(Wrap { trim: true }), area);
+    }
+    let flags = escape(session.server_flags.as_deref().unwrap_or_default());
+    let command = escape(format_args!("snakepit play --game {}", session.replica.game.game_id));
+    let one_line = flags.is_empty() || command.len() + flags.len() <= area.width.into();
+    let gap = if one_line { "" } else { " \\\n" };
+    let how = if session.replica.game.members_only {
+        "Others join with the server's key or your --host-token, and"
+    } else {
+        "Others join with"
+    };
+    let invitation = Paragraph::new(format!("{how}:\n{command}{gap}{flags}"));
+    frame.render_widget(invitation.wrap(Wrap { trim: false }), area);
+}

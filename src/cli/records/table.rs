@@ -1,0 +1,57 @@
+//! Rows in aligned columns. They are printed in batches, so a list of any length takes little memory.
+
+use std::time::SystemTime;
+
+use prost_types::Timestamp;
+use unicode_width::UnicodeWidthStr;
+
+use crate::cli::failure::Result;
+use crate::cli::text::output::print;
+
+const BATCH: usize = 1_000;
+/// A wider cell pushes on the rest of its own row, and no other.
+const MAX_WIDTH: usize = 48;
+
+pub struct Table<const N: usize> {
+    /// Until it is printed, which a table with no rows never is.
+    heading: Option<[&'static str; N]>,
+    /// They only grow, so that a later batch lines up with the earlier ones if it can.
+    widths: [usize; N],
+    rows: Vec<[String; N]>,
+}
+
+impl<const N: usize> Table<N> {
+    /// Spaces after a title keep room for cells that are yet to come.
+    pub fn new(heading: [&'static str; N]) -> Self {
+        Self { heading: Some(heading), widths: heading.map(str::len), rows: Vec::new() }
+    }
+
+    /// Users' text in a cell must have been through `isolate`.
+    pub fn push(&mut self, row: [String; N]) -> Result {
+        for (width, cell) in self.widths.iter_mut().zip(&row) {
+            *width = cell.width().min(MAX_WIDTH).max(*width);
+        }
+        self.rows.push(row);
+        if self.rows.len() < BATCH { Ok(()) } else { self.flush() }
+    }
+
+    pub fn flush(&mut self) -> Result {
+        let heading = self.heading.take_if(|_| !self.rows.is_empty());
+        for row in heading.map(|it| it.map(str::to_owned)).into_iter().chain(self.rows.drain(..)) {
+            let padded = row.iter().zip(self.widths).map(|(cell, width)| {
+                format!("{cell}{}  ", " ".repeat(width.saturating_sub(cell.width())))
+            });
+            print(String::from_iter(padded).trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+/// In UTC, to the second.
+pub fn time(time: Option<Timestamp>) -> String {
+    // The formatter takes only the years 1970 to 9999.
+    const LAST_SECOND: i64 = 253_402_300_799;
+    let time = time.filter(|time| (0..=LAST_SECOND).contains(&time.seconds));
+    let time = time.and_then(|time| SystemTime::try_from(Timestamp { nanos: 0, ..time }).ok());
+    time.map_or_else(String::new, |time| humantime::format_rfc3339_seconds(time).to_string())
+}

@@ -1,0 +1,5 @@
+//! What `play` and `snake` share to run in a full-screen terminal.
+
+pub mod draw;
+pub mod game_loop;
+pub mod terminal;

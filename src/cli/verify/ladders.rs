@@ -1,0 +1,78 @@
+//! Gets the history of a game of Snakes and Ladders, from a file or a server, and checks it.
+
+use std::path::Path;
+
+use super::replay::Replay;
+use super::seed::{self, mismatch};
+use crate::cli::failure::{Failure, Result};
+use crate::cli::remote::Remote;
+use crate::cli::remote::follow;
+use crate::cli::remote::resume::StreamItem;
+use crate::cli::text::file;
+use crate::cli::text::json;
+use crate::cli::text::output::plural;
+use crate::v1::{self, game_event::Kind};
+
+/// Room for a game's million events, in UTF-16.
+const MAX_HISTORY_BYTES: usize = 1024 * file::MIB;
+
+pub fn check_file(path: &Path, noted: Option<&str>) -> Result {
+    report(&replayed(&read(path)?, noted)?)
+}
+
+pub async fn check_on_server(remote: &Remote, game: &v1::Game, noted: Option<&str>) -> Result {
+    let mut events = Vec::new();
+    let mut watcher = follow::ladders(remote, &game.game_id, 0);
+    while let Some(item) = watcher.next().await? {
+        if let StreamItem::Update(event) = item {
+            events.push(event);
+        }
+    }
+    let replay = replayed(&events, noted)?;
+    if let Some(difference) = json::difference(game, &replay.snapshot()) {
+        return Err(mismatch(format_args!("the game disagrees with its history: {difference}")));
+    }
+    report(&replay)
+}
+
+fn read(path: &Path) -> Result<Vec<v1::GameEvent>> {
+    let bytes = file::read(path, MAX_HISTORY_BYTES)?;
+    let text = match file::decode(&bytes) {
+        (text, None) => text,
+        (_, Some(problem)) => return Err(Failure::in_file(path, problem)),
+    };
+    let lines = (1_u64..).zip(text.trim_start_matches('\u{feff}').lines());
+    let events = lines.filter(|(_, line)| !line.trim().is_empty()).map(|(number, line)| {
+        let event = json::read::<v1::GameEvent>(line).ok().filter(|event| event.sequence > 0);
+        event.ok_or_else(|| {
+            let problem = "is not an event of Snakes and Ladders from `watch --json`";
+            Failure::in_file(path, format_args!("line {number} {problem}"))
+        })
+    });
+    events.collect()
+}
+
+/// The seed comes last, and every event is checked against it.
+fn replayed(events: &[v1::GameEvent], noted: Option<&str>) -> Result<Replay> {
+    let outcome = events.iter().rev().find_map(|event| event.outcome.as_ref());
+    let (Some((first, rest)), Some(outcome)) = (events.split_first(), outcome) else {
+        return Err(Failure::new("the history stops before the game's end"));
+    };
+    let Some(Kind::Created(created)) = &first.kind else {
+        return Err(mismatch(format_args!(
+            "the history starts with event {}, which is not the game's creation",
+            first.sequence
+        )));
+    };
+    let randomness =
+        created.randomness.clone().ok_or_else(|| mismatch("event 1 has no commitment"))?;
+    let seed =
+        seed::committed(&v1::Randomness { seed: outcome.seed.clone(), ..randomness }, noted)?;
+    let mut replay = Replay::start(first, created, seed).map_err(mismatch)?;
+    rest.iter().try_for_each(|event| replay.check(event)).map_err(mismatch)?;
+    Ok(replay)
+}
+
+fn report(replay: &Replay) -> Result {
+    seed::report(&replay.game.seed, &plural(replay.game.rolls, "roll"))
+}
