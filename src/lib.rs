@@ -50,12 +50,13 @@ pub mod internals {
         pub use crate::transport::*;
     }
 
-    /// Starts a server on a store and a clock of the caller's own.
+    /// Starts a server on a store, a clock and a random generator of the caller's own.
     pub async fn start(
         config: crate::Config,
         store: std::sync::Arc<dyn store::Store>,
         clock: engine::Clock,
+        random: engine::Random,
     ) -> Result<crate::Server, crate::StartError> {
-        crate::Server::start_with(config, Some(store), clock).await
+        crate::Server::start_with(config, Some(store), clock, random).await
     }
 }

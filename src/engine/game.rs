@@ -3,7 +3,7 @@
 use prost::Message;
 use tokio::time::Instant;
 
-use super::{Error, IdempotencyKey, Moment, Secrets};
+use super::{Error, IdempotencyKey, Moment, Random, Secrets};
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
 use crate::common::time::Time;
@@ -43,10 +43,17 @@ pub enum Stage {
     Ended,
 }
 
-pub trait Game: Sized + Send + 'static {
+/// What tells one kind of game from the others. The list in `games/mod.rs` implements it, so that
+/// no game can run without the services knowing of it.
+#[diagnostic::on_unimplemented(note = "add `{Self}` to the list in src/games/mod.rs")]
+pub trait HasKind {
     /// Stored with each game, so it never changes.
     const KIND: Kind;
+    /// Its label in metrics. It is stored in the names of leaderboards, so it never changes either.
     const NAME: &'static str;
+}
+
+pub trait Game: HasKind + Sized + Send + 'static {
     /// Whether update n is record n, so that a watcher who is behind can read it from the store.
     const UPDATES_ARE_RECORDS: bool;
     /// How many bytes of the newest updates stay in memory while anybody watches.
@@ -112,7 +119,7 @@ pub trait Game: Sized + Send + 'static {
     /// When `step` next has something to do.
     fn wake(&self, now: impl FnOnce() -> Moment) -> Option<Instant>;
     /// Does what timers, bots or the clock are due to do.
-    fn step(&mut self, moment: Moment, out: &mut Outbox<Self>);
+    fn step(&mut self, moment: Moment, random: &Random, out: &mut Outbox<Self>);
     /// Called as the server stops cleanly: the last chance to record what only memory holds.
     fn suspend(&mut self, _moment: Moment, _out: &mut Outbox<Self>) {}
     /// Called when what the game last did has been shown, which a slow disk makes later.

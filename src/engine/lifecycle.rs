@@ -5,14 +5,14 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use tokio::sync::watch;
+use tokio::sync::{SetOnce, watch};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::memory::adoption::SURVEY_EVERY;
 use super::upkeep::AnyRegistry;
-use super::{Clock, Error, Game, Registries, Registry, Shared};
+use super::{Clock, Error, Game, Random, Registries, Registry, Shared};
 use crate::common::lock::lock;
 use crate::common::metrics::Metrics;
 use crate::common::task;
@@ -32,7 +32,7 @@ const DELETE_EVERY: Duration = Duration::from_mins(1);
 /// How often a server of a cluster looks for new entries in the feed.
 const POLL_FEED_EVERY: Duration = Duration::from_millis(100);
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Settings {
     /// For the loaded games of each kind.
     pub max_game_bytes: usize,
@@ -40,6 +40,7 @@ pub struct Settings {
     /// Whether any caller can be trusted, so that each limit keeps a reserve.
     pub reserve: bool,
     pub clock: Clock,
+    pub random: Random,
 }
 
 pub struct Engine {
@@ -47,17 +48,23 @@ pub struct Engine {
     pub registries: Registries,
     settings: Settings,
     /// No round begins before this is set.
-    started: watch::Sender<bool>,
+    started: Arc<SetOnce<()>>,
     upkeep: CancellationToken,
 }
 
 impl Engine {
     pub fn new(store: Arc<dyn Store>, settings: Settings, metrics: Arc<Metrics>) -> Self {
         Self {
-            shared: Arc::new(Shared::new(store, settings.clock, settings.reserve, metrics)),
+            shared: Arc::new(Shared::new(
+                store,
+                settings.clock,
+                settings.random.clone(),
+                settings.reserve,
+                metrics,
+            )),
             registries: Registries::default(),
             settings,
-            started: watch::Sender::new(false),
+            started: Arc::default(),
             upkeep: CancellationToken::new(),
         }
     }
@@ -75,7 +82,7 @@ impl Engine {
             self.registries.upgrade(&self.shared, store).await?;
         }
         self.keep_up_the_store();
-        self.started.send_replace(true);
+        self.started.set(()).ok();
         Ok(())
     }
 
@@ -95,7 +102,7 @@ impl Engine {
         self.shared.stopping.store(true, Ordering::SeqCst);
         self.shared.draining.cancel();
         self.upkeep.cancel();
-        self.shared.feed_grown.send_replace(());
+        self.shared.feed_grown.notify_waiters();
         self.registries.all().iter().for_each(|games| games.stop());
     }
 
@@ -139,7 +146,7 @@ impl Engine {
                 if let Ok(end) = shared.store.feed_end().await
                     && std::mem::replace(&mut *lock(seen), end) != end
                 {
-                    shared.feed_grown.send_replace(());
+                    shared.feed_grown.notify_waiters();
                 }
             });
         }
@@ -179,9 +186,9 @@ impl Engine {
         T: Send + Sync + 'static,
         Round: Future<Output: Send> + Send + 'static,
     {
-        let mut started = self.started.subscribe();
+        let started = Arc::clone(&self.started);
         task::spawn(self.upkeep.clone().run_until_cancelled_owned(async move {
-            started.wait_for(|&started| started).await.ok();
+            started.wait().await;
             loop {
                 AbortOnDropHandle::new(task::spawn(round(Arc::clone(&with)))).await.ok();
                 sleep(every).await;

@@ -1,6 +1,6 @@
 //! What only the server knows of a game.
 
-use super::sender::Sender;
+use super::{Random, Sender};
 use crate::common::budget::Account;
 use crate::common::draws::Seed;
 use crate::store::Name;
@@ -25,14 +25,20 @@ pub struct Secrets {
 
 impl Secrets {
     /// A guest's game always requires tokens.
-    pub fn new(seed: Seed, require_tokens: bool, creator: Account) -> Self {
-        let token_key = (require_tokens || creator != Account::Trusted).then(rand::random);
+    pub fn new(seed: Seed, require_tokens: bool, creator: Account, random: &Random) -> Self {
+        let token_key = (require_tokens || creator != Account::Trusted).then(|| random.draw());
         Self { seed, token_key, creator, host: None, members_only: false, pool: None }
     }
 
     /// Those of a game that `sender` asked for, and so hosts.
-    pub fn hosted(seed: Seed, require_tokens: bool, members_only: bool, sender: Sender) -> Self {
-        let secrets = Self::new(seed, require_tokens || members_only, sender.account);
+    pub fn hosted(
+        seed: Seed,
+        require_tokens: bool,
+        members_only: bool,
+        sender: Sender,
+        random: &Random,
+    ) -> Self {
+        let secrets = Self::new(seed, require_tokens || members_only, sender.account, random);
         Self { host: sender.user, members_only, ..secrets }
     }
 

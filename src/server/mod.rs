@@ -14,7 +14,7 @@ use tokio::net::{TcpListener, TcpSocket};
 pub use self::config::{Config, StartError, Storage};
 use crate::common::metrics::Metrics;
 use crate::common::tls::CurrentCertificate;
-use crate::engine::{self, Clock, Engine};
+use crate::engine::{self, Clock, Engine, Random};
 use crate::store::upgrade::Upgrade;
 use crate::store::{Contact, MemoryStore, PostgresStore, SqliteStore, Store};
 use crate::transport::{
@@ -42,7 +42,7 @@ pub struct Server {
 impl Server {
     /// Opens the store and starts serving. It must be called on a Tokio runtime.
     pub async fn start(config: Config) -> Result<Self, StartError> {
-        Self::start_with(config, None, Clock::default()).await
+        Self::start_with(config, None, Clock::default(), Random::default()).await
     }
 
     /// `store`, if given, stands in for the one that `config` names.
@@ -50,6 +50,7 @@ impl Server {
         config: Config,
         store: Option<Arc<dyn Store>>,
         clock: Clock,
+        random: Random,
     ) -> Result<Self, StartError> {
         config.check()?;
         let origins =
@@ -75,6 +76,7 @@ impl Server {
             retain: config.retain,
             reserve: config.has_keys(),
             clock,
+            random,
         };
         let engine = Engine::new(store, settings, Arc::clone(&metrics));
         let services = services::all(&engine);

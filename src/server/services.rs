@@ -3,22 +3,23 @@
 use std::sync::Arc;
 
 use crate::engine::Engine;
-use crate::games::{ladders, snake};
+use crate::games::{Games, ladders, snake};
 use crate::services::{feed, gateway, leaderboards, matches, users};
 use crate::transport::Service;
 
 pub fn all(engine: &Engine) -> Vec<Service> {
-    let (ladders, snakes) = (engine.register(), engine.register());
+    let games = Games::register(engine);
+    let Games { ladders, snake } = games.clone();
     let game = ladders::Handlers::new(Arc::clone(&ladders), engine.registries.clone());
-    let arcade = snake::Handlers::new(Arc::clone(&snakes));
+    let arcade = snake::Handlers::new(snake);
     vec![
         Arc::clone(&game).service(),
         Arc::clone(&arcade).service(),
         gateway::service(game, arcade),
-        matches::service(Arc::clone(&ladders)),
-        users::service(ladders, snakes),
+        matches::service(ladders),
+        users::service(Arc::clone(&engine.shared), games.clone()),
         feed::service(Arc::clone(&engine.shared)),
-        leaderboards::service(Arc::clone(&engine.shared)),
+        leaderboards::service(Arc::clone(&engine.shared), games),
     ]
 }
 
@@ -28,7 +29,7 @@ mod tests {
     use prost_types::method_options::IdempotencyLevel;
 
     use super::*;
-    use crate::engine::{Clock, Settings};
+    use crate::engine::{Clock, Random, Settings};
     use crate::store::MemoryStore;
     use crate::transport::Scope;
     use crate::v1;
@@ -50,8 +51,13 @@ mod tests {
 
     #[tokio::test]
     async fn the_contract_says_how_each_rpc_is_safe_to_repeat_and_its_scope_agrees() {
-        let settings =
-            Settings { max_game_bytes: 1, retain: None, reserve: false, clock: Clock::default() };
+        let settings = Settings {
+            max_game_bytes: 1,
+            retain: None,
+            reserve: false,
+            clock: Clock::default(),
+            random: Random::default(),
+        };
         let served = all(&Engine::new(Arc::new(MemoryStore::default()), settings, Arc::default()));
         let mut scopes = served.iter().flat_map(|service| &service.methods).count();
         for service in DescriptorPool::decode(v1::FILE_DESCRIPTOR_SET).unwrap().services() {

@@ -13,7 +13,8 @@ use crate::common::signer::Signer;
 use crate::common::time::Time;
 use crate::common::violations::Violations;
 use crate::contract::fields::watch_feed_request;
-use crate::engine::{Error, Game, Milestone, Notice, Reader, Shared, Stage};
+use crate::engine::{Error, Milestone, Notice, Reader, Shared, Stage};
+use crate::games::GameKind;
 use crate::games::ladders::game::Ladders;
 use crate::games::snake::game::Snake;
 use crate::store::{FeedRow, Mark};
@@ -142,8 +143,8 @@ fn entry(FeedRow { mark, body }: FeedRow) -> Result<Option<FeedEntry>, Corrupt> 
     let Some(body) = body else { return Ok(None) };
     let notice = Notice::unseal(&body)?;
     let (game_id, status) = (notice.id.to_string(), notice.status);
-    let game = match notice.kind {
-        Ladders::KIND => {
+    let game = match GameKind::of(notice.kind).ok_or(Corrupt::IMPOSSIBLE)? {
+        GameKind::Ladders => {
             let summary = notice.summary::<Ladders>()?;
             feed_entry::Game::Ladders(v1::GameSummary {
                 game_id: game_id.clone(),
@@ -151,7 +152,7 @@ fn entry(FeedRow { mark, body }: FeedRow) -> Result<Option<FeedEntry>, Corrupt> 
                 ..summary
             })
         }
-        Snake::KIND => {
+        GameKind::Snake => {
             let summary = notice.summary::<Snake>()?;
             feed_entry::Game::Snake(v1::SnakeGameSummary {
                 game_id: game_id.clone(),
@@ -159,7 +160,6 @@ fn entry(FeedRow { mark, body }: FeedRow) -> Result<Option<FeedEntry>, Corrupt> 
                 ..summary
             })
         }
-        _ => return Err(Corrupt::IMPOSSIBLE),
     };
     let change = match notice.milestone {
         Milestone::Reached(Stage::Created) => FeedChange::Created,

@@ -7,9 +7,8 @@ use crate::common::protobuf::{enum_field, timestamp};
 use crate::common::signer::Signer;
 use crate::common::time::Time;
 use crate::common::violations::Violations;
-use crate::engine::{Error, Shared, tags};
-use crate::games::ladders::game::Ladders;
-use crate::games::snake::game::Snake;
+use crate::engine::{Error, Shared};
+use crate::games::Games;
 use crate::store::{RankKey, Standing};
 use crate::transport::{Principal, Service, service};
 use crate::v1::*;
@@ -24,12 +23,13 @@ service! {
     delete_entries(DeleteEntriesRequest) -> DeleteEntriesResponse: Trusted;
 }
 
-pub fn service(shared: Arc<Shared>) -> Service {
-    Arc::new(Handlers { shared }).service()
+pub fn service(shared: Arc<Shared>, games: Games) -> Service {
+    Arc::new(Handlers { shared, games }).service()
 }
 
 struct Handlers {
     shared: Arc<Shared>,
+    games: Games,
 }
 
 impl Handlers {
@@ -40,7 +40,7 @@ impl Handlers {
     ) -> Result<GetLeaderboardResponse, Error> {
         let (shared, signer, mut violations) =
             (&self.shared, self.shared.signer(), Violations::default());
-        let board = board(request.kind, &request.name, &mut violations);
+        let board = board(&self.games, request.kind, &request.name, &mut violations);
         let size = page_size(request.page_size, &mut violations);
         let start = page_start(
             &request.page_token,
@@ -78,7 +78,8 @@ impl Handlers {
         let DeleteEntriesRequest { user_id, kind, name } = request;
         let mut violations = Violations::default();
         violations.check_user_id("user_id", &user_id);
-        let board = (kind != 0 || !name.is_empty()).then(|| board(kind, &name, &mut violations));
+        let board = (kind != 0 || !name.is_empty())
+            .then(|| board(&self.games, kind, &name, &mut violations));
         let user = Some(user_id).filter(|user| !user.is_empty());
         if board.is_none() && user.is_none() {
             violations
@@ -92,7 +93,12 @@ impl Handlers {
 }
 
 /// The store's name for a leaderboard.
-fn board(kind: i32, name: &str, violations: &mut Violations) -> String {
+fn board(
+    Games { ladders, snake }: &Games,
+    kind: i32,
+    name: &str,
+    violations: &mut Violations,
+) -> String {
     if kind == 0 {
         violations.add(
             "kind",
@@ -101,8 +107,8 @@ fn board(kind: i32, name: &str, violations: &mut Violations) -> String {
     }
     let board = match enum_field("kind", kind, violations) {
         LeaderboardKind::Unspecified => String::new(),
-        LeaderboardKind::LaddersWins => tags::board::<Ladders>(name),
-        LeaderboardKind::SnakeScore => tags::board::<Snake>(name),
+        LeaderboardKind::LaddersWins => ladders.leaderboard(name),
+        LeaderboardKind::SnakeScore => snake.leaderboard(name),
     };
     violations.check_name("name", name);
     board

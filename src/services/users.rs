@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tonic::{Code, Status};
-use uuid::Uuid;
 
 use crate::common::ids::GameId;
 use crate::common::protobuf::{duration_field, timestamp};
 use crate::common::violations::Violations;
-use crate::engine::{Call, Error, Registry, Secrets};
+use crate::engine::{Call, Error, Secrets, Shared};
+use crate::games::Games;
 use crate::games::ladders::game::Ladders;
 use crate::games::snake::{self, game::Snake};
 use crate::transport::{Principal, Role, Service, UserTokens, service, status};
@@ -26,14 +26,14 @@ service! {
     get_seat(GetSeatRequest) -> GetSeatResponse: List;
 }
 
-pub fn service(ladders: Arc<Registry<Ladders>>, snakes: Arc<Registry<Snake>>) -> Service {
-    let tokens = UserTokens { signer: ladders.shared.signer(), clock: ladders.shared.clock };
-    Arc::new(Handlers { ladders, snakes, tokens }).service()
+pub fn service(shared: Arc<Shared>, games: Games) -> Service {
+    let tokens = UserTokens { signer: shared.signer(), clock: shared.clock };
+    Arc::new(Handlers { shared, games, tokens }).service()
 }
 
 struct Handlers {
-    ladders: Arc<Registry<Ladders>>,
-    snakes: Arc<Registry<Snake>>,
+    shared: Arc<Shared>,
+    games: Games,
     tokens: UserTokens,
 }
 
@@ -56,7 +56,8 @@ impl Handlers {
         }
         violations.or(())?;
 
-        let user_id = if user.is_empty() { format!("guest-{}", Uuid::new_v4()) } else { user };
+        let user_id =
+            if user.is_empty() { format!("guest-{}", self.shared.random.uuid()) } else { user };
         let expires = self.tokens.clock.now() + lifetime;
         Ok(CreateUserTokenResponse {
             user_token: self.tokens.make(issuer, &user_id, expires),
@@ -78,13 +79,11 @@ impl Handlers {
         violations.or(()).map_err(Error::Invalid)?;
 
         let call = Call::admitted(GameId::parse(&request.game_id), caller.account);
-        let seat = match self
-            .ladders
-            .peek(&call, |game, secrets| at_ladders(&user, game, secrets))
-            .await
+        let Games { ladders, snake } = &self.games;
+        let seat = match ladders.peek(&call, |game, secrets| at_ladders(&user, game, secrets)).await
         {
             Err(Error::GameNotFound) => {
-                self.snakes.peek(&call, |game, secrets| at_snake(&user, game, secrets)).await
+                snake.peek(&call, |game, secrets| at_snake(&user, game, secrets)).await
             }
             seat => seat,
         };

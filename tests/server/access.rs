@@ -226,10 +226,14 @@ async fn users(maker: &Harness, server: &Harness) -> [String; 4] {
     *USER.write().unwrap() = own.user_id.clone();
     // The same server as it was in 1970.
     let past = Clock::following_tokio(Time(0));
-    let then =
-        snakepit::internals::start(server.config.clone(), Arc::clone(&maker.store.inner), past)
-            .await
-            .unwrap();
+    let then = snakepit::internals::start(
+        server.config.clone(),
+        Arc::clone(&maker.store.inner),
+        past,
+        Default::default(),
+    )
+    .await
+    .unwrap();
     let expired = Client::to(&then.url()).bearing(KEY).user_token("").await;
     [guest, own.user_token, issuer.user_token("").await, expired]
 }

@@ -34,7 +34,18 @@ where
     F: FnOnce() -> T + Send + 'static,
 {
     let work: Box<dyn FnOnce() -> Erased + Send> = Box::new(|| Box::new(work()));
+    #[cfg(feature = "internals")]
+    if STAYS_ON_THIS_THREAD.get() {
+        return restore(tokio::spawn(async { work() }.boxed()));
+    }
     restore(tokio::task::spawn_blocking(work))
+}
+
+#[cfg(feature = "internals")]
+thread_local! {
+    /// Makes `blocking` an ordinary task. A simulation sets it, since no seed can say when another
+    /// thread finishes.
+    pub static STAYS_ON_THIS_THREAD: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
 }
 
 async fn restore<T: 'static>(task: JoinHandle<Erased>) -> Result<T, JoinError> {

@@ -85,9 +85,10 @@ impl<G: Game> Registry<G> {
                 }
                 Some(_) => {
                     guard.used = moment.instant;
+                    let random = self.shared.random.clone();
                     let change = Pending::unasked(guard, moment);
                     let commit = Arc::clone(&self).commit(change, move |live, out| {
-                        live.history.game.step(moment, out);
+                        live.history.game.step(moment, &random, out);
                         Ok(())
                     });
                     match self.shared.to_the_end(commit).await {

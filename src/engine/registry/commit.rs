@@ -93,7 +93,8 @@ impl<G: Game> Registry<G> {
     ) -> Result<T, G::Error> {
         // 3. Take the game out of its slot, and let the rules decide and apply. Should anything
         //    fail from here on, the slot stays empty, and its next user loads what is stored.
-        let mut live = guard.live.take().ok_or(Error::Panicked)?;
+        let mut live =
+            guard.live.take().ok_or_else(|| Error::bug("a game to change is not loaded"))?;
         let decide = move || {
             let mut out = Outbox::new(key);
             (decide(&mut live, &mut out), live, out)
@@ -115,7 +116,7 @@ impl<G: Game> Registry<G> {
             let written = self.shared.health.write(appending).await;
             self.shared.metrics.commit_duration.observe(began.elapsed().as_secs_f64());
             if feeds {
-                self.shared.feed_grown.send_replace(());
+                self.shared.feed_grown.notify_waiters();
             }
             // A write that failed may have taken effect. The alarm loads whatever is true, so
             // watchers learn of it even if nobody calls again.

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use prost::Message;
 use tokio::time::Instant;
-use uuid::Uuid;
 
 use super::slots::Purpose;
 use super::{Recalled, Registry};
@@ -34,7 +33,7 @@ impl<G: Game> Registry<G> {
         {
             return Ok(earlier);
         }
-        let id = GameId(Uuid::new_v4());
+        let id = GameId(self.shared.random.uuid());
         let opening = opening(id);
         let history = History::begin(id, opening.clone(), secrets.clone(), key)?;
         let mut out = Outbox::new(None);
@@ -57,7 +56,7 @@ impl<G: Game> Registry<G> {
         effects: Effects,
         command: G::Command,
     ) -> Result<G::Output, G::Error> {
-        let id = GameId(Uuid::new_v4());
+        let id = GameId(self.shared.random.uuid());
         let opening = opening(id);
         let fact = opening.encode_to_vec();
         let mut history = History::<G>::begin(id, opening, secrets, None).map_err(Error::from)?;
@@ -112,7 +111,7 @@ impl<G: Game> Registry<G> {
             let written = games.shared.health.write(games.shared.store.create(game)).await;
             let began = history.game.time().unwrap_or(now);
             games.report_a_stall(&mut history.game, began);
-            games.shared.feed_grown.send_replace(());
+            games.shared.feed_grown.notify_waiters();
             match (written, memory) {
                 (Ok(claim), Some(memory)) => {
                     games.install(&mut guard, claim, history, memory, Some(due))

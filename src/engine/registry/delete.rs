@@ -30,7 +30,7 @@ impl<G: Game> Registry<G> {
         };
         let entry = Notice::deleted(G::KIND, id, shared.clock.now());
         let deleted = shared.wrote(shared.store.delete(claim, entry).await);
-        shared.feed_grown.send_replace(());
+        shared.feed_grown.notify_waiters();
         // A deletion that failed may have taken effect, and the alarm loads whatever is true.
         deleted.inspect_err(|_| self.arm(&mut guard))?;
         self.retire(&mut guard, Error::GameNotFound);

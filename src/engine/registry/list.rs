@@ -101,6 +101,11 @@ impl<G: Game> Registry<G> {
         Ok(self.tagged(&[tag], None, Order::NewestFirst, None, 1).await?.0.pop())
     }
 
+    /// The store's name for a leaderboard of this kind of game.
+    pub fn leaderboard(&self, name: &str) -> String {
+        tags::board::<G>(name)
+    }
+
     /// A page starts after a key, not at an offset, so new games never shift it.
     fn token(&self, key: Key, status: i32, tags: &[Name]) -> String {
         let tags: Vec<u8> = tags.iter().flat_map(|tag| tag.0).collect();

@@ -10,8 +10,12 @@ use crate::common::ids::GameId;
 use crate::engine::memory::adoption::Adoptions;
 use crate::engine::memory::live::Live;
 use crate::engine::memory::slot::{Slot, SlotGuard};
+use crate::engine::random::KeyedHasher;
 use crate::engine::{Authorizer, Call, Error, Game, Grant, Moment, Shared};
 use crate::store::Claim;
+
+/// A fixed number, so that the order of the slots does not depend on how many cores there are.
+const SHARDS: usize = 128;
 
 pub(super) const GAME_MEMORY: Limit =
     Limit { name: "game_memory", message: "too many games are in play" };
@@ -29,7 +33,7 @@ pub(in crate::engine) enum Purpose {
 
 pub struct Registry<G: Game> {
     pub shared: Arc<Shared>,
-    pub(in crate::engine) slots: DashMap<GameId, Arc<Slot<G>>>,
+    pub(in crate::engine) slots: DashMap<GameId, Arc<Slot<G>>, KeyedHasher>,
     pub(super) memory: Budget,
     /// When room may next be searched for, by a guest or a trusted caller and for each purpose.
     pub(super) next_searches: [[Mutex<Instant>; 3]; 2],
@@ -41,8 +45,8 @@ impl<G: Game> Registry<G> {
         let memory = shared.budget(&GAME_MEMORY, max_bytes);
         let next_searches = [(); 2].map(|()| [(); 3].map(|()| Instant::now().into()));
         Arc::new(Self {
+            slots: DashMap::with_hasher_and_shard_amount(shared.random.hasher(), SHARDS),
             shared,
-            slots: DashMap::new(),
             memory,
             next_searches,
             adoptions: Adoptions::default(),

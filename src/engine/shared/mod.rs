@@ -7,7 +7,7 @@ pub mod workers;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use tokio::sync::watch;
+use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -18,7 +18,7 @@ use crate::common::budget::{Budget, Limit};
 use crate::common::metrics::Metrics;
 use crate::common::signer::Signer;
 use crate::common::unstoppable::Unstoppable;
-use crate::engine::{Clock, Error};
+use crate::engine::{Clock, Error, Random};
 use crate::store::{Store, StoreError};
 
 /// In a second. They take a little under half of the core.
@@ -27,6 +27,7 @@ const CLOCKS: Limit = Limit { name: "clocks", message: "too many games are on th
 
 pub struct Shared {
     pub clock: Clock,
+    pub random: Random,
     pub workers: Workers,
     pub store: Arc<dyn Store>,
     pub(in crate::engine) health: StoreHealth,
@@ -39,8 +40,8 @@ pub struct Shared {
     pub(in crate::engine) stopping: AtomicBool,
     /// Cancelled when the server stops, or some time before, so that work goes elsewhere.
     pub draining: CancellationToken,
-    /// Wakes the feed's readers.
-    pub(in crate::engine) feed_grown: watch::Sender<()>,
+    /// Wakes the feed's readers, in the order in which they began to wait.
+    pub(in crate::engine) feed_grown: Arc<Notify>,
     /// Whether any caller can be trusted, so that each limit keeps a reserve.
     reserve: bool,
 }
@@ -49,12 +50,14 @@ impl Shared {
     pub(in crate::engine) fn new(
         store: Arc<dyn Store>,
         clock: Clock,
+        random: Random,
         reserve: bool,
         metrics: Arc<Metrics>,
     ) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
             clock,
+            random,
             workers: Workers::new(cores, reserve),
             store,
             health: StoreHealth::new(clock, metrics.store_up.clone()),
@@ -62,7 +65,7 @@ impl Shared {
             commits: TaskTracker::new(),
             stopping: AtomicBool::new(false),
             draining: CancellationToken::new(),
-            feed_grown: watch::Sender::default(),
+            feed_grown: Arc::default(),
             clocks: Budget::new(&CLOCKS, STEPS_A_CORE * cores, false),
             storage_rate: StorageRate::default(),
             reserve,

@@ -115,6 +115,7 @@ mod tests {
     use crate::common::budget::Account;
     use crate::common::draws::Seed;
     use crate::common::violations::Violations;
+    use crate::engine::Random;
 
     fn key(number: u32) -> IdempotencyKey {
         IdempotencyKey::new(&number.to_string(), "", &(), &mut Violations::default()).unwrap()
@@ -123,7 +124,12 @@ mod tests {
     fn hints_after(number: u32) -> Hints {
         Hints::after(
             number,
-            &Secrets::new(Seed::new(String::new(), false), false, Account::Trusted),
+            &Secrets::new(
+                Seed::new(String::new(), false),
+                false,
+                Account::Trusted,
+                &Random::default(),
+            ),
         )
     }
 

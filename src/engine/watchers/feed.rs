@@ -1,8 +1,9 @@
 //! Reading the feed's entries in order.
 
+use std::pin::Pin;
 use std::sync::Arc;
 
-use tokio::sync::watch;
+use tokio::sync::futures::OwnedNotified;
 
 use crate::common::task;
 use crate::engine::{Error, Shared};
@@ -15,12 +16,12 @@ const PAGE_BYTES: usize = 64 << 10;
 /// Reads the feed a page at a time. Nobody waits for it, and nothing queues for it.
 pub struct Reader {
     shared: Arc<Shared>,
-    grown: watch::Receiver<()>,
+    grown: Pin<Box<OwnedNotified>>,
 }
 
 impl Reader {
     pub fn new(shared: Arc<Shared>) -> Self {
-        Self { grown: shared.feed_grown.subscribe(), shared }
+        Self { grown: Box::pin(Arc::clone(&shared.feed_grown).notified_owned()), shared }
     }
 
     /// The place after every change that has been answered.
@@ -38,7 +39,7 @@ impl Reader {
     /// The next rows, or `None` if the feed has no such place as `mark`. They are read in a task of
     /// their own, since a stream whose reader has stopped may be left at any await.
     pub async fn after(&mut self, mark: Mark) -> Result<Option<Vec<FeedRow>>, Error> {
-        self.grown.mark_unchanged();
+        self.grown.set(Arc::clone(&self.shared.feed_grown).notified_owned());
         self.shared.check_running()?;
         let store = Arc::clone(&self.shared.store);
         let reading =
@@ -49,6 +50,6 @@ impl Reader {
 
     /// Returns when there may be more than `after` last gave, or the server is stopping.
     pub async fn growth(&mut self) {
-        self.grown.changed().await.ok();
+        self.grown.as_mut().await;
     }
 }

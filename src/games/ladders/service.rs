@@ -110,7 +110,7 @@ impl Handlers {
     ) -> Result<CreateGameResponse> {
         request::check_access(&request, &creation.sender)?;
         let (key, now) = (creation.key, self.games.shared.clock.now());
-        let draft = request::new_game(request, creation, now)?;
+        let draft = request::new_game(request, creation, now, &self.games.shared.random)?;
         let created = self.games.create(key, draft.secrets.clone(), |id| draft.opening(id)).await?;
 
         let game =
@@ -242,7 +242,9 @@ fn turn(output: Result<Output>) -> Result<RollDiceAndMoveResponse> {
         )) => {
             RollDiceAndMoveResponse { success, refusal, holder_id, sequence, r#move: None, outcome }
         }
-        Ok(Output::InWindow(_) | Output::Seated(_)) => return Err(engine::Error::Panicked.into()),
+        Ok(Output::InWindow(_) | Output::Seated(_)) => {
+            return Err(engine::Error::bug("a hold or a roll gave another command's output").into());
+        }
         Err(Error::Engine(engine::Error::GameNotFound)) => RollDiceAndMoveResponse {
             success: Some(false),
             refusal: Refusal::GameNotFound.into(),

@@ -13,8 +13,8 @@ use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
 use crate::common::labels;
 use crate::common::time::Time;
-use crate::engine::{Game, Moment, Outbox, Secrets, Stage, tags};
-use crate::store::{Kind, Name, Points, Score};
+use crate::engine::{Game, Moment, Outbox, Random, Secrets, Stage, tags};
+use crate::store::{Name, Points, Score};
 use crate::v1;
 
 /// An autopilot that never eats still has its turns written, so that they cannot pile up.
@@ -144,8 +144,6 @@ impl Snake {
 }
 
 impl Game for Snake {
-    const KIND: Kind = Kind(2);
-    const NAME: &'static str = "snake";
     const UPDATES_ARE_RECORDS: bool = false;
     const TAIL_BYTES: usize = 8 << 10;
 
@@ -269,7 +267,7 @@ impl Game for Snake {
         next_tick.or_else(|| self.interrupted.then(|| now().instant))
     }
 
-    fn step(&mut self, moment: Moment, out: &mut Outbox<Self>) {
+    fn step(&mut self, moment: Moment, _: &Random, out: &mut Outbox<Self>) {
         let before = self.game.status;
         if self.beat(moment, out) {
             self.write(before, None, moment, out);

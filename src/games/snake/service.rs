@@ -72,7 +72,8 @@ impl Handlers {
         request: CreateSnakeGameRequest,
     ) -> Result<CreateSnakeGameResponse, engine::Error> {
         let (key, now) = (creation.key, self.games.shared.clock.now());
-        let (game, metadata, secrets) = request::new_game(request, creation, now)?;
+        let (game, metadata, secrets) =
+            request::new_game(request, creation, now, &self.games.shared.random)?;
         let opening = |id: GameId| show::game(&game, id.to_string(), &metadata);
         let created = self.games.create(key, secrets, opening).await?;
         Ok(CreateSnakeGameResponse {

@@ -10,7 +10,7 @@ use futures_util::future::join_all;
 use tokio::sync::oneshot;
 
 use super::request::Application;
-use super::seating::{self, Games, MAX_TRIES, OUTRUN, Succession, servers_seed};
+use super::seating::{self, LaddersGames, MAX_TRIES, OUTRUN, Succession, servers_seed};
 use super::waiting::{Reservation, WaitingSeats};
 use crate::common::budget::Account;
 use crate::common::ids::GameId;
@@ -59,7 +59,7 @@ impl Applicant {
 }
 
 pub struct Round {
-    pub games: Games,
+    pub games: LaddersGames,
     pub waiting: Arc<WaitingSeats>,
     pub table: Name,
     /// Those not yet answered, oldest first.
@@ -199,14 +199,10 @@ impl Round {
         else {
             return (group, Ok(Vec::new()));
         };
-        let (Draft { game, metadata, secrets }, seed) = (draft, servers_seed());
-        let game = game.lobby_like(
-            game.rules,
-            game.open_seats,
-            seed.clone(),
-            self.games.shared.clock.now(),
-        );
-        let fresh = Secrets::new(seed, true, secrets.creator);
+        let (Draft { game, metadata, secrets }, shared) = (draft, &self.games.shared);
+        let seed = servers_seed(&shared.random);
+        let game = game.lobby_like(game.rules, game.open_seats, seed.clone(), shared.clock.now());
+        let fresh = Secrets::new(seed, true, secrets.creator, &shared.random);
         let secrets = Secrets { pool: Some(*pool), members_only: secrets.members_only, ..fresh };
         let draft = Draft::new(game, metadata.clone(), secrets);
         let seated =

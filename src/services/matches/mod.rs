@@ -49,7 +49,7 @@ impl Handlers {
         creation: Creation,
         request: QuickMatchRequest,
     ) -> Result<QuickMatchResponse, Error> {
-        let application = request::application(request, creation, self.games.shared.clock.now())?;
+        let application = request::application(request, creation, &self.games.shared)?;
         let Seated { game, seats } = self.pools.seat(application).await?;
         Ok(QuickMatchResponse { game_id: game.to_string(), seats })
     }

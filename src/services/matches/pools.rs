@@ -9,7 +9,7 @@ use tokio::sync::oneshot;
 
 use super::lobbies::{Applicant, Round};
 use super::request::Application;
-use super::seating::Games;
+use super::seating::LaddersGames;
 use super::waiting::WaitingSeats;
 use crate::common::task;
 use crate::engine;
@@ -21,14 +21,14 @@ use crate::store::Name;
 const MAX_ROUND: usize = 512;
 
 pub struct Pools {
-    games: Games,
+    games: LaddersGames,
     waiting: Arc<WaitingSeats>,
     /// A table is here for as long as a task runs its rounds.
     queues: DashMap<Name, Vec<Applicant>>,
 }
 
 impl Pools {
-    pub fn new(games: Games) -> Arc<Self> {
+    pub fn new(games: LaddersGames) -> Arc<Self> {
         Arc::new(Self {
             waiting: WaitingSeats::new(Arc::clone(&games)),
             games,
@@ -49,7 +49,9 @@ impl Pools {
                 task::spawn(Arc::clone(self).run(table));
             }
         }
-        answer.await.map_err(|_| engine::Error::Panicked)?
+        answer
+            .await
+            .map_err(|_| engine::Error::bug("a batch ended without answering an applicant"))?
     }
 
     /// Each round is a task of its own, so that a panic in one does not end the rest.

@@ -1,10 +1,9 @@
 //! Seating the players of a finished game in its successor.
 
-use super::seating::{self, Games, MAX_TRIES, OUTRUN, Succession, servers_seed};
+use super::seating::{self, LaddersGames, MAX_TRIES, OUTRUN, Succession, servers_seed};
 use crate::common::budget::Account;
-use crate::common::time::Time;
 use crate::common::violations::Violations;
-use crate::engine::{self, Secrets};
+use crate::engine::{self, Secrets, Shared};
 use crate::games::ladders::codec::{Draft, Metadata};
 use crate::games::ladders::error::Error;
 use crate::games::ladders::game::{Command, Ladders};
@@ -13,8 +12,12 @@ use crate::games::ladders::seating::{Party, Seated, successors};
 use crate::store::Name;
 use crate::transport::Call;
 
-pub async fn seat(games: &Games, call: Call, player_id: Option<i32>) -> Result<Seated, Error> {
-    let (account, now) = (call.sender.account, games.shared.clock.now());
+pub async fn seat(
+    games: &LaddersGames,
+    call: Call,
+    player_id: Option<i32>,
+) -> Result<Seated, Error> {
+    let account = call.sender.account;
     let looking = games.peek(&call, |old, secrets| {
         let missing = || Violations::one("player_id", "missing; say which player returns").into();
         let id = engine::Error::merge(call.violations.clone(), player_id.ok_or_else(missing))?;
@@ -30,15 +33,16 @@ pub async fn seat(games: &Games, call: Call, player_id: Option<i32>) -> Result<S
         }
         let request =
             call.key.map(|key| (key, Name::new("rematch", &[old.id.0.as_bytes(), &key.id])));
-        Ok((successors(old.id), Party { players, request }, successor(old, secrets, account, now)))
+        let draft = successor(old, secrets, account, &games.shared);
+        Ok((successors(old.id), PlayerId(id), Party { players, request }, draft))
     });
-    let (tag, party, draft) = looking.await??;
+    let (tag, player, party, draft) = looking.await??;
 
     for _ in 0..MAX_TRIES {
         if let Some(seated) = seating::recall(games, &party).await? {
             return Ok(seated);
         }
-        match try_seat(games, tag, &party, &draft).await {
+        match try_seat(games, tag, player, &party, &draft).await {
             Ok(Some(seated)) => return Ok(seated),
             Ok(None)
             | Err(Error::Engine(engine::Error::AliasTaken | engine::Error::GameNotFound)) => {}
@@ -50,13 +54,14 @@ pub async fn seat(games: &Games, call: Call, player_id: Option<i32>) -> Result<S
 
 /// In the newest successor, or in a new one if that was cancelled before its start.
 async fn try_seat(
-    games: &Games,
+    games: &LaddersGames,
     tag: Name,
+    player: PlayerId,
     party: &Party,
     draft: &Draft,
 ) -> Result<Option<Seated>, Error> {
     let (newest, returning) =
-        (games.newest(tag).await?.map(|game| game.id), || Command::Return(party.clone()));
+        (games.newest(tag).await?.map(|game| game.id), || Command::Return(player, party.clone()));
     if let Some(id) = newest
         && let Some(seated) =
             seating::join(games, id, draft.secrets.creator, returning()).await?.pop().flatten()
@@ -67,13 +72,13 @@ async fn try_seat(
     Ok(seating::create(games, draft.clone(), &[], succession, returning()).await?.pop().flatten())
 }
 
-fn successor(old: &Ladders, secrets: &Secrets, creator: Account, now: Time) -> Draft {
-    let seed = servers_seed();
-    let game = old.game.successor(seed.clone(), now);
+fn successor(old: &Ladders, secrets: &Secrets, creator: Account, shared: &Shared) -> Draft {
+    let seed = servers_seed(&shared.random);
+    let game = old.game.successor(seed.clone(), shared.clock.now());
     let secrets = Secrets {
         members_only: secrets.members_only,
         pool: secrets.pool,
-        ..Secrets::new(seed, secrets.token_key.is_some(), creator)
+        ..Secrets::new(seed, secrets.token_key.is_some(), creator, &shared.random)
     };
     // Or players could earn rewards and wins from games that no back end had asked for.
     let kept = if creator == Account::Trusted { old.metadata.clone() } else { Metadata::default() };

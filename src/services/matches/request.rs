@@ -8,10 +8,9 @@ use prost::Message;
 use crate::common::budget::Account;
 use crate::common::labels::{MAX_LABELS, MAX_LEADERBOARDS};
 use crate::common::protobuf::duration;
-use crate::common::time::Time;
 use crate::common::violations::Violations;
 use crate::contract::fields::quick_match_request;
-use crate::engine::{self, Creation, Sender, tags};
+use crate::engine::{self, Creation, Sender, Shared, tags};
 use crate::games::ladders::codec::{Draft, request, show};
 use crate::games::ladders::error::Error;
 use crate::games::ladders::game::Ladders;
@@ -54,14 +53,14 @@ pub struct Application {
 pub fn application(
     v1::QuickMatchRequest { pool, game, players, .. }: v1::QuickMatchRequest,
     Creation { sender, key, mut violations }: Creation,
-    now: Time,
+    shared: &Shared,
 ) -> Result<Application, Error> {
     let game = game.unwrap_or_default();
     sender.check_labels(&game.labels, &game.leaderboards)?;
     let pool = if pool.is_empty() { "default" } else { &pool };
     violations.check_name("pool", pool);
     let players = party(players, &sender, &mut violations)?;
-    let draft = match lobby(game, sender.account, now) {
+    let draft = match lobby(game, sender.account, shared) {
         Ok(draft) => Some(draft),
         Err(SetupError::Unwinnable(why)) if violations.is_empty() => {
             return Err(Error::Unwinnable(why.under("game")));
@@ -126,7 +125,7 @@ fn party(
 fn lobby(
     mut game: v1::CreateGameRequest,
     account: Account,
-    now: Time,
+    shared: &Shared,
 ) -> Result<Draft, SetupError> {
     let mut violations = Violations::default();
     for (field, is_set) in [
@@ -152,7 +151,8 @@ fn lobby(
     request::new_game(
         game,
         Creation { sender: Sender { account, user: None }, key: None, violations },
-        now,
+        shared.clock.now(),
+        &shared.random,
     )
 }
 

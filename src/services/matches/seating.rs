@@ -6,7 +6,7 @@ use crate::common::budget::Account;
 use crate::common::draws::Seed;
 use crate::common::ids::GameId;
 use crate::common::violations::Violations;
-use crate::engine::{self, Call, Recalled, Registry};
+use crate::engine::{self, Call, Random, Recalled, Registry};
 use crate::games::ladders::codec::Draft;
 use crate::games::ladders::error::Error;
 use crate::games::ladders::game::{Command, Ladders};
@@ -14,18 +14,18 @@ use crate::games::ladders::seating::{Party, Seated, seat};
 use crate::store::{Alias, Effects, Name};
 use crate::v1::game_event::Kind;
 
-pub type Games = Arc<Registry<Ladders>>;
+pub type LaddersGames = Arc<Registry<Ladders>>;
 
 /// How many races one call may lose. Each means that another call has been answered.
 pub const MAX_TRIES: usize = 64;
 pub const OUTRUN: Error = Error::Engine(engine::Error::AliasTaken);
 
-pub fn servers_seed() -> Seed {
-    Seed::requested("", rand::random(), &mut Violations::default())
+pub fn servers_seed(random: &Random) -> Seed {
+    Seed::requested("", random.draw(), &mut Violations::default())
 }
 
 /// The seats that an earlier attempt at the party's request took, if one did.
-pub async fn recall(games: &Games, party: &Party) -> Result<Option<Seated>, Error> {
+pub async fn recall(games: &LaddersGames, party: &Party) -> Result<Option<Seated>, Error> {
     let Some((key, alias)) = party.request else { return Ok(None) };
     let size = party.players.len().try_into().unwrap_or(u32::MAX);
     Ok(games.recall(alias, &key, size).await?.map(|Recalled { id, secrets, facts, .. }| {
@@ -38,7 +38,7 @@ pub async fn recall(games: &Games, party: &Party) -> Result<Option<Seated>, Erro
 }
 
 pub async fn join(
-    games: &Games,
+    games: &LaddersGames,
     id: GameId,
     account: Account,
     command: Command,
@@ -55,7 +55,7 @@ pub struct Succession {
 
 /// Creates a game with its first players in it.
 pub async fn create(
-    games: &Games,
+    games: &LaddersGames,
     draft: Draft,
     tags: &[Name],
     succession: Option<Succession>,

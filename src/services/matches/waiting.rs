@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use dashmap::DashMap;
 
-use super::seating::Games;
+use super::seating::LaddersGames;
 use crate::common::budget::{Account, GuestId, Limit};
 use crate::common::ids::GameId;
 use crate::common::time::Time;
@@ -27,7 +27,7 @@ const RESERVATIONS_BETWEEN_PRUNINGS: u32 = 4_096;
 
 /// No game tells it when a seat stops waiting, so it asks the games when a guest reaches the bound.
 pub struct WaitingSeats {
-    games: Games,
+    games: LaddersGames,
     guests: DashMap<GuestId, Guest>,
     reservations: AtomicU32,
 }
@@ -56,7 +56,7 @@ pub struct Reservation {
 }
 
 impl WaitingSeats {
-    pub fn new(games: Games) -> Arc<Self> {
+    pub fn new(games: LaddersGames) -> Arc<Self> {
         Arc::new(Self { games, guests: DashMap::new(), reservations: AtomicU32::new(1) })
     }
 

@@ -24,11 +24,15 @@ pub struct MemoryStore {
 
 impl Default for MemoryStore {
     fn default() -> Self {
-        Self { secret: rand::random(), tables: Mutex::default() }
+        Self::with_secret(rand::random())
     }
 }
 
 impl MemoryStore {
+    pub fn with_secret(secret: [u8; 32]) -> Self {
+        Self { secret, tables: Mutex::default() }
+    }
+
     fn tables(&self) -> MutexGuard<'_, Tables> {
         lock(&self.tables)
     }

@@ -122,7 +122,7 @@ fn load<G: engine::Game>(mut data: &[u8], from_checkpoint: bool) -> Option<()> {
         let length = prost::decode_length_delimiter(&mut data).ok()?;
         data.split_off(..length).map(<[u8]>::to_vec)
     });
-    let secrets = Secrets::new(seed(), false, Account::Trusted);
+    let secrets = Secrets::new(seed(), false, Account::Trusted, &Default::default());
     let mut history = if from_checkpoint {
         History::<G>::from_checkpoint(
             id,

@@ -14,6 +14,9 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use rand::prelude::*;
+use snakepit::internals::common::task;
+use snakepit::internals::engine::{Milestone, Notice, Stage};
+use snakepit::internals::store::Store;
 
 use self::planted::Bug;
 use crate::support::load::{
@@ -103,14 +106,34 @@ fn unreliable(seed: u64, lies: bool, panics: bool) -> impl FnMut() -> Fault + Se
     }
 }
 
-/// Gives the cases that came up, and how many times a game was loaded.
-async fn simulate(
-    seed: u64,
-    scenarios: &[Scenario],
-    bug: Option<Bug>,
-) -> Checked<(BTreeSet<String>, usize)> {
+#[derive(Debug, PartialEq)]
+struct Report {
+    /// The cases that came up.
+    covered: BTreeSet<String>,
+    /// How many times a game was loaded.
+    loads: usize,
+    history: Vec<Vec<u8>>,
+}
+
+/// Every entry of the feed and every record of every game, with their ids, times, seeds and keys.
+async fn history(store: &dyn Store) -> Vec<Vec<u8>> {
+    let mut history = Vec::new();
+    for row in store.feed(0, u32::MAX, usize::MAX).await.unwrap() {
+        let Some(entry) = row.body else { continue };
+        let Notice { id, kind, milestone, .. } = Notice::unseal(&entry).unwrap();
+        history.push(entry);
+        if milestone == Milestone::Reached(Stage::Created) {
+            let key = store.find(id, kind).await.unwrap().unwrap().key;
+            let records = store.read(key, 0, u32::MAX).await.unwrap();
+            history.extend(records.into_iter().map(|record| record.body));
+        }
+    }
+    history
+}
+
+async fn simulate(seed: u64, scenarios: &[Scenario], bug: Option<Bug>) -> Checked<Report> {
     let mut rng = StdRng::seed_from_u64(seed);
-    let mut server = Harness::paused().await;
+    let mut server = Harness::seeded(rng.random()).await;
     // Injected panics would hide the server's own, so only some runs have them.
     let expects_panics = bug.is_none() && seed % 2 == 1;
     let panics = expects_panics || matches!(bug, Some(Bug::Panic));
@@ -159,7 +182,8 @@ async fn simulate(
     gateway.iter().for_each(Multiplexer::assert_used);
     // The audit must see what is stored, and not what a server remembers.
     server.crash(Duration::ZERO).await;
-    Ok((load.audit().await?, loads))
+    let covered = load.audit().await?;
+    Ok(Report { covered, loads, history: history(&*server.store.inner).await })
 }
 
 /// `SNAKEPIT_SIMULATIONS` asks for more seeds: a count, or a range such as `100..200`.
@@ -171,6 +195,7 @@ fn seeds() -> std::ops::Range<u64> {
 
 /// Each run has a runtime of its own, which takes the run's tasks with it.
 fn on_the_paused_clock<T>(run: impl Future<Output = T>) -> T {
+    task::STAYS_ON_THIS_THREAD.set(true);
     let mut runtime = tokio::runtime::Builder::new_current_thread();
     runtime.enable_all().start_paused(true).build().unwrap().block_on(run)
 }
@@ -185,11 +210,28 @@ fn no_run_breaks_a_guarantee_of_the_feed_matches_leaderboards_or_the_buzzer() {
     check(ACROSS_GAMES);
 }
 
+#[test]
+fn a_seed_gives_the_same_history_every_time_and_another_seed_a_different_one() {
+    // The last of the usual seeds sends some calls alone and some through `Multiplex`.
+    for seed in seeds().rev().step_by(4) {
+        for scenarios in [WITHIN_GAMES, ACROSS_GAMES] {
+            let [first, again, other] = [seed, seed, seed + 6].map(|seed| run(seed, scenarios));
+            let same = first.history.iter().zip(&again.history).take_while(|(a, b)| a == b);
+            assert!(first == again, "with seed {seed}, two runs part after {} rows", same.count());
+            assert!(first.history != other.history, "the history does not depend on seed {seed}");
+        }
+    }
+}
+
+fn run(seed: u64, scenarios: &[Scenario]) -> Report {
+    on_the_paused_clock(simulate(seed, scenarios, None))
+        .unwrap_or_else(|violation| panic!("with seed {seed}, {violation:?}"))
+}
+
 fn check(scenarios: &[Scenario]) {
     let mut missed = BTreeSet::from_iter(scenarios.iter().flat_map(|scenario| scenario.covers));
     for seed in seeds() {
-        let (covered, loads) = on_the_paused_clock(simulate(seed, scenarios, None))
-            .unwrap_or_else(|violation| panic!("with seed {seed}, {violation:?}"));
+        let Report { covered, loads, .. } = run(seed, scenarios);
         assert!(loads > 10, "with seed {seed}, games were hardly ever loaded again");
         missed.retain(|&&case| !covered.contains(case));
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use hyper_util::rt::TokioIo;
 use snakepit::internals::common::time::Time;
-use snakepit::internals::engine::Clock;
+use snakepit::internals::engine::{Clock, Random};
 use snakepit::internals::store::{MemoryStore, Store};
 use snakepit::{Config, Server};
 use tokio::io::DuplexStream;
@@ -25,6 +25,7 @@ pub struct Harness {
     /// That of the next server, after a crash.
     pub config: Config,
     clock: Clock,
+    random: Random,
     /// Set on the paused clock, which would run on while a socket was waited for.
     pipes: Option<Pipes>,
     client: Client,
@@ -36,7 +37,7 @@ impl Harness {
     }
 
     pub async fn with(configure: impl FnOnce(&mut Config)) -> Self {
-        Self::launch(configure, Arc::new(MemoryStore::default()), false).await
+        Self::launch(configure, Arc::new(MemoryStore::default()), Random::default(), false).await
     }
 
     /// For a test with `start_paused = true`. Its clients follow the server across restarts.
@@ -45,17 +46,24 @@ impl Harness {
     }
 
     pub async fn paused_with(configure: impl FnOnce(&mut Config)) -> Self {
-        Self::launch(configure, Arc::new(MemoryStore::default()), true).await
+        Self::launch(configure, Arc::new(MemoryStore::default()), Random::default(), true).await
+    }
+
+    /// On the paused clock, and with every id, seed and key following from `seed`.
+    pub async fn seeded(seed: u64) -> Self {
+        let random = Random::seeded(seed);
+        Self::launch(|_| {}, Arc::new(MemoryStore::with_secret(random.draw())), random, true).await
     }
 
     /// Another server on the same store. The two must not use one game at once.
     pub async fn beside(&self, configure: impl FnOnce(&mut Config)) -> Self {
-        Self::launch(configure, Arc::clone(&self.store.inner), false).await
+        Self::launch(configure, Arc::clone(&self.store.inner), Random::default(), false).await
     }
 
     async fn launch(
         configure: impl FnOnce(&mut Config),
         store: Arc<dyn Store>,
+        random: Random,
         paused: bool,
     ) -> Self {
         let mut config = Config::in_memory();
@@ -67,10 +75,20 @@ impl Harness {
         };
         let store = Faulty::around(store);
         let server =
-            snakepit::internals::start(config.clone(), store.clone(), clock).await.unwrap();
+            snakepit::internals::start(config.clone(), store.clone(), clock, random.clone())
+                .await
+                .unwrap();
         let pipes: Option<Pipes> =
             paused.then(|| Arc::new(Mutex::new(Box::new(server.pipes()) as _)));
-        Self { client: connect(&server, pipes.clone()), server, store, config, clock, pipes }
+        Self {
+            client: connect(&server, pipes.clone()),
+            server,
+            store,
+            config,
+            clock,
+            random,
+            pipes,
+        }
     }
 
     /// A client on a connection of its own.
@@ -118,10 +136,14 @@ impl Harness {
         self.server.engine().stop();
         tokio::time::sleep(outage).await;
         self.store = Faulty::around(Arc::clone(&self.store.inner));
-        self.server =
-            snakepit::internals::start(self.config.clone(), self.store.clone(), self.clock)
-                .await
-                .unwrap();
+        self.server = snakepit::internals::start(
+            self.config.clone(),
+            self.store.clone(),
+            self.clock,
+            self.random.clone(),
+        )
+        .await
+        .unwrap();
         if let Some(pipes) = &self.pipes {
             *pipes.lock().unwrap() = Box::new(self.server.pipes());
         }

@@ -1,7 +1,7 @@
 //! A gateway in front of a server: the calls that `Multiplex` can carry share one stream, and the
 //! rest pass through. So any load can be played through it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
@@ -140,7 +140,7 @@ impl Drop for Unwatch {
 /// Opens a stream whenever there is a call and none is open.
 async fn carry(dial: Dial, mut queue: UnboundedReceiver<(Call, Caller)>) {
     while let Some((call, caller)) = queue.recv().await {
-        let mut callers = HashMap::from([(call.tag, caller)]);
+        let mut callers = BTreeMap::from([(call.tag, caller)]);
         let end = match dial().gateway().await {
             Ok(gateway) => {
                 gateway.send_calls(vec![call]);
@@ -158,11 +158,12 @@ async fn carry(dial: Dial, mut queue: UnboundedReceiver<(Call, Caller)>) {
 async fn exchange(
     mut gateway: Gateway,
     queue: &mut UnboundedReceiver<(Call, Caller)>,
-    callers: &mut HashMap<u64, Caller>,
+    callers: &mut BTreeMap<u64, Caller>,
 ) -> Option<Status> {
     let mut batch = Vec::new();
     loop {
         tokio::select! {
+            biased;
             count = queue.recv_many(&mut batch, 1_000) => {
                 if count == 0 {
                     return None;

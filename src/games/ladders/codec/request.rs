@@ -10,7 +10,7 @@ use crate::common::text::unless_blank;
 use crate::common::time::Time;
 use crate::common::violations::Violations;
 use crate::contract::fields::{analyze_board_request, create_game_request, list_games_request};
-use crate::engine::{Creation, Error, PageRequest, Secrets, Sender};
+use crate::engine::{Creation, Error, PageRequest, Random, Secrets, Sender};
 use crate::games::ladders::rules::{
     Analysis, Board, BoardSetup, Capacity, Cell, Command, Game, MAX_CELLS, MAX_JUMPS, MAX_SEATS,
     NewPlayer, PlayerId, Press, Sequence, Setup, SetupError, analyze,
@@ -44,10 +44,11 @@ pub fn new_game(
     mut request: v1::CreateGameRequest,
     Creation { sender, mut violations, .. }: Creation,
     now: Time,
+    random: &Random,
 ) -> Result<Draft, SetupError> {
-    let seed = Seed::requested(&request.seed, rand::random(), &mut violations);
+    let seed = Seed::requested(&request.seed, random.draw(), &mut violations);
     let secrets =
-        Secrets::hosted(seed.clone(), request.require_tokens, request.members_only, sender);
+        Secrets::hosted(seed.clone(), request.require_tokens, request.members_only, sender, random);
     let (labels, leaderboards) = (take(&mut request.labels), take(&mut request.leaderboards));
     violations.check_labels(&labels);
     violations.check_leaderboards(&leaderboards);

@@ -16,8 +16,8 @@ use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
 use crate::common::labels;
 use crate::common::time::Time;
-use crate::engine::{Game, Moment, Outbox, Secrets, Stage, TokenKey, tags};
-use crate::store::{Kind, Name, Points, Score};
+use crate::engine::{Game, Moment, Outbox, Random, Secrets, Stage, TokenKey, tags};
+use crate::store::{Name, Points, Score};
 use crate::v1;
 
 pub struct Ladders {
@@ -39,7 +39,7 @@ pub enum Command {
     /// Seats each party that fits, in order.
     Seat(Vec<Party>),
     /// Seats a player of the game before, or gives the seat that they have.
-    Return(Party),
+    Return(PlayerId, Party),
 }
 
 pub enum Output {
@@ -93,8 +93,6 @@ impl Ladders {
 }
 
 impl Game for Ladders {
-    const KIND: Kind = Kind(1);
-    const NAME: &'static str = "ladders";
     const UPDATES_ARE_RECORDS: bool = true;
     const TAIL_BYTES: usize = 4 << 10;
 
@@ -195,7 +193,9 @@ impl Game for Ladders {
             Command::Play(command) => self.play(command, now, out)?,
             Command::Press(press) => self.press(press, now, out)?,
             Command::Seat(parties) => self.seat_parties(parties, moment, out)?,
-            Command::Return(party) => Output::Seated(vec![self.take_back(party, now, out)?]),
+            Command::Return(id, party) => {
+                Output::Seated(vec![self.take_back(id, party, now, out)?])
+            }
         };
         self.unasked(self.game.end_a_vain_wait(now), out);
         Ok(output)
@@ -212,8 +212,8 @@ impl Game for Ladders {
         now.instant.checked_add(due.since(now.time))
     }
 
-    fn step(&mut self, moment: Moment, out: &mut Outbox<Self>) {
-        let (now, chance) = (moment.time, rand::random_range(..usize::MAX));
+    fn step(&mut self, moment: Moment, random: &Random, out: &mut Outbox<Self>) {
+        let (now, chance) = (moment.time, random.draw::<u32>() as usize);
         let wakeup = Wakeup { now, up_since: self.up_since(moment), chance };
         while let Some(event) = self.round.decide_due(&self.game, wakeup) {
             self.unasked(Some(event), out);

@@ -5,7 +5,7 @@ use crate::common::time::Time;
 use crate::engine::{self, Moment, Outbox, tags};
 use crate::games::ladders::codec::show;
 use crate::games::ladders::error::Error;
-use crate::games::ladders::rules::{self, NewPlayer, Player, Status};
+use crate::games::ladders::rules::{self, NewPlayer, Player, PlayerId, Status};
 use crate::games::ladders::seating::{self, Party, Seated};
 use crate::store::Name;
 use crate::v1;
@@ -50,12 +50,11 @@ impl Ladders {
     /// There is no seat in a game that was cancelled before its start.
     pub(super) fn take_back(
         &mut self,
+        id: PlayerId,
         party: Party,
         now: Time,
         out: &mut Outbox<Self>,
     ) -> Result<Option<Seated>, Error> {
-        let id =
-            party.players.first().and_then(|player| player.id).ok_or(engine::Error::Panicked)?;
         match self.game.players.iter().find(|player| player.id == id) {
             _ if self.game.status == Status::Over && self.game.open_seats > 0 => Ok(None),
             Some(player) if !player.left => {

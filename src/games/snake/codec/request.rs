@@ -14,7 +14,7 @@ use crate::common::violations::{MAX_PLAYER_NAME, Violations};
 use crate::contract::fields::{
     create_snake_game_request, list_snake_games_request, play_snake_replay_request,
 };
-use crate::engine::{Creation, Error, PageRequest, Secrets};
+use crate::engine::{Creation, Error, PageRequest, Random, Secrets};
 use crate::games::snake::rules::{
     Autopilot, Command, Direction, Effect, FoodKindSetup, Game, Input, Limits, Playback, Replay,
     Settings, SettingsSetup, Status, Version, World,
@@ -45,13 +45,14 @@ pub fn new_game(
     request: v1::CreateSnakeGameRequest,
     Creation { sender, mut violations, .. }: Creation,
     created: Time,
+    random: &Random,
 ) -> Result<(Game, Metadata, Secrets), Error> {
     let v1::CreateSnakeGameRequest { labels, leaderboards, members_only, .. } = request;
     sender.check_labels(&labels, &leaderboards)?;
     let (user_id, player_name) =
         (sender.user_for(request.user_id)?, unless_blank(request.player_name));
 
-    let seed = Seed::requested(&request.seed, rand::random(), &mut violations);
+    let seed = Seed::requested(&request.seed, random.draw(), &mut violations);
     let settings = violations.merge(new_settings(request.settings.unwrap_or_default()));
     violations.check_labels(&labels);
     violations.check_leaderboards(&leaderboards);
@@ -64,7 +65,7 @@ pub fn new_game(
     violations.check_text("player_name", &player_name, MAX_PLAYER_NAME);
 
     let world = World::new(violations.or_some(settings)?.into(), seed.clone());
-    let secrets = Secrets::hosted(seed, request.require_tokens, members_only, sender);
+    let secrets = Secrets::hosted(seed, request.require_tokens, members_only, sender, random);
     let require_tokens = secrets.token_key.is_some();
     let metadata = Metadata {
         created,

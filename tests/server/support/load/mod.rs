@@ -100,6 +100,7 @@ impl Load {
             async move { progress.wait_for(|&now| now >= goal).await.map(drop) }
         });
         tokio::select! {
+            biased;
             Ok(_) = try_join_all(advancing) => Ok(()),
             Some(ended) = self.scenarios.join_next() => {
                 Err(ended.unwrap().expect_err("a scenario ended before the run did"))
