@@ -1,4 +1,4 @@
-//! The error of whatever reads stored bytes.
+//! The error for stored bytes that cannot be right.
 
 /// Stored facts that no game could have produced. The text says which.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]

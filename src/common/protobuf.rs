@@ -19,7 +19,7 @@ pub fn begin_field(number: u32, length: usize, bytes: &mut Vec<u8>) {
     encode_varint(length as u64, bytes);
 }
 
-/// The size of that field, all told.
+/// The size of such a field, with its key and its length.
 pub fn field_bytes(number: u32, length: usize) -> usize {
     key_len(number) + prost::length_delimiter_len(length) + length
 }
@@ -69,7 +69,8 @@ pub fn duration_field(
     None
 }
 
-/// The value of an enum field. One that this version does not know is a fault, not a default.
+/// The value of an enum field. A number that this version does not know is a violation, not the
+/// default.
 pub fn enum_field<E: TryFrom<i32> + Default>(
     field: impl Display,
     number: i32,

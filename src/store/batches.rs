@@ -14,11 +14,11 @@ use super::StoreError;
 use crate::common::task;
 
 const MAX_BATCH: usize = 512;
-/// How long a batch stays open, at most, while calls that the server already has keep joining it.
+/// How long a batch stays open, at most, while calls that have already arrived keep joining it.
 const GATHER_FOR: Duration = Duration::from_millis(5);
 
-/// The callers of a batch this large are about to send more. The next batch waits until half as
-/// many have, for `GATHER_FOR` at most, which spares the first few a sync of their own.
+/// After a batch this large, its callers are about to write again. So the next batch waits until it
+/// is half that size, for `GATHER_FOR` at most, or the first few would get a sync of their own.
 const BUSY_BATCH: usize = 32;
 
 pub type Outcome<W> = Result<<W as Writer>::Written, StoreError>;
@@ -73,57 +73,49 @@ async fn run<W: Writer>(
     sizes: Histogram,
     closing: CancellationToken,
 ) {
-    let (mut writes, mut callers) = (Vec::new(), Vec::new());
+    // The writes, and at the same index the caller of each.
+    let mut batch = (Vec::new(), Vec::new());
     let (mut expected, mut expected_by) = (0, tokio::time::Instant::now());
     while let Some(first) = next(&mut queue, &closing).await {
-        writes.push(first.0);
-        callers.push(first.1);
-        while writes.len() < expected
-            && let Ok(Some((write, caller))) = timeout_at(expected_by, queue.recv()).await
+        batch.extend([first]);
+        while batch.0.len() < expected
+            && let Ok(Some(job)) = timeout_at(expected_by, queue.recv()).await
         {
-            writes.push(write);
-            callers.push(caller);
+            batch.extend([job]);
         }
         let (began, mut gathered) = (Instant::now(), 0);
-        while gathered < writes.len() && began.elapsed() < GATHER_FOR {
-            gathered = writes.len();
+        while gathered < batch.0.len() && began.elapsed() < GATHER_FOR {
+            gathered = batch.0.len();
             yield_now().await;
-            for (write, caller) in
-                std::iter::from_fn(|| queue.try_recv().ok()).take(MAX_BATCH - gathered)
-            {
-                writes.push(write);
-                callers.push(caller);
-            }
+            batch.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(MAX_BATCH - gathered));
         }
+        let (writes, callers) = &mut batch;
         expected = if writes.len() >= BUSY_BATCH { writes.len() / 2 } else { 0 };
         sizes.observe(u32::try_from(writes.len()).map_or(f64::MAX, f64::from));
-        match commit(&mut writer, &mut writes).await {
-            Ok(written) => callers
-                .drain(..)
-                .zip(written)
-                .for_each(|(caller, written)| drop(caller.send(Ok(written)))),
+        match commit(&mut writer, writes).await {
             // One game's damaged page must not fail the games that shared its transaction.
             Err(StoreError::Damaged(_)) => {
                 for (write, caller) in writes.drain(..).zip(callers.drain(..)) {
-                    let alone = commit(&mut writer, &mut vec![write]).await;
-                    caller
-                        .send(
-                            alone.and_then(|mut written| {
-                                written.pop().ok_or_else(StoreError::closed)
-                            }),
-                        )
-                        .ok();
+                    answer([caller], commit(&mut writer, &mut vec![write]).await);
                 }
             }
-            Err(error) => {
-                callers.drain(..).for_each(|caller| drop(caller.send(Err(error.clone()))))
-            }
+            outcome => answer(callers.drain(..), outcome),
         }
         writes.clear();
-        callers.clear();
         expected_by = tokio::time::Instant::now() + GATHER_FOR;
     }
     writer.finish().await;
+}
+
+fn answer<T>(
+    callers: impl IntoIterator<Item = oneshot::Sender<Result<T, StoreError>>>,
+    outcome: Result<Vec<T>, StoreError>,
+) {
+    let callers = callers.into_iter();
+    match outcome {
+        Ok(written) => callers.zip(written).for_each(|(caller, it)| drop(caller.send(Ok(it)))),
+        Err(error) => callers.for_each(|caller| drop(caller.send(Err(error.clone())))),
+    }
 }
 
 /// A panic fails its own batch, and not every later one.

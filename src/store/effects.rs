@@ -1,14 +1,17 @@
 //! What a write may carry beside its records, to be stored in the same transaction.
 
+use std::collections::HashSet;
+
 use sha2::{Digest, Sha256};
 
 use super::Key;
 use crate::common::ids::GameId;
 
-/// A turn has none of these, and must not pay for them.
+/// An ordinary turn has no effects, so an empty `Effects` must cost nothing to write.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Effects {
-    /// Each leads to this game until it is released, and perhaps to others. Adding one again does nothing.
+    /// A tag leads to this game until it is released, and may lead to other games too. Adding it
+    /// twice does nothing.
     pub tags: Vec<Name>,
     /// If one is in use, or is here twice, the write fails with `AliasTaken`.
     pub aliases: Vec<Alias>,
@@ -16,15 +19,20 @@ pub struct Effects {
     pub released: Vec<Name>,
     /// For the feed, in order.
     pub entries: Vec<Entry>,
-    /// No two are for the same member of the same board.
+    /// No two are for the same member of the same leaderboard.
     pub scores: Vec<Score>,
 }
 
 impl Effects {
-    /// Roughly what they take in a store.
+    /// Roughly how many bytes they take in a store.
     pub fn bytes(&self) -> usize {
         let entries: usize = self.entries.iter().map(|entry| entry.body.len()).sum();
         entries + 64 * (self.tags.len() + self.aliases.len()) + 256 * self.scores.len()
+    }
+
+    pub(super) fn repeats_an_alias(&self) -> bool {
+        let mut seen = HashSet::new();
+        !self.aliases.iter().all(|alias| seen.insert(alias.name))
     }
 }
 
@@ -50,7 +58,8 @@ impl Name {
 pub struct Alias {
     pub name: Name,
     pub number: u32,
-    /// After `delete`, it stays in use and leads nowhere, until `expire` passes that time.
+    /// Whether the alias stays in use after `Store::delete`, as `Aliased::Deleted`, until
+    /// `Store::expire` removes it.
     pub outlives_deletion: bool,
 }
 
@@ -68,8 +77,8 @@ pub struct Entry {
     pub body: Vec<u8>,
 }
 
-/// A place in the feed. A store that is restored from a backup uses positions again, and the time
-/// tells the two entries apart.
+/// Identifies a row of the feed. A store that is restored from a backup reuses positions, so the
+/// time is needed to tell the new row from the old.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Mark {
     pub position: i64,
@@ -81,11 +90,12 @@ pub struct Mark {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct FeedRow {
     pub mark: Mark,
-    /// `None` too once its game is deleted. The row stays, so that its mark can be checked.
+    /// `None` in the first row, and once the entry's game is deleted. The row stays, so that a
+    /// reader can still resume from its mark.
     pub body: Option<Vec<u8>>,
 }
 
-/// One game's result for one member of a board.
+/// One game's result for one member of a leaderboard.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Score {
     pub board: String,
@@ -93,7 +103,7 @@ pub struct Score {
     /// It replaces the member's name, whatever becomes of the points.
     pub name: String,
     pub points: Points,
-    /// This and `time` are kept if the member is new, or their points change.
+    /// `game` and `time` are stored only if the member is new, or their points change.
     pub game: GameId,
     pub time: i64,
 }
@@ -104,7 +114,8 @@ pub enum Points {
     RaiseTo(i64),
 }
 
-/// The order of a board: most points first, then the earliest time, then the member's bytes.
+/// What a leaderboard is sorted by: most points first, then the earliest time, then the member's
+/// bytes.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct RankKey {
     pub points: i64,
@@ -112,11 +123,17 @@ pub struct RankKey {
     pub member: String,
 }
 
+impl RankKey {
+    /// Sorts before every member.
+    pub(super) const TOP: Self = Self { points: i64::MAX, time: i64::MIN, member: String::new() };
+}
+
+/// One member's row on a leaderboard.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Standing {
     pub rank_key: RankKey,
     pub name: String,
-    /// How many scores it has taken in.
+    /// How many scores the member has had.
     pub games: i64,
     pub game: GameId,
 }

@@ -1,5 +1,6 @@
 //! What every store offers.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -51,10 +52,10 @@ pub struct Append {
     pub first: u32,
     pub records: Vec<Vec<u8>>,
     pub time: i64,
-    /// This and `due` are `None` if they stay as they are.
+    /// `header` and `due` are `None` if they stay as they are.
     pub header: Option<Header>,
     pub due: Option<Option<i64>>,
-    /// The game as of the last of `records`. It replaces the one before.
+    /// The game as of the last of `records`. It replaces the previous checkpoint.
     pub checkpoint: Option<Vec<u8>>,
     pub effects: Effects,
 }
@@ -84,7 +85,8 @@ impl Append {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Found {
     pub key: Key,
-    /// A record that is known to have been written. A history that ends before it has lost its end.
+    /// The number of a record that is known to have been written. A history that ends before it is
+    /// damaged.
     pub known_number: u32,
     pub checkpoint: Option<Record>,
     /// The game's owner, if that is another server and its lease is in force.
@@ -101,7 +103,7 @@ pub struct Listing {
     /// Only games that come after this one in that order.
     pub after: Option<Key>,
     pub limit: u32,
-    /// The page also ends with the game whose summary brings the sum of them to this.
+    /// The page also ends once its summaries add up to this many bytes.
     pub max_bytes: usize,
 }
 
@@ -119,7 +121,7 @@ pub struct Listed {
     pub summary: Vec<u8>,
 }
 
-/// A game found by one of its times, in order of `time` and then `key`.
+/// A game that a `Scan` found, with its due time or the time of its last record.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Timed {
     pub time: i64,
@@ -145,7 +147,8 @@ impl Scan {
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum StoreError {
-    /// The id or the game is taken, or the record does not follow the last. Nothing was written.
+    /// The id is in use, another server has the game, or the record does not follow the last.
+    /// Nothing was written.
     #[error("the write does not follow what is stored")]
     Conflict,
     /// One of the write's aliases is in use. Nothing was written.
@@ -160,7 +163,8 @@ pub enum StoreError {
     /// The store works, but what was asked for cannot be read.
     #[error("{0}")]
     Damaged(String),
-    /// The store's own code panicked. A write may or may not have taken effect.
+    /// The store's own code panicked, and the panic hook has reported where. A write may or may not
+    /// have taken effect.
     #[error("the store panicked")]
     Panicked,
 }
@@ -182,13 +186,21 @@ impl StoreError {
 #[error("{0}")]
 pub struct OpenError(pub(super) String);
 
+/// Why a store of format `found` is refused.
+pub(super) fn newer_format(found: impl Display, known: impl Display) -> String {
+    format!(
+        "a newer version of Snakepit wrote it, in format {found}, and this one reads up to {known}; upgrade"
+    )
+}
+
 /// A write is durable when it returns `Ok`, and every later read sees it.
 #[async_trait]
 pub trait Store: Send + Sync {
     /// A random secret, made with the store and never changed.
     fn secret(&self) -> [u8; 32];
 
-    /// Whether other servers use it too, and so can leave games behind at any moment.
+    /// Whether other servers use this store too. Their games may then lose their owner at any
+    /// moment.
     fn is_shared(&self) -> bool {
         false
     }
@@ -200,7 +212,8 @@ pub trait Store: Send + Sync {
 
     async fn find(&self, id: GameId, kind: Kind) -> Result<Option<Found>, StoreError>;
 
-    /// Begins a claim and ends any earlier one, whose appends either show in later reads or fail.
+    /// Makes this server the game's owner. An append under an earlier claim either shows in every
+    /// later read, or fails.
     async fn claim(&self, key: Key) -> Result<Claim, StoreError> {
         Ok(Claim::sole(key))
     }
@@ -210,8 +223,9 @@ pub trait Store: Send + Sync {
 
     async fn list(&self, listing: Listing) -> Result<Vec<Listed>, StoreError>;
 
-    /// The games whose `due` is `until` or earlier, in order of that or of one that they had before.
-    /// This and the next two leave out other servers' games.
+    /// The games whose `due` is `until` or earlier, in order of that time or of an earlier `due`
+    /// that an index still holds. `due`, `inactive` and `delete_if_inactive` skip other servers'
+    /// games.
     async fn due(&self, scan: Scan) -> Result<Vec<Timed>, StoreError>;
 
     /// Every game that `delete_if_inactive` would delete, and perhaps some that it would not.
@@ -226,16 +240,16 @@ pub trait Store: Send + Sync {
     /// which is no game's, to the feed. `Conflict` if the game is gone or the claim is not its newest.
     async fn delete(&self, claim: Claim, entry: Entry) -> Result<(), StoreError>;
 
-    /// Forgets the deleted games' aliases, and the longest run of entries from the feed's start,
-    /// whose times are `until` or earlier.
+    /// Deletes the aliases of games that were deleted at `until` or earlier, and the feed's entries
+    /// up to the first that is later than `until`.
     async fn expire(&self, until: i64) -> Result<(), StoreError>;
 
     /// Where each name leads, if it is an alias in use.
     async fn resolve(&self, aliases: &[Name]) -> Result<Vec<Option<Aliased>>, StoreError>;
 
-    /// The feed's rows from position `from` on: `limit` at most, ending with the one whose body
-    /// brings the sum of them to `max_bytes`. The first row does not count towards that sum. No row
-    /// ever appears before one that has been read.
+    /// Up to `limit` rows of the feed, from position `from` on. The page also ends once the bodies
+    /// after the first add up to `max_bytes`. No new row ever appears before one that has been
+    /// read.
     async fn feed(
         &self,
         from: i64,
@@ -243,11 +257,11 @@ pub trait Store: Send + Sync {
         max_bytes: usize,
     ) -> Result<Vec<FeedRow>, StoreError>;
 
-    /// The feed's last row. Every write that ended before this call has its entries there or earlier,
-    /// and in a shared store `feed` may lack them until some server has called this.
+    /// The feed's last row. The entries of every write that ended before this call are at or before
+    /// it. In a shared store, `feed` may lack new entries until some server has called this.
     async fn feed_end(&self) -> Result<Mark, StoreError>;
 
-    /// Up to `limit` members of a board that come after `after`, in order.
+    /// Up to `limit` members of a leaderboard who rank below `after`, best first.
     async fn standings(
         &self,
         board: &str,
@@ -263,14 +277,16 @@ pub trait Store: Send + Sync {
         max_rank: u32,
     ) -> Result<Option<(Standing, Option<u32>)>, StoreError>;
 
-    /// Erases the standings of a board, of a member or of both. A failure may leave some.
+    /// Erases the standings of a leaderboard, of a member, or of one member on one leaderboard. A
+    /// failure may leave some.
     async fn delete_standings(
         &self,
         board: Option<&str>,
         member: Option<&str>,
     ) -> Result<(), StoreError>;
 
-    /// Goes on with put-off work, such as removing what deletions have left behind. It is called now and then.
+    /// Does deferred work, such as removing what deletions have left behind. It is called
+    /// periodically.
     async fn maintain(&self) -> Result<(), StoreError> {
         Ok(())
     }
@@ -278,12 +294,14 @@ pub trait Store: Send + Sync {
     /// A write that changes no game, to learn whether writes work.
     async fn probe(&self) -> Result<(), StoreError>;
 
-    /// Waits until all that has been read is durable, which a write that failed may not yet be.
+    /// Waits until all that has been read is durable. A write that reported a failure can be
+    /// visible before it is durable.
     async fn confirm(&self) -> Result<(), StoreError> {
         Ok(())
     }
 
-    /// Tells the other servers how many games are in play here, or that none should come.
+    /// Tells the other servers how many games are in play here, or with `None` that this server
+    /// takes no more. Gives the games that it should hand over to even out the load.
     fn report_load(&self, _games: Option<usize>) -> Option<Surplus> {
         None
     }

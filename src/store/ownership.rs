@@ -34,7 +34,7 @@ impl Claim {
         Self { key, fence: None }
     }
 
-    /// A claim from an earlier lease has none, and so matches no game.
+    /// `None`, which matches no game's row, if the claim was made under an earlier lease.
     pub(super) fn epoch_under(&self, lease: &Lease) -> Option<i64> {
         self.fence.as_ref().filter(|fence| fence.lease.id == lease.id).map(|fence| fence.epoch)
     }
@@ -49,8 +49,8 @@ impl Claim {
         self.fence.as_ref().is_some_and(|fence| fence.lease.has_expired())
     }
 
-    /// `None` if no other server can have the game now. Otherwise a wait for the next renewal of
-    /// the lease, which gives whether none could.
+    /// `None` if it is certain that no other server has the game now. Otherwise a future that waits
+    /// for the lease's next renewal, and gives whether that made it certain.
     pub fn confirmation(&self) -> Option<impl Future<Output = bool> + use<>> {
         let (renewal, now) = (&self.fence.as_ref()?.lease.renewal, Deadline::after(Duration::ZERO));
         let is_sure = move |renewal: &Renewal| renewal.sure_until.is_after(now);
@@ -63,7 +63,8 @@ impl Claim {
     }
 }
 
-/// A time by two clocks. The steady one stands still while the machine is suspended.
+/// A time by both the monotonic clock and the wall clock. It has passed once either says so,
+/// because the monotonic clock stands still while the machine is suspended.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Deadline(Instant, SystemTime);
 
@@ -81,18 +82,20 @@ impl Deadline {
     }
 }
 
-/// One unbroken spell of a server's membership, as the server itself reckons it.
+/// This server's own view of its lease. A lease that has ended is never resumed: the server takes a
+/// new one.
 #[derive(Debug)]
 pub(super) struct Lease {
     pub id: Uuid,
-    /// `None` once it has been seen to end.
+    /// `None` once the lease has been seen to end.
     until: Mutex<Option<Deadline>>,
     renewal: watch::Sender<Renewal>,
 }
 
+/// The outcome of the latest renewal of a lease.
 #[derive(Debug)]
 struct Renewal {
-    /// Until then, no other server can have taken this one for dead.
+    /// Until then, no other server can have declared this one dead.
     sure_until: Deadline,
     /// The last renewal failed, or there will be no more.
     is_in_doubt: bool,
@@ -138,7 +141,7 @@ impl Lease {
     }
 }
 
-/// How the other servers reach one.
+/// How the other servers reach a server.
 #[derive(Debug, Clone)]
 pub struct Contact {
     pub url: String,
@@ -157,9 +160,10 @@ pub struct Surplus {
 pub struct Peer {
     pub id: Uuid,
     pub contact: Contact,
-    /// Cancelled when it can no longer be taken to own its games.
+    /// Cancelled when its lease is no longer known to be in force.
     pub gone: CancellationToken,
-    /// This server's own lease, without which it does not learn that.
+    /// This server's own lease. Its renewals are what cancel `gone`, so once it has expired `gone`
+    /// may be out of date.
     pub(super) known_under: Arc<Lease>,
 }
 

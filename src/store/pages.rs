@@ -25,7 +25,8 @@ impl Listing {
     }
 
     /// `seek` gives the first key that passes a filter, from a key on and in the listing's order.
-    /// Each filter skips to where the others have got, so the rarest sets the pace.
+    /// This is a leapfrog join: each filter skips to the key that the one before found, so the cost
+    /// follows the rarest filter.
     pub(super) fn page<E>(
         &self,
         seek: impl Fn(Filter, Key) -> Result<Option<Key>, E>,
@@ -48,7 +49,7 @@ impl Listing {
     }
 }
 
-/// As many of `rows` as `Store::feed` gives for `max_bytes`.
+/// Cuts `rows` at `max_bytes`, as `Store::feed` describes.
 pub fn feed_page<E>(
     rows: impl Iterator<Item = Result<FeedRow, E>>,
     max_bytes: usize,

@@ -1,5 +1,5 @@
-//! Starting tasks. Tokio compiles its machinery anew for each type of future, which makes a build
-//! much longer, so these give it one type alone.
+//! Starting tasks. Tokio's task code is compiled again for each type of future, which makes a build
+//! much longer, so these functions box every future into one type.
 
 use std::any::Any;
 
@@ -27,7 +27,7 @@ where
     restore(tokio::spawn(work.map(|output| Box::new(output) as Erased).boxed()))
 }
 
-/// The same on a thread that may block.
+/// Like `detached`, on a thread that may block.
 pub fn blocking<T, F>(work: F) -> impl Future<Output = Result<T, JoinError>> + use<T, F>
 where
     T: Send + 'static,

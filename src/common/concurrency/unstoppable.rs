@@ -7,7 +7,8 @@ use std::task::{Context, Poll};
 /// The work panicked, and has been dropped.
 pub struct Panicked;
 
-/// It runs in its caller's task, and moves to a task of its own only if that one is dropped.
+/// Runs a future in its caller's task, and moves it to a task of its own if the caller drops it
+/// unfinished.
 pub struct Unstoppable<F: Future<Output: Send> + Send + 'static>(Option<Pin<Box<F>>>);
 
 impl<F: Future<Output: Send> + Send + 'static> Unstoppable<F> {

@@ -13,7 +13,7 @@ use tokio::time::Instant;
 use crate::common::budget::Limit;
 use crate::common::lock::lock;
 
-/// Each limit gets one line in this long, however many it refuses.
+/// Each limit is logged once in this time at most, however many calls it refuses.
 const LOG_EVERY: Duration = Duration::from_secs(10);
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]

@@ -56,7 +56,7 @@ impl Violations {
     }
 }
 
-/// Roughly the memory that they take.
+/// Roughly the memory that a game's labels and leaderboard names take.
 pub fn bytes(labels: &Labels, leaderboards: &[String]) -> usize {
     let texts = labels.iter().flat_map(|(key, value)| [key, value]).chain(leaderboards);
     texts.map(|text| text.len() + 48).sum()

@@ -1,4 +1,4 @@
-//! What every list has in common.
+//! The fields `page_size` and `page_token`, which every list request has.
 
 use super::violations::Violations;
 
@@ -17,7 +17,8 @@ pub fn page_size(requested: i32, violations: &mut Violations) -> u32 {
     }
 }
 
-/// Where a page starts, by `read` of its token. The first page has none.
+/// Where a page starts, as `read` finds it in the token. `None` for the first page, whose token is
+/// empty.
 pub fn page_start<T>(
     token: &str,
     read: impl FnOnce(&str) -> Option<T>,

@@ -7,9 +7,9 @@ pub fn unless_blank(text: String) -> String {
     if text.chars().all(is_blank) { String::new() } else { text }
 }
 
-/// A control character is a mistake to report, so it does not count.
+/// A control character is not blank, so that the check that follows can report it.
 fn is_blank(c: char) -> bool {
-    // These take up room and draw nothing: a Hangul filler, the empty Braille pattern, the marks of
+    // These have a width and draw nothing: a Hangul filler, the empty Braille pattern, the marks of
     // annotations and objects, the controls of hieroglyphs, and the null notehead.
     let filler = matches!(
         c,

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 /// A refusal lists this many violations at most.
 const MAX_LISTED: usize = 20;
-/// As one line of text, it lists as many as fit in this.
+/// As one line of text, a refusal lists as many violations as fit in this.
 const MAX_LINE_BYTES: usize = 700;
 /// In code points.
 pub const MAX_PLAYER_NAME: usize = 64;
@@ -74,12 +74,12 @@ impl Violations {
         if self.is_empty() { Ok(value) } else { Err(self) }
     }
 
-    /// `value`, which a check gave if it passed, if nothing is wrong.
+    /// Like `or`, for the result of a check that gives `None` when it adds a violation.
     pub fn or_some<T>(self, value: Option<T>) -> Result<T, Self> {
         value.filter(|_| self.is_empty()).ok_or(self)
     }
 
-    /// The value of a check that ran on its own, whose violations join these.
+    /// Gives the value of a separate check, or adds its violations to these.
     pub fn merge<T>(&mut self, checked: Result<T, Self>) -> Option<T> {
         checked
             .map_err(|other| {
@@ -91,7 +91,7 @@ impl Violations {
             .ok()
     }
 
-    /// The same violations, of a message that is `parent` in its request.
+    /// Puts `parent` before each field's path, for a message that is nested in its request.
     pub fn under(mut self, parent: &str) -> Self {
         for violation in &mut self.listed {
             violation.field = format!("{parent}.{}", violation.field);

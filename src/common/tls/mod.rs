@@ -37,7 +37,8 @@ impl CurrentCertificate {
     }
 }
 
-/// There must be one `what` at least. The parser's own errors can quote the file, so they are not shown.
+/// Fails unless the file holds at least one `what`. The parser's own errors can quote the file, so
+/// they are not shown.
 pub fn read_all<T: PemObject>(file: &TextFile, what: &str) -> Result<Vec<T>, String> {
     let all: Result<Vec<_>, _> = T::pem_slice_iter(file.text.as_bytes()).collect();
     let all = all.ok().filter(|all| !all.is_empty());

@@ -24,7 +24,7 @@ fn scores(scores: impl Into<Vec<Score>>) -> Effects {
     Effects { scores: scores.into(), ..Effects::default() }
 }
 
-/// One of each.
+/// An effect of every kind.
 fn all_effects(time: i64, alias: Alias) -> Effects {
     let scores = vec![score("board", "ann", Add(1), time)];
     Effects { tags: vec![name("tag")], aliases: vec![alias], scores, ..entries(&[time]) }
@@ -129,7 +129,8 @@ pub async fn an_alias_is_taken_once_until_it_is_released(store: &Arc<dyn Store>)
         assert_eq!(create(store, 2, aliases(&taken)).await.err(), Some(StoreError::AliasTaken));
     }
 
-    // One that is added and released at once is checked all the same, and only its game frees it.
+    // An alias that is added and released in one write must still be free, and only its own game
+    // can release it.
     let passing =
         |text| Effects { released: ["b", "c"].map(name).into(), ..aliases(&[alias(text, 1)]) };
     assert_eq!(create(store, 2, passing("b")).await.err(), Some(StoreError::AliasTaken));

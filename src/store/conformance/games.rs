@@ -225,7 +225,7 @@ pub async fn a_game_that_waits_on_a_deadline_is_not_inactive(store: &Arc<dyn Sto
     assert_eq!(store.inactive(scan(100)).await, Ok(vec![]));
     assert_eq!(store.read(made[0].key, 0, 10).await, Ok(vec![record(1)]));
 
-    // A deadline that was met keeps its game no longer.
+    // A deadline that has been cleared no longer keeps its game from deletion.
     store
         .append(Append { header: Some(header(2)), due: Some(None), ..append(&made[0], 2) })
         .await

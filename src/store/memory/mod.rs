@@ -1,6 +1,6 @@
 //! The store that keeps nothing past the process.
 
-mod boards;
+mod leaderboards;
 mod tables;
 
 use std::ops::Bound;
@@ -50,7 +50,7 @@ impl Store for MemoryStore {
         if tables.by_id.contains_key(&id) {
             return Err(StoreError::Conflict);
         }
-        tables.check_free(&effects.aliases)?;
+        tables.check_aliases(&effects)?;
         tables.last_key += 1;
         let key = Key(tables.last_key);
         let (header_number, links) =
@@ -75,7 +75,7 @@ impl Store for MemoryStore {
         let (key, last) = (append.claim.key, append.last());
         let Append { first, records, time, header, due, checkpoint, effects, .. } = append;
         let mut tables = self.tables();
-        let free = tables.check_free(&effects.aliases);
+        let free = tables.check_aliases(&effects);
         let game = tables.games.get_mut(&key).filter(|game| game.records.len() + 1 == count(first));
         let game = game.ok_or(StoreError::Conflict)?;
         free?;
@@ -197,7 +197,7 @@ impl Store for MemoryStore {
         after: Option<RankKey>,
         limit: u32,
     ) -> Result<Vec<Standing>, StoreError> {
-        Ok(self.tables().boards.page(board, after.as_ref(), count(limit)))
+        Ok(self.tables().leaderboards.page(board, &after.unwrap_or(RankKey::TOP), count(limit)))
     }
 
     async fn standing(
@@ -206,7 +206,7 @@ impl Store for MemoryStore {
         member: &str,
         max_rank: u32,
     ) -> Result<Option<(Standing, Option<u32>)>, StoreError> {
-        Ok(self.tables().boards.standing(board, member, max_rank))
+        Ok(self.tables().leaderboards.standing(board, member, max_rank))
     }
 
     async fn delete_standings(
@@ -214,7 +214,7 @@ impl Store for MemoryStore {
         board: Option<&str>,
         member: Option<&str>,
     ) -> Result<(), StoreError> {
-        self.tables().boards.delete(board, member);
+        self.tables().leaderboards.delete(board, member);
         Ok(())
     }
 

@@ -1,8 +1,8 @@
 //! The games of the store in memory, with their indexes and the feed.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::boards::Boards;
+use super::leaderboards::Leaderboards;
 use crate::common::ids::GameId;
 use crate::store::pages::Filter;
 use crate::store::{
@@ -20,7 +20,7 @@ pub struct Tables {
     /// The aliases of deleted games, by the time of deletion.
     tombstones: BTreeSet<(i64, Name)>,
     pub feed: BTreeMap<i64, FeedRow>,
-    pub boards: Boards,
+    pub leaderboards: Leaderboards,
 }
 
 pub struct Game {
@@ -35,7 +35,7 @@ pub struct Game {
     pub links: Links,
 }
 
-/// What leads to a game, for when it is deleted.
+/// A game's tags, aliases and feed positions, kept so that deleting it can find them.
 #[derive(Default)]
 pub struct Links {
     tags: Vec<Name>,
@@ -60,7 +60,7 @@ impl Default for Tables {
             aliases: HashMap::new(),
             tombstones: BTreeSet::new(),
             feed: [(0, FeedRow { mark: Mark::default(), body: None })].into(),
-            boards: Boards::default(),
+            leaderboards: Leaderboards::default(),
         }
     }
 }
@@ -74,7 +74,7 @@ impl Tables {
         self.games.insert(key, game);
     }
 
-    /// The opposite of `insert`. Its links stay.
+    /// The opposite of `insert`. Tags, aliases and feed entries stay.
     pub fn take(&mut self, key: Key) -> Option<Game> {
         let game = self.games.remove(&key)?;
         self.by_id.remove(&game.id);
@@ -86,14 +86,12 @@ impl Tables {
         Some(game)
     }
 
-    pub fn check_free(&self, aliases: &[Alias]) -> Result<(), StoreError> {
-        let mut seen = HashSet::new();
-        let is_free =
-            |alias: &Alias| !self.aliases.contains_key(&alias.name) && seen.insert(alias.name);
-        aliases.iter().all(is_free).then_some(()).ok_or(StoreError::AliasTaken)
+    pub fn check_aliases(&self, effects: &Effects) -> Result<(), StoreError> {
+        let is_taken = effects.aliases.iter().any(|alias| self.aliases.contains_key(&alias.name));
+        if is_taken || effects.repeats_an_alias() { Err(StoreError::AliasTaken) } else { Ok(()) }
     }
 
-    /// For a game that has been taken out, and whose aliases are free.
+    /// `game` must be out of the tables, and `check_aliases` must have passed.
     pub fn apply(&mut self, key: Key, game: &mut Game, effects: Effects) {
         let Game { id, kind, links, .. } = game;
         let is_new = |&tag: &Name| self.by_filter.insert((*kind, Filter::Tag(tag), key));
@@ -109,10 +107,10 @@ impl Tables {
             self.aliases.remove(&alias.name);
         }
         links.positions.extend(effects.entries.into_iter().map(|entry| self.add_entry(entry)));
-        effects.scores.into_iter().for_each(|score| self.boards.score(score));
+        effects.scores.into_iter().for_each(|score| self.leaderboards.score(score));
     }
 
-    /// Removes a game with its tags and aliases, and gives what led to it.
+    /// Removes a game with its tags and aliases.
     pub fn remove(&mut self, key: Key) -> Option<Links> {
         let Game { kind, links, .. } = self.take(key)?;
         for &tag in &links.tags {

@@ -1,7 +1,8 @@
 //! Making sure that the synchronous standbys have what has been read.
 //!
-//! A commit whose wait for them was cut short is visible all the same, so a retry would find it and
-//! report a success that a failover can undo. A standby that confirms a later write has it too.
+//! A commit whose wait for the standbys was cut short is visible all the same, so a retry would
+//! find it and report a success that a failover can undo. A standby that confirms any later write
+//! has that commit too.
 
 use std::time::Instant;
 
@@ -14,8 +15,9 @@ use crate::store::StoreError;
 pub struct Confirmation(Mutex<Option<(Instant, Result<(), StoreError>)>>);
 
 impl Confirmation {
-    /// All who ask while one write is under way share the next.
-    pub async fn by(
+    /// Gives the outcome of a write that began after this call: `write`, or another caller's. So
+    /// all who call while one write is under way share the next.
+    pub async fn share(
         &self,
         write: impl Future<Output = Result<(), StoreError>>,
     ) -> Result<(), StoreError> {

@@ -14,8 +14,8 @@ use crate::store::sqlite::{Snapshot, StoredGame};
 use crate::store::{OpenError, Record};
 
 const PAGE: u32 = 1_000;
-/// The tables that both stores have alike, with their columns.
-const ALIKE: [(&str, &str); 6] = [
+/// The tables that have the same columns in SQLite and PostgreSQL.
+const SAME_TABLES: [(&str, &str); 6] = [
     ("tags", "tag, game"),
     ("aliases", "name, game, number, lasting, deleted"),
     ("feed", "position, time, game, body"),
@@ -26,7 +26,8 @@ const ALIKE: [(&str, &str); 6] = [
 const AS_FROM_FORMAT_1: &str = "
     INSERT INTO feed (position, time) VALUES (0, 0);
     INSERT INTO unindexed SELECT key, row_number() OVER (ORDER BY key DESC) FROM games";
-/// Entries outlive a game that `--retain` deletes, and must not pass for those of a later one.
+/// New keys must also pass those in the feed: entries outlive a game that `--retain` deletes, and
+/// would be taken for those of a new game with its key.
 const FINISH: &str = "
     SELECT setval('games_key_seq', greatest((SELECT max(key) FROM games), (SELECT max(game) FROM feed)));
     ANALYZE games, records, tags, aliases, feed, standings";
@@ -37,7 +38,8 @@ pub async fn import(data: &Path, url: &str) -> Result<u64, OpenError> {
     let importing = dialer.prepare(async |client| {
         let (db, _) = schema::migrate(client).await?;
         check_empty(&db).await?;
-        // What an interrupted deletion left would become part of the game that is given its key.
+        // Rows that an interrupted deletion left would become part of the imported game with the
+        // same key.
         db.batch_execute("TRUNCATE records, aliases, feed").await?;
         db.batch_execute(schema::IDENTIFY_META).await?;
         // The secret makes a retried creation lead to the same game, and signs tokens and cursors.
@@ -54,7 +56,7 @@ pub async fn import(data: &Path, url: &str) -> Result<u64, OpenError> {
         if source.is_format_1 {
             db.batch_execute(AS_FROM_FORMAT_1).await?;
         } else {
-            for (table, columns) in ALIKE {
+            for (table, columns) in SAME_TABLES {
                 copy_table(&db, &source, table, columns).await?;
             }
         }
@@ -70,7 +72,7 @@ pub async fn import(data: &Path, url: &str) -> Result<u64, OpenError> {
     importing.await
 }
 
-/// The locks keep it so: a server that starts meanwhile waits.
+/// The locks keep the database empty until the commit: a server that starts meanwhile waits.
 async fn check_empty(db: &Transaction<'_>) -> Result<(), Failure> {
     db.batch_execute("LOCK servers, games").await?;
     let used = "

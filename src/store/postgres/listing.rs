@@ -1,14 +1,16 @@
-//! A page of games. Each filter's index skips to where the others have got, so the rarest sets the
-//! pace.
+//! A page of games, by a leapfrog join: each filter's index skips to the key that the others have
+//! reached, so the cost follows the rarest filter.
 
 use super::connect::{Pool, bigint, column};
 use crate::common::ids::GameId;
 use crate::store::{Key, Listed, Listing, Order, StoreError};
 
-/// Filters that many games pass, but few together, take more steps than one statement has time for.
+/// A statement stops after this many steps, to stay within its time limit. That happens when many
+/// games pass each filter, but few pass all.
 const STEPS_AT_ONCE: i32 = 5_000;
 
-/// Gives the games that it found, and last the key to go on from if it ran out of steps.
+/// The statement for one page. Its rows are the games found. If it ran out of steps, its last row
+/// also has the key to go on from.
 ///
 /// Each index is asked for a range of whole rows, in its own order. Given equalities, the planner
 /// would be free to walk another index and filter it.

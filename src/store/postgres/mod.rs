@@ -41,7 +41,7 @@ use super::{
 };
 use crate::common::ids::GameId;
 
-/// Beside one for the lease and one for turns.
+/// The pool's size. The lease and the batches of turns each have one more connection to themselves.
 const CONNECTIONS: usize = 8;
 const SLOW_START: Duration = Duration::from_secs(10);
 /// Deleting more records in one statement could outlast its time limit.
@@ -166,7 +166,8 @@ impl Store for PostgresStore {
     }
 
     async fn append(&self, append: Append) -> Result<(), StoreError> {
-        // Effects may wait for another server's, or fail, and no turn should share that fate.
+        // A write with effects can wait for another server's locks, or fail its whole statement, so
+        // it never joins a batch of turns.
         if append.records.len() == 1 && append.effects == Effects::default() {
             self.turns.write(append).await?.then_some(()).ok_or(StoreError::Conflict)
         } else {
@@ -291,7 +292,7 @@ impl Store for PostgresStore {
         after: Option<RankKey>,
         limit: u32,
     ) -> Result<Vec<Standing>, StoreError> {
-        standings::page(&self.pool, board, after, limit).await
+        standings::page(&self.pool, board, after.unwrap_or(RankKey::TOP), limit).await
     }
 
     async fn standing(
@@ -312,6 +313,7 @@ impl Store for PostgresStore {
         self.confirm().await
     }
 
+    /// Deletes the records that an interrupted deletion left, and corrects the index of due games.
     async fn maintain(&self) -> Result<(), StoreError> {
         let after = self.searched.load(Relaxed);
         while let [found] =
@@ -338,7 +340,7 @@ impl Store for PostgresStore {
     }
 
     async fn confirm(&self) -> Result<(), StoreError> {
-        self.confirmation.by(self.probe()).await
+        self.confirmation.share(self.probe()).await
     }
 
     async fn release(&self) {

@@ -1,4 +1,4 @@
-//! Reading and erasing the boards. Scores are written with their games.
+//! Reading and erasing leaderboards. Scores are written with their games.
 
 use tokio_postgres::Row;
 use uuid::Uuid;
@@ -24,7 +24,8 @@ const OF_MEMBER: &str = "
     )
     FROM standings own WHERE board = $1 AND member = $2";
 
-/// It locks rows in the order that a write's scores have, and gives how many it set out to delete.
+/// Deletes a page of standings, and gives how many it found. It locks them in the same order as a
+/// write with scores does, so the two cannot deadlock.
 macro_rules! delete {
     ($which:literal) => {
         concat!(
@@ -48,12 +49,11 @@ const DELETE_OF_BOARD: &str =
 pub async fn page(
     pool: &Pool,
     board: &str,
-    after: Option<RankKey>,
+    after: RankKey,
     limit: u32,
 ) -> Result<Vec<Standing>, StoreError> {
-    let (negated, time, member) = after.map_or((i64::MIN, i64::MIN, String::new()), |after| {
-        (after.points.saturating_neg(), after.time, after.member)
-    });
+    let RankKey { points, time, member } = after;
+    let negated = points.saturating_neg();
     let (board, member, limit) = (board.as_bytes(), member.as_bytes(), i64::from(limit));
     let rows = pool.query(PAGE, &[&board, &negated, &time, &member, &limit]).await?;
     rows.iter().map(standing).collect()

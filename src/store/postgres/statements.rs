@@ -9,8 +9,9 @@ macro_rules! ours_to_take {
     };
 }
 
-/// The same for the game whose key is `$2`, in a statement that changes it. If the statement had
-/// to wait for another's claim, the epoch is no longer the one that it first saw.
+/// The condition that the game whose key is `$2` is `ours_to_take`, for a statement that changes
+/// it. The epoch is compared with the statement's snapshot, so it fails if it had to wait for
+/// another server's claim.
 macro_rules! take {
     () => {
         concat!(
@@ -41,8 +42,8 @@ pub const READ: &str =
     "SELECT number, body FROM records WHERE game = $1 AND number > $2 ORDER BY number LIMIT $3";
 
 pub const RESOLVE: &str = "
-    SELECT number, key, id FROM unnest($1::bytea[]) WITH ORDINALITY AS wanted (name, place)
-    LEFT JOIN aliases USING (name) LEFT JOIN games ON key = game ORDER BY place";
+    SELECT number, key, id FROM unnest($1::bytea[]) WITH ORDINALITY AS wanted (name, n)
+    LEFT JOIN aliases USING (name) LEFT JOIN games ON key = game ORDER BY n";
 
 macro_rules! scan {
     ($time:literal, $also:literal) => {
@@ -66,8 +67,8 @@ macro_rules! scan {
 pub const DUE: &str = scan!("earliest_due", " AND due <= $3");
 pub const INACTIVE: &str = scan!("touched", " AND (due IS NULL OR due <= $3)");
 
-/// The end of a statement that has `deleted` a game's row. Of the records it deletes those up to
-/// number `$4`, and it gives the number of the last.
+/// The end of a statement whose `deleted` has removed a game's row. It deletes the records up to
+/// number `$4`, and gives the number of the game's last record.
 macro_rules! delete_the_rest {
     () => {
         "unrecorded AS (DELETE FROM records WHERE game = (SELECT key FROM deleted) AND number <= $4),
@@ -86,8 +87,9 @@ pub const DELETE_IF_INACTIVE: &str = concat!(
     delete_the_rest!()
 );
 
-/// It does nothing if an append is racing it, whose effects it would miss: that is, if it had to
-/// wait for one, or if an entry of the game has yet to reach the feed. `$7` is the floor of `pending`.
+/// Does nothing if an append is racing it, since it would miss that append's effects: that is, if
+/// it had to wait for one, or if an entry of the game is still in `pending`. `$7` is
+/// `Pending::floor`.
 pub const DELETE: &str = concat!(
     "WITH deleted AS (
         DELETE FROM games WHERE key = $2 AND owner = $1 AND epoch = $3

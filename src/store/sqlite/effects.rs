@@ -1,7 +1,5 @@
 //! Tags, aliases and the feed.
 
-use std::collections::HashSet;
-
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use super::{queries, standings};
@@ -10,15 +8,13 @@ use crate::store::{Alias, Aliased, Effects, Entry, FeedRow, Key, Mark, Name};
 
 const EXPIRE_AT_ONCE: u32 = 1_000;
 
-pub fn are_free(db: &Connection, aliases: &[Alias]) -> Result<bool> {
-    let mut seen = HashSet::new();
-    for Alias { name, .. } in aliases {
-        let mut taken = db.prepare_cached("SELECT 1 FROM aliases WHERE name = ?1")?;
-        if !seen.insert(name) || taken.exists([name.0])? {
+pub fn aliases_are_free(db: &Connection, effects: &Effects) -> Result<bool> {
+    for Alias { name, .. } in &effects.aliases {
+        if db.prepare_cached("SELECT 1 FROM aliases WHERE name = ?1")?.exists([name.0])? {
             return Ok(false);
         }
     }
-    Ok(true)
+    Ok(!effects.repeats_an_alias())
 }
 
 pub fn write(db: &Connection, key: Key, effects: &Effects) -> Result<()> {

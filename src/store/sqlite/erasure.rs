@@ -14,9 +14,10 @@ use super::folder::{self, Folder, private_file};
 use super::history;
 use super::history::Compactor;
 
-/// That of rusqlite.
+/// rusqlite's default.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
+/// Records that the next clean stop must vacuum.
 pub fn note(db: &Connection) -> rusqlite::Result<usize> {
     db.prepare_cached("INSERT OR IGNORE INTO meta VALUES ('erased', x'')")?.execute([])
 }
@@ -25,7 +26,8 @@ pub fn is_noted(db: &Connection) -> rusqlite::Result<bool> {
     db.prepare_cached("SELECT 1 FROM meta WHERE name = 'erased'")?.exists([])
 }
 
-/// The log keeps old versions of pages. It is left as it is if a backup is reading it.
+/// Truncates the write-ahead log, which keeps old versions of pages. It does nothing while a backup
+/// is reading the log.
 pub fn empty_the_log(db: &Connection) -> rusqlite::Result<()> {
     db.busy_timeout(Duration::from_millis(20))?;
     let emptied = checkpoint(db).map(drop);
@@ -37,9 +39,9 @@ fn checkpoint(db: &Connection) -> rusqlite::Result<bool> {
     db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| Ok(!row.get::<_, bool>(0)?))
 }
 
-/// Rewrites a closed store from which something was erased. That is one transaction, and the note
-/// of the erasure outlasts it, so after a crash or a failure the store is whole and the next stop
-/// tries again.
+/// Rewrites a closed store from which something was erased. The rewrite is one transaction, and the
+/// `erased` row in `meta` is deleted only after it. So after a crash or a failure the store is
+/// whole, and the next stop tries again.
 pub fn vacuum(folder: &Folder) -> Result<(), Box<dyn Error>> {
     let lock = folder.lock()?;
     let mut db = folder.connect()?;
@@ -51,10 +53,11 @@ pub fn vacuum(folder: &Folder) -> Result<(), Box<dyn Error>> {
         "rewriting the store to clear what was deleted, which needs twice its size in free space"
     );
     compact_the_journal(&mut db)?;
-    // A half rewritten file cannot show its stamp, and its own log would pass for another's.
+    // The stamp cannot be read from a half rewritten file, so after a crash `sidecars::check` would
+    // refuse the database's own log.
     lock.unstamp()?;
     let rewritten = rewrite(&mut db, &lock.partial());
-    // After a failure too, or the log might keep the room that it took.
+    // This runs after a failure too, or the log might keep the disk space that it took.
     let emptied = checkpoint(&db);
     rewritten?;
     if !emptied? {
@@ -70,13 +73,16 @@ fn compact_the_journal(db: &mut Connection) -> Result<(), Box<dyn Error>> {
     compactor.begin(db, &memtable)?;
     while compactor.step(db, &memtable)? {}
     if db.prepare("SELECT 1 FROM journal")?.exists([])? {
-        return Err("the store is damaged, so its journal cannot be filed; restore a backup".into());
+        return Err(
+            "the store is damaged, so its journal cannot be compacted; restore a backup".into()
+        );
     }
     Ok(())
 }
 
-/// These are the two halves of a plain `VACUUM`, whose own scratch file would be outside the folder.
-/// Renaming the copy instead would leave any other program on the old file, with the new one's log.
+/// Vacuums into `scratch`, and copies the result back. A plain `VACUUM` would put its scratch file
+/// outside the folder. Renaming `scratch` instead would leave any other program on the old file,
+/// with the new one's log.
 fn rewrite(db: &mut Connection, scratch: &Path) -> Result<(), Box<dyn Error>> {
     // A vacuum copies only the rows that it can find, so it would turn damage into loss.
     let verdict: String = db.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;

@@ -1,4 +1,5 @@
-//! The default store: one SQLite database, with one writer, for which reads do not wait.
+//! The default store: one SQLite database, with one connection that writes and two that read beside
+//! it.
 
 pub(super) mod effects;
 mod erasure;
@@ -42,9 +43,9 @@ pub struct SqliteStore {
     readers: [Arc<Mutex<Option<Connection>>>; 2],
     reads: AtomicUsize,
     memtable: Memtable,
-    /// Whether the journal or the log may hold something that was erased.
+    /// Whether the journal or the write-ahead log may hold something that was erased.
     needs_purge: AtomicBool,
-    /// The same for the unused parts of the database.
+    /// Whether the unused parts of the database's pages may hold something that was erased.
     erased: AtomicBool,
     folder: Folder,
 }
@@ -76,6 +77,7 @@ impl SqliteStore {
         })
     }
 
+    /// Runs `work` in the next batch, and gives the count that it returns.
     pub(super) async fn change(
         &self,
         work: impl Fn(&Connection) -> rusqlite::Result<usize> + Send + Sync + 'static,
@@ -96,8 +98,8 @@ impl SqliteStore {
         &self,
         query: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T, StoreError> {
-        let turn = self.reads.fetch_add(1, Relaxed) % self.readers.len();
-        let reader = Arc::clone(&self.readers[turn]).lock_owned().await;
+        let next = self.reads.fetch_add(1, Relaxed) % self.readers.len();
+        let reader = Arc::clone(&self.readers[next]).lock_owned().await;
         task::blocking(move || Ok(query(reader.as_ref().ok_or_else(StoreError::closed)?)?)).await?
     }
 }
@@ -159,7 +161,8 @@ impl Store for SqliteStore {
         let resolve = move |db: &_| {
             let found = names.iter().map(|name| effects::resolve(db, name));
             let found: Vec<_> = found.collect::<rusqlite::Result<_>>()?;
-            // The caller may read those records next, without the lock of their game.
+            // The caller may read those records next, without the lock of their game, so they must
+            // have reached the memtable.
             if found.iter().any(Option::is_some) {
                 memtable.catch_up();
             }
@@ -188,7 +191,8 @@ impl Store for SqliteStore {
         limit: u32,
     ) -> Result<Vec<Standing>, StoreError> {
         let board = board.to_owned();
-        self.query(move |db| standings::page(db, &board, after, limit)).await
+        self.query(move |db| standings::page(db, &board, after.unwrap_or(RankKey::TOP), limit))
+            .await
     }
 
     async fn standing(
@@ -214,6 +218,7 @@ impl Store for SqliteStore {
         deleted
     }
 
+    /// After an erasure, compacts the journal and empties the write-ahead log.
     async fn maintain(&self) -> Result<(), StoreError> {
         let mut restart = true;
         let mut more = self.needs_purge.swap(false, Relaxed);

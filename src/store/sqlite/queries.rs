@@ -52,7 +52,7 @@ pub fn find(db: &Connection, id: GameId, kind: Kind) -> Result<Option<Found>> {
 }
 
 pub fn list(db: &Connection, listing: &Listing) -> Result<Vec<Listed>> {
-    let _one_instant = db.unchecked_transaction()?;
+    let _snapshot = db.unchecked_transaction()?;
     let [any, by_status, by_tag] =
         if listing.order == Order::NewestFirst { NEWEST_FIRST } else { OLDEST_FIRST };
     let seek = |filter, Key(from)| {
@@ -75,7 +75,7 @@ pub fn list(db: &Connection, listing: &Listing) -> Result<Vec<Listed>> {
     })
 }
 
-/// A due time is filed with its game's records, so the newest are in `memtable`.
+/// A due time reaches its game's row only at compaction, so the newest are in `memtable`.
 pub fn due(db: &Connection, memtable: &Memtable, scan: Scan) -> Result<Vec<Timed>> {
     let mut moved: Vec<(i64, Key)> = (memtable.runs().iter())
         .filter_map(|(&key, run)| Some((run.due?.time?, key)))
@@ -92,7 +92,7 @@ pub fn due(db: &Connection, memtable: &Memtable, scan: Scan) -> Result<Vec<Timed
         .filter_map(of_this_kind)
         .take(count(scan.limit))
         .collect::<Result<_>>()?;
-    games.extend(filed(db, DUE, scan, |key, due| memtable.due(key, due) == due)?);
+    games.extend(scan_games(db, DUE, scan, |key, due| memtable.due(key, due) == due)?);
     games.sort_unstable();
     games.dedup();
     games.truncate(count(scan.limit));
@@ -100,11 +100,13 @@ pub fn due(db: &Connection, memtable: &Memtable, scan: Scan) -> Result<Vec<Timed
 }
 
 pub fn inactive(db: &Connection, memtable: &Memtable, scan: Scan) -> Result<Vec<Timed>> {
-    filed(db, INACTIVE, scan, |key, due| memtable.due(key, due).is_none_or(|due| due <= scan.until))
+    scan_games(db, INACTIVE, scan, |key, due| {
+        memtable.due(key, due).is_none_or(|due| due <= scan.until)
+    })
 }
 
-/// `keep` is given each game's key, and the due time in its row.
-fn filed(
+/// Scans the `games` table. `keep` is given each game's key, and the due time in its row.
+fn scan_games(
     db: &Connection,
     query: &str,
     scan: Scan,

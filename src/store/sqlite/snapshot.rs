@@ -80,7 +80,7 @@ impl Snapshot {
         Ok(queries::find(&self.db, game.id, game.kind)?.and_then(|found| found.checkpoint))
     }
 
-    /// For a table that both stores have alike.
+    /// Selects all of a table that PostgreSQL has with the same columns.
     pub fn table(&self, table: &str, columns: &str) -> Result<Statement<'_>> {
         self.db.prepare(&format!("SELECT {columns} FROM {table}"))
     }

@@ -1,4 +1,4 @@
-//! The boards.
+//! Leaderboards.
 
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 
@@ -24,14 +24,13 @@ pub fn score(db: &Connection, score: &Score) -> Result<()> {
     .map(drop)
 }
 
+/// The members who rank below the given key.
 pub fn page(
     db: &Connection,
     board: &str,
-    after: Option<RankKey>,
+    RankKey { points, time, member }: RankKey,
     limit: u32,
 ) -> Result<Vec<Standing>> {
-    let RankKey { points, time, member } =
-        after.unwrap_or(RankKey { points: i64::MAX, time: i64::MIN, member: String::new() });
     db.prepare_cached(
         "SELECT -negated, time, member, name, games, game_id FROM standings
          WHERE board = ?1 AND (negated, time, member) > (-?2, ?3, ?4)
@@ -47,13 +46,14 @@ pub fn of_member(
     member: &str,
     max_rank: u32,
 ) -> Result<Option<(Standing, Option<u32>)>> {
-    // SQLite tests a row value against every row, and one column only against the index's bounds.
+    // The members ahead are counted in three ranges. Given one comparison of all three columns,
+    // SQLite would test every row, and not only the index's bounds.
     const AHEAD: [&str; 3] = [
         "negated < -?3",
         "negated = -?3 AND time < ?4",
         "negated = -?3 AND time = ?4 AND member < ?5",
     ];
-    let _one_instant = db.unchecked_transaction()?;
+    let _snapshot = db.unchecked_transaction()?;
     let own = db
         .prepare_cached(
             "SELECT -negated, time, member, name, games, game_id FROM standings

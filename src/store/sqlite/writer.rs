@@ -5,14 +5,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rusqlite::{Connection, TransactionBehavior};
 
 use super::folder::Lock;
-use super::history::Compactor;
-use super::history::Memtable;
+use super::history::{Compactor, Memtable};
 use super::writes::{Transaction, Write, Written};
 use super::{erasure, history};
 use crate::common::task;
 use crate::store::{StoreError, batches};
 
-/// Empty only while a batch is being written.
+/// `None` only while a blocking thread has the database, to write a batch.
 pub struct Writer(Option<Box<Database>>);
 
 struct Database {
@@ -21,7 +20,7 @@ struct Database {
     compactor: Compactor,
     /// Whether a failure may have left `memtable` out of step with the database.
     in_doubt: bool,
-    /// It is dropped after the connection.
+    /// The last field, so that the folder stays locked until the connection has closed.
     _lock: Lock,
 }
 
@@ -96,7 +95,7 @@ impl Database {
         Ok(())
     }
 
-    /// Whether there is more to do.
+    /// Takes one step of `Write::Purge`, and says whether there is more to do.
     fn purge(&mut self, restart: bool) -> Result<bool, StoreError> {
         self.recover_if_in_doubt()?;
         if restart {
@@ -109,7 +108,8 @@ impl Database {
         Ok(more)
     }
 
-    /// A store at rest has every record filed. Should that fail, they are as safe where they are.
+    /// Compacts the whole journal. If that fails, its records stay there and the next start
+    /// recovers them.
     fn close(mut self) {
         let mut more = self.purge(true);
         while more == Ok(true) {

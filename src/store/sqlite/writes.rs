@@ -7,7 +7,7 @@ use super::history::{Due, Memtable, Row, Run};
 use super::{effects, erasure, history};
 use crate::store::{Append, Entry, Key, NewGame, StoreError};
 
-/// It gives how much it did.
+/// Returns how many rows it changed.
 type Work = dyn Fn(&Connection) -> Result<usize> + Send + Sync;
 
 pub enum Write {
@@ -18,15 +18,17 @@ pub enum Write {
         key: Key,
         until: i64,
     },
-    /// One that touches no game's records.
+    /// A write that touches no game's records.
     Other(Box<Work>),
-    /// Takes a step towards leaving no deleted bytes in the journal or the log.
+    /// One step of clearing erased bytes from the journal and the write-ahead log. `restart` begins
+    /// a new compaction, which covers all that has been written.
     Purge {
         restart: bool,
     },
 }
 
-/// A new game's key, or how much was done. An error is that of a condition that did not hold.
+/// A new game's key, or for any other write a count that is 0 if it had nothing to do. An error
+/// refuses this write alone, and the rest of its batch is committed.
 pub type Written = Result<i64, StoreError>;
 
 const CONFLICT: Result<Written> = Ok(Err(StoreError::Conflict));
@@ -34,9 +36,9 @@ const CONFLICT: Result<Written> = Ok(Err(StoreError::Conflict));
 pub struct Transaction<'a> {
     pub db: &'a Connection,
     memtable: &'a Memtable,
-    /// For the journal.
+    /// The batch's appends, as the one row that they add to the journal.
     pub row: Row,
-    /// The place in `row` of each game's newest run.
+    /// The index in `row` of each game's newest run.
     newest: HashMap<Key, usize>,
     pub deleted: Vec<Key>,
 }
@@ -68,7 +70,7 @@ impl<'a> Transaction<'a> {
         if db.prepare_cached("SELECT 1 FROM games WHERE id = ?1")?.exists([id.0.as_bytes()])? {
             return CONFLICT;
         }
-        if !effects::are_free(db, &effects.aliases)? {
+        if !effects::aliases_are_free(db, effects)? {
             return Ok(Err(StoreError::AliasTaken));
         }
         let number = i64::try_from(records.len()).ok();
@@ -97,7 +99,7 @@ impl<'a> Transaction<'a> {
         if self.last(key)?.is_none_or(|(last, _)| Some(last) != first.checked_sub(1)) {
             return CONFLICT;
         }
-        if !effects::are_free(db, &effects.aliases)? {
+        if !effects::aliases_are_free(db, effects)? {
             return Ok(Err(StoreError::AliasTaken));
         }
         if let Some(header) = header {

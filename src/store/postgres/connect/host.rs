@@ -1,4 +1,4 @@
-//! The places at which the database may be.
+//! The hosts at which the database may be.
 
 use std::fmt;
 use std::net::IpAddr;
@@ -20,7 +20,7 @@ impl Host {
         cfg!(unix) && self.address.is_none() && self.name.starts_with('/')
     }
 
-    /// A socket has none, and stands as `None`.
+    /// A Unix socket has no address, and gives one `None`.
     pub async fn addresses(&self) -> std::io::Result<Vec<Option<IpAddr>>> {
         if self.address.is_some() || self.is_socket() {
             return Ok(vec![self.address]);

@@ -35,8 +35,8 @@ use crate::store::OpenError;
 const CONNECT_WITHIN: Duration = Duration::from_secs(2);
 
 /// Every statement has one right plan, an index lookup for each game. Left to itself the planner
-/// would keep the scan that it chose while the tables were empty. `drive` needs the warnings, and
-/// the keepalives let the database free a session that the network has dropped.
+/// would keep the scan that it chose while the tables were empty. `drive` needs to receive
+/// warnings, and the keepalives let the database free a session that the network has dropped.
 const SESSION: &str = "
     SET search_path = snakepit;
     SET client_min_messages = warning;
@@ -61,7 +61,7 @@ const SESSION: &str = "
 pub struct Dialer {
     settings: Arc<Settings>,
     /// For each host.
-    known: Arc<[Known]>,
+    states: Arc<[HostState]>,
     /// The host to try first: the last that answered, or the one after the last that did not.
     first: Arc<AtomicUsize>,
 }
@@ -86,7 +86,7 @@ impl Settings {
 
 /// What has been learnt of a host.
 #[derive(Default)]
-struct Known {
+struct HostState {
     /// The address that last answered, which is tried first.
     address: Mutex<Option<IpAddr>>,
     has_own_sessions: AtomicBool,
@@ -96,17 +96,17 @@ impl Dialer {
     pub fn new(url: &str) -> Result<Self, OpenError> {
         let settings = Settings::new(url)
             .map_err(|problem| OpenError(format!("cannot use the PostgreSQL URL: {problem}")))?;
-        let known = settings.hosts.iter().map(|_| Known::default()).collect();
-        Ok(Self { settings: settings.into(), known, first: Arc::default() })
+        let states = settings.hosts.iter().map(|_| HostState::default()).collect();
+        Ok(Self { settings: settings.into(), states, first: Arc::default() })
     }
 
     pub async fn connect(&self) -> Result<ClientWrapper, String> {
         let mut problems = Vec::new();
-        let hosts = self.settings.hosts.iter().zip(&*self.known).enumerate();
-        for (n, (host, known)) in
-            hosts.cycle().skip(self.first.load(Relaxed)).take(self.known.len())
+        let hosts = self.settings.hosts.iter().zip(&*self.states).enumerate();
+        for (n, (host, state)) in
+            hosts.cycle().skip(self.first.load(Relaxed)).take(self.states.len())
         {
-            let connected = self.connect_to(host, known).await;
+            let connected = self.connect_to(host, state).await;
             self.first.store(n + usize::from(connected.is_err()), Relaxed);
             match connected {
                 Ok(client) => return Ok(client),
@@ -126,16 +126,16 @@ impl Dialer {
     }
 
     /// Each of a name's addresses gets its own time to answer.
-    async fn connect_to(&self, host: &Host, known: &Known) -> Result<ClientWrapper, String> {
+    async fn connect_to(&self, host: &Host, state: &HostState) -> Result<ClientWrapper, String> {
         let mut addresses = self.in_time(async { Ok(host.addresses().await?) }).await?;
         shuffle_if_asked(&self.settings.config, &mut addresses);
-        let last = *lock(&known.address);
+        let last = *lock(&state.address);
         addresses.sort_by_key(|&address| address != last);
         let mut problems = Vec::new();
         for address in addresses {
-            match self.open_session(host, address, known).await {
+            match self.open_session(host, address, state).await {
                 Ok(client) => {
-                    *lock(&known.address) = address;
+                    *lock(&state.address) = address;
                     return Ok(client);
                 }
                 Err(problem) => problems.push(problem),
@@ -150,16 +150,16 @@ impl Dialer {
         &self,
         host: &Host,
         address: Option<IpAddr>,
-        known: &Known,
+        state: &HostState,
     ) -> Result<ClientWrapper, String> {
         let client = self.in_time(self.log_in(host, address)).await?;
-        if !known.has_own_sessions.load(Relaxed) {
+        if !state.has_own_sessions.load(Relaxed) {
             let other = self.in_time(self.log_in(host, address)).await?;
             if self.in_time(async { Ok(pooler::shares_sessions([&client, &other]).await?) }).await?
             {
                 return Err(pooler::SHARED_SESSIONS.into());
             }
-            known.has_own_sessions.store(true, Relaxed);
+            state.has_own_sessions.store(true, Relaxed);
         }
         self.in_time(async { Ok(client.batch_execute(SESSION).await?) }).await?;
         Ok(client)
@@ -192,9 +192,9 @@ impl Dialer {
     }
 }
 
-fn shuffle_if_asked<T>(config: &Config, places: &mut [T]) {
+fn shuffle_if_asked<T>(config: &Config, candidates: &mut [T]) {
     if config.get_load_balance_hosts() == LoadBalanceHosts::Random {
-        places.shuffle(&mut rand::rng());
+        candidates.shuffle(&mut rand::rng());
     }
 }
 

@@ -30,8 +30,8 @@ const VARIABLES: [(&str, &str); 14] = [
     ("PGUSER", "user"),
 ];
 /// These count only if the URL has no host before its `?`.
-const PLACE_VARIABLES: [(&str, &str); 2] = [("PGHOST", "host"), ("PGPORT", "port")];
-/// Passing over one of these could mean another database, or less security, than was asked for.
+const HOST_VARIABLES: [(&str, &str); 2] = [("PGHOST", "host"), ("PGPORT", "port")];
+/// Ignoring one of these could mean another database, or less security, than was asked for.
 const REFUSED: [&str; 7] = [
     "PGHOSTADDR",
     "PGREQUIREAUTH",
@@ -76,11 +76,11 @@ impl Options {
         }
         let mut values =
             BTreeMap::from_iter(DEFAULTS.map(|(name, value)| (name.into(), value.into())));
-        let login_and_place = address.split_once("://").map_or("", |(_, rest)| rest);
-        let place = login_and_place.rsplit('@').next().unwrap_or_default();
-        let has_no_host = place.is_empty() || place.starts_with('/');
-        let of_place = PLACE_VARIABLES.into_iter().filter(|_| has_no_host);
-        values.extend(VARIABLES.into_iter().chain(of_place).filter_map(|(name, option)| {
+        let login_and_host = address.split_once("://").map_or("", |(_, rest)| rest);
+        let host = login_and_host.rsplit('@').next().unwrap_or_default();
+        let has_no_host = host.is_empty() || host.starts_with('/');
+        let of_host = HOST_VARIABLES.into_iter().filter(|_| has_no_host);
+        values.extend(VARIABLES.into_iter().chain(of_host).filter_map(|(name, option)| {
             Some((option.into(), utf8_percent_encode(&variable(name)?, NON_ALPHANUMERIC).collect()))
         }));
         for pair in query.split('&').filter(|pair| !pair.is_empty()) {
@@ -99,13 +99,14 @@ impl Options {
         Some(percent_decode_str(&self.values.remove(option)?).decode_utf8_lossy().into())
     }
 
-    /// The hosts come apart from the rest, since a `Config` cannot be narrowed to one of its own.
+    /// The hosts are returned apart from the `Config`, since hosts cannot be removed from a
+    /// `Config` and each is dialled by itself.
     pub fn finish(self) -> Result<(Vec<Host>, Config), String> {
-        let is_place =
+        let is_of_host =
             |(name, _): &(String, String)| ["host", "hostaddr", "port"].contains(&&**name);
-        let (of_place, others) = self.values.into_iter().partition(is_place);
-        let (place, mut config) = (parse(&self.address, of_place)?, parse("postgres://", others)?);
-        let hosts = Host::all(&place)?;
+        let (of_host, others) = self.values.into_iter().partition(is_of_host);
+        let (target, mut config) = (parse(&self.address, of_host)?, parse("postgres://", others)?);
+        let hosts = Host::all(&target)?;
         if self.port_variable.is_some_and(|port| port.parse() != Ok(DEFAULT_PORT))
             && hosts.iter().any(|host| host.port == DEFAULT_PORT)
         {
@@ -116,13 +117,13 @@ impl Options {
         if config.get_target_session_attrs() == TargetSessionAttrs::ReadOnly {
             return Err("target_session_attrs asks for a host that takes no writes".into());
         }
-        let user = place.get_user().filter(|user| !user.is_empty()).or(config.get_user());
+        let user = target.get_user().filter(|user| !user.is_empty()).or(config.get_user());
         let user = user
             .ok_or("it names no user; write postgres://USER:PASSWORD@HOST/DATABASE")?
             .to_owned();
-        let database = place.get_dbname().or(config.get_dbname()).unwrap_or(&user).to_owned();
+        let database = target.get_dbname().or(config.get_dbname()).unwrap_or(&user).to_owned();
         config.user(user).dbname(database).target_session_attrs(TargetSessionAttrs::ReadWrite);
-        if let Some(password) = place.get_password().filter(|password| !password.is_empty()) {
+        if let Some(password) = target.get_password().filter(|password| !password.is_empty()) {
             config.password(password);
         }
         Ok((hosts, config))
@@ -144,14 +145,14 @@ mod tests {
 
     #[test]
     fn each_host_has_its_port() {
-        for (rest, places) in [
+        for (rest, expected) in [
             ("one", "one:5432"),
             ("one,[::1]:6000/games", "one:5432 ::1:6000"),
             ("/games?host=one&port=3", "one:3"),
             ("%2Frun:7/games", "/run:7"),
         ] {
             let (hosts, config) = read(&format!("postgresql://ada@{rest}")).unwrap();
-            assert_eq!(Vec::from_iter(hosts.iter().map(Host::to_string)).join(" "), places);
+            assert_eq!(Vec::from_iter(hosts.iter().map(Host::to_string)).join(" "), expected);
             assert_eq!(config.get_target_session_attrs(), TargetSessionAttrs::ReadWrite);
         }
     }

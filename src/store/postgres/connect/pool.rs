@@ -19,7 +19,7 @@ use crate::store::{OpenError, StoreError};
 const ANSWER_WITHIN: Duration = Duration::from_millis(3_500);
 /// The network may have dropped a connection that has been idle for longer, and told neither end.
 const TRUST_IDLE: Duration = Duration::from_secs(1);
-/// One that takes longer to show that it is still there is replaced.
+/// An idle connection that takes longer to answer a ping is replaced.
 const PING_WITHIN: Duration = Duration::from_secs(1);
 
 pub type Values<'a> = &'a [&'a (dyn ToSql + Sync)];
@@ -35,7 +35,8 @@ pub fn bigint(size: usize) -> i64 {
 
 pub struct Connection {
     client: ClientWrapper,
-    /// Still set in the pool if a caller hung up, whose statement may be running yet.
+    /// Set while a statement runs. It is still set in the pool if the caller hung up, and that
+    /// statement may be running yet.
     busy: bool,
 }
 
@@ -61,8 +62,9 @@ impl Manager for Dialer {
 
 pub struct Pool {
     connections: managed::Pool<Dialer>,
-    /// Waiting here says nothing of the database's health, unlike waiting to connect.
-    turns: Semaphore,
+    /// One for each connection. A wait for a permit that times out is `Busy`, since unlike a wait
+    /// to connect it says nothing of the database's health.
+    permits: Semaphore,
 }
 
 impl Pool {
@@ -70,17 +72,17 @@ impl Pool {
         let pool = managed::Pool::builder(dialer.clone()).max_size(size).build();
         Ok(Self {
             connections: pool.map_err(|error| unusable(&error))?,
-            turns: Semaphore::new(size),
+            permits: Semaphore::new(size),
         })
     }
 
     /// Runs one statement, which commits by itself.
     pub async fn query(&self, sql: &str, values: Values<'_>) -> Result<Vec<Row>, StoreError> {
-        let (_turn, connection) = self.lend().await?;
+        let (_permit, connection) = self.check_out().await?;
         let client = &connection.client;
         let asking = async { client.query(&client.prepare_cached(sql).await?, values).await };
         let answer = timeout(ANSWER_WITHIN, asking).await;
-        self.take_back(connection, answer)
+        self.check_in(connection, answer)
     }
 
     /// The same for a statement that always gives one row.
@@ -92,27 +94,27 @@ impl Pool {
     /// Runs statements as one transaction, and gives how many rows the last of them changed. They
     /// are one message, so no lock is held while the database waits for this server.
     pub async fn script(&self, sql: &str) -> Result<u64, StoreError> {
-        let (_turn, connection) = self.lend().await?;
+        let (_permit, connection) = self.check_out().await?;
         let answer = timeout(ANSWER_WITHIN, connection.client.simple_query(sql)).await;
-        match self.take_back(connection, answer)?.last() {
+        match self.check_in(connection, answer)?.last() {
             Some(&SimpleQueryMessage::CommandComplete(rows)) => Ok(rows),
             _ => Ok(0),
         }
     }
 
-    async fn lend(&self) -> Result<(SemaphorePermit<'_>, Object<Dialer>), StoreError> {
-        let turn =
-            timeout(ANSWER_WITHIN, self.turns.acquire()).await.map_err(|_| StoreError::Busy)?;
-        let turn = turn.map_err(|_| StoreError::closed())?;
+    async fn check_out(&self) -> Result<(SemaphorePermit<'_>, Object<Dialer>), StoreError> {
+        let permit =
+            timeout(ANSWER_WITHIN, self.permits.acquire()).await.map_err(|_| StoreError::Busy)?;
+        let permit = permit.map_err(|_| StoreError::closed())?;
         let mut connection = self.connections.get().await.map_err(|error| match error {
             managed::PoolError::Backend(problem) => StoreError::Unavailable(problem),
             other => StoreError::Unavailable(other.to_string()),
         })?;
         connection.busy = true;
-        Ok((turn, connection))
+        Ok((permit, connection))
     }
 
-    fn take_back<T>(
+    fn check_in<T>(
         &self,
         mut connection: Object<Dialer>,
         answer: Result<Result<T, tokio_postgres::Error>, Elapsed>,
@@ -123,7 +125,8 @@ impl Pool {
         };
         connection.busy = false;
         if matches!(answer, Err(StoreError::Unavailable(_))) {
-            // Its host may be frozen or no longer the primary, and the idle ones are no better.
+            // The host may be frozen or no longer the primary, so the idle connections are dropped
+            // too.
             drop(Object::take(connection));
             self.connections.retain(|_, _| false);
         }

@@ -6,8 +6,8 @@ use tokio_postgres::{Client, Error, SimpleQueryMessage};
 
 pub const SHARED_SESSIONS: &str = "it is a pooler that shares sessions among clients, such as PgBouncer in transaction mode, and Snakepit keeps settings and prepared statements in its own; use the database's direct URL, or a pool in session mode";
 
-/// A pooler that lends out the session that was last given back shows both clients the same one.
-/// One that goes round its sessions shows a client two.
+/// Compares the backends that two clients see. A pooler that reuses the session last returned shows
+/// both clients the same one. A pooler that rotates its sessions shows one client several.
 pub async fn shares_sessions(clients: [&Client; 2]) -> Result<bool, Error> {
     let mut seen = [HashSet::new(), HashSet::new()];
     for asker in [0, 0, 1, 0, 1, 1, 0, 1] {

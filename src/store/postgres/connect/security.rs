@@ -57,7 +57,7 @@ impl Security {
             }
         };
         let lists = options.take("sslcrl");
-        let roots = match (asked, or_usual(named, "root.crt").filter(|_| !is_system)) {
+        let roots = match (asked, named_or_default(named, "root.crt").filter(|_| !is_system)) {
             ("disable", _) => Roots::None,
             (_, Some(file)) => Roots::File(file),
             ("verify-full", None) => Roots::System(tls::usable_roots(tls::system_roots())),
@@ -66,13 +66,14 @@ impl Security {
             }
             _ => Roots::None,
         };
-        let certificate = or_usual(options.take("sslcert"), "postgresql.crt");
-        let key = or_usual(options.take("sslkey"), "postgresql.key");
+        let certificate = named_or_default(options.take("sslcert"), "postgresql.crt");
+        let key = named_or_default(options.take("sslkey"), "postgresql.key");
         let identity = match (certificate.filter(|_| mode != SslMode::Disable), key) {
             (Some(_), None) => return Err("sslcert needs its key, in sslkey".into()),
             (certificate, key) => certificate.zip(key),
         };
-        let (checks_name, revocations) = (asked == "verify-full", or_usual(lists, "root.crl"));
+        let (checks_name, revocations) =
+            (asked == "verify-full", named_or_default(lists, "root.crl"));
         let security = Self { mode, roots, checks_name, revocations, identity };
         security.connector().map(|_| security)
     }
@@ -115,10 +116,10 @@ impl Security {
     }
 }
 
-/// The file that is named, or else the one in libpq's own folder, if that is there.
-fn or_usual(named: Option<String>, usual: &str) -> Option<PathBuf> {
-    let usual = || Some(std::env::home_dir()?.join(".postgresql").join(usual));
-    named.map(PathBuf::from).or_else(|| usual().filter(|path| path.is_file()))
+/// The file that is named, or else the default one in libpq's own folder, if that exists.
+fn named_or_default(named: Option<String>, default: &str) -> Option<PathBuf> {
+    let default = || Some(std::env::home_dir()?.join(".postgresql").join(default));
+    named.map(PathBuf::from).or_else(|| default().filter(|path| path.is_file()))
 }
 
 /// Why a connection failed, and if it was for the database's certificate, how to make one that passes.

@@ -1,5 +1,5 @@
-//! The feed. An entry gets its position only once it is committed, from one server at a time, so
-//! none ever appears before one that has been read.
+//! The feed. An entry gets its position only once it is committed, and from one server at a time,
+//! so no new entry ever appears before one that has been read.
 
 mod pending;
 
@@ -23,7 +23,7 @@ const READ: &str = "
     ) AS summed
     WHERE before IS NULL OR before < $3 ORDER BY position";
 
-/// It locks rows in order of position, as a game's deletion does.
+/// Locks rows in order of position, as a game's deletion does, so the two cannot deadlock.
 const EXPIRE: &str = "
     WITH newest AS (
         SELECT max(position) AS position FROM (
@@ -52,8 +52,8 @@ pub async fn publish(
     filter: &str,
     order: &str,
 ) -> Result<(), StoreError> {
-    // The lock has a statement to itself, so that the next sees what its last holder wrote. Its
-    // number follows the one for migrations.
+    // The lock is taken in a statement of its own, so that the next statement sees what the lock's
+    // last holder wrote. Its number is one more than that of the lock for migrations.
     let step = format!(
         "SELECT pg_advisory_xact_lock(1397639505);
          WITH moved AS (

@@ -1,4 +1,4 @@
-//! The entries that have no place in the feed yet.
+//! The table `pending`: entries that have no position in the feed yet.
 //!
 //! While any old snapshot is open, as during a `pg_dump`, the rows that have left `pending` stay in
 //! its index. So every search starts at a floor, below which no row is left and none can appear.
@@ -22,17 +22,19 @@ const END: &str = "
            (SELECT last_value FROM pending_id_seq)
     FROM feed ORDER BY position DESC LIMIT 1";
 
-/// A transaction locks the table before it takes an id, and until it ends. Naming `last_value` has
-/// the locks read after it.
+/// Gives the newest id, and the transactions that may still commit that id or a lower one. A
+/// transaction locks the table before it takes an id, and until it ends. The subquery mentions
+/// `last_value` so that the locks are read after it.
 const WRITERS: &str = "
     SELECT last_value, ARRAY (
         SELECT virtualtransaction FROM pg_locks
         WHERE relation = 'pending'::regclass AND mode = 'RowExclusiveLock' AND last_value > 0
     ) FROM pending_id_seq";
 
-/// An id, as read under a lease. A failover or a restore can give out ids again, and ends every lease.
+/// An id, which is valid only under the lease that it was read under. A failover or a restore can
+/// give out ids again, and either ends every lease.
 #[derive(Clone, Copy, Default)]
-struct Level {
+struct Floor {
     lease: Uuid,
     id: i64,
 }
@@ -40,13 +42,13 @@ struct Level {
 /// The next floor, and the only transactions that may yet commit a row below it.
 #[derive(Default)]
 struct Candidate {
-    level: Level,
+    floor: Floor,
     writers: Vec<String>,
 }
 
 pub struct Pending {
     membership: Arc<Membership>,
-    floor: Mutex<Level>,
+    floor: Mutex<Floor>,
     candidate: tokio::sync::Mutex<Candidate>,
 }
 
@@ -84,13 +86,13 @@ impl Pending {
         let sql = format!("WITH probed AS ({PROBE}) {WRITERS}, probed");
         let row = pool.query(&sql, &[&lease]).await?.pop().ok_or_else(no_lease)?;
         let next =
-            Candidate { level: Level { lease, id: row.try_get(0)? }, writers: row.try_get(1)? };
-        if candidate.level.lease == lease {
+            Candidate { floor: Floor { lease, id: row.try_get(0)? }, writers: row.try_get(1)? };
+        if candidate.floor.lease == lease {
             if candidate.writers.iter().any(|writer| next.writers.contains(writer)) {
                 return Ok(());
             }
             publish_from(pool, self.floor(lease)).await?;
-            *lock(&self.floor) = candidate.level;
+            *lock(&self.floor) = candidate.floor;
         }
         *candidate = next;
         Ok(())

@@ -19,15 +19,15 @@ use crate::common::tls::CurrentCertificate;
 use crate::store::ownership::{Deadline, Lease};
 use crate::store::{Contact, Peer, StoreError, Surplus};
 
-const BEAT: Duration = Duration::from_millis(150);
-/// How soon a beat that failed is tried again.
-const RETRY: Duration = Duration::from_millis(250);
+const RENEW_EVERY: Duration = Duration::from_millis(150);
+/// How soon a renewal that failed is tried again.
+const RETRY_AFTER: Duration = Duration::from_millis(250);
 /// A server that has died loses its lease this long after its last renewal, by the database's clock.
 const SILENCE: Duration = Duration::from_millis(600);
 
-/// The share of a span that a server counts on, by its own clock and from before it sends the
-/// statement. So its own count always ends before the database's.
-fn own_reckoning(span: Duration) -> Deadline {
+/// This server relies on only five sixths of `span`, counted from before it sends the statement. So
+/// a lease always ends by this server's clock before it does by the database's.
+fn local_deadline(span: Duration) -> Deadline {
     Deadline::after(span * 5 / 6)
 }
 
@@ -64,8 +64,9 @@ const RENEW: &str = concat!(
         WHERE id <> $1 AND expires > now()
     ) others ON true"
 );
-/// A renewal that is under way has the row locked, and one that comes later finds no row.
-const BURY: &str = "
+/// Ends a silent server's lease. It skips a row that a renewal has locked, and a renewal that comes
+/// later finds no row.
+const REVOKE: &str = "
     DELETE FROM servers WHERE id = (
         SELECT id FROM servers WHERE id = $1 AND renewed < now() - make_interval(secs => $2)
         FOR UPDATE SKIP LOCKED
@@ -78,11 +79,12 @@ pub struct Membership {
     /// How long a lease lasts after each renewal.
     length: Duration,
     lease: Mutex<Arc<Lease>>,
-    /// Kept from try to try, so that each waits for the one before, and times out, where it would
-    /// otherwise stay in the database for as long as no standby confirms.
+    /// The id of the next lease. Every attempt to join uses the same one, so a retry waits for the
+    /// row lock of the attempt before, and times out. With new ids, attempts would pile up in the
+    /// database for as long as no standby confirms.
     next_id: Mutex<Uuid>,
     peers: Mutex<HashMap<Uuid, Arc<Peer>>>,
-    /// This server's games in play, and the other servers.
+    /// How many games are in play here, or `None` if this server takes no more.
     games: Mutex<Option<usize>>,
     roster: Mutex<Vec<Member>>,
     pub leaving: CancellationToken,
@@ -109,8 +111,8 @@ impl Membership {
             leaving: CancellationToken::new(),
         });
         membership.join().await?;
-        let beating = Arc::clone(&membership).beat();
-        task::spawn(membership.leaving.clone().run_until_cancelled_owned(beating));
+        let renewing = Arc::clone(&membership).keep_renewing();
+        task::spawn(membership.leaving.clone().run_until_cancelled_owned(renewing));
         Ok(membership)
     }
 
@@ -150,13 +152,13 @@ impl Membership {
         Arc::clone(&lock(&self.lease))
     }
 
-    async fn beat(self: Arc<Self>) {
-        let (mut pause, mut last_failure) = (BEAT, None);
+    async fn keep_renewing(self: Arc<Self>) {
+        let (mut pause, mut last_failure) = (RENEW_EVERY, None);
         // For one lease after a crash, the server's own last row may have its URL too.
         let mut warn_at = Some(Instant::now() + 2 * self.length);
         loop {
             tokio::time::sleep(pause).await;
-            let failure = self.keep().await.err();
+            let failure = self.renew_or_join().await.err();
             if let Some(cause) = &failure {
                 self.last_lease().doubt();
                 lock(&self.roster).clear();
@@ -164,7 +166,7 @@ impl Membership {
                     tracing::warn!(%cause, "cannot renew this server's lease");
                 }
             }
-            pause = if failure.is_some() { RETRY } else { BEAT };
+            pause = if failure.is_some() { RETRY_AFTER } else { RENEW_EVERY };
             last_failure = failure;
 
             let (roster, url) = (lock(&self.roster).clone(), &self.contact.url);
@@ -179,18 +181,18 @@ impl Membership {
             for member in roster.iter().filter(|member| member.has_vanished) {
                 let has_its_port = |other: &Member| !other.has_vanished && other.url == member.url;
                 let is_replaced = member.url == *url || roster.iter().any(has_its_port);
-                task::spawn(Arc::clone(&self).bury_if_dead(member.clone(), is_replaced));
+                task::spawn(Arc::clone(&self).revoke_if_dead(member.clone(), is_replaced));
             }
         }
     }
 
-    /// Ends the lease of a server whose port refuses, or is another server's by now. That is safe
-    /// even if it is alive, since it answers only within `SILENCE` of a renewal.
-    async fn bury_if_dead(self: Arc<Self>, member: Member, is_replaced: bool) {
+    /// Ends the lease of a server whose port refuses connections, or is another server's by now.
+    /// That is safe even if it is alive, since it answers calls only within `SILENCE` of a renewal.
+    async fn revoke_if_dead(self: Arc<Self>, member: Member, is_replaced: bool) {
         if (is_replaced || member.refuses_connections().await)
-            && let Ok(buried) =
-                self.connection.query(BURY, &[&member.id, &SILENCE.as_secs_f64()]).await
-            && !buried.is_empty()
+            && let Ok(revoked) =
+                self.connection.query(REVOKE, &[&member.id, &SILENCE.as_secs_f64()]).await
+            && !revoked.is_empty()
         {
             tracing::warn!(
                 url = member.url,
@@ -200,9 +202,9 @@ impl Membership {
         }
     }
 
-    /// `None` if the lease has ended.
+    /// Gives the other servers, or `None` if the lease has ended.
     async fn renew(&self, lease: &Lease) -> Result<Option<Vec<Member>>, StoreError> {
-        let (until, sure_until) = (own_reckoning(self.length), own_reckoning(SILENCE));
+        let (until, sure_until) = (local_deadline(self.length), local_deadline(SILENCE));
         let (games, certificate) = (lock(&self.games).map(bigint), self.contact.certificate.get());
         let (length, silence) = (self.length.as_secs_f64(), SILENCE.as_secs_f64());
         let values: Values = &[&lease.id, &length, &games, &certificate, &silence];
@@ -215,8 +217,9 @@ impl Membership {
     }
 
     /// Renews the lease or takes a new one.
-    async fn keep(&self) -> Result<(), StoreError> {
-        // One that is met later may have joined since the roster was read.
+    async fn renew_or_join(&self) -> Result<(), StoreError> {
+        // Only peers that are known now may be forgotten: one that is met during the renewal may
+        // have joined after the roster was read.
         let known = Vec::from_iter(lock(&self.peers).keys().copied());
         if let Ok(lease) = self.lease()
             && let Some(roster) = self.renew(&lease).await?
@@ -229,7 +232,7 @@ impl Membership {
         // Without the database there is no telling which of the others are still there.
         self.forget(|_| true);
         self.join().await?;
-        // One that a slow query brought meanwhile is known under the old lease.
+        // A query that was under way meanwhile may have added a peer under the old lease.
         self.forget(|_| true);
         tracing::warn!(
             "this server's lease had ended, so it let go of its games and took a new one"
@@ -238,7 +241,7 @@ impl Membership {
     }
 
     async fn join(&self) -> Result<(), StoreError> {
-        let (until, sure_until) = (own_reckoning(self.length), own_reckoning(SILENCE));
+        let (until, sure_until) = (local_deadline(self.length), local_deadline(SILENCE));
         let (id, last) = (*lock(&self.next_id), self.last_lease().id);
         let (url, certificate) = (&self.contact.url, &self.contact.certificate.get());
         let joined = self

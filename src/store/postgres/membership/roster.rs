@@ -1,4 +1,4 @@
-//! The other servers, as a renewal of the lease shows them, and what follows from that.
+//! The other servers, as a renewal of the lease shows them: whether each is alive, and how loaded.
 
 use std::io::ErrorKind;
 use std::time::Duration;
@@ -13,8 +13,8 @@ use crate::store::Surplus;
 const REFUSAL_WITHIN: Duration = Duration::from_secs(1);
 /// Loads that differ by no more than this many games, or a tenth of the mean, are even.
 const SLACK: usize = 4;
-/// A round hands over this many games at most, or a fiftieth of them.
-const GAMES_A_ROUND: usize = 10;
+/// A server hands over this many games at once, or a fiftieth of its games if that is more.
+const GAMES_AT_ONCE: usize = 10;
 
 #[derive(Clone)]
 pub struct Member {
@@ -27,7 +27,7 @@ pub struct Member {
 }
 
 impl Member {
-    /// A port that is silent or out of reach does not: its server may be alive.
+    /// False for a port that is silent or out of reach, since its server may be alive.
     pub async fn refuses_connections(&self) -> bool {
         let url: Uri = self.url.parse().unwrap_or_default();
         let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
@@ -38,13 +38,13 @@ impl Member {
     }
 }
 
-/// What a server with `own` games should hand to the one with fewest, in one round.
+/// What a server with `own` games should now hand to the server with fewest.
 pub fn surplus(own: usize, others: &[Member]) -> Option<Surplus> {
     let loads = || others.iter().filter_map(|member| Some((member.games?, member.id)));
     let (fewest, to) = loads().min()?;
     let mean = (own + loads().map(|(games, _)| games).sum::<usize>()) / (1 + loads().count());
     let gap = own.checked_sub(fewest).filter(|&gap| gap > SLACK.max(mean / 10))?;
-    let games = own.saturating_sub(mean).min(gap / 2).min(GAMES_A_ROUND.max(own / 50));
+    let games = own.saturating_sub(mean).min(gap / 2).min(GAMES_AT_ONCE.max(own / 50));
     (games > 0).then_some(Surplus { to, games })
 }
 

@@ -3,22 +3,24 @@
 use deadpool_postgres::{ClientWrapper, Transaction};
 
 use super::errors::Failure;
+use crate::store::interface::newer_format;
 
 pub const FORMAT: i32 = 2;
-/// Element n takes a database from format n to n + 1. One that older servers cannot run beside
-/// must end their leases, and they then get no new one.
+/// Element n takes a database from format n to n + 1. If older servers cannot run beside the new
+/// format, the migration must end their leases. They then get no new one.
 const MIGRATIONS: [&str; FORMAT as usize] =
     [include_str!("format-1.sql"), include_str!("format-2.sql")];
-/// Waiting for it may take as long as another's migration does. The number is "SNKP".
-const TAKE_TURN: &str = "SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(1397639504)";
-/// It goes before any update of `meta`. That table has no primary key, so without this a
-/// publication for logical replication would forbid the update. It waits for a running `pg_dump`.
+/// Has no time limit, since it may wait for another server's migration. The number is "SNKP".
+const LOCK_MIGRATIONS: &str =
+    "SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(1397639504)";
+/// Must run before any update of `meta`. That table has no primary key, so a publication for
+/// logical replication would otherwise forbid the update. This waits for a running `pg_dump`.
 pub const IDENTIFY_META: &str = "ALTER TABLE meta REPLICA IDENTITY FULL";
 
 /// Gives a transaction in which the format is today's and nobody else is migrating, and the secret.
 pub async fn migrate(client: &mut ClientWrapper) -> Result<(Transaction<'_>, [u8; 32]), Failure> {
     let db = client.transaction().await?;
-    db.batch_execute(TAKE_TURN).await?;
+    db.batch_execute(LOCK_MIGRATIONS).await?;
     let found = "SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'snakepit'),
                         EXISTS (SELECT FROM pg_tables WHERE schemaname = 'snakepit' AND tablename = 'meta')";
     let found = db.query_one(found, &[]).await?;
@@ -29,11 +31,7 @@ pub async fn migrate(client: &mut ClientWrapper) -> Result<(Transaction<'_>, [u8
         true => db.query_one("SELECT format FROM snakepit.meta", &[]).await?.try_get(0)?,
         false => 0,
     };
-    let newer = || {
-        format!(
-            "a newer version of Snakepit wrote it, in format {format}, and this one reads up to {FORMAT}; upgrade"
-        )
-    };
+    let newer = || newer_format(format, FORMAT);
     let pending = MIGRATIONS.get(usize::try_from(format)?..).ok_or_else(newer)?;
     for (reached, migration) in (format + 1..).zip(pending) {
         db.batch_execute(migration).await?;

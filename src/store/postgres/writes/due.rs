@@ -1,4 +1,4 @@
-//! Keeping the index of due games out of a turn's way.
+//! Keeping a turn from updating the index of due games.
 //!
 //! A change to an indexed column adds an entry to every index of the row, which nearly doubles what
 //! a turn costs the database. So `due` has no index, and `earliest_due`, which has, lags behind it.
@@ -8,8 +8,9 @@ use crate::store::postgres::connect::Pool;
 
 const CORRECT_AT_ONCE: i64 = 2_000;
 
-/// The assignments of the append `a`. `earliest_due` catches up when the summary changes, as at a game's
-/// end, and when it is 5 seconds away, which is before the sweep comes to read the row.
+/// The SET clauses for the due times, given an append `a`. `earliest_due` is never later than
+/// `due`. It catches up when the summary changes, as at a game's end, and when it is 5 seconds
+/// away, which is before the sweep reads the row.
 macro_rules! set_due {
     () => {
         "due = CASE WHEN a.sets_due THEN a.due ELSE games.due END,
@@ -21,7 +22,7 @@ macro_rules! set_due {
 }
 pub(super) use set_due;
 
-/// It waits for no append, and so cannot deadlock with a batch of them.
+/// Skips locked rows, and so cannot deadlock with a batch of appends.
 const CORRECT: &str = "
     WITH corrected AS (
         UPDATE games SET earliest_due = due WHERE key = ANY (ARRAY (
@@ -32,7 +33,8 @@ const CORRECT: &str = "
     )
     SELECT count(*) FROM corrected";
 
-/// Spares the sweep the games whose `earliest_due` has passed with no append to bring it up to date.
+/// Corrects each `earliest_due` that has passed with no append to update it, so that the sweep does
+/// not keep reading those rows.
 pub async fn correct_earliest_due(pool: &Pool) -> Result<(), StoreError> {
     loop {
         let corrected = pool.query_one(CORRECT, &[&CORRECT_AT_ONCE]).await?;

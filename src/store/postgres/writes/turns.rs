@@ -8,7 +8,7 @@ use crate::store::postgres::membership::{Membership, in_force};
 use crate::store::{Append, StoreError, batches};
 
 /// Updating a game's row both checks an append and puts it in order with any claim of that game.
-/// The answer is the places, from 1, of the appends that were made.
+/// Gives the ordinals, from 1, of the appends that were made.
 const APPEND: &str = concat!(
     "WITH made AS (
         UPDATE games SET
@@ -20,18 +20,18 @@ const APPEND: &str = concat!(
     "   FROM unnest($2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bytea[],
                     $7::integer[], $8::boolean[], $9::bigint[], $10::bytea[], $11::bytea[])
             WITH ORDINALITY
-            AS a (key, epoch, number, time, body, status, sets_due, due, summary, checkpoint, place)
+            AS a (key, epoch, number, time, body, status, sets_due, due, summary, checkpoint, ordinal)
         WHERE games.key = a.key AND owner = $1 AND games.epoch = a.epoch
             AND last_number = a.number - 1 AND ",
     in_force!(),
-    "   RETURNING a.key, a.number, a.body, a.checkpoint, a.place
+    "   RETURNING a.key, a.number, a.body, a.checkpoint, a.ordinal
     ), recorded AS (
         INSERT INTO records SELECT key, number, body FROM made
     ), checkpointed AS (
         INSERT INTO checkpoints SELECT key, number, checkpoint FROM made WHERE checkpoint IS NOT NULL
         ON CONFLICT (game) DO UPDATE SET number = excluded.number, body = excluded.body
     )
-    SELECT ARRAY (SELECT place FROM made)"
+    SELECT ARRAY (SELECT ordinal FROM made)"
 );
 
 pub struct TurnWriter {
@@ -66,8 +66,8 @@ impl batches::Writer for TurnWriter {
         let mut made: Vec<i64> = self.connection.query_one(APPEND, values).await?.try_get(0)?;
         made.sort_unstable();
         let mut written = vec![false; batch.len()];
-        for (place, &(arrival, _)) in (1..).zip(batch) {
-            written[arrival] = made.binary_search(&place).is_ok();
+        for (ordinal, &(arrival, _)) in (1..).zip(batch) {
+            written[arrival] = made.binary_search(&ordinal).is_ok();
         }
         Ok(written)
     }

@@ -14,16 +14,17 @@ use crate::store::{Append, Claim, Effects, Key, NewGame, Points, StoreError};
 /// begin at `$19`. The answer is that key, whether an alias alone was in the way, and whether the
 /// lease was in force. An alias that is taken meanwhile fails the statement.
 ///
-/// So that no two writes wait for each other, each locks its game, then its new aliases, which the
-/// answer counts for that reason, and then its standings. Both of those come sorted.
+/// To avoid deadlock, every write locks its game, then its new aliases, then its standings, the
+/// last two in sorted order. The answer counts `aliased` only to make that part run before
+/// `scored`.
 macro_rules! write_with_effects {
     ($made:expr, $could_be_made:expr) => {
         concat!(
             "WITH taken AS (SELECT WHERE $8 OR EXISTS (SELECT FROM aliases WHERE name = ANY ($5))), ",
             $made,
             ", recorded AS (
-                INSERT INTO records SELECT key, $2::bigint + place - 1, body
-                FROM made, unnest($3::bytea[]) WITH ORDINALITY AS record (body, place)
+                INSERT INTO records SELECT key, $2::bigint + ordinal - 1, body
+                FROM made, unnest($3::bytea[]) WITH ORDINALITY AS record (body, ordinal)
             ), tagged AS (
                 INSERT INTO tags SELECT tag, key FROM made, unnest($4::bytea[]) AS tag
                 WHERE tag <> ALL ($9::bytea[]) ON CONFLICT DO NOTHING
@@ -147,6 +148,7 @@ impl Write {
         sql: &str,
         own: Values<'_>,
     ) -> Result<Key, StoreError> {
+        let repeats_an_alias = self.effects.repeats_an_alias();
         let Effects { tags, mut aliases, released, entries, mut scores } = self.effects;
         aliases.sort_unstable_by_key(|alias| alias.name);
         scores.sort_unstable_by(|a, b| (&a.member, &a.board).cmp(&(&b.member, &b.board)));
@@ -158,7 +160,7 @@ impl Write {
             &column(&aliases, |alias| &alias.name.0[..]),
             &column(&aliases, |alias| i64::from(alias.number)),
             &column(&aliases, |alias| i64::from(alias.outlives_deletion)),
-            &aliases.array_windows().any(|[a, b]| a.name == b.name),
+            &repeats_an_alias,
             &column(&released, |name| &name.0[..]),
             &column(&entries, |entry| entry.time),
             &column(&entries, |entry| &entry.body),

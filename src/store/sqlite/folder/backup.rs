@@ -19,7 +19,7 @@ pub fn back_up(data: &Path, destination: &Path) -> Result<u64, OpenError> {
         return Err(destination
             .error("it already holds a store, which a backup never replaces; name a new folder"));
     }
-    // Only a whole copy ever has the name that a server opens.
+    // The copy is renamed once it is whole, so a server never opens half of one.
     let copied = copy(&source, &lock.partial()).and_then(|games| {
         fs::rename(lock.partial(), &lock.database)?;
         destination.sync()?;

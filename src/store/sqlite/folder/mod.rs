@@ -14,10 +14,11 @@ use rusqlite::{Connection, OpenFlags};
 pub use self::backup::{back_up, copy_pages};
 use super::schema::{self, APPLICATION_ID, MIGRATIONS};
 use crate::store::OpenError;
+use crate::store::interface::newer_format;
 
 const DATABASE: &str = "snakepit.db";
 const LOCK: &str = "snakepit.lock";
-/// More than there are.
+/// More than the store has statements, so none is prepared twice.
 const CACHED_STATEMENTS: usize = 64;
 
 #[derive(Clone)]
@@ -41,7 +42,8 @@ impl Lock {
         }
     }
 
-    /// From now on any log beside the database is taken for its own.
+    /// Clears the lock file's stamp, after which `sidecars::check` accepts any log as the
+    /// database's own.
     pub fn unstamp(&self) -> io::Result<()> {
         self.file.set_len(0).and_then(|()| self.file.sync_all())
     }
@@ -50,7 +52,7 @@ impl Lock {
 impl Drop for Lock {
     fn drop(&mut self) {
         self.discard_partial();
-        // A stamp is that of a log, and must not outlast it.
+        // The stamp identifies a log, and must not outlast it.
         if !sidecars::has_log(&self.database) {
             self.file.set_len(0).ok();
         }
@@ -106,8 +108,8 @@ impl Folder {
         self.for_reading(self.connect()?)
     }
 
-    /// The same for another process than the server, which may be unable to write to the folder.
-    /// The file, if there is one, keeps servers out, and must be kept as long as the connection.
+    /// Like `open_to_read`, for a process that may be unable to write to the folder. The lock file,
+    /// if one is returned, keeps servers out, and must be kept as long as the connection.
     pub fn open_to_copy(&self) -> Result<(Connection, Option<File>), OpenError> {
         self.check_sidecars()?;
         let failure = match self.open_to_read() {
@@ -138,7 +140,7 @@ impl Folder {
     pub fn sync(&self) -> io::Result<()> {
         if cfg!(unix) {
             File::open(&self.0)?.sync_all()?;
-            // A parent that may not be read is one in which this server made nothing.
+            // If the parent cannot be opened, this server did not make the folder in it.
             if let Ok(parent) = File::open(self.0.join("..")) {
                 parent.sync_all().ok();
             }
@@ -150,7 +152,8 @@ impl Folder {
         connect(&self.database()).map_err(|error| self.error(error))
     }
 
-    /// The database's format: 0 if it is empty. Nothing is written before this has passed.
+    /// The database's format: 0 if it is empty. Call this before any write, since it refuses a
+    /// newer format and another program's database.
     pub fn format(&self, connection: &Connection) -> Result<usize, OpenError> {
         let marks = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
                      FROM pragma_application_id, pragma_user_version";
@@ -160,10 +163,7 @@ impl Folder {
         match (application, usize::try_from(format)) {
             (0, Ok(0)) if objects == 0 => Ok(0),
             (APPLICATION_ID, Ok(known)) if known <= MIGRATIONS.len() => Ok(known),
-            (APPLICATION_ID, _) => Err(self.error(format_args!(
-                "a newer version of Snakepit wrote it, in format {format}, and this one reads up to {}; upgrade",
-                MIGRATIONS.len()
-            ))),
+            (APPLICATION_ID, _) => Err(self.error(newer_format(format, MIGRATIONS.len()))),
             _ => Err(self.error(format_args!("{DATABASE} is another program's database"))),
         }
     }
@@ -178,8 +178,8 @@ pub fn connect(path: &Path) -> Result<Connection, Box<dyn Error>> {
     // Even a reader, if it is the last to close, moves the log into the database and deletes it.
     // On macOS only a full sync makes that survive a power cut.
     connection.pragma_update(None, "fullfsync", true)?;
-    // Temporary files would go outside the folder. They hold only the pages that one statement
-    // changes, and long jobs are done in steps.
+    // Temporary files would go outside the folder, so they are kept in memory. They hold only the
+    // pages that one statement changes, and long jobs are done in steps.
     connection.pragma_update(None, "temp_store", "MEMORY")?;
     Ok(connection)
 }

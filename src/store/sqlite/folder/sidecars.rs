@@ -63,7 +63,7 @@ fn name(path: &Path) -> std::borrow::Cow<'_, str> {
     path.file_name().unwrap_or_default().to_string_lossy()
 }
 
-/// Where either stamp cannot be read, there is no telling.
+/// False if either stamp cannot be read.
 fn stamps_differ(database: &Path, lock: &Path) -> bool {
     let of_log = || fs::read(lock).ok().filter(|stamp| !stamp.is_empty());
     let of_database = || {
@@ -71,7 +71,8 @@ fn stamps_differ(database: &Path, lock: &Path) -> bool {
         open_alone(database).ok()?.query_row(stamp, [], |row| row.get(0)).optional().ok()
     };
     let Some(expected) = of_log() else { return false };
-    // The second look is for a backup, beside which a server may just have started.
+    // The lock file is read again because a server may have started, and changed both stamps, while
+    // a backup was checking them.
     of_database().is_some_and(|found: Option<Vec<u8>>| found.as_ref() != Some(&expected))
         && of_log() == Some(expected)
 }
@@ -98,7 +99,7 @@ pub fn stamp(db: &Connection, mut lock: &File) -> io::Result<()> {
     Ok(())
 }
 
-/// Keeps a copy from passing for the database that it was made from.
+/// Removes the stamp from a copy, so that the original's log is refused beside it.
 pub fn unstamp(copy: &Connection) -> rusqlite::Result<()> {
     copy.execute("DELETE FROM meta WHERE name = 'stamp'", []).map(drop)
 }

@@ -1,4 +1,5 @@
-//! Emptying the journal into chunks, a step before each batch so that no write waits long.
+//! Compaction: moving the journal's records into chunks by game, and then trimming the journal. It
+//! takes one step before each batch, so that no write waits long.
 
 use bytes::Bytes;
 use rusqlite::Connection;
@@ -7,8 +8,8 @@ use super::journal::Memtable;
 use super::write_chunks;
 use crate::store::{Key, StoreError};
 
-/// A round begins when the journal has grown by this much. More would make longer chunks, and
-/// cost memory and time to start after a crash.
+/// A compaction begins when the journal has grown by this much. More would make longer chunks, but
+/// cost memory, and time to start after a crash.
 const COMPACT_AFTER_BYTES: usize = 8 << 20;
 const GAMES_A_STEP: usize = 256;
 const BYTES_A_STEP: usize = 256 << 10;
@@ -16,20 +17,21 @@ const ROWS_A_STEP: u32 = 256;
 
 #[derive(Default)]
 pub struct Compactor {
-    /// Added to the journal since the last round began.
+    /// Added to the journal since the last compaction began.
     pub new_bytes: usize,
     running: Option<Compaction>,
 }
 
 struct Compaction {
-    /// The games still to file, the next one last. In order of key they share pages.
+    /// The games still to compact, the next one last. They go in order of key, so that they share
+    /// pages.
     games: Vec<Key>,
-    /// Once they are filed, the journal up to this row is not needed.
+    /// Once `games` is empty, the journal can be trimmed up to this row. `None` trims nothing.
     through: Option<i64>,
 }
 
 impl Compactor {
-    /// After a crash, what the journal holds counts towards the first round.
+    /// After a crash, what the journal holds counts towards the first compaction.
     pub fn resume(db: &Connection) -> rusqlite::Result<Self> {
         let size = "SELECT coalesce(sum(length(body)), 0) FROM journal";
         let bytes: i64 = db.query_row(size, [], |row| row.get(0))?;
@@ -43,7 +45,7 @@ impl Compactor {
         self.step(db, memtable).map(drop)
     }
 
-    /// Begins a round that takes in all that has been written.
+    /// Begins a compaction of all that has been written.
     pub fn begin(&mut self, db: &Connection, memtable: &Memtable) -> Result<(), StoreError> {
         let mut games = Vec::from_iter(memtable.runs().keys().copied());
         games.sort_unstable_by(|a, b| b.cmp(a));
@@ -52,11 +54,12 @@ impl Compactor {
         Ok(())
     }
 
-    /// Whether a round was under way.
+    /// Takes one step, and says whether a compaction was under way.
     pub fn step(&mut self, db: &mut Connection, memtable: &Memtable) -> Result<bool, StoreError> {
         let Some(running) = &mut self.running else { return Ok(false) };
         if running.games.is_empty() {
-            // A row's number is used again once the journal is empty, so the round ends with it.
+            // SQLite reuses row numbers once the journal is empty, so the compaction must end in
+            // the step that trims its last row. A later step could trim new rows.
             if trim(db, running.through)? == 0
                 || !db
                     .prepare_cached("SELECT 1 FROM journal WHERE batch <= ?1")?

@@ -1,7 +1,8 @@
 //! The newest records of all games: on disk in order of arrival, and in memory by game.
 //!
-//! Filed at once, each append would write a page of its own. Here a whole batch shares a page or
-//! two, and filing later writes many of a game's records as one chunk.
+//! If each append went straight to its game's rows, it would write a page of its own. In the
+//! journal a whole batch shares a page or two, and compaction later writes many of a game's records
+//! as one chunk.
 
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -54,8 +55,8 @@ impl Row {
         self.contents.runs.push(Run { lengths, ..run });
     }
 
-    /// Each record has a checksum of its own, so damage to one costs only its game. The list of
-    /// whose they are is every game's, and is kept twice.
+    /// Each record has a checksum of its own, so damage to one costs only its game. Damage to
+    /// `contents` would cost every game in the row, so that is stored twice.
     pub fn write(&self, db: &Connection) -> Result<()> {
         let mut contents = self.contents.encode_to_vec();
         contents.extend(crc32fast::hash(&contents).to_le_bytes());
@@ -63,8 +64,8 @@ impl Row {
         insert.execute([&contents, &self.body]).map(drop)
     }
 
-    /// The records are slices of one buffer. Each on its own would outlive the calls' allocations
-    /// around it, and scatter those over the heap.
+    /// The records are slices of one buffer. Allocated one by one, they would outlive the calls'
+    /// allocations around them and fragment the heap.
     fn into_runs(self) -> impl Iterator<Item = Run> {
         let mut rest = Bytes::from(self.body);
         self.contents.runs.into_iter().map(move |mut run| {
@@ -77,8 +78,9 @@ impl Row {
     }
 }
 
-/// What is in the journal and not yet filed. A run enters after its commit, and leaves after the
-/// commit that files it. So a reader who looks here first, and then at the tables, misses nothing.
+/// The journal's records that are not yet compacted, by game. A run enters after its commit, and
+/// leaves after the commit that compacts it. So a reader who looks here first, and then at the
+/// tables, misses nothing.
 #[derive(Clone, Default)]
 pub struct Memtable {
     runs: Arc<Mutex<HashMap<Key, Run>>>,
@@ -106,17 +108,17 @@ impl Memtable {
     }
 
     /// A game's due time, given the one in its row.
-    pub fn due(&self, key: Key, filed: Option<i64>) -> Option<i64> {
-        self.get(key, |run| run.due).flatten().map_or(filed, |due| due.time)
+    pub fn due(&self, key: Key, in_row: Option<i64>) -> Option<i64> {
+        self.get(key, |run| run.due).flatten().map_or(in_row, |due| due.time)
     }
 
     pub fn extend(&self, later: impl IntoIterator<Item = Run>) {
         let mut runs = self.runs();
         for later in later {
             match runs.entry(Key(later.game)) {
-                Entry::Vacant(place) => drop(place.insert(later)),
-                Entry::Occupied(mut place) => {
-                    let run = place.get_mut();
+                Entry::Vacant(entry) => drop(entry.insert(later)),
+                Entry::Occupied(mut entry) => {
+                    let run = entry.get_mut();
                     run.records.extend(later.records);
                     (run.time, run.due) = (later.time, later.due.or(run.due));
                 }

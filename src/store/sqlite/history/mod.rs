@@ -1,4 +1,5 @@
-//! A game's records: its first in `records`, later ones in `chunks`, and the newest memtable.
+//! A game's records. Those that it was created with are in `records`. Later ones go to the journal
+//! and the memtable, until compaction moves them to `chunks`.
 
 mod compaction;
 mod journal;
@@ -51,8 +52,8 @@ pub fn read(
             run.filter(|run| run.last() == last).ok_or_else(|| damaged("a chunk is damaged"))?;
         records.extend(run.after(records.last().map_or(after, |last| last.number)));
     }
-    let filed = records.last().map_or(after, |last| last.number);
-    records.extend(newest.into_iter().filter(|record| record.number > filed));
+    let compacted = records.last().map_or(after, |last| last.number);
+    records.extend(newest.into_iter().filter(|record| record.number > compacted));
     records.truncate(count(limit));
     Ok(records)
 }
@@ -106,19 +107,20 @@ pub fn delete(db: &Connection, key: Key) -> Result<()> {
     Ok(())
 }
 
-/// What the journal holds, less what has been filed or deleted since.
+/// Rebuilds the memtable: what the journal holds, less what has been compacted or deleted since.
 pub fn recover(db: &Connection) -> Result<Memtable> {
     let (memtable, mut runs) = (Memtable::default(), journal::read(db)?);
-    let mut filed = HashMap::new();
+    let mut compacted = HashMap::new();
     for game in HashSet::<i64>::from_iter(runs.iter().map(|run| run.game)) {
         let number = match last(db, &memtable, Key(game)) {
-            // Its filed records cannot be read, so these are all that is left of the game.
+            // The game's chunks cannot be read, so the journal's records are all that is left of
+            // it.
             Err(error) if is_damage(&error) => Some(0),
             last => last?.map(|(number, _)| number),
         };
-        filed.extend(number.map(|number| (game, number)));
+        compacted.extend(number.map(|number| (game, number)));
     }
-    runs.retain(|run| filed.get(&run.game).is_some_and(|&number| number < run.first));
+    runs.retain(|run| compacted.get(&run.game).is_some_and(|&number| number < run.first));
     memtable.extend(runs);
     Ok(memtable)
 }

@@ -13,7 +13,7 @@ CREATE TABLE journal (
     spare    BLOB NOT NULL
 ) STRICT;
 
--- Where they are filed later. A chunk is some of one game's records, from number first to last.
+-- Where compaction moves them. A chunk is some of one game's records, from number first to last.
 CREATE TABLE chunks (
     game  INTEGER NOT NULL,
     first INTEGER NOT NULL,

@@ -1,4 +1,4 @@
-//! The boards of the store in memory.
+//! The leaderboards of the store in memory.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
@@ -7,21 +7,21 @@ use std::ops::Bound;
 use crate::store::{Points, RankKey, Score, Standing};
 
 #[derive(Default)]
-pub struct Boards(HashMap<String, Board>);
+pub struct Leaderboards(HashMap<String, Leaderboard>);
 
 #[derive(Default)]
-struct Board {
+struct Leaderboard {
     members: HashMap<String, Standing>,
     order: BTreeSet<SortKey>,
 }
 
 type SortKey = (Reverse<i64>, i64, String);
 
-fn sort_key(place: &RankKey) -> SortKey {
-    (Reverse(place.points), place.time, place.member.clone())
+fn sort_key(key: &RankKey) -> SortKey {
+    (Reverse(key.points), key.time, key.member.clone())
 }
 
-impl Board {
+impl Leaderboard {
     fn remove(&mut self, member: &str) -> Option<Standing> {
         let standing = self.members.remove(member)?;
         self.order.remove(&sort_key(&standing.rank_key));
@@ -29,7 +29,7 @@ impl Board {
     }
 }
 
-impl Boards {
+impl Leaderboards {
     pub fn score(&mut self, Score { board, member, name, points, game, time }: Score) {
         let board = self.0.entry(board).or_default();
         let before = board.remove(&member);
@@ -47,9 +47,9 @@ impl Boards {
         board.members.insert(standing.rank_key.member.clone(), standing);
     }
 
-    pub fn page(&self, board: &str, after: Option<&RankKey>, limit: usize) -> Vec<Standing> {
+    pub fn page(&self, board: &str, after: &RankKey, limit: usize) -> Vec<Standing> {
         let Some(board) = self.0.get(board) else { return Vec::new() };
-        let after = after.map_or(Bound::Unbounded, |after| Bound::Excluded(sort_key(after)));
+        let after = Bound::Excluded(sort_key(after));
         let later = board.order.range((after, Bound::Unbounded));
         later.filter_map(|(.., member)| board.members.get(member).cloned()).take(limit).collect()
     }
