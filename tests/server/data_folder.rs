@@ -143,18 +143,12 @@ async fn what_an_interrupted_backup_or_first_start_leaves_is_no_obstacle() {
     Process::on(&first, &[]).await.client().create(seeded(&[1])).await;
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn a_busy_server_writes_nothing_outside_its_folder() {
-    let [data, elsewhere] = [(); 2].map(|()| tempfile::tempdir().unwrap());
-    let (data, elsewhere) = (data.path(), elsewhere.path());
-    let changed = || elsewhere.metadata().unwrap().modified().unwrap();
+/// `start` starts a server on the data folder, with the second folder for its temporary files.
+async fn check_a_busy_server(start: impl AsyncFnOnce(&Path, &Path) -> Process) {
+    let [data, temporary] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let changed = || temporary.path().metadata().unwrap().modified().unwrap();
     let before = changed();
-    let server = confined(
-        &[data],
-        Process::start(|command| {
-            command.env("TMPDIR", elsewhere).args(["--listen", "127.0.0.1:0", "--data"]).arg(data)
-        }),
-    );
+    let server = start(data.path(), temporary.path()).await;
     // With this many in play, compacting their records changes more pages than SQLite will track in
     // memory unless it is told to.
     let client = server.client();
@@ -168,8 +162,30 @@ async fn a_busy_server_writes_nothing_outside_its_folder() {
     assert_eq!(changed(), before, "a temporary file was made");
 }
 
+async fn start_with_tmpdir(data: &Path, temporary: &Path) -> Process {
+    Process::start(|command| {
+        command.env("TMPDIR", temporary).args(["--listen", "127.0.0.1:0", "--data"]).arg(data)
+    })
+    .await
+}
+
 #[tokio::test(flavor = "multi_thread")]
-async fn a_backup_needs_to_write_only_to_its_destination() {
+async fn a_busy_server_makes_no_temporary_file() {
+    check_a_busy_server(start_with_tmpdir).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs Landlock; `make check-confined` runs it"]
+async fn a_busy_server_works_when_confined_to_its_folder() {
+    check_a_busy_server(async |data, temporary| {
+        confined(&[data], start_with_tmpdir(data, temporary))
+    })
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs Landlock; `make check-confined` runs it"]
+async fn a_backup_works_when_confined_to_its_destination() {
     let Crashed { root, live, backup: monday, game, .. } = crashed().await;
     let check = async |source: &Path, events| {
         let destination = tempfile::tempdir_in(&root).unwrap();
@@ -177,6 +193,9 @@ async fn a_backup_needs_to_write_only_to_its_destination() {
         assert!(output.status.success(), "{output:?}");
         assert_eq!(served(destination.path(), &game).await, events);
     };
+    // The restriction reaches the binary: a backup to any other folder is refused.
+    let refused = confined(&[], backup(&monday, &root.path().join("elsewhere")));
+    assert_one_line(&refused, "Permission denied");
     check(&monday, 5).await;
     check(&live, 7).await;
     let server = Process::on(&live, &[]).await;
