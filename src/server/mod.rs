@@ -86,11 +86,12 @@ impl Server {
             ))
         })?;
 
+        let limits = Limits { calls: config.max_calls, streams: config.max_streams };
         let api = Api::new(
             services,
             &engine,
             Authenticator::new(keys, config.guests, proxies, &engine.shared),
-            Limits { calls: config.max_calls, streams: config.max_streams },
+            limits,
             lifetime.stopping.clone(),
         )
         .map_err(StartError::new)?;
@@ -99,7 +100,7 @@ impl Server {
             loopback: config.is_loopback(),
             needs_key: config.has_keys() && !config.guests,
         };
-        let router = Router::new(api, origins, facts);
+        let router = Router::new(api, origins, facts, &engine.shared, limits);
         let port = Port::new(
             Arc::new(router),
             tls,

@@ -6,9 +6,8 @@ use tonic::Status;
 
 use crate::engine::Error;
 use crate::games::{ladders, snake};
-use crate::transport::multiplex::{self, Calls, Reply};
-use crate::transport::policy::Admitted;
-use crate::transport::{Method, Rpc, Service};
+use crate::transport::multiplex::{self, Reply, Rpcs};
+use crate::transport::{Admitted, Method, Rpc, Service};
 use crate::v1::answer::Response;
 use crate::v1::call::Request;
 use crate::v1::*;
@@ -30,7 +29,7 @@ macro_rules! carry {
             $($case),+
         }
 
-        impl Calls for Gateway {
+        impl Rpcs for Gateway {
             fn methods() -> Vec<Method> {
                 vec![$(<$game::Handlers as Rpc<$request>>::method()),+]
             }
@@ -42,12 +41,12 @@ macro_rules! carry {
                 }
             }
 
-            async fn answer(&self, admitted: Admitted, request: Request) -> Result<Reply, Status> {
+            async fn answer(&self, admitted: Arc<Admitted>, request: Request) -> Result<Reply, Status> {
                 match request {
                     $(Request::$case(request) => {
                         Ok(carry!(@$reply $case $($field)?, self.$game.answer(admitted, request).await?))
                     })+
-                    Request::Unwatch(_) => Err(Error::Panicked.into()),
+                    Request::Unwatch(_) => Err(Error::bug("an unwatch reached the handlers").into()),
                 }
             }
         }

@@ -3,8 +3,6 @@
 use http::HeaderMap;
 use http::header::CONTENT_TYPE;
 
-use super::Method;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Protocol {
     Grpc,
@@ -27,8 +25,8 @@ const SERVED: [(&str, Protocol); 10] = [
 
 impl Protocol {
     /// Connect has one pair of content types for unary calls, and another for streams.
-    pub fn carries(self, method: &Method) -> bool {
-        !matches!(self, Self::Connect { streams, .. } if streams != method.streams_responses)
+    pub fn carries(self, a_stream: bool) -> bool {
+        !matches!(self, Self::Connect { streams, .. } if streams != a_stream)
     }
 }
 
@@ -50,9 +48,9 @@ pub fn of(headers: &HeaderMap) -> Option<(&'static str, Protocol)> {
     SERVED.into_iter().find(|(served, _)| name.eq_ignore_ascii_case(served.as_bytes()))
 }
 
-/// The content types in which `method` can be called.
-pub fn served_for(method: &Method) -> String {
-    let served = SERVED.iter().filter(|(_, protocol)| protocol.carries(method));
+/// The content types in which a unary method, or one that streams, can be called.
+pub fn served_for(a_stream: bool) -> String {
+    let served = SERVED.iter().filter(|(_, protocol)| protocol.carries(a_stream));
     Vec::from_iter(served.map(|(name, _)| *name)).join(", ")
 }
 

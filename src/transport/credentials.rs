@@ -6,9 +6,12 @@ use http::header::AUTHORIZATION;
 use http::{HeaderMap, Request};
 
 use super::admission::Client;
+use super::api_keys::ApiKeys;
 use super::guests::Guests;
+use super::method::Scope;
 use super::principal::{Credential, Policy, Principal};
-use super::{ApiKeys, Issuer, Proxies, Scope, UserTokens};
+use super::proxies::Proxies;
+use super::user_tokens::{Issuer, UserTokens};
 use crate::common::budget::Account;
 use crate::engine::{Error, Shared};
 

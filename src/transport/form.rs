@@ -12,11 +12,12 @@ use tonic::Status;
 use tonic::body::Body;
 use tonic::metadata::MetadataValue;
 
+use super::framing::{COMPRESSED, PREFIX, message_length, next_message, write_prefix};
 use super::growing::Growing;
+use super::gzip;
 use super::json::{self, Schema};
 use super::list_limits::ListLimit;
-use super::request::{self, COMPRESSED, MAX_REQUEST_BYTES, PREFIX, message_length};
-use super::{gzip, streaming};
+use super::request::{self, MAX_REQUEST_BYTES};
 use crate::common::budget::{Account, Budget, Permit};
 use crate::engine::Error;
 
@@ -88,9 +89,10 @@ impl Form {
     pub fn responses(self, body: Body) -> Body {
         let Some(rpc) = self.json else { return body };
         let convert = move |frame: Result<Frame<Bytes>, Status>| match frame?.into_data() {
-            Ok(messages) => {
-                Ok(Frame::data(to_json(&rpc.response, &messages).ok_or(Error::Panicked)?))
-            }
+            Ok(messages) => Ok(Frame::data(
+                to_json(&rpc.response, &messages)
+                    .ok_or_else(|| Error::bug("an answer does not fit its schema"))?,
+            )),
             Err(trailers) => Ok(trailers),
         };
         let frames: BoxStream<Result<Frame<Bytes>, Status>> =
@@ -135,7 +137,7 @@ impl Form {
         json::read(&rpc.request, &held.0[PREFIX..], &mut framed, PREFIX + MAX_REQUEST_BYTES)
             .map_err(Error::Invalid)?;
         drop(held);
-        streaming::write_prefix(0, &mut framed);
+        write_prefix(0, &mut framed);
         let permit = request::room_for(framed.len() - PREFIX, room, account)?;
         Ok((framed.into(), permit))
     }
@@ -143,11 +145,11 @@ impl Form {
 
 fn to_json(schema: &Schema, mut messages: &[u8]) -> Option<Bytes> {
     let mut converted = Vec::new();
-    while let Some(length) = message_length(messages) {
+    while let Some(message) = next_message(&mut messages) {
         let start = converted.len();
         converted.put_bytes(0, PREFIX);
-        json::write(schema, messages.split_off(..PREFIX + length)?.get(PREFIX..)?, &mut converted)?;
-        streaming::write_prefix(0, &mut converted[start..]);
+        json::write(schema, message, &mut converted)?;
+        write_prefix(0, &mut converted[start..]);
     }
     // Only its length counts against the room for large answers.
     converted.shrink_to_fit();

@@ -3,8 +3,8 @@
 use bytes::Bytes;
 use tonic::Status;
 
-use super::request::{self, MAX_REQUEST_BYTES, PREFIX};
-use super::streaming;
+use super::framing::{PREFIX, write_prefix};
+use super::request::{self, MAX_REQUEST_BYTES};
 use crate::common::budget::{Account, Budget, Permit};
 
 pub struct Growing<'a> {
@@ -40,7 +40,7 @@ impl<'a> Growing<'a> {
 
     /// The message behind a prefix with this flag, and its room.
     pub fn finish(mut self, flag: u8) -> (Bytes, Option<Permit>) {
-        streaming::write_prefix(flag, &mut self.framed);
+        write_prefix(flag, &mut self.framed);
         (self.framed.into(), self.permit)
     }
 }

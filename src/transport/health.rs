@@ -8,8 +8,10 @@ use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_server::{self, HealthServer};
 use tonic_health::pb::{HealthCheckRequest, HealthCheckResponse};
 
+use super::method::{Method, Scope};
+use super::probes::Readiness;
 use super::request::SMALL_REQUEST_BYTES;
-use super::{Method, Readiness, Scope, Service};
+use super::service::Service;
 
 /// Reports on `services`, and on the whole server under the empty name.
 pub fn service(services: &[Service], readiness: Readiness, stopping: CancellationToken) -> Service {

@@ -9,7 +9,7 @@ use futures_util::stream::{self, StreamExt};
 use prost::Message;
 use tokio::time::{Instant, Sleep, sleep};
 
-use super::Responses;
+use super::streaming::Responses;
 
 /// How long a stream stays quiet before its next heartbeat.
 pub const QUIET: Duration = Duration::from_secs(5);

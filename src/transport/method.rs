@@ -1,6 +1,6 @@
 //! An RPC's policy: all that the transport needs to know of it.
 
-use super::ListLimit;
+use super::list_limits::ListLimit;
 
 /// Who may make a call, and whether it is safe to repeat.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

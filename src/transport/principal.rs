@@ -5,7 +5,9 @@ use std::sync::Arc;
 use tokio_util::sync::WaitForCancellationFutureOwned;
 
 use super::api_keys::ApiKey;
-use super::{Issuer, Role, proxies};
+use super::proxies;
+use super::tokens::Role;
+use super::user_tokens::Issuer;
 use crate::common::budget::Account;
 use crate::engine::{Error, Game, Grant, Secrets, Sender};
 
@@ -24,7 +26,7 @@ const USERS_ARE_UNTRUSTED: Error =
 const USERS_NEED_TOKENS: Error =
     Error::NotAllowed("this takes one of the game's own tokens; GetSeat gives a user theirs");
 
-/// What a call in a game takes.
+/// What a caller needs for a call in a game.
 #[derive(Debug, Clone, Copy)]
 pub enum Permission {
     /// Getting or watching.
@@ -36,6 +38,14 @@ pub enum Permission {
     Token(Role),
     /// Removing a player, who is unknown if the request fails to say.
     PlayerOrHost(Option<i32>),
+}
+
+impl Permission {
+    pub const HOST: Self = Self::Token(Role::Host);
+
+    pub const fn player(id: i32) -> Self {
+        Self::Token(Role::Player(id))
+    }
 }
 
 /// Whom a server lets in.

@@ -2,8 +2,9 @@
 
 use tonic_reflection::server::{Builder, Error};
 
+use super::method::{Method, Scope};
 use super::request::SMALL_REQUEST_BYTES;
-use super::{Method, Scope, Service};
+use super::service::Service;
 use crate::v1;
 
 const INFO: Method = Method {

@@ -8,6 +8,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use tonic::Status;
 use tonic::body::Body;
 
+use super::framing::{COMPRESSED, PREFIX, message_length};
 use super::list_limits::{self, ListLimit};
 use crate::common::budget::{Account, Budget, Permit};
 use crate::engine::Error;
@@ -16,16 +17,6 @@ pub const MAX_REQUEST_BYTES: usize = 4 << 20;
 /// A request up to this size is harmless whatever it holds.
 pub const SMALL_REQUEST_BYTES: usize = 4 << 10;
 const READ_WITHIN: Duration = Duration::from_secs(30);
-/// A flag, then the message's length.
-pub const PREFIX: usize = 5;
-/// The flag of a compressed message. That of any other is 0.
-pub const COMPRESSED: u8 = 1;
-
-/// The length of the message that `framed` starts with, once its prefix has come.
-pub fn message_length(framed: &[u8]) -> Option<usize> {
-    let &[_, length @ ..] = framed.first_chunk::<PREFIX>()?;
-    Some(usize::try_from(u32::from_be_bytes(length)).unwrap_or(usize::MAX))
-}
 
 /// Holds the `reading` of one message to its time, and a large message to the limits of its lists.
 pub async fn limited(

@@ -5,8 +5,10 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use bytes::Bytes;
 use http::header::{ACCEPT, ALLOW, CONTENT_TYPE, DATE, ORIGIN};
 use http::{HeaderValue, Request, Response, StatusCode, Version};
+use http_body_util::BodyExt;
 use tonic::Status;
 use tonic::body::Body;
 use tonic_web::GrpcWebLayer;
@@ -14,23 +16,70 @@ use tower::{Layer, ServiceExt, service_fn};
 use tower_http::cors::CorsLayer;
 
 use super::admission::Client;
+use super::api::Api;
+use super::connect::Connect;
 use super::connection::{Endpoint, Responding};
 use super::content_type::{self, Protocol};
+use super::credentials::Source;
 use super::form::Form;
+use super::framing::until_sent;
+use super::gates::Limits;
+use super::method::Method;
 use super::origins::Origins;
-use super::{Api, Method, connect, page, proxies};
-use crate::common::budget::Account;
+use super::{page, proxies};
+use crate::common::budget::{Account, Budget, Limit};
+use crate::engine::Shared;
+
+const BROWSER_REQUESTS: Limit =
+    Limit { name: "browser_requests", message: "too many requests from browsers are under way" };
+/// Requests for the page, beside the calls and streams that browsers make.
+const MAX_PAGE_REQUESTS: usize = 1_024;
 
 pub struct Router {
     api: Api,
     origins: Origins,
     cors: CorsLayer,
     facts: page::Facts,
+    browser_requests: Budget,
 }
 
 impl Router {
-    pub fn new(api: Api, origins: Origins, facts: page::Facts) -> Self {
-        Self { api, cors: origins.cors(), origins, facts }
+    pub fn new(
+        api: Api,
+        origins: Origins,
+        facts: page::Facts,
+        shared: &Shared,
+        limits: Limits,
+    ) -> Self {
+        let total = limits.calls.saturating_add(limits.streams).saturating_add(MAX_PAGE_REQUESTS);
+        let browser_requests = shared.budget(&BROWSER_REQUESTS, total);
+        Self { api, cors: origins.cors(), origins, facts, browser_requests }
+    }
+
+    /// Over HTTP/2 a browser can make any number of requests and read no response, so each holds a
+    /// permit until all of its response is sent.
+    async fn answer_browser_over_http2(
+        self: Arc<Self>,
+        client: Arc<Client>,
+        request: Request<Body>,
+    ) -> Response<Body> {
+        let gates = Arc::clone(&self.api.gates);
+        let Source { account, address, .. } = gates.authenticator.source(&request, &client);
+        let Ok(permit) = self.browser_requests.take(account, 1).map(Arc::new) else {
+            gates.metrics.refusals.count(&BROWSER_REQUESTS, Some(address));
+            let mut refusal = Response::new(Body::empty());
+            *refusal.status_mut() = StatusCode::TOO_MANY_REQUESTS;
+            return refusal;
+        };
+        // gRPC-Web copies an answer into base 64, which drops the permit that came with its bytes.
+        let is_copied = (request.headers().get(ACCEPT))
+            .is_some_and(|accept| accept.as_bytes().starts_with(b"application/grpc-web-text"));
+        let charge = move |bytes: Bytes| {
+            let copy = is_copied.then(|| gates.large_answers.overdraw(account, bytes.len()));
+            until_sent(bytes, (Arc::clone(&permit), copy))
+        };
+        let response = self.answer_browser(client, request).await;
+        response.map(|body| Body::new(body.map_frame(move |frame| frame.map_data(&charge))))
     }
 
     /// Answers any request that a browser could have sent.
@@ -66,7 +115,7 @@ impl Router {
         let (method, is_post) = (self.api.method(request.uri().path()), request.method() == "POST");
         let served = content_type::of(request.headers()).filter(|&(_, protocol)| {
             is_post
-                && method.is_none_or(|method| protocol.carries(method))
+                && method.is_none_or(|method| protocol.carries(method.streams_responses))
                 && (protocol != Protocol::Grpc || request.version() == Version::HTTP_2)
         });
         let Some((content_type, protocol)) = served else {
@@ -89,8 +138,12 @@ impl Router {
                 response
             }),
             Protocol::Connect { streams, json } => Box::pin(async move {
-                let call = connect::Call { content_type, streams, json };
-                call.answer(&self.api, &client, request).await
+                let connect = Connect { content_type, streams, json };
+                let response = match connect.to_grpc(&mut request) {
+                    Ok(form) => self.api.call(&client, &mut request, form).await,
+                    Err(refusal) => refusal.into_http(),
+                };
+                connect.response(response).await
             }),
         }
     }
@@ -117,16 +170,9 @@ impl Endpoint for Router {
         if content_type::is_grpc(request.headers()) && !request.headers().contains_key(ORIGIN) {
             return self.answer_grpc(client, request);
         }
-        // gRPC-Web passes a call's bytes on as they are, unless it puts them in base 64.
-        let copied = request
-            .headers()
-            .get(ACCEPT)
-            .is_some_and(|accept| accept.as_bytes().starts_with(b"application/grpc-web-text"));
         Box::pin(async move {
-            let source = self.api.gates.authenticator.source(&request, &client);
-            let responding = Arc::clone(&self).answer_browser(client, request);
-            let mut response = self.api.meter(source, copied, responding).await;
-            // The page sets its clock by this. Over HTTP/2 hyper adds none, which spares gRPC's calls.
+            let mut response = self.answer_browser_over_http2(client, request).await;
+            // The page sets its clock by this. Nothing else adds it over HTTP/2, since gRPC has no use for it.
             let date = HeaderValue::try_from(httpdate::fmt_http_date(SystemTime::now()));
             response.headers_mut().extend(date.map(|date| (DATE, date)));
             response
@@ -142,7 +188,7 @@ fn forbidden(reason: &'static str) -> Response<Body> {
 }
 
 fn unsupported(method: &Method) -> Response<Body> {
-    let served = content_type::served_for(method);
+    let served = content_type::served_for(method.streams_responses);
     let sentence =
         format!("{} takes these content types: {served}. gRPC needs HTTP/2.", method.name);
     let mut refusal = page::plain(StatusCode::UNSUPPORTED_MEDIA_TYPE, &sentence);

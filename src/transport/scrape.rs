@@ -7,7 +7,8 @@ use tonic::body::Body;
 
 use super::admission::Client;
 use super::connection::{Endpoint, Responding};
-use super::{Readiness, page};
+use super::page;
+use super::probes::Readiness;
 use crate::common::metrics::Metrics;
 
 const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";

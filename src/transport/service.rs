@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -10,8 +11,9 @@ use tonic::Status;
 use tonic::body::Body;
 use tonic::server::NamedService;
 
-use super::policy::Admitted;
-use super::{Method, streaming};
+use super::admitted::Admitted;
+use super::method::Method;
+use super::streaming;
 use crate::engine::Error;
 
 type Handling = BoxFuture<'static, Result<Response<Body>, Infallible>>;
@@ -23,7 +25,7 @@ pub trait Rpc<R> {
     fn method() -> Method;
     fn answer(
         &self,
-        admitted: Admitted,
+        admitted: Arc<Admitted>,
         request: R,
     ) -> impl Future<Output = Result<Self::Response, Status>> + Send;
 }
@@ -100,7 +102,7 @@ macro_rules! service {
 
             async fn answer(
                 &self,
-                admitted: $crate::transport::policy::Admitted,
+                admitted: std::sync::Arc<$crate::transport::Admitted>,
                 fields: $crate::v1::$request,
             ) -> Result<$response, tonic::Status> {
                 let answering = service!(@$scope self.$handler(admitted, fields: $request) $($caller)?);
@@ -114,10 +116,10 @@ macro_rules! service {
 
             async fn $handler(
                 &self,
-                request: tonic::Request<$crate::v1::$request>,
+                mut request: tonic::Request<$crate::v1::$request>,
             ) -> Result<tonic::Response<$response>, tonic::Status> {
-                let (admitted, fields) = $crate::transport::policy::open(request)?;
-                let response = $crate::transport::Rpc::answer(self, admitted, fields).await?;
+                let admitted = $crate::transport::Admitted::take_from(request.extensions_mut())?;
+                let response = $crate::transport::Rpc::answer(self, admitted, request.into_inner()).await?;
                 Ok(service!(@respond response $(, $stream)?))
             }
         )+}
@@ -151,7 +153,7 @@ macro_rules! service {
         service!(@Compute $($row)+)
     };
     (@Compute $on:ident.$handler:ident($admitted:ident, $fields:ident: $request:ident)) => {
-        Self::$handler($on, $admitted.principal, $fields)
+        Self::$handler($on, $admitted.principal.clone(), $fields)
     };
     (@Match $($row:tt)+) => {
         service!(@Create $($row)+)

@@ -16,7 +16,7 @@ use crate::engine::Error;
 use crate::v1::ErrorReason as Reason;
 
 const DOMAIN: &str = "snakepit";
-/// A status travels in headers, of which nginx takes 4 KB. This leaves room for the others.
+/// A status travels in headers, of which nginx takes 4 KB. This leaves some for the other headers.
 const MAX_HEADER_BYTES: usize = 3_300;
 /// So that a message fits in that beside one violation, even if all of it must be percent-encoded.
 const MAX_TEXT_BYTES: usize = 400;
@@ -65,7 +65,8 @@ pub fn with_metadata(
     }
 }
 
-fn clipped(text: &str) -> &str {
+/// As much of `text` as a status can carry.
+pub fn clipped(text: &str) -> &str {
     text.split_at(text.floor_char_boundary(MAX_TEXT_BYTES)).0
 }
 
@@ -119,6 +120,11 @@ pub fn cause_of(status: &Status) -> Option<&Error> {
 pub fn reason(status: &Status) -> Reason {
     let named = status.get_details_error_info().map(|info| format!("ERROR_REASON_{}", info.reason));
     named.and_then(|name| Reason::from_str_name(&name)).unwrap_or_default()
+}
+
+/// How the call ended, if these headers or trailers end it.
+pub fn code_in(headers: &HeaderMap) -> Option<Code> {
+    headers.get(Status::GRPC_STATUS).map(|code| Code::from_bytes(code.as_bytes()))
 }
 
 /// The frame that ends a body with `status`.

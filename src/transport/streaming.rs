@@ -8,14 +8,14 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll};
 
-use bytes::{BufMut, Bytes};
+use bytes::Bytes;
 use futures_util::stream::{self, BoxStream, Stream, StreamExt};
 use http_body::Frame;
 use prost::Message;
 use tonic::body::Body;
 use tonic::{Code, Status};
 
-use super::request::PREFIX;
+use super::framing::put_prefix;
 use super::status;
 use crate::engine::Error;
 
@@ -48,8 +48,10 @@ impl<T: Message + Default> Stream for Responses<T> {
     type Item = Result<T, Status>;
 
     fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
-        let decode =
-            |message: Result<Bytes, Status>| Ok(T::decode(message?).or(Err(Error::Panicked))?);
+        let decode = |message: Result<Bytes, Status>| {
+            Ok(T::decode(message?)
+                .map_err(|_| Error::bug("a stream's message is of another type"))?)
+        };
         self.messages.poll_next_unpin(context).map(|next| next.map(decode))
     }
 }
@@ -95,7 +97,7 @@ impl http_body::Body for Framed {
         {
             match next.unwrap_or_else(|| Err(Status::new(Code::Ok, ""))) {
                 Ok(message) => {
-                    begin_frame(message.len(), &mut batch);
+                    put_prefix(message.len(), &mut batch);
                     batch.extend_from_slice(&message);
                 }
                 Err(end) => *self = Self { messages: None, end: Some(end) },
@@ -115,24 +117,4 @@ impl http_body::Body for Framed {
     fn is_end_stream(&self) -> bool {
         self.messages.is_none() && self.end.is_none()
     }
-}
-
-/// Fills in the prefix that `framed` has room for, before its one message.
-pub(super) fn write_prefix(flag: u8, framed: &mut [u8]) {
-    if let Some((prefix, message)) = framed.split_first_chunk_mut::<PREFIX>() {
-        let [a, b, c, d] = u32::try_from(message.len()).unwrap_or(u32::MAX).to_be_bytes();
-        *prefix = [flag, a, b, c, d];
-    }
-}
-
-pub(super) fn frame(message: &impl Message, batch: &mut Vec<u8>) {
-    begin_frame(message.encoded_len(), batch);
-    message.encode_raw(batch);
-}
-
-fn begin_frame(length: usize, batch: &mut Vec<u8>) {
-    batch.reserve(PREFIX + length);
-    // Not compressed.
-    batch.put_u8(0);
-    batch.put_u32(length.try_into().unwrap_or(u32::MAX));
 }

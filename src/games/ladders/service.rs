@@ -13,10 +13,10 @@ use super::presses::Verdict;
 use super::rules::Command;
 use super::seating::successors;
 use super::watch::watch;
-use crate::common::budget::{Account, Budget, Limit};
+use crate::common::budget::{Budget, Limit};
 use crate::common::ids::GameId;
 use crate::engine::{self, Creation, Registries, Registry};
-use crate::transport::{Call, Permission, Place, Principal, Responses, Role, service};
+use crate::transport::{Admitted, Call, Permission, Principal, Responses, Role, service};
 use crate::v1::game_event::Kind;
 use crate::v1::*;
 
@@ -67,10 +67,10 @@ impl Handlers {
     }
 
     async fn hold_dice(&self, call: Call, request: HoldDiceRequest) -> Result<HoldDiceResponse> {
-        let (account, place) = (call.sender.account, call.authorizer.place.clone());
+        let admitted = Arc::clone(&call.authorizer.admitted);
         let arrived = self.games.shared.clock.now();
         match self.games.act(call, |_| Ok(Press(request::hold(&request, arrived)?))).await {
-            Ok(Output::InWindow(verdict)) => Box::pin(self.wait(verdict, account, place)).await,
+            Ok(Output::InWindow(verdict)) => Box::pin(self.wait(verdict, admitted)).await,
             Ok(Output::Unchanged(answer, _)) => Ok(answer),
             other => {
                 let RollDiceAndMoveResponse { success, refusal, holder_id, sequence, .. } =
@@ -81,14 +81,10 @@ impl Handlers {
     }
 
     /// The press has counted, so with no room to wait aside it keeps its place among the calls.
-    async fn wait(
-        &self,
-        verdict: Verdict,
-        account: Account,
-        place: Place,
-    ) -> Result<HoldDiceResponse> {
-        place.end_turn();
-        let _aside = self.in_windows.take(account, 1).map(|room| (room, place.step_aside()));
+    async fn wait(&self, verdict: Verdict, admitted: Arc<Admitted>) -> Result<HoldDiceResponse> {
+        admitted.release_lane();
+        let permit = self.in_windows.take(admitted.principal.account, 1);
+        let _waiting = permit.map(|permit| (permit, admitted.suspend()));
         let answer = timeout(VERDICT_WITHIN, verdict).await.ok().and_then(Result::ok);
         let lost =
             || self.games.shared.check_running().err().unwrap_or(engine::Error::StoreUnavailable);

@@ -14,7 +14,7 @@ use super::rules::Status;
 use crate::common::task;
 use crate::engine::{self, Cursor, Next, Registry};
 use crate::transport::heartbeat::{Heartbeat, QUIET};
-use crate::transport::{Call, Responses, Slot, Staged};
+use crate::transport::{Call, Reservation, Responses, Staged};
 use crate::v1::{self, watch_game_response};
 
 /// How much a watcher who is behind holds at once.
@@ -28,15 +28,15 @@ pub async fn watch(
     after: Option<u32>,
     heartbeats: bool,
 ) -> Result<Responses<v1::WatchGameResponse>, Error> {
-    let (staging, account) = (call.authorizer.staging.clone(), call.sender.account);
-    let slot = if after.is_none() { Some(staging.slot(account).await) } else { None };
+    let staging = call.authorizer.admitted.staging();
+    let reservation = if after.is_none() { Some(staging.reserve().await) } else { None };
     let following = games.follow(call, |ladders, newest| {
         if after.is_some_and(|after| after > newest) {
             return Err(Error::SequenceAhead { newest });
         }
         let nothing_to_come =
             ladders.game.status == Status::Over && after.is_none_or(|after| after == newest);
-        Ok((slot.map(|slot| snapshot(ladders, slot)), nothing_to_come))
+        Ok((reservation.map(|reservation| snapshot(ladders, reservation)), nothing_to_come))
     });
     let ((snapshot, mut over), mut cursor) = following.await?;
     let starts_quiet = after.map(u64::from) == Some(cursor.position);
@@ -55,8 +55,8 @@ pub async fn watch(
                     yield update.response;
                 }
                 Next::Behind { newest } => {
-                    let slot = Box::pin(staging.slot(account)).await;
-                    for update in Box::pin(page(&games, &cursor, newest, slot)).await? {
+                    let reservation = Box::pin(staging.reserve()).await;
+                    for update in Box::pin(page(&games, &cursor, newest, reservation)).await? {
                         let update = update?;
                         cursor.position += 1;
                         over = update.is_last;
@@ -73,11 +73,11 @@ pub async fn watch(
     Ok(Heartbeat::first_after(if starts_quiet { Duration::ZERO } else { QUIET }).among(responses))
 }
 
-fn snapshot(ladders: &Ladders, slot: Slot) -> Result<Staged<Bytes>, engine::Error> {
+fn snapshot(ladders: &Ladders, reservation: Reservation) -> Result<Staged<Bytes>, engine::Error> {
     let update = Some(watch_game_response::Update::Snapshot(ladders.snapshot()));
     let response = v1::WatchGameResponse { update }.encode_to_vec();
     let bytes = response.len();
-    slot.fill(vec![response.into()], bytes)
+    reservation.fill(vec![response.into()], bytes)
 }
 
 /// The next few events after `cursor`, from the store. A damaged one spoils none before it.
@@ -85,7 +85,7 @@ async fn page(
     games: &Arc<Registry<Ladders>>,
     cursor: &Cursor<Ladders>,
     newest: u64,
-    slot: Slot,
+    reservation: Reservation,
 ) -> Result<Staged<Result<Update, engine::Error>>, engine::Error> {
     let [read, newest] = [cursor.position, newest].map(|n| u32::try_from(n).unwrap_or(u32::MAX));
     let events = games.facts(cursor, read, PAGE.min(newest - read), PAGE_BYTES);
@@ -94,7 +94,7 @@ async fn page(
         let encode = |event: v1::GameEvent| Update::new(&event, &event.encode_to_vec());
         let updates = Vec::from_iter(events.await?.map(|event| event.map(encode)));
         let bytes = updates.iter().flatten().map(|update| update.response.len()).sum();
-        slot.fill(updates, bytes)
+        reservation.fill(updates, bytes)
     });
     staged.await?
 }

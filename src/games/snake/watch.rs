@@ -13,7 +13,7 @@ use super::game::{Snake, Update};
 use super::rules::Settings;
 use crate::engine::{self, Next, Registry};
 use crate::transport::heartbeat::{Heartbeat, QUIET};
-use crate::transport::{Call, Responses, Slot, Staged};
+use crate::transport::{Call, Reservation, Responses, Staged};
 use crate::v1::{self, watch_snake_game_response as response};
 
 pub async fn watch(
@@ -21,10 +21,10 @@ pub async fn watch(
     call: Call,
     heartbeats: bool,
 ) -> Result<Responses<v1::WatchSnakeGameResponse>, Error> {
-    let (staging, account) = (call.authorizer.staging.clone(), call.sender.account);
-    let slot = staging.slot(account).await;
+    let staging = call.authorizer.admitted.staging();
+    let reservation = staging.reserve().await;
     let following = games.follow(call, |snake, _| {
-        Ok((Arc::clone(snake.game.world.settings()), snapshot(snake, slot)))
+        Ok((Arc::clone(snake.game.world.settings()), snapshot(snake, reservation)))
     });
     let ((settings, first), mut cursor) = following.await?;
 
@@ -36,8 +36,8 @@ pub async fn watch(
                 None => match cursor.advance().await? {
                     Next::Update(update) => encode(&settings, update),
                     Next::Behind { .. } => {
-                        let slot = Box::pin(staging.slot(account)).await;
-                        let look = |snake: &Snake| snapshot(snake, slot);
+                        let reservation = Box::pin(staging.reserve()).await;
+                        let look = |snake: &Snake| snapshot(snake, reservation);
                         staged = Some(Box::pin(games.skip_ahead(&mut cursor, look)).await??);
                         continue;
                     }
@@ -57,10 +57,10 @@ struct Encoded {
     is_last: bool,
 }
 
-fn snapshot(snake: &Snake, slot: Slot) -> Result<Staged<Encoded>, engine::Error> {
+fn snapshot(snake: &Snake, reservation: Reservation) -> Result<Staged<Encoded>, engine::Error> {
     let snapshot = encode(snake.game.world.settings(), Update::Snapshot(snake.snapshot().into()));
     let bytes = snapshot.response.len();
-    slot.fill(vec![snapshot], bytes)
+    reservation.fill(vec![snapshot], bytes)
 }
 
 fn encode(settings: &Settings, update: Update) -> Encoded {

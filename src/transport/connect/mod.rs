@@ -5,17 +5,16 @@ mod error;
 use bytes::Bytes;
 use http::header::{ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE};
 use http::response::Parts;
-use http::{HeaderMap, HeaderName, HeaderValue, Request, Response};
+use http::{HeaderName, HeaderValue, Request, Response};
 use http_body::Frame;
 use http_body_util::{BodyExt, Full};
 use serde_json::json;
 use tonic::body::Body;
 use tonic::{Code, Status};
 
-use super::admission::Client;
 use super::form::{self, Form};
-use super::request::PREFIX;
-use super::{Api, deadline, json, streaming};
+use super::framing::{PREFIX, write_prefix};
+use super::{deadline, json};
 use crate::engine::Error;
 
 const VERSION: HeaderName = HeaderName::from_static("connect-protocol-version");
@@ -26,25 +25,15 @@ const STREAM_ACCEPT_ENCODING: HeaderName = HeaderName::from_static("connect-acce
 const END_OF_STREAM: u8 = 2;
 
 /// What a request's content type says of its call.
-pub struct Call {
+pub struct Connect {
     pub content_type: &'static str,
     pub streams: bool,
     pub json: bool,
 }
 
-impl Call {
-    pub async fn answer(
-        self,
-        api: &Api,
-        client: &Client,
-        mut request: Request<Body>,
-    ) -> Response<Body> {
-        let json = self.json.then(|| json::rpc(request.uri().path())).flatten();
-        let form = Form { bare: !self.streams, json, ..Form::default() };
-        let response = match self.translate(request.headers_mut()) {
-            Ok(()) => api.call(client, &mut request, form).await,
-            Err(status) => status.into_http(),
-        };
+impl Connect {
+    /// Connect's form of gRPC's response.
+    pub async fn response(self, response: Response<Body>) -> Response<Body> {
         let (mut head, body) = response.into_parts();
         let ended = Status::from_header_map(&head.headers);
         for name in [Status::GRPC_STATUS, Status::GRPC_MESSAGE, Status::GRPC_STATUS_DETAILS] {
@@ -66,8 +55,11 @@ impl Call {
         }
     }
 
-    /// Puts gRPC's headers for compression and the deadline in place of Connect's.
-    fn translate(&self, headers: &mut HeaderMap) -> Result<(), Status> {
+    /// Puts gRPC's headers for compression and the deadline in place of Connect's, and gives the
+    /// form of the call's messages.
+    pub fn to_grpc(&self, request: &mut Request<Body>) -> Result<Form, Status> {
+        let json = self.json.then(|| json::rpc(request.uri().path())).flatten();
+        let headers = request.headers_mut();
         if headers.get(VERSION).is_some_and(|version| version != "1") {
             return Err(Status::invalid_argument("connect-protocol-version must be 1"));
         }
@@ -82,7 +74,7 @@ impl Call {
             let invalid = || Status::invalid_argument("connect-timeout-ms must be 1 to 10 digits");
             headers.insert(deadline::TIMEOUT, timeout.ok_or_else(invalid)?);
         }
-        Ok(())
+        Ok(Form { bare: !self.streams, json, ..Form::default() })
     }
 }
 
@@ -97,7 +89,7 @@ fn failed(mut head: Parts, status: &Status) -> Response<Body> {
     whole(head, error.to_string().into())
 }
 
-/// A slice, so that it keeps its call's place and room until it has been sent.
+/// A slice, so that it keeps its call's permits until it has been sent.
 async fn only_message(mut body: Body) -> Result<Bytes, Status> {
     let mut message = None;
     while let Some(frame) = body.frame().await {
@@ -109,7 +101,7 @@ async fn only_message(mut body: Body) -> Result<Bytes, Status> {
             },
         }
     }
-    Ok(message.ok_or(Error::Panicked)?)
+    Ok(message.ok_or_else(|| Error::bug("a unary call succeeded with no message"))?)
 }
 
 /// Connect's messages have the same prefix as gRPC's, so only the trailers change.
@@ -119,7 +111,7 @@ fn enveloped(frame: Frame<Bytes>) -> Frame<Bytes> {
 
 fn status_in(trailers: &Frame<Bytes>) -> Status {
     let status = trailers.trailers_ref().and_then(Status::from_header_map);
-    status.unwrap_or_else(|| Error::Panicked.into())
+    status.unwrap_or_else(|| Error::bug("a response's trailers have no status").into())
 }
 
 fn end_of_stream(status: &Status) -> Bytes {
@@ -128,6 +120,6 @@ fn end_of_stream(status: &Status) -> Bytes {
         _ => json!({ "error": error::describe(status).1 }),
     };
     let mut framed = [&[0; PREFIX], end.to_string().as_bytes()].concat();
-    streaming::write_prefix(END_OF_STREAM, &mut framed);
+    write_prefix(END_OF_STREAM, &mut framed);
     framed.into()
 }

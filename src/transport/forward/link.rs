@@ -9,7 +9,7 @@ use futures_util::FutureExt;
 use h2::SendStream;
 use h2::client::{ResponseFuture, SendRequest};
 use http::uri::Scheme;
-use http::{Request, Response, Uri};
+use http::{HeaderMap, Request, Response, Uri};
 use tokio::net::TcpStream;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout};
@@ -19,7 +19,6 @@ use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
 
 use super::relay::{Relay, broken};
-use crate::common::budget::Permit;
 use crate::common::task;
 use crate::common::tls::{self, LenientVerifier};
 use crate::common::unstoppable::Unstoppable;
@@ -55,6 +54,8 @@ struct State {
 }
 
 pub enum Unanswered {
+    /// By a limit of this server's.
+    Refused(Error),
     NotSent,
     /// The call may have taken effect.
     Lost(Error),
@@ -67,43 +68,42 @@ impl Link {
         Self { peer, base, stopping, intake: Arc::default(), state: Mutex::default() }
     }
 
-    pub fn uri(&self, path: &str) -> Option<Uri> {
-        let mut parts = self.base.clone().into_parts();
-        parts.path_and_query = path.parse().ok();
-        Uri::from_parts(parts).ok()
-    }
-
+    /// Gives the start of the answer, and where to send further messages unless `message` is the only one.
     pub async fn send(
         &self,
-        head: Request<()>,
-        message: Bytes,
-        room: Permit,
-    ) -> Result<Response<Body>, Unanswered> {
-        let (response, mut body) = self.open(head).await.ok_or(Unanswered::NotSent)?;
-        body.send_data(message, true).map_err(|_| Unanswered::NotSent)?;
-        self.receive(response, room).await
-    }
-
-    pub async fn open(&self, head: Request<()>) -> Option<(ResponseFuture, SendStream<Bytes>)> {
-        let mut state = self.state.lock().await;
-        self.ready(&mut state).await?.send_request(head, false).ok()
-    }
-
-    /// It is waited for even if the caller hangs up. An HTTP/2 server takes many calls cancelled
-    /// unseen for an attack, and would close the connection that all callers share.
-    pub async fn receive(
-        &self,
-        response: ResponseFuture,
-        room: Permit,
-    ) -> Result<Response<Body>, Unanswered> {
-        let Ok(Ok(response)) = Unstoppable::new(async move { (response.await, room).0 }).await
+        path: &str,
+        headers: HeaderMap,
+        message: Option<Bytes>,
+        permit: impl Send + 'static,
+    ) -> Result<(Response<Body>, SendStream<Bytes>), Unanswered> {
+        let (response, mut requests) = self.open(path, headers).await.ok_or(Unanswered::NotSent)?;
+        if let Some(message) = message {
+            requests.send_data(message, true).map_err(|_| Unanswered::NotSent)?;
+        }
+        // It is waited for even if the caller hangs up. An HTTP/2 server takes many calls cancelled
+        // unseen for an attack, and would close the connection that all callers share.
+        let Ok(Ok(response)) = Unstoppable::new(async move { (response.await, permit).0 }).await
         else {
             return Err(Unanswered::Lost(broken(&self.stopping)));
         };
-        Ok(response.map(|body| match body.is_end_stream() {
+        let response = response.map(|body| match body.is_end_stream() {
             true => Body::empty(),
             false => Body::new(Relay::new(self.intake.body(body, 0), self.stopping.clone())),
-        }))
+        });
+        Ok((response, requests))
+    }
+
+    async fn open(
+        &self,
+        path: &str,
+        headers: HeaderMap,
+    ) -> Option<(ResponseFuture, SendStream<Bytes>)> {
+        let mut uri = self.base.clone().into_parts();
+        uri.path_and_query = path.parse().ok();
+        let mut head = Request::post(Uri::from_parts(uri).ok()?).body(()).ok()?;
+        *head.headers_mut() = headers;
+        let mut state = self.state.lock().await;
+        self.ready(&mut state).await?.send_request(head, false).ok()
     }
 
     async fn ready<'a>(&self, state: &'a mut State) -> Option<&'a mut SendRequest<Bytes>> {

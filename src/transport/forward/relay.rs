@@ -12,7 +12,7 @@ use tonic::Status;
 use tonic::body::Body;
 
 use crate::engine::Error;
-use crate::transport::request::{PREFIX, message_length};
+use crate::transport::framing::next_message;
 use crate::transport::status;
 
 pub struct Relay {
@@ -45,11 +45,7 @@ pub fn broken(stopping: &CancellationToken) -> Error {
 /// How many of `bytes` are whole messages.
 fn whole(bytes: &[u8]) -> usize {
     let mut rest = bytes;
-    while let Some(later) =
-        message_length(rest).and_then(|length| rest.get(PREFIX..)?.get(length..))
-    {
-        rest = later;
-    }
+    while next_message(&mut rest).is_some() {}
     bytes.len() - rest.len()
 }
 

@@ -13,8 +13,9 @@ use tonic::body::Body;
 use crate::common::budget::{Account, Budget, Permit};
 use crate::contract::fields::multiplex_request;
 use crate::engine::Error;
+use crate::transport::framing::{COMPRESSED, PREFIX};
 use crate::transport::list_limits::{self, ListLimit, next_field};
-use crate::transport::request::{self, COMPRESSED, PREFIX};
+use crate::transport::request;
 use crate::v1;
 
 const CALLS: u32 = multiplex_request::CALLS.number();

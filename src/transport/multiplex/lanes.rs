@@ -6,7 +6,7 @@ use std::collections::{HashMap, VecDeque};
 
 use super::shrink::shrink;
 use crate::common::ids::GameId;
-use crate::transport::place::CallId;
+use crate::transport::admitted::CallId;
 
 /// For each game that has a call under way: that call, and then those behind it.
 #[derive(Default)]

@@ -1,16 +1,16 @@
-//! Many calls over one stream. Each meets the same checks and limits as it would alone, and goes
-//! straight to the same handler.
+//! Many calls over one stream. Each is an `OpenCall`, as it would be alone, and goes straight to the
+//! same handler. What is left for this folder is tags, the order of calls, and buffers.
 
-mod calls;
 pub mod inbox;
+mod interruptions;
 mod lanes;
-mod ledger;
-mod outbox;
+mod open_calls;
+mod rpcs;
+mod send_buffer;
 mod session;
 mod shrink;
 mod upstream;
 mod watches;
-mod withdrawals;
 
 use std::sync::Arc;
 
@@ -19,10 +19,11 @@ use http::{HeaderValue, Request, Response};
 use tonic::Status;
 use tonic::body::Body;
 
-pub use self::calls::{Calls, Opening, Reply};
-use super::{Method, Scope, Service};
+pub use self::rpcs::{Reply, Rpcs};
+use super::admitted::Admitted;
+use super::method::{Method, Scope};
+use super::service::Service;
 use crate::common::task;
-use crate::engine::Error;
 use crate::v1::gateway_service_server::SERVICE_NAME;
 
 const METHOD: Method = Method {
@@ -31,15 +32,20 @@ const METHOD: Method = Method {
     ..Method::unary("Multiplex", Scope::Multiplex)
 };
 
-pub fn service(calls: impl Calls) -> Service {
-    let calls = Arc::new(calls);
+pub fn service<R: Rpcs>(rpcs: R) -> Service {
+    assert!(
+        R::methods().iter().all(|method| method.lists.is_empty() && method.adds == 0),
+        "the inbox decodes a call before it knows its method, so it cannot limit a large one"
+    );
+    let rpcs = Arc::new(rpcs);
     Service::raw(SERVICE_NAME, METHOD, move |mut request: Request<Body>| {
-        let Some(opening) = request.extensions_mut().remove() else {
-            return Status::from(Error::Panicked).into_http();
+        let stream = match Admitted::take_from(request.extensions_mut()) {
+            Ok(stream) => stream,
+            Err(error) => return Status::from(error).into_http(),
         };
-        let (outbox, body) = outbox::open(&opening);
+        let (send_buffer, body) = send_buffer::open(&stream);
         // In a task of its own, so that no call holds a game's lock until a client reads.
-        task::spawn(session::run(Arc::clone(&calls), opening, request, outbox));
+        task::spawn(session::run(Arc::clone(&rpcs), stream, request, send_buffer));
         let mut response = Response::new(body);
         response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
         response

@@ -16,45 +16,48 @@ use tokio::task::coop::unconstrained;
 use tonic::body::Body;
 use tonic::{Code, Status};
 
-use super::calls::{Calls, Opening};
 use super::inbox;
-use super::ledger::{Ledger, Start};
-use super::outbox::Outbox;
+use super::open_calls::{OpenCalls, Start};
+use super::rpcs::Rpcs;
+use super::send_buffer::SendBuffer;
 use crate::engine::Error;
+use crate::transport::admitted::Admitted;
 
 /// How much the task does before it lets others run.
 const STEPS_AT_ONCE: usize = 1_024;
 
-pub async fn run<C: Calls>(
-    calls: Arc<C>,
-    opening: Opening,
+pub async fn run<R: Rpcs>(
+    rpcs: Arc<R>,
+    stream: Arc<Admitted>,
     request: Request<Body>,
-    outbox: Outbox,
+    send_buffer: SendBuffer,
 ) {
-    // Only the outbox waits for the client. A watch that was still opening would keep its game's lock.
-    if let Some((outbox, end)) = serve(calls, opening, request, outbox).await {
-        outbox.end(end).await;
+    // The calls are dropped before the wait for the client to read the rest, since a watch that is
+    // still opening holds its game's lock.
+    if let Some((send_buffer, end)) = serve(rpcs, stream, request, send_buffer).await {
+        send_buffer.end(end).await;
     }
 }
 
 /// Gives what is left to send, unless the client has gone.
-async fn serve<C: Calls>(
-    calls: Arc<C>,
-    opening: Opening,
+async fn serve<R: Rpcs>(
+    rpcs: Arc<R>,
+    stream: Arc<Admitted>,
     request: Request<Body>,
-    outbox: Outbox,
-) -> Option<(Outbox, Status)> {
-    let ((head, body), (turns, mut ended_turns)) = (request.into_parts(), unbounded_channel());
-    let room = opening.gates.large_requests.clone();
+    send_buffer: SendBuffer,
+) -> Option<(SendBuffer, Status)> {
+    let ((head, body), (released_lanes, mut releases)) =
+        (request.into_parts(), unbounded_channel());
+    let budget = stream.gates.large_requests.clone();
     let wants_heartbeats = AtomicBool::new(false);
     let on_heartbeats = || wants_heartbeats.store(true, Relaxed);
-    let mut inbox = pin!(Some(inbox::calls(body, room, opening.principal.account, on_heartbeats)));
-    let mut stopping = pin!(opening.gates.stopping.clone().cancelled_owned());
-    let mut gone = pin!(outbox.closed());
-    let mut ledger = Ledger::new::<C>(opening, head, outbox, turns);
+    let mut inbox = pin!(Some(inbox::calls(body, budget, stream.principal.account, on_heartbeats)));
+    let mut stopping = pin!(stream.gates.stopping.clone().cancelled_owned());
+    let mut gone = pin!(send_buffer.closed());
+    let mut calls = OpenCalls::new::<R>(stream, head, send_buffer, released_lanes);
     let mut running = FuturesUnordered::new();
-    let begin = |Start { id, admitted, request }| {
-        let answering = AssertUnwindSafe(calls.answer(admitted, request)).catch_unwind();
+    let start = |Start { id, admitted, request }| {
+        let answering = AssertUnwindSafe(rpcs.answer(admitted, request)).catch_unwind();
         answering.map(move |reply| (id, reply.unwrap_or_else(|_| Err(Error::Panicked.into()))))
     };
     // Set once no more calls are taken.
@@ -74,24 +77,24 @@ async fn serve<C: Calls>(
             let before = steps;
             while end.is_none()
                 && steps < STEPS_AT_ONCE / 2
-                && ledger.takes_calls()
+                && calls.takes_calls()
                 && let Some(mut inbox) = inbox.as_mut().as_pin_mut()
                 && let Poll::Ready(next) = inbox.poll_next_unpin(context)
             {
                 let next = next.unwrap_or_else(|| Err(Status::ok("")));
-                end = next.and_then(|received| ledger.receive(received)).err();
+                end = next.and_then(|received| calls.receive(received)).err();
                 steps += 1;
             }
-            running.extend(ledger.starts.drain(..).map(begin));
+            running.extend(calls.starts.drain(..).map(start));
             while let Poll::Ready(Some((id, reply))) = running.poll_next_unpin(context) {
-                ledger.replied(id, reply);
+                calls.replied(id, reply);
                 steps += 1;
             }
-            while let Poll::Ready(Some(id)) = ended_turns.poll_recv(context) {
-                ledger.end_turn(id);
+            while let Poll::Ready(Some(id)) = releases.poll_recv(context) {
+                calls.release_lane(id);
                 steps += 1;
             }
-            while steps < STEPS_AT_ONCE && ledger.poll_update(context).is_ready() {
+            while steps < STEPS_AT_ONCE && calls.poll_update(context).is_ready() {
                 steps += 1;
             }
             if steps >= STEPS_AT_ONCE / 2 {
@@ -105,24 +108,25 @@ async fn serve<C: Calls>(
             // What was left unread would take up the window of the connection's other streams.
             inbox.set(None);
         }
-        ledger.shrink();
+        calls.shrink();
         if wants_heartbeats.load(Relaxed) {
-            ledger.outbox.poll_heartbeat(context);
+            calls.send_buffer.poll_heartbeat(context);
         }
-        let was_full = ledger.outbox.is_full();
-        if ledger.outbox.poll_flush(context) == Poll::Ready(Err(())) {
+        let was_full = calls.send_buffer.is_full();
+        if calls.send_buffer.poll_flush(context) == Poll::Ready(Err(())) {
             return Poll::Ready(None);
         }
-        if was_full && !ledger.outbox.is_full() {
+        if was_full && !calls.send_buffer.is_full() {
             context.waker().wake_by_ref();
         }
-        // An error waits for the calls under way, so that every call that was made is answered.
+        // Even after an error the stream ends only once the calls under way have been answered.
         let is_done = |end: &mut Status| {
-            if end.code() == Code::Ok { ledger.is_empty() } else { ledger.unanswered == 0 }
+            if end.code() == Code::Ok { calls.is_empty() } else { calls.unanswered == 0 }
         };
         end.take_if(is_done).map_or(Poll::Pending, |end| Poll::Ready(Some(end)))
     });
-    // Tokio's own rationing would have each yield poll every call that is ready, in vain.
+    // The task yields by STEPS_AT_ONCE instead of Tokio's cooperative budget. Once that budget is
+    // spent, `running` would still poll every ready call, and each would only be told to wait.
     let end = unconstrained(session).await?;
-    Some((ledger.close(), end))
+    Some((calls.close(), end))
 }

@@ -16,27 +16,24 @@ use tokio::sync::oneshot;
 use tonic::{Code, Status};
 use uuid::Uuid;
 
-use super::calls::Opening;
 use super::shrink::{KEPT, shrink};
-use crate::common::budget::{Account, Permit};
 use crate::common::task;
 use crate::engine::Error;
-use crate::store::Peer;
-use crate::transport::place::CallId;
-use crate::transport::request::{PREFIX, SMALL_REQUEST_BYTES, message_length};
-use crate::transport::response::until_sent;
-use crate::transport::streaming;
+use crate::transport::admitted::{Admitted, CallId};
+use crate::transport::forward::{ForwardPermit, Head, Owner, Unanswered};
+use crate::transport::framing::{next_message, put_message, until_sent};
+use crate::transport::request::SMALL_REQUEST_BYTES;
 use crate::v1::answer::Response;
 use crate::v1::{Answer, Call, MultiplexRequest, MultiplexResponse, call};
 
-/// So few that they usually make a small request, which the owner never lacks room for. If not, each
-/// goes alone.
+/// Few enough to make a small request as a rule, which needs no permit at the owner. If they make a
+/// large one, each goes alone.
 const CALLS_A_MESSAGE: usize = 24;
 /// No serial is 0, so the answer to this tag is nobody's.
 const UNHEARD: u64 = 0;
 
-/// A call keeps its room until the connection has sent it, even if it is a watch that has ended.
-type Queued = (Call, Option<Arc<Permit>>);
+/// A call keeps its permit until the connection has sent it, even if it is a watch that has ended.
+type Queued = (Call, Option<Arc<ForwardPermit>>);
 
 enum Heard {
     Answers(Vec<Answer>),
@@ -45,8 +42,8 @@ enum Heard {
 }
 
 pub struct Upstreams {
-    opening: Opening,
-    head: Arc<Parts>,
+    stream: Arc<Admitted>,
+    head: Head,
     queues: HashMap<Uuid, UnboundedSender<Queued>>,
     heard: SelectAll<BoxStream<'static, Heard>>,
     /// The rest of what was last heard.
@@ -58,9 +55,17 @@ pub struct Upstreams {
 }
 
 impl Upstreams {
-    pub fn new(opening: Opening, head: Parts) -> Self {
+    pub fn new(stream: Arc<Admitted>, head: &Parts) -> Self {
         let (queues, heard, answers, sent, failed) = Default::default();
-        Self { opening, head: head.into(), queues, heard, answers, sent, failed }
+        Self {
+            stream,
+            head: Head::of(&head.uri, &head.headers),
+            queues,
+            heard,
+            answers,
+            sent,
+            failed,
+        }
     }
 
     pub fn open_calls(&self) -> usize {
@@ -81,39 +86,34 @@ impl Upstreams {
         }
     }
 
-    /// Gives the room that the call takes while it waits.
+    /// Gives the permit that the call has for its wait.
     pub fn send(
         &mut self,
         id: CallId,
         call: Call,
-        account: Account,
-        owner: Arc<Peer>,
-    ) -> Result<Arc<Permit>, Error> {
-        let forwarder = self.opening.gates.forwarder.as_ref().ok_or(Error::OwnerChanged)?;
-        let room = Arc::new(forwarder.room(account, call.encoded_len())?);
-        forwarder.note_forwarded(id.game, &owner);
-        self.sent.insert(id.serial, (id.tag, owner.id));
-        let queue = self.queues.entry(owner.id).or_insert_with(|| {
-            let (queue, heard) = open(self.opening.clone(), Arc::clone(&self.head), owner);
+        admitted: &Arc<Admitted>,
+        owner: Arc<Owner>,
+    ) -> Result<Arc<ForwardPermit>, Error> {
+        let permit = Arc::new(owner.permit(admitted, call.encoded_len())?);
+        owner.forwarded.inc();
+        self.sent.insert(id.serial, (id.tag, owner.peer.id));
+        let queue = self.queues.entry(owner.peer.id).or_insert_with(|| {
+            let (queue, heard) = open(Arc::clone(&self.stream), self.head.clone(), owner);
             self.heard.push(heard);
             queue
         });
-        queue.send((Call { tag: id.serial, ..call }, Some(Arc::clone(&room)))).ok();
-        Ok(room)
+        queue.send((Call { tag: id.serial, ..call }, Some(Arc::clone(&permit)))).ok();
+        Ok(permit)
     }
 
-    /// For a call that has had its last answer, wherever it ran.
-    pub fn forget(&mut self, id: CallId, is_watch: bool, has_moved: bool) {
-        let Some((_, server)) = self.sent.remove(&id.serial) else { return };
+    /// For a call that has had its last answer. Gives whether it had been forwarded.
+    pub fn forget(&mut self, id: CallId, is_watch: bool) -> bool {
+        let Some((_, server)) = self.sent.remove(&id.serial) else { return false };
         if let Some(queue) = self.queues.get(&server).filter(|_| is_watch) {
             let request = Some(call::Request::Unwatch(id.serial));
             queue.send((Call { tag: UNHEARD, token: None, request }, None)).ok();
         }
-        if let Some((forwarder, game)) =
-            self.opening.gates.forwarder.as_ref().zip(id.game).filter(|_| has_moved)
-        {
-            forwarder.forget_owner(game);
-        }
+        true
     }
 
     /// The next answer, under its call's own tag.
@@ -146,23 +146,30 @@ impl Upstreams {
 }
 
 fn open(
-    opening: Opening,
-    head: Arc<Parts>,
-    owner: Arc<Peer>,
+    stream: Arc<Admitted>,
+    head: Head,
+    owner: Arc<Owner>,
 ) -> (UnboundedSender<Queued>, BoxStream<'static, Heard>) {
     let ((calls, queue), (opened, answers), server) =
-        (unbounded_channel(), oneshot::channel(), owner.id);
-    // Opening takes a lock that other streams share, and a stream may be left at any await.
+        (unbounded_channel(), oneshot::channel(), owner.peer.id);
+    // Opening takes a lock that other streams share. So it gets a task of its own, since `heard`
+    // is not polled while the client is behind.
     task::spawn(async move {
-        let Opening { gates, principal, source, .. } = opening;
-        let voucher = gates.voucher(source.account);
-        match gates.forwarder.as_ref()?.open(owner, &head, principal.account, voucher).await {
-            Ok((requests, body)) => {
-                opened.send(Ok(body)).ok()?;
-                write(queue, requests).await
-            }
-            Err(refusal) => opened.send(Err(refusal)).ok(),
-        }
+        // The owner works out each call's account from that call's token, or else from this one.
+        let sent = owner.send(&stream, stream.source.account, head, None).await;
+        drop(stream);
+        let refusal = match sent {
+            Ok((response, requests)) => match Status::from_header_map(response.headers()) {
+                Some(refusal) => refusal,
+                None => {
+                    opened.send(Ok(response.into_body())).ok()?;
+                    return write(queue, requests).await;
+                }
+            },
+            Err(Unanswered::Refused(refusal)) => refusal.into(),
+            Err(Unanswered::NotSent | Unanswered::Lost(_)) => Error::OwnerChanged.into(),
+        };
+        opened.send(Err(refusal)).ok()
     });
     let heard = stream! {
         let mut end = Status::from(Error::OwnerChanged);
@@ -171,7 +178,7 @@ fn open(
             Ok(Ok(mut body)) => while let Some(Ok(frame)) = body.frame().await {
                 let said = frame.trailers_ref().and_then(Status::from_header_map);
                 end = said.filter(|said| said.code() != Code::Ok).unwrap_or(end);
-                yield Heard::Answers(answers_in(frame.into_data().unwrap_or_default()));
+                yield Heard::Answers(answers_in(&frame.into_data().unwrap_or_default()));
             },
             Ok(Err(refusal)) => end = refusal,
             Err(_) => {}
@@ -181,10 +188,10 @@ fn open(
     (calls, heard.boxed())
 }
 
-fn answers_in(mut messages: Bytes) -> Vec<Answer> {
+fn answers_in(mut messages: &[u8]) -> Vec<Answer> {
     let mut all = MultiplexResponse::default();
-    while let Some(length) = message_length(&messages) {
-        all.merge(messages.split_to(PREFIX + length).split_off(PREFIX)).ok();
+    while let Some(message) = next_message(&mut messages) {
+        all.merge(message).ok();
     }
     all.answers
 }
@@ -195,19 +202,16 @@ async fn write(
 ) -> Option<()> {
     let mut queued = Vec::new();
     while queue.recv_many(&mut queued, CALLS_A_MESSAGE).await > 0 {
-        let (calls, rooms): (_, Vec<_>) = queued.drain(..).unzip();
+        let (calls, permits): (_, Vec<_>) = queued.drain(..).unzip();
         let (mut request, mut framed) = (MultiplexRequest { calls, heartbeats: false }, Vec::new());
         if request.encoded_len() <= SMALL_REQUEST_BYTES {
-            streaming::frame(&request, &mut framed);
+            put_message(&request, &mut framed);
             request.calls.clear();
         }
         for call in request.calls.drain(..) {
-            streaming::frame(
-                &MultiplexRequest { calls: vec![call], heartbeats: false },
-                &mut framed,
-            );
+            put_message(&MultiplexRequest { calls: vec![call], heartbeats: false }, &mut framed);
         }
-        requests.send_data(until_sent(framed.into(), rooms), false).ok()?;
+        requests.send_data(until_sent(framed.into(), permits), false).ok()?;
     }
     None
 }

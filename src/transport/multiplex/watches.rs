@@ -8,7 +8,6 @@ use bytes::Bytes;
 use futures_util::stream::{self, AbortHandle, Abortable, SelectAll, Stream, StreamExt};
 use tonic::Status;
 
-use crate::common::budget::Account;
 use crate::engine::Error;
 use crate::transport::streaming::Messages;
 
@@ -17,7 +16,6 @@ use crate::transport::streaming::Messages;
 pub struct Label {
     pub tag: u64,
     pub field: u32,
-    pub account: Account,
 }
 
 /// An encoded response, or `None` at the watch's end.

@@ -15,13 +15,13 @@ use tokio_util::sync::PollSender;
 use tonic::Status;
 use tonic::body::Body;
 
-use super::calls::Opening;
 use crate::common::budget::{Account, Budget, Limit, Permit};
 use crate::common::protobuf::{begin_field, field_bytes};
+use crate::transport::admitted::Admitted;
+use crate::transport::framing::{PREFIX, write_prefix};
+use crate::transport::gates::LARGE_BYTES;
 use crate::transport::heartbeat::Heartbeat;
-use crate::transport::request::PREFIX;
-use crate::transport::response::LARGE_BYTES;
-use crate::transport::{status, streaming};
+use crate::transport::status;
 use crate::v1::{Answer, answer};
 
 /// The field of a response that holds its answers.
@@ -32,36 +32,37 @@ const MESSAGE_BYTES: usize = 32 << 10;
 /// About what the answers to all of a stream's unanswered calls take.
 const BACKLOG_BYTES: usize = 256 << 10;
 
-pub struct Outbox {
-    /// Each starts with room for its prefix. Only the last may grow.
+pub struct SendBuffer {
+    /// Each starts with a blank prefix. Only the last may grow.
     messages: VecDeque<Vec<u8>>,
     bytes: usize,
     /// The size of the last that was sent, which may still be in the channel.
     sent: usize,
-    /// Only a flush clears it, so room that others give back never goes unnoticed.
+    /// Only a flush clears it. If it cleared as other callers gave permits back, nothing would wake
+    /// the stream's task.
     is_full: bool,
     large_answers: (Budget, Account),
-    room: Permit,
+    permit: Permit,
     heartbeat: Option<Heartbeat>,
     channel: PollSender<Frame<Bytes>>,
 }
 
-pub fn open(Opening { gates, principal, .. }: &Opening) -> (Outbox, Body) {
+pub fn open(Admitted { gates, principal, .. }: &Admitted) -> (SendBuffer, Body) {
     let (channel, frames) = mpsc::channel(1);
-    let outbox = Outbox {
+    let buffer = SendBuffer {
         messages: VecDeque::new(),
         bytes: 0,
         sent: 0,
         is_full: false,
         large_answers: (gates.large_answers.clone(), principal.account),
-        room: gates.large_answers.overdraw(principal.account, 0),
+        permit: gates.large_answers.overdraw(principal.account, 0),
         heartbeat: None,
         channel: PollSender::new(channel),
     };
-    (outbox, Body::new(StreamBody::new(ReceiverStream::new(frames).map(Ok::<_, Status>))))
+    (buffer, Body::new(StreamBody::new(ReceiverStream::new(frames).map(Ok::<_, Status>))))
 }
 
-impl Outbox {
+impl SendBuffer {
     pub fn push(&mut self, tag: u64, response: answer::Response) {
         let answer = Answer { tag, response: Some(response) };
         self.append(|message| encoding::message::encode(ANSWERS_FIELD, &answer, message));
@@ -109,8 +110,8 @@ impl Outbox {
         self.is_full
     }
 
-    /// Answers that are owed are kept whatever the limit, so many are owed only while there is room.
-    pub fn check_room_for_backlog(&self) -> Result<(), &'static Limit> {
+    /// Whether the limit on large answers has enough left for the answers to a full stream's calls.
+    pub fn check_backlog_fits(&self) -> Result<(), &'static Limit> {
         let (budget, account) = &self.large_answers;
         budget.take(*account, BACKLOG_BYTES).map(drop)
     }
@@ -124,7 +125,7 @@ impl Outbox {
     /// Ready when all has been sent. It is an error that the client has gone.
     pub fn poll_flush(&mut self, context: &mut Context<'_>) -> Poll<Result<(), ()>> {
         let flushed = self.poll_send(context);
-        self.room
+        self.permit
             .resize(Some(self.bytes + self.sent).filter(|&bytes| bytes > LARGE_BYTES).unwrap_or(0));
         self.is_full = self.holds_too_much();
         flushed
@@ -152,7 +153,7 @@ impl Outbox {
             self.sent = 0;
             let Some(mut message) = self.messages.pop_front() else { break };
             let length = message.len() - PREFIX;
-            streaming::write_prefix(0, &mut message);
+            write_prefix(0, &mut message);
             (self.bytes, self.sent) = (self.bytes - length, length);
             self.channel.send_item(Frame::data(message.into())).map_err(drop)?;
         }

@@ -1,26 +1,24 @@
-//! What a multiplexed stream needs of the transport, and of the services that it reaches.
+//! What a multiplexed stream needs of the services that it reaches.
 
 use std::sync::Arc;
 
 use tonic::Status;
 
-use crate::transport::credentials::Source;
-use crate::transport::gates::Gates;
-use crate::transport::policy::Admitted;
+use crate::transport::admitted::Admitted;
+use crate::transport::method::Method;
 use crate::transport::streaming::Messages;
-use crate::transport::{Method, Principal};
 use crate::v1::{answer, call};
 
 pub type Describe = fn(&call::Request) -> Option<(usize, &str)>;
 
 /// The RPCs that a stream can carry.
-pub trait Calls: Send + Sync + 'static {
+pub trait Rpcs: Send + Sync + 'static {
     fn methods() -> Vec<Method>;
-    /// A request's place in `methods`, and its game's id.
+    /// A request's index in `methods`, and its game's id.
     fn describe(request: &call::Request) -> Option<(usize, &str)>;
     fn answer(
         &self,
-        admitted: Admitted,
+        admitted: Arc<Admitted>,
         request: call::Request,
     ) -> impl Future<Output = Result<Reply, Status>> + Send;
 }
@@ -30,12 +28,4 @@ pub enum Reply {
     One(answer::Response),
     /// With the field of `Answer` that holds each.
     Many(u32, Messages),
-}
-
-/// Who has opened a stream.
-#[derive(Clone)]
-pub struct Opening {
-    pub(in crate::transport) gates: Arc<Gates>,
-    pub(in crate::transport) principal: Principal,
-    pub(in crate::transport) source: Source,
 }
