@@ -18,7 +18,7 @@ use crate::engine::{self, Clock, Engine, Random};
 use crate::store::upgrade::Upgrade;
 use crate::store::{Contact, MemoryStore, PostgresStore, SqliteStore, Store};
 use crate::transport::{
-    Admission, Api, Authenticator, Facts, Identity, Lifetime, Limits, Origins, Port, Proxies,
+    Admission, Api, Authenticator, Identity, Lifetime, Limits, Origins, PageConfig, Port, Proxies,
     Router, Scrape,
 };
 
@@ -96,11 +96,11 @@ impl Server {
         )
         .map_err(StartError::new)?;
         let scrape = Scrape { metrics: Arc::clone(&metrics), readiness: api.readiness.clone() };
-        let facts = Facts {
+        let page_config = PageConfig {
             loopback: config.is_loopback(),
             needs_key: config.has_keys() && !config.guests,
         };
-        let router = Router::new(api, origins, facts, &engine.shared, limits);
+        let router = Router::new(api, origins, page_config, &engine.shared, limits);
         let port = Port::new(
             Arc::new(router),
             tls,

@@ -1,72 +1,29 @@
-//! The one port: connections, TLS, protocols, credentials, limits, forwarding and the page.
+//! The one port. `router` picks a request's protocol, and a call then comes in by `plain` or by
+//! `multiplex`. Both hold it as a `call::OpenCall`.
 //!
-//! A service declares its RPCs with [`service!`], and the [`Api`] holds each call to that policy.
+//! A service declares its RPCs with [`service!`], and every call is held to that policy.
 
-mod activity;
-mod admission;
-mod admitted;
-mod api;
-mod api_keys;
-mod connect;
-mod connection;
-mod content_type;
-mod credentials;
-mod deadline;
-mod form;
+mod auth;
+mod call;
 mod forward;
-mod framing;
-mod gates;
-mod growing;
-mod guests;
-mod gzip;
-mod health;
-pub mod heartbeat;
-pub mod json;
-pub mod list_limits;
-mod method;
-mod metrics;
+mod http;
 pub mod multiplex;
-mod open_call;
-mod origins;
-mod page;
-pub mod policy;
-mod principal;
-mod probes;
-mod proxies;
-mod reflection;
-mod request;
-mod response;
+mod net;
+mod plain;
 mod router;
-mod scrape;
-mod service;
-mod staging;
-pub mod status;
-pub mod streaming;
-mod tls;
-mod tokens;
-mod user_tokens;
+mod wire;
 
-pub use self::admission::Admission;
-pub use self::admitted::Admitted;
-pub use self::api::Api;
-pub use self::api_keys::ApiKeys;
-pub use self::connection::{Lifetime, Port};
-pub use self::credentials::Authenticator;
-pub use self::gates::Limits;
-pub use self::list_limits::ListLimit;
-pub use self::method::{Method, Route, Scope};
-pub use self::origins::Origins;
-pub use self::page::Facts;
-pub use self::policy::Call;
-pub use self::principal::{Permission, Principal};
-pub use self::probes::Readiness;
-pub use self::proxies::Proxies;
+pub use self::auth::{
+    ApiKeys, Authenticator, Issuer, Origins, Permission, Principal, Role, Scope, UserTokens,
+};
+pub use self::call::access::{self, Call};
+pub(crate) use self::call::service;
+pub use self::call::{Admitted, Limits, Method, Reservation, Route, Rpc, Service, Staged};
+pub use self::http::page::PageConfig;
+pub use self::http::scrape::Scrape;
+pub use self::net::{Admission, Identity, Lifetime, Port, Proxies};
+pub use self::plain::Api;
 pub use self::router::Router;
-pub use self::scrape::Scrape;
-pub(crate) use self::service::service;
-pub use self::service::{Rpc, Service};
-pub use self::staging::{Reservation, Staged};
-pub use self::streaming::Responses;
-pub use self::tls::Identity;
-pub use self::tokens::Role;
-pub use self::user_tokens::{Issuer, UserTokens};
+pub use self::wire::list_limits::{self, ListLimit};
+pub use self::wire::streaming::{self, Responses};
+pub use self::wire::{heartbeat, json, status};

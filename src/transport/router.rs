@@ -15,18 +15,15 @@ use tonic_web::GrpcWebLayer;
 use tower::{Layer, ServiceExt, service_fn};
 use tower_http::cors::CorsLayer;
 
-use super::admission::Client;
-use super::api::Api;
-use super::connect::Connect;
-use super::connection::{Endpoint, Responding};
-use super::content_type::{self, Protocol};
-use super::credentials::Source;
-use super::form::Form;
-use super::framing::until_sent;
-use super::gates::Limits;
-use super::method::Method;
-use super::origins::Origins;
-use super::{page, proxies};
+use super::auth::{Origins, Source};
+use super::call::{Limits, Method};
+use super::http::page;
+use super::net::{Client, Endpoint, Responding, proxies};
+use super::plain::Api;
+use super::wire::connect::Connect;
+use super::wire::content_type::{self, Protocol};
+use super::wire::encoding::Encoding;
+use super::wire::framing::until_sent;
 use crate::common::budget::{Account, Budget, Limit};
 use crate::engine::Shared;
 
@@ -39,7 +36,7 @@ pub struct Router {
     api: Api,
     origins: Origins,
     cors: CorsLayer,
-    facts: page::Facts,
+    page_config: page::PageConfig,
     browser_requests: Budget,
 }
 
@@ -47,13 +44,13 @@ impl Router {
     pub fn new(
         api: Api,
         origins: Origins,
-        facts: page::Facts,
+        page_config: page::PageConfig,
         shared: &Shared,
         limits: Limits,
     ) -> Self {
         let total = limits.calls.saturating_add(limits.streams).saturating_add(MAX_PAGE_REQUESTS);
         let browser_requests = shared.budget(&BROWSER_REQUESTS, total);
-        Self { api, cors: origins.cors(), origins, facts, browser_requests }
+        Self { api, cors: origins.cors(), origins, page_config, browser_requests }
     }
 
     /// Over HTTP/2 a browser can make any number of requests and read no response, so each holds a
@@ -120,7 +117,7 @@ impl Router {
         });
         let Some((content_type, protocol)) = served else {
             return Box::pin(std::future::ready(match method {
-                None => page::serve(request.method(), request.uri().path(), self.facts),
+                None => page::serve(request.method(), request.uri().path(), self.page_config),
                 Some(method) if is_post => unsupported(method),
                 Some(_) => not_a_post(),
             }));
@@ -140,7 +137,7 @@ impl Router {
             Protocol::Connect { streams, json } => Box::pin(async move {
                 let connect = Connect { content_type, streams, json };
                 let response = match connect.to_grpc(&mut request) {
-                    Ok(form) => self.api.call(&client, &mut request, form).await,
+                    Ok(encoding) => self.api.call(&client, &mut request, encoding).await,
                     Err(refusal) => refusal.into_http(),
                 };
                 connect.response(response).await
@@ -149,7 +146,7 @@ impl Router {
     }
 
     fn answer_grpc(self: Arc<Self>, client: Arc<Client>, mut request: Request<Body>) -> Responding {
-        Box::pin(async move { self.api.call(&client, &mut request, Form::default()).await })
+        Box::pin(async move { self.api.call(&client, &mut request, Encoding::default()).await })
     }
 }
 

@@ -24,7 +24,7 @@ use crate::common::tls::{self, LenientVerifier};
 use crate::common::unstoppable::Unstoppable;
 use crate::engine::Error;
 use crate::store::Peer;
-use crate::transport::connection::{Intake, Io, NO_FRAME_BUDGET, Socket};
+use crate::transport::net::{Intake, Io, NO_FRAME_BUDGET, Socket};
 
 const CONNECT_WITHIN: Duration = Duration::from_secs(2);
 /// After a failure, calls are turned back for this long without another try.

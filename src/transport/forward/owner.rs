@@ -13,9 +13,9 @@ use super::link::{Link, Unanswered};
 use crate::common::budget::{Account, Budget, Permit};
 use crate::engine::Error;
 use crate::store::Peer;
-use crate::transport::admitted::{Admitted, Suspended};
-use crate::transport::deadline::TIMEOUT;
-use crate::transport::guests::VOUCHER;
+use crate::transport::auth::VOUCHER;
+use crate::transport::call::{Admitted, Suspended};
+use crate::transport::wire::deadline::TIMEOUT;
 
 /// It only keeps a call from being forwarded again, so a caller gains nothing by sending it.
 pub const FORWARDED: HeaderName = HeaderName::from_static("snakepit-forwarded");

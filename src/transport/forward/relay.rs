@@ -12,8 +12,8 @@ use tonic::Status;
 use tonic::body::Body;
 
 use crate::engine::Error;
-use crate::transport::framing::next_message;
-use crate::transport::status;
+use crate::transport::wire::framing::next_message;
+use crate::transport::wire::status;
 
 pub struct Relay {
     /// `None` once the trailers have passed.

@@ -13,28 +13,28 @@ use tonic::body::Body;
 use crate::common::budget::{Account, Budget, Permit};
 use crate::contract::fields::multiplex_request;
 use crate::engine::Error;
-use crate::transport::framing::{COMPRESSED, PREFIX};
-use crate::transport::list_limits::{self, ListLimit, next_field};
-use crate::transport::request;
+use crate::transport::wire::framing::{COMPRESSED, PREFIX};
+use crate::transport::wire::list_limits::{self, ListLimit, next_field};
+use crate::transport::wire::request;
 use crate::v1;
 
 const CALLS: u32 = multiplex_request::CALLS.number();
 const HEARTBEATS: u32 = multiplex_request::HEARTBEATS.number();
 const LISTS: &[ListLimit] = &[ListLimit::new(multiplex_request::CALLS, 1_000)];
 
-/// A call, and the room that its request takes if that is large.
+/// A call, and the permit that its request takes if that is large.
 pub type Received = (v1::Call, Option<Arc<Permit>>);
 
 /// `on_heartbeats` is called for each request that asks for them.
 pub fn calls(
     mut body: Body,
-    room: Budget,
+    budget: Budget,
     account: Account,
     on_heartbeats: impl Fn(),
 ) -> impl Stream<Item = Result<Received, Status>> {
     try_stream! {
         let mut buffer = BytesMut::new();
-        while let Some((framed, permit)) = request::next(&mut body, &mut buffer, &room, account).await? {
+        while let Some((framed, permit)) = request::next(&mut body, &mut buffer, &budget, account).await? {
             if framed.first() == Some(&COMPRESSED) {
                 Err(request::unnamed_compression())?;
             }
@@ -58,7 +58,8 @@ pub fn calls(
                     _ => continue,
                 }
             }
-            // The task rations its work by calls, and those under way may hold their games' locks.
+            // The stream's task counts only calls towards its next yield. A large or empty request
+            // costs time too, while the calls under way wait and may hold their games' locks.
             if permit.is_some() || !has_calls {
                 yield_now().await;
             }

@@ -6,7 +6,7 @@ use futures_util::future::{AbortHandle, Abortable, BoxFuture, FutureExt, abortab
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use tonic::Status;
 
-use crate::transport::open_call::OpenCall;
+use crate::transport::call::OpenCall;
 
 #[derive(Default)]
 pub struct Interruptions(FuturesUnordered<Abortable<BoxFuture<'static, (u64, Status)>>>);

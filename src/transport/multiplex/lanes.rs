@@ -6,7 +6,7 @@ use std::collections::{HashMap, VecDeque};
 
 use super::shrink::shrink;
 use crate::common::ids::GameId;
-use crate::transport::admitted::CallId;
+use crate::transport::call::CallId;
 
 /// For each game that has a call under way: that call, and then those behind it.
 #[derive(Default)]
@@ -26,7 +26,7 @@ impl Lanes {
         true
     }
 
-    /// The call that may begin once `call` has had its turn. Saying that again does nothing.
+    /// Takes `call` off the head of its lane, and gives the call that may now begin. A repeat does nothing.
     pub fn after(&mut self, call: CallId) -> Option<CallId> {
         let Entry::Occupied(mut lane) = self.0.entry(call.game?) else { return None };
         let (head, behind) = lane.get_mut();

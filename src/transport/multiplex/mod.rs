@@ -20,9 +20,8 @@ use tonic::Status;
 use tonic::body::Body;
 
 pub use self::rpcs::{Reply, Rpcs};
-use super::admitted::Admitted;
-use super::method::{Method, Scope};
-use super::service::Service;
+use super::auth::Scope;
+use super::call::{Admitted, Method, Service};
 use crate::common::task;
 use crate::v1::gateway_service_server::SERVICE_NAME;
 

@@ -22,12 +22,10 @@ use crate::common::budget::{Account, Limit, Permit};
 use crate::common::ids::GameId;
 use crate::common::violations::Violations;
 use crate::engine::Error;
-use crate::transport::admitted::{Admitted, CallId, InStream};
+use crate::transport::call::{Admitted, Arrival, CallId, InStream, MeteredMethod, OpenCall};
 use crate::transport::forward::{FORWARDED, ForwardPermit, Forwarder, Owner};
-use crate::transport::metrics::MeteredMethod;
-use crate::transport::open_call::{Arrival, OpenCall};
-use crate::transport::status;
-use crate::transport::streaming::Messages;
+use crate::transport::wire::status;
+use crate::transport::wire::streaming::Messages;
 use crate::v1::answer::Response;
 use crate::v1::{self, ErrorReason, call};
 

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use tonic::Status;
 
-use crate::transport::admitted::Admitted;
-use crate::transport::method::Method;
-use crate::transport::streaming::Messages;
+use crate::transport::call::{Admitted, Method};
+use crate::transport::wire::streaming::Messages;
 use crate::v1::{answer, call};
 
 pub type Describe = fn(&call::Request) -> Option<(usize, &str)>;

@@ -17,11 +17,10 @@ use tonic::body::Body;
 
 use crate::common::budget::{Account, Budget, Limit, Permit};
 use crate::common::protobuf::{begin_field, field_bytes};
-use crate::transport::admitted::Admitted;
-use crate::transport::framing::{PREFIX, write_prefix};
-use crate::transport::gates::LARGE_BYTES;
-use crate::transport::heartbeat::Heartbeat;
-use crate::transport::status;
+use crate::transport::call::{Admitted, LARGE_BYTES};
+use crate::transport::wire::framing::{PREFIX, write_prefix};
+use crate::transport::wire::heartbeat::Heartbeat;
+use crate::transport::wire::status;
 use crate::v1::{Answer, answer};
 
 /// The field of a response that holds its answers.

@@ -21,7 +21,7 @@ use super::open_calls::{OpenCalls, Start};
 use super::rpcs::Rpcs;
 use super::send_buffer::SendBuffer;
 use crate::engine::Error;
-use crate::transport::admitted::Admitted;
+use crate::transport::call::Admitted;
 
 /// How much the task does before it lets others run.
 const STEPS_AT_ONCE: usize = 1_024;

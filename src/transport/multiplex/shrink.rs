@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-/// Room for this many is not worth giving back.
+/// Capacity for this many is not worth giving back.
 pub const KEPT: usize = 32;
 
 pub fn shrink<K: Eq + Hash, V>(map: &mut HashMap<K, V>) {

@@ -19,10 +19,10 @@ use uuid::Uuid;
 use super::shrink::{KEPT, shrink};
 use crate::common::task;
 use crate::engine::Error;
-use crate::transport::admitted::{Admitted, CallId};
+use crate::transport::call::{Admitted, CallId};
 use crate::transport::forward::{ForwardPermit, Head, Owner, Unanswered};
-use crate::transport::framing::{next_message, put_message, until_sent};
-use crate::transport::request::SMALL_REQUEST_BYTES;
+use crate::transport::wire::framing::{next_message, put_message, until_sent};
+use crate::transport::wire::request::SMALL_REQUEST_BYTES;
 use crate::v1::answer::Response;
 use crate::v1::{Answer, Call, MultiplexRequest, MultiplexResponse, call};
 

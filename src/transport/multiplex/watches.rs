@@ -9,7 +9,7 @@ use futures_util::stream::{self, AbortHandle, Abortable, SelectAll, Stream, Stre
 use tonic::Status;
 
 use crate::engine::Error;
-use crate::transport::streaming::Messages;
+use crate::transport::wire::streaming::Messages;
 
 /// Whose update this is, and the field of `Answer` that holds it.
 #[derive(Clone, Copy)]

@@ -1,0 +1,44 @@
+//! An RPC's policy: all that the transport needs to know of it.
+
+use crate::transport::auth::Scope;
+use crate::transport::wire::list_limits::ListLimit;
+
+/// Which server of a cluster answers a call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Route {
+    Here,
+    /// The owner of the game that the request names.
+    Owner,
+    /// The owner of whichever game the handler finds that it needs.
+    Discovered,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Method {
+    /// It is part of stored fingerprints, and the label in metrics and logs.
+    pub name: &'static str,
+    pub scope: Scope,
+    pub route: Route,
+    pub streams_requests: bool,
+    pub streams_responses: bool,
+    pub lists: &'static [ListLimit],
+    /// For a change: how many bytes longer than its request its answer can be, if that is many.
+    pub adds: usize,
+}
+
+impl Method {
+    pub const fn unary(name: &'static str, scope: Scope) -> Self {
+        Self {
+            name,
+            scope,
+            route: match scope {
+                Scope::Read | Scope::Change | Scope::Idempotent => Route::Owner,
+                _ => Route::Here,
+            },
+            streams_requests: false,
+            streams_responses: false,
+            lists: &[],
+            adds: 0,
+        }
+    }
+}
