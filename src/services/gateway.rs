@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tonic::Status;
 
+use crate::contract::fields;
 use crate::engine::Error;
 use crate::games::{ladders, snake};
 use crate::transport::multiplex::{self, Reply, Rpcs};
@@ -22,9 +23,9 @@ struct Gateway {
 }
 
 /// A row for each RPC: its case in `Call` and in `Answer`, its request, its game and its reply.
-/// A stream's responses come encoded, so its row has the number of its case in `Answer`.
+/// A stream's responses come encoded, so its row names the field of `Answer` that holds them.
 macro_rules! carry {
-    ($($case:ident($request:ty) of $game:ident: $reply:ident $(in $field:literal)?;)+) => {
+    ($($case:ident($request:ty) of $game:ident: $reply:ident $(in $field:ident)?;)+) => {
         enum Row {
             $($case),+
         }
@@ -54,16 +55,16 @@ macro_rules! carry {
     (@One $case:ident, $response:expr) => {
         Reply::One(Response::$case($response))
     };
-    (@Many $case:ident $field:literal, $responses:expr) => {
-        Reply::Many($field, $responses.messages)
+    (@Many $case:ident $field:ident, $responses:expr) => {
+        Reply::Many(fields::answer::$field.number(), $responses.messages)
     };
 }
 
 carry! {
     HoldDice(HoldDiceRequest) of ladders: One;
     RollDiceAndMove(RollDiceAndMoveRequest) of ladders: One;
-    WatchGame(WatchGameRequest) of ladders: Many in 6;
+    WatchGame(WatchGameRequest) of ladders: Many in WATCH_GAME;
     SteerSnake(SteerSnakeRequest) of snake: One;
     TickSnakeGame(TickSnakeGameRequest) of snake: One;
-    WatchSnakeGame(WatchSnakeGameRequest) of snake: Many in 9;
+    WatchSnakeGame(WatchSnakeGameRequest) of snake: Many in WATCH_SNAKE_GAME;
 }

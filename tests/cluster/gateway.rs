@@ -1,6 +1,7 @@
 //! `Multiplex` at a server that does not own the games.
 
 use rustix::process::Signal;
+use snakepit::{Config, Server, Storage};
 use tonic::transport::Endpoint;
 
 use crate::postgres::Postgres;
@@ -43,6 +44,32 @@ async fn one_stream_keeps_each_games_order_whoever_owns_it() {
         assert_eq!(heard(&mut gateway, 2).await, [format!("{tag} saw 202"), format!("{tag} done")]);
     }
     assert_eq!(gateway.try_next().await.unwrap(), None);
+}
+
+#[tokio::test]
+async fn a_forwarded_call_counts_the_same_in_the_metrics_either_way_in() {
+    let database = Postgres::new().await;
+    let mut config = Config::in_memory();
+    config.storage = Storage::Postgres(database.url());
+    let owner = Server::start(config.clone()).await.unwrap();
+    let other = Server::start(config).await.unwrap();
+    let id = Client::to(&owner.url()).create(endless(&[1])).await;
+    let client = Client::to(&other.url());
+    let _watcher = client.watch(&id, 0).await;
+    client.turn(&id, 1).await;
+    let mut gateway = client.gateway().await.unwrap();
+    gateway.send([(1, watch(&id, 3)), (2, hold(&id, 1))]);
+    assert_eq!(heard(&mut gateway, 2).await, ["1 saw 4", "2 made 4"]);
+
+    let metrics = other.metrics().render().unwrap();
+    for line in [
+        // Both watches are still open.
+        r#"snakepit_call_duration_seconds_count{method="WatchGame"} 2"#,
+        r#"snakepit_call_duration_seconds_count{method="HoldDice"} 2"#,
+        r#"snakepit_calls_total{method="HoldDice",code="OK"} 2"#,
+    ] {
+        assert!(metrics.lines().any(|have| have == line), "{line} is not in {metrics}");
+    }
 }
 
 #[tokio::test]

@@ -125,6 +125,8 @@ async fn an_error_has_its_http_status_and_keeps_its_details() {
         let mut exchange = server.post(method, headers, body).await;
         assert_eq!((exchange.status, &exchange.json().await["code"]), (status, &json!(code)));
     }
+    let unknown = server.post("GameService/Resign", &[JSON], "{}").await.json().await;
+    assert_eq!(unknown["message"], "this server has no method /snakepit.v1.GameService/Resign");
     for (body, says) in [(&b"{\"gameId\": 1}"[..], "prefix"), (b"\0\0\0\0\x09{}", "ends before")] {
         let end = server.post(WATCH, &[JSON_STREAM], body).await.end_of_stream().await;
         assert_eq!(end["error"]["code"], "invalid_argument");

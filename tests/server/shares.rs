@@ -401,3 +401,24 @@ async fn sixty_phones_at_one_address_fit_beside_a_guest_who_has_taken_its_whole_
     .await;
     assert_eq!(server.refusals("stored_bytes"), 1.0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_guests_ticks_that_wait_in_one_lane_set_aside_one_large_answer_between_them() {
+    let server = public_server(|_| {}).await;
+    let guest = server.connect_from(OTHER);
+    let settings = Some(with!(SnakeSettings { manual_clock: true, wrap: true }));
+    let request = with!(CreateSnakeGameRequest { settings });
+    let created = guest.arcade().create_snake_game(request).await.ok_reply();
+    let player = guest.bearing(&created.player_token);
+    player.start_snake(&created.game_id).await.unwrap();
+    let tick = with!(TickSnakeGameRequest { game_id: created.game_id });
+    let (mut gateway, (gate, _)) =
+        (player.gateway().await.unwrap(), server.store.gate_next_write());
+    let ticks = (0..500).map(|tag| (tag, call::Request::TickSnakeGame(tick.clone())));
+    gateway.send(ticks.chain([(500, call::Request::Unwatch(999))]));
+    // With its share used up, the stream would be read no further until the first tick was stored.
+    assert_eq!(calls::heard(&mut gateway, 1).await, ["500 done"]);
+    gate.add_permits(1);
+    gateway.take(500).await;
+    assert_eq!(player.snake(&tick.game_id).await.tick, 500);
+}

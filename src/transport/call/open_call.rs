@@ -37,9 +37,10 @@ pub struct OpenCall {
     /// A handler cannot run without it, and only `admit` gives it out.
     admitted: Arc<Admitted>,
     pub deadline: Option<Instant>,
-    /// Until the answer begins: when the call began, and what it has set aside for a large answer.
+    /// `None` once the answer has begun.
     began: Option<Instant>,
-    answer_permit: Option<Permit>,
+    /// What it has set aside for a large answer, until that begins.
+    pub answer_permit: Option<Permit>,
     code: Code,
 }
 

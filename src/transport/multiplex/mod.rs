@@ -33,8 +33,8 @@ const METHOD: Method = Method {
 
 pub fn service<R: Rpcs>(rpcs: R) -> Service {
     assert!(
-        R::methods().iter().all(|method| method.lists.is_empty() && method.adds == 0),
-        "the inbox decodes a call before it knows its method, so it cannot limit a large one"
+        R::methods().iter().all(|method| method.lists.is_empty()),
+        "the inbox decodes a call before it knows its method, so it cannot limit its lists"
     );
     let rpcs = Arc::new(rpcs);
     Service::raw(SERVICE_NAME, METHOD, move |mut request: Request<Body>| {

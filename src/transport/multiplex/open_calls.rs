@@ -50,7 +50,8 @@ pub struct Start {
 struct Entry {
     id: CallId,
     call: OpenCall,
-    admitted: Arc<Admitted>,
+    /// From when it is at the head of its lane.
+    admitted: Option<Arc<Admitted>>,
     /// Kept until it runs, and in a cluster until it is known to run here.
     sent: v1::Call,
     request_permit: Option<Arc<Permit>>,
@@ -192,15 +193,11 @@ impl OpenCalls {
         };
         let (stream, token) = (&*self.stream, sent.token.as_deref());
         let arrival = Arrival::Multiplexed { stream, token, in_stream };
-        let mut call = OpenCall::begin(&stream.gates, method, arrival)?;
-        let admitted = match call.admit(0) {
-            Ok(admitted) => admitted,
-            Err(refusal) => return Err(call.fail(refusal.into())),
-        };
+        let call = OpenCall::begin(&stream.gates, method, arrival)?;
         self.unanswered += usize::from(!call.streams());
         // A call with no token has the stream's key, whose withdrawal ends the whole stream.
         let interruption = token.and_then(|_| self.interruptions.add(id.tag, &call));
-        let (forward_permit, watch) = (None, None);
+        let (admitted, forward_permit, watch) = (None, None, None);
         let entry =
             Entry { id, call, admitted, sent, request_permit, forward_permit, watch, interruption };
         self.entries.insert(id.tag, Box::new(entry));
@@ -216,21 +213,24 @@ impl OpenCalls {
 
     /// Whether the call now runs here.
     fn start(&mut self, id: CallId) -> bool {
-        if let Some(owner) = self.forwarder.as_ref().and_then(|it| it.known_owner(id.game)) {
-            self.forward(id, owner);
-            return false;
-        }
-        let Some(Entry { sent, admitted, .. }) = self.entries.get_mut(&id.tag).map(Box::as_mut)
-        else {
-            return false;
+        let Some(entry) = self.entries.get_mut(&id.tag) else { return false };
+        // Only now, so that a long lane does not set aside a large answer for each of its calls.
+        let admitted = match entry.call.admit(0) {
+            Ok(admitted) => Arc::clone(entry.admitted.insert(admitted)),
+            Err(refusal) => {
+                self.finish(id.tag, Err(refusal.into()));
+                return false;
+            }
         };
-        let request =
-            if self.forwarder.is_some() { sent.request.clone() } else { sent.request.take() };
-        self.starts.extend(request.map(|request| Start {
-            id,
-            admitted: Arc::clone(admitted),
-            request,
-        }));
+        let request = match self.forwarder.as_ref().map(|it| it.known_owner(id.game)) {
+            None => entry.sent.request.take(),
+            Some(None) => entry.sent.request.clone(),
+            Some(Some(owner)) => {
+                self.forward(id, owner);
+                return false;
+            }
+        };
+        self.starts.extend(request.map(|request| Start { id, admitted, request }));
         true
     }
 
@@ -255,7 +255,10 @@ impl OpenCalls {
 
     fn forward(&mut self, id: CallId, owner: Arc<Owner>) {
         let Some(entry) = self.entries.get_mut(&id.tag) else { return };
-        match self.upstreams.send(id, std::mem::take(&mut entry.sent), &entry.admitted, owner) {
+        let Some(admitted) = &entry.admitted else { return };
+        // Its answer waits at the owner for as long as the client here is behind.
+        entry.call.answer_permit = None;
+        match self.upstreams.send(id, std::mem::take(&mut entry.sent), admitted, owner) {
             Ok(_) if entry.call.streams() => entry.watch_has_opened(),
             Ok(permit) => entry.forward_permit = Some(permit),
             Err(refusal) => self.finish(id.tag, Err(refusal.into())),

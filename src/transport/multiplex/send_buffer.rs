@@ -17,14 +17,14 @@ use tonic::body::Body;
 
 use crate::common::budget::{Account, Budget, Limit, Permit};
 use crate::common::protobuf::{begin_field, field_bytes};
+use crate::contract::fields::multiplex_response;
 use crate::transport::call::{Admitted, LARGE_BYTES};
 use crate::transport::wire::framing::{PREFIX, write_prefix};
 use crate::transport::wire::heartbeat::Heartbeat;
 use crate::transport::wire::status;
 use crate::v1::{Answer, answer};
 
-/// The field of a response that holds its answers.
-const ANSWERS_FIELD: u32 = 1;
+const ANSWERS: u32 = multiplex_response::ANSWERS.number();
 /// A message ends with the answer that brings it to this size. No new call or update is taken
 /// while one of that size waits.
 const MESSAGE_BYTES: usize = 32 << 10;
@@ -64,7 +64,7 @@ pub fn open(Admitted { gates, principal, .. }: &Admitted) -> (SendBuffer, Body) 
 impl SendBuffer {
     pub fn push(&mut self, tag: u64, response: answer::Response) {
         let answer = Answer { tag, response: Some(response) };
-        self.append(|message| encoding::message::encode(ANSWERS_FIELD, &answer, message));
+        self.append(|message| encoding::message::encode(ANSWERS, &answer, message));
     }
 
     /// The same for a response that is already encoded, and belongs in that field of `Answer`.
@@ -72,7 +72,7 @@ impl SendBuffer {
         let tagged = Answer { tag, response: None };
         self.append(|message| {
             let length = tagged.encoded_len() + field_bytes(field, response.len());
-            begin_field(ANSWERS_FIELD, length, message);
+            begin_field(ANSWERS, length, message);
             tagged.encode_raw(message);
             begin_field(field, response.len(), message);
             message.extend_from_slice(response);
