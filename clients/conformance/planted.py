@@ -59,6 +59,7 @@ def test_a_flaw_is_caught(flaw: str, name: str, way: str, complaint: str) -> Non
     [
         ("checks no die", "dice: the winning die is changed", "it passed"),
         ("believes no history", "dice: a game won in turns", "wrong or missing"),
+        ("believes no history", "dice: the winning die is changed", "the wrong complaint"),
         ("skips the winning roll", "dice: a game won in turns", "wrong or missing"),
     ],
 )

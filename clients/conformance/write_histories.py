@@ -67,12 +67,21 @@ def walkover(table: Table) -> None:
     table.call("LeaveGame", playerId=2)
 
 
+def known(seed: str, cells: int) -> tuple[Json, Callable[[Table], None]]:
+    """A game that player 0 wins with the 40th roll, if `cells` is the sum of the seed's 40 dice."""
+    fields = {"playerIds": [0], "rules": TURNS, "seed": seed, "cellCount": cells}
+    return {**fields, "snakes": {}, "ladders": {}}, lambda table: table.play([])
+
+
 GAMES: dict[str, tuple[Json, Callable[[Table], None]]] = {
     "plain": ({"playerIds": [1, 2]}, lambda table: table.play([2])),
     "turns": ({"playerIds": [1, 2], "rules": TURNS}, lambda table: table.play([])),
     "drawn-seed": ({"playerIds": [1], "seed": ""}, lambda table: table.play([1], rolls=1)),
     "cancelled": ({"playerIds": [1, 2], "rules": TURNS}, lambda table: table.play([], rolls=3)),
     "unplayed": ({"playerIds": [1], "seed": "é🎲"}, lambda table: table.play([], rolls=0)),
+    "known-ascii": known("snakepit", 128),
+    "known-unicode": known("würfel-🎲", 137),
+    "known-long": known("longer-than-one-block-" * 4, 128),
     "walkover": ({"playerIds": [1, 2], "rules": TURNS}, walkover),
     "bots": (
         {"players": [{"bot": True}] * 2, "rules": {**TURNS, "botDelay": "0s"}},

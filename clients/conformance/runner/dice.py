@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import tomllib
 from typing import Any
 
@@ -27,8 +28,15 @@ def check(client: Client, case: Json) -> None:
     # A replay of every rule cannot vouch for what is newer than it is.
     if "rolls" not in case or (case.get("newer") and client.replays_rules):
         assert result.get("unproven"), f"it passed: {result}"
+        # A replay may meet another broken rule first, and has its own words.
+        if "says" in case and not client.replays_rules:
+            assert re.search(case["says"], result["unproven"]), f"the wrong complaint: {result}"
         return
     randomness = events[0]["created"]["randomness"]
+    if "dice" in case:
+        dice = "".join(str(event["moved"]["die"]) for event in events if "moved" in event)
+        known = case["commitment"], case["dice"]
+        assert (randomness["commitment"], dice) == known, "the history is not the known one"
     assert result.get("proof") == {
         "rolls": case["rolls"],
         "commitment": randomness["commitment"],

@@ -12,7 +12,7 @@ export const TRANSPORTS: [string, typeof overGrpcWeb][] = [
   ["gRPC-Web", overGrpcWeb],
 ];
 
-/** With the seed "snakepit", by clients/testdata/dice.txt. */
+/** With the seed "snakepit", by the case "known dice" of clients/conformance/cases/dice.toml. */
 export const DICE = [6, 1, 4, 1, 4, 6, 2, 6, 2, 2, 1, 4];
 
 export async function serve(t: TestContext, ...flags: string[]): Promise<Server> {
