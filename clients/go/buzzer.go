@@ -15,8 +15,8 @@ import (
 // The zero value is ready, and goroutines may share it.
 type Buzzer struct {
 	mu sync.Mutex
-	// When this round's buzzer opens, at the server and here. Zero while there is no round.
-	there, here time.Time
+	// When this round's buzzer opens, by the server's clock and by this machine's. Zero while there is no round.
+	serverOpens, localOpens time.Time
 }
 
 // Observe takes each of the game's events, as soon as it arrives.
@@ -24,9 +24,9 @@ func (b *Buzzer) Observe(event *pb.GameEvent) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if event.GetBuzzerOpenTime() == nil {
-		b.there, b.here = time.Time{}, time.Time{}
-	} else if opens := event.BuzzerOpenTime.AsTime(); !opens.Equal(b.there) {
-		b.there, b.here = opens, time.Now().Add(opens.Sub(event.Time.AsTime()))
+		b.serverOpens, b.localOpens = time.Time{}, time.Time{}
+	} else if opens := event.BuzzerOpenTime.AsTime(); !opens.Equal(b.serverOpens) {
+		b.serverOpens, b.localOpens = opens, time.Now().Add(opens.Sub(event.Time.AsTime()))
 	}
 }
 
@@ -35,7 +35,7 @@ func (b *Buzzer) Observe(event *pb.GameEvent) {
 func (b *Buzzer) Opens() (time.Time, bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.here, !b.here.IsZero()
+	return b.localOpens, !b.localOpens.IsZero()
 }
 
 // Reaction gives HoldDiceRequest.Reaction for a press made now. It is nil unless the buzzer is

@@ -54,10 +54,10 @@ func (c safeConn) Invoke(ctx context.Context, method string, request, reply any,
 			return errClosed
 		}
 		if ctx.Err() == nil {
-			cause = clearer(cause, err)
+			cause = bestCause(cause, err)
 		}
 		if !pauses.wait(ctx) {
-			return givenUp(ctx, cause)
+			return contextError(ctx, cause)
 		}
 	}
 }
@@ -106,7 +106,8 @@ func withRequestID(request any) (any, bool) {
 func randomID() string {
 	var id [16]byte
 	if _, err := rand.Read(id[:]); err != nil {
-		// As Read itself does from Go 1.24 on. An id that can be guessed would give away tokens.
+		// Read itself panics from Go 1.24 on. A weaker id will not do: whoever guesses a join's id
+		// can repeat the call and get its token.
 		panic(err)
 	}
 	return hex.EncodeToString(id[:])

@@ -44,7 +44,7 @@ func dial(address string, config *tls.Config, options []grpc.DialOption) (*grpc.
 	} else if err != nil {
 		return nil, fmt.Errorf("snakepit: %w", err)
 	}
-	// gRPC takes a scheme that has no resolver for a part of a host's name.
+	// gRPC does not refuse a scheme that has no resolver: it reads it as part of a host name.
 	if scheme, _, _ := strings.Cut(target, ":"); !strings.HasPrefix(conn.CanonicalTarget(), strings.ToLower(scheme)+":") {
 		conn.Close()
 		return nil, fmt.Errorf("%w: there is no resolver for %q", errAddress, scheme)

@@ -94,7 +94,7 @@ func VerifyDice(history []*pb.GameEvent) (DiceProof, error) {
 	return DiceProof{Rolls: rolls, Commitment: randomness.Commitment, ChosenByCreator: randomness.ChosenByCreator}, nil
 }
 
-// checkWin stops a history from being cut short and given the true outcome.
+// checkWin catches a forger who drops the last rolls and moves the true outcome to an earlier event.
 func checkWin(history []*pb.GameEvent) error {
 	last := history[len(history)-1]
 	finished := last.Outcome.Reason == pb.EndReason_END_REASON_FINISHED

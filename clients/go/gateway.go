@@ -50,13 +50,13 @@ func Start[Request, Response any](
 ) (wait func() (Response, error)) {
 	var response Response
 	var err error
-	inLine, ended := make(chan struct{}, 1), make(chan struct{})
+	onQueued, ended := make(chan struct{}, 1), make(chan struct{})
 	go func() {
 		defer close(ended)
-		response, err = call(ctx, request, whenInLine{signal: inLine})
+		response, err = call(ctx, request, whenQueued{signal: onQueued})
 	}()
 	select {
-	case <-inLine:
+	case <-onQueued:
 	case <-ended:
 	}
 	return func() (Response, error) {
@@ -65,8 +65,8 @@ func Start[Request, Response any](
 	}
 }
 
-// whenInLine is signalled once the call has its place in its game's lane.
-type whenInLine struct {
+// whenQueued is the option by which Start learns that its call has joined its game's lane.
+type whenQueued struct {
 	grpc.EmptyCallOption
 	signal chan<- struct{}
 }
@@ -80,8 +80,8 @@ func (c safeConn) multiplexedChange(ctx context.Context, request any, opts []grp
 	for _, option := range opts {
 		switch option := option.(type) {
 		case grpc.StaticMethodCallOption:
-		case whenInLine:
-			made.inLine = option.signal
+		case whenQueued:
+			made.onQueued = option.signal
 		default:
 			return nil
 		}
@@ -98,14 +98,15 @@ func (c safeConn) multiplexedChange(ctx context.Context, request any, opts []grp
 	default:
 		return nil
 	}
-	if made.parcel = c.parcelOf(ctx, wire); made.parcel == nil {
+	if made.outgoing = c.outgoingOf(ctx, wire); made.outgoing == nil {
 		return nil
 	}
 	return made
 }
 
-// parcelOf gives wire this view's token. It gives nil for a call that must be a plain one.
-func (c safeConn) parcelOf(ctx context.Context, wire *pb.Call) *parcel {
+// outgoingOf readies wire for the stream, with this view's token. It gives nil for a call that must
+// be a plain one.
+func (c safeConn) outgoingOf(ctx context.Context, wire *pb.Call) *outgoing {
 	if c.mux == nil || wire == nil {
 		return nil
 	}
@@ -113,13 +114,13 @@ func (c safeConn) parcelOf(ctx context.Context, wire *pb.Call) *parcel {
 		return nil
 	}
 	if *c.token != *c.mux.conn.token {
-		// Even an empty one, or the call would have the stream's.
+		// An empty token is sent too, or the call would get the stream's credentials.
 		wire.Token = c.token
 	}
 	// A call that is huge or cannot be encoded would end the stream for all the others.
 	encoded, err := proto.Marshal(wire)
-	if err != nil || len(encoded)+framingBytes > messageBytes {
+	if err != nil || len(encoded)+framingBytes > maxMessageBytes {
 		return nil
 	}
-	return &parcel{wire: wire, bytes: len(encoded) + framingBytes}
+	return &outgoing{wire: wire, bytes: len(encoded) + framingBytes}
 }

@@ -218,7 +218,7 @@ func TestACallThatIsCancelledWhileItWaitsIsNeverSent(t *testing.T) {
 }
 
 func TestAWatcherThatNobodyReadsIsUnwatchedAndLosesNothing(t *testing.T) {
-	const rolls = mostUnreadBytes/decodedBytes + 1
+	const rolls = maxUnreadBytes/decodingOverhead + 1
 	ctx := patient(t)
 	var unwatches atomic.Int32
 	gateway := connect(t, serve(t, "--store", "memory").url, Config{}, tap(func(r *pb.MultiplexRequest) {

@@ -14,8 +14,8 @@ import (
 	pb "snakepit/gen/snakepit/v1"
 )
 
-// puppet takes presses that are numbered by their if_sequence.
-type puppet struct {
+// standIn takes presses that are numbered by their if_sequence.
+type standIn struct {
 	pb.UnimplementedGatewayServiceServer
 	t       *testing.T
 	ctx     context.Context
@@ -26,8 +26,8 @@ type puppet struct {
 	tags    map[uint32]uint64
 }
 
-func newPuppet(t *testing.T) *puppet {
-	p := &puppet{
+func newStandIn(t *testing.T) *standIn {
+	p := &standIn{
 		t: t, ctx: patient(t), tags: map[uint32]uint64{},
 		calls: make(chan *pb.Call), streams: make(chan pb.GatewayService_MultiplexServer, 1),
 	}
@@ -41,7 +41,7 @@ func newPuppet(t *testing.T) *puppet {
 	return p
 }
 
-func (p *puppet) Multiplex(stream pb.GatewayService_MultiplexServer) error {
+func (p *standIn) Multiplex(stream pb.GatewayService_MultiplexServer) error {
 	p.streams <- stream
 	for {
 		request, err := stream.Recv()
@@ -57,12 +57,12 @@ func (p *puppet) Multiplex(stream pb.GatewayService_MultiplexServer) error {
 	}
 }
 
-func (p *puppet) press(game string, number uint32) func() (*pb.HoldDiceResponse, error) {
+func (p *standIn) press(game string, number uint32) func() (*pb.HoldDiceResponse, error) {
 	return Start(p.ctx, p.gateway.Games.HoldDice, &pb.HoldDiceRequest{GameId: game, IfSequence: &number})
 }
 
 // gets wants these presses to come next.
-func (p *puppet) gets(numbers ...uint32) {
+func (p *standIn) gets(numbers ...uint32) {
 	p.t.Helper()
 	for _, want := range numbers {
 		select {
@@ -75,7 +75,7 @@ func (p *puppet) gets(numbers ...uint32) {
 	}
 }
 
-func (p *puppet) answers(number uint32, code codes.Code) {
+func (p *standIn) answers(number uint32, code codes.Code) {
 	if p.stream == nil {
 		p.stream = <-p.streams
 	}
@@ -87,7 +87,7 @@ func (p *puppet) answers(number uint32, code codes.Code) {
 }
 
 // getsNothing makes a call on another game, which comes after all that the gateway was going to send.
-func (p *puppet) getsNothing() {
+func (p *standIn) getsNothing() {
 	p.t.Helper()
 	const marker = 1 << 30
 	wait := p.press("another", marker)
@@ -97,7 +97,7 @@ func (p *puppet) getsNothing() {
 	ok(p.t, err)
 }
 
-func (p *puppet) inspect(condition func(*multiplexer) bool) func() bool {
+func (p *standIn) inspect(condition func(*multiplexer) bool) func() bool {
 	m := p.gateway.safe.mux
 	return func() bool {
 		m.mu.Lock()
@@ -107,28 +107,28 @@ func (p *puppet) inspect(condition func(*multiplexer) bool) func() bool {
 }
 
 func TestRetriesKeepTheirOrderAndNoNewCallPassesThem(t *testing.T) {
-	p := newPuppet(t)
+	p := newStandIn(t)
 	p.press("g", 1)
 	p.press("g", 2)
 	p.gets(1, 2)
 	p.answers(2, codes.Unavailable)
 	p.getsNothing()
 	p.press("g", 3)
-	eventually(t, p.inspect(func(m *multiplexer) bool { return !m.lanes["g"].resting }))
+	eventually(t, p.inspect(func(m *multiplexer) bool { return !m.lanes["g"].backingOff }))
 	p.getsNothing()
 	p.answers(1, codes.Unavailable)
 	p.gets(1, 2, 3)
 }
 
 func TestNoMoreCallsAreSentThanTheServerWouldRead(t *testing.T) {
-	p := newPuppet(t)
+	p := newStandIn(t)
 	var numbers []uint32
-	for number := range uint32(mostUnanswered + 1) {
+	for number := range uint32(maxUnanswered + 1) {
 		p.press(fmt.Sprint(number), number)
 		numbers = append(numbers, number)
 	}
-	p.gets(numbers[:mostUnanswered]...)
+	p.gets(numbers[:maxUnanswered]...)
 	equal(t, p.inspect(func(m *multiplexer) bool { return len(m.outbox) == 1 })(), true)
 	p.answers(0, codes.OK)
-	p.gets(mostUnanswered)
+	p.gets(maxUnanswered)
 }

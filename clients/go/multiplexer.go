@@ -19,14 +19,16 @@ import (
 )
 
 const (
-	// The server may have no room for a larger message. Fewer than 1,000 calls fit in one.
-	messageBytes = 4 << 10
-	// What a call's tag and its place in a message add, at most.
+	// A server under load may refuse a larger message. This size also keeps a message within the
+	// limit of 1,000 calls.
+	maxMessageBytes = 4 << 10
+	// The most bytes that a call's tag and its field header add to a message.
 	framingBytes = 14
-	// The server would leave more unread, and they would hold up the connection's other streams.
-	mostUnanswered = 4096
-	// How long a stream that can no longer be written to has to say why.
-	reasonWithin = time.Second
+	// With more changes in flight the server stops reading this stream, and the unread bytes would
+	// hold up the connection's other streams.
+	maxUnanswered = 4096
+	// How long to wait for a stream's status after a write to it has failed.
+	statusTimeout = time.Second
 )
 
 var (
@@ -34,14 +36,14 @@ var (
 	errStreamEnded = status.Error(codes.Unknown, "snakepit: the server ended the gateway's stream")
 )
 
-// parcel is a call on its way: a change, a watch or, with neither, an unwatch.
-type parcel struct {
+// outgoing is a call for the stream: a change, a watch or, if both are nil, an unwatch.
+type outgoing struct {
 	// Never altered once it has its tag, since a stream may still be reading it.
 	wire   *pb.Call
 	bytes  int
 	change *change
 	watch  *watch
-	// A withdrawn parcel is skipped when it reaches the front of the outbox.
+	// A withdrawn call is skipped when it reaches the front of the outbox.
 	withdrawn bool
 }
 
@@ -51,26 +53,27 @@ type multiplexer struct {
 	cancel context.CancelFunc
 	// Tells the writer to look at the outbox.
 	wake chan struct{}
-	// Only run uses it.
+	// The pauses between streams. Only the goroutine of run uses it, so it needs no lock.
 	pauses backoff
 
 	// mu guards what follows, and every lane, change and watch.
 	mu      sync.Mutex
 	lastTag uint64
 	running bool
-	outbox  []*parcel
+	outbox  []*outgoing
 	// What the stream has yet to answer, by tag, and how many of those are changes.
-	sent       map[uint64]*parcel
+	sent       map[uint64]*outgoing
 	unanswered int
 	lanes      map[string]*lane
-	// Why there is no stream, if there should be one.
+	// What broke the last stream, until the next one responds. Otherwise nil.
 	outage error
-	// The present stream has had a response.
-	answering bool
+	// Whether the present stream has had a response, and when the last stream that had one ended.
+	isUp    bool
+	upUntil time.Time
 }
 
 func newMultiplexer(conn safeConn) *multiplexer {
-	m := &multiplexer{conn: conn, wake: make(chan struct{}, 1), sent: map[uint64]*parcel{}, lanes: map[string]*lane{}}
+	m := &multiplexer{conn: conn, wake: make(chan struct{}, 1), sent: map[uint64]*outgoing{}, lanes: map[string]*lane{}}
 	m.ctx, m.cancel = context.WithCancel(context.Background())
 	return m
 }
@@ -82,14 +85,15 @@ func (m *multiplexer) close() {
 	m.streamEnded(errClosed, false)
 }
 
-func (m *multiplexer) isAnswering() bool {
+// wasUpSince reports whether, at any time from then on, a stream was open and had had a response.
+func (m *multiplexer) wasUpSince(then time.Time) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.answering
+	return m.isUp || m.upUntil.After(then)
 }
 
-// post puts p in the outbox. Tags count up, so they give the order in which calls were first posted.
-func (m *multiplexer) post(p *parcel) {
+// enqueue puts p in the outbox. Tags count up, so they give the order in which calls were first queued.
+func (m *multiplexer) enqueue(p *outgoing) {
 	if p.wire.Tag == 0 {
 		m.lastTag++
 		p.wire.Tag = m.lastTag
@@ -105,7 +109,7 @@ func (m *multiplexer) post(p *parcel) {
 // run opens one stream after another, until one ends and nothing is left to send.
 func (m *multiplexer) run() {
 	for again := true; again; {
-		err := m.converse()
+		err := m.runStream()
 		if m.ctx.Err() != nil || m.conn.isClosed() {
 			err = errClosed
 		}
@@ -126,8 +130,8 @@ func (m *multiplexer) run() {
 	}
 }
 
-// converse returns why one stream ended, once nothing uses it any more.
-func (m *multiplexer) converse() error {
+// runStream reads one stream and returns why it ended, after its writer has stopped.
+func (m *multiplexer) runStream() error {
 	ctx, end := context.WithCancelCause(m.ctx)
 	defer end(nil)
 	quiet := time.AfterFunc(m.conn.silence, func() { end(errSilent) })
@@ -144,10 +148,11 @@ func (m *multiplexer) converse() error {
 			end(err)
 			return
 		}
-		// It is Recv that says why. But Recv can also go on, with a stream that takes no more calls.
+		// Send gives only EOF, and Recv should give the status. If Recv goes on instead, the stream
+		// takes no more calls and must be replaced.
 		select {
 		case <-ctx.Done():
-		case <-time.After(reasonWithin):
+		case <-time.After(statusTimeout):
 			end(errStreamEnded)
 		}
 	}()
@@ -188,17 +193,17 @@ func (m *multiplexer) write(ctx context.Context, stream pb.GatewayService_Multip
 func (m *multiplexer) takeBatch() (calls []*pb.Call) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for bytes := 0; len(m.outbox) > 0 && m.unanswered < mostUnanswered; m.outbox[0], m.outbox = nil, m.outbox[1:] {
+	for bytes := 0; len(m.outbox) > 0 && m.unanswered < maxUnanswered; m.outbox[0], m.outbox = nil, m.outbox[1:] {
 		p := m.outbox[0]
 		if p.withdrawn {
 			continue
 		}
-		if bytes += p.bytes; bytes > messageBytes {
+		if bytes += p.bytes; bytes > maxMessageBytes {
 			break
 		}
 		calls, m.sent[p.wire.Tag] = append(calls, p.wire), p
 		if p.change != nil {
-			p.change.stage = awaited
+			p.change.stage = inFlight
 			m.unanswered++
 		}
 	}
@@ -208,7 +213,7 @@ func (m *multiplexer) takeBatch() (calls []*pb.Call) {
 func (m *multiplexer) deliver(answers []*pb.Answer) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.outage, m.answering = nil, true
+	m.outage, m.isUp = nil, true
 	for _, answer := range answers {
 		switch p := m.sent[answer.Tag]; {
 		case p == nil:
@@ -238,15 +243,18 @@ func (m *multiplexer) streamEnded(err error, resend bool) {
 			p.watch.end(err)
 		}
 	}
-	m.outbox, m.sent, m.unanswered = nil, map[uint64]*parcel{}, 0
-	m.outage, m.answering = nil, false
+	m.outbox, m.sent, m.unanswered = nil, map[uint64]*outgoing{}, 0
+	if m.isUp {
+		m.upUntil = time.Now()
+	}
+	m.outage, m.isUp = nil, false
 	if resend {
 		m.outage = err
 	}
 	for _, lane := range m.lanes {
-		m.rewind(lane, err, resend)
+		m.requeue(lane, err, resend)
 	}
-	slices.SortFunc(m.outbox, func(a, b *parcel) int { return cmp.Compare(a.wire.Tag, b.wire.Tag) })
+	slices.SortFunc(m.outbox, func(a, b *outgoing) int { return cmp.Compare(a.wire.Tag, b.wire.Tag) })
 }
 
 // responseOf gives the message that an answer holds, or nil if its kind is newer than this client.

@@ -18,22 +18,22 @@ type stage int
 
 const (
 	heldBack stage = iota
-	posted
-	awaited
+	queued
+	inFlight
 	settled
 )
 
 // change is a hold, a roll, a steer or a tick.
 type change struct {
-	parcel *parcel
-	game   string
+	outgoing *outgoing
+	game     string
 	// Nil, unless the change came from Start, which promises that later ones are sent after it.
-	inLine chan<- struct{}
+	onQueued chan<- struct{}
 
 	stage stage
 	// The caller has gone, so there is no further attempt.
 	abandoned bool
-	// The break to report if the time runs out.
+	// The failure to report if the time runs out.
 	cause error
 
 	// Closed once answer or err is set.
@@ -51,28 +51,28 @@ func (c *change) settle(answer *pb.Answer, err error) {
 type lane struct {
 	game    string
 	changes []*change
-	// After an UNAVAILABLE the lane is held until its rest is over and all that was sent has been
-	// answered. Otherwise a retry could come after a later change that need not have been sent yet.
-	held, resting bool
-	pauses        backoff
-	cause         error
+	// After an UNAVAILABLE the lane sends nothing until its backoff is over and all that it sent has
+	// been answered, so that no further change overtakes the retry.
+	held, backingOff bool
+	pauses           backoff
+	cause            error
 }
 
 // call makes a change, and puts its answer in reply.
 func (m *multiplexer) call(ctx context.Context, c *change, reply proto.Message) error {
 	if ctx.Err() != nil {
-		return givenUp(ctx, nil)
+		return contextError(ctx, nil)
 	}
 	// The stream may outlive the call, and the caller may then alter its request.
-	c.parcel.wire = proto.Clone(c.parcel.wire).(*pb.Call)
-	c.parcel.change, c.ended = c, make(chan struct{})
+	c.outgoing.wire = proto.Clone(c.outgoing.wire).(*pb.Call)
+	c.outgoing.change, c.ended = c, make(chan struct{})
 	m.join(c)
-	signal(c.inLine)
+	signal(c.onQueued)
 	select {
 	case <-c.ended:
 	case <-ctx.Done():
 		if cause, inTime := m.abandon(c); !inTime {
-			return givenUp(ctx, cause)
+			return contextError(ctx, cause)
 		}
 	}
 	if c.err != nil {
@@ -98,15 +98,16 @@ func (m *multiplexer) join(c *change) {
 		l = &lane{game: c.game}
 		m.lanes[c.game] = l
 	}
-	c.cause = clearer(m.outage, l.cause)
+	c.cause = bestCause(m.outage, l.cause)
 	l.changes = append(l.changes, c)
 	if !l.held {
-		c.stage = posted
-		m.post(c.parcel)
+		c.stage = queued
+		m.enqueue(c.outgoing)
 	}
 }
 
-// abandon stops a change from being sent, unless it has been settled just in time.
+// abandon stops a change whose caller has gone from being sent again. It reports inTime if the change
+// was settled already.
 func (m *multiplexer) abandon(c *change) (cause error, inTime bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -114,14 +115,14 @@ func (m *multiplexer) abandon(c *change) (cause error, inTime bool) {
 		return nil, true
 	}
 	c.abandoned = true
-	if c.stage != awaited {
-		c.stage, c.parcel.withdrawn = settled, true
+	if c.stage != inFlight {
+		c.stage, c.outgoing.withdrawn = settled, true
 		m.advance(m.lanes[c.game])
 	}
 	return c.cause, false
 }
 
-// advance drops a lane's settled changes, and posts those that it held back once it may.
+// advance drops a lane's settled changes, and queues those that were held back once the hold is over.
 func (m *multiplexer) advance(l *lane) {
 	for len(l.changes) > 0 && l.changes[0].stage == settled {
 		l.changes[0], l.changes = nil, l.changes[1:]
@@ -130,14 +131,14 @@ func (m *multiplexer) advance(l *lane) {
 		delete(m.lanes, l.game)
 		return
 	}
-	if !l.held || l.resting || slices.ContainsFunc(l.changes, func(c *change) bool { return c.stage == awaited }) {
+	if !l.held || l.backingOff || slices.ContainsFunc(l.changes, func(c *change) bool { return c.stage == inFlight }) {
 		return
 	}
 	l.held = false
 	for _, c := range l.changes {
 		if c.stage == heldBack {
-			c.stage = posted
-			m.post(c.parcel)
+			c.stage = queued
+			m.enqueue(c.outgoing)
 		}
 	}
 }
@@ -150,7 +151,7 @@ func (m *multiplexer) changeAnswered(c *change, answer *pb.Answer) {
 	}
 	if isBroken(err) && !c.abandoned {
 		c.stage, c.cause, l.cause = heldBack, err, err
-		m.rest(l)
+		m.backOff(l)
 	} else {
 		c.settle(answer, err)
 		if !l.held {
@@ -160,35 +161,35 @@ func (m *multiplexer) changeAnswered(c *change, answer *pb.Answer) {
 	m.advance(l)
 }
 
-// rest takes a lane's changes back out of the outbox, and holds them for a pause.
-func (m *multiplexer) rest(l *lane) {
+// backOff takes a lane's changes back out of the outbox, and holds them for a pause.
+func (m *multiplexer) backOff(l *lane) {
 	if l.held {
 		return
 	}
-	l.held, l.resting = true, true
-	m.outbox = slices.DeleteFunc(m.outbox, func(p *parcel) bool { return p.change != nil && p.change.game == l.game })
+	l.held, l.backingOff = true, true
+	m.outbox = slices.DeleteFunc(m.outbox, func(p *outgoing) bool { return p.change != nil && p.change.game == l.game })
 	for _, c := range l.changes {
-		if c.stage == posted || c.stage == heldBack {
+		if c.stage == queued || c.stage == heldBack {
 			c.stage, c.cause = heldBack, l.cause
 		}
 	}
 	time.AfterFunc(l.pauses.next(), func() {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		// Its callers may all have gone, and others have made the game a new lane.
-		if l.resting = false; m.lanes[l.game] == l {
+		// The lane may have been dropped meanwhile, and the game may have a new one.
+		if l.backingOff = false; m.lanes[l.game] == l {
 			m.advance(l)
 		}
 	})
 }
 
-// rewind readies a lane for the next stream, or else fails its changes with err.
-func (m *multiplexer) rewind(l *lane, err error, resend bool) {
+// requeue readies a lane for the next stream, or else fails its changes with err.
+func (m *multiplexer) requeue(l *lane, err error, resend bool) {
 	for _, c := range l.changes {
 		switch {
 		case c.stage == settled:
 		case resend && !c.abandoned:
-			c.stage, c.cause = heldBack, clearer(c.cause, err)
+			c.stage, c.cause = heldBack, bestCause(c.cause, err)
 		default:
 			c.settle(nil, err)
 		}

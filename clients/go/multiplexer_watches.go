@@ -15,9 +15,9 @@ import (
 
 const (
 	// A watch with this much unread is ended. Its watcher resumes when it has read all that.
-	mostUnreadBytes = 256 << 10
-	// About what decoding adds to an update.
-	decodedBytes = 256
+	maxUnreadBytes = 256 << 10
+	// Roughly how much more memory an update takes when decoded than on the wire.
+	decodingOverhead = 256
 )
 
 var errUnread = status.Error(codes.Unavailable, "snakepit: the watcher fell behind")
@@ -28,7 +28,7 @@ type watch struct {
 	ready  chan struct{}
 	unread []unread
 	bytes  int
-	// Comes after what is unread. It is EOF for `done`.
+	// Why the watch ended, which its reader gets after the unread updates. It is EOF for `done`.
 	err error
 }
 
@@ -38,7 +38,7 @@ type unread struct {
 }
 
 // watch sends p, and unwatches it when ctx ends.
-func (m *multiplexer) watch(ctx context.Context, p *parcel) *watch {
+func (m *multiplexer) watch(ctx context.Context, p *outgoing) *watch {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	p.watch = &watch{mux: m, ready: make(chan struct{}, 1)}
@@ -46,7 +46,7 @@ func (m *multiplexer) watch(ctx context.Context, p *parcel) *watch {
 		p.watch.end(errClosed)
 		return p.watch
 	}
-	m.post(p)
+	m.enqueue(p)
 	context.AfterFunc(ctx, func() {
 		m.mu.Lock()
 		defer m.mu.Unlock()
@@ -55,17 +55,17 @@ func (m *multiplexer) watch(ctx context.Context, p *parcel) *watch {
 	return p.watch
 }
 
-func (m *multiplexer) unwatch(p *parcel, why error) {
+func (m *multiplexer) unwatch(p *outgoing, why error) {
 	p.watch.end(why)
 	p.withdrawn = true
 	if tag := p.wire.Tag; m.sent[tag] != nil {
 		delete(m.sent, tag)
 		wire := &pb.Call{Request: &pb.Call_Unwatch{Unwatch: tag}}
-		m.post(&parcel{wire: wire, bytes: proto.Size(wire) + framingBytes})
+		m.enqueue(&outgoing{wire: wire, bytes: proto.Size(wire) + framingBytes})
 	}
 }
 
-func (m *multiplexer) watchAnswered(p *parcel, answer *pb.Answer) {
+func (m *multiplexer) watchAnswered(p *outgoing, answer *pb.Answer) {
 	switch w := p.watch; {
 	case answer.GetDone() != nil:
 		delete(m.sent, answer.Tag)
@@ -73,10 +73,10 @@ func (m *multiplexer) watchAnswered(p *parcel, answer *pb.Answer) {
 	case answer.GetError() != nil:
 		delete(m.sent, answer.Tag)
 		w.end(statusOf(answer.GetError()))
-	case w.bytes >= mostUnreadBytes:
+	case w.bytes >= maxUnreadBytes:
 		m.unwatch(p, errUnread)
 	default:
-		bytes := proto.Size(answer) + decodedBytes
+		bytes := proto.Size(answer) + decodingOverhead
 		w.unread, w.bytes = append(w.unread, unread{responseOf(answer), bytes}), w.bytes+bytes
 		signal(w.ready)
 	}

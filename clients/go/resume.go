@@ -26,28 +26,40 @@ type receiver[Response any] interface {
 type source[Response any] struct {
 	conn safeConn
 	// open starts after whatever the watcher has given so far.
-	open func(context.Context) (receiver[Response], error)
-	// probe is any cheap call.
-	probe   func(context.Context) error
+	open    func(context.Context) (receiver[Response], error)
 	silence time.Duration
-	// endless means that even OK is a break.
+	// endless means that the stream never ends by itself, so it is resumed even after OK.
 	endless bool
 }
 
 // all yields the responses of one attempt after another. An error is the last thing that it yields.
+// The client's timeout runs only until the server has responded, or has said that it has no room.
 func (s source[Response]) all(caller context.Context) iter.Seq2[*Response, error] {
 	return func(yield func(*Response, error) bool) {
-		ctx, giveUp := context.WithCancelCause(caller)
-		defer giveUp(nil)
-		reached := s.unlessReached(ctx, giveUp)
-		defer reached()
+		ctx, giveUp := context.WithCancel(caller)
+		defer giveUp()
+		began := time.Now()
+		timeout := time.AfterFunc(s.conn.timeout, func() {
+			// A gateway's watch gets no heartbeats of its own, so any response on the shared stream counts.
+			if s.conn.mux == nil || !s.conn.mux.wasUpSince(began) {
+				giveUp()
+			}
+		})
+		defer timeout.Stop()
 		var pauses backoff
+		var cause error
 		for {
 			err := s.attempt(ctx, func(response *Response) bool {
-				reached()
+				timeout.Stop()
 				pauses = backoff{}
 				return yield(response, nil)
 			})
+			if isAtLimit(err) {
+				timeout.Stop()
+			}
+			if ctx.Err() == nil {
+				cause = bestCause(cause, err)
+			}
 			switch ended := errors.Is(err, io.EOF); {
 			case err == nil || (ended && !s.endless):
 				return
@@ -59,7 +71,7 @@ func (s source[Response]) all(caller context.Context) iter.Seq2[*Response, error
 			case caller.Err() != nil:
 				err = status.FromContextError(caller.Err()).Err()
 			default:
-				err = context.Cause(ctx)
+				err = timeoutError(cause)
 			}
 			yield(nil, err)
 			return
@@ -77,7 +89,7 @@ func (s source[Response]) attempt(ctx context.Context, each func(*Response) bool
 	if err != nil {
 		return err
 	}
-	// A gateway listens for silence on behalf of all its watches, which get no heartbeats.
+	// A gateway times the silence of its whole stream, and its watches get no heartbeats.
 	_, shared := stream.(multiplexedWatch[Response])
 	if shared {
 		quiet.Stop()
@@ -87,7 +99,7 @@ func (s source[Response]) attempt(ctx context.Context, each func(*Response) bool
 		if err != nil {
 			return err
 		}
-		// The time that the caller takes is not the server's silence.
+		// The time that the caller spends on a response does not count as silence.
 		quiet.Stop()
 		if !each(response) {
 			return nil
@@ -95,34 +107,6 @@ func (s source[Response]) attempt(ctx context.Context, each func(*Response) bool
 		if !shared {
 			quiet.Reset(s.silence)
 		}
-	}
-}
-
-// unlessReached gives up after the client's timeout, unless the server has answered or the function
-// that it returns has been called. A server without heartbeats says nothing of a quiet game, so
-// one that does not respond soon is asked something else.
-func (s source[Response]) unlessReached(ctx context.Context, giveUp func(error)) (reached func()) {
-	start, cancel := context.WithTimeout(ctx, s.conn.timeout)
-	probing := time.AfterFunc(s.conn.timeout/10, func() {
-		if s.conn.mux != nil && s.conn.mux.isAnswering() {
-			return
-		}
-		if err := s.probe(start); err != nil && errors.Is(start.Err(), context.DeadlineExceeded) {
-			giveUp(err)
-		}
-	})
-	return func() {
-		probing.Stop()
-		cancel()
-	}
-}
-
-func probeWith[Request, Response any](
-	call func(context.Context, Request, ...grpc.CallOption) (Response, error), request Request,
-) func(context.Context) error {
-	return func(ctx context.Context) error {
-		_, err := call(ctx, request)
-		return err
 	}
 }
 
@@ -137,8 +121,8 @@ func openWatch[Request proto.Message, Response any](
 	if err := cmp.Or(checkEncoding(request), checkToken(*conn.token)); err != nil {
 		return nil, err
 	}
-	if parcel := conn.parcelOf(ctx, call); parcel != nil {
-		return multiplexedWatch[Response]{ctx, conn.mux.watch(ctx, parcel)}, nil
+	if outgoing := conn.outgoingOf(ctx, call); outgoing != nil {
+		return multiplexedWatch[Response]{ctx, conn.mux.watch(ctx, outgoing)}, nil
 	}
 	return plain(ctx, request)
 }

@@ -32,7 +32,7 @@ func isIdempotent(fullMethod string) bool {
 
 // isBroken tells an attempt that failed on the way from one that the server has answered.
 func isBroken(err error) bool {
-	// An error that is no status is an interceptor's own.
+	// An error that is not a gRPC status comes from the caller's interceptor, and is not retried.
 	failure, isStatus := status.FromError(err)
 	switch failure.Code() {
 	case codes.Unavailable:
@@ -46,12 +46,12 @@ func isBroken(err error) bool {
 }
 
 // isTransient reports whether a stream that ended with err should be opened again.
-func isTransient(err error) bool {
-	return isBroken(err) || Reason(err) == pb.ErrorReason_ERROR_REASON_LIMIT_REACHED
-}
+func isTransient(err error) bool { return isBroken(err) || isAtLimit(err) }
 
-// checkEncoding finds text that is not UTF-8, which gRPC reports as it does a break. Its error
-// has gRPC's code for that, and counts as an answer.
+func isAtLimit(err error) bool { return Reason(err) == pb.ErrorReason_ERROR_REASON_LIMIT_REACHED }
+
+// checkEncoding finds text that is not UTF-8. gRPC reports that as Internal, like a broken stream,
+// which would be retried. This error is Internal too, but has an ErrorInfo, and so is final.
 func checkEncoding(request any) error {
 	message, _ := request.(proto.Message)
 	if _, err := proto.Marshal(message); err != nil {
@@ -60,23 +60,30 @@ func checkEncoding(request any) error {
 	return nil
 }
 
-// clearer picks the break that better explains why a call's time ran out.
-func clearer(earlier, later error) error {
+// bestCause picks the failure to report if the time runs out: the last Unavailable, or else the last.
+func bestCause(earlier, later error) error {
 	if later == nil || (status.Code(earlier) == codes.Unavailable && status.Code(later) != codes.Unavailable) {
 		return earlier
 	}
 	return later
 }
 
-// givenUp is the error of a call whose context has ended, perhaps after a break.
-func givenUp(ctx context.Context, cause error) error {
+// contextError is the error of a call whose context has ended. Cause is its bestCause, or nil.
+func contextError(ctx context.Context, cause error) error {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return timeoutError(cause)
+	}
+	return status.FromContextError(ctx.Err()).Err()
+}
+
+func timeoutError(cause error) error {
 	switch {
-	case cause == nil || !errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return status.FromContextError(ctx.Err()).Err()
+	case cause == nil:
+		return status.FromContextError(context.DeadlineExceeded).Err()
 	case status.Code(cause) == codes.Unavailable:
 		return cause
 	default:
-		return status.Errorf(codes.DeadlineExceeded, "%v, after: %s", ctx.Err(), status.Convert(cause).Message())
+		return status.Errorf(codes.DeadlineExceeded, "%v, after: %s", context.DeadlineExceeded, status.Convert(cause).Message())
 	}
 }
 

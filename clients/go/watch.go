@@ -28,7 +28,6 @@ func (c *Client) Watch(ctx context.Context, gameID string, afterSequence uint32)
 				shared := &pb.WatchGameRequest{GameId: gameID, AfterSequence: proto.Uint32(last)}
 				return openWatch(ctx, c.safe, c.Games.WatchGame, alone, &pb.Call{Request: &pb.Call_WatchGame{WatchGame: shared}})
 			},
-			probe:   probeWith(c.Games.GetGame, &pb.GetGameRequest{GameId: gameID}),
 			silence: c.safe.silence,
 		}
 		for response, err := range responses.all(ctx) {
@@ -61,7 +60,6 @@ func (c *Client) WatchSnake(ctx context.Context, gameID string) iter.Seq2[*pb.Wa
 				shared := &pb.WatchSnakeGameRequest{GameId: gameID}
 				return openWatch(ctx, c.safe, c.Arcade.WatchSnakeGame, alone, &pb.Call{Request: &pb.Call_WatchSnakeGame{WatchSnakeGame: shared}})
 			},
-			probe:   probeWith(c.Arcade.GetSnakeGame, &pb.GetSnakeGameRequest{GameId: gameID}),
 			silence: c.safe.silence,
 		}
 		for response, err := range responses.all(ctx) {
@@ -88,8 +86,7 @@ func (c *Client) WatchFeed(ctx context.Context, request *pb.WatchFeedRequest) it
 				}
 				return openWatch(ctx, c.safe, c.Feed.WatchFeed, next, nil)
 			},
-			probe: probeWith(c.Games.ListGames, &pb.ListGamesRequest{PageSize: 1}),
-			// The contract lets the feed beat half as often as a game.
+			// The feed promises a response only half as often as a game's stream does.
 			silence: 2 * c.safe.silence,
 			endless: true,
 		}

@@ -162,26 +162,6 @@ func TestAWatcherWaitsForAStreamUntilAnotherIsStopped(t *testing.T) {
 	ok(t, firstOf(patient(t), func() {}))
 }
 
-func TestAQuietGameOutlastsTheTimeoutWithoutHeartbeats(t *testing.T) {
-	t.Parallel()
-	const timeout = 2 * time.Second
-	ctx, server := patient(t), serve(t)
-	// The real server then behaves as one from before heartbeats.
-	plain := connect(t, server.url, Config{Timeout: timeout, Silence: timeout / 4},
-		tap(func(r *pb.WatchGameRequest) { r.Heartbeats = false }),
-		tap(func(r *pb.MultiplexRequest) { r.Heartbeats = false }))
-	host := connect(t, server.url, Config{})
-	id := soloGame(t, host, "").GameId
-	time.AfterFunc(timeout*3/2, func() { host.Games.CancelGame(ctx, &pb.CancelGameRequest{GameId: id}) })
-	together(t, 2, func(i int) error {
-		got, err := sequences([]*Client{plain, plain.Gateway().Client}[i].Watch(ctx, id, 1))
-		if got != "[2]" {
-			return fmt.Errorf("got %s, %v", got, err)
-		}
-		return nil
-	})
-}
-
 func TestASnakeWatcherResumesWithAFreshSnapshot(t *testing.T) { bothWays(t, resumeSnake) }
 
 func resumeSnake(t *testing.T, server *server, client *Client) {

@@ -137,24 +137,21 @@ class Script:
             return stream.finish(status("UNIMPLEMENTED"))
         async for data in stream.requests():
             request = METHODS[name].request.FromString(data)
-            if _identity(request) not in self._tasks and self._answer_probe(name, request, stream):
-                return
+            if self._case.through == "cli" and name in ("GetGame", "GetSnakeGame"):
+                return self._show_game(name, request, Plain(stream))
             if self._case.through == "gateway":
                 self.violations.append(f"{name} went past the gateway")
             if (task := self._arrive(request, stream.token, False)) is not None:
                 return await self._play_attempt(task, len(self.attempts[task]), Plain(stream))
             return Plain(stream).end("INVALID_ARGUMENT")
 
-    def _answer_probe(self, name: str, request: Any, stream: Stream) -> bool:
-        """A client may look for the server or the game before it starts on a task."""
-        if name not in ("GetGame", "GetSnakeGame", "ListGames"):
-            return False
+    def _show_game(self, name: str, request: Any, line: Plain) -> None:
+        """`snakepit watch` fetches a game first, to learn its kind."""
         if name == "GetGame" and all("Snake" in task.method for task in self._case.tasks):
-            Plain(stream).end("NOT_FOUND", "GAME_NOT_FOUND")
+            line.end("NOT_FOUND", "GAME_NOT_FOUND")
         else:
-            found = {} if name == "ListGames" else {"game": {"gameId": request.game_id}}
-            Plain(stream).send(parse(METHODS[name].response, found), last=True)
-        return True
+            found = {"game": {"gameId": request.game_id}}
+            line.send(parse(METHODS[name].response, found), last=True)
 
     async def _multiplex(self, stream: Stream) -> None:
         messages: list[list[int]] = []

@@ -19,7 +19,7 @@ from snakepit.v1.game_service_pb2 import ListGamesRequest
 
 @contextmanager
 def failing_once(code: StatusCode, reason: str) -> Iterator[snakepit.Client]:
-    """A client of a server that finds any game, and fails its first list or watch."""
+    """A client of a server that fails its first list or watch."""
     failures = [Status(code=code.value[0])]
     failures[0].details.add().Pack(ErrorInfo(domain="snakepit", reason=reason))
 
@@ -31,7 +31,6 @@ def failing_once(code: StatusCode, reason: str) -> Iterator[snakepit.Client]:
         return b""
 
     methods: dict[str, Any] = {
-        "GetGame": grpc.unary_unary_rpc_method_handler(lambda *_: b""),
         "ListGames": grpc.unary_unary_rpc_method_handler(answer),
         "WatchGame": grpc.unary_stream_rpc_method_handler(lambda *call: iter([answer(*call)])),
     }

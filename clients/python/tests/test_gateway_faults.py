@@ -17,7 +17,7 @@ import snakepit
 import snakepit.aio
 from snakepit.v1 import game_service_pb2 as service
 from snakepit.v1.arcade_service_pb2 import SteerSnakeRequest, SteerSnakeResponse
-from snakepit.v1.gateway_service_pb2 import Answer, Call, CallDone, CallError
+from snakepit.v1.gateway_service_pb2 import Answer, Call, CallError
 from snakepit.v1.gateway_service_pb2 import MultiplexRequest as Request
 from snakepit.v1.gateway_service_pb2 import MultiplexResponse as Response
 
@@ -26,7 +26,7 @@ UNAVAILABLE = CallError(code=StatusCode.UNAVAILABLE.value[0])
 
 @contextmanager
 def stand_in(answer: Callable[[Call], list[Answer]] | None) -> Iterator[str]:
-    """The address of a server that sends no heartbeats, and has Multiplex if it has `answer`."""
+    """The address of a stand-in server, which has Multiplex if it has `answer`."""
 
     def multiplex(requests: Iterator[Request], _: Any) -> Iterator[Response]:
         for call in (call for request in requests for call in request.calls):
@@ -81,22 +81,6 @@ def test_a_roll_that_was_refused_for_want_of_a_failed_press_is_made_again_after_
         held = gateway.HoldDice.future(service.HoldDiceRequest())
         assert gateway.RollDiceAndMove(service.RollDiceAndMoveRequest()).success
         assert held.result().success
-
-
-def test_a_quiet_watch_on_a_server_with_no_heartbeats_outlasts_the_clients_timeout() -> None:
-    watches: list[int] = []
-
-    def end_the_second_watch(call: Call) -> list[Answer]:
-        if call.HasField("watch_game"):
-            watches.append(call.tag)
-        is_done = call.HasField("unwatch") or len(watches) > 1
-        return [Answer(tag=call.tag, done=CallDone())] if is_done else []
-
-    with (
-        stand_in(end_the_second_watch) as url,
-        snakepit.Client(url, timeout=1.5, silence=1) as client,
-    ):
-        assert list(client.gateway().watch("any")) == []
 
 
 def test_a_server_with_no_gateway_says_so_to_every_call() -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import threading
 from collections.abc import Generator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
 import grpc
@@ -15,7 +15,6 @@ from snakepit._connection import Connection
 from snakepit._dice import DiceProof, require_over, verify_dice
 from snakepit._errors import closed
 from snakepit._gateway import Gateway
-from snakepit._retry import is_at_limit
 from snakepit._settings import CHANNEL_OPTIONS, Settings
 from snakepit._watch import FeedWatch, GameWatch, Item, SnakeWatch, Watch
 from snakepit._watchdog import Watchdog
@@ -142,17 +141,11 @@ class Client:
         self.close()
 
     def _follow(self, watch: Watch[Item]) -> Generator[Item, None, None]:
-        watch.begin()
-        try:
-            watch.probe(self, watch.start_timeout(self._settings.timeout))
-        except grpc.RpcError as error:
-            if not is_at_limit(error):
-                raise
-        silence = watch.patience * self._settings.silence
+        watch.begin(self._settings.timeout)
         while True:
             stream, failure = watch.open(self), None
             try:
-                while (response := self._watchdog.read(stream, silence)) is not None:
+                while (response := self._read(stream, watch)) is not None:
                     if (item := watch.take(response)) is not None:
                         yield item
                 if watch.has_end:
@@ -164,6 +157,9 @@ class Client:
             if self._closed.wait(watch.pause_after(failure)):
                 raise closed()
             watch.attempts.check_deadline()
+
+    def _read(self, stream: Any, watch: Watch[Item]) -> Any:
+        return self._watchdog.read(stream, watch.read_timeout(self._settings.silence))
 
     def _make_stubs(self, token: str) -> None:
         self._token = token

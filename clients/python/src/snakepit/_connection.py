@@ -27,10 +27,10 @@ class Connection:
         self._closed = threading.Event()
         self._stream: Any = None
         self._streams_ended = 0
-        # Wakes the timer, perhaps with a watcher to end. The garbage collector may close a
-        # watcher in a thread that holds the lock, and this queue alone is safe to use then.
-        self._chores: SimpleQueue[Watcher[Any] | None] = SimpleQueue()
-        for work in (self._keep_connected, self._keep_time):
+        # Wakes the timer's thread, perhaps with a watcher to end. The garbage collector may close
+        # a watcher in a thread that already holds the lock, and SimpleQueue.put is safe even then.
+        self._timer_queue: SimpleQueue[Watcher[Any] | None] = SimpleQueue()
+        for work in (self._keep_connected, self._run_timer):
             threading.Thread(target=work, name="snakepit-gateway", daemon=True).start()
 
     def call(
@@ -53,10 +53,10 @@ class Connection:
 
         def withdraw(future: Future[Any]) -> None:
             if future.cancelled():
-                with self._step() as session:
+                with self._updating() as session:
                     session.calls.cancel(batch)
 
-        with self._step() as session:
+        with self._updating() as session:
             batch = session.call(kind, requests, tokens, timeout, settle)
         future.add_done_callback(withdraw)
         return future
@@ -64,35 +64,35 @@ class Connection:
     def follow(
         self, watch: MultiplexedWatch[Item], token: str | None
     ) -> Generator[Item, None, None]:
-        news = threading.Event()
-        watcher = Watcher(watch, token, news.set)
-        with self._step() as session:
+        readable = threading.Event()
+        watcher = Watcher(watch, token, readable.set)
+        with self._updating() as session:
             session.watch(watcher)
         try:
             while True:
-                with self._step() as session:
-                    news.clear()
+                with self._updating() as session:
+                    readable.clear()
                     item, has_ended = session.watches.read(watcher), watcher.has_ended
                 if item is not None:
                     yield item
                 elif has_ended:
                     return
                 else:
-                    news.wait()
+                    readable.wait()
         finally:
-            self._chores.put(watcher)
+            self._timer_queue.put(watcher)
 
     def close(self) -> None:
-        with self._step() as session:
+        with self._updating() as session:
             session.close()
             self._closed.set()
             self._end_stream()
             self._changed.notify_all()
-            self._chores.put(None)
+            self._timer_queue.put(None)
 
     @contextmanager
-    def _step(self) -> Iterator[Session]:
-        """Changes the session, and then wakes whoever that concerns."""
+    def _updating(self) -> Iterator[Session]:
+        """Locks the session for a change, then wakes the writer, timer and callers as needed."""
         session = self._session
         with self._changed:
             due = session.clock.due
@@ -100,9 +100,9 @@ class Connection:
             if session.has_work() if self._stream is None else session.can_send():
                 self._changed.notify_all()
             if session.clock.due < due:
-                self._chores.put(None)
-            woken = session.take_woken()
-        for wake in woken:
+                self._timer_queue.put(None)
+            callbacks = session.take_callbacks()
+        for wake in callbacks:
             wake()
 
     def _keep_connected(self) -> None:
@@ -111,14 +111,14 @@ class Connection:
             while True:
                 with self._changed:
                     self._changed.wait_for(lambda: session.is_closed or session.has_work())
-                with self._step():
+                with self._updating():
                     if session.is_closed:
                         return
                     session.opened()
                     requests = self._requests(self._streams_ended)
                     stream = self._stream = self._multiplex(requests, metadata=self._metadata)
                 error = self._read(stream)
-                with self._step():
+                with self._updating():
                     self._stream = None
                     self._streams_ended += 1
                     self._changed.notify_all()
@@ -130,14 +130,14 @@ class Connection:
     def _read(self, stream: Any) -> grpc.RpcError | None:
         try:
             for response in stream:
-                with self._step() as session:
+                with self._updating() as session:
                     session.receive(response)
         except grpc.RpcError as error:
             return error
         return None
 
     def _requests(self, number: int) -> Iterator[bytes]:
-        """gRPC asks for a message when it has sent the last, so calls gather only while it must."""
+        """gRPC asks for a message once it has sent the last. Calls made meanwhile share it."""
         while True:
             with self._changed:
                 self._changed.wait_for(
@@ -148,12 +148,12 @@ class Connection:
                 message = self._session.send()
             yield message
 
-    def _keep_time(self) -> None:
+    def _run_timer(self) -> None:
         while not self._closed.is_set():
             dropped = None
             with suppress(Empty):
-                dropped = self._chores.get(timeout=self._session.clock.wait())
-            with self._step() as session:
+                dropped = self._timer_queue.get(timeout=self._session.clock.wait())
+            with self._updating() as session:
                 if dropped is not None:
                     session.watches.end(dropped)
                 if session.clock.due <= time.monotonic() and session.tick():

@@ -56,9 +56,9 @@ def is_from_server(error: grpc.RpcError) -> bool:
 
 
 class Failure(aio.AioRpcError, grpc.Call, grpc.Future):  # type: ignore[misc, type-arg]
-    """A status that did not come from gRPC. It passes for a blocking or an asyncio call's.
+    """An error that the client makes itself, usable wherever one of gRPC's is.
 
-    The blocking kind is also the call itself, and a future that is done.
+    gRPC's blocking errors are also a `Call` and a finished `Future`, so this has their methods.
     """
 
     def __init__(self, code: grpc.StatusCode, message: str, *trailers: Any) -> None:
@@ -120,7 +120,7 @@ def deadline_exceeded() -> Failure:
 
 
 def copy_of(error: grpc.RpcError) -> Failure:
-    """An error for one more caller. If many raised the same, its traceback would hold them all."""
+    """A copy for one caller to raise. A shared error's traceback would grow with every raise."""
     return Failure(error.code(), error.details() or "", *_trailers(error))
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 import grpc
 
 from snakepit._connection import Connection
-from snakepit._multiplex import relayed, tokens_for, unwrap
+from snakepit._multiplex import checked_token, tokens_for, unwrap
 from snakepit._watch import GameWatch, SnakeWatch
 from snakepit.v1 import arcade_service_pb2 as arcade
 from snakepit.v1 import game_service_pb2 as games
@@ -43,7 +43,7 @@ class Gateway:
 
     def with_token(self, token: str) -> Gateway:
         """A gateway that sends this token, or none if it is empty. It shares the same stream."""
-        return Gateway(self._connection, relayed(token))
+        return Gateway(self._connection, checked_token(token))
 
     def watch(
         self, game_id: str, after_sequence: int = 0, *, timeout: float | None = None

@@ -36,12 +36,12 @@ def is_unavailable(error: grpc.RpcError) -> bool:
 
 
 def is_broken(error: grpc.RpcError) -> bool:
-    """Whether another attempt may fare better. Any other status is the server's answer."""
+    """Whether an attempt failed on the way. Any other status is the server's final answer."""
     return is_unavailable(error) or (error.code() in _FROM_A_BREAK and not is_from_server(error))
 
 
 def is_at_limit(error: grpc.RpcError) -> bool:
-    """Streams wait for room. Calls leave that to their caller."""
+    """Whether the server has no room. A stream is then retried, and a call is not."""
     return reason(error) == ERROR_REASON_LIMIT_REACHED
 
 
@@ -83,7 +83,7 @@ class Attempts:
         self.unavailable: grpc.RpcError | None = None
 
     def time_left(self) -> float | None:
-        return None if self.deadline == math.inf else max(0, self.deadline - time.monotonic())
+        return seconds_until(self.deadline)
 
     def pause_after(self, error: grpc.RpcError | None) -> float:
         """Seconds until the next attempt, or until the deadline if that is sooner."""
@@ -96,6 +96,11 @@ class Attempts:
     def check_deadline(self) -> None:
         if time.monotonic() >= self.deadline:
             raise out_of_time(self.unavailable)
+
+
+def seconds_until(deadline: float) -> float | None:
+    """A deadline as gRPC's `timeout`, which is None for no deadline."""
+    return None if deadline == math.inf else max(0, deadline - time.monotonic())
 
 
 def out_of_time(unavailable: grpc.RpcError | None) -> grpc.RpcError:

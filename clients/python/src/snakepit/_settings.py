@@ -12,7 +12,7 @@ CHANNEL_OPTIONS = (
     # By default gRPC waits up to two minutes before it dials a restarted server again.
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
-    # A silent stream is opened again on the same connection. Only pings replace a dead one.
+    # A silent stream is opened again on the same connection, so pings must find a dead connection.
     ("grpc.keepalive_time_ms", 20_000),
     ("grpc.keepalive_timeout_ms", 10_000),
     ("grpc.http2.ping_timeout_ms", 10_000),

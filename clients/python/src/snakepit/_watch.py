@@ -1,18 +1,20 @@
 """What each kind of watcher asks for, what it shows, and when it resumes. It never waits.
 
-`client` is either of the two clients, so what its stubs return may have to be awaited.
+`client` is the blocking client or the asyncio one.
 """
 
 from __future__ import annotations
 
 import copy
+import math
+import time
 from abc import ABC, abstractmethod
 from typing import Any, Generic, TypeVar
 
 import grpc
 
 from snakepit._errors import Failure
-from snakepit._retry import Attempts, is_at_limit, is_broken
+from snakepit._retry import Attempts, is_at_limit, is_broken, seconds_until
 from snakepit.v1 import arcade_service_pb2 as arcade
 from snakepit.v1 import feed_service_pb2 as feed
 from snakepit.v1 import game_service_pb2 as games
@@ -23,21 +25,23 @@ Item = TypeVar("Item")
 
 class Watch(ABC, Generic[Item]):
     request: Any
-    """Opens the stream just after all that has been taken."""
+    """The request that resumes the stream after the last response given to `take`."""
     has_end = True
-    patience = 1
+    silence_factor = 1
     """How many times the client's `silence` its stream may be quiet."""
 
     def __init__(self, timeout: float | None) -> None:
-        self._timeout = timeout
+        self._timeout = math.inf if timeout is None else timeout
 
-    def begin(self) -> None:
-        """The time runs from the first read, as it does for any generator."""
-        self.attempts = Attempts(self._timeout)
+    def begin(self, client_timeout: float) -> None:
+        """Starts the watch's own timeout, and the client's, which runs until `mark_reached`."""
+        self.began = time.monotonic()
+        self._deadline = self.began + self._timeout
+        self.attempts = Attempts(min(client_timeout, self._timeout))
 
-    @abstractmethod
-    def probe(self, client: Any, timeout: float) -> Any:
-        """A call that shows the server to be there. An older one's stream may start in silence."""
+    def mark_reached(self) -> None:
+        """The server has responded, or has said that it has no room."""
+        self.attempts.deadline = self._deadline
 
     @abstractmethod
     def open(self, client: Any) -> Any: ...
@@ -47,18 +51,21 @@ class Watch(ABC, Generic[Item]):
 
     def take(self, response: Any) -> Item | None:
         """Moves past a response, and gives what the caller should see of it."""
+        self.mark_reached()
         self.attempts.reset()
         return self._take(response)
 
-    def start_timeout(self, default: float) -> float:
-        left = self.attempts.time_left()
-        return default if left is None else min(default, left)
+    def read_timeout(self, silence: float) -> float:
+        """Seconds to wait for the next response."""
+        return min(self.silence_factor * silence, self.attempts.deadline - time.monotonic())
 
     def pause_after(self, error: grpc.RpcError | None) -> float:
         """Seconds until it resumes after a silence or an error. Raises one that ends the watch."""
-        if error is None or is_broken(error) or is_at_limit(error):
-            return self.attempts.pause_after(error)
-        raise error
+        if error is not None and is_at_limit(error):
+            self.mark_reached()
+        elif error is not None and not is_broken(error):
+            raise error
+        return self.attempts.pause_after(error)
 
 
 class MultiplexedWatch(Watch[Item]):
@@ -80,12 +87,8 @@ class GameWatch(MultiplexedWatch[GameEvent]):
             game_id=game_id, after_sequence=after_sequence, heartbeats=True
         )
 
-    def probe(self, client: Any, timeout: float) -> Any:
-        request = games.GetGameRequest(game_id=self.request.game_id)
-        return client.games.GetGame(request, timeout=timeout)
-
     def open(self, client: Any) -> Any:
-        return client.games.WatchGame(self.request, timeout=self.attempts.time_left())
+        return client.games.WatchGame(self.request, timeout=seconds_until(self._deadline))
 
     def parse(self, item: bytes) -> GameEvent:
         return GameEvent.FromString(item)
@@ -108,12 +111,8 @@ class SnakeWatch(MultiplexedWatch[arcade.WatchSnakeGameResponse]):
         super().__init__(timeout)
         self.request = arcade.WatchSnakeGameRequest(game_id=game_id, heartbeats=True)
 
-    def probe(self, client: Any, timeout: float) -> Any:
-        request = arcade.GetSnakeGameRequest(game_id=self.request.game_id)
-        return client.arcade.GetSnakeGame(request, timeout=timeout)
-
     def open(self, client: Any) -> Any:
-        return client.arcade.WatchSnakeGame(self.request, timeout=self.attempts.time_left())
+        return client.arcade.WatchSnakeGame(self.request, timeout=seconds_until(self._deadline))
 
     def parse(self, item: bytes) -> arcade.WatchSnakeGameResponse:
         return arcade.WatchSnakeGameResponse.FromString(item)
@@ -126,17 +125,14 @@ class SnakeWatch(MultiplexedWatch[arcade.WatchSnakeGameResponse]):
 
 class FeedWatch(Watch[feed.WatchFeedResponse]):
     has_end = False
-    patience = 2
+    silence_factor = 2
 
     def __init__(self, request: feed.WatchFeedRequest, timeout: float | None) -> None:
         super().__init__(timeout)
         self.request = copy.deepcopy(request)
 
-    def probe(self, client: Any, timeout: float) -> Any:
-        return client.games.ListGames(games.ListGamesRequest(page_size=1), timeout=timeout)
-
     def open(self, client: Any) -> Any:
-        return client.feed.WatchFeed(self.request, timeout=self.attempts.time_left())
+        return client.feed.WatchFeed(self.request, timeout=seconds_until(self._deadline))
 
     def _take(self, response: feed.WatchFeedResponse) -> feed.WatchFeedResponse:
         self.request.after_cursor, self.request.from_now = response.cursor, False

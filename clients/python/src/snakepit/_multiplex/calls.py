@@ -12,12 +12,12 @@ import grpc
 
 from snakepit._errors import Failure, copy_of, from_answer
 from snakepit._multiplex.clock import Clock
-from snakepit._multiplex.wire import MOST_BYTES, Outgoing, encode_changes, too_large
+from snakepit._multiplex.wire import MAX_BYTES, Outgoing, encode_changes, too_large
 from snakepit._retry import Attempts, is_unavailable, out_of_time
 from snakepit.v1.gateway_service_pb2 import Answer
 
 # By default a server takes 1,536 calls at once from a guest, and refuses the next.
-_MOST_SENT = 1_500
+_MAX_SENT = 1_500
 
 
 class Batch:
@@ -39,17 +39,17 @@ class _Call:
         self.tag, self.wire, self.batch, self.game = tag, wire, batch, game
         self.attempts: Attempts | None = None
 
-    def tried(self) -> Attempts:
-        """Made only after a failure, so that most calls never pay for it."""
+    def retries(self) -> Attempts:
+        """The call's `Attempts`, made at its first failure so that most calls need none."""
         self.attempts = self.attempts or Attempts()
         return self.attempts
 
 
 class Calls:
-    """A call is ready, sent, paused before a retry, or else waits in its game's lane."""
+    """Each open call is ready, sent, paused before a retry, or queued in its game's lane."""
 
-    def __init__(self, clock: Clock, woken: list[Callable[[], None]]) -> None:
-        self._clock, self._woken = clock, woken
+    def __init__(self, clock: Clock, callbacks: list[Callable[[], None]]) -> None:
+        self._clock, self._callbacks = clock, callbacks
         self.open: dict[int, _Call] = {}
         self._batches: set[Batch] = set()
         self._lanes: dict[str, list[_Call]] = {}
@@ -73,16 +73,16 @@ class Calls:
             else:
                 lane.append(call)
                 self._advance(lane)
-            if len(wire) > MOST_BYTES:
+            if len(wire) > MAX_BYTES:
                 self._finish(call, too_large())
         if not requests:
             self._deliver(batch)
 
     def can_send(self) -> bool:
-        return bool(self._ready) and len(self._sent) < _MOST_SENT
+        return bool(self._ready) and len(self._sent) < _MAX_SENT
 
     def send(self, message: Outgoing) -> None:
-        for tag, wire in list(islice(self._ready.items(), _MOST_SENT - len(self._sent))):
+        for tag, wire in list(islice(self._ready.items(), _MAX_SENT - len(self._sent))):
             if not message.add(wire):
                 return
             del self._ready[tag]
@@ -96,7 +96,7 @@ class Calls:
             self._finish(call, Failure(grpc.StatusCode.INTERNAL, "the answer is of the wrong kind"))
         elif is_unavailable(error := from_answer(answer.error)):
             self._sent.discard(call.tag)
-            due = self._paused[call.tag] = time.monotonic() + call.tried().pause_after(error)
+            due = self._paused[call.tag] = time.monotonic() + call.retries().pause_after(error)
             self._clock.wake_at(due)
         else:
             self._finish(call, error)
@@ -105,7 +105,7 @@ class Calls:
         """The stream is gone, and the next one takes every call in its first order."""
         if unavailable is not None:
             for call in self.open.values():
-                call.tried().unavailable = unavailable
+                call.retries().unavailable = unavailable
         self._sent.clear()
         self._ready.clear()
         for lane in self._lanes.values():
@@ -123,10 +123,10 @@ class Calls:
 
     def expire(self, batch: Batch, outage: grpc.RpcError | None) -> None:
         for call in self._unanswered(batch):
-            self._finish(call, out_of_time(call.tried().unavailable or outage))
+            self._finish(call, out_of_time(call.retries().unavailable or outage))
 
     def cancel(self, batch: Batch) -> None:
-        """What has been sent may still take effect. The rest never will."""
+        """Gives up a batch. Those of its calls that were already sent may still take effect."""
         for call in self._unanswered(batch):
             self._finish(call, None)
 
@@ -143,8 +143,8 @@ class Calls:
         A call waits until the one before is answered, or it could overtake that one's retry. But a
         press holds nothing up, since a buzzer's window answers it only when the others have come.
         """
-        # No more than these can be on their way at once.
-        for call in islice(lane, _MOST_SENT):
+        # No more than _MAX_SENT calls can be in flight, so the rest of the lane need not be read.
+        for call in islice(lane, _MAX_SENT):
             if call.tag in self._paused:
                 return
             if call.tag not in self._sent:
@@ -154,13 +154,13 @@ class Calls:
 
     def _answered(self, call: _Call, response: Any) -> None:
         if self._paused and self._has_overtaken(call) and getattr(response, "refusal", None):
-            # A refusal changes nothing, so the call can be made again in its turn.
+            # It overtook a press that must be retried. A refusal changes nothing, so it is resent.
             self._sent.discard(call.tag)
         else:
             self._finish(call, response)
 
     def _has_overtaken(self, call: _Call) -> bool:
-        lane = islice(self._lanes[call.game], _MOST_SENT)
+        lane = islice(self._lanes[call.game], _MAX_SENT)
         return any(other.tag < call.tag and other.tag in self._paused for other in lane)
 
     def _finish(self, call: _Call, result: Any) -> None:
@@ -184,4 +184,4 @@ class Calls:
 
     def _deliver(self, batch: Batch) -> None:
         self._batches.remove(batch)
-        self._woken.append(lambda: batch.on_done(batch))
+        self._callbacks.append(lambda: batch.on_done(batch))

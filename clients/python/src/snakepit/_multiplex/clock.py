@@ -1,11 +1,11 @@
-"""When a session next needs to be told the time."""
+"""When a session's `tick` must next be called."""
 
 import math
 import time
 
-# A tick looks at all that is open, so deadlines that are this close share one.
-_GRAIN = 0.005
-# A lock cannot wait for just any time.
+# A tick scans every open call and watch, so deadlines this close together share one tick.
+_RESOLUTION = 0.005
+# Python's locks refuse a timeout that is infinite or very large.
 _LONGEST_WAIT = 3600.0
 
 
@@ -19,4 +19,4 @@ class Clock:
 
     def wait(self) -> float:
         """Seconds until the next tick."""
-        return min(max(_GRAIN, self.due - time.monotonic()), _LONGEST_WAIT)
+        return min(max(_RESOLUTION, self.due - time.monotonic()), _LONGEST_WAIT)

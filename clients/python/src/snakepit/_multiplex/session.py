@@ -31,13 +31,13 @@ def unwrap(results: list[Any]) -> list[Any]:
 
 class Session:
     def __init__(self, settings: Settings) -> None:
-        self._woken: list[Callable[[], None]] = []
+        self._callbacks: list[Callable[[], None]] = []
         self.clock = Clock()
         self.is_closed = False
         self._settings = settings
         self._last_tag = 0
-        self.calls = Calls(self.clock, self._woken)
-        self.watches = Watches(self.clock, self._woken, self._new_tag)
+        self.calls = Calls(self.clock, self._callbacks)
+        self.watches = Watches(self.clock, self._callbacks, self._new_tag)
         self._streams = Attempts()
         self._is_new = False
         self._silent_at = math.inf
@@ -51,7 +51,7 @@ class Session:
         timeout: float | None,
         on_done: Callable[[Batch], None],
     ) -> Batch:
-        """`kind` is the requests' field in a Call. With no token, a call has the stream's."""
+        """`kind` is the requests' field in a Call. A token of None means the stream's own."""
         self._check_open()
         tags = range(self._last_tag + 1, self._last_tag + 1 + len(requests))
         self._last_tag += len(requests)
@@ -65,11 +65,11 @@ class Session:
         self._check_open()
         self.watches.add(watcher, self._settings.timeout)
 
-    def take_woken(self) -> list[Callable[[], None]]:
-        """What tells callers of their results. It may run their code, so it runs outside a lock."""
-        woken = self._woken.copy()
-        self._woken.clear()
-        return woken
+    def take_callbacks(self) -> list[Callable[[], None]]:
+        """The callbacks that give callers their results. Run them outside any lock."""
+        callbacks = self._callbacks.copy()
+        self._callbacks.clear()
+        return callbacks
 
     def has_work(self) -> bool:
         return bool(self.calls.open or self.watches.open)
@@ -105,7 +105,9 @@ class Session:
         """Takes the stream's end, and gives the seconds until another may be opened."""
         self._silent_at = math.inf
         self._up_until = min(self._up_until, time.monotonic())
-        if error is not None and not (is_broken(error) or is_at_limit(error)):
+        if error is not None and is_at_limit(error):
+            self._up_until = time.monotonic()
+        elif error is not None and not is_broken(error):
             self._fail(error)
         pause = self._streams.pause_after(error)
         self.calls.restart(self._streams.unavailable)

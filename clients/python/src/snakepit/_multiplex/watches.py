@@ -12,31 +12,27 @@ import grpc
 
 from snakepit._errors import copy_of, from_answer
 from snakepit._multiplex.clock import Clock
-from snakepit._multiplex.wire import MOST_BYTES, Outgoing, encode, too_large
+from snakepit._multiplex.wire import MAX_BYTES, Outgoing, encode, too_large
 from snakepit._retry import is_at_limit, is_unavailable, out_of_time
 from snakepit._watch import Item, MultiplexedWatch
 from snakepit.v1.gateway_service_pb2 import Answer
 
 # A watcher with this much unread is unwatched until its reader has caught up.
-_MOST_UNREAD_BYTES = 64 << 10
+_MAX_UNREAD_BYTES = 64 << 10
 
 
 class Watcher(Generic[Item]):
-    """One watch on its way to one reader. `wake` runs when there is news for an idle reader."""
+    """One watch and its unread updates. `wake` runs when a waiting reader has one, or the end."""
 
     def __init__(
         self, watch: MultiplexedWatch[Item], token: str | None, wake: Callable[[], None]
     ) -> None:
-        watch.begin()
         # The stream's own heartbeats serve for all of its watches.
         watch.request.heartbeats = False
         self.watch, self.token, self.wake = watch, token, wake
-        self.began = time.monotonic()
-        self.start_by = math.inf
-        """It fails then, unless the server has been reached."""
         self.tag: int | None = None
         self.resume_at = math.inf
-        # As bytes, since a parsed update keeps the whole message that brought it.
+        # As bytes, since a parsed update would keep its whole MultiplexResponse in memory.
         self.unread: deque[bytes] = deque()
         self.unread_bytes = 0
         self.is_behind = False
@@ -49,20 +45,20 @@ class Watcher(Generic[Item]):
 
 class Watches:
     def __init__(
-        self, clock: Clock, woken: list[Callable[[], None]], new_tag: Callable[[], int]
+        self, clock: Clock, callbacks: list[Callable[[], None]], new_tag: Callable[[], int]
     ) -> None:
-        self._clock, self._woken, self._new_tag = clock, woken, new_tag
+        self._clock, self._callbacks, self._new_tag = clock, callbacks, new_tag
         self.open: dict[Watcher[Any], None] = {}
         self.sent: dict[int, Watcher[Any]] = {}
         self._ready: dict[Watcher[Any], None] = {}
         self._unwatched: deque[int] = deque()
 
     def add(self, watcher: Watcher[Any], timeout: float) -> None:
-        if len(watcher.encode(2**64 - 1)) > MOST_BYTES:
+        if len(watcher.encode(2**64 - 1)) > MAX_BYTES:
             raise too_large()
         self.open[watcher] = self._ready[watcher] = None
-        watcher.start_by = watcher.began + watcher.watch.start_timeout(timeout)
-        self._clock.wake_at((watcher.began + watcher.start_by) / 2)
+        watcher.watch.begin(timeout)
+        self._clock.wake_at(watcher.watch.attempts.deadline)
 
     def read(self, watcher: Watcher[Item]) -> Item | None:
         """Its next item. None if it has ended well, or if the reader must wait."""
@@ -84,7 +80,7 @@ class Watches:
         del self.open[watcher]
         self._ready.pop(watcher, None)
         watcher.has_ended, watcher.error = True, error
-        self._woken.append(watcher.wake)
+        self._callbacks.append(watcher.wake)
 
     def can_send(self) -> bool:
         return bool(self._ready or self._unwatched)
@@ -126,32 +122,24 @@ class Watches:
                 watcher.watch.attempts.unavailable = unavailable
 
     def tick(self, now: float, up_until: float, outage: grpc.RpcError | None) -> None:
-        """`up_until` is when a stream that had responded was last open."""
-        in_doubt = False
+        """`up_until` is the last time at which the server was known to be there."""
         for watcher in list(self.open):
-            attempts, halfway = watcher.watch.attempts, (watcher.began + watcher.start_by) / 2
-            has_reached = up_until >= watcher.began
-            if watcher.start_by <= now and has_reached:
-                watcher.start_by = math.inf
-            deadline = min(watcher.start_by, attempts.deadline)
-            if deadline <= now:
+            attempts = watcher.watch.attempts
+            # A watch has no heartbeats of its own, so any response on the shared stream counts.
+            if up_until >= watcher.watch.began:
+                watcher.watch.mark_reached()
+            if attempts.deadline <= now:
                 self.end(watcher, out_of_time(attempts.unavailable or outage))
                 continue
             if watcher.resume_at <= now:
                 watcher.resume_at, self._ready[watcher] = math.inf, None
-            in_doubt |= halfway <= now and not has_reached
-            self._clock.wake_at(min(deadline, watcher.resume_at))
-            self._clock.wake_at(halfway if halfway > now else math.inf)
-        if in_doubt and not self._unwatched:
-            # An older server sends no heartbeat to show that it is there, but answers any unwatch.
-            self._unwatched.append(self._new_tag())
+            self._clock.wake_at(min(attempts.deadline, watcher.resume_at))
 
     def fail(self, error: grpc.RpcError) -> None:
         for watcher in list(self.open):
             self.end(watcher, copy_of(error))
 
     def _update(self, watcher: Watcher[Any], response: Any) -> None:
-        watcher.start_by = math.inf
         try:
             item = watcher.watch.take(response)
         except grpc.RpcError as error:
@@ -160,15 +148,15 @@ class Watches:
         if item is None:
             return
         if not watcher.unread:
-            self._woken.append(watcher.wake)
+            self._callbacks.append(watcher.wake)
         watcher.unread.append(item.SerializeToString())
         watcher.unread_bytes += len(watcher.unread[-1])
-        if watcher.unread_bytes >= _MOST_UNREAD_BYTES:
+        if watcher.unread_bytes >= _MAX_UNREAD_BYTES:
             watcher.is_behind = True
             self._unwatch(watcher)
 
     def _unwatch(self, watcher: Watcher[Any]) -> None:
-        """Updates that are on their way have a tag that is no longer known, and are skipped."""
+        """Forgets the watch's tag, so that any updates still in flight are skipped."""
         if watcher.tag is not None:
             del self.sent[watcher.tag]
             self._unwatched.append(watcher.tag)

@@ -12,13 +12,13 @@ from snakepit._errors import Failure
 from snakepit.v1.gateway_service_pb2 import Call, MultiplexRequest
 
 ASK_FOR_HEARTBEATS = MultiplexRequest(heartbeats=True).SerializeToString()
-MOST_CALLS = 1_000
-MOST_BYTES = (4 << 20) - len(ASK_FOR_HEARTBEATS)
+MAX_CALLS = 1_000
+MAX_BYTES = (4 << 20) - len(ASK_FOR_HEARTBEATS)
 _ID_DIGITS = 32
 
 
 def too_large() -> Failure:
-    """Such a call is never sent, since it would end the stream for all the others."""
+    """The error for an oversized call, which is never sent since it would end the whole stream."""
     return Failure(grpc.StatusCode.OUT_OF_RANGE, "the request is larger than 4 MiB")
 
 
@@ -32,11 +32,11 @@ def tokens_for(count: int, tokens: Iterable[str] | None, default: str | None) ->
     each: list[str | None] = list(tokens)
     if isinstance(tokens, str) or len(each) != count:
         raise ValueError(f"`tokens` must be a list of {count}, one for each request")
-    return [relayed(token) for token in each]
+    return [checked_token(token) for token in each]
 
 
-def relayed(token: str | None) -> str:
-    """Refuses None, as from a failed look-up, which would lend the call the stream's key."""
+def checked_token(token: str | None) -> str:
+    """Refuses None, as from a failed look-up: the call would get the stream's credentials."""
     if not isinstance(token, str):
         raise TypeError(f'a token is a str, and "" for none, not {type(token).__name__}')
     return token
@@ -75,7 +75,7 @@ class Outgoing:
 
     def add(self, call: bytes) -> bool:
         """False if there is no room for it."""
-        if len(self.calls) == MOST_CALLS or self._bytes + len(call) > MOST_BYTES:
+        if len(self.calls) == MAX_CALLS or self._bytes + len(call) > MAX_BYTES:
             return False
         self.calls.append(call)
         self._bytes += len(call)

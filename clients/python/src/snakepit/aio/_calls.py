@@ -50,7 +50,7 @@ class SafeCalls(aio.UnaryUnaryClientInterceptor):
 
 
 class Authorized:
-    """As much of a channel as a stub needs. A real one's interceptors are the same for all."""
+    """A channel for one token's stubs. An interceptor would be shared by every token's view."""
 
     def __init__(self, channel: aio.Channel, token: str) -> None:
         self._channel, self._authorization = channel, authorization(token)

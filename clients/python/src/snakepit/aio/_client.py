@@ -12,7 +12,6 @@ from grpc import aio
 
 from snakepit._dice import DiceProof, require_over, verify_dice
 from snakepit._errors import Failure
-from snakepit._retry import is_at_limit
 from snakepit._settings import CHANNEL_OPTIONS, Settings
 from snakepit._watch import FeedWatch, GameWatch, Item, SnakeWatch, Watch
 from snakepit.aio._calls import Authorized, SafeCalls, discard, pause
@@ -52,9 +51,9 @@ class Client:
     ) -> None:
         self._settings = Settings(url, timeout, silence, root_certificates)
         self._closing: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        # The loop holds its tasks only weakly, so this keeps each gateway's until it is closed.
+        # The loop holds its tasks only weakly, so this keeps each gateway's task alive.
         self._gateways: set[Connection] = set()
-        # gRPC gives channels with the same options the same connection.
+        # The two channels have the same options, so gRPC gives them one connection.
         self.channel = self._open()
         self._safe_channel = self._open(SafeCalls(self._settings, self._closing))
         self._make_stubs(token)
@@ -113,17 +112,11 @@ class Client:
         await self.close()
 
     async def _follow(self, watch: Watch[Item]) -> AsyncGenerator[Item, None]:
-        watch.begin()
-        try:
-            await watch.probe(self, watch.start_timeout(self._settings.timeout))
-        except grpc.RpcError as error:
-            if not is_at_limit(error):
-                raise
-        silence = watch.patience * self._settings.silence
+        watch.begin(self._settings.timeout)
         while True:
             stream, failure = watch.open(self), None
             try:
-                while (response := await self._read(stream, silence)) is not None:
+                while (response := await self._read(stream, watch)) is not None:
                     if (item := watch.take(response)) is not None:
                         yield item
                 if watch.has_end:
@@ -135,12 +128,12 @@ class Client:
             await pause(watch.pause_after(failure), self._closing)
             watch.attempts.check_deadline()
 
-    async def _read(self, stream: Any, silence: float) -> Any:
+    async def _read(self, stream: Any, watch: Watch[Item]) -> Any:
         """The next response, or None at the end. A silence is reported like a reset stream."""
         # Before Python 3.12, wait_for may swallow the cancellation of the task that calls it.
         reading = asyncio.ensure_future(stream.read())
         try:
-            await asyncio.wait([reading], timeout=silence)
+            await asyncio.wait([reading], timeout=watch.read_timeout(self._settings.silence))
             if not reading.done() or reading.cancelled():
                 raise Failure(grpc.StatusCode.CANCELLED, "the stream was silent, or was closed")
             if reading.result() is None:

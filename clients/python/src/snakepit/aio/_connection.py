@@ -43,12 +43,12 @@ class Connection:
             if not done.cancelled():
                 done.set_result(None)
 
-        with self._step() as session:
+        with self._updating() as session:
             batch = session.call(kind, requests, tokens, timeout, settle)
         try:
             await done
         except asyncio.CancelledError:
-            with self._step() as session:
+            with self._updating() as session:
                 session.calls.cancel(batch)
             raise
         return batch.results
@@ -56,23 +56,23 @@ class Connection:
     async def follow(
         self, watch: MultiplexedWatch[Item], token: str | None
     ) -> AsyncGenerator[Item, None]:
-        news = asyncio.Event()
-        watcher = Watcher(watch, token, news.set)
-        with self._step() as session:
+        readable = asyncio.Event()
+        watcher = Watcher(watch, token, readable.set)
+        with self._updating() as session:
             session.watch(watcher)
         try:
             while True:
-                with self._step() as session:
+                with self._updating() as session:
                     item = session.watches.read(watcher)
                 if item is not None:
                     yield item
                 elif watcher.has_ended:
                     return
                 else:
-                    news.clear()
-                    await news.wait()
+                    readable.clear()
+                    await readable.wait()
         finally:
-            with self._step() as session:
+            with self._updating() as session:
                 session.watches.end(watcher)
 
     async def close(self) -> None:
@@ -81,8 +81,8 @@ class Connection:
         await asyncio.wait([self.task])
 
     @contextmanager
-    def _step(self) -> Iterator[Session]:
-        """Changes the session, and then wakes whoever that concerns."""
+    def _updating(self) -> Iterator[Session]:
+        """Wraps a change to the session, then wakes the writer, timer and callers as needed."""
         session = self._session
         yield session
         if session.has_work() if self._stream is None else session.can_send():
@@ -92,7 +92,7 @@ class Connection:
                 self._timer.cancel()
             self._timer_due = session.clock.due
             self._timer = self._loop.call_later(session.clock.wait(), self._tick)
-        for wake in session.take_woken():
+        for wake in session.take_callbacks():
             wake()
 
     async def _keep_connected(self) -> None:
@@ -102,7 +102,7 @@ class Connection:
                     self._changed.clear()
                     await self._changed.wait()
                 error = await self._run_stream()
-                with self._step() as session:
+                with self._updating() as session:
                     pause = session.ended(error)
                 await asyncio.sleep(pause)
         finally:
@@ -110,7 +110,7 @@ class Connection:
 
     async def _run_stream(self) -> grpc.RpcError | None:
         stream = self._stream = self._multiplex(metadata=self._metadata)
-        with self._step() as session:
+        with self._updating() as session:
             session.opened()
         writing = self._loop.create_task(self._write(stream))
         # A task of its own, since gRPC cancels whichever task reads a stream that is cancelled.
@@ -127,14 +127,14 @@ class Connection:
     async def _read(self, stream: Any) -> grpc.RpcError | None:
         try:
             async for response in stream:
-                with self._step() as session:
+                with self._updating() as session:
                     session.receive(response)
         except grpc.RpcError as error:
             return error
         return None
 
     async def _write(self, stream: Any) -> None:
-        """Calls gather while a message is being written. If that fails, the reader is told why."""
+        """Calls made during a write share the next message. `_read` reports a failed stream."""
         while True:
             while self._session.can_send():
                 await stream.write(self._session.send())
@@ -143,12 +143,12 @@ class Connection:
 
     def _tick(self) -> None:
         self._timer_due = math.inf
-        with self._step() as session:
+        with self._updating() as session:
             if session.tick() and self._stream is not None:
                 self._stream.cancel()
 
     def _stop(self) -> None:
         if self._timer:
             self._timer.cancel()
-        with self._step() as session:
+        with self._updating() as session:
             session.close()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 import grpc
 
-from snakepit._multiplex import relayed, tokens_for, unwrap
+from snakepit._multiplex import checked_token, tokens_for, unwrap
 from snakepit._watch import GameWatch, SnakeWatch
 from snakepit.aio._connection import Connection
 from snakepit.v1 import arcade_service_pb2 as arcade
@@ -38,7 +38,7 @@ class Gateway:
 
     def with_token(self, token: str) -> Gateway:
         """A view that sends this token, or none if it is empty, on the same stream."""
-        return Gateway(self._connection, relayed(token))
+        return Gateway(self._connection, checked_token(token))
 
     def watch(
         self, game_id: str, after_sequence: int = 0, *, timeout: float | None = None
@@ -64,7 +64,7 @@ class Gateway:
 
 
 class GatewayMethod(Generic[Request, Response]):
-    """As `snakepit.GatewayMethod`. A call takes its place in line when its coroutine starts."""
+    """As `snakepit.GatewayMethod`. Calls are ordered by when their coroutines start."""
 
     def __init__(self, connection: Connection, kind: str, token: str | None) -> None:
         self._connection, self._kind, self._token = connection, kind, token
@@ -79,7 +79,7 @@ class GatewayMethod(Generic[Request, Response]):
         tokens: Iterable[str] | None = None,
         timeout: float | None = None,
     ) -> list[Response]:
-        """The responses to all of these calls, or the first error. It costs no task for each."""
+        """The responses to all of these calls, or the first error. They need no task each."""
         return unwrap(await self.try_many(requests, tokens=tokens, timeout=timeout))
 
     async def try_many(

@@ -27,7 +27,7 @@ final class Address {
     int port = uri.getPort() >= 0 ? uri.getPort() : tls ? 443 : 80;
     String host = uri.getHost().replaceAll("[\\[\\]]", "");
     return Grpc.newChannelBuilderForAddress(host, port, credentials(tls, certificates))
-        // Pings find a server that vanished, even while no stream has heartbeats.
+        // Pings find a server that vanished, even while no watcher is open to notice a silence.
         .keepAliveTime(20, SECONDS)
         .keepAliveTimeout(10, SECONDS);
   }

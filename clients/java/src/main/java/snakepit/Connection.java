@@ -21,10 +21,10 @@ final class Connection implements Transport {
   final long silenceNanos;
   final Executor subscribers;
 
-  /** Owns the state of every watcher and gateway, which therefore need no locks. */
+  /** The one thread that touches the state of watchers and gateways, so they need no locks. */
   final ScheduledExecutorService loop = Threads.newLoop();
 
-  // Owned by the loop.
+  // Only the loop's thread touches these.
   private long redialedAt = System.nanoTime() - REDIAL_NANOS;
   private long replacedAt = System.nanoTime();
 
@@ -41,7 +41,7 @@ final class Connection implements Transport {
   }
 
   @Override
-  public boolean findsSilence() {
+  public boolean timesSilence() {
     return false;
   }
 
@@ -81,7 +81,7 @@ final class Connection implements Transport {
   }
 
   /**
-   * Sends new calls over a new socket, because a stream that was opened at this time has gone dead.
+   * Sends new calls over a new socket, because the stream opened at {@code openedAt} is silent.
    * Calls on the old socket go on, and all the streams that die with it cause one replacement.
    */
   void replaceSocketOf(long openedAt) {

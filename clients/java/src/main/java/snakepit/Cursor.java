@@ -21,12 +21,10 @@ interface Cursor<Q, A, T> {
   /** Opens the stream at this place. */
   Q request();
 
-  /** What a response gives the caller, or null for nothing. It throws if something is missing. */
+  /** What a response gives the caller, or null for nothing. It throws on a gap in the events. */
   T item(A response);
 
   Cursor<Q, A, T> after(T item);
-
-  boolean isHeartbeat(A response);
 
   record Game(WatchGameRequest request)
       implements Cursor<WatchGameRequest, WatchGameResponse, GameEvent> {
@@ -54,11 +52,6 @@ interface Cursor<Q, A, T> {
     public Game after(GameEvent event) {
       return new Game(request.toBuilder().setAfterSequence(event.getSequence()).build());
     }
-
-    @Override
-    public boolean isHeartbeat(WatchGameResponse response) {
-      return response.getUpdateCase() == WatchGameResponse.UpdateCase.UPDATE_NOT_SET;
-    }
   }
 
   record Snake(WatchSnakeGameRequest request)
@@ -70,17 +63,12 @@ interface Cursor<Q, A, T> {
 
     @Override
     public WatchSnakeGameResponse item(WatchSnakeGameResponse response) {
-      return isHeartbeat(response) ? null : response;
+      return response.getUpdateCase() == UpdateCase.UPDATE_NOT_SET ? null : response;
     }
 
     @Override
     public Snake after(WatchSnakeGameResponse response) {
       return this;
-    }
-
-    @Override
-    public boolean isHeartbeat(WatchSnakeGameResponse response) {
-      return response.getUpdateCase() == UpdateCase.UPDATE_NOT_SET;
     }
   }
 
@@ -100,11 +88,6 @@ interface Cursor<Q, A, T> {
     public Feed after(WatchFeedResponse response) {
       return new Feed(
           request.toBuilder().setAfterCursor(response.getCursor()).setFromNow(false).build());
-    }
-
-    @Override
-    public boolean isHeartbeat(WatchFeedResponse response) {
-      return !response.hasEntry();
     }
 
     @Override

@@ -10,13 +10,13 @@ import java.util.concurrent.RejectedExecutionException;
 
 /**
  * Hands a watcher's items to its subscriber: as many as were requested, one at a time, and on the
- * subscriber's executor. Its state belongs to the loop.
+ * subscriber's executor. Only {@link Connection#loop} touches its state.
  */
 final class Delivery<T> implements Flow.Subscription {
-  /** Where the items come from. It is called on the loop. */
+  /** Where the items come from. It is called on {@link Connection#loop}. */
   interface Source {
     /** The subscriber has taken this many items. */
-    void makeRoom(int count);
+    void onConsumed(int count);
 
     void stop();
   }
@@ -63,7 +63,7 @@ final class Delivery<T> implements Flow.Subscription {
     drain();
   }
 
-  /** The subscriber is told after the last item. With null, the end is clean. */
+  /** Ends the subscription after the queued items, with {@code failure} or, if null, cleanly. */
   void end(Throwable failure) {
     if (!hasEnded) {
       hasEnded = true;
@@ -104,7 +104,7 @@ final class Delivery<T> implements Flow.Subscription {
     handedOver = 0;
     isBusy = false;
     if (taken > 0) {
-      source.makeRoom(taken);
+      source.onConsumed(taken);
     }
     drain();
   }

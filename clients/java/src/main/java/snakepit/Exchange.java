@@ -4,7 +4,7 @@ import io.grpc.StatusRuntimeException;
 import snakepit.v1.Answer;
 import snakepit.v1.Call;
 
-/** A call or a watch, as the Multiplex stream sees it. It is called on the loop. */
+/** A call or a watch, as the Multiplex stream sees it. It is called on {@link Connection#loop}. */
 interface Exchange {
   /** What to send, the same on every attempt. */
   Call call();
@@ -14,8 +14,10 @@ interface Exchange {
 
   void onAnswer(Answer answer);
 
-  /** The stream broke, and another will be opened. True to be sent again on that. */
-  boolean survives(StatusRuntimeException streamBreak);
+  /**
+   * The stream broke, and another will be opened. True if this should be sent again on the new one.
+   */
+  boolean onBreak(StatusRuntimeException streamBreak);
 
   /** The stream has ended for good. */
   void endWith(StatusRuntimeException failure);

@@ -18,7 +18,7 @@ final class Gateway implements Transport {
   final Connection connection;
   final String streamToken;
 
-  // Owned by the loop.
+  // Only connection.loop touches these.
   final Multiplexer multiplexer;
   final Map<String, Lane> lanes = new HashMap<>();
   final Set<GatewayCall<?, ?>> open = new HashSet<>();
@@ -54,7 +54,7 @@ final class Gateway implements Transport {
   }
 
   @Override
-  public boolean findsSilence() {
+  public boolean timesSilence() {
     return true;
   }
 

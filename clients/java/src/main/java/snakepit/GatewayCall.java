@@ -18,7 +18,7 @@ import snakepit.v1.Call;
 
 /**
  * A stub's call on a gateway: its token, deadline and cancellation, and the way back to its
- * listener. From {@link #halfClose} onwards its state belongs to the loop.
+ * listener. From {@link #halfClose} onwards only {@link Connection#loop} touches its state.
  */
 abstract class GatewayCall<Q, A> extends ClientCall<Q, A> implements Exchange {
   /** The server's limit, less a batch's own bytes. A larger call would end the whole stream. */
@@ -50,11 +50,11 @@ abstract class GatewayCall<Q, A> extends ClientCall<Q, A> implements Exchange {
     this.executor = context.fixedContextExecutor(MoreExecutors.newSequentialExecutor(given));
   }
 
-  /** It may now be sent. */
-  abstract void enter();
+  /** Queues the call for sending, once it has passed its checks. */
+  abstract void enqueue();
 
-  /** It has entered, and is now over. */
-  abstract void leave();
+  /** Undoes {@link #enqueue}, when the call is over. */
+  abstract void dequeue();
 
   /** What to report for a deadline that has passed. */
   StatusRuntimeException timedOut(Status deadlineExceeded) {
@@ -110,7 +110,7 @@ abstract class GatewayCall<Q, A> extends ClientCall<Q, A> implements Exchange {
         long left = time.timeRemaining(NANOSECONDS);
         deadline = gateway.connection.loop.schedule(() -> stop(late), left, NANOSECONDS);
       }
-      enter();
+      enqueue();
     }
   }
 
@@ -128,13 +128,13 @@ abstract class GatewayCall<Q, A> extends ClientCall<Q, A> implements Exchange {
     close(failure.getStatus(), Objects.requireNonNullElse(failure.getTrailers(), new Metadata()));
   }
 
-  void tellHeaders() {
-    tell(() -> listener.onHeaders(new Metadata()));
+  void deliverHeaders() {
+    deliver(() -> listener.onHeaders(new Metadata()));
   }
 
   @SuppressWarnings("unchecked") // The route was chosen by the method that has this response.
-  void tellResponse(Message response) {
-    tell(() -> listener.onMessage((A) response));
+  void deliverResponse(Message response) {
+    deliver(() -> listener.onMessage((A) response));
   }
 
   void close(Status status, Metadata trailers) {
@@ -147,18 +147,18 @@ abstract class GatewayCall<Q, A> extends ClientCall<Q, A> implements Exchange {
       if (deadline != null) {
         deadline.cancel(false);
       }
-      leave();
+      dequeue();
     }
-    tell(() -> listener.onClose(status, trailers));
+    deliver(() -> listener.onClose(status, trailers));
   }
 
   /** One caller's failing listener, or executor, must not break the stream that others share. */
-  private void tell(Runnable news) {
+  private void deliver(Runnable callback) {
     try {
       executor.execute(
           () -> {
             try {
-              news.run();
+              callback.run();
             } catch (RuntimeException thrown) {
               cancel("the listener failed", thrown);
             }

@@ -23,13 +23,13 @@ final class GatewayChange<Q, A> extends GatewayCall<Q, A> {
   }
 
   @Override
-  void enter() {
+  void enqueue() {
     lane = gateway.lanes.computeIfAbsent(gameId(), id -> new Lane(gateway.multiplexer));
     lane.add(this);
   }
 
   @Override
-  void leave() {
+  void dequeue() {
     gateway.multiplexer.forget(call().getTag());
     lane.remove(this);
     if (lane.isEmpty()) {
@@ -57,9 +57,9 @@ final class GatewayChange<Q, A> extends GatewayCall<Q, A> {
       retryOrFail(Errors.of(answer.getError()));
     } else if (response == null) {
       fail(Status.INTERNAL.withDescription("the answer is of another kind").asRuntimeException());
-    } else if (!lane.takesBack(this, answer)) {
-      tellHeaders();
-      tellResponse(response);
+    } else if (!lane.requeueIfOutOfTurn(this, answer)) {
+      deliverHeaders();
+      deliverResponse(response);
       close(Status.OK, new Metadata());
     }
   }
@@ -69,14 +69,14 @@ final class GatewayChange<Q, A> extends GatewayCall<Q, A> {
       fail(failure);
       return;
     }
-    note(failure);
+    noteFailure(failure);
     lane.pause(this);
     gateway.connection.retryAfter(retry.nextPauseMillis(), () -> lane.resume(this));
   }
 
   @Override
-  public boolean survives(StatusRuntimeException streamBreak) {
-    note(streamBreak);
+  public boolean onBreak(StatusRuntimeException streamBreak) {
+    noteFailure(streamBreak);
     return true;
   }
 
@@ -85,7 +85,7 @@ final class GatewayChange<Q, A> extends GatewayCall<Q, A> {
     fail(failure);
   }
 
-  private void note(StatusRuntimeException failure) {
+  private void noteFailure(StatusRuntimeException failure) {
     if (failure != null && failure.getStatus().getCode() == Status.Code.UNAVAILABLE) {
       lastUnavailable = failure;
     }
@@ -93,8 +93,9 @@ final class GatewayChange<Q, A> extends GatewayCall<Q, A> {
 
   @Override
   StatusRuntimeException timedOut(Status deadlineExceeded) {
-    // A change that still waits in its lane has not been told of the stream's breaks.
-    note(gateway.multiplexer.outage());
+    // A change that still waits in its lane gets no onBreak, so it asks the multiplexer for the
+    // cause.
+    noteFailure(gateway.multiplexer.outage());
     return lastUnavailable == null ? super.timedOut(deadlineExceeded) : lastUnavailable;
   }
 }

@@ -39,19 +39,19 @@ final class GatewayWatch<Q, A> extends GatewayCall<Q, A> {
   }
 
   @Override
-  void enter() {
+  void enqueue() {
     gateway.multiplexer.send(this);
   }
 
   @Override
-  void leave() {
+  void dequeue() {
     gateway.multiplexer.unwatch(call().getTag());
     unread.clear();
   }
 
   @Override
   public void onAccepted() {
-    tellHeaders();
+    deliverHeaders();
   }
 
   @Override
@@ -74,7 +74,7 @@ final class GatewayWatch<Q, A> extends GatewayCall<Q, A> {
   }
 
   @Override
-  public boolean survives(StatusRuntimeException streamBreak) {
+  public boolean onBreak(StatusRuntimeException streamBreak) {
     endWith(streamBreak);
     return false;
   }
@@ -89,7 +89,7 @@ final class GatewayWatch<Q, A> extends GatewayCall<Q, A> {
     for (; demand > 0 && !unread.isEmpty(); demand--) {
       Message update = unread.remove();
       unreadBytes -= size(update);
-      tellResponse(update);
+      deliverResponse(update);
     }
     if (end != null && unread.isEmpty()) {
       end.run();

@@ -95,8 +95,8 @@ public final class GrpcGameApplication implements GameApplication {
     if (token != null) {
       return call.test(client.withToken(token).games());
     }
-    // A player with no seat has no token. The server is still asked, so that an outage is not
-    // false.
+    // A player with no seat has no token. The server is still asked, with the host's token, so
+    // that an outage throws and does not look like a refusal.
     try {
       return call.test(client.withToken(tokens.host()).games());
     } catch (StatusRuntimeException failure) {

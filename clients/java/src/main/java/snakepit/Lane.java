@@ -5,7 +5,7 @@ import java.util.Map;
 import snakepit.v1.Answer;
 
 /**
- * Keeps one game's changes in order on a gateway. Its state belongs to the loop.
+ * Keeps one game's changes in order on a gateway. Only {@link Connection#loop} touches its state.
  *
  * <p>A call that fails with UNAVAILABLE is sent again, and would be overtaken by any that was sent
  * behind it. So nothing is sent behind a roll, steer or tick until that is answered. A press holds
@@ -55,8 +55,11 @@ final class Lane {
     release();
   }
 
-  /** A roll that was refused out of turn has changed nothing, so it can follow its press again. */
-  boolean takesBack(Exchange change, Answer answer) {
+  /**
+   * Queues a roll again if it was refused because it overtook a failed press, and says whether it
+   * did. A refusal changes nothing, so this is safe.
+   */
+  boolean requeueIfOutOfTurn(Exchange change, Answer answer) {
     boolean isRefusedRoll =
         answer.hasRollDiceAndMove() && !answer.getRollDiceAndMove().getSuccess();
     if (isRefusedRoll && changes.replace(change, State.OUT_OF_TURN, State.WAITING)) {

@@ -19,7 +19,8 @@ import snakepit.v1.MultiplexResponse;
 
 /**
  * Keeps a Multiplex stream open while there is something to carry, writes what waits in batches,
- * and hands each answer to its tag's owner. Its state belongs to the loop.
+ * and hands each answer to the call that has its tag. Only {@link Connection#loop} touches its
+ * state.
  */
 final class Multiplexer {
   private static final int MAX_BATCH_CALLS = 1000;
@@ -58,7 +59,7 @@ final class Multiplexer {
     flushSoon();
   }
 
-  /** Drops a tag's later answers. True if the server has its call. */
+  /** Ignores a tag's later answers. True if its call had been sent. */
   boolean forget(long tag) {
     unsent.remove(tag);
     return sent.remove(tag) != null;
@@ -77,7 +78,7 @@ final class Multiplexer {
     outage = null;
   }
 
-  /** The flush joins the back of the loop's queue, so it takes every call that is already made. */
+  /** The flush runs after the tasks that the loop already has, so their calls share a batch. */
   private void flushSoon() {
     if (!isFlushDue) {
       isFlushDue = true;
@@ -142,7 +143,7 @@ final class Multiplexer {
     }
     outage = failure;
     for (Exchange exchange : dropStream()) {
-      if (exchange.survives(failure)) {
+      if (exchange.onBreak(failure)) {
         unsent.put(exchange.call().getTag(), exchange);
       }
     }
@@ -158,18 +159,18 @@ final class Multiplexer {
         });
   }
 
-  /** One stream. Once it has been dropped, so is whatever it still hears. */
+  /** One stream. What it receives after {@link #dropStream} is ignored. */
   private final class Stream extends ClientCall.Listener<MultiplexResponse> {
     private final ClientCall<MultiplexRequest, MultiplexResponse> call =
         channel.newCall(
             GatewayServiceGrpc.getMultiplexMethod(),
             CallOptions.DEFAULT.withExecutor(connection.loop));
-    private final Silence silence =
-        new Silence(
+    private final SilenceTimer silence =
+        new SilenceTimer(
             connection,
             connection.silenceNanos,
             () -> true,
-            () -> reopenOrFail(Silence.BREAK.asRuntimeException()));
+            () -> reopenOrFail(SilenceTimer.BREAK.asRuntimeException()));
     private boolean isFirst = true;
     private boolean isAccepted;
 
@@ -193,7 +194,6 @@ final class Multiplexer {
     public void onHeaders(Metadata headers) {
       if (stream == this) {
         isAccepted = true;
-        silence.onHeaders();
         sent.values().forEach(Exchange::onAccepted);
       }
     }
@@ -206,9 +206,6 @@ final class Multiplexer {
       outage = null;
       retry.reset();
       silence.reset();
-      if (response.getAnswersCount() == 0) {
-        silence.onHeartbeat();
-      }
       for (Answer answer : response.getAnswersList()) {
         Exchange exchange = sent.get(answer.getTag());
         if (exchange != null) {

@@ -45,8 +45,8 @@ final class Retry {
 
   /**
    * Whether an attempt ended without the server's answer. A reset stream, lost trailers or a
-   * proxy's timeout can be any of these codes, but has no reason. The caller rules out its own
-   * deadline.
+   * proxy's timeout can have any of these codes, but no ErrorInfo. So can the call's own deadline,
+   * which the caller must check for itself.
    */
   static boolean isBroken(StatusRuntimeException failure) {
     return switch (failure.getStatus().getCode()) {
@@ -61,7 +61,7 @@ final class Retry {
     return isBroken(failure) || Errors.reason(failure) == ErrorReason.ERROR_REASON_LIMIT_REACHED;
   }
 
-  /** The end of a stream that should never end, so that even OK is a failure. */
+  /** The error for the end of a stream that should never end: even OK becomes UNAVAILABLE. */
   static StatusRuntimeException asBreak(Status status, Metadata trailers) {
     return status.isOk()
         ? Status.UNAVAILABLE.withDescription("the server ended the stream").asRuntimeException()

@@ -20,9 +20,7 @@ import snakepit.v1.GameEvent;
 import snakepit.v1.GameServiceGrpc;
 import snakepit.v1.GameStatus;
 import snakepit.v1.GetGameRequest;
-import snakepit.v1.GetSnakeGameRequest;
 import snakepit.v1.LeaderboardServiceGrpc;
-import snakepit.v1.ListGamesRequest;
 import snakepit.v1.MatchServiceGrpc;
 import snakepit.v1.UserServiceGrpc;
 import snakepit.v1.WatchFeedRequest;
@@ -49,7 +47,7 @@ public final class SnakepitClient implements AutoCloseable {
   }
 
   /**
-   * Starts on a client.
+   * Returns a builder for a client of this server.
    *
    * @param address as the server prints it, such as {@code http://127.0.0.1:50051}; https means TLS
    */
@@ -58,7 +56,7 @@ public final class SnakepitClient implements AutoCloseable {
     return new Builder(certificates -> Address.dial(address, certificates));
   }
 
-  /** Starts on a client with your own target, name resolver, credentials and keep-alive. */
+  /** Returns a builder with your own target, name resolver, credentials and keep-alive. */
   public static Builder builder(ManagedChannelBuilder<?> channel) {
     Objects.requireNonNull(channel, "channel");
     return new Builder(
@@ -134,11 +132,10 @@ public final class SnakepitClient implements AutoCloseable {
    * Each event after {@code afterSequence} once, in order, until the game is over. With 0 it starts
    * at the game's creation.
    *
-   * <p>This throws if the server cannot be reached. From then on the stream waits out any outage.
-   * Close it when done; any thread may, and its reader then finds it at an end.
+   * <p>The first read throws if the server cannot be reached. From then on the stream waits out any
+   * outage. Close it when done; any thread may, and its reader then finds it at an end.
    */
   public Stream<GameEvent> watch(String gameId, int afterSequence) {
-    games().getGame(GetGameRequest.newBuilder().setGameId(gameId).build());
     return follow(gameId, afterSequence).stream();
   }
 
@@ -147,7 +144,6 @@ public final class SnakepitClient implements AutoCloseable {
    * does, and resumes with a fresh snapshot.
    */
   public Stream<WatchSnakeGameResponse> watchSnake(String gameId) {
-    arcade().getSnakeGame(GetSnakeGameRequest.newBuilder().setGameId(gameId).build());
     return followSnake(gameId).stream();
   }
 
@@ -157,33 +153,32 @@ public final class SnakepitClient implements AutoCloseable {
    * CURSOR_EXPIRED ends it, since entries may have been missed.
    */
   public Stream<WatchFeedResponse> watchFeed(WatchFeedRequest request) {
-    games().listGames(ListGamesRequest.newBuilder().setPageSize(1).build());
     return followFeed(request).stream();
   }
 
   /** What {@link #watch} gives, without blocking a thread. */
   public Watch<GameEvent> follow(String gameId, int afterSequence) {
     var request = WatchGameRequest.newBuilder().setGameId(gameId).setAfterSequence(afterSequence);
-    return followGame(new Cursor.Game(request.setHeartbeats(!transport.findsSilence()).build()));
+    return followGame(new Cursor.Game(request.setHeartbeats(!transport.timesSilence()).build()));
   }
 
   /** What {@link #watchSnake} gives, without blocking a thread. */
   public Watch<WatchSnakeGameResponse> followSnake(String gameId) {
     var request = WatchSnakeGameRequest.newBuilder().setGameId(gameId);
-    return followGame(new Cursor.Snake(request.setHeartbeats(!transport.findsSilence()).build()));
+    return followGame(new Cursor.Snake(request.setHeartbeats(!transport.timesSilence()).build()));
   }
 
   /** What {@link #watchFeed} gives, without blocking a thread. */
   public Watch<WatchFeedResponse> followFeed(WatchFeedRequest request) {
     var cursor = new Cursor.Feed(Objects.requireNonNull(request, "request"));
-    // The contract lets the feed beat half as often as a game.
+    // The feed promises a response only half as often as a game's stream does.
     long silence = LongMath.saturatedMultiply(connection.silenceNanos, 2);
     return new Watch<>(
         new Watcher.Subject<>(connection, connection, safe, Context.current(), silence, cursor));
   }
 
   private <T> Watch<T> followGame(Cursor<?, ?, T> cursor) {
-    long silence = transport.findsSilence() ? Long.MAX_VALUE : connection.silenceNanos;
+    long silence = transport.timesSilence() ? Long.MAX_VALUE : connection.silenceNanos;
     return new Watch<>(
         new Watcher.Subject<>(connection, transport, safe, Context.current(), silence, cursor));
   }

@@ -7,8 +7,8 @@ interface Transport {
   /** A channel whose calls carry this token, and whose unary ones have a deadline and retries. */
   Channel channel(String token);
 
-  /** Whether it has heartbeats of its own, so that a watcher needs none. */
-  boolean findsSilence();
+  /** Whether the transport gets heartbeats and times silences itself, so a watcher need not. */
+  boolean timesSilence();
 
   boolean isClosed();
 

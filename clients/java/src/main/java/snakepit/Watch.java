@@ -25,7 +25,7 @@ public final class Watch<T> implements Flow.Publisher<T> {
   @Override
   public void subscribe(Flow.Subscriber<? super T> subscriber) {
     Objects.requireNonNull(subscriber, "subscriber");
-    new Watcher<>(subject, subscriber, subject.connection().subscribers).start(false);
+    new Watcher<>(subject, subscriber, subject.connection().subscribers).start();
   }
 
   /**
@@ -61,9 +61,8 @@ public final class Watch<T> implements Flow.Publisher<T> {
     return end;
   }
 
-  /** For a server that has just answered a call. The watcher opens at the first read. */
+  /** The same items, for a thread to read. The watcher opens at the first read. */
   Stream<T> stream() {
-    return BlockingReader.stream(
-        reader -> new Watcher<>(subject, reader, Runnable::run).start(true));
+    return BlockingReader.stream(reader -> new Watcher<>(subject, reader, Runnable::run).start());
   }
 }

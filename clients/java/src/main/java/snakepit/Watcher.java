@@ -15,10 +15,10 @@ import java.util.concurrent.Future;
 
 /**
  * Reads a server's stream to its clean end, and opens it again after each break. It holds no thread
- * while it waits, and its state belongs to the connection's loop.
+ * while it waits, and only {@link Connection#loop} touches its state.
  */
 final class Watcher<Q, A, T> implements Delivery.Source {
-  /** What a watcher follows, by which way, and how long its stream may be silent. */
+  /** What a watcher follows, over which transport, and how long its stream may be silent. */
   record Subject<Q, A, T>(
       Connection connection,
       Transport transport,
@@ -35,7 +35,7 @@ final class Watcher<Q, A, T> implements Delivery.Source {
   private Cursor<Q, A, T> cursor;
   private Attempt attempt;
   private Future<?> pause;
-  private Future<?> firstContact;
+  private Future<?> startTimeout;
   private StatusRuntimeException lastUnavailable;
 
   Watcher(Subject<Q, A, T> subject, Flow.Subscriber<? super T> subscriber, Executor executor) {
@@ -45,25 +45,23 @@ final class Watcher<Q, A, T> implements Delivery.Source {
     this.delivery = new Delivery<>(connection.loop, this, subscriber, executor);
   }
 
-  /** Unless the server {@code wasReached}, it has the client's timeout to show that it is there. */
-  void start(boolean wasReached) {
+  /** The client's timeout runs until the server accepts a stream, or says that it has no room. */
+  void start() {
     delivery.subscribe();
     try {
       // Made on the caller's thread, where a tracing interceptor looks for the current span.
       var call = newCall();
-      connection.loop.execute(() -> begin(call, wasReached));
+      connection.loop.execute(() -> begin(call));
     } catch (RuntimeException fromInterceptor) {
       connection.loop.execute(() -> delivery.end(fromInterceptor));
     }
   }
 
-  private void begin(ClientCall<Q, A> call, boolean wasReached) {
+  private void begin(ClientCall<Q, A> call) {
     if (delivery.hasEnded()) {
       return;
     }
-    if (!wasReached) {
-      firstContact = connection.loop.schedule(this::giveUp, connection.timeoutNanos, NANOSECONDS);
-    }
+    startTimeout = connection.loop.schedule(this::giveUp, connection.timeoutNanos, NANOSECONDS);
     open(call);
   }
 
@@ -77,7 +75,7 @@ final class Watcher<Q, A, T> implements Delivery.Source {
     }
   }
 
-  /** With null, it makes a new call. */
+  /** Starts an attempt on the call that was {@code made}, or on a new call if that is null. */
   private void open(ClientCall<Q, A> made) {
     try {
       var call = made == null ? newCall() : made;
@@ -107,13 +105,13 @@ final class Watcher<Q, A, T> implements Delivery.Source {
       lastUnavailable = failure;
     } else if (!Retry.isBroken(failure)) {
       // The server is there, and has no room yet.
-      cancel(firstContact);
+      cancel(startTimeout);
     }
     pause = connection.retryAfter(retry.nextPauseMillis(), () -> open(null));
   }
 
   @Override
-  public void makeRoom(int count) {
+  public void onConsumed(int count) {
     if (attempt != null) {
       attempt.silence.reset();
       attempt.call.request(count);
@@ -123,7 +121,7 @@ final class Watcher<Q, A, T> implements Delivery.Source {
   @Override
   public void stop() {
     cancel(pause);
-    cancel(firstContact);
+    cancel(startTimeout);
     if (attempt != null) {
       attempt.abandon("the watcher was stopped");
     }
@@ -135,11 +133,12 @@ final class Watcher<Q, A, T> implements Delivery.Source {
     }
   }
 
-  /** One stream. Once it is no longer the watcher's attempt, what it still hears is dropped. */
+  /** One stream. What it receives after the watcher has abandoned it is ignored. */
   private final class Attempt extends ClientCall.Listener<A> {
     private final ClientCall<Q, A> call;
-    private final Silence silence =
-        new Silence(connection, subject.silenceNanos(), () -> delivery.room() > 0, this::onSilence);
+    private final SilenceTimer silence =
+        new SilenceTimer(
+            connection, subject.silenceNanos(), () -> delivery.room() > 0, this::onSilence);
 
     Attempt(ClientCall<Q, A> call) {
       this.call = call;
@@ -147,8 +146,7 @@ final class Watcher<Q, A, T> implements Delivery.Source {
 
     @Override
     public void onHeaders(Metadata headers) {
-      silence.onHeaders();
-      cancel(firstContact);
+      cancel(startTimeout);
     }
 
     @Override
@@ -158,9 +156,6 @@ final class Watcher<Q, A, T> implements Delivery.Source {
       }
       retry.reset();
       silence.reset();
-      if (cursor.isHeartbeat(response)) {
-        silence.onHeartbeat();
-      }
       T item;
       try {
         item = cursor.item(response);
@@ -191,8 +186,8 @@ final class Watcher<Q, A, T> implements Delivery.Source {
     }
 
     private void onSilence() {
-      abandon(Silence.BREAK.getDescription());
-      resumeOrEnd(Silence.BREAK.asRuntimeException());
+      abandon(SilenceTimer.BREAK.getDescription());
+      resumeOrEnd(SilenceTimer.BREAK.asRuntimeException());
     }
 
     private void abandon(String why) {

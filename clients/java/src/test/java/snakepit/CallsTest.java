@@ -160,7 +160,7 @@ final class CallsTest extends ServerFixture {
     server.kill();
     try (var hasty = connect(server.url, Duration.ofSeconds(2))) {
       fails(Code.UNAVAILABLE, NO_REASON, () -> soloGame(hasty, ""));
-      fails(Code.UNAVAILABLE, NO_REASON, () -> hasty.watch("any", 0));
+      fails(Code.UNAVAILABLE, NO_REASON, () -> hasty.watch("any", 0).findFirst());
     }
   }
 

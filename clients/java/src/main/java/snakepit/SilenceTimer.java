@@ -6,8 +6,11 @@ import io.grpc.Status;
 import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
 
-/** Raises an alarm when one stream has been quiet for too long. Its state belongs to the loop. */
-final class Silence {
+/**
+ * Raises an alarm when one stream has been quiet for too long. Only {@link Connection#loop} touches
+ * its state.
+ */
+final class SilenceTimer {
   static final Status BREAK = Status.UNAVAILABLE.withDescription("the stream has gone silent");
 
   private final Connection connection;
@@ -16,28 +19,23 @@ final class Silence {
   private final Runnable alarm;
   private final long openedAt = System.nanoTime();
   private long heardAt = openedAt;
-  private boolean hadHeaders;
-  private boolean hadHeartbeat;
   private Future<?> timer;
 
-  /** Quiet counts only while {@code isListening}. */
-  Silence(Connection connection, long limitNanos, BooleanSupplier isListening, Runnable alarm) {
+  /**
+   * The time counts only while {@code isListening}, since a stream that nobody reads is quiet too.
+   */
+  SilenceTimer(
+      Connection connection, long limitNanos, BooleanSupplier isListening, Runnable alarm) {
     this.connection = connection;
     this.limitNanos = limitNanos;
     this.isListening = isListening;
     this.alarm = alarm;
-    checkIn(limitNanos);
+    scheduleCheck(limitNanos);
   }
 
-  void onHeaders() {
-    hadHeaders = true;
-  }
-
-  void onHeartbeat() {
-    hadHeartbeat = true;
-  }
-
-  /** Starts the count again. The timer stays as it is, so that a busy stream pays nothing. */
+  /**
+   * Starts the time again. The scheduled check is left alone, so a busy stream schedules nothing.
+   */
   void reset() {
     heardAt = System.nanoTime();
   }
@@ -46,7 +44,7 @@ final class Silence {
     timer.cancel(false);
   }
 
-  private void checkIn(long nanos) {
+  private void scheduleCheck(long nanos) {
     timer = connection.loop.schedule(this::check, nanos, NANOSECONDS);
   }
 
@@ -56,13 +54,10 @@ final class Silence {
     }
     long left = limitNanos - (System.nanoTime() - heardAt);
     if (left > 0) {
-      checkIn(left);
+      scheduleCheck(left);
       return;
     }
-    // Otherwise it may be a quiet game, on a server that is too old to send heartbeats.
-    if (hadHeartbeat || !hadHeaders) {
-      connection.replaceSocketOf(openedAt);
-    }
+    connection.replaceSocketOf(openedAt);
     alarm.run();
   }
 }
