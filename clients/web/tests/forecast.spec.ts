@@ -1,4 +1,5 @@
 // Drawing Snake ahead of the server, in simulated time.
+import { readFileSync } from "node:fs";
 import { create } from "@bufbuild/protobuf";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { expect, test } from "@playwright/test";
@@ -106,4 +107,26 @@ test("a meal ahead grows the snake and quickens the clock, and a late turn is dr
   expect(forecast.show(361).game?.body[0]).toMatchObject({ row: 7, column: 15 });
   forecast.grant(up, 3);
   expect(forecast.show(361).game?.body[0]).toMatchObject({ row: 8, column: 0 });
+});
+
+const SPEED_UPS: { name: string; before: number; shortest: number; after: number }[] = JSON.parse(
+  readFileSync(new URL("../../../tests/data/snake-speed-up.json", import.meta.url), "utf8"),
+);
+
+test("a meal ahead gives the interval that the server's rules give", () => {
+  for (const { name, before, shortest, after } of SPEED_UPS) {
+    const game = create(SnakeGameSchema, {
+      settings: {
+        rows: 2,
+        columns: 2,
+        foodKinds: [{ name: "apple" }],
+        minTickInterval: durationFromMs(shortest),
+      },
+      body: [{ row: 0, column: 0 }],
+      direction: RIGHT,
+      food: { kind: "apple", cell: { row: 0, column: 1 } },
+      tickInterval: durationFromMs(before),
+    });
+    expect(afterGuess(game, undefined)?.tickInterval, name).toEqual(durationFromMs(after));
+  }
 });

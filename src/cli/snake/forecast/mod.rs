@@ -7,6 +7,7 @@ mod tests;
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use crate::games::snake::rules::interval_after_meal;
 use crate::v1::{self, Direction, FoodEffect, SnakeStatus};
 
 /// The lead covers the slowest of this many round trips.
@@ -165,7 +166,7 @@ fn advance(game: &mut v1::SnakeGame, turn: Option<Direction>) -> Option<()> {
     };
     if meal.is_some() {
         let shortest = settings.min_tick_interval?.try_into().ok()?;
-        game.tick_interval = (interval(game) * 9 / 10).max(shortest).try_into().ok();
+        game.tick_interval = interval_after_meal(interval(game), shortest).try_into().ok();
         game.food = None;
     }
     game.body.insert(0, head);

@@ -97,6 +97,22 @@ fn the_picture_stops_before_a_crash_and_when_the_server_goes_quiet() {
 }
 
 #[test]
+fn a_meal_ahead_brings_the_next_tick_as_early_as_the_server_does() {
+    let (now, ms) = (Instant::now(), Duration::from_millis);
+    let mut game = running(true);
+    let settings = game.settings.as_mut().unwrap();
+    settings.food_kinds = vec![v1::FoodKind::default()];
+    settings.min_tick_interval = ms(40).try_into().ok();
+    game.tick_interval = ms(162).try_into().ok();
+    let cell = Some(v1::GridCell { row: 10, column: 18 });
+    game.food = Some(v1::Food { cell, ..Default::default() });
+    let mut forecast = Forecast::new(game.clone());
+    forecast.snapshot(game, now);
+    let (fed, next) = forecast.show(now + ms(162));
+    assert_eq!((fed.body.len(), next), (2, Some(now + ms(162 + 145))));
+}
+
+#[test]
 fn a_quick_u_turn_asks_for_two_ticks_in_a_row() {
     let mut forecast = Forecast::new(running(true));
     let turns = [Direction::Up, Direction::Left].map(|direction| forecast.turn(direction).tick);

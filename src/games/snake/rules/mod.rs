@@ -19,4 +19,4 @@ pub use grid::{Direction, Grid, Spot, SpotSet};
 pub use replay::{Input, Playback, Replay};
 pub use settings::{Autopilot, Settings, SettingsSetup};
 pub use version::{Limits, Version};
-pub use world::{End, Progress, Step, World};
+pub use world::{End, Progress, Step, World, interval_after_meal};

@@ -136,6 +136,17 @@ fn each_meal_shortens_the_interval_down_to_its_floor() {
     assert_eq!(intervals, [180, 162, 145, 130, 117, 105, 94, 84, 75, 67, 60, 54, 48, 43, 40]);
 }
 
+/// The page's tests walk the same table.
+#[test]
+fn a_meal_gives_the_intervals_in_the_shared_table() {
+    let text = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/snake-speed-up.json"));
+    for case in serde_json::from_str::<Vec<serde_json::Value>>(text).unwrap() {
+        let [before, shortest, after] = ["before", "shortest", "after"]
+            .map(|key| Duration::from_millis(case[key].as_u64().unwrap()));
+        assert_eq!(interval_after_meal(before, shortest), after, "{}", case["name"]);
+    }
+}
+
 #[test]
 fn a_game_ends_at_its_limits_of_ticks_and_inputs() {
     let world = drawn(

@@ -19,6 +19,12 @@ pub enum End {
     Limit,
 }
 
+/// The speed-up: 9/10 of the `interval`, rounded down to a millisecond, and at least `shortest`.
+pub fn interval_after_meal(interval: Duration, shortest: Duration) -> Duration {
+    let millis = u64::try_from(interval.as_millis() * 9 / 10).unwrap_or(u64::MAX);
+    Duration::from_millis(millis).max(shortest)
+}
+
 /// All that changes as a game goes on.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Progress {
@@ -215,8 +221,7 @@ impl World {
     /// Scores a meal and quickens the clock. Returns the interval if it changed.
     fn digest(&mut self, points: i32) -> Option<Duration> {
         self.now.score = self.now.score.saturating_add(points);
-        let millis = u64::try_from(self.now.interval.as_millis() * 9 / 10).unwrap_or(u64::MAX);
-        let interval = Duration::from_millis(millis).max(self.settings.min_tick_interval);
+        let interval = interval_after_meal(self.now.interval, self.settings.min_tick_interval);
         (std::mem::replace(&mut self.now.interval, interval) != interval).then_some(interval)
     }
 
