@@ -14,7 +14,8 @@ use super::remote::{Remote, ServerFlags};
 use super::text::output::print;
 use crate::v1::{self, TurnOrder};
 
-/// The pause that lets a reader keep up. It stops after some events, so a long game ends soon too.
+/// The pause after each of the first `PACED_EVENTS`, which lets a reader keep up. Later events have
+/// none, so that a long game ends soon too.
 const PACE: Duration = Duration::from_millis(25);
 const PACED_EVENTS: u32 = 140;
 

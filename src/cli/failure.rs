@@ -17,7 +17,7 @@ pub enum Failure {
     /// An error of `serve` or `backup`, which may take several lines.
     #[error("{0}")]
     Server(#[from] BoxError),
-    /// Whoever read our output has seen enough.
+    /// The reader of standard output has closed it, as `head` does. The command still succeeds.
     #[error("the pipe was closed")]
     ClosedPipe,
     #[error("stopped by signal {0}")]
@@ -33,8 +33,8 @@ impl Failure {
         Self::new(format_args!("{}: {problem}", path.display()))
     }
 
-    pub fn is_not_found(&self) -> bool {
-        matches!(self, Self::Status(status) if status.code() == Code::NotFound)
+    pub fn has_code(&self, code: Code) -> bool {
+        matches!(self, Self::Status(status) if status.code() == code)
     }
 }
 
@@ -45,7 +45,7 @@ fn explain(status: &Status) -> String {
     }
 }
 
-/// For a part of an answer that the contract promises.
+/// Unwraps a field that the contract says is always set.
 pub fn required<T>(part: Option<T>, name: &str) -> Result<T> {
     part.ok_or_else(|| Failure::new(format_args!("the server's answer has no {name}")))
 }

@@ -87,7 +87,8 @@ pub fn run_command_line() -> ExitCode {
     ExitCode::FAILURE
 }
 
-/// With one core there is no work to steal, and the plain queue lets more answers share a write.
+/// On one core there is no work to steal, and the single-threaded scheduler lets more answers share
+/// a write to the socket.
 fn runtime() -> std::io::Result<Runtime> {
     let one_core = std::thread::available_parallelism().is_ok_and(|cores| cores.get() == 1);
     if one_core { Builder::new_current_thread() } else { Builder::new_multi_thread() }
@@ -112,7 +113,7 @@ async fn run(command: Command) -> Result {
     }
 }
 
-/// A usage error quotes the argument at fault, which may be a database's URL in the wrong place.
+/// A usage error quotes the argument at fault, which may be a misplaced URL with a password in it.
 fn without_urls(mut error: clap::Error) -> clap::Error {
     for kind in [ContextKind::InvalidArg, ContextKind::InvalidSubcommand, ContextKind::InvalidValue]
     {

@@ -57,7 +57,7 @@ async fn snake(remote: &Remote, game: v1::SnakeGame, as_json: bool) -> Result {
         }
         return Ok(());
     }
-    // A replay's snapshots belong to no game, so they take on this one's identity.
+    // A replay's snapshots have no id, labels or owner, so those are filled in from the game.
     follow::snake_replay(remote, &game.game_id, |update| match update {
         SnakeUpdate::Snapshot(last) if last.status() == v1::SnakeStatus::Over => {
             show(SnakeUpdate::Snapshot(game.clone()))

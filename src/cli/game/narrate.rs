@@ -28,7 +28,7 @@ pub fn event(replica: &mut Replica, event: &v1::GameEvent) -> Vec<String> {
 
 fn change(replica: &Replica, kind: &Kind) -> Option<String> {
     Some(match kind {
-        Kind::Created(game) => opening(&Replica { game: v1::Game::clone(game) }),
+        Kind::Created(game) => introduction(&Replica { game: v1::Game::clone(game) }),
         Kind::DiceHeld(held) => buzz(replica, held),
         Kind::Moved(roll) => movement(replica, roll),
         Kind::Joined(player) => format!("{} joins", isolate(&player.name)),
@@ -50,7 +50,7 @@ fn change(replica: &Replica, kind: &Kind) -> Option<String> {
     })
 }
 
-fn opening(replica: &Replica) -> String {
+fn introduction(replica: &Replica) -> String {
     let mut seats: Vec<String> = replica.game.players.iter().map(|p| isolate(&p.name)).collect();
     seats.extend(
         (replica.game.open_seats > 0).then(|| plural(replica.game.open_seats, "open seat")),

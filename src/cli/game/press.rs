@@ -30,8 +30,8 @@ impl Press {
         }
     }
 
-    /// If the press came too early, how much longer the player has to wait. One that comes too late
-    /// is no failure either: the game's events show who was first.
+    /// Returns how much longer the player has to wait, if the press came too early. A press that
+    /// comes too late is no failure: the game's events show who was first.
     pub async fn send(self, remote: &Remote) -> Result<Option<Duration>> {
         let Self { game_id, player_id, .. } = self;
         let if_sequence = Some(self.seen);

@@ -9,7 +9,7 @@ use ratatui::symbols::Marker;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::canvas::{self, Canvas};
 
-use super::session::Session;
+use super::scene::LaddersScene;
 use crate::cli::screen::draw::{draw_line, scroll_offset, to_u16};
 use crate::cli::text::output::isolate;
 use crate::v1;
@@ -21,7 +21,7 @@ const LADDER: Color = Color::Indexed(77);
 const SNAKE_BODY: Color = Color::Indexed(131);
 const LADDER_RAIL: Color = Color::Indexed(65);
 const SEATS: [u8; 8] = [226, 51, 213, 208, 255, 141, 155, 75];
-/// More lines than this hide more than they show.
+/// With more snakes and ladders than this, their lines would hide the board and are left out.
 const MAX_DRAWN_JUMPS: usize = 30;
 
 pub fn piece(seat: usize, player: &v1::Player) -> Span<'static> {
@@ -30,20 +30,20 @@ pub fn piece(seat: usize, player: &v1::Player) -> Span<'static> {
 }
 
 /// Where the cells go. Row 0 is the bottom one.
-struct Grid {
+struct Geometry {
     area: Rect,
     columns: i32,
     rows: i32,
     cell_width: i32,
     cell_height: i32,
-    shown_rows: i32,
+    visible_rows: i32,
     first_row: i32,
 }
 
-impl Grid {
+impl Geometry {
     fn fit(area: Rect, cells: i32) -> Self {
         let (width, height) = (i32::from(area.width), i32::from(area.height));
-        // A cell's number, an arrow and a gap.
+        // Room for a cell's number, an arrow and a gap.
         let narrowest = i32::from(to_u16(cells.to_string().len())) + 2;
         let columns = ((cells - 1).isqrt() + 1).min(width / narrowest.max(4)).max(1);
         let columns =
@@ -51,24 +51,24 @@ impl Grid {
         let rows = (cells + columns - 1) / columns;
         let cell_height = (height / rows).clamp(2, 5);
         let cell_width = (width / columns).min((cell_height * 3).max(narrowest + 2));
-        let shown_rows = rows.min(height / cell_height);
-        Self { area, columns, rows, cell_width, cell_height, shown_rows, first_row: 0 }
+        let visible_rows = rows.min(height / cell_height);
+        Self { area, columns, rows, cell_width, cell_height, visible_rows, first_row: 0 }
     }
 
     fn row_of(&self, cell: i32) -> i32 {
         (cell.max(1) - 1) / self.columns
     }
 
-    /// The cell's top left corner, from that of the area. It may lie outside.
+    /// The cell's top left corner, relative to the area's. It may lie outside the area.
     fn corner(&self, cell: i32) -> (i32, i32) {
         let (row, along) = (self.row_of(cell), (cell.max(1) - 1) % self.columns);
         let column = if row % 2 == 0 { along } else { self.columns - 1 - along };
-        let from_top = self.first_row + self.shown_rows - 1 - row;
+        let from_top = self.first_row + self.visible_rows - 1 - row;
         (column * self.cell_width, from_top.saturating_mul(self.cell_height))
     }
 
-    fn shown_cells(&self, cells: i32) -> impl Iterator<Item = (i32, Rect)> {
-        let last = cells.min((self.first_row + self.shown_rows) * self.columns);
+    fn visible_cells(&self, cells: i32) -> impl Iterator<Item = (i32, Rect)> {
+        let last = cells.min((self.first_row + self.visible_rows) * self.columns);
         (self.first_row * self.columns + 1..=last).map(|cell| {
             let (x, y) = self.corner(cell);
             let (width, height) = (to_u16(self.cell_width), to_u16(self.cell_height));
@@ -78,50 +78,52 @@ impl Grid {
 }
 
 /// How much of the area's width the board takes.
-pub fn width(area: Rect, session: &Session) -> u16 {
-    let grid = Grid::fit(area, cell_count(session));
-    to_u16(grid.columns * grid.cell_width)
+pub fn width(area: Rect, scene: &LaddersScene) -> u16 {
+    let geometry = Geometry::fit(area, cell_count(scene));
+    to_u16(geometry.columns * geometry.cell_width)
 }
 
-fn cell_count(session: &Session) -> i32 {
-    session.replica.cell_count().clamp(1, u16::MAX.into())
+fn cell_count(scene: &LaddersScene) -> i32 {
+    scene.replica.cell_count().clamp(1, u16::MAX.into())
 }
 
-/// Answers whether some rows are out of sight.
-pub fn draw(frame: &mut Frame, area: Rect, session: &mut Session) -> bool {
-    let cells = cell_count(session);
-    let mut grid = Grid::fit(area, cells);
-    let followed = scroll_offset(grid.row_of(focus(session)), grid.shown_rows, grid.rows);
-    grid.first_row = followed.saturating_add(session.scroll).clamp(0, grid.rows - grid.shown_rows);
-    session.scroll = grid.first_row - followed;
+/// Returns whether some rows are out of sight.
+pub fn draw(frame: &mut Frame, area: Rect, scene: &mut LaddersScene) -> bool {
+    let cells = cell_count(scene);
+    let mut geometry = Geometry::fit(area, cells);
+    let followed =
+        scroll_offset(geometry.row_of(focus(scene)), geometry.visible_rows, geometry.rows);
+    geometry.first_row =
+        followed.saturating_add(scene.scroll).clamp(0, geometry.rows - geometry.visible_rows);
+    scene.scroll = geometry.first_row - followed;
 
-    let Some(board) = &session.replica.game.board else { return false };
-    if grid.cell_height >= 3 && board.snakes.len() + board.ladders.len() <= MAX_DRAWN_JUMPS {
-        draw_jumps(frame, &grid, board);
+    let Some(board) = &scene.replica.game.board else { return false };
+    if geometry.cell_height >= 3 && board.snakes.len() + board.ladders.len() <= MAX_DRAWN_JUMPS {
+        draw_jumps(frame, &geometry, board);
     }
-    for (cell, rect) in grid.shown_cells(cells) {
-        let (x, y) = grid.corner(cell);
-        let dark = (x / grid.cell_width + y / grid.cell_height + grid.first_row) % 2 == 0;
+    for (cell, rect) in geometry.visible_cells(cells) {
+        let (x, y) = geometry.corner(cell);
+        let dark =
+            (x / geometry.cell_width + y / geometry.cell_height + geometry.first_row) % 2 == 0;
         let [even, odd] = SQUARES;
         frame.buffer_mut().set_style(rect, Style::new().bg(if dark { even } else { odd }));
-        draw_cell(frame, rect, cell, board, session);
+        draw_cell(frame, rect, cell, board, scene);
     }
-    grid.shown_rows < grid.rows
+    geometry.visible_rows < geometry.rows
 }
 
 /// The cell to keep in sight: that of whoever at this keyboard has the dice or moved last.
-fn focus(session: &Session) -> i32 {
-    let mover = session.last_move.as_ref().map(|(roll, _)| roll.player_id);
-    let moved_here = session.seats().find(|seat| Some(seat.player_id) == mover);
-    let next_here = session.seat_with_dice().filter(|_| session.moving_piece().is_none());
-    let seat = next_here.or(moved_here).or(session.seats().next());
-    let player =
-        seat.map(|seat| seat.player_id).or(mover).and_then(|id| session.replica.player(id));
-    player.map_or(0, |player| session.shown_on(player))
+fn focus(scene: &LaddersScene) -> i32 {
+    let mover = scene.last_move.as_ref().map(|(roll, _)| roll.player_id);
+    let moved_here = scene.seats().find(|seat| Some(seat.player_id) == mover);
+    let next_here = scene.seat_with_dice().filter(|_| scene.moving_piece().is_none());
+    let seat = next_here.or(moved_here).or(scene.seats().next());
+    let player = seat.map(|seat| seat.player_id).or(mover).and_then(|id| scene.replica.player(id));
+    player.map_or(0, |player| scene.drawn_cell(player))
 }
 
-fn draw_cell(frame: &mut Frame, rect: Rect, cell: i32, board: &v1::Board, session: &Session) {
-    let game = &session.replica.game;
+fn draw_cell(frame: &mut Frame, rect: Rect, cell: i32, board: &v1::Board, scene: &LaddersScene) {
+    let game = &scene.replica.game;
     let sign = match (board.snakes.get(&cell), board.ladders.get(&cell)) {
         _ if cell == board.cell_count => "★".fg(Color::Indexed(220)),
         (Some(tail), _) => format!("▼{tail}").fg(SNAKE).bold(),
@@ -130,7 +132,7 @@ fn draw_cell(frame: &mut Frame, rect: Rect, cell: i32, board: &v1::Board, sessio
         _ => Span::default(),
     };
     let here = (game.players.iter().enumerate())
-        .filter(|(_, player)| !player.left && session.shown_on(player) == cell);
+        .filter(|(_, player)| !player.left && scene.drawn_cell(player) == cell);
     let mut pieces: Vec<Span> = here.map(|(seat, player)| piece(seat, player)).collect();
     let fits = |pieces: &[Span], spare: usize| {
         pieces.iter().map(Span::width).sum::<usize>() + spare <= rect.width.into()
@@ -153,13 +155,14 @@ fn draw_cell(frame: &mut Frame, rect: Rect, cell: i32, board: &v1::Board, sessio
 }
 
 /// Ladders as two rails and snakes as a wave, in braille dots, from centre to centre.
-fn draw_jumps(frame: &mut Frame, grid: &Grid, board: &v1::Board) {
-    let (width, height) = (grid.columns * grid.cell_width, grid.shown_rows * grid.cell_height);
+fn draw_jumps(frame: &mut Frame, geometry: &Geometry, board: &v1::Board) {
+    let (width, height) =
+        (geometry.columns * geometry.cell_width, geometry.visible_rows * geometry.cell_height);
     // A character is twice as high as it is wide, so a row is 2 units.
     let centre = |cell: i32| {
-        let (x, y) = grid.corner(cell);
-        let down = f64::from(y) * 2.0 + f64::from(grid.cell_height);
-        (f64::from(x) + f64::from(grid.cell_width) / 2.0, -down)
+        let (x, y) = geometry.corner(cell);
+        let down = f64::from(y) * 2.0 + f64::from(geometry.cell_height);
+        (f64::from(x) + f64::from(geometry.cell_width) / 2.0, -down)
     };
     let canvas = Canvas::default()
         .marker(Marker::Braille)
@@ -185,5 +188,8 @@ fn draw_jumps(frame: &mut Frame, grid: &Grid, board: &v1::Board) {
                 context.draw(&canvas::Points { coords: &coords, color });
             }
         });
-    frame.render_widget(canvas, Rect { width: to_u16(width), height: to_u16(height), ..grid.area });
+    frame.render_widget(
+        canvas,
+        Rect { width: to_u16(width), height: to_u16(height), ..geometry.area },
+    );
 }

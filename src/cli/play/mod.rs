@@ -3,33 +3,26 @@
 mod board;
 mod new_game;
 mod prompt;
-mod round;
+mod race;
+mod scene;
 mod seating;
-mod session;
 mod view;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use ratatui::Frame;
-use ratatui::crossterm::event::KeyCode;
 
-use self::new_game::NewGame;
+use self::new_game::NewGameFlags;
+use self::scene::LaddersScene;
 use self::seating::{Host, Seating};
-use self::session::{Buzzed, LaddersCall, Session};
 use crate::cli::failure::{Failure, Result};
 use crate::cli::game::narrate;
 use crate::cli::remote::follow;
-use crate::cli::remote::resume::StreamItem;
 use crate::cli::remote::{Remote, ServerFlags};
-use crate::cli::screen::game_loop::{self, Call, Scene};
+use crate::cli::screen::game_loop::{self, Action};
 use crate::cli::screen::terminal::Screen;
 use crate::cli::text::output::{eprint, print};
-use crate::v1;
 
-const FRAME: Duration = Duration::from_millis(40);
-/// Often enough for a turn's countdown.
-const IDLE_FRAME: Duration = Duration::from_millis(500);
 /// How long quitting waits for the server to take back a seat.
 const TIME_TO_LEAVE: Duration = Duration::from_secs(5);
 
@@ -48,7 +41,7 @@ pub struct Args {
     #[arg(long = "name", env = "SNAKEPIT_NAME", value_name = "NAME")]
     names: Vec<String>,
     /// Join this game on the server
-    #[arg(long, env = "SNAKEPIT_GAME", value_name = "ID", conflicts_with = "NewGame")]
+    #[arg(long, env = "SNAKEPIT_GAME", value_name = "ID", conflicts_with = "NewGameFlags")]
     game: Option<String>,
     /// With --game: return as this player, with the player's --token if the game requires one
     #[arg(long, env = "SNAKEPIT_PLAYER", value_name = "ID", requires = "game")]
@@ -59,7 +52,7 @@ pub struct Args {
     #[arg(hide_env_values = true)]
     host_token: Option<String>,
     #[command(flatten)]
-    new: NewGame,
+    new: NewGameFlags,
     #[command(flatten)]
     server: ServerFlags,
 }
@@ -95,58 +88,29 @@ pub async fn run(args: Args) -> Result {
         .await
 }
 
-/// `server_flags` lead to the server, if the game outlives this process.
+/// `server_flags` go into the commands that are printed for joining. A game in memory has none.
 async fn play(remote: &Remote, seating: Seating, server_flags: Option<String>) -> Result {
     let viewer = seating.member().unwrap_or(remote).clone();
-    let mut session = Session::new(seating, server_flags);
-    let outcome = show(&viewer, &mut session).await;
-    if session.matched && session.is_waiting() && give_up_seats(&session).await {
+    let mut scene = LaddersScene::new(seating, server_flags);
+    let outcome = show(&viewer, &mut scene).await;
+    if scene.matched && scene.is_waiting() && give_up_seats(&scene).await {
         eprint("You are no longer waiting for a game.");
-    } else if let Some(ending) = narrate::outcome(&session.replica) {
+    } else if let Some(ending) = narrate::outcome(&scene.replica) {
         print(ending)?;
     } else {
-        session.rejoin_commands().into_iter().for_each(eprint);
+        scene.rejoin_commands().into_iter().for_each(eprint);
     }
     outcome
 }
 
-async fn show(viewer: &Remote, session: &mut Session) -> Result {
-    let game = &session.replica.game;
+async fn show(viewer: &Remote, scene: &mut LaddersScene) -> Result {
+    let game = &scene.replica.game;
     let watcher = follow::ladders(viewer, &game.game_id, game.sequence);
-    game_loop::run(&mut Screen::open()?, session, watcher).await.map(drop)
+    game_loop::run(&mut Screen::open()?, scene, view::draw, watcher).await.map(drop)
 }
 
-/// Whether it worked. Otherwise a stranger would be matched with somebody who has gone.
-async fn give_up_seats(session: &Session) -> bool {
-    let leaving = try_join_all(session.leave().into_iter().map(Call::send));
+/// Leaves a quick match's lobby, so that nobody meets an absent player. True if it worked.
+async fn give_up_seats(scene: &LaddersScene) -> bool {
+    let leaving = try_join_all(scene.leave().into_iter().map(Action::send));
     matches!(tokio::time::timeout(TIME_TO_LEAVE, leaving).await, Ok(Ok(_)))
-}
-
-impl Scene for Session {
-    type Update = v1::GameEvent;
-    type Call = LaddersCall;
-
-    fn draw(&mut self, frame: &mut Frame) {
-        view::draw(frame, self);
-    }
-
-    fn receive(&mut self, item: StreamItem<v1::GameEvent>) {
-        self.apply(item);
-    }
-
-    fn answered(&mut self, answer: Option<Buzzed>) {
-        answer.into_iter().for_each(|it| self.buzzed(it));
-    }
-
-    fn press(&mut self, key: KeyCode) -> Option<Vec<LaddersCall>> {
-        Some(self.calls_for(key))
-    }
-
-    fn redraw_after(&self) -> Duration {
-        match self.round.as_ref().and_then(|round| round.next_opening(Instant::now())) {
-            Some(opening) => opening.min(FRAME),
-            None if self.moving_piece().is_some() => FRAME,
-            None => IDLE_FRAME,
-        }
-    }
 }

@@ -5,23 +5,23 @@ use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
 
-use super::round::LONGEST_WAIT;
-use super::seating::{check_keys, people};
+use super::race::LONGEST_WAIT;
+use super::seating::{check_people_count, people};
 use crate::cli::failure::{Failure, Result};
 use crate::cli::text::file::read_board;
 use crate::cli::text::output::eprint;
 use crate::games::ladders::rules::MAX_CELLS;
 use crate::v1;
 
-/// Long enough to see the last move end.
+/// The buzzer's rest between turns, which is long enough to see the last move end.
 const REST: Duration = Duration::from_secs(1);
 const DEFAULT_BOT_DELAY: Duration = Duration::from_secs(1);
-/// A false start costs this much more than a bot's delay, so it loses the round to a bot too.
+/// The lockout for a false start is this much longer than a bot's delay, so that a bot wins then.
 const LOCKOUT_MARGIN: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "A new game")]
-pub struct NewGame {
+pub struct NewGameFlags {
     /// Play against whoever else asks the server for the same game
     #[arg(long, env = "SNAKEPIT_QUICK", value_parser = BoolishValueParser::new())]
     quick: bool,
@@ -55,13 +55,13 @@ pub struct NewGame {
     seed: Option<String>,
 }
 
-impl NewGame {
+impl NewGameFlags {
     /// With `--quick`, the pool to wait in. Empty is the server's default.
     pub fn pool(&self) -> Option<&str> {
         self.quick.then(|| self.pool.as_deref().unwrap_or_default())
     }
 
-    /// The board file's request, with the flags laid over it.
+    /// The board file's request, in which the flags replace what the file says.
     pub fn request(&self, names: &[String]) -> Result<v1::CreateGameRequest> {
         let file = read_board(self.board.as_deref(), self.cells)?;
         file.size_hint().into_iter().for_each(eprint);
@@ -84,7 +84,7 @@ impl NewGame {
                 |n| v1::NewPlayer { name: format!("Bot {n}"), bot: true, ..Default::default() };
             request.players.extend((1..=bots).map(bot));
         }
-        check_keys(request.players.iter().filter(|player| !player.bot).count())?;
+        check_people_count(request.players.iter().filter(|player| !player.bot).count())?;
 
         let rules = request.rules.get_or_insert_default();
         if self.turns {
@@ -100,15 +100,15 @@ impl NewGame {
         };
         request.seed = self.seed.clone().unwrap_or(request.seed);
         if self.quick {
-            check_for_strangers(&request)?;
+            check_quick_match(&request)?;
         }
-        // With tokens, the id is safe to hand out: it lets others watch and join, and no more.
-        // An id from a board file would bring back the last game that was made from it.
+        // With tokens, the game's id is safe to hand out: others can only watch and join.
+        // A `request_id` from a board file would make this a retry, and return an earlier game.
         Ok(v1::CreateGameRequest { require_tokens: true, request_id: String::new(), ..request })
     }
 }
 
-/// The quickest reaction wins, wherever the player sits. `None` if the players take turns.
+/// The quickest reaction wins, whatever the player's latency. `None` if the players take turns.
 fn fair_buzzer(rules: &v1::Rules) -> Option<v1::Buzzer> {
     let bot_delay = rules.bot_delay.and_then(|it| it.try_into().ok()).unwrap_or(DEFAULT_BOT_DELAY);
     let lockout = bot_delay.saturating_add(LOCKOUT_MARGIN).min(LONGEST_WAIT);
@@ -120,8 +120,8 @@ fn fair_buzzer(rules: &v1::Rules) -> Option<v1::Buzzer> {
     })
 }
 
-/// The server would refuse these too, but by the fields of its request.
-fn check_for_strangers(request: &v1::CreateGameRequest) -> Result {
+/// The server would refuse these too, but its error would name fields and not flags.
+fn check_quick_match(request: &v1::CreateGameRequest) -> Result {
     let problem = if request.open_seats == 0 {
         "needs a seat for somebody else; raise --open-seats"
     } else if !request.seed.is_empty() {

@@ -6,34 +6,34 @@ use prost_types::Timestamp;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 
-use super::round::Light;
+use super::race::BuzzerState;
+use super::scene::LaddersScene;
 use super::seating::Seat;
-use super::session::Session;
 use crate::cli::game::narrate;
 use crate::cli::text::output::plural;
 
-pub fn line(session: &Session) -> Line<'static> {
-    let (replica, game) = (&session.replica, &session.replica.game);
+pub fn line(scene: &LaddersScene) -> Line<'static> {
+    let (replica, game) = (&scene.replica, &scene.replica.game);
     if let Some(ending) = narrate::outcome(replica) {
-        return yours(ending).green().into();
+        return highlighted(ending).green().into();
     }
     let clock = time_left(game.turn_deadline.or(game.lobby_deadline));
     let text = match game.holder_id {
-        _ if session.disconnected => "Lost the server; trying again".red(),
-        _ if session.asked_to_leave => yours("Leave for good? y/n"),
-        _ if session.is_waiting() => {
+        _ if scene.disconnected => "Lost the server; trying again".red(),
+        _ if scene.asked_to_leave => highlighted("Leave for good? y/n"),
+        _ if scene.is_waiting() => {
             format!("Waiting for {}{clock}", plural(game.open_seats, "more player")).into()
         }
-        Some(id) if session.seat_with_dice().is_some() => {
-            yours(format!("Space rolls for {}{clock}", replica.name(id)))
+        Some(id) if scene.seat_with_dice().is_some() => {
+            highlighted(format!("Space rolls for {}{clock}", replica.name(id)))
         }
         Some(id) => format!("{} has the dice{clock}", replica.name(id)).into(),
-        None => return race(session),
+        None => return buzzer_line(scene),
     };
     text.into()
 }
 
-fn yours(text: impl AsRef<str>) -> Span<'static> {
+fn highlighted(text: impl AsRef<str>) -> Span<'static> {
     format!(" {} ", text.as_ref()).bold().reversed()
 }
 
@@ -45,32 +45,33 @@ fn time_left(deadline: Option<Timestamp>) -> String {
     })
 }
 
-/// The buzzer, and after it whoever at this keyboard has to wait.
-fn race(session: &Session) -> Line<'static> {
+/// The buzzer's state, and then each player at this keyboard who has to wait.
+fn buzzer_line(scene: &LaddersScene) -> Line<'static> {
     let now = Instant::now();
-    let light = |seat: &Seat| {
-        session.round.as_ref().map_or(Light::Open, |it| it.light(seat.player_id, now))
+    let state = |seat: &Seat| {
+        scene.race.as_ref().map_or(BuzzerState::Open, |it| it.state(seat.player_id, now))
     };
-    let lit = |wanted| session.seats().filter(move |seat| light(seat) == wanted);
-    let name = |seat: &Seat| session.replica.name(seat.player_id);
+    let seats_in = |wanted| scene.seats().filter(move |seat| state(seat) == wanted);
+    let name = |seat: &Seat| scene.replica.name(seat.player_id);
     let keys = |wanted| {
-        let keys = lit(wanted).map(|seat| format!("[{}] {}", seat.key, name(seat)));
-        session.has_own_keys().then(|| Vec::from_iter(keys).join("  "))
+        let keys = seats_in(wanted).map(|seat| format!("[{}] {}", seat.key, name(seat)));
+        scene.has_own_keys().then(|| Vec::from_iter(keys).join("  "))
     };
-    let buzzer = if session.seats().next().is_none() {
+    let buzzer = if scene.seats().next().is_none() {
         Some("The dice are free".into())
-    } else if lit(Light::Open).next().is_some() {
-        Some(yours(format!("Buzz! {}", keys(Light::Open).unwrap_or("Press Space".into()))).yellow())
-    } else if lit(Light::Resting).next().is_some() {
-        Some(format!("Get ready… {} ", keys(Light::Resting).unwrap_or_default()).dim())
+    } else if seats_in(BuzzerState::Open).next().is_some() {
+        let keys = keys(BuzzerState::Open).unwrap_or("Press Space".into());
+        Some(highlighted(format!("Buzz! {keys}")).yellow())
+    } else if seats_in(BuzzerState::Resting).next().is_some() {
+        Some(format!("Get ready… {} ", keys(BuzzerState::Resting).unwrap_or_default()).dim())
     } else {
-        lit(Light::Pressed).next().map(|_| "Buzzed… ".into())
+        seats_in(BuzzerState::Pressed).next().map(|_| "Buzzed… ".into())
     };
-    let waits = session.seats().filter_map(|seat| {
-        let Light::Barred { left, false_start } = light(seat) else { return None };
+    let waits = scene.seats().filter_map(|seat| {
+        let BuzzerState::Blocked { left, false_start } = state(seat) else { return None };
         let wait = format!("{} waits {:.1} s", name(seat), left.as_secs_f32());
         Some(if false_start {
-            yours(format!("False start! {wait}")).red()
+            highlighted(format!("False start! {wait}")).red()
         } else {
             format!(" {wait} ").into()
         })

@@ -35,7 +35,7 @@ pub struct Seating {
     pub game: v1::Game,
     pub seats: Vec<Seat>,
     pub host: Option<Host>,
-    /// By `QuickMatch`.
+    /// The seats came from `QuickMatch`.
     pub matched: bool,
 }
 
@@ -45,7 +45,7 @@ pub fn people(names: &[String]) -> Vec<v1::NewPlayer> {
     named.chain(names.is_empty().then(Default::default)).collect()
 }
 
-pub fn check_keys(people: usize) -> Result {
+pub fn check_people_count(people: usize) -> Result {
     if people > KEYS.len() {
         let most = KEYS.len();
         return Err(Failure::new(format_args!(
@@ -75,7 +75,7 @@ impl Seating {
         Ok(Self { game, seats, host: Some(host), matched: false })
     }
 
-    /// Seats the `game`'s players in any game of the `pool` that is like it.
+    /// Seats the `game`'s players in any game of the `pool` that has the same settings.
     pub async fn quick(
         remote: &Remote,
         pool: &str,
@@ -100,7 +100,7 @@ impl Seating {
         Ok(Self { game: required(game, "game")?, seats, host: None, matched: true })
     }
 
-    /// Whose credentials may watch the game, if not just anybody's.
+    /// In a game for members only, a client whose token may watch it.
     pub fn member(&self) -> Option<&Remote> {
         let seat = self.seats.first().map(|seat| &seat.remote);
         seat.or(self.host.as_ref().map(|host| &host.remote)).filter(|_| self.game.members_only)
@@ -114,7 +114,7 @@ impl Seating {
         player: Option<i32>,
         host: Option<Host>,
     ) -> Result<Self> {
-        // A game for members only lets in its host, who may also seat others.
+        // A game for members only may be hidden from `remote`. Its host can see it and seat others.
         let (found, inviter) = match (follow::find(remote, game_id).await, &host) {
             (Err(_), Some(host)) => (follow::find(&host.remote, game_id).await?, &host.remote),
             (found, _) => (found?, remote),
@@ -139,7 +139,7 @@ impl Seating {
             if !seated().any(|player| player.player_id == id) {
                 return Err(no_seat(format!("no person plays as {id} in this game")));
             }
-            // A press that is stale from the start changes nothing, and tries the credentials.
+            // A press for sequence 0 is always stale, so it only checks the credentials.
             let trial = v1::HoldDiceRequest {
                 game_id: game_id.to_owned(),
                 player_id: id,
@@ -150,7 +150,7 @@ impl Seating {
             tokens.push((id, String::new()));
         } else if host.is_none() || !names.is_empty() {
             let people = people(names);
-            check_keys(people.len())?;
+            check_people_count(people.len())?;
             if usize::try_from(game.open_seats).unwrap_or(0) < people.len() {
                 return Err(no_seat(format!(
                     "the game has {}",

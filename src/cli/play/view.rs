@@ -9,12 +9,12 @@ use ratatui::widgets::{Paragraph, Wrap};
 
 use super::board::{self, piece};
 use super::prompt;
-use super::session::Session;
+use super::scene::LaddersScene;
 use crate::cli::screen::draw::{draw_keys, draw_line, has_room, scroll_offset, to_u16};
 use crate::cli::text::output::{escape, isolate};
 use crate::v1;
 
-pub fn draw(frame: &mut Frame, session: &mut Session) {
+pub fn draw(frame: &mut Frame, scene: &mut LaddersScene) {
     if !has_room(frame, 30, 8) {
         return;
     }
@@ -23,28 +23,28 @@ pub fn draw(frame: &mut Frame, session: &mut Session) {
     let [middle, log, prompt, keys] =
         Layout::vertical([Fill(1), Length(log_height), Length(1), Length(1)]).areas(frame.area());
 
-    let scrolls = if session.is_waiting() {
+    let scrolls = if scene.is_waiting() {
         let [invitation, players] =
             Layout::vertical([Length(4 + 80 / width), Fill(1)]).areas(middle);
-        draw_invitation(frame, invitation, session);
-        draw_players(frame, Rect { width: width.min(32), ..players }, session);
+        draw_invitation(frame, invitation, scene);
+        draw_players(frame, Rect { width: width.min(32), ..players }, scene);
         false
     } else {
-        let (board_area, players) = split(middle, session);
-        draw_players(frame, players, session);
-        board::draw(frame, board_area, session)
+        let (board_area, players) = split(middle, scene);
+        draw_players(frame, players, scene);
+        board::draw(frame, board_area, scene)
     };
 
-    let newest = session.log.iter().rev().take(log_height.into()).enumerate().rev();
+    let newest = scene.log.iter().rev().take(log_height.into()).enumerate().rev();
     for ((age, line), row) in newest.zip(log.rows()) {
         draw_line(frame, row, &if age == 0 { Line::raw(line) } else { Line::raw(line).dim() });
     }
-    draw_line(frame, prompt, &prompt::line(session));
+    draw_line(frame, prompt, &prompt::line(scene));
 
     let offered = [
         (scrolls, ("↑↓", "scroll")),
-        (session.can_leave(), ("x", "leave the game")),
-        (session.starter().is_some(), ("s", "start now")),
+        (scene.can_leave(), ("x", "leave the game")),
+        (scene.starter().is_some(), ("s", "start now")),
         (true, ("q", "quit")),
     ];
     let offered: Vec<_> = offered.into_iter().filter_map(|(on, key)| on.then_some(key)).collect();
@@ -52,33 +52,35 @@ pub fn draw(frame: &mut Frame, session: &mut Session) {
 }
 
 /// The board's area, and the players': beside it, or below it in a narrow window.
-fn split(area: Rect, session: &Session) -> (Rect, Rect) {
+fn split(area: Rect, scene: &LaddersScene) -> (Rect, Rect) {
     let [board, players] = if area.width >= 70 {
         let side = Length((area.width / 5).clamp(19, 32));
         let columns = |board| Layout::horizontal([board, side]).spacing(1).areas(area);
         let [widest, _] = columns(Fill(1));
-        columns(Length(board::width(widest, session)))
+        columns(Length(board::width(widest, scene)))
     } else {
-        let rows = to_u16(session.replica.game.players.len()).min(area.height / 5);
+        let rows = to_u16(scene.replica.game.players.len()).min(area.height / 5);
         Layout::vertical([Fill(1), Length(rows)]).areas(area)
     };
     (board, players)
 }
 
-fn draw_players(frame: &mut Frame, area: Rect, session: &Session) {
-    let game = &session.replica.game;
+fn draw_players(frame: &mut Frame, area: Rect, scene: &LaddersScene) {
+    let game = &scene.replica.game;
     let line = |(seat, player): (usize, &v1::Player)| {
         let holds = game.holder_id == Some(player.player_id);
-        let key =
-            session.seats().find(|it| it.player_id == player.player_id && session.has_own_keys());
+        let key = scene.seats().find(|it| it.player_id == player.player_id && scene.has_own_keys());
         let key = key.map_or(String::new(), |it| format!("[{}] ", it.key));
         let name = Span::raw(format!(" {key}{}", isolate(&player.name)));
         let name = if holds { name.bold() } else { name };
-        let place =
-            if player.left { " out".to_owned() } else { format!(" {}", session.shown_on(player)) };
-        (Line::from(vec![if holds { "▶" } else { " " }.into(), piece(seat, player), name]), place)
+        let position =
+            if player.left { " out".to_owned() } else { format!(" {}", scene.drawn_cell(player)) };
+        (
+            Line::from(vec![if holds { "▶" } else { " " }.into(), piece(seat, player), name]),
+            position,
+        )
     };
-    let in_focus = game.holder_id.or(session.seats().next().map(|seat| seat.player_id));
+    let in_focus = game.holder_id.or(scene.seats().next().map(|seat| seat.player_id));
     let focus = game.players.iter().position(|player| Some(player.player_id) == in_focus);
     let first = scroll_offset(
         to_u16(focus.unwrap_or(0)).into(),
@@ -86,15 +88,16 @@ fn draw_players(frame: &mut Frame, area: Rect, session: &Session) {
         to_u16(game.players.len()).into(),
     );
     let players = game.players.iter().enumerate().skip(to_u16(first).into());
-    for ((who, place), row) in players.map(line).zip(area.rows()) {
-        let [left, right] = Layout::horizontal([Fill(1), Length(to_u16(place.len()))]).areas(row);
+    for ((who, position), row) in players.map(line).zip(area.rows()) {
+        let [left, right] =
+            Layout::horizontal([Fill(1), Length(to_u16(position.len()))]).areas(row);
         draw_line(frame, left, &who);
-        frame.render_widget(place, right);
+        frame.render_widget(position, right);
     }
 
     let below = to_u16(game.players.len() + 1);
     if let Some((roll, _)) =
-        session.last_move.as_ref().filter(|_| area.height >= below.saturating_add(5))
+        scene.last_move.as_ref().filter(|_| area.height >= below.saturating_add(5))
     {
         let area = Rect { y: area.y + below, height: 5, ..area };
         frame.render_widget(Paragraph::new(die(roll.die)), area);
@@ -102,7 +105,7 @@ fn draw_players(frame: &mut Frame, area: Rect, session: &Session) {
 }
 
 fn die(pips: i32) -> String {
-    let pip = |shown: bool| if shown { '●' } else { ' ' };
+    let pip = |on: bool| if on { '●' } else { ' ' };
     let (two, four, six, odd) =
         (pip(pips >= 2), pip(pips >= 4), pip(pips == 6), pip(pips % 2 == 1));
     format!(
@@ -110,17 +113,17 @@ fn die(pips: i32) -> String {
     )
 }
 
-/// It has no border, and breaks its own line, so that the command can be copied.
-fn draw_invitation(frame: &mut Frame, area: Rect, session: &Session) {
-    if session.matched {
+/// The invitation has no border and wraps with a backslash, so that its command can be copied.
+fn draw_invitation(frame: &mut Frame, area: Rect, scene: &LaddersScene) {
+    if scene.matched {
         let notice = Paragraph::new("Looking for others who ask for the same game with --quick.");
         return frame.render_widget(notice.wrap(Wrap { trim: true }), area);
     }
-    let flags = escape(session.server_flags.as_deref().unwrap_or_default());
-    let command = escape(format_args!("snakepit play --game {}", session.replica.game.game_id));
+    let flags = escape(scene.server_flags.as_deref().unwrap_or_default());
+    let command = escape(format_args!("snakepit play --game {}", scene.replica.game.game_id));
     let one_line = flags.is_empty() || command.len() + flags.len() <= area.width.into();
     let gap = if one_line { "" } else { " \\\n" };
-    let how = if session.replica.game.members_only {
+    let how = if scene.replica.game.members_only {
         "Others join with the server's key or your --host-token, and"
     } else {
         "Others join with"

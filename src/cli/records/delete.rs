@@ -28,7 +28,8 @@ pub async fn run(args: Args) -> Result {
     let remote = args.server.connect().await?;
     let mut table = Table::new(["RESULT   ", "ID"]);
     for game_id in args.ids.iter().map(|id| id.trim()) {
-        // DeleteGame would not show up a mistyped id. A game that cannot be read is there too.
+        // DeleteGame succeeds for an id that names no game, so the look-up is what reveals a typo.
+        // A game that cannot be read counts as found.
         let found = !matches!(follow::look_up(&remote, game_id).await, Ok(None));
         let request = v1::DeleteGameRequest { game_id: game_id.to_owned() };
         remote.call(request).await?;

@@ -3,12 +3,12 @@
 use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
 use tonic::Code;
 
-use super::flags::Labels;
+use super::flags::LabelFlags;
 use super::summary;
 use super::table::{self, Table};
 use crate::cli::failure::{Failure, Result};
 use crate::cli::remote::ServerFlags;
-use crate::cli::remote::follow;
+use crate::cli::remote::resume::Watcher;
 use crate::cli::text::json;
 use crate::cli::text::output::{isolate, print};
 use crate::v1::{self, FeedChange};
@@ -27,9 +27,9 @@ pub struct Args {
     /// Only these changes, with commas between them
     #[arg(long = "change", env = "SNAKEPIT_CHANGE", value_name = "CHANGE")]
     #[arg(value_delimiter = ',', ignore_case = true)]
-    changes: Vec<Change>,
+    changes: Vec<ChangeFilter>,
     #[command(flatten)]
-    labels: Labels,
+    labels: LabelFlags,
     /// Stop after this many entries
     #[arg(long, env = "SNAKEPIT_LIMIT", value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
@@ -42,20 +42,20 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Change {
+enum ChangeFilter {
     Created,
     Started,
     Ended,
     Deleted,
 }
 
-impl From<Change> for FeedChange {
-    fn from(change: Change) -> Self {
+impl From<ChangeFilter> for FeedChange {
+    fn from(change: ChangeFilter) -> Self {
         match change {
-            Change::Created => Self::Created,
-            Change::Started => Self::Started,
-            Change::Ended => Self::Ended,
-            Change::Deleted => Self::Deleted,
+            ChangeFilter::Created => Self::Created,
+            ChangeFilter::Started => Self::Started,
+            ChangeFilter::Ended => Self::Ended,
+            ChangeFilter::Deleted => Self::Deleted,
         }
     }
 }
@@ -82,7 +82,7 @@ pub async fn run(args: Args) -> Result {
         labels: args.labels.filter()?,
     };
     let remote = args.server.connect().await?;
-    let mut feed = follow::feed(&remote, request);
+    let mut feed = Watcher::new(&remote, request);
     let mut table = Table::new(HEADING);
     let mut left = args.limit.unwrap_or(u64::MAX);
     while left > 0
@@ -101,12 +101,12 @@ pub async fn run(args: Args) -> Result {
 }
 
 fn explain_expiry(failure: Failure) -> Failure {
-    match failure {
-        Failure::Status(status) if status.code() == Code::OutOfRange => Failure::new(
+    if failure.has_code(Code::OutOfRange) {
+        return Failure::new(
             "the cursor has expired, so entries may have been missed; without --after, the feed starts at the oldest that is kept",
-        ),
-        other => other,
+        );
     }
+    failure
 }
 
 fn row(response: v1::WatchFeedResponse) -> [String; 8] {

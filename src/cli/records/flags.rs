@@ -7,13 +7,13 @@ use clap::builder::BoolishValueParser;
 use crate::cli::failure::{Failure, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Kind {
+pub enum GameKind {
     Ladders,
     Snake,
 }
 
 #[derive(clap::Args)]
-pub struct Labels {
+pub struct LabelFlags {
     /// Only games with this label; repeat it to ask for several at once
     #[arg(long = "label", env = "SNAKEPIT_LABEL", value_name = "KEY=VALUE", value_parser = label)]
     labels: Vec<(String, String)>,
@@ -24,7 +24,7 @@ fn label(text: &str) -> std::result::Result<(String, String), &'static str> {
     Ok((key.to_owned(), value.to_owned()))
 }
 
-impl Labels {
+impl LabelFlags {
     pub fn filter(&self) -> Result<BTreeMap<String, String>> {
         let mut filter = BTreeMap::new();
         for (key, value) in &self.labels {
@@ -40,7 +40,7 @@ impl Labels {
 
 /// How much of a list to print.
 #[derive(clap::Args)]
-pub struct Extent {
+pub struct LimitFlags {
     /// Print at most this many
     #[arg(long, env = "SNAKEPIT_LIMIT", value_name = "N", default_value_t = 50)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
@@ -50,15 +50,15 @@ pub struct Extent {
     all: bool,
 }
 
-impl Extent {
+impl LimitFlags {
     pub const THERE_IS_MORE: &str = "There are more: raise --limit, or give --all";
 
-    pub fn limit(&self) -> u64 {
+    pub fn rows(&self) -> u64 {
         if self.all { u64::MAX } else { self.limit }
     }
 
     /// One past the limit, so that a single call also tells whether there are more.
     pub fn page_size(&self) -> i32 {
-        i32::try_from(self.limit().saturating_add(1)).unwrap_or(i32::MAX)
+        i32::try_from(self.rows().saturating_add(1)).unwrap_or(i32::MAX)
     }
 }

@@ -2,7 +2,7 @@
 
 use clap::builder::BoolishValueParser;
 
-use super::flags::{Extent, Kind};
+use super::flags::{GameKind, LimitFlags};
 use super::pages::Pages;
 use super::table::{self, Table};
 use crate::cli::failure::Result;
@@ -18,12 +18,12 @@ pub struct Args {
     name: String,
     /// Wins at Snakes and Ladders, or best scores at Snake
     #[arg(long, env = "SNAKEPIT_KIND", ignore_case = true, default_value = "ladders")]
-    kind: Kind,
+    kind: GameKind,
     /// Also print this user's entry, wherever it stands [default: a user token's own]
     #[arg(long, env = "SNAKEPIT_USER", value_name = "ID")]
     user: Option<String>,
     #[command(flatten)]
-    extent: Extent,
+    limit: LimitFlags,
     /// Print each entry as a line of JSON
     #[arg(long, env = "SNAKEPIT_JSON", value_parser = BoolishValueParser::new())]
     json: bool,
@@ -33,10 +33,10 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result {
     let (kind, score, nothing) = match args.kind {
-        Kind::Ladders => {
+        GameKind::Ladders => {
             (LeaderboardKind::LaddersWins, "WINS", "No entries; for Snake's, give --kind snake")
         }
-        Kind::Snake => (LeaderboardKind::SnakeScore, "SCORE", "No entries"),
+        GameKind::Snake => (LeaderboardKind::SnakeScore, "SCORE", "No entries"),
     };
     let remote = args.server.connect().await?;
     let mut users_entry = None;
@@ -45,7 +45,7 @@ pub async fn run(args: Args) -> Result {
         let request = v1::GetLeaderboardRequest {
             kind: kind.into(),
             name: args.name.clone(),
-            page_size: args.extent.page_size(),
+            page_size: args.limit.page_size(),
             page_token,
             user_id: args.user.clone().unwrap_or_default(),
         };
@@ -61,19 +61,19 @@ pub async fn run(args: Args) -> Result {
         if args.json { print(json::write(entry)?) } else { table.push(row(entry)) }
     };
     let mut last_rank = 0;
-    for _ in 0..args.extent.limit() {
+    for _ in 0..args.limit.rows() {
         let Some(entry) = entries.next().await? else { break };
         last_rank = entry.rank;
         show(&entry)?;
     }
     let more = entries.peek().await?.is_some();
-    // A user who stands too low for the server to count has the rank 0.
+    // The server gives the rank 0 to a user who is too far down to count.
     let below = |entry: &&LeaderboardEntry| more && !(1..=last_rank).contains(&entry.rank);
     users_entry.iter().filter(below).try_for_each(&mut show)?;
     table.flush()?;
 
     if more {
-        eprint(Extent::THERE_IS_MORE);
+        eprint(LimitFlags::THERE_IS_MORE);
     } else if last_rank == 0 && !args.json {
         eprint(nothing);
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
 use prost_types::Timestamp;
 
-use super::flags::{Extent, Kind, Labels};
+use super::flags::{GameKind, LabelFlags, LimitFlags};
 use super::pages::Pages;
 use super::summary;
 use super::table::{self, Table};
@@ -21,18 +21,18 @@ use crate::v1::{self, GameStatus, SnakeStatus};
 pub struct Args {
     /// Only games of this kind
     #[arg(long, env = "SNAKEPIT_KIND", ignore_case = true)]
-    kind: Option<Kind>,
+    kind: Option<GameKind>,
     /// Only games with this status; ready and paused are Snake's, and waiting is not
     #[arg(long, env = "SNAKEPIT_STATUS", ignore_case = true)]
-    status: Option<Status>,
+    status: Option<StatusFilter>,
     #[command(flatten)]
-    labels: Labels,
+    labels: LabelFlags,
     /// Only games that this user hosts, or has or had a seat in
     // An empty variable in a script must not stand for everybody.
     #[arg(long, env = "SNAKEPIT_USER", value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     user: Option<String>,
     #[command(flatten)]
-    extent: Extent,
+    limit: LimitFlags,
     /// Print each game as a line of JSON
     #[arg(long, env = "SNAKEPIT_JSON", value_parser = BoolishValueParser::new())]
     json: bool,
@@ -41,7 +41,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Status {
+enum StatusFilter {
     Waiting,
     Ready,
     Running,
@@ -64,19 +64,19 @@ impl Query {
     fn new(args: &Args) -> Result<Self> {
         let (ladders, snake) = match args.status {
             None => (Some(GameStatus::Unspecified), Some(SnakeStatus::Unspecified)),
-            Some(Status::Waiting) => (Some(GameStatus::Waiting), None),
-            Some(Status::Ready) => (None, Some(SnakeStatus::Ready)),
-            Some(Status::Running) => (Some(GameStatus::Running), Some(SnakeStatus::Running)),
-            Some(Status::Paused) => (None, Some(SnakeStatus::Paused)),
-            Some(Status::Over) => (Some(GameStatus::Over), Some(SnakeStatus::Over)),
+            Some(StatusFilter::Waiting) => (Some(GameStatus::Waiting), None),
+            Some(StatusFilter::Ready) => (None, Some(SnakeStatus::Ready)),
+            Some(StatusFilter::Running) => (Some(GameStatus::Running), Some(SnakeStatus::Running)),
+            Some(StatusFilter::Paused) => (None, Some(SnakeStatus::Paused)),
+            Some(StatusFilter::Over) => (Some(GameStatus::Over), Some(SnakeStatus::Over)),
         };
-        let ladders = ladders.filter(|_| args.kind != Some(Kind::Snake));
-        let snake = snake.filter(|_| args.kind != Some(Kind::Ladders));
+        let ladders = ladders.filter(|_| args.kind != Some(GameKind::Snake));
+        let snake = snake.filter(|_| args.kind != Some(GameKind::Ladders));
         if ladders.is_none() && snake.is_none() {
             return Err(Failure::new("no game of that --kind ever has that --status"));
         }
         let (labels, user_id) = (args.labels.filter()?, args.user.clone().unwrap_or_default());
-        Ok(Self { ladders, snake, labels, user_id, page_size: args.extent.page_size() })
+        Ok(Self { ladders, snake, labels, user_id, page_size: args.limit.page_size() })
     }
 
     async fn ladders(&self, remote: &Remote, page_token: String) -> Result<Page> {
@@ -122,14 +122,14 @@ pub async fn run(args: Args) -> Result {
     };
 
     let mut table = Table::new(["ID", "GAME", "CREATED", "STATUS", "PLAYERS", "LABELS"]);
-    let mut shown = 0;
+    let mut printed = 0;
     while let Some(game) = newest().await? {
-        if shown == args.extent.limit() {
+        if printed == args.limit.rows() {
             table.flush()?;
-            eprint(Extent::THERE_IS_MORE);
+            eprint(LimitFlags::THERE_IS_MORE);
             return Ok(());
         }
-        shown += 1;
+        printed += 1;
         if args.json {
             let game_id = identity(&game).0.to_owned();
             print(json::write(&v1::FeedEntry {
@@ -141,7 +141,7 @@ pub async fn run(args: Args) -> Result {
             table.push(row(&game))?;
         }
     }
-    if shown == 0 && !args.json {
+    if printed == 0 && !args.json {
         eprint("No games");
     }
     table.flush()

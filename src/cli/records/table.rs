@@ -1,4 +1,4 @@
-//! Rows in aligned columns. They are printed in batches, so a list of any length takes little memory.
+//! Rows in aligned columns. They are printed in batches, so a long list takes little memory.
 
 use std::time::SystemTime;
 
@@ -9,13 +9,13 @@ use crate::cli::failure::Result;
 use crate::cli::text::output::print;
 
 const BATCH: usize = 1_000;
-/// A wider cell pushes on the rest of its own row, and no other.
+/// A wider cell does not widen its column. It shifts the rest of its own row.
 const MAX_WIDTH: usize = 48;
 
 pub struct Table<const N: usize> {
-    /// Until it is printed, which a table with no rows never is.
+    /// `None` once it is printed. A table with no rows prints no heading.
     heading: Option<[&'static str; N]>,
-    /// They only grow, so that a later batch lines up with the earlier ones if it can.
+    /// Columns only widen, so that a later batch lines up with the earlier ones if it can.
     widths: [usize; N],
     rows: Vec<[String; N]>,
 }

@@ -1,4 +1,4 @@
-//! One attempt at a call: it adds the credentials, and sees through a proxy's error page.
+//! One attempt at a call: it adds the credentials, and turns a proxy's error page into a status.
 
 use std::task::{Context, Poll};
 
@@ -14,7 +14,7 @@ use tonic::transport::{Channel, Error};
 use tonic::{Status, Streaming};
 use tower::Service;
 
-use super::rpc::Encoded;
+use super::rpc::EncodedRequest;
 
 #[derive(Clone)]
 pub struct AuthChannel {
@@ -23,7 +23,7 @@ pub struct AuthChannel {
 }
 
 impl AuthChannel {
-    pub async fn open(&self, request: Encoded) -> Result<Streaming<Bytes>, Status> {
+    pub async fn open(&self, request: EncodedRequest) -> Result<Streaming<Bytes>, Status> {
         let mut grpc = Grpc::new(self.clone());
         grpc.ready().await.map_err(|error| Status::from_error(error.into()))?;
         let path = PathAndQuery::from_static(request.path);
@@ -32,7 +32,7 @@ impl AuthChannel {
     }
 
     /// A response counts only once the status OK has followed it.
-    pub async fn unary(&self, request: Encoded) -> Result<Bytes, Status> {
+    pub async fn unary(&self, request: EncodedRequest) -> Result<Bytes, Status> {
         let mut stream = self.open(request).await?;
         let response = stream.message().await?;
         stream.trailers().await?;

@@ -14,7 +14,7 @@ use tonic_health::pb::health_client::HealthClient;
 use super::api_key::{KEY_VARIABLE, SERVER_VARIABLE};
 use super::channel::AuthChannel;
 use super::retry::Attempts;
-use super::rpc::{Encoded, Rpc};
+use super::rpc::{EncodedRequest, Rpc};
 use crate::cli::failure::{Failure, Result};
 use crate::v1;
 
@@ -72,12 +72,12 @@ impl Remote {
         }
     }
 
-    /// The same server, called with a token that it gave out.
+    /// A client of the same server, with a token that the server gave out.
     pub fn with_token(&self, token: &str) -> Result<Self> {
         self.with_credential(token, "its own answer")
     }
 
-    /// The same server, called with a key or a token. An empty one changes nothing.
+    /// A client of the same server, with a key or a token. An empty one changes nothing.
     pub fn with_credential(&self, credential: &str, source: &'static str) -> Result<Self> {
         let credential = credential.trim();
         if credential.is_empty() {
@@ -97,11 +97,11 @@ impl Remote {
 
     /// Calls the request's method, with a `request_id` and retries where the contract allows them.
     pub async fn call<R: Rpc>(&self, mut request: R) -> Result<R::Response> {
-        let answer = self.retry(Encoded::new(&mut request)).await;
+        let answer = self.retry(EncodedRequest::new(&mut request)).await;
         R::decode_response(answer.map_err(|status| self.failure(status))?)
     }
 
-    async fn retry(&self, request: Encoded) -> Result<Bytes, Status> {
+    async fn retry(&self, request: EncodedRequest) -> Result<Bytes, Status> {
         let mut attempts = self.attempts();
         loop {
             let allowed = attempts.next().await?.min(ATTEMPT_TIMEOUT);
@@ -122,7 +122,7 @@ impl Remote {
         Status::deadline_exceeded(format!("no answer from {}", self.url))
     }
 
-    /// The status in words that say what to do.
+    /// Turns a status into a message that says what the user can do.
     pub fn failure(&self, status: Status) -> Failure {
         match (status.code(), self.source) {
             _ if status.source().is_some() => unreachable(&self.url, &status),

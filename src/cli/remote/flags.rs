@@ -44,7 +44,7 @@ impl ServerFlags {
         self.url().is_some()
     }
 
-    /// The server that was named, or else the local one.
+    /// Connects to the server that was named, or else to the local one.
     pub async fn connect(&self) -> Result<Remote> {
         let url = self.url().unwrap_or(LOCAL_SERVER);
         let ca = self.tls_ca.as_deref().map(|path| file::read(path, 4 * file::MIB));
@@ -77,7 +77,7 @@ impl ServerFlags {
         }
     }
 
-    /// The flags that take another command to the same server, each after a space.
+    /// The flags that point a printed command at the same server, each after a space.
     pub fn as_arguments(&self) -> String {
         let server = self.url().map(|url| format!(" --server {url}"));
         let ca = self.tls_ca.as_ref().map(|path| format!(" --tls-ca {path:?}"));

@@ -1,8 +1,10 @@
-//! Finds a game of either kind, and follows it, or the feed.
+//! Finds a game of either kind, and says how the stream of each kind, and the feed, resumes.
+
+use tonic::Code;
 
 use super::client::{Remote, in_memory};
 use super::resume::{Watch, Watcher};
-use super::rpc::{Encoded, Rpc};
+use super::rpc::{EncodedRequest, Rpc};
 use crate::cli::failure::{Failure, Result, required};
 use crate::v1::{self, watch_game_response, watch_snake_game_response};
 
@@ -21,12 +23,12 @@ pub async fn find(remote: &Remote, game_id: &str) -> Result<AnyGame> {
 pub async fn look_up(remote: &Remote, game_id: &str) -> Result<Option<AnyGame>> {
     let request = v1::GetGameRequest { game_id: game_id.to_owned() };
     match remote.call(request).await {
-        Err(failure) if failure.is_not_found() => {}
+        Err(failure) if failure.has_code(Code::NotFound) => {}
         found => return Ok(Some(AnyGame::Ladders(required(found?.game, "game")?.into()))),
     }
     let request = v1::GetSnakeGameRequest { game_id: game_id.to_owned() };
     match remote.call(request).await {
-        Err(failure) if failure.is_not_found() => Ok(None),
+        Err(failure) if failure.has_code(Code::NotFound) => Ok(None),
         found => Ok(Some(AnyGame::Snake(required(found?.game, "game")?.into()))),
     }
 }
@@ -80,15 +82,11 @@ impl Watch for v1::WatchSnakeGameRequest {
 }
 
 /// Gives each response that has an entry exactly once, and never ends.
-pub fn feed(remote: &Remote, request: v1::WatchFeedRequest) -> Watcher<v1::WatchFeedRequest> {
-    Watcher::new(remote, request)
-}
-
 impl Watch for v1::WatchFeedRequest {
     type Update = v1::WatchFeedResponse;
     const ENDS: bool = false;
-    /// The feed promises a response only half as often as a game does.
-    const PATIENCE: u32 = 2;
+    /// The feed's heartbeats are twice as far apart as a game's.
+    const SILENCE_FACTOR: u32 = 2;
 
     fn read(&mut self, response: v1::WatchFeedResponse) -> Result<Option<Self::Update>> {
         (self.after_cursor, self.from_now) = (response.cursor.clone(), false);
@@ -100,8 +98,8 @@ impl Watch for v1::WatchFeedRequest {
     }
 }
 
-/// Plays a finished game of Snake again. That happens in memory: it takes no key there, and owes
-/// nothing to the server that gave the replay.
+/// Plays a finished game of Snake again. A server in memory plays it, which needs no key, and
+/// keeps the result independent of the server that gave the replay.
 pub async fn snake_replay(
     remote: &Remote,
     game_id: &str,
@@ -111,7 +109,7 @@ pub async fn snake_replay(
     let request = v1::GetSnakeReplayRequest { game_id: game_id.to_owned() };
     let replay = remote.call(request).await?.replay;
     in_memory(async |own| {
-        let request = Encoded::new(&mut v1::PlaySnakeReplayRequest { replay });
+        let request = EncodedRequest::new(&mut v1::PlaySnakeReplayRequest { replay });
         let mut stream = own.channel.open(request).await?;
         while let Some(response) = stream.message().await? {
             match v1::PlaySnakeReplayRequest::decode_response(response)?.update {

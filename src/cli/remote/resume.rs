@@ -9,17 +9,17 @@ use tonic::{Status, Streaming};
 
 use super::client::Remote;
 use super::retry::Attempts;
-use super::rpc::{Encoded, Rpc};
+use super::rpc::{EncodedRequest, Rpc};
 use crate::cli::failure::Result;
 use crate::cli::text::output::eprint;
 
-/// The request of a stream that can be resumed. It keeps the place to resume from.
+/// The request of a stream that can be resumed. It holds the position to resume from.
 pub trait Watch: Rpc {
     type Update;
     /// Whether the status OK means that there is no more to come.
     const ENDS: bool = true;
     /// How many times `--max-silence` the stream may be silent.
-    const PATIENCE: u32 = 1;
+    const SILENCE_FACTOR: u32 = 1;
 
     /// Moves the request past this response, and gives its update if it has a new one.
     fn read(&mut self, response: Self::Response) -> Result<Option<Self::Update>>;
@@ -35,7 +35,7 @@ pub enum StreamItem<T> {
 }
 
 impl<T> StreamItem<T> {
-    /// The update. News of the connection goes to standard error, and so stays out of the output.
+    /// The update. A lost or restored connection is reported on standard error instead.
     pub fn or_report(self) -> Option<T> {
         match self {
             Self::Update(update) => return Some(update),
@@ -48,56 +48,56 @@ impl<T> StreamItem<T> {
 
 pub struct Watcher<W> {
     request: W,
-    link: Link,
+    raw: RawWatcher,
     over: bool,
 }
 
 impl<W: Watch> Watcher<W> {
     pub fn new(remote: &Remote, request: W) -> Self {
-        let link = Link {
+        let raw = RawWatcher {
             remote: remote.clone(),
-            max_silence: remote.max_silence.saturating_mul(W::PATIENCE),
+            max_silence: remote.max_silence.saturating_mul(W::SILENCE_FACTOR),
             attempts: remote.attempts(),
             stream: None,
             lost: false,
         };
-        Self { request, link, over: false }
+        Self { request, raw, over: false }
     }
 
     /// `None` after the last update.
     pub async fn next(&mut self) -> Result<Option<StreamItem<W::Update>>> {
         while !self.over {
-            let step = match self.link.stream.take() {
-                Some(stream) => self.link.read(stream).await,
-                None => self.link.open(Encoded::new(&mut self.request)).await,
+            let event = match self.raw.stream.take() {
+                Some(stream) => self.raw.read(stream).await,
+                None => self.raw.open(EncodedRequest::new(&mut self.request)).await,
             };
-            match step.map_err(|status| self.link.remote.failure(status))? {
-                Step::Response(bytes) => {
+            match event.map_err(|status| self.raw.remote.failure(status))? {
+                StreamEvent::Response(bytes) => {
                     if let Some(update) = self.request.read(W::decode_response(bytes)?)? {
                         self.over = W::is_last(&update);
                         return Ok(Some(StreamItem::Update(update)));
                     }
                 }
-                Step::Lost => return Ok(Some(StreamItem::Disconnected)),
-                Step::Found => return Ok(Some(StreamItem::Reconnected)),
-                Step::Ended => self.over = W::ENDS,
-                Step::NoNews => {}
+                StreamEvent::Lost => return Ok(Some(StreamItem::Disconnected)),
+                StreamEvent::Restored => return Ok(Some(StreamItem::Reconnected)),
+                StreamEvent::Ended => self.over = W::ENDS,
+                StreamEvent::Nothing => {}
             }
         }
         Ok(None)
     }
 }
 
-enum Step {
+enum StreamEvent {
     Response(Bytes),
     Lost,
-    Found,
+    Restored,
     Ended,
-    NoNews,
+    Nothing,
 }
 
-/// The part of a watcher that is the same for every kind of stream.
-struct Link {
+/// The part of a watcher that handles encoded messages, and so is compiled only once.
+struct RawWatcher {
     remote: Remote,
     max_silence: Duration,
     attempts: Attempts,
@@ -105,8 +105,8 @@ struct Link {
     lost: bool,
 }
 
-impl Link {
-    async fn open(&mut self, request: Encoded) -> Result<Step, Status> {
+impl RawWatcher {
+    async fn open(&mut self, request: EncodedRequest) -> Result<StreamEvent, Status> {
         let allowed = self.attempts.next().await?.min(self.max_silence);
         match timeout(allowed, self.remote.channel.open(request)).await {
             Ok(Ok(stream)) => self.stream = Some(stream),
@@ -114,23 +114,28 @@ impl Link {
             Err(_) => return Ok(self.lose()),
         }
         self.attempts.lift_limit();
-        Ok(if replace(&mut self.lost, false) { Step::Found } else { Step::NoNews })
+        Ok(if replace(&mut self.lost, false) {
+            StreamEvent::Restored
+        } else {
+            StreamEvent::Nothing
+        })
     }
 
-    async fn read(&mut self, mut stream: Streaming<Bytes>) -> Result<Step, Status> {
+    async fn read(&mut self, mut stream: Streaming<Bytes>) -> Result<StreamEvent, Status> {
         match timeout(self.max_silence, stream.message()).await {
             Ok(Ok(Some(response))) => {
                 self.stream = Some(stream);
                 self.attempts.reset_pause();
-                Ok(Step::Response(response))
+                Ok(StreamEvent::Response(response))
             }
-            Ok(Ok(None)) => Ok(Step::Ended),
+            Ok(Ok(None)) => Ok(StreamEvent::Ended),
             Ok(Err(status)) => self.attempts.failed(status).map(|()| self.lose()),
             Err(_) => Ok(self.lose()),
         }
     }
 
-    fn lose(&mut self) -> Step {
-        if replace(&mut self.lost, true) { Step::NoNews } else { Step::Lost }
+    /// Reports each outage once, however many attempts fail.
+    fn lose(&mut self) -> StreamEvent {
+        if replace(&mut self.lost, true) { StreamEvent::Nothing } else { StreamEvent::Lost }
     }
 }

@@ -37,7 +37,7 @@ impl Attempts {
         }
     }
 
-    /// Gives the status back if no other attempt would fare better.
+    /// Notes a failed attempt. A status that is not transient comes back as the error.
     pub fn failed(&mut self, status: Status) -> Result<(), Status> {
         if !is_transient(&status) {
             return Err(status);
@@ -46,6 +46,7 @@ impl Attempts {
         Ok(())
     }
 
+    /// A stream that has opened once is resumed for as long as it takes.
     pub fn lift_limit(&mut self) {
         self.limit = Duration::MAX;
     }
@@ -60,13 +61,13 @@ impl Attempts {
 }
 
 fn is_transient(status: &Status) -> bool {
-    let explained = status.get_details_error_info().is_some_and(|info| info.domain == "snakepit");
+    let from_server = status.get_details_error_info().is_some_and(|info| info.domain == "snakepit");
     match status.code() {
         Code::Unavailable => true,
-        // The server's limits lift in time. A message that is too large stays so.
-        Code::ResourceExhausted if explained => true,
-        // These are how a proxy tells of a stream that broke, or that it gave up on.
-        Code::Unknown | Code::Internal | Code::Cancelled | Code::DeadlineExceeded => !explained,
+        // One of the server's own limits, which clears in time. Tonic's "too large" has no details.
+        Code::ResourceExhausted if from_server => true,
+        // A proxy reports a broken or timed-out stream with these codes, and with no details.
+        Code::Unknown | Code::Internal | Code::Cancelled | Code::DeadlineExceeded => !from_server,
         // Only a status that the transport made has a source.
         _ => status.source().is_some(),
     }

@@ -25,15 +25,15 @@ pub trait Rpc: Message {
 
 include!(concat!(env!("OUT_DIR"), "/rpcs.rs"));
 
-/// A request as every attempt sends it. The code that sends one is thus compiled only once.
+/// A request as every attempt sends it. It is not generic, so the sending code is compiled once.
 #[derive(Clone)]
-pub struct Encoded {
+pub struct EncodedRequest {
     pub path: &'static str,
     pub message: Bytes,
     pub repeatable: bool,
 }
 
-impl Encoded {
+impl EncodedRequest {
     /// Fills an empty `request_id` with a random one.
     pub fn new<R: Rpc>(request: &mut R) -> Self {
         let has_id = request.request_id().map(fill).is_some();
@@ -55,9 +55,9 @@ mod tests {
     #[test]
     fn a_call_is_repeatable_by_its_level_or_by_its_id() {
         const { assert!(!v1::HoldDiceRequest::IDEMPOTENT) };
-        assert!(Encoded::new(&mut v1::HoldDiceRequest::default()).repeatable);
-        assert!(Encoded::new(&mut v1::EndSnakeGameRequest::default()).repeatable);
-        assert!(!Encoded::new(&mut v1::MultiplexRequest::default()).repeatable);
+        assert!(EncodedRequest::new(&mut v1::HoldDiceRequest::default()).repeatable);
+        assert!(EncodedRequest::new(&mut v1::EndSnakeGameRequest::default()).repeatable);
+        assert!(!EncodedRequest::new(&mut v1::MultiplexRequest::default()).repeatable);
     }
 
     #[test]
@@ -65,7 +65,7 @@ mod tests {
         let sent = |request_id: &str| {
             let mut press =
                 v1::HoldDiceRequest { request_id: request_id.into(), ..Default::default() };
-            v1::HoldDiceRequest::decode(Encoded::new(&mut press).message).unwrap().request_id
+            v1::HoldDiceRequest::decode(EncodedRequest::new(&mut press).message).unwrap().request_id
         };
         assert_ne!(sent(""), sent(""));
         assert_eq!(sent("mine"), "mine");

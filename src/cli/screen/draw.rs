@@ -7,7 +7,7 @@ use ratatui::style::{Style, Stylize};
 use ratatui::text::Line;
 use ratatui::widgets::{Paragraph, Wrap};
 
-/// Whether the window is at least this large. If not, it says so there.
+/// Whether the window is at least this large. If not, it draws a request to enlarge it.
 pub fn has_room(frame: &mut Frame, width: u16, height: u16) -> bool {
     let area = frame.area();
     let fits = area.width >= width && area.height >= height;
@@ -45,7 +45,7 @@ pub fn draw_line(frame: &mut Frame, area: Rect, line: &Line) {
     }
 }
 
-/// Each key and what it does, as many from the end as fit in `area`.
+/// Draws each key and what it does. The first ones are left out if `area` is too narrow.
 pub fn draw_keys(frame: &mut Frame, area: Rect, keys: &[(&str, &str)]) {
     let line = |skipped: usize| -> Line {
         let spans =
@@ -57,12 +57,12 @@ pub fn draw_keys(frame: &mut Frame, area: Rect, keys: &[(&str, &str)]) {
     frame.render_widget(fitting.unwrap_or_default(), area);
 }
 
-/// The first of `shown` rows out of `all` that puts `focus` as near the middle as it can be.
-pub fn scroll_offset(focus: i32, shown: i32, all: i32) -> i32 {
-    focus.saturating_sub(shown / 2).min(all - shown).max(0)
+/// The first row to draw, when `visible` of `all` rows fit, so that `focus` is nearest the middle.
+pub fn scroll_offset(focus: i32, visible: i32, all: i32) -> i32 {
+    focus.saturating_sub(visible / 2).min(all - visible).max(0)
 }
 
-/// A length on the screen.
+/// A length on the screen, or the largest one if `value` does not fit.
 pub fn to_u16(value: impl TryInto<u16>) -> u16 {
     value.try_into().unwrap_or(u16::MAX)
 }

@@ -1,4 +1,4 @@
-//! The loop of both screens: draw, take in updates and keys, and send calls without waiting on them.
+//! The loop of both screens: draw, take in updates and keys, and send actions in the background.
 
 use std::time::Duration;
 
@@ -12,33 +12,31 @@ use super::terminal::{Input, Screen};
 use crate::cli::failure::{Failure, Result};
 use crate::cli::remote::resume::{StreamItem, Watch, Watcher};
 
-/// Updates that the screen has yet to show. Beyond this, the server's stream waits.
+/// How many updates may wait to be drawn. After that, backpressure holds up the server's stream.
 const BACKLOG: usize = 256;
 
-/// A call that a key asks for.
-pub trait Call {
+/// What a key asks of the server.
+pub trait Action {
     type Answer;
 
     async fn send(self) -> Result<Self::Answer>;
-    /// Whether the next call may be sent before this one is answered.
+    /// Whether the next action may be sent before this one is answered.
     fn overlaps(&self) -> bool {
         false
     }
 }
 
+/// The state of a game on the screen.
 pub trait Scene {
     type Update;
-    type Call: Call;
+    type Action: Action;
 
-    fn draw(&mut self, frame: &mut Frame);
     fn receive(&mut self, item: StreamItem<Self::Update>);
-    fn answered(&mut self, _answer: <Self::Call as Call>::Answer) {}
+    fn answered(&mut self, answer: <Self::Action as Action>::Answer);
     /// `None` if the key asks for another game.
-    fn press(&mut self, key: KeyCode) -> Option<Vec<Self::Call>>;
-    /// How soon the picture changes by itself.
-    fn redraw_after(&self) -> Duration {
-        Duration::MAX
-    }
+    fn press(&mut self, key: KeyCode) -> Option<Vec<Self::Action>>;
+    /// How soon the picture changes with no key and no update, as in an animation.
+    fn redraw_after(&self) -> Duration;
 }
 
 pub enum Exit {
@@ -50,6 +48,7 @@ pub enum Exit {
 pub async fn run<S: Scene>(
     screen: &mut Screen,
     scene: &mut S,
+    draw: impl Fn(&mut Frame, &mut S),
     mut watcher: Watcher<impl Watch<Update = S::Update>>,
 ) -> Result<Exit> {
     let (sender, mut items) = mpsc::channel(BACKLOG);
@@ -59,11 +58,11 @@ pub async fn run<S: Scene>(
         }
         std::future::pending().await
     };
-    let (calls, queue) = mpsc::unbounded_channel();
+    let (actions, queue) = mpsc::unbounded_channel();
     let (answered, mut answers) = mpsc::unbounded_channel();
     let playing = async {
         loop {
-            screen.draw(|frame| scene.draw(frame))?;
+            screen.draw(|frame| draw(frame, scene))?;
             let mut batch = Vec::new();
             let input = tokio::select! {
                 input = screen.input() => input?,
@@ -80,7 +79,7 @@ pub async fn run<S: Scene>(
                 Input::Redraw => {}
                 Input::Key(key) => {
                     let Some(asked) = scene.press(key) else { return Ok(Exit::Again) };
-                    asked.into_iter().try_for_each(|it| calls.send(it)).map_err(Failure::new)?;
+                    asked.into_iter().try_for_each(|it| actions.send(it)).map_err(Failure::new)?;
                 }
             }
         }
@@ -88,22 +87,22 @@ pub async fn run<S: Scene>(
     tokio::select! {
         outcome = playing => outcome,
         outcome = following => outcome,
-        outcome = send_all::<S::Call>(queue, answered) => outcome.map(|()| Exit::Quit),
+        outcome = send_all::<S::Action>(queue, answered) => outcome.map(|()| Exit::Quit),
     }
 }
 
-/// One queue keeps the calls in the order that their keys were pressed.
-async fn send_all<C: Call>(
-    mut queue: mpsc::UnboundedReceiver<C>,
-    answers: mpsc::UnboundedSender<C::Answer>,
+/// One queue keeps the actions in the order that their keys were pressed.
+async fn send_all<A: Action>(
+    mut queue: mpsc::UnboundedReceiver<A>,
+    answers: mpsc::UnboundedSender<A::Answer>,
 ) -> Result {
     let mut under_way = FuturesUnordered::new();
     let mut may_send = true;
     loop {
         tokio::select! {
-            Some(call) = queue.recv(), if may_send || under_way.is_empty() => {
-                may_send = call.overlaps();
-                under_way.push(call.send());
+            Some(action) = queue.recv(), if may_send || under_way.is_empty() => {
+                may_send = action.overlaps();
+                under_way.push(action.send());
             }
             Some(answer) = under_way.next() => answers.send(answer?).map_err(Failure::new)?,
             else => return Ok(()),

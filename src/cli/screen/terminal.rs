@@ -27,7 +27,7 @@ fn broken(error: io::Error) -> Failure {
 }
 
 impl Screen {
-    /// To be asked before a game is created or a seat taken.
+    /// Call this before creating a game or taking a seat, which a failed `open` would leave behind.
     pub fn check() -> Result {
         let usable = io::stdout().is_terminal();
         usable.then_some(()).ok_or_else(|| {
@@ -39,7 +39,7 @@ impl Screen {
         let (sender, inputs) = mpsc::unbounded_channel();
         #[cfg(unix)]
         forward_signals(&sender).map_err(broken)?;
-        // Made first, so that a start that fails halfway is undone too.
+        // The screen exists before `try_init`, so that its `Drop` also undoes a partial start.
         let mut screen = Self { terminal: None, inputs };
         screen.terminal = Some(ratatui::try_init().map_err(broken)?);
         std::thread::spawn(move || while sender.send(read_input()).is_ok() {});
@@ -50,7 +50,7 @@ impl Screen {
         self.terminal.as_mut().map_or(Ok(()), |it| it.draw(render).map(drop).map_err(broken))
     }
 
-    /// A signal to stop comes as a failure. Safe to cancel.
+    /// A signal to stop comes as `Failure::Signal`. This is cancel safe.
     pub async fn input(&mut self) -> Result<Input> {
         self.inputs.recv().await.unwrap_or(Ok(Input::Quit))
     }
@@ -65,7 +65,7 @@ impl Drop for Screen {
         if let Some(mut terminal) = self.terminal.take()
             && terminal.show_cursor().is_err()
         {
-            // The terminal is gone. Dropping it would print that there, and so panic.
+            // The terminal is gone. Ratatui's `Drop` would panic as it printed the error.
             std::mem::forget(terminal);
         }
     }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use tower::BoxError;
 
 use super::values::folder;
+use crate::cli::text::output::plural;
 use crate::store;
 
 #[derive(clap::Args)]
@@ -20,14 +21,13 @@ pub struct Args {
 
 pub async fn run(Args { data, destination }: Args) -> Result<(), BoxError> {
     let data = folder("--data", data)?;
-    let (games, place) = match destination.to_str().filter(|text| store::is_postgres_url(text)) {
+    let (games, target) = match destination.to_str().filter(|text| store::is_postgres_url(text)) {
         Some(url) => (store::import(&data, url).await?, "PostgreSQL".into()),
         None => {
             let destination = folder("DEST", destination)?;
             (store::back_up(&data, &destination)?, format!("{destination:?}"))
         }
     };
-    let plural = if games == 1 { "" } else { "s" };
-    writeln!(std::io::stdout(), "copied {games} game{plural} to {place}").ok();
+    writeln!(std::io::stdout(), "copied {} to {target}", plural(games, "game")).ok();
     Ok(())
 }

@@ -134,7 +134,7 @@ pub async fn run(args: Args) -> Result<(), BoxError> {
         max_calls: args.max_calls,
         max_game_memory: args.max_game_memory.saturating_mul(MIB),
     };
-    // Before the line below is printed, since whoever reads it may signal at once.
+    // Signals are caught before "listening on" is printed, since its reader may send one at once.
     let mut signals = Signals::new()?;
     process::allow_open_files(config.max_connections);
     // Starting can wait long for another server's migration.

@@ -19,7 +19,7 @@ impl Signals {
     pub fn new() -> io::Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
 
-        // With a handler, a file size limit fails the write, like a full disk, and kills nothing.
+        // With a handler for SIGXFSZ, the file size limit fails a write and not the whole process.
         drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
         Ok(Self([signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]))
     }
@@ -48,8 +48,8 @@ impl Signals {
     }
 }
 
-/// The usual limit of 1,024 is below that on connections. It asks for no more than it needs,
-/// since older macOS refuses "unlimited".
+/// Raises the limit on open files, which at the usual 1,024 is below `--max-connections`. It asks
+/// for no more than it needs, since older macOS refuses "unlimited".
 #[cfg(unix)]
 pub fn allow_open_files(connections: usize) {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};

@@ -17,8 +17,8 @@ pub fn positive(text: &str) -> Result<usize, String> {
     text.parse().map(NonZeroUsize::get).map_err(|_| "give a whole number from 1".into())
 }
 
-/// The library's own advice for a bare number is seconds or milliseconds, which would delete
-/// games almost at once.
+/// Parses `--retain`. For a bare number humantime's error suggests seconds or milliseconds, which
+/// would delete games almost at once.
 pub fn retention(text: &str) -> Result<Duration, String> {
     humantime::parse_duration(text).map_err(|error| match text.trim().parse::<u32>() {
         Ok(number) => format!("give a unit, such as {number}d for days or {number}h for hours"),

@@ -1,22 +1,20 @@
 //! `snakepit snake`: the arcade game on the screen, on the server's clock.
 
 mod forecast;
-mod session;
+mod scene;
 mod view;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
 use ratatui::Frame;
-use ratatui::crossterm::event::KeyCode;
 
-use self::session::{Action, Answer, Session, SnakeCall};
+use self::scene::{Control, SnakeScene};
 use crate::cli::failure::{Failure, Result, required};
 use crate::cli::game::narrate;
-use crate::cli::remote::follow::{self, SnakeUpdate};
-use crate::cli::remote::resume::StreamItem;
+use crate::cli::remote::follow;
 use crate::cli::remote::{Remote, ServerFlags};
-use crate::cli::screen::game_loop::{self, Call, Exit, Scene};
+use crate::cli::screen::game_loop::{self, Action, Exit};
 use crate::cli::screen::terminal::{Input, Screen};
 use crate::cli::text::output::print;
 use crate::v1::{self, FoodEffect};
@@ -112,10 +110,10 @@ pub async fn run(args: Args) -> Result {
 }
 
 async fn play(remote: &Remote, args: &Args) -> Result {
-    let mut session = create(remote, args, None).await?;
+    let mut scene = create(remote, args, None).await?;
     let mut screen = Screen::open()?;
     let outcome = loop {
-        match show(&mut screen, &mut session).await {
+        match show(&mut screen, &mut scene).await {
             Ok(Exit::Again) => {}
             other => break other.map(drop),
         }
@@ -124,64 +122,44 @@ async fn play(remote: &Remote, args: &Args) -> Result {
             Ok(())
         };
         tokio::select! {
-            next = create(remote, args, Some(&session)) => session = next?,
+            next = create(remote, args, Some(&scene)) => scene = next?,
             outcome = quit => break outcome,
         }
     };
     drop(screen);
 
     // Nobody else has the token, so a game left running could never be finished.
-    let request = v1::EndSnakeGameRequest { game_id: session.game.game_id.clone() };
-    let ending = session.player.call(request);
+    let request = v1::EndSnakeGameRequest { game_id: scene.game.game_id.clone() };
+    let ending = scene.player.call(request);
     if let Ok(Ok(ended)) = tokio::time::timeout(QUIT_TIMEOUT, ending).await {
-        session.game = ended.game.unwrap_or(session.game);
+        scene.game = ended.game.unwrap_or(scene.game);
     }
     outcome?;
-    print(narrate::snake_state(&session.game))?;
-    if session.shared { print(format_args!("Game {}", session.game.game_id)) } else { Ok(()) }
+    print(narrate::snake_state(&scene.game))?;
+    if scene.shared { print(format_args!("Game {}", scene.game.game_id)) } else { Ok(()) }
 }
 
-async fn create(remote: &Remote, args: &Args, previous: Option<&Session>) -> Result<Session> {
+async fn create(remote: &Remote, args: &Args, previous: Option<&SnakeScene>) -> Result<SnakeScene> {
     let created = remote.call(args.new_game()?).await?;
-    let best = previous.and_then(|session| session.best.max(Some(session.game.score)));
+    let best = previous.and_then(|scene| scene.best.max(Some(scene.game.score)));
     let player = remote.with_token(&created.player_token)?;
-    let session =
-        Session::new(required(created.game, "game")?, player, best, args.server.names_a_server());
+    let scene = SnakeScene::new(
+        required(created.game, "game")?,
+        player,
+        best,
+        args.server.names_a_server(),
+    );
     if args.autopilot.is_some() {
-        session.call(Action::Start).send().await?;
+        scene.action(Control::Start).send().await?;
     }
-    Ok(session)
+    Ok(scene)
 }
 
-async fn show(screen: &mut Screen, session: &mut Session) -> Result<Exit> {
-    let watcher = follow::snake(&session.player, &session.game.game_id);
-    game_loop::run(screen, session, watcher).await
-}
-
-impl Scene for Session {
-    type Update = SnakeUpdate;
-    type Call = SnakeCall;
-
-    fn draw(&mut self, frame: &mut Frame) {
-        self.look_ahead();
-        view::draw(frame, self);
-    }
-
-    fn redraw_after(&self) -> Duration {
-        self.moves_at.map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()))
-    }
-
-    fn answered(&mut self, answer: Answer) {
-        self.take_answer(answer);
-    }
-
-    fn receive(&mut self, item: StreamItem<SnakeUpdate>) {
-        self.apply(item);
-    }
-
-    fn press(&mut self, key: KeyCode) -> Option<Vec<SnakeCall>> {
-        let over = self.game.status() == v1::SnakeStatus::Over;
-        let again = over && matches!(key, KeyCode::Enter | KeyCode::Char('r'));
-        (!again).then(|| self.actions_for(key).into_iter().map(|it| self.call(it)).collect())
-    }
+async fn show(screen: &mut Screen, scene: &mut SnakeScene) -> Result<Exit> {
+    let watcher = follow::snake(&scene.player, &scene.game.game_id);
+    let draw = |frame: &mut Frame, scene: &mut SnakeScene| {
+        scene.look_ahead();
+        view::draw(frame, scene);
+    };
+    game_loop::run(screen, scene, draw, watcher).await
 }

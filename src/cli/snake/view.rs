@@ -10,7 +10,7 @@ use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Borders};
 
-use super::session::Session;
+use super::scene::SnakeScene;
 use crate::cli::game::narrate;
 use crate::cli::screen::draw::{draw_keys, has_room, scroll_offset, to_u16};
 use crate::cli::text::output::escape;
@@ -25,48 +25,44 @@ type Sprite = (Color, &'static str);
 /// By row and column.
 type Sprites = HashMap<(i32, i32), Sprite>;
 
-pub fn draw(frame: &mut Frame, session: &Session) {
-    let Some(settings) = session.game.settings.as_ref().filter(|_| has_room(frame, 24, 8)) else {
+pub fn draw(frame: &mut Frame, scene: &SnakeScene) {
+    let Some(settings) = scene.game.settings.as_ref().filter(|_| has_room(frame, 24, 8)) else {
         return;
     };
     // The score goes on the upper wall if that is what lets the board fit.
     let tight = i32::from(frame.area().height) - 3 == settings.rows;
     let [_, middle, bottom] =
         Layout::vertical([Length((!tight).into()), Fill(1), Length(1)]).areas(frame.area());
-    let board = draw_board(frame, middle, &session.game, settings);
+    let board = draw_board(frame, middle, &scene.game, settings);
     frame.render_widget(
-        score(session, settings).centered(),
+        score(scene, settings).centered(),
         Rect { y: board.y.saturating_sub(1), ..bottom },
     );
 
     let hint = |text: &str| format!(" {text} ").bold().reversed();
-    let (banner, keys) = match session.game.status() {
-        _ if session.disconnected => (hint("Lost the server; trying again").red(), vec![]),
-        SnakeStatus::Ready if session.is_steered() => {
+    let (banner, keys) = match scene.game.status() {
+        _ if scene.disconnected => (hint("Lost the server; trying again").red(), vec![]),
+        SnakeStatus::Ready if scene.is_steered() => {
             (hint("Press ↑ ↓ or → to start"), vec![("arrows", "steer"), ("Space", "start")])
         }
         SnakeStatus::Paused => (hint("Paused"), vec![("Space", "go on")]),
-        SnakeStatus::Over => {
-            (hint(narrate::snake_end(&session.game)), vec![("Enter", "play again")])
-        }
-        _ if session.is_steered() => {
-            (Span::default(), vec![("arrows", "steer"), ("Space", "pause")])
-        }
+        SnakeStatus::Over => (hint(narrate::snake_end(&scene.game)), vec![("Enter", "play again")]),
+        _ if scene.is_steered() => (Span::default(), vec![("arrows", "steer"), ("Space", "pause")]),
         _ => (Span::default(), vec![("Space", "pause")]),
     };
-    // On the lower wall, where it hides nothing of the game.
+    // The banner goes on the lower wall, where it hides nothing of the game.
     frame.render_widget(Line::from(banner).centered(), Rect { y: board.bottom() - 1, ..bottom });
-    let id = escape(&session.game.game_id);
-    let game = session.shared.then_some(("game", id.as_str()));
+    let id = escape(&scene.game.game_id);
+    let game = scene.shared.then_some(("game", id.as_str()));
     let keys: Vec<_> = game.into_iter().chain(keys).chain([("q", "quit")]).collect();
     draw_keys(frame, bottom, &keys);
 }
 
-fn score<'a>(session: &Session, settings: &v1::SnakeSettings) -> Line<'a> {
-    let game = &session.game;
+fn score<'a>(scene: &SnakeScene, settings: &v1::SnakeSettings) -> Line<'a> {
+    let game = &scene.game;
     let mut line = Line::from(format!("Score {}", game.score).bold());
     line.push_span(format!("  Length {}", game.body.len()));
-    line.extend(session.best.map(|best| Span::raw(format!("  Best {best}"))));
+    line.extend(scene.best.map(|best| Span::raw(format!("  Best {best}"))));
     if let Some((food, kind)) = food(game, settings).filter(|_| settings.food_kinds.len() > 1) {
         let label = format!("  {} {:+}", escape(&kind.name), kind.points());
         line.push_span(label.fg(food_sprite(kind).0));
@@ -109,7 +105,7 @@ fn sprites(game: &v1::SnakeGame, settings: &v1::SnakeSettings) -> Sprites {
     all.map(|(cell, sprite)| ((cell.row, cell.column), sprite)).collect()
 }
 
-/// Answers where the board went, walls included.
+/// Returns the area that the board takes, walls included.
 fn draw_board(
     frame: &mut Frame,
     area: Rect,
@@ -119,38 +115,38 @@ fn draw_board(
     let (rows, columns) = (settings.rows.max(1), settings.columns.max(1));
     let (width, height) = (i32::from(area.width) - 2, i32::from(area.height) - 2);
     let roomy = columns <= width / 2 && rows <= height;
-    let (shown_rows, shown_columns) =
+    let (visible_rows, visible_columns) =
         if roomy { (rows, columns) } else { (rows.min(height * 2), columns.min(width)) };
     let head = game.body.first().copied().unwrap_or_default();
-    let top = scroll_offset(head.row, shown_rows, rows);
-    let left = scroll_offset(head.column, shown_columns, columns);
-    let size = if roomy { (columns * 2, rows) } else { (shown_columns, (shown_rows + 1) / 2) };
+    let top = scroll_offset(head.row, visible_rows, rows);
+    let left = scroll_offset(head.column, visible_columns, columns);
+    let size = if roomy { (columns * 2, rows) } else { (visible_columns, (visible_rows + 1) / 2) };
     let board = area.centered(Length(to_u16(size.0 + 2)), Length(to_u16(size.1 + 2)));
 
     // A side where the board goes on out of sight has no wall.
     let mut sides = Borders::NONE;
     sides.set(Borders::TOP, top == 0);
     sides.set(Borders::LEFT, left == 0);
-    sides.set(Borders::BOTTOM, top + shown_rows == rows);
-    sides.set(Borders::RIGHT, left + shown_columns == columns);
+    sides.set(Borders::BOTTOM, top + visible_rows == rows);
+    sides.set(Borders::RIGHT, left + visible_columns == columns);
     let wall = if settings.wrap { BorderType::LightDoubleDashed } else { BorderType::Thick };
     frame.render_widget(Block::new().borders(sides).border_type(wall), board);
 
     let sprites = sprites(game, settings);
     for (y, row) in (board.y + 1..).zip(0..size.1) {
-        for column in 0..shown_columns {
+        for column in 0..visible_columns {
             let (x, span) = if roomy {
                 (column * 2, large_cell(&sprites, row, column))
             } else {
-                let lower_shown = row * 2 + 1 < shown_rows;
-                (column, small_cells(&sprites, top + row * 2, left + column, lower_shown))
+                let lower_visible = row * 2 + 1 < visible_rows;
+                (column, small_cells(&sprites, top + row * 2, left + column, lower_visible))
             };
             frame.buffer_mut().set_span(board.x + 1 + to_u16(x), y, &span, 2);
         }
     }
     if let Some(v1::GridCell { row, column }) = game.food.as_ref().and_then(|food| food.cell) {
         let (row, column) = (row.saturating_sub(top), column.saturating_sub(left));
-        if !(0..shown_rows).contains(&row) || !(0..shown_columns).contains(&column) {
+        if !(0..visible_rows).contains(&row) || !(0..visible_columns).contains(&column) {
             // Food out of sight is marked on the edge that leads to it.
             let x = to_u16(column.clamp(-1, size.0) + 1);
             let y = to_u16(row.div_euclid(2).clamp(-1, size.1) + 1);
@@ -174,12 +170,12 @@ fn large_cell(sprites: &Sprites, row: i32, column: i32) -> Span<'static> {
 }
 
 /// A cell and the one below it, in one character.
-fn small_cells(sprites: &Sprites, row: i32, column: i32, lower_shown: bool) -> Span<'static> {
+fn small_cells(sprites: &Sprites, row: i32, column: i32, lower_visible: bool) -> Span<'static> {
     let sprite = |row: i32| sprites.get(&(row, column)).map(|&(colour, _)| colour);
     let colour = |row: i32| sprite(row).unwrap_or(ground(row / 4, column / 4));
     let (upper, lower) = (colour(row), colour(row + 1));
     match (sprite(row), sprite(row + 1)) {
-        _ if !lower_shown => "▀".fg(upper),
+        _ if !lower_visible => "▀".fg(upper),
         (None, None) if upper == lower => " ".bg(lower),
         (None, Some(_)) => "▄".fg(lower).bg(upper),
         _ if upper == lower => "█".fg(upper).bg(lower),

@@ -79,7 +79,7 @@ fn describe(path: &str, found: &Value, expected: &Value) -> String {
     describe(&path, found.unwrap_or(&Value::Null), expected.unwrap_or(&Value::Null))
 }
 
-/// Skips the fields that a later version added.
+/// Reads one line, and skips the fields that a later version added.
 pub fn read<M: Named>(line: &str) -> Result<M> {
     let mut json = serde_json::Deserializer::from_str(line);
     let options = DeserializeOptions::new().deny_unknown_fields(false);

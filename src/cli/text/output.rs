@@ -1,6 +1,7 @@
 //! Lines of output. Every one passes through here, so none carries a control code.
 //!
-//! Only the marks of `isolate` get through, so a user's text needs `isolate` or `escape` first.
+//! Printing keeps the two marks that `isolate` adds. A user's text could have those marks too,
+//! so it goes through `isolate` or `escape` first.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -12,7 +13,7 @@ use crate::cli::failure::{Failure, Result};
 /// Unicode's "first strong isolate" and "pop directional isolate". Neither takes up room.
 const ISOLATE: [char; 2] = ['\u{2068}', '\u{2069}'];
 
-/// `text` with whatever could command a terminal or reorder a line spelled as in JSON: `\u001b`.
+/// `text` with its control codes and bidirectional controls spelled as in JSON: `\u001b`.
 pub fn escape(text: impl Display) -> String {
     escape_except(text, &[])
 }
@@ -27,9 +28,9 @@ pub fn isolate(text: &str) -> String {
 fn escape_except(text: impl Display, kept: &[char]) -> String {
     let mut safe = String::new();
     for c in text.to_string().chars() {
-        let commands =
+        let is_control =
             c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if commands && !kept.contains(&c) {
+        if is_control && !kept.contains(&c) {
             safe.push_str(&format!("\\u{:04x}", u32::from(c)));
         } else {
             safe.push(c);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::replay::Replay;
+use super::checker::Checker;
 use super::seed::{self, mismatch};
 use crate::cli::failure::{Failure, Result};
 use crate::cli::remote::Remote;
@@ -17,7 +17,7 @@ use crate::v1::{self, game_event::Kind};
 const MAX_HISTORY_BYTES: usize = 1024 * file::MIB;
 
 pub fn check_file(path: &Path, noted: Option<&str>) -> Result {
-    report(&replayed(&read(path)?, noted)?)
+    report(&checked(&read(path)?, noted)?)
 }
 
 pub async fn check_on_server(remote: &Remote, game: &v1::Game, noted: Option<&str>) -> Result {
@@ -28,11 +28,11 @@ pub async fn check_on_server(remote: &Remote, game: &v1::Game, noted: Option<&st
             events.push(event);
         }
     }
-    let replay = replayed(&events, noted)?;
-    if let Some(difference) = json::difference(game, &replay.snapshot()) {
+    let checker = checked(&events, noted)?;
+    if let Some(difference) = json::difference(game, &checker.snapshot()) {
         return Err(mismatch(format_args!("the game disagrees with its history: {difference}")));
     }
-    report(&replay)
+    report(&checker)
 }
 
 fn read(path: &Path) -> Result<Vec<v1::GameEvent>> {
@@ -52,8 +52,8 @@ fn read(path: &Path) -> Result<Vec<v1::GameEvent>> {
     events.collect()
 }
 
-/// The seed comes last, and every event is checked against it.
-fn replayed(events: &[v1::GameEvent], noted: Option<&str>) -> Result<Replay> {
+/// Checks every event against the seed, which the last event reveals.
+fn checked(events: &[v1::GameEvent], noted: Option<&str>) -> Result<Checker> {
     let outcome = events.iter().rev().find_map(|event| event.outcome.as_ref());
     let (Some((first, rest)), Some(outcome)) = (events.split_first(), outcome) else {
         return Err(Failure::new("the history stops before the game's end"));
@@ -68,11 +68,11 @@ fn replayed(events: &[v1::GameEvent], noted: Option<&str>) -> Result<Replay> {
         created.randomness.clone().ok_or_else(|| mismatch("event 1 has no commitment"))?;
     let seed =
         seed::committed(&v1::Randomness { seed: outcome.seed.clone(), ..randomness }, noted)?;
-    let mut replay = Replay::start(first, created, seed).map_err(mismatch)?;
-    rest.iter().try_for_each(|event| replay.check(event)).map_err(mismatch)?;
-    Ok(replay)
+    let mut checker = Checker::start(first, created, seed).map_err(mismatch)?;
+    rest.iter().try_for_each(|event| checker.check(event)).map_err(mismatch)?;
+    Ok(checker)
 }
 
-fn report(replay: &Replay) -> Result {
-    seed::report(&replay.game.seed, &plural(replay.game.rolls, "roll"))
+fn report(checker: &Checker) -> Result {
+    seed::report(&checker.game.seed, &plural(checker.game.rolls, "roll"))
 }

@@ -1,7 +1,7 @@
 //! `snakepit verify`: checks a finished game against its commitment and the rules.
 
+mod checker;
 mod ladders;
-mod replay;
 mod seed;
 mod snake;
 

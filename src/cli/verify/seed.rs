@@ -25,7 +25,7 @@ pub fn mismatch(what: impl Display) -> Failure {
     Failure::new(format_args!("mismatch: {what}"))
 }
 
-/// The seed, if it is the one behind the game's commitment and behind the `noted` one.
+/// The seed, if it hashes to the game's commitment and to the one that the user `noted`.
 pub fn committed(randomness: &v1::Randomness, noted: Option<&str>) -> Result<Seed> {
     let seed = Seed::new(&randomness.seed, randomness.chosen_by_creator);
     let hash = seed.commitment();

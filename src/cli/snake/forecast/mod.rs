@@ -10,12 +10,13 @@ use std::time::{Duration, Instant};
 use crate::games::snake::rules::interval_after_meal;
 use crate::v1::{self, Direction, FoodEffect, SnakeStatus};
 
-/// The lead covers the slowest of this many round trips.
+/// The lead is how far ahead of the server the snake is drawn. It covers the slowest of this many
+/// recent round trips.
 const ROUND_TRIPS: usize = 8;
 const MARGIN: Duration = Duration::from_millis(20);
 const MAX_LEAD: Duration = Duration::from_secs(1);
-/// With no news from the server, the picture stops this many ticks past the lead.
-const TICKS_UNHEARD: u32 = 2;
+/// If no step comes from the server, the picture stops this many ticks past the lead.
+const MAX_TICKS_PAST_LEAD: u32 = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Turn {
@@ -23,46 +24,46 @@ pub struct Turn {
     pub direction: Direction,
 }
 
-struct Pending {
+struct PendingTurn {
     asked: Turn,
     /// The tick that the server gave it.
     granted: Option<u32>,
 }
 
-impl Pending {
+impl PendingTurn {
     fn tick(&self) -> u32 {
         self.granted.unwrap_or(self.asked.tick)
     }
 }
 
 pub struct Forecast {
-    /// As the server last told it.
-    pub game: v1::SnakeGame,
+    /// The game as the server last sent it.
+    game: v1::SnakeGame,
     /// Turns that were sent and not yet seen taken, in order.
-    turns: Vec<Pending>,
-    /// While the clock runs: when the news of `game`'s tick came, less any delay of its own.
-    beat: Option<Instant>,
+    turns: Vec<PendingTurn>,
+    /// When the step for `game`'s tick arrived, with jitter smoothed out. `None` stops the picture.
+    arrival: Option<Instant>,
     round_trips: VecDeque<Duration>,
-    shown_tick: u32,
+    drawn_tick: u32,
 }
 
 impl Forecast {
     pub fn new(game: v1::SnakeGame) -> Self {
-        let shown_tick = game.tick;
-        Self { game, turns: Vec::new(), beat: None, round_trips: VecDeque::new(), shown_tick }
+        let drawn_tick = game.tick;
+        Self { game, turns: Vec::new(), arrival: None, round_trips: VecDeque::new(), drawn_tick }
     }
 
     pub fn snapshot(&mut self, game: v1::SnakeGame, now: Instant) {
         self.turns.retain(|turn| turn.tick() > game.tick);
-        self.beat = (game.status() == SnakeStatus::Running).then_some(now);
-        (self.shown_tick, self.game) = (game.tick, game);
+        self.arrival = (game.status() == SnakeStatus::Running).then_some(now);
+        (self.drawn_tick, self.game) = (game.tick, game);
     }
 
     pub fn step(&mut self, step: v1::SnakeStep, now: Instant) {
-        // A delay on the way says nothing of the next tick, so late news moves the beat only a little.
-        let expected = self.beat.map(|beat| beat + interval(&self.game));
-        self.beat = expected.map(|at| now.min(at + now.saturating_duration_since(at) / 8));
-        let is_taken = |turn: &Pending| match turn.granted {
+        // One late step is probably jitter, so it moves the estimate only an eighth of the way.
+        let expected = self.arrival.map(|arrival| arrival + interval(&self.game));
+        self.arrival = expected.map(|at| now.min(at + now.saturating_duration_since(at) / 8));
+        let is_taken = |turn: &PendingTurn| match turn.granted {
             Some(tick) => tick <= step.tick,
             None => turn.asked.tick <= step.tick && turn.asked.direction == step.direction(),
         };
@@ -76,27 +77,27 @@ impl Forecast {
     }
 
     /// The picture goes no further until the next snapshot.
-    pub fn hold(&mut self) {
-        self.beat = None;
+    pub fn freeze(&mut self) {
+        self.arrival = None;
     }
 
-    pub fn time(&mut self, round_trip: Duration) {
+    pub fn note_round_trip(&mut self, round_trip: Duration) {
         self.round_trips.truncate(ROUND_TRIPS - 1);
         self.round_trips.push_front(round_trip);
     }
 
-    /// Where the snake goes once every turn is taken, and how many of those have yet to be shown.
+    /// Where the snake goes once every turn is taken, and how many of those have yet to be drawn.
     pub fn heading(&self) -> (Direction, usize) {
         let last = self.turns.last().map(|turn| turn.asked.direction);
-        let unshown = self.turns.iter().filter(|turn| turn.tick() > self.shown_tick).count();
-        (last.unwrap_or(self.game.direction()), unshown)
+        let undrawn = self.turns.iter().filter(|turn| turn.tick() > self.drawn_tick).count();
+        (last.unwrap_or(self.game.direction()), undrawn)
     }
 
-    /// Plans a turn on the cell that was last shown, or after the turns before it.
+    /// Plans a turn on the cell that was last drawn, or after the turns before it.
     pub fn turn(&mut self, direction: Direction) -> Turn {
-        let last = self.turns.last().map_or(0, Pending::tick);
-        let asked = Turn { tick: last.max(self.shown_tick).max(self.game.tick) + 1, direction };
-        self.turns.push(Pending { asked, granted: None });
+        let last = self.turns.last().map_or(0, PendingTurn::tick);
+        let asked = Turn { tick: last.max(self.drawn_tick).max(self.game.tick) + 1, direction };
+        self.turns.push(PendingTurn { asked, granted: None });
         asked
     }
 
@@ -105,17 +106,18 @@ impl Forecast {
             turn.granted = Some(tick);
         }
         self.turns.retain(|turn| turn.granted.is_none_or(|tick| tick > self.game.tick));
-        self.turns.sort_by_key(Pending::tick);
+        self.turns.sort_by_key(PendingTurn::tick);
     }
 
-    /// The game to draw, and when it next changes. A crash is for the server to tell.
-    pub fn show(&mut self, now: Instant) -> (v1::SnakeGame, Option<Instant>) {
+    /// The game to draw, and when it next changes. Only the server reports a crash.
+    pub fn picture(&mut self, now: Instant) -> (v1::SnakeGame, Option<Instant>) {
         let (mut game, lead) = (self.game.clone(), self.lead());
         let ticks_of_lead = lead.div_duration_f32(interval(&game)) as u32;
-        let last_tick = game.tick + ticks_of_lead + TICKS_UNHEARD;
+        let last_tick = game.tick + ticks_of_lead + MAX_TICKS_PAST_LEAD;
         let mut turns = self.turns.iter().peekable();
-        let mut due = self.beat.and_then(|beat| (beat + interval(&game)).checked_sub(lead));
-        while game.tick < self.shown_tick || due.is_some_and(|due| due <= now) {
+        let mut due =
+            self.arrival.and_then(|arrival| (arrival + interval(&game)).checked_sub(lead));
+        while game.tick < self.drawn_tick || due.is_some_and(|due| due <= now) {
             let turn = turns.next_if(|turn| turn.tick() <= game.tick + 1);
             let turn = turn.map(|turn| turn.asked.direction);
             if game.tick >= last_tick || advance(&mut game, turn).is_none() {
@@ -124,7 +126,7 @@ impl Forecast {
             }
             due = due.map(|due| due + interval(&game));
         }
-        self.shown_tick = game.tick;
+        self.drawn_tick = game.tick;
         (game, due)
     }
 

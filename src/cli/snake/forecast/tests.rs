@@ -27,7 +27,7 @@ enum Event {
     Answer { turn: Turn, sent: u64, tick: u32 },
 }
 
-/// Of 400 turns, how many the server takes on the cell that was shown.
+/// Of 400 turns, how many the server takes on the cell that was drawn.
 fn turns_on_the_cell_shown(one_way: std::ops::Range<u64>, measures: bool) -> usize {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(19);
     let start = Instant::now() + MAX_LEAD;
@@ -57,11 +57,15 @@ fn turns_on_the_cell_shown(one_way: std::ops::Range<u64>, measures: bool) -> usi
                 }
                 Event::Answer { turn, sent, tick } => {
                     forecast.grant(turn, tick);
-                    forecast.time(Duration::from_millis(if measures { now - sent } else { 0 }));
+                    forecast.note_round_trip(Duration::from_millis(if measures {
+                        now - sent
+                    } else {
+                        0
+                    }));
                 }
             }
         }
-        let on = forecast.show(at(now)).0.body[0];
+        let on = forecast.picture(at(now)).0.body[0];
         if now == next_press {
             let is_going_up = forecast.heading().0 == Direction::Up;
             let turn = forecast.turn(if is_going_up { Direction::Right } else { Direction::Up });
@@ -87,12 +91,12 @@ fn turns_land_on_the_cell_shown_once_the_round_trip_is_measured() {
 #[test]
 fn the_picture_stops_before_a_crash_and_when_the_server_goes_quiet() {
     let (now, later) = (Instant::now(), Duration::from_mins(1));
-    for (wrap, column, ahead) in [(false, 18, 1), (true, 18, TICKS_UNHEARD)] {
+    for (wrap, column, ahead) in [(false, 18, 1), (true, 18, MAX_TICKS_PAST_LEAD)] {
         let game = v1::SnakeGame { body: vec![v1::GridCell { row: 0, column }], ..running(wrap) };
         let mut forecast = Forecast::new(game.clone());
         forecast.snapshot(game, now);
-        let (shown, next) = forecast.show(now + later);
-        assert_eq!((shown.tick, next), (ahead, None));
+        let (drawn, next) = forecast.picture(now + later);
+        assert_eq!((drawn.tick, next), (ahead, None));
     }
 }
 
@@ -108,7 +112,7 @@ fn a_meal_ahead_brings_the_next_tick_as_early_as_the_server_does() {
     game.food = Some(v1::Food { cell, ..Default::default() });
     let mut forecast = Forecast::new(game.clone());
     forecast.snapshot(game, now);
-    let (fed, next) = forecast.show(now + ms(162));
+    let (fed, next) = forecast.picture(now + ms(162));
     assert_eq!((fed.body.len(), next), (2, Some(now + ms(162 + 145))));
 }
 

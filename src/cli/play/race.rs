@@ -1,7 +1,7 @@
 //! One race for a fair buzzer, by this terminal's clock.
 //!
-//! The buzzer opens here a little after it does at the server, so a press just before that could
-//! arrive in time and win. A false start is therefore judged here, by the game's rules, and not sent.
+//! The buzzer opens on this screen a little after it does at the server, so the server could take
+//! an early press for a winning one. A false start is therefore judged here, and is not sent.
 
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant, SystemTime};
@@ -10,14 +10,15 @@ use crate::cli::game::replica::Replica;
 
 /// How far this machine's clock may be ahead of the server's and still never open a buzzer early.
 const CLOCK_LEAD: Duration = Duration::from_secs(2);
-/// The contract's bound on each wait.
+/// The contract's upper limit for a buzzer's rest, its lockout and the mover's wait.
 pub const LONGEST_WAIT: Duration = Duration::from_mins(1);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Light {
+pub enum BuzzerState {
+    /// The buzzer has yet to open, and a press is a false start.
     Resting,
-    /// The player has this much longer to wait, for a false start or for another reason.
-    Barred {
+    /// The player has this much longer to wait, after a false start or their own move.
+    Blocked {
         left: Duration,
         false_start: bool,
     },
@@ -26,11 +27,11 @@ pub enum Light {
     Pressed,
 }
 
-pub struct Round {
+pub struct Race {
     opens: Instant,
     lockout: Duration,
     /// The players for whom the buzzer opens later, and when.
-    barred: HashMap<i32, Instant>,
+    blocked_until: HashMap<i32, Instant>,
     false_starts: HashSet<i32>,
     unanswered: HashSet<i32>,
 }
@@ -39,8 +40,8 @@ fn wait(duration: Option<prost_types::Duration>) -> Duration {
     duration.and_then(|it| Duration::try_from(it).ok()).unwrap_or_default().min(LONGEST_WAIT)
 }
 
-impl Round {
-    /// The round that the game's newest event began, if any. `mover` rolled in that event.
+impl Race {
+    /// The race that the game's newest event began, if any. `mover` rolled in that event.
     pub fn begun(replica: &Replica, mover: Option<i32>, now: Instant) -> Option<Self> {
         let buzzer = replica.game.buzzer_open_time.and(replica.fair_buzzer())?;
         let opens = now + wait(buzzer.rest);
@@ -49,71 +50,72 @@ impl Round {
         Some(Self {
             opens,
             lockout: wait(buzzer.false_start_lockout),
-            barred: mover.into_iter().collect(),
+            blocked_until: mover.into_iter().collect(),
             false_starts: HashSet::new(),
             unanswered: HashSet::new(),
         })
     }
 
-    /// The round of a game that was found in play, whose rest may be long over.
+    /// The race in a game that this terminal joins in play, where the buzzer may be open already.
     pub fn under_way(replica: &Replica, now: Instant) -> Option<Self> {
-        let round = Self::begun(replica, None, now)?;
+        let race = Self::begun(replica, None, now)?;
         let opens = SystemTime::try_from(replica.game.buzzer_open_time?).ok()?;
         let left = opens.checked_add(CLOCK_LEAD)?.duration_since(SystemTime::now());
         Some(Self {
-            opens: round.opens.min(now + left.unwrap_or_default().min(LONGEST_WAIT)),
-            ..round
+            opens: race.opens.min(now + left.unwrap_or_default().min(LONGEST_WAIT)),
+            ..race
         })
     }
 
-    pub fn light(&self, player: i32, now: Instant) -> Light {
+    pub fn state(&self, player: i32, now: Instant) -> BuzzerState {
         let false_start = self.false_starts.contains(&player);
-        let left = self.barred.get(&player).unwrap_or(&self.opens).saturating_duration_since(now);
+        let left =
+            self.blocked_until.get(&player).unwrap_or(&self.opens).saturating_duration_since(now);
         if self.unanswered.contains(&player) {
-            Light::Pressed
+            BuzzerState::Pressed
         } else if now < self.opens && !false_start {
-            Light::Resting
+            BuzzerState::Resting
         } else if left.is_zero() {
-            Light::Open
+            BuzzerState::Open
         } else {
-            Light::Barred { left, false_start }
+            BuzzerState::Blocked { left, false_start }
         }
     }
 
-    /// The player's reaction, if this press is one to send.
+    /// The player's reaction time, or `None` if the press is not to be sent.
     pub fn press(&mut self, player: i32, now: Instant) -> Option<Duration> {
-        match self.light(player, now) {
-            Light::Resting => {
+        match self.state(player, now) {
+            BuzzerState::Resting => {
                 self.false_starts.insert(player);
-                self.bar(player, self.opens + self.lockout);
+                self.block(player, self.opens + self.lockout);
                 None
             }
-            Light::Barred { .. } | Light::Pressed => None,
-            Light::Open => {
+            BuzzerState::Blocked { .. } | BuzzerState::Pressed => None,
+            BuzzerState::Open => {
                 self.unanswered.insert(player);
                 Some(now.saturating_duration_since(self.opens))
             }
         }
     }
 
-    /// `too_early` is the wait that the server asks for, if it does.
+    /// Takes the answer to a press. `too_early` is the wait that the server asks for, if any.
     pub fn answered(&mut self, player: i32, too_early: Option<Duration>, now: Instant) {
         if self.unanswered.remove(&player)
             && let Some(wait) = too_early
         {
-            self.bar(player, now + wait.min(2 * LONGEST_WAIT));
+            self.block(player, now + wait.min(2 * LONGEST_WAIT));
         }
     }
 
-    fn bar(&mut self, player: i32, until: Instant) {
-        let barred = self.barred.entry(player).or_insert(until);
-        *barred = until.max(*barred);
+    fn block(&mut self, player: i32, until: Instant) {
+        let latest = self.blocked_until.entry(player).or_insert(until);
+        *latest = until.max(*latest);
     }
 
     /// How soon the buzzer next opens for anybody.
-    pub fn next_opening(&self, now: Instant) -> Option<Duration> {
-        let openings = self.barred.values().chain([&self.opens]);
-        openings.filter(|&&opens| opens > now).min().map(|opens| opens.duration_since(now))
+    pub fn opens_in(&self, now: Instant) -> Option<Duration> {
+        let times = self.blocked_until.values().chain([&self.opens]);
+        times.filter(|&&opens| opens > now).min().map(|opens| opens.duration_since(now))
     }
 }
 
@@ -127,7 +129,7 @@ mod tests {
     }
 
     /// Player 1 has just moved. The rest is 1 s, the mover's wait 200 ms and the lockout 500 ms.
-    fn round(start: Instant) -> Round {
+    fn race(start: Instant) -> Race {
         let [rest, mover_wait, false_start_lockout] =
             [1_000, 200, 500].map(|it| ms(it).try_into().ok());
         let buzzer = v1::Buzzer { rest, mover_wait, false_start_lockout, ..Default::default() };
@@ -137,15 +139,15 @@ mod tests {
             buzzer_open_time: Some(Default::default()),
             ..Default::default()
         };
-        Round::begun(&Replica { game }, Some(1), start).unwrap()
+        Race::begun(&Replica { game }, Some(1), start).unwrap()
     }
 
     #[test]
     fn a_key_that_is_held_down_counts_once_and_only_after_the_lockout() {
         let start = Instant::now();
         for player in [1, 2] {
-            let mut round = round(start);
-            let sent = (0..100).filter_map(|tick| round.press(player, start + ms(25 * tick)));
+            let mut race = race(start);
+            let sent = (0..100).filter_map(|tick| race.press(player, start + ms(25 * tick)));
             assert_eq!(Vec::from_iter(sent), [ms(500)]);
         }
     }
@@ -153,20 +155,20 @@ mod tests {
     #[test]
     fn a_reaction_counts_from_the_opening_which_comes_later_for_the_mover() {
         let start = Instant::now();
-        let mut round = round(start);
-        assert_eq!(round.next_opening(start), Some(ms(1_000)));
-        assert_eq!([1, 2].map(|id| round.press(id, start + ms(1_150))), [None, Some(ms(150))]);
-        assert_eq!(round.next_opening(start + ms(1_150)), Some(ms(50)));
-        assert_eq!(round.press(1, start + ms(1_200)), Some(ms(200)));
+        let mut race = race(start);
+        assert_eq!(race.opens_in(start), Some(ms(1_000)));
+        assert_eq!([1, 2].map(|id| race.press(id, start + ms(1_150))), [None, Some(ms(150))]);
+        assert_eq!(race.opens_in(start + ms(1_150)), Some(ms(50)));
+        assert_eq!(race.press(1, start + ms(1_200)), Some(ms(200)));
     }
 
     #[test]
     fn a_wait_that_only_the_server_knew_of_is_kept() {
         let start = Instant::now();
-        let (mut round, at) = (round(start), start + ms(1_100));
-        round.press(2, at);
-        round.answered(2, Some(ms(300)), at);
-        assert_eq!(round.light(2, at), Light::Barred { left: ms(300), false_start: false });
-        assert_eq!(round.press(2, at + ms(300)), Some(ms(400)));
+        let (mut race, at) = (race(start), start + ms(1_100));
+        race.press(2, at);
+        race.answered(2, Some(ms(300)), at);
+        assert_eq!(race.state(2, at), BuzzerState::Blocked { left: ms(300), false_start: false });
+        assert_eq!(race.press(2, at + ms(300)), Some(ms(400)));
     }
 }

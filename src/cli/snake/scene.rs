@@ -6,51 +6,51 @@ use ratatui::crossterm::event::KeyCode;
 use tonic::Code;
 
 use super::forecast::{Forecast, Turn};
-use crate::cli::failure::{Failure, Result};
+use crate::cli::failure::Result;
 use crate::cli::remote::Remote;
 use crate::cli::remote::follow::SnakeUpdate;
 use crate::cli::remote::resume::StreamItem;
-use crate::cli::screen::game_loop::Call;
+use crate::cli::screen::game_loop::{Action, Scene};
 use crate::v1::{self, Direction, SnakeStatus};
 
 /// Each tick takes one turn, so more than these would make the snake answer late.
 const MAX_TURNS_AHEAD: usize = 3;
 
-pub enum Action {
+pub enum Control {
     Start,
     Pause,
-    /// A turn that the start waits for, which would otherwise race it.
+    /// A turn while the clock is stopped. `Start` waits for its answer, so the next tick takes it.
     Aim(Turn),
     Steer(Turn),
 }
 
-pub struct Answer {
+pub struct SnakeAnswer {
     round_trip: Duration,
     /// A turn, and the tick that will take it.
     granted: Option<(Turn, u32)>,
 }
 
-pub struct SnakeCall {
+pub struct SnakeAction {
     player: Remote,
     game_id: String,
-    action: Action,
+    control: Control,
 }
 
-impl Call for SnakeCall {
-    type Answer = Answer;
+impl Action for SnakeAction {
+    type Answer = SnakeAnswer;
 
-    async fn send(self) -> Result<Answer> {
-        let (Self { player, game_id, action }, sent) = (self, Instant::now());
-        let outcome = match action {
-            Action::Start => {
+    async fn send(self) -> Result<SnakeAnswer> {
+        let (Self { player, game_id, control }, sent) = (self, Instant::now());
+        let outcome = match control {
+            Control::Start => {
                 let request = v1::StartSnakeGameRequest { game_id, ..Default::default() };
                 player.call(request).await.map(|_| None)
             }
-            Action::Pause => {
+            Control::Pause => {
                 let request = v1::PauseSnakeGameRequest { game_id, ..Default::default() };
                 player.call(request).await.map(|_| None)
             }
-            Action::Aim(turn) | Action::Steer(turn) => {
+            Control::Aim(turn) | Control::Steer(turn) => {
                 let (direction, tick) = (turn.direction.into(), turn.tick);
                 let request =
                     v1::SteerSnakeRequest { game_id, direction, tick, ..Default::default() };
@@ -59,83 +59,65 @@ impl Call for SnakeCall {
         };
         let granted = match outcome {
             // The snake crashed first, and the stream will say so.
-            Err(Failure::Status(status)) if status.code() == Code::FailedPrecondition => None,
+            Err(failure) if failure.has_code(Code::FailedPrecondition) => None,
             other => other?,
         };
-        Ok(Answer { round_trip: sent.elapsed(), granted })
+        Ok(SnakeAnswer { round_trip: sent.elapsed(), granted })
     }
 
     fn overlaps(&self) -> bool {
-        matches!(self.action, Action::Steer(_))
+        matches!(self.control, Control::Steer(_))
     }
 }
 
-pub struct Session {
-    /// As it was last drawn, which is ahead of the server.
+pub struct SnakeScene {
+    /// The game as it was last drawn, which is ahead of the server.
     pub game: v1::SnakeGame,
-    /// The server, as the player calls it.
+    /// The client that has the player's token.
     pub player: Remote,
     /// The best score of the earlier games.
     pub best: Option<i32>,
-    /// Others can watch, so the id is worth showing.
+    /// The game is on a server where others can watch it, so its id is drawn.
     pub shared: bool,
     pub disconnected: bool,
-    /// When the picture next changes by itself.
-    pub moves_at: Option<Instant>,
+    /// When the forecast next moves the snake.
+    moves_at: Option<Instant>,
     forecast: Forecast,
 }
 
-impl Session {
+impl SnakeScene {
     pub fn new(game: v1::SnakeGame, player: Remote, best: Option<i32>, shared: bool) -> Self {
         let forecast = Forecast::new(game.clone());
         Self { game, player, best, shared, disconnected: false, moves_at: None, forecast }
     }
 
-    pub fn call(&self, action: Action) -> SnakeCall {
-        SnakeCall { player: self.player.clone(), game_id: self.game.game_id.clone(), action }
+    pub fn action(&self, control: Control) -> SnakeAction {
+        SnakeAction { player: self.player.clone(), game_id: self.game.game_id.clone(), control }
     }
 
     pub fn is_steered(&self) -> bool {
         self.game.settings.as_ref().is_some_and(|it| it.autopilot() == v1::Autopilot::None)
     }
 
-    pub fn apply(&mut self, item: StreamItem<SnakeUpdate>) {
-        self.disconnected = !matches!(item, StreamItem::Update(_));
-        match item {
-            StreamItem::Disconnected | StreamItem::Reconnected => self.forecast.hold(),
-            StreamItem::Update(SnakeUpdate::Snapshot(game)) => {
-                self.forecast.snapshot(game, Instant::now())
-            }
-            StreamItem::Update(SnakeUpdate::Step(step)) => self.forecast.step(step, Instant::now()),
-        }
-    }
-
-    pub fn take_answer(&mut self, Answer { round_trip, granted }: Answer) {
-        self.forecast.time(round_trip);
-        if let Some((turn, tick)) = granted {
-            self.forecast.grant(turn, tick);
-        }
-    }
-
     pub fn look_ahead(&mut self) {
-        // Nobody can tell which way an autopilot will turn.
+        // An autopilot's turns are not known ahead, so its game is drawn as the server sent it.
         if !self.is_steered() {
-            self.forecast.hold();
+            self.forecast.freeze();
         }
-        (self.game, self.moves_at) = self.forecast.show(Instant::now());
+        (self.game, self.moves_at) = self.forecast.picture(Instant::now());
     }
 
-    pub fn actions_for(&mut self, key: KeyCode) -> Vec<Action> {
+    fn controls_for(&mut self, key: KeyCode) -> Vec<Control> {
         let running = self.game.status() == SnakeStatus::Running;
         let (turn, reverse) = match key {
             _ if self.disconnected || self.game.status() == SnakeStatus::Over => {
                 return Vec::new();
             }
             KeyCode::Char(' ' | 'p') if running => {
-                self.forecast.hold();
-                return vec![Action::Pause];
+                self.forecast.freeze();
+                return vec![Control::Pause];
             }
-            KeyCode::Char(' ' | 'p') => return vec![Action::Start],
+            KeyCode::Char(' ' | 'p') => return vec![Control::Start],
             _ if !self.is_steered() => return Vec::new(),
             KeyCode::Up | KeyCode::Char('w' | 'k') => (Direction::Up, Direction::Down),
             KeyCode::Down | KeyCode::Char('s' | 'j') => (Direction::Down, Direction::Up),
@@ -145,14 +127,47 @@ impl Session {
         };
         // A key held down repeats, and each repeat would use up a tick ahead of the next real turn.
         let (heading, waiting) = self.forecast.heading();
-        let mut actions = Vec::new();
+        let mut controls = Vec::new();
         if heading != turn && heading != reverse && waiting < MAX_TURNS_AHEAD {
             let turn = self.forecast.turn(turn);
-            actions.push(if running { Action::Steer(turn) } else { Action::Aim(turn) });
+            controls.push(if running { Control::Steer(turn) } else { Control::Aim(turn) });
         }
         if !running && heading != reverse {
-            actions.push(Action::Start);
+            controls.push(Control::Start);
         }
-        actions
+        controls
+    }
+}
+
+impl Scene for SnakeScene {
+    type Update = SnakeUpdate;
+    type Action = SnakeAction;
+
+    fn receive(&mut self, item: StreamItem<SnakeUpdate>) {
+        self.disconnected = !matches!(item, StreamItem::Update(_));
+        match item {
+            StreamItem::Disconnected | StreamItem::Reconnected => self.forecast.freeze(),
+            StreamItem::Update(SnakeUpdate::Snapshot(game)) => {
+                self.forecast.snapshot(game, Instant::now())
+            }
+            StreamItem::Update(SnakeUpdate::Step(step)) => self.forecast.step(step, Instant::now()),
+        }
+    }
+
+    fn answered(&mut self, SnakeAnswer { round_trip, granted }: SnakeAnswer) {
+        self.forecast.note_round_trip(round_trip);
+        if let Some((turn, tick)) = granted {
+            self.forecast.grant(turn, tick);
+        }
+    }
+
+    fn press(&mut self, key: KeyCode) -> Option<Vec<SnakeAction>> {
+        let over = self.game.status() == SnakeStatus::Over;
+        let again = over && matches!(key, KeyCode::Enter | KeyCode::Char('r'));
+        (!again).then(|| self.controls_for(key).into_iter().map(|it| self.action(it)).collect())
+    }
+
+    fn redraw_after(&self) -> Duration {
+        self.moves_at.map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()))
     }
 }

@@ -1,7 +1,7 @@
 //! Plays a history of Snakes and Ladders again by the server's own rules.
 //!
 //! From each event it takes only what a person or the clock chose. The rules decide the rest, and
-//! the event must equal theirs in every field.
+//! the event must equal the one that they make in every field.
 
 use std::fmt::Display;
 use std::time::Duration;
@@ -21,13 +21,13 @@ use crate::v1::{self, game_event::Kind};
 /// An error names the event, and says how it disagrees.
 type Result<T = ()> = std::result::Result<T, String>;
 
-pub struct Replay {
+pub struct Checker {
     pub game: Game,
     game_id: String,
     metadata: Metadata,
 }
 
-impl Replay {
+impl Checker {
     /// `created` is the game in the `first` event.
     pub fn start(first: &v1::GameEvent, created: &v1::Game, seed: Seed) -> Result<Self> {
         let mut violations = Violations::default();
@@ -37,10 +37,13 @@ impl Replay {
                 disagrees(1, violations)
             },
         )?;
-        game.players.iter_mut().zip(&created.players).for_each(|(it, shown)| keep_text(it, shown));
-        let replay = Self { game, game_id: created.game_id.clone(), metadata: created.into() };
-        compare(1, first, &show::created(replay.snapshot()))?;
-        Ok(replay)
+        game.players
+            .iter_mut()
+            .zip(&created.players)
+            .for_each(|(it, recorded)| keep_text(it, recorded));
+        let checker = Self { game, game_id: created.game_id.clone(), metadata: created.into() };
+        compare(1, first, &show::created(checker.snapshot()))?;
+        Ok(checker)
     }
 
     pub fn snapshot(&self) -> v1::Game {
@@ -48,16 +51,16 @@ impl Replay {
     }
 
     /// Checks the next event, and applies it.
-    pub fn check(&mut self, shown: &v1::GameEvent) -> Result {
-        let (sequence, due) = (shown.sequence, self.game.sequence.next().0);
+    pub fn check(&mut self, recorded: &v1::GameEvent) -> Result {
+        let (sequence, due) = (recorded.sequence, self.game.sequence.next().0);
         if self.game.status == Status::Over {
             return Err(format!("event {sequence} comes after the game's end"));
         } else if sequence != due {
             return Err(format!("event {sequence} stands where {due} should"));
         }
-        let mut event = self.decide(shown).map_err(|why| disagrees(sequence, why))?;
-        match (&mut event.change, &shown.kind) {
-            (Change::Joined(player), Some(Kind::Joined(shown))) => keep_text(player, shown),
+        let mut event = self.decide(recorded).map_err(|why| disagrees(sequence, why))?;
+        match (&mut event.change, &recorded.kind) {
+            (Change::Joined(player), Some(Kind::Joined(recorded))) => keep_text(player, recorded),
             (Change::Moved(drawn), Some(Kind::Moved(roll)))
                 if roll.die != i32::from(drawn.die.pips()) =>
             {
@@ -78,47 +81,48 @@ impl Replay {
             }
             _ => {}
         }
-        compare(sequence, shown, &show::event(&event, &self.game.seed))?;
+        compare(sequence, recorded, &show::event(&event, &self.game.seed))?;
         self.game.apply(&event).map_err(|corrupt| disagrees(sequence, corrupt))
     }
 
-    fn decide(&self, shown: &v1::GameEvent) -> Result<Event> {
-        let now = time_of(shown);
+    fn decide(&self, recorded: &v1::GameEvent) -> Result<Event> {
+        let now = time_of(recorded);
         let on_the_clock = |up_since| {
             let event =
                 Round::default().decide_due(&self.game, Wakeup { now, up_since, chance: 0 });
             event.ok_or_else(|| "no turn has run out by its time".to_owned())
         };
-        let command = match shown.kind.as_ref().ok_or("it is of no kind that this version knows")? {
-            Kind::Created(_) => return Err("the game is created a second time".to_owned()),
-            // Only the server knows of its outages, so the history is believed about them.
-            Kind::TimedOut(_) => return on_the_clock(Time(i64::MIN)),
-            Kind::TurnRestarted(_) => return on_the_clock(now),
-            Kind::DiceHeld(held) => match self.game.rules.buzzer {
-                Some(buzzer) if buzzer.window.is_some() => {
-                    return self.judge(held, buzzer.judge, now);
+        let command =
+            match recorded.kind.as_ref().ok_or("it is of no kind that this version knows")? {
+                Kind::Created(_) => return Err("the game is created a second time".to_owned()),
+                // Only the server knows of its outages, so the history is believed about them.
+                Kind::TimedOut(_) => return on_the_clock(Time(i64::MIN)),
+                Kind::TurnRestarted(_) => return on_the_clock(now),
+                Kind::DiceHeld(held) => match self.game.rules.buzzer {
+                    Some(buzzer) if buzzer.window.is_some() => {
+                        return self.judge(held, buzzer.judge, now);
+                    }
+                    _ => Ok(hold(held.player_id)),
+                },
+                Kind::Moved(roll) => {
+                    Ok(Command::Roll { player: PlayerId(roll.player_id), if_sequence: None })
                 }
-                _ => Ok(hold(held.player_id)),
-            },
-            Kind::Moved(roll) => {
-                Ok(Command::Roll { player: PlayerId(roll.player_id), if_sequence: None })
-            }
-            Kind::Joined(player) => request::join(v1::JoinGameRequest {
-                player: Some(new_player(player)),
-                ..Default::default()
-            }),
-            Kind::StartedEarly(_) => Ok(Command::Start),
-            Kind::Left(left) => Ok(Command::Leave(PlayerId(left.player_id))),
-            Kind::Cancelled(_) => Ok(Command::Cancel),
-            &Kind::CapacityChanged(v1::CapacityChanged { cell, capacity }) => {
-                let asked = v1::SetCellCapacityRequest { cell, capacity, ..Default::default() };
-                request::set_capacity(&asked, &self.game.board)
-            }
-        };
-        self.obey(command.map_err(|violations| violations.to_string())?, now)
+                Kind::Joined(player) => request::join(v1::JoinGameRequest {
+                    player: Some(new_player(player)),
+                    ..Default::default()
+                }),
+                Kind::StartedEarly(_) => Ok(Command::Start),
+                Kind::Left(left) => Ok(Command::Leave(PlayerId(left.player_id))),
+                Kind::Cancelled(_) => Ok(Command::Cancel),
+                &Kind::CapacityChanged(v1::CapacityChanged { cell, capacity }) => {
+                    let asked = v1::SetCellCapacityRequest { cell, capacity, ..Default::default() };
+                    request::set_capacity(&asked, &self.game.board)
+                }
+            };
+        self.event_for(command.map_err(|violations| violations.to_string())?, now)
     }
 
-    /// Who pressed in a window, and how quickly, is the history's word. Who won is not.
+    /// Takes the contenders and their reactions from the history. The rules pick the winner.
     fn judge(&self, held: &v1::DiceHeld, judge: Judge, now: Time) -> Result<Event> {
         let opens = self.game.buzzer_opens.unwrap_or(now);
         let contender = |&v1::Contender { player_id, reaction }| {
@@ -128,7 +132,7 @@ impl Replay {
             if pressed > now {
                 return Err(format!("contender {player_id} reacts after the event"));
             }
-            self.obey(hold(player_id), pressed)
+            self.event_for(hold(player_id), pressed)
                 .map_err(|why| format!("contender {player_id}: {why}"))?;
             Ok(Contender { player: PlayerId(player_id), reaction })
         };
@@ -138,7 +142,7 @@ impl Replay {
         self.game.award(&arrivals, now).ok_or_else(|| "nobody contends for the dice".to_owned())
     }
 
-    fn obey(&self, command: Command, now: Time) -> Result<Event> {
+    fn event_for(&self, command: Command, now: Time) -> Result<Event> {
         match self.game.decide(command, now) {
             Ok(Decision::Event(event)) => Ok(event),
             Ok(Decision::Granted) => Err("the player has the dice already".to_owned()),
@@ -175,11 +179,13 @@ fn new_player(player: &v1::Player) -> v1::NewPlayer {
     v1::NewPlayer { player_id: Some(player_id), name, piece, bot, user_id }
 }
 
-/// The server that seated the player may have kept a name or a piece that this version replaces.
-fn keep_text(player: &mut Player, shown: &v1::Player) {
-    for (text, shown) in [(&mut player.name, &shown.name), (&mut player.piece, &shown.piece)] {
-        if !shown.is_empty() {
-            text.clone_from(shown);
+/// Takes the name and the piece as recorded. An old game may have ones that today's rules replace.
+fn keep_text(player: &mut Player, recorded: &v1::Player) {
+    for (text, recorded) in
+        [(&mut player.name, &recorded.name), (&mut player.piece, &recorded.piece)]
+    {
+        if !recorded.is_empty() {
+            text.clone_from(recorded);
         }
     }
 }
@@ -188,8 +194,8 @@ fn time_of(event: &v1::GameEvent) -> Time {
     time(event.time.unwrap_or_default())
 }
 
-fn compare(sequence: u32, shown: &v1::GameEvent, decided: &v1::GameEvent) -> Result {
-    json::difference(shown, decided).map_or(Ok(()), |how| Err(disagrees(sequence, how)))
+fn compare(sequence: u32, recorded: &v1::GameEvent, decided: &v1::GameEvent) -> Result {
+    json::difference(recorded, decided).map_or(Ok(()), |how| Err(disagrees(sequence, how)))
 }
 
 fn disagrees(sequence: u32, how: impl Display) -> String {

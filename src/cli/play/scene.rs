@@ -6,71 +6,76 @@ use std::time::{Duration, Instant};
 use ratatui::crossterm::event::KeyCode;
 use tonic::Code;
 
-use super::round::Round;
+use super::race::Race;
 use super::seating::{Host, Seat, Seating};
-use crate::cli::failure::{Failure, Result};
+use crate::cli::failure::Result;
 use crate::cli::game::narrate;
 use crate::cli::game::press::Press;
 use crate::cli::game::replica::Replica;
 use crate::cli::remote::Remote;
 use crate::cli::remote::resume::StreamItem;
-use crate::cli::screen::game_loop::Call;
+use crate::cli::screen::game_loop::{Action, Scene};
 use crate::v1::{self, GameStatus, MoveResult, game_event::Kind};
 
 const LOG_LINES: usize = 200;
+const FRAME: Duration = Duration::from_millis(40);
+/// Often enough for a turn's countdown.
+const IDLE_FRAME: Duration = Duration::from_millis(500);
+/// How long a moving piece is drawn on each cell.
 const STEP: Duration = Duration::from_millis(70);
 /// A piece lingers this many steps where it lands, before a snake or a ladder takes it.
 const LINGER: usize = 5;
 
-pub enum LaddersCall {
+pub enum LaddersAction {
     Press(Remote, Press),
     Start(Remote, v1::StartGameRequest),
     Leave(Remote, v1::LeaveGameRequest),
 }
 
 /// The answer to a press of a fair buzzer.
-pub struct Buzzed {
+pub struct BuzzAnswer {
     player_id: i32,
     too_early: Option<Duration>,
 }
 
-impl Call for LaddersCall {
-    type Answer = Option<Buzzed>;
+impl Action for LaddersAction {
+    type Answer = Option<BuzzAnswer>;
 
-    /// A fair buzzer answers when its window closes, and a rival at this keyboard must get in first.
+    /// A press of a fair buzzer is answered only when the window closes. A rival's press from this
+    /// keyboard has to be sent before then.
     fn overlaps(&self) -> bool {
         matches!(self, Self::Press(_, press) if press.reaction.is_some())
     }
 
-    async fn send(self) -> Result<Option<Buzzed>> {
+    async fn send(self) -> Result<Option<BuzzAnswer>> {
         let fair = self.overlaps();
         let outcome = match self {
             Self::Press(seat, press) => {
                 let player_id = press.player_id;
                 let too_early = press.send(&seat).await?;
-                return Ok(fair.then_some(Buzzed { player_id, too_early }));
+                return Ok(fair.then_some(BuzzAnswer { player_id, too_early }));
             }
             Self::Start(host, request) => host.call(request).await.map(drop),
             Self::Leave(seat, request) => seat.call(request).await.map(drop),
         };
         match outcome {
             // The game moved on first, and its events will show how.
-            Err(Failure::Status(status)) if status.code() == Code::FailedPrecondition => Ok(None),
+            Err(failure) if failure.has_code(Code::FailedPrecondition) => Ok(None),
             other => other.map(|()| None),
         }
     }
 }
 
-pub struct Session {
+pub struct LaddersScene {
     pub replica: Replica,
     seats: Vec<Seat>,
     host: Option<Host>,
-    /// The flags that lead to the server, unless the game is in memory.
+    /// The flags that name the server in a printed command. `None` for a game in memory.
     pub server_flags: Option<String>,
     /// The newest line is last.
     pub log: VecDeque<String>,
-    /// While the dice are free in a game with a fair buzzer.
-    pub round: Option<Round>,
+    /// Set while the dice are free in a game with a fair buzzer.
+    pub race: Option<Race>,
     /// The seats came from `QuickMatch`, so nobody can be invited.
     pub matched: bool,
     pub last_move: Option<(v1::Move, Instant)>,
@@ -80,12 +85,12 @@ pub struct Session {
     pub asked_to_leave: bool,
 }
 
-impl Session {
+impl LaddersScene {
     pub fn new(seating: Seating, server_flags: Option<String>) -> Self {
         let Seating { game, seats, host, matched } = seating;
         let replica = Replica { game };
         Self {
-            round: Round::under_way(&replica, Instant::now()),
+            race: Race::under_way(&replica, Instant::now()),
             matched,
             replica,
             seats,
@@ -119,7 +124,7 @@ impl Session {
         self.replica.game.status() == GameStatus::Waiting
     }
 
-    /// Whoever at this keyboard may start the game now.
+    /// The client of whoever at this keyboard may start the game now.
     pub fn starter(&self) -> Option<&Remote> {
         let players_may = self.replica.game.rules.is_some_and(|rules| rules.players_may_start);
         let player = self.seats().next().filter(|_| players_may).map(|seat| &seat.remote);
@@ -132,71 +137,23 @@ impl Session {
             && self.seats().next().is_some()
     }
 
-    pub fn apply(&mut self, item: StreamItem<v1::GameEvent>) {
-        self.disconnected = matches!(item, StreamItem::Disconnected);
-        let StreamItem::Update(event) = item else { return };
-        let new_round = event.buzzer_open_time != self.replica.game.buzzer_open_time;
-        self.log.extend(narrate::event(&mut self.replica, &event));
-        if new_round {
-            let mover = match &event.kind {
-                Some(Kind::Moved(roll)) => Some(roll.player_id),
-                _ => None,
-            };
-            self.round = Round::begun(&self.replica, mover, Instant::now());
-        }
-        if event.outcome.is_some() {
-            // The outcome has a line of its own on the screen.
-            self.log.pop_back();
-        }
-        self.log.drain(..self.log.len().saturating_sub(LOG_LINES));
-        if let Some(Kind::Moved(roll)) = event.kind {
-            self.last_move = Some((roll, Instant::now()));
-            self.scroll = 0;
-        }
-    }
-
-    pub fn buzzed(&mut self, Buzzed { player_id, too_early }: Buzzed) {
-        if let Some(round) = &mut self.round {
-            round.answered(player_id, too_early, Instant::now());
-        }
-    }
-
-    pub fn calls_for(&mut self, key: KeyCode) -> Vec<LaddersCall> {
-        let confirms = std::mem::take(&mut self.asked_to_leave);
-        match key {
-            _ if self.disconnected => {}
-            KeyCode::Up => self.scroll = self.scroll.saturating_add(1),
-            KeyCode::Down => self.scroll = self.scroll.saturating_sub(1),
-            KeyCode::Char('x') => self.asked_to_leave = self.can_leave(),
-            KeyCode::Char('y') if confirms => return self.leave(),
-            _ if confirms => {}
-            KeyCode::Char('s') if let Some(starter) = self.starter() => {
-                let game_id = self.replica.game.game_id.clone();
-                let request = v1::StartGameRequest { game_id, ..Default::default() };
-                return vec![LaddersCall::Start(starter.clone(), request)];
-            }
-            _ => return Vec::from_iter(self.press_for(key)),
-        }
-        Vec::new()
-    }
-
-    /// The calls that give up every seat at this keyboard.
-    pub fn leave(&self) -> Vec<LaddersCall> {
+    /// The actions that give up every seat at this keyboard.
+    pub fn leave(&self) -> Vec<LaddersAction> {
         let leave = |seat: &Seat| {
             let (game_id, player_id) = (self.replica.game.game_id.clone(), Some(seat.player_id));
             let request = v1::LeaveGameRequest { game_id, player_id, ..Default::default() };
-            LaddersCall::Leave(seat.remote.clone(), request)
+            LaddersAction::Leave(seat.remote.clone(), request)
         };
         self.seats().map(leave).collect()
     }
 
-    fn press_for(&mut self, key: KeyCode) -> Option<LaddersCall> {
+    fn press_for(&mut self, key: KeyCode) -> Option<LaddersAction> {
         let seat = self.seat_of(key)?;
         let (remote, mut press) = (seat.remote.clone(), Press::new(&self.replica, seat.player_id));
-        if let Some(round) = &mut self.round {
-            press.reaction = Some(round.press(press.player_id, Instant::now())?);
+        if let Some(race) = &mut self.race {
+            press.reaction = Some(race.press(press.player_id, Instant::now())?);
         }
-        Some(LaddersCall::Press(remote, press))
+        Some(LaddersAction::Press(remote, press))
     }
 
     /// The seat that `key` buzzes or rolls for, if it may do either now.
@@ -210,7 +167,7 @@ impl Session {
         (free && self.replica.game.status() == GameStatus::Running).then_some(seat)
     }
 
-    /// The player whose piece is still shown on its way, and the cell that it has got to.
+    /// The player whose last move is still being animated, and the cell that the piece has reached.
     pub fn moving_piece(&self) -> Option<(i32, i32)> {
         let (roll, began) = self.last_move.as_ref()?;
         if roll.result() == MoveResult::Overshot {
@@ -228,14 +185,14 @@ impl Session {
     }
 
     /// Where a player's piece is drawn.
-    pub fn shown_on(&self, player: &v1::Player) -> i32 {
+    pub fn drawn_cell(&self, player: &v1::Player) -> i32 {
         self.moving_piece()
             .filter(|&(id, _)| id == player.player_id)
             .map_or(player.position, |(_, cell)| cell)
     }
 
-    /// For each seat kept in a server's game, the command that returns to it. The first is also
-    /// the host's, and the others can be handed on.
+    /// For each seat kept in a server's game, the command that returns to it. Only the first has
+    /// the host's token, so that the others are safe to give to their players.
     pub fn rejoin_commands(&self) -> Vec<String> {
         let Some(flags) = &self.server_flags else { return Vec::new() };
         let command = format!("  snakepit play --game {}", self.replica.game.game_id);
@@ -257,5 +214,66 @@ impl Session {
             ]);
         }
         lines
+    }
+}
+
+impl Scene for LaddersScene {
+    type Update = v1::GameEvent;
+    type Action = LaddersAction;
+
+    fn receive(&mut self, item: StreamItem<v1::GameEvent>) {
+        self.disconnected = matches!(item, StreamItem::Disconnected);
+        let StreamItem::Update(event) = item else { return };
+        let new_race = event.buzzer_open_time != self.replica.game.buzzer_open_time;
+        self.log.extend(narrate::event(&mut self.replica, &event));
+        if new_race {
+            let mover = match &event.kind {
+                Some(Kind::Moved(roll)) => Some(roll.player_id),
+                _ => None,
+            };
+            self.race = Race::begun(&self.replica, mover, Instant::now());
+        }
+        if event.outcome.is_some() {
+            // The outcome has a line of its own on the screen.
+            self.log.pop_back();
+        }
+        self.log.drain(..self.log.len().saturating_sub(LOG_LINES));
+        if let Some(Kind::Moved(roll)) = event.kind {
+            self.last_move = Some((roll, Instant::now()));
+            self.scroll = 0;
+        }
+    }
+
+    fn answered(&mut self, answer: Option<BuzzAnswer>) {
+        if let (Some(race), Some(BuzzAnswer { player_id, too_early })) = (&mut self.race, answer) {
+            race.answered(player_id, too_early, Instant::now());
+        }
+    }
+
+    fn press(&mut self, key: KeyCode) -> Option<Vec<LaddersAction>> {
+        let confirms = std::mem::take(&mut self.asked_to_leave);
+        match key {
+            _ if self.disconnected => {}
+            KeyCode::Up => self.scroll = self.scroll.saturating_add(1),
+            KeyCode::Down => self.scroll = self.scroll.saturating_sub(1),
+            KeyCode::Char('x') => self.asked_to_leave = self.can_leave(),
+            KeyCode::Char('y') if confirms => return Some(self.leave()),
+            _ if confirms => {}
+            KeyCode::Char('s') if let Some(starter) = self.starter() => {
+                let game_id = self.replica.game.game_id.clone();
+                let request = v1::StartGameRequest { game_id, ..Default::default() };
+                return Some(vec![LaddersAction::Start(starter.clone(), request)]);
+            }
+            _ => return Some(Vec::from_iter(self.press_for(key))),
+        }
+        Some(Vec::new())
+    }
+
+    fn redraw_after(&self) -> Duration {
+        match self.race.as_ref().and_then(|race| race.opens_in(Instant::now())) {
+            Some(wait) => wait.min(FRAME),
+            None if self.moving_piece().is_some() => FRAME,
+            None => IDLE_FRAME,
+        }
     }
 }
