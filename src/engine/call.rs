@@ -5,26 +5,27 @@ use crate::common::budget::Account;
 use crate::common::ids::GameId;
 use crate::common::violations::Violations;
 
-/// A request about one game, less the fields that are the game's own to read.
+/// The part of a request about one game that every kind of game has.
 pub struct Call<A> {
     /// `None` if what was sent is the id of no game.
     pub game: Option<GameId>,
     pub authorizer: A,
     pub sender: Sender,
     pub key: Option<IdempotencyKey>,
-    /// Those found so far. They are reported with the game's own, once access is settled.
+    /// The invalid fields found so far. They are reported together with those that the game finds,
+    /// and only to a caller who is authorized.
     pub violations: Violations,
 }
 
 impl Call<Grant> {
-    /// One that a service makes for a caller whom it has already admitted.
-    pub fn admitted(game: Option<GameId>, account: Account) -> Box<Self> {
+    /// A call that a service makes itself, for a caller whom it has already authorized.
+    pub fn internal(game: Option<GameId>, account: Account) -> Box<Self> {
         let (sender, violations) = (Sender { account, user: None }, Violations::default());
         Box::new(Self { game, authorizer: Grant::Full, sender, key: None, violations })
     }
 }
 
-/// A request for a new game, likewise.
+/// The same part of a request that creates a game.
 pub struct Creation {
     pub sender: Sender,
     pub key: Option<IdempotencyKey>,
@@ -42,12 +43,12 @@ impl Authorizer for Grant {
     }
 }
 
-/// How far a caller's credentials take it.
+/// What a caller's credentials allow in a game.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Grant {
     Full,
-    /// Subject to a guest's game's rates, of events and of stored bytes.
+    /// Allowed within the limits on a guest's game: its rates of events and of stored bytes.
     RateLimited,
-    /// A leaver, who may still learn how an earlier call ended.
+    /// The player has left the game, and may only retry a call to learn how it ended.
     RetryOnly,
 }

@@ -54,7 +54,8 @@ impl Error {
         Self::Panicked
     }
 
-    /// What a request was `parsed` to, unless anything is wrong with it. Access comes before fields.
+    /// Gives the `parsed` request, or all that is invalid in it: `violations` and its own. Any
+    /// other error, such as a refusal of access, comes before those.
     pub fn merge<T>(mut violations: Violations, parsed: Result<T, Self>) -> Result<T, Self> {
         let value = match parsed {
             Ok(value) => Some(value),

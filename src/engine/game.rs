@@ -65,15 +65,18 @@ pub trait Game: HasKind + Sized + Send + 'static {
     type Error: From<Error> + Send + 'static;
     type Update: Clone + Send + Sync + 'static;
     /// What record 1 holds: the game as it was created.
-    type Opening: Message + Default + Clone + 'static;
+    type FirstFact: Message + Default + Clone + 'static;
     /// What each later record holds.
     type Fact: Message + Default + 'static;
     /// What a checkpoint holds.
     type State: Message + Default;
     type Summary: Message + Default + 'static;
 
-    fn from_opening(id: GameId, opening: Self::Opening, secrets: &Secrets)
-    -> Result<Self, Corrupt>;
+    fn from_first_fact(
+        id: GameId,
+        first_fact: Self::FirstFact,
+        secrets: &Secrets,
+    ) -> Result<Self, Corrupt>;
     fn from_state(id: GameId, state: Self::State, secrets: &Secrets) -> Result<Self, Corrupt>;
     /// Applies a stored fact, and decides nothing again.
     fn replay(&mut self, fact: Self::Fact) -> Result<(), Corrupt>;
@@ -82,17 +85,18 @@ pub trait Game: HasKind + Sized + Send + 'static {
     fn state(&self) -> Self::State;
 
     fn stage(&self) -> Stage;
-    /// When its last record was made, if the facts say.
+    /// When the game's last record was made, if its facts have times.
     fn time(&self) -> Option<Time>;
-    /// The number by which lists filter it.
+    /// The contract's number for the game's status, by which lists filter.
     fn status(&self) -> i32;
-    /// What lists and the feed show of it, less its id and status. It was last changed at `time`.
+    /// What lists and the feed show of the game, without its id and status. It was last changed at
+    /// `time`.
     fn summary(&self, time: Time) -> Self::Summary;
-    /// What leads to it when it is new.
+    /// The tags under which lists find the game when it is new.
     fn tags(&self) -> Vec<Name>;
-    /// What it adds to leaderboards, having ended at `time`.
+    /// What the game adds to leaderboards, having ended at `time`.
     fn scores(&self, time: Time) -> Vec<Score>;
-    /// When it next needs a server, even if nobody calls.
+    /// When the game must next be in memory for a timer, a bot or the clock, even if nobody calls.
     fn due(&self) -> Option<Time>;
 
     /// Whether the player with this id may still act.
@@ -102,7 +106,7 @@ pub trait Game: HasKind + Sized + Send + 'static {
     fn players_may_start(&self) -> bool {
         false
     }
-    /// Obeys a caller. With an error, the game must be as it was.
+    /// Carries out a caller's command. After an error, the game must be as it was.
     fn act(
         &mut self,
         command: Self::Command,
@@ -122,24 +126,26 @@ pub trait Game: HasKind + Sized + Send + 'static {
     fn step(&mut self, moment: Moment, random: &Random, out: &mut Outbox<Self>);
     /// Called as the server stops cleanly: the last chance to record what only memory holds.
     fn suspend(&mut self, _moment: Moment, _out: &mut Outbox<Self>) {}
-    /// Called when what the game last did has been shown, which a slow disk makes later.
-    fn shown(&mut self) {}
-    /// Called when a slow store has kept every player waiting, so that it costs them no time.
+    /// Called once the game's last change is stored and published, which a slow disk delays.
+    fn published(&mut self) {}
+    /// Called when a slow store has kept the players waiting, so that the game can give that time
+    /// back.
     fn stalled(&mut self, _began: Time, _ended: Time) {}
 
     /// Whether bots could keep the game going with no person taking part.
     fn plays_itself(&self) -> bool {
         false
     }
-    /// Whether the server's clock drives it, with steps that are not all stored.
+    /// Whether the server's clock drives the game, with steps that are not all stored.
     fn is_on_the_clock(&self) -> bool {
         false
     }
-    /// Whether it must stay in memory, since it holds something that no record does.
+    /// Whether the game must stay in memory, since it holds something that no record does.
     fn is_pinned(&self, _now: Time) -> bool {
         self.is_on_the_clock()
     }
-    /// If `command` would put it on the clock: what that costs, in plain steps a second.
+    /// If `command` would put the game on the server's clock: its cost in steps a second, where a
+    /// step that takes more work counts as several.
     fn clock_cost(&self, _command: &Self::Command) -> Option<usize> {
         None
     }

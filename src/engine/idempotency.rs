@@ -18,7 +18,8 @@ pub struct IdempotencyKey {
 }
 
 impl IdempotencyKey {
-    /// `None` if `request_id` is empty. `fields` is the request less its own and its game's id.
+    /// `None` if `request_id` is empty. `fields` is the request without its `request_id` and
+    /// `game_id`.
     pub fn new(
         request_id: &str,
         rpc: &str,
@@ -33,12 +34,14 @@ impl IdempotencyKey {
         })
     }
 
-    /// The same key among one user's own, where no other caller's `request_id` can meet it.
+    /// This key in `user`'s own namespace, where no other caller's `request_id` can collide with
+    /// it.
     pub fn of_user(self, user: &str) -> Self {
         Self { id: short_hash(&[b"\xffuser", &self.id, user.as_bytes()]), ..self }
     }
 
-    /// Whether the two calls have one `request_id`, and senders who share their ids.
+    /// Whether the two calls have the same `request_id`, and are not known to be one guest's and
+    /// one trusted caller's.
     pub fn has_id_of(&self, other: &Self) -> bool {
         self.id == other.id
             && self.trusted.zip(other.trusted).is_none_or(|(ours, theirs)| ours == theirs)

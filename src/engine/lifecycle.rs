@@ -1,4 +1,4 @@
-//! Starting and stopping the engine, and the rounds that it makes in between.
+//! Starting and stopping the engine, and the periodic jobs that it runs in between.
 
 use std::sync::Arc;
 use std::sync::Mutex;
@@ -22,11 +22,12 @@ use crate::store::{Mark, Store};
 
 /// How often due games are woken.
 const SWEEP_EVERY: Duration = Duration::from_millis(500);
-/// The same in a cluster, where it leaves most of a second to load the games of a server that stops.
+/// How often due games are woken in a cluster. This leaves most of a second to load the games of a
+/// server that stops.
 const SWEEP_SHARED_EVERY: Duration = Duration::from_millis(200);
 /// How often idle games are evicted, a failing store probed, and a cluster's loads compared.
 const UPKEEP_EVERY: Duration = Duration::from_secs(1);
-const NOTICE_A_HANG_EVERY: Duration = Duration::from_millis(250);
+const DETECT_HANG_EVERY: Duration = Duration::from_millis(250);
 const EVICT_AFTER: Duration = Duration::from_secs(30);
 const DELETE_EVERY: Duration = Duration::from_mins(1);
 /// How often a server of a cluster looks for new entries in the feed.
@@ -34,7 +35,7 @@ const POLL_FEED_EVERY: Duration = Duration::from_millis(100);
 
 #[derive(Debug, Clone)]
 pub struct Settings {
-    /// For the loaded games of each kind.
+    /// The memory for the loaded games of each kind.
     pub max_game_bytes: usize,
     pub retain: Option<Duration>,
     /// Whether any caller can be trusted, so that each limit keeps a reserve.
@@ -47,7 +48,7 @@ pub struct Engine {
     pub shared: Arc<Shared>,
     pub registries: Registries,
     settings: Settings,
-    /// No round begins before this is set.
+    /// No periodic job runs before this is set.
     started: Arc<SetOnce<()>>,
     upkeep: CancellationToken,
 }
@@ -71,7 +72,7 @@ impl Engine {
 
     pub fn register<G: Game>(&self) -> Arc<Registry<G>> {
         let games = Registry::new(Arc::clone(&self.shared), self.settings.max_game_bytes);
-        self.keep_up(&games);
+        self.schedule_game_upkeep(&games);
         self.registries.add(games.clone());
         games
     }
@@ -81,7 +82,7 @@ impl Engine {
         if let Some(store) = upgrade {
             self.registries.upgrade(&self.shared, store).await?;
         }
-        self.keep_up_the_store();
+        self.schedule_store_upkeep();
         self.started.set(()).ok();
         Ok(())
     }
@@ -120,15 +121,15 @@ impl Engine {
         self.shared.store.close().await;
     }
 
-    fn keep_up_the_store(&self) {
+    fn schedule_store_upkeep(&self) {
         self.repeat(UPKEEP_EVERY, Arc::clone(&self.shared), |shared| async move {
-            shared.storage_rate.forget_the_idle();
+            shared.storage_rate.forget_idle();
             if shared.health.needs_probe() {
                 shared.health.write(shared.store.probe()).await.ok();
             }
         });
-        self.repeat(NOTICE_A_HANG_EVERY, Arc::clone(&self.shared), |shared| async move {
-            shared.health.notice_a_hang();
+        self.repeat(DETECT_HANG_EVERY, Arc::clone(&self.shared), |shared| async move {
+            shared.health.detect_hang();
         });
         let retain = self.settings.retain;
         self.repeat(self.delete_every(), Arc::clone(&self.shared), move |shared| async move {
@@ -156,11 +157,11 @@ impl Engine {
         self.settings.retain.map_or(DELETE_EVERY, |retain| retain.clamp(UPKEEP_EVERY, DELETE_EVERY))
     }
 
-    /// A round that fails has been logged, and the next one tries again.
-    fn keep_up<G: Game>(&self, games: &Arc<Registry<G>>) {
+    /// A job that fails has logged why, and its next run tries again.
+    fn schedule_game_upkeep<G: Game>(&self, games: &Arc<Registry<G>>) {
         self.repeat(UPKEEP_EVERY, Arc::clone(games), |games| async move {
             games.evict(EVICT_AFTER);
-            games.revive();
+            games.reload_watched();
         });
         let sweep = if self.shared.store.is_shared() { SWEEP_SHARED_EVERY } else { SWEEP_EVERY };
         self.repeat(sweep, Arc::clone(games), |games| async move { games.wake_due().await });
@@ -176,21 +177,21 @@ impl Engine {
         }
     }
 
-    /// Each round is a task of its own, so that a panic in one does not end the rest.
-    fn repeat<T, Round>(
+    /// Each run of `job` is a task of its own, so that a panic in one does not end the schedule.
+    fn repeat<T, Job>(
         &self,
         every: Duration,
         with: Arc<T>,
-        round: impl Fn(Arc<T>) -> Round + Send + 'static,
+        job: impl Fn(Arc<T>) -> Job + Send + 'static,
     ) where
         T: Send + Sync + 'static,
-        Round: Future<Output: Send> + Send + 'static,
+        Job: Future<Output: Send> + Send + 'static,
     {
         let started = Arc::clone(&self.started);
         task::spawn(self.upkeep.clone().run_until_cancelled_owned(async move {
             started.wait().await;
             loop {
-                AbortOnDropHandle::new(task::spawn(round(Arc::clone(&with)))).await.ok();
+                AbortOnDropHandle::new(task::spawn(job(Arc::clone(&with)))).await.ok();
                 sleep(every).await;
             }
         }));

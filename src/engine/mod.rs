@@ -34,4 +34,4 @@ pub use self::stored::history::History;
 pub use self::stored::notice::{Milestone, Notice};
 pub use self::stored::{envelope, tags};
 pub use self::upkeep::Registries;
-pub use self::watchers::{Cursor, Next, Reader};
+pub use self::watchers::{Cursor, FeedReader, Next};

@@ -13,13 +13,13 @@ pub struct Secrets {
     pub seed: Seed,
     /// Set if the game requires tokens.
     pub token_key: Option<TokenKey>,
-    /// Whose share the game's memory and stored bytes count against.
+    /// The account that the game's memory and stored bytes count against.
     pub creator: Account,
     /// The user whose token created it.
     pub host: Option<String>,
-    /// Its id alone gives nothing.
+    /// Knowing the game's id is not enough to read or join it.
     pub members_only: bool,
-    /// The pool in which its players met as strangers.
+    /// For a quick match: the pool in which its players met.
     pub pool: Option<Name>,
 }
 
@@ -30,7 +30,7 @@ impl Secrets {
         Self { seed, token_key, creator, host: None, members_only: false, pool: None }
     }
 
-    /// Those of a game that `sender` asked for, and so hosts.
+    /// The secrets of a game that `sender` creates, and so hosts.
     pub fn hosted(
         seed: Seed,
         require_tokens: bool,
@@ -42,8 +42,9 @@ impl Secrets {
         Self { host: sender.user, members_only, ..secrets }
     }
 
-    /// Whose share pays for what `caller` asks of the game, or for what a timer does. Strangers each
-    /// pay for their own calls, so that none can stall the game by using up their share.
+    /// The account that pays for what `caller` asks of the game, or with `None` for what a timer
+    /// does. It is the creator's, except that in a quick match among guests each pays for their own
+    /// calls. Otherwise the creator could stall the game by using up their limit.
     pub(super) fn payer(&self, caller: Option<Account>) -> Account {
         match (self.pool, self.creator) {
             (Some(_), Account::Guest(_)) => caller.unwrap_or(self.creator),

@@ -22,8 +22,8 @@ use crate::transport::{
     Router, Scrape,
 };
 
-/// Unless it has an erasure to finish, a store that hangs cannot keep the server from stopping.
-/// Nothing answered is at stake.
+/// How long `stop` waits for calls and for the store, which may hang. Every change that was
+/// answered is on disk already. Finishing an erasure comes after this, and has no limit.
 const STOP_WITHIN: Duration = Duration::from_secs(4);
 const BACKLOG: u32 = 4_096;
 const MAX_SCRAPERS: usize = 16;
@@ -147,7 +147,8 @@ impl Server {
         self.metrics_address
     }
 
-    /// From now on it reports that it is not ready, so that balancers turn away, but still answers.
+    /// From now on the server reports that it is not ready, so that load balancers send callers
+    /// elsewhere. It still answers.
     pub fn drain(&self) {
         self.engine.shared.draining.cancel();
     }

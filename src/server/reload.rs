@@ -11,7 +11,8 @@ use crate::common::text_file::TextFile;
 use crate::common::{task, tls};
 use crate::transport::{ApiKeys, Identity};
 
-/// Contents are compared, since a rename or a swapped link need not touch the file that is named.
+/// How often the files are read. Their contents are compared and not their times, which a rename or
+/// a swapped link need not change.
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 
 /// `None` without TLS.

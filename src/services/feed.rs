@@ -13,7 +13,7 @@ use crate::common::signer::Signer;
 use crate::common::time::Time;
 use crate::common::violations::Violations;
 use crate::contract::fields::watch_feed_request;
-use crate::engine::{Error, Milestone, Notice, Reader, Shared, Stage};
+use crate::engine::{Error, FeedReader, Milestone, Notice, Shared, Stage};
 use crate::games::GameKind;
 use crate::games::ladders::game::Ladders;
 use crate::games::snake::game::Snake;
@@ -49,7 +49,7 @@ impl Handlers {
     ) -> Result<Responses<WatchFeedResponse>, Status> {
         let (signer, from_now) = (self.shared.signer(), request.from_now);
         let (after, filter) = parse(request, signer).map_err(Error::Invalid)?;
-        let mut reader = Reader::new(Arc::clone(&self.shared));
+        let mut reader = FeedReader::new(Arc::clone(&self.shared));
         let end = reader.end().await?;
         let mut mark = match after {
             Some(mark) => mark,
@@ -176,7 +176,7 @@ fn expired() -> Status {
     status::new(Code::OutOfRange, ErrorReason::CursorExpired, message, None)
 }
 
-/// Passing over it in silence would break the promise that none is missing.
+/// A damaged entry ends the stream. Skipping it would break the promise that no entry is missing.
 fn damaged(cause: Corrupt, cursor: &str) -> Status {
     tracing::error!(%cause, cursor, "an entry of the feed cannot be read");
     let message = format_args!(

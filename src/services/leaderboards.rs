@@ -13,7 +13,7 @@ use crate::store::{RankKey, Standing};
 use crate::transport::{Principal, Service, service};
 use crate::v1::*;
 
-/// Finding a rank counts the entries above it.
+/// A user's rank is given only up to this, since finding it counts the entries above.
 const MAX_RANK: u32 = 100_000;
 
 service! {

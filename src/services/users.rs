@@ -78,7 +78,7 @@ impl Handlers {
         }
         violations.or(()).map_err(Error::Invalid)?;
 
-        let call = Call::admitted(GameId::parse(&request.game_id), caller.account);
+        let call = Call::internal(GameId::parse(&request.game_id), caller.account);
         let Games { ladders, snake } = &self.games;
         let seat = match ladders.peek(&call, |game, secrets| at_ladders(&user, game, secrets)).await
         {

@@ -154,7 +154,7 @@ async fn long_computations_are_bounded() {
     let server = Harness::new().await;
     let id = server.running_snake(with!(SnakeSettings { manual_clock: true })).await;
     let taken: Vec<_> =
-        std::iter::from_fn(|| server.server.engine().shared.workers.admit(Account::Trusted).ok())
+        std::iter::from_fn(|| server.server.engine().shared.workers.enqueue(Account::Trusted).ok())
             .take(1_000)
             .collect();
     assert_eq!(taken.len(), 32);

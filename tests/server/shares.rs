@@ -305,7 +305,7 @@ async fn a_guest_gets_a_share_of_the_replays_and_of_the_computations() {
 
     let workers = &server.server.engine().shared.workers;
     let queued: Vec<_> =
-        (0..32).map_while(|_| workers.admit(Account::Guest(GuestId(1))).ok()).collect();
+        (0..32).map_while(|_| workers.enqueue(Account::Guest(GuestId(1))).ok()).collect();
     assert_eq!((unread.len(), queued.len()), (12, 12));
     the_others_are_served(&server).await;
 }

@@ -1,4 +1,5 @@
-//! In a cluster, since when a game that is not in memory has had this server to run it.
+//! In a cluster: since when each game that is not in memory has had this server to run it. If that
+//! is only a moment, its owner has just died, and its players are owed time.
 //!
 //! Every load takes a new claim, whether the game was only evicted or its owner has just died. The
 //! store's list of due games tells the two apart, since it leaves out those of other live servers.
@@ -14,13 +15,14 @@ use crate::engine::Clock;
 use crate::store::{Kind, Scan, Store, StoreError};
 
 pub const SURVEY_EVERY: Duration = Duration::from_secs(2);
-/// No game asks how long it has had a server, once that is a minute before it is due.
+/// How far ahead a survey looks for due games. An outage that ends over a minute before a deadline
+/// does not move it, so earlier sightings would change nothing.
 const SURVEY_AHEAD: Duration = Duration::from_secs(70);
 /// In a longer gap between surveys, this server may have lost its lease.
 const STALE_AFTER: Duration = Duration::from_secs(4);
 const PAGE: u32 = 1_000;
 
-/// The games soon due that are this server's or nobody's, and when each was first seen so.
+/// The games soon due that are this server's or nobody's, each with when a survey first found it.
 #[derive(Default)]
 pub struct Adoptions(Mutex<Survey>);
 

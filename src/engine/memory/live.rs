@@ -15,28 +15,30 @@ use crate::store::{Append, Claim};
 
 /// Loading replays fewer records than this.
 pub const CHECKPOINT_EVERY: u32 = 1_000;
-/// The slot, its lock, its watchers and its place in the registry.
+/// The slot, its lock, its watchers and its entry in the registry.
 const OVERHEAD_BYTES: usize = 1_024;
-/// A guest's game that plays itself rests when nobody has looked at it for this long.
+/// A guest's game in which only bots move rests when nobody has looked at it for this long.
 const REST_AFTER: Duration = Duration::from_mins(10);
 
 pub struct Live<G: Game> {
     pub history: History<G>,
     pub claim: Claim,
-    /// In a cluster, since when the game has had this server. Until then it may have had none.
+    /// In a cluster, since when this server has been the one to run the game. Before that, perhaps
+    /// no server did.
     pub claimed_at: Option<Time>,
     /// The stage that the feed has been told of.
     pub stage: Stage,
     /// The due time in the store, if this server has written the game's header.
     pub stored_due: Option<Option<Time>>,
-    /// How far ahead of the clock callers have spent a guest's game's rate of events.
+    /// For a guest's game's rate limit: each event of a caller moves this later, and calls are
+    /// refused while it is too far ahead of the clock.
     pub paced_until: Instant,
-    /// Its bots wait until somebody looks.
+    /// The game's bots wait until somebody looks at it.
     pub resting: bool,
     pub memory: Permit,
-    /// Its size when room was last found for it.
-    pub admitted_bytes: usize,
-    /// Its share of the guests' clocks, while it is on one.
+    /// The game's size when it was last held to the memory limit.
+    pub permitted_bytes: usize,
+    /// A permit from `Shared::clocks`, while a guest's game is on the server's clock.
     pub clock: Option<Permit>,
     pub _gauge: GaugeGuard,
 }

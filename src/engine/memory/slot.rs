@@ -1,4 +1,4 @@
-//! A game's place in the registry: its lock, and what the lock guards.
+//! A game's entry in the registry: its lock, and what the lock guards.
 
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
@@ -17,17 +17,18 @@ use crate::store::Claim;
 pub struct Slot<G: Game> {
     pub id: GameId,
     pub watchers: Watchers<G>,
-    /// Tells the game's alarm that its time has come forward.
+    /// Tells the game's alarm that the game is due sooner than it was.
     pub reschedule: Notify,
     /// Tokio's mutex serves waiters in order of arrival, so the first call to arrive is the first to act.
-    inside: Arc<Mutex<Inside<G>>>,
+    state: Arc<Mutex<SlotState<G>>>,
 }
 
-pub struct Inside<G: Game> {
-    /// Out of the slot while it changes, so a panic or an unconfirmed write leaves `None`, and
-    /// the next user loads the truth from the store.
+pub struct SlotState<G: Game> {
+    /// The game. It is taken out while it changes, so a panic or an unconfirmed write leaves
+    /// `None`, and whoever takes the lock next loads the game from the store.
     pub live: Option<Box<Live<G>>>,
-    /// That of the last load. It outlives `live`, for the sake of the watchers.
+    /// The claim with which the game was last loaded. It outlives `live`, so that watchers can be
+    /// told when the game may have moved to another server.
     pub claim: Option<Claim>,
     /// The newest record that the store is known to have had.
     pub confirmed: u32,
@@ -35,11 +36,12 @@ pub struct Inside<G: Game> {
     pub corrupt: Option<Corrupt>,
     /// The slot has left the registry. Whoever was waiting for it looks the game up again.
     pub dead: bool,
-    /// What says whose share the game takes, if it was left out of memory for want of room.
+    /// Set if the game did not fit in memory. Its secrets say whose account pays, so the next
+    /// attempt can be refused without reading the store.
     pub crowded_out: Option<Box<Secrets>>,
-    /// When it was last needed, by anybody or anything.
+    /// When a call, a timer or the sweep last needed the game.
     pub used: Instant,
-    /// When a caller last acted in it.
+    /// When a caller last acted in the game.
     pub played: Option<Instant>,
     pub alarm: Option<Alarm>,
 }
@@ -52,7 +54,7 @@ pub struct Alarm {
 
 impl<G: Game> Slot<G> {
     pub fn new(id: GameId) -> Arc<Self> {
-        let inside = Inside {
+        let state = SlotState {
             live: None,
             claim: None,
             confirmed: 0,
@@ -67,27 +69,27 @@ impl<G: Game> Slot<G> {
             id,
             watchers: Watchers::default(),
             reschedule: Notify::new(),
-            inside: Arc::new(Mutex::new(inside)),
+            state: Arc::new(Mutex::new(state)),
         })
     }
 
     /// `None` if the slot is dead.
     pub async fn lock(self: Arc<Self>) -> Option<SlotGuard<G>> {
-        let inside = Arc::clone(&self.inside).lock_owned().await;
-        (!inside.dead).then_some(SlotGuard { slot: self, inside })
+        let state = Arc::clone(&self.state).lock_owned().await;
+        (!state.dead).then_some(SlotGuard { slot: self, state })
     }
 
     /// `None` if the slot is busy or dead.
     pub fn try_lock(self: &Arc<Self>) -> Option<SlotGuard<G>> {
-        let inside = Arc::clone(&self.inside).try_lock_owned().ok()?;
-        (!inside.dead).then(|| SlotGuard { slot: Arc::clone(self), inside })
+        let state = Arc::clone(&self.state).try_lock_owned().ok()?;
+        (!state.dead).then(|| SlotGuard { slot: Arc::clone(self), state })
     }
 }
 
 /// A game's lock, held.
 pub struct SlotGuard<G: Game> {
     pub slot: Arc<Slot<G>>,
-    inside: OwnedMutexGuard<Inside<G>>,
+    state: OwnedMutexGuard<SlotState<G>>,
 }
 
 impl<G: Game> SlotGuard<G> {
@@ -103,15 +105,15 @@ impl<G: Game> SlotGuard<G> {
 }
 
 impl<G: Game> Deref for SlotGuard<G> {
-    type Target = Inside<G>;
+    type Target = SlotState<G>;
 
-    fn deref(&self) -> &Inside<G> {
-        &self.inside
+    fn deref(&self) -> &SlotState<G> {
+        &self.state
     }
 }
 
 impl<G: Game> DerefMut for SlotGuard<G> {
-    fn deref_mut(&mut self) -> &mut Inside<G> {
-        &mut self.inside
+    fn deref_mut(&mut self) -> &mut SlotState<G> {
+        &mut self.state
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout_at};
 
 use super::Registry;
-use super::commit::Pending;
+use super::commit::PendingChange;
 use super::slots::Purpose;
 use crate::common::task;
 use crate::engine::memory::slot::{Alarm, Slot, SlotGuard};
@@ -14,12 +14,13 @@ use crate::engine::shared::storage_rate::Priority;
 use crate::engine::stored::history::History;
 use crate::engine::{Error, Game};
 
-/// How long timers, bots and the clock hold off while the store is failing, or their
-/// guest is over its rate.
+/// How long timers, bots and the clock wait while the store is failing, or the guest who created
+/// their game is over the storage rate.
 const BACK_OFF: Duration = Duration::from_millis(500);
 
 impl<G: Game> Registry<G> {
-    /// Sees to it that the game is looked at when it is next due, or loaded at once if it is not.
+    /// Sets the game's alarm for when the game is next due. If the game is not loaded, the alarm
+    /// loads it at once.
     pub(in crate::engine) fn arm(self: &Arc<Self>, guard: &mut SlotGuard<G>) {
         let Some(at) = self.next_wake(guard) else { return };
         let slot = Arc::clone(&guard.slot);
@@ -45,8 +46,10 @@ impl<G: Game> Registry<G> {
         }
     }
 
-    /// The timers of strangers never are, or the first of them could stall the rest.
-    fn is_held_back(&self, guard: &SlotGuard<G>) -> bool {
+    /// Whether the game's timers and bots must wait because its creator is over the storage rate.
+    /// In a quick match that people play they never wait, or its creator could stall the other
+    /// players.
+    fn is_throttled(&self, guard: &SlotGuard<G>) -> bool {
         let Some(live) = &guard.live else { return false };
         let History { game, secrets, .. } = &live.history;
         if secrets.pool.is_some() && !game.plays_itself() {
@@ -80,18 +83,18 @@ impl<G: Game> Registry<G> {
                     return;
                 }
                 Some(at) if at > moment.instant => at,
-                Some(_) if moment.up_since.is_none() || self.is_held_back(&guard) => {
+                Some(_) if moment.up_since.is_none() || self.is_throttled(&guard) => {
                     moment.instant + BACK_OFF
                 }
                 Some(_) => {
                     guard.used = moment.instant;
                     let random = self.shared.random.clone();
-                    let change = Pending::unasked(guard, moment);
+                    let change = PendingChange::automatic(guard, moment);
                     let commit = Arc::clone(&self).commit(change, move |live, out| {
                         live.history.game.step(moment, &random, out);
                         Ok(())
                     });
-                    match self.shared.to_the_end(commit).await {
+                    match self.shared.run_to_completion(commit).await {
                         Ok(()) => tokio::task::consume_budget().await,
                         Err(_) => tokio::time::sleep(BACK_OFF).await,
                     }

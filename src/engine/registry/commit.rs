@@ -15,14 +15,14 @@ use crate::engine::memory::slot::SlotGuard;
 use crate::engine::shared::workers::Ticket;
 use crate::engine::{Authorizer, Call, Error, Game, Grant, IdempotencyKey, Moment, Outbox};
 
-/// A game that has to wait for the store this long is told of it.
+/// A wait for the store of this length or more is reported to `Game::stalled`.
 const STALL: Duration = Duration::from_millis(25);
 
 /// Boxed, so that the path is compiled once for a game and not for each of its RPCs.
 type Parse<'a, G> = Box<dyn FnOnce(&G) -> Result<<G as Game>::Command, Error> + Send + 'a>;
 
 /// What a change needs beside the game and its rules.
-pub(in crate::engine) struct Pending<G: Game> {
+pub(in crate::engine) struct PendingChange<G: Game> {
     pub guard: SlotGuard<G>,
     pub moment: Moment,
     pub caller: Option<Account>,
@@ -31,24 +31,25 @@ pub(in crate::engine) struct Pending<G: Game> {
     pub worker: Option<Ticket>,
 }
 
-impl<G: Game> Pending<G> {
-    /// For a bot, a timer or the clock.
-    pub fn unasked(guard: SlotGuard<G>, moment: Moment) -> Self {
+impl<G: Game> PendingChange<G> {
+    /// A change by a bot, a timer or the clock.
+    pub fn automatic(guard: SlotGuard<G>, moment: Moment) -> Self {
         Self { guard, moment, caller: None, key: None, worker: None }
     }
 }
 
 impl<G: Game> Registry<G> {
-    /// Makes a call on a game. `parse` reads the request's own fields, once access is settled.
+    /// Makes a call on a game. `parse` reads the request's own fields, once the caller is
+    /// authorized.
     pub fn act<'a>(
         self: &'a Arc<Self>,
         call: Box<Call<impl Authorizer + 'a>>,
         parse: impl FnOnce(&G) -> Result<G::Command, Error> + Send + 'a,
     ) -> impl Future<Output = Result<G::Output, G::Error>> {
-        self.obey(call, Box::new(parse))
+        self.execute(call, Box::new(parse))
     }
 
-    async fn obey(
+    async fn execute(
         self: &Arc<Self>,
         call: Box<Call<impl Authorizer>>,
         parse: Parse<'_, G>,
@@ -66,15 +67,15 @@ impl<G: Game> Registry<G> {
             && live.may_have_seen(key)
             && let Some(fact) = Box::pin(self.first_attempt(live, key)).await?
         {
-            self.report_a_stall(&mut live.history.game, moment.time);
+            self.report_stall(&mut live.history.game, moment.time);
             return Ok(live.history.game.output_of(fact));
         }
 
         let account = sender.account;
         self.check_grant(grant, account, live, &command, moment)?;
         let long = live.history.game.is_long(&command);
-        let worker = long.then(|| self.shared.workers.admit(account)).transpose()?;
-        let change = Pending { guard, moment, caller: Some(account), key, worker };
+        let worker = long.then(|| self.shared.workers.enqueue(account)).transpose()?;
+        let change = PendingChange { guard, moment, caller: Some(account), key, worker };
         let commit = Arc::clone(self).commit(change, move |live, out| {
             let output = live.history.game.act(command, moment, out);
             if grant == Grant::RateLimited && !out.facts.is_empty() {
@@ -82,13 +83,13 @@ impl<G: Game> Registry<G> {
             }
             output
         });
-        self.shared.to_the_end(commit).await
+        self.shared.run_to_completion(commit).await
     }
 
     /// Bots, timers and clocks have no call to check, and join the path here.
     pub(in crate::engine) async fn commit<T: Send + 'static>(
         self: Arc<Self>,
-        Pending { mut guard, moment, caller, key, worker }: Pending<G>,
+        PendingChange { mut guard, moment, caller, key, worker }: PendingChange<G>,
         decide: impl FnOnce(&mut Live<G>, &mut Outbox<G>) -> Result<T, G::Error> + Send + 'static,
     ) -> Result<T, G::Error> {
         // 3. Take the game out of its slot, and let the rules decide and apply. Should anything
@@ -125,8 +126,8 @@ impl<G: Game> Registry<G> {
 
         // 5. Put the game back, publish to its watchers, and answer.
         guard.slot.watchers.publish(out.updates);
-        self.report_a_stall(&mut live.history.game, moment.time);
-        live.history.game.shown();
+        self.report_stall(&mut live.history.game, moment.time);
+        live.history.game.published();
         live.clock.take_if(|_| !live.history.game.is_on_the_clock());
         guard.confirmed = live.history.number;
         guard.live = Some(live);
@@ -134,8 +135,8 @@ impl<G: Game> Registry<G> {
         output
     }
 
-    /// For a game that could take no call and show nothing from `began` until now.
-    pub(super) fn report_a_stall(&self, game: &mut G, began: Time) {
+    /// Tells `game` that it has waited for the store from `began` until now, if that was long.
+    pub(super) fn report_stall(&self, game: &mut G, began: Time) {
         let ended = self.shared.clock.now();
         if ended.since(began) >= STALL {
             game.stalled(began, ended);

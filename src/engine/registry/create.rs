@@ -23,10 +23,11 @@ impl<G: Game> Registry<G> {
         self: &Arc<Self>,
         key: Option<IdempotencyKey>,
         secrets: Secrets,
-        opening: impl FnOnce(GameId) -> G::Opening,
+        first_fact: impl FnOnce(GameId) -> G::FirstFact,
     ) -> Result<Recalled<G>, Error> {
         let alias = key.as_ref().map(tags::request::<G>);
-        // The write would meet an earlier attempt's alias, but not one under the old name.
+        // The write below fails if an earlier attempt has the same alias. It would not notice one
+        // that is stored under the request's old name, so that is looked up first.
         if let Some((alias, key)) = alias.zip(key)
             && tags::old_request::<G>(&key).is_some()
             && let Some(earlier) = self.recall(alias, &key, 0).await?
@@ -34,12 +35,13 @@ impl<G: Game> Registry<G> {
             return Ok(earlier);
         }
         let id = GameId(self.shared.random.uuid());
-        let opening = opening(id);
-        let history = History::begin(id, opening.clone(), secrets.clone(), key)?;
+        let first_fact = first_fact(id);
+        let history = History::begin(id, first_fact.clone(), secrets.clone(), key)?;
         let mut out = Outbox::new(None);
         out.effects.aliases.extend(alias.map(|alias| tags::answered(alias, 1)));
-        match (self.store_new(history, opening.encode_to_vec(), key, out).await, alias.zip(key)) {
-            (Ok(()), _) => Ok(Recalled { id, opening, secrets, facts: Vec::new() }),
+        match (self.store_new(history, first_fact.encode_to_vec(), key, out).await, alias.zip(key))
+        {
+            (Ok(()), _) => Ok(Recalled { id, first_fact, secrets, facts: Vec::new() }),
             // A limit must not hide the game that an earlier attempt made.
             (Err(error @ (Error::AliasTaken | Error::LimitReached(_))), Some((alias, key))) => {
                 self.recall(alias, &key, 0).await?.ok_or(error)
@@ -52,14 +54,15 @@ impl<G: Game> Registry<G> {
     pub async fn create_and_act(
         self: &Arc<Self>,
         secrets: Secrets,
-        opening: impl FnOnce(GameId) -> G::Opening,
+        first_fact: impl FnOnce(GameId) -> G::FirstFact,
         effects: Effects,
         command: G::Command,
     ) -> Result<G::Output, G::Error> {
         let id = GameId(self.shared.random.uuid());
-        let opening = opening(id);
-        let fact = opening.encode_to_vec();
-        let mut history = History::<G>::begin(id, opening, secrets, None).map_err(Error::from)?;
+        let first_fact = first_fact(id);
+        let fact = first_fact.encode_to_vec();
+        let mut history =
+            History::<G>::begin(id, first_fact, secrets, None).map_err(Error::from)?;
         let time = self.shared.clock.now();
         let moment = Moment { time, instant: Instant::now(), up_since: Some(time), watched: false };
         let mut out = Outbox { effects, ..Outbox::new(None) };
@@ -79,9 +82,10 @@ impl<G: Game> Registry<G> {
         let (id, creator, now) = (history.id, history.secrets.creator, self.shared.clock.now());
         self.shared.check_running()?;
         self.shared.storage_rate.check(creator, Priority::Background)?;
-        let memory = match self.make_room(creator, Purpose::Wait) {
+        let memory = match self.ensure_memory(creator, Purpose::Wait) {
             Ok(()) => Some(self.memory.overdraw(creator, Live::bytes(&history))),
-            // It can wait in the store until somebody plays it.
+            // Memory is full of games in play. The new game is only stored, and is loaded when
+            // somebody plays it.
             Err(_) if creator == Account::Trusted && self.has_games_in_play() => None,
             Err(full) => return Err(full),
         };
@@ -110,7 +114,7 @@ impl<G: Game> Registry<G> {
         let commit = async move {
             let written = games.shared.health.write(games.shared.store.create(game)).await;
             let began = history.game.time().unwrap_or(now);
-            games.report_a_stall(&mut history.game, began);
+            games.report_stall(&mut history.game, began);
             games.shared.feed_grown.notify_waiters();
             match (written, memory) {
                 (Ok(claim), Some(memory)) => {
@@ -121,6 +125,6 @@ impl<G: Game> Registry<G> {
             }
             Ok(())
         };
-        self.shared.to_the_end(commit).await
+        self.shared.run_to_completion(commit).await
     }
 }

@@ -12,7 +12,7 @@ use crate::store::{Scan, Timed};
 const PAGE: u32 = 100;
 
 impl<G: Game> Registry<G> {
-    /// It reads none of the game's records, so a damaged game can be erased too.
+    /// Deletes the locked game. It reads none of the records, so a damaged game can be erased too.
     pub(in crate::engine) async fn erase(
         self: Arc<Self>,
         mut guard: SlotGuard<G>,
@@ -43,7 +43,8 @@ impl<G: Game> Registry<G> {
         self: &Arc<Self>,
         retain: Duration,
     ) -> Result<(), Error> {
-        // A deadline that an outage let pass is still waited on, however long ago that was.
+        // A game whose deadline passed during an outage must first run its timer, however long ago
+        // the deadline was. Loading it keeps it from being deleted.
         self.wake_due().await.ok();
         let mut scan = Scan {
             kind: G::KIND,
@@ -54,7 +55,7 @@ impl<G: Game> Registry<G> {
         while let page = self.shared.read(self.shared.store.inactive(scan).await)?
             && let Some(&last) = page.last()
         {
-            // Together, so that the deletions share a sync.
+            // The deletions start together, so that they share a sync.
             let delete = |game| Arc::clone(self).delete_if_inactive(game, scan.until);
             for deletion in Vec::from_iter(page.into_iter().map(delete).map(task::detached)) {
                 deletion.await??;

@@ -15,7 +15,7 @@ const PACE_BURST: Duration = Duration::from_secs(5);
 const GAME_RATE: Limit = Limit { name: "game_rate", message: "this game is changing too fast" };
 
 impl<G: Game> Registry<G> {
-    /// Whether `grant` allows a command that is no retry.
+    /// Checks that `grant` allows a new command. A retry has been answered before this.
     pub(super) fn check_grant(
         &self,
         grant: Grant,
@@ -43,10 +43,11 @@ impl<G: Game> Registry<G> {
             return Err(Error::LimitReached(&GAME_RATE));
         }
         self.shared.storage_rate.check(payer, Priority::Move)?;
-        // Or a guest could fill its share with small games, and then grow them all.
-        if live.memory.amount() > live.admitted_bytes + live.admitted_bytes / 4 {
-            self.make_room(payer, Purpose::Play)?;
-            live.admitted_bytes = live.memory.amount();
+        // A game that has grown by a quarter is held to the memory limit again. Otherwise a guest
+        // could fill its share with small games, and then grow them all.
+        if live.memory.amount() > live.permitted_bytes + live.permitted_bytes / 4 {
+            self.ensure_memory(payer, Purpose::Play)?;
+            live.permitted_bytes = live.memory.amount();
         }
         if let Some(cost) = live.history.game.clock_cost(command) {
             live.clock = Some(self.shared.clocks.take(payer, cost)?);

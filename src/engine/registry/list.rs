@@ -18,11 +18,11 @@ const PAGE_BYTES: usize = 800 << 10;
 pub struct PageRequest {
     pub size: i32,
     pub token: String,
-    /// 0 for any.
+    /// The status to list, or 0 for any.
     pub status: i32,
     pub labels: Labels,
     pub user_id: String,
-    /// Those found so far in the same request.
+    /// The invalid fields already found in the same request.
     pub violations: Violations,
 }
 
@@ -30,7 +30,7 @@ pub struct Summarized<G: Game> {
     pub key: Key,
     pub id: GameId,
     pub status: i32,
-    /// Empty if it is damaged.
+    /// Empty if the stored summary is damaged.
     pub summary: G::Summary,
 }
 
@@ -44,7 +44,7 @@ impl<G: Game> Registry<G> {
         item: impl Fn(String, i32, G::Summary) -> T,
     ) -> Result<(Vec<T>, String), Error> {
         let user_id = sender.user_for(user_id)?;
-        let mut room = page_size(size, &mut violations);
+        let mut remaining = page_size(size, &mut violations);
         violations.check_labels(&labels);
         violations.check_user_id("user_id", &user_id);
         let tags = tags::of::<G>(&labels, [user_id.as_str()]);
@@ -60,13 +60,14 @@ impl<G: Game> Registry<G> {
         loop {
             let only = Some(status).filter(|&status| status != 0);
             let (games, more) =
-                self.tagged(&tags, only, Order::NewestFirst, after, room + 1).await?;
+                self.tagged(&tags, only, Order::NewestFirst, after, remaining + 1).await?;
             for game in games {
-                if let Some(last) = after.filter(|_| room == 0 || bytes >= PAGE_BYTES) {
+                if let Some(last) = after.filter(|_| remaining == 0 || bytes >= PAGE_BYTES) {
                     return Ok((items, self.token(last, status, &tags)));
                 }
                 let item = item(game.id.to_string(), game.status, game.summary);
-                (room, bytes, after) = (room - 1, bytes + item.encoded_len(), Some(game.key));
+                (remaining, bytes, after) =
+                    (remaining - 1, bytes + item.encoded_len(), Some(game.key));
                 items.push(item);
             }
             if !more {

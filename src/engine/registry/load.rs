@@ -30,26 +30,28 @@ impl<G: Game> Registry<G> {
             return Err(cause.into());
         }
         if let Some(secrets) = &guard.crowded_out {
-            self.make_room(secrets.payer(caller), purpose)?;
+            self.ensure_memory(secrets.payer(caller), purpose)?;
         }
         let (id, began) = (guard.slot.id, self.shared.clock.now());
         match self.fetch(id).await {
-            // Its watchers must not be carried over to a history that may have changed meanwhile.
+            // The previous claim has expired, so another server may have changed the game. Its
+            // watchers must resume, and not be carried over.
             Ok(_) if guard.has_expired() => Err(self.retire(guard, Error::OwnerChanged)),
             Ok((_, history)) if history.number < guard.confirmed => {
                 tracing::error!(game = %id, "the store has lost records that it had confirmed");
                 Err(self.retire(guard, Error::StoreUnavailable))
             }
             Ok((claim, mut history)) => {
-                // Only now is it known whose share the game takes.
+                // Only the loaded game says whose account pays for its memory.
                 let payer = history.secrets.payer(caller);
-                // A watched game has had its room all along, and is back after a failure.
+                // A watched game is only being reloaded after a failed change, and its watchers
+                // must not lose it to the memory limit.
                 if !guard.slot.watchers.is_watched() {
                     guard.crowded_out = Some(Box::new(history.secrets.clone()));
-                    self.make_room(payer, purpose)?;
+                    self.ensure_memory(payer, purpose)?;
                 }
                 history.game.loaded();
-                self.report_a_stall(&mut history.game, began);
+                self.report_stall(&mut history.game, began);
                 let memory = self.memory.overdraw(payer, Live::bytes(&history));
                 self.install(guard, claim, history, memory, None);
                 Ok(())
@@ -87,7 +89,7 @@ impl<G: Game> Registry<G> {
             stored_due,
             paced_until: Instant::now(),
             resting: false,
-            admitted_bytes: memory.amount(),
+            permitted_bytes: memory.amount(),
             memory,
             clock: None,
             _gauge: GaugeGuard::new(
@@ -143,7 +145,7 @@ impl<G: Game> Registry<G> {
         if history.number < known_number { Err(MISSING.into()) } else { Ok(history) }
     }
 
-    /// Takes in the later records for as long as there are any and `goes_on`.
+    /// Replays the records after `history`, for as long as there are any and `goes_on` holds.
     pub(in crate::engine) async fn replay_from(
         &self,
         key: Key,
@@ -152,7 +154,7 @@ impl<G: Game> Registry<G> {
         goes_on: fn(&G) -> bool,
     ) -> Result<History<G>, Error> {
         loop {
-            // Each page starts with the last record already taken in, to see that it is there.
+            // Each page starts with the last record already replayed, to check that it is stored.
             let last = history.as_ref().map_or(1, |history| history.number);
             let reading = self.shared.store.read(key, last.saturating_sub(1), CHECKPOINT_EVERY + 1);
             let page = self.shared.read(reading.await)?;

@@ -1,7 +1,8 @@
 //! Looking at a game, following it, and reading its past.
 //!
-//! A stream whose reader has stopped is not polled, and may be left at any await. So what a stream
-//! asks of a lock or of the store runs in a task of its own, or it could keep its turn for ever.
+//! A stream whose client has stopped reading is not polled, and may be left at any await. So a
+//! stream uses a lock or the store from a task of its own. Otherwise it could hold the lock, or the
+//! store's connection, for ever.
 
 use std::sync::Arc;
 

@@ -14,14 +14,14 @@ use crate::store::{Aliased, Key, Name};
 /// A game as it was created, and what a call added to it.
 pub struct Recalled<G: Game> {
     pub id: GameId,
-    pub opening: G::Opening,
+    pub first_fact: G::FirstFact,
     pub secrets: Secrets,
     pub facts: Vec<G::Fact>,
 }
 
 impl<G: Game> Registry<G> {
-    /// What an earlier attempt with `key` stored under `alias`, if one did. It made `records`
-    /// records, beside any creation.
+    /// What an earlier attempt with `key` stored under `alias`, if there was one. `records` is how
+    /// many records such an attempt makes, not counting the one that creates a game.
     pub async fn recall(
         &self,
         alias: Name,
@@ -57,13 +57,13 @@ impl<G: Game> Registry<G> {
         let facts = later.iter().map(|envelope| decode(&envelope.fact));
         Ok(Some(Recalled {
             id,
-            opening: decode(&fact)?,
+            first_fact: decode(&fact)?,
             secrets,
             facts: facts.collect::<Result<_, _>>()?,
         }))
     }
 
-    /// Record `first`, and up to `count` in all.
+    /// Up to `count` records from number `first` on. There is at least one.
     pub(in crate::engine) async fn envelopes(
         &self,
         game: GameId,
@@ -74,7 +74,7 @@ impl<G: Game> Registry<G> {
         let reading = self.shared.store.read(key, first.saturating_sub(1), count.max(1));
         let records = self.shared.read(reading.await)?;
         if records.is_empty() {
-            // It may have been deleted this instant.
+            // If the game has just been deleted, it is not found, and not damaged.
             self.find(game).await?;
             return Err(MISSING.into());
         }

@@ -10,7 +10,8 @@ use crate::engine::{Error, Game, IdempotencyKey};
 use crate::store::{Key, Record};
 
 impl<G: Game> Live<G> {
-    /// If not, the call is new, and the store need not be asked.
+    /// Whether a record may have been made with `key`. If not, the call is new, and the store need
+    /// not be asked.
     pub(super) fn may_have_seen(&mut self, key: &IdempotencyKey) -> bool {
         let hints = &mut self.history.hints;
         hints.last_unread().is_some() || !hints.search(key).is_empty()
@@ -30,7 +31,8 @@ impl<G: Game> Registry<G> {
         for number in live.history.hints.search(key) {
             let envelope = self.envelopes(game, stored, number, 1).await?.remove(0);
             match envelope.key.filter(|earlier| earlier.has_id_of(key)) {
-                // An older record does not say who made it, and its tokens may be a back end's.
+                // A record of an earlier release does not say whether a guest made it. Its answer
+                // may hold a back end's tokens, so a guest is not given it.
                 Some(IdempotencyKey { trusted: None, .. })
                     if key.trusted == Some(false)
                         && live.history.secrets.creator == Account::Trusted =>
@@ -63,7 +65,8 @@ impl<G: Game> Registry<G> {
         Ok(())
     }
 
-    /// Those of `count` records that can be read. Damage from before the checkpoint stops no game.
+    /// Reads `count` records and leaves out the damaged ones, so that damage from before the
+    /// checkpoint does not stop the game.
     async fn intact(
         &self,
         game: GameId,

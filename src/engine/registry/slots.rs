@@ -23,11 +23,11 @@ pub(super) const GAME_MEMORY: Limit =
 /// Why a game is coming into memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(in crate::engine) enum Purpose {
-    /// Somebody acts in it.
+    /// A caller acts in the game.
     Play,
-    /// Somebody reads it or begins to watch it.
+    /// A caller reads the game or begins to watch it.
     Look,
-    /// It is new, or a bot or a timer is due.
+    /// The game is new, or a bot or a timer is due.
     Wait,
 }
 
@@ -35,20 +35,21 @@ pub struct Registry<G: Game> {
     pub shared: Arc<Shared>,
     pub(in crate::engine) slots: DashMap<GameId, Arc<Slot<G>>, KeyedHasher>,
     pub(super) memory: Budget,
-    /// When room may next be searched for, by a guest or a trusted caller and for each purpose.
-    pub(super) next_searches: [[Mutex<Instant>; 3]; 2],
+    /// When the next scan for games to evict may begin: by whether the caller is trusted, and then
+    /// by purpose.
+    pub(super) next_scans: [[Mutex<Instant>; 3]; 2],
     pub(in crate::engine) adoptions: Adoptions,
 }
 
 impl<G: Game> Registry<G> {
     pub(in crate::engine) fn new(shared: Arc<Shared>, max_bytes: usize) -> Arc<Self> {
         let memory = shared.budget(&GAME_MEMORY, max_bytes);
-        let next_searches = [(); 2].map(|()| [(); 3].map(|()| Instant::now().into()));
+        let next_scans = [(); 2].map(|()| [(); 3].map(|()| Instant::now().into()));
         Arc::new(Self {
             slots: DashMap::with_hasher_and_shard_amount(shared.random.hasher(), SHARDS),
             shared,
             memory,
-            next_searches,
+            next_scans,
             adoptions: Adoptions::default(),
         })
     }
@@ -67,7 +68,8 @@ impl<G: Game> Registry<G> {
         }
     }
 
-    /// Nothing is answered or shown from a game that may have moved on at another server.
+    /// Retires the slot if its claim has expired, since the game may have changed at another
+    /// server.
     pub(in crate::engine) fn unless_expired(
         &self,
         mut guard: SlotGuard<G>,
@@ -91,7 +93,8 @@ impl<G: Game> Registry<G> {
             // Loading is rare, and its state would make every call's future larger.
             Box::pin(self.load(&mut guard, purpose, caller)).await?;
         }
-        // Another server may have taken this one for dead, and must not be contradicted from memory.
+        // Another server may have taken this one for dead and changed the game. Memory is used only
+        // once the store has confirmed the claim.
         if let Some(confirmation) = guard.claim.as_ref().and_then(Claim::confirmation)
             && !Box::pin(confirmation).await
         {
@@ -101,7 +104,7 @@ impl<G: Game> Registry<G> {
         Ok(guard)
     }
 
-    /// The same for a caller, who must be allowed in. A game that was resting goes on.
+    /// As `lock_loaded`, for a caller, who must be authorized. It wakes a game that was resting.
     pub(super) async fn lock_authorized(
         self: &Arc<Self>,
         Call { game, authorizer, sender, .. }: &Call<impl Authorizer>,

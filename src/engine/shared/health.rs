@@ -34,13 +34,13 @@ struct Writes {
     silent_since: Instant,
 }
 
-/// One of them, until it is answered or given up.
-struct Unanswered<'a> {
+/// Counts a write in `Writes` until it is answered or given up.
+struct PendingWrite<'a> {
     writes: &'a Mutex<Writes>,
     began: Instant,
 }
 
-impl<'a> Unanswered<'a> {
+impl<'a> PendingWrite<'a> {
     fn new(writes: &'a Mutex<Writes>) -> Self {
         let (began, mut all) = (Instant::now(), lock(writes));
         if all.count == 0 {
@@ -51,7 +51,7 @@ impl<'a> Unanswered<'a> {
     }
 }
 
-impl Drop for Unanswered<'_> {
+impl Drop for PendingWrite<'_> {
     fn drop(&mut self) {
         let mut all = lock(self.writes);
         *all = Writes { count: all.count - 1, silent_since: Instant::now() };
@@ -79,18 +79,20 @@ impl StoreHealth {
         self.read_failed.swap(false, Relaxed) || !self.is_up()
     }
 
-    /// Waits for a write that should be quick.
+    /// Waits for a write, and counts it as an outage if it fails or is slow.
     pub async fn write<T>(
         &self,
         writing: impl Future<Output = Result<T, StoreError>>,
     ) -> Result<T, Error> {
-        let unanswered = Unanswered::new(&self.writes);
+        let pending = PendingWrite::new(&self.writes);
         let result = writing.await;
-        let took = unanswered.began.elapsed();
-        drop(unanswered);
-        // The writes that waited together were one outage, which the first of them has ended.
-        let is_news = |up_since| self.clock.now().since(up_since) >= took;
-        if took >= SLOW_WRITE && result.is_ok() && { *self.up_since.borrow() }.is_some_and(is_news)
+        let took = pending.began.elapsed();
+        drop(pending);
+        // Writes that waited together are one outage. If the store came up while this one waited,
+        // another has reported it.
+        let is_new_outage = |up_since| self.clock.now().since(up_since) >= took;
+        if took >= SLOW_WRITE && result.is_ok() && { *self.up_since.borrow() }
+            .is_some_and(is_new_outage)
         {
             self.go_down(TOO_SLOW, &format!("a write took {took:.1?}"));
         }
@@ -98,7 +100,7 @@ impl StoreHealth {
     }
 
     /// Called often, since a store that hangs gives no answer to judge it by.
-    pub fn notice_a_hang(&self) {
+    pub fn detect_hang(&self) {
         let writes = lock(&self.writes);
         let silence = writes.silent_since.elapsed();
         if writes.count > 0 && silence >= SLOW_WRITE {
@@ -106,7 +108,7 @@ impl StoreHealth {
         }
     }
 
-    /// Only a write says whether the store is up.
+    /// Marks the store as up or down by a write's result. A read never does.
     pub fn wrote<T>(&self, result: Result<T, StoreError>) -> Result<T, Error> {
         match &result {
             Ok(_)
@@ -129,7 +131,7 @@ impl StoreHealth {
         }
     }
 
-    /// A read that fails fails its own call alone, and brings on a probe.
+    /// A read that fails does not mark the store as down. It asks for a probe, which may.
     pub fn read<T>(&self, result: Result<T, StoreError>) -> Result<T, Error> {
         if let Err(StoreError::Unavailable(cause)) = &result
             && !self.read_failed.swap(true, Relaxed)
@@ -141,7 +143,7 @@ impl StoreHealth {
     }
 }
 
-/// The store's own words go to the log alone.
+/// The store's own message goes to the log, and never to a caller.
 fn for_caller(error: StoreError) -> Error {
     match error {
         StoreError::Unavailable(_) | StoreError::Busy => Error::StoreUnavailable,

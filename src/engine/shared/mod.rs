@@ -21,7 +21,8 @@ use crate::common::unstoppable::Unstoppable;
 use crate::engine::{Clock, Error, Random};
 use crate::store::{Store, StoreError};
 
-/// In a second. They take a little under half of the core.
+/// How many steps a second guests' games may take on the server's clock, for each core. That is a
+/// little under half of the core's time.
 const STEPS_A_CORE: usize = 100_000;
 const CLOCKS: Limit = Limit { name: "clocks", message: "too many games are on the server's clock" };
 
@@ -32,7 +33,7 @@ pub struct Shared {
     pub store: Arc<dyn Store>,
     pub(in crate::engine) health: StoreHealth,
     pub(in crate::engine) storage_rate: StorageRate,
-    /// For guests' games alone.
+    /// The steps a second of guests' games that are on the server's clock.
     pub clocks: Budget,
     pub metrics: Arc<Metrics>,
     /// Changes on their way to the store, which stopping waits for.
@@ -84,18 +85,18 @@ impl Shared {
         Signer(self.store.secret())
     }
 
-    /// What a read of the store gave, for a caller.
+    /// Notes what a read says of the store's health, and turns its error into one for a caller.
     pub fn read<T>(&self, result: Result<T, StoreError>) -> Result<T, Error> {
         self.health.read(result)
     }
 
-    /// The same of a write.
+    /// As `read`, for a write.
     pub fn wrote<T>(&self, result: Result<T, StoreError>) -> Result<T, Error> {
         self.health.wrote(result)
     }
 
     /// Runs a commit to its end, even if its caller hangs up or the server is stopping.
-    pub(in crate::engine) fn to_the_end<T, E, F>(
+    pub(in crate::engine) fn run_to_completion<T, E, F>(
         &self,
         commit: F,
     ) -> impl Future<Output = Result<T, E>> + use<T, E, F>

@@ -16,20 +16,21 @@ const BURST: Duration = Duration::from_secs(256);
 const STORED_BYTES: Limit =
     Limit { name: "stored_bytes", message: "the games made from one address store too much" };
 
-/// Why something is to be written. New games, bots and timers stop at half the burst, so they
-/// never leave people without room for their moves.
+/// Why something is to be written. New games, bots and timers stop at half the burst, so the other
+/// half is left for people's moves.
 #[derive(Clone, Copy)]
 pub enum Priority {
     Move,
     Background,
 }
 
-/// For each guest, until when what it has stored uses up its rate.
+/// For each guest, the time at which its rate will have paid for all that it has stored.
 #[derive(Default)]
 pub struct StorageRate(DashMap<GuestId, Instant>);
 
 impl StorageRate {
-    /// Asked before a change, since its size is known only once it cannot be refused.
+    /// Checks the rate before a change. The change's size is known only when it is too late to
+    /// refuse it, and goes to `spend`.
     pub fn check(&self, creator: Account, priority: Priority) -> Result<(), &'static Limit> {
         let Account::Guest(guest) = creator else { return Ok(()) };
         let burst = match priority {
@@ -48,7 +49,7 @@ impl StorageRate {
         *until = now.max(*until) + Duration::from_secs(bytes) / BYTES_A_SECOND;
     }
 
-    pub fn forget_the_idle(&self) {
+    pub fn forget_idle(&self) {
         let now = Instant::now();
         self.0.retain(|_, until| *until > now);
     }

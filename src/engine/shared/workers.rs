@@ -10,8 +10,8 @@ use crate::engine::Error;
 
 /// More at once would multiply the memory that the largest analysis needs.
 const MAX_RUNNING: usize = 4;
-const LANES: usize = 256;
-const MAX_ADMITTED: usize = 32;
+const GUEST_QUEUES: usize = 256;
+const MAX_QUEUED: usize = 32;
 const COMPUTATIONS: Limit =
     Limit { name: "computations", message: "too many long computations are under way" };
 
@@ -19,9 +19,10 @@ pub struct Workers {
     running: Arc<Semaphore>,
     /// Guests leave a worker to trusted callers, if there are two.
     guests: Arc<Semaphore>,
-    /// A guest's work waits here first, so it queues among other guests' one piece at a time.
-    lanes: [Arc<Semaphore>; LANES],
-    admitted: Budget,
+    /// Each guest's work waits in one of these first, so that only one piece of it at a time
+    /// competes with other guests'.
+    guest_queues: [Arc<Semaphore>; GUEST_QUEUES],
+    queued: Budget,
 }
 
 impl Workers {
@@ -30,43 +31,43 @@ impl Workers {
         Self {
             running: Semaphore::new(running).into(),
             guests: Semaphore::new((running - usize::from(reserve)).max(1)).into(),
-            lanes: std::array::from_fn(|_| Semaphore::new(1).into()),
-            admitted: Budget::new(&COMPUTATIONS, MAX_ADMITTED, reserve),
+            guest_queues: std::array::from_fn(|_| Semaphore::new(1).into()),
+            queued: Budget::new(&COMPUTATIONS, MAX_QUEUED, reserve),
         }
     }
 
-    /// A place in the queue, or a refusal at once.
-    pub fn admit(&self, account: Account) -> Result<Ticket, Error> {
-        let _permit = self.admitted.take(account, 1)?;
-        let gates = match account {
+    /// Takes a place in the queue for a worker, or is refused at once.
+    pub fn enqueue(&self, account: Account) -> Result<Ticket, Error> {
+        let _permit = self.queued.take(account, 1)?;
+        let semaphores = match account {
             Account::Trusted => vec![&self.running],
             Account::Guest(GuestId(id)) => {
-                let [lane, ..] = id.to_le_bytes();
-                vec![&self.lanes[usize::from(lane)], &self.guests, &self.running]
+                let [queue, ..] = id.to_le_bytes();
+                vec![&self.guest_queues[usize::from(queue)], &self.guests, &self.running]
             }
         };
-        Ok(Ticket { gates: gates.into_iter().cloned().collect(), _permit })
+        Ok(Ticket { semaphores: semaphores.into_iter().cloned().collect(), _permit })
     }
 }
 
 pub struct Ticket {
-    /// What it must pass before it runs, in order.
-    gates: Vec<Arc<Semaphore>>,
+    /// The work runs once it has a permit of each, taken in order.
+    semaphores: Vec<Arc<Semaphore>>,
     _permit: Permit,
 }
 
 impl Ticket {
-    /// Work that has begun keeps its turn and its place until it ends, even if its caller has gone.
+    /// Work that has begun keeps its permits until it ends, even if its caller has gone.
     pub async fn run<T: Send + 'static>(
         self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Error> {
-        let mut turn = Vec::new();
-        for gate in &self.gates {
-            turn.push(Arc::clone(gate).acquire_owned().await);
+        let mut permits = Vec::new();
+        for semaphore in &self.semaphores {
+            permits.push(Arc::clone(semaphore).acquire_owned().await);
         }
         let work = move || {
-            let _kept = (turn, self);
+            let _kept = (permits, self);
             work()
         };
         Ok(task::blocking(work).await?)
@@ -84,7 +85,7 @@ mod tests {
         let (greedy, other) = (Account::Guest(GuestId(1)), Account::Guest(GuestId(2)));
         let all = [greedy; 10].into_iter().chain([other, Account::Trusted]).map(|account| {
             let begun = begun.clone();
-            workers.admit(account).unwrap().run(move || begun.send(account))
+            workers.enqueue(account).unwrap().run(move || begun.send(account))
         });
         // No work can end until all of it has been queued.
         let everything = Arc::clone(&workers.running)

@@ -24,9 +24,9 @@ pub const NO_SECRETS: Corrupt = Corrupt("the first record has no secrets");
 pub struct Envelope {
     pub fact: Vec<u8>,
     pub key: Option<IdempotencyKey>,
-    /// In record 1 alone.
+    /// Set in record 1 alone.
     pub secrets: Option<Secrets>,
-    /// In a game that may rest: when somebody last looked at it.
+    /// In a guest's game in which only bots move: when somebody last looked at it.
     pub attended: Option<Time>,
     pub hints: Option<stored::HintBlock>,
 }

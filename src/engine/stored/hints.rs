@@ -12,7 +12,8 @@ pub const BLOCK: u32 = 1_000;
 const NO_ID: u32 = 0;
 
 pub struct Hints {
-    /// Secret if a guest can play, so that none can choose ids whose hints are all the same.
+    /// Turns an id into its hint. It is secret if a guest can play, so that no guest can choose ids
+    /// whose hints are all the same.
     multiplier: u128,
     /// The newest block, which is searched from end to end.
     recent: HintBlock,
@@ -24,7 +25,7 @@ pub struct Hints {
 }
 
 impl Hints {
-    /// For a game that is taken up after record `number`.
+    /// For a game that is loaded from a checkpoint at record `number`, or with 0 from its start.
     pub fn after(number: u32, secrets: &Secrets) -> Self {
         let secret = short_hash(&[b"hints", &secrets.token_key.unwrap_or_default()]);
         Self {
@@ -36,7 +37,8 @@ impl Hints {
         }
     }
 
-    /// Takes in the next record. Gives the block that it must store, if it ends one.
+    /// Adds the next record's hint. If the record ends a block, gives that block to be stored in
+    /// it.
     pub fn add(&mut self, number: u32, key: Option<&IdempotencyKey>) -> Option<HintBlock> {
         if let Some(hint) = key.map(|key| self.hint(key)) {
             let earlier = number.saturating_sub(self.recent.after).saturating_sub(1);
@@ -55,13 +57,13 @@ impl Hints {
         Some(self.unread).filter(|&number| number > 0)
     }
 
-    /// Takes in the stored block that ends with the last unread record.
+    /// Adds the stored block that ends with the last unread record.
     pub fn read_block(&mut self, block: &HintBlock) {
         self.keep(block);
         self.unread = block.after.min(self.unread.saturating_sub(1));
     }
 
-    /// Takes in the keys of all the unread records after number `after`.
+    /// Adds the keys of all the unread records after number `after`.
     pub fn read_keys(&mut self, after: u32, keys: impl Iterator<Item = (u32, IdempotencyKey)>) {
         let mut older = take(&mut self.older);
         older.extend(keys.map(|(number, key)| (self.hint(&key), number)));

@@ -25,11 +25,11 @@ pub struct History<G: Game> {
 impl<G: Game> History<G> {
     pub fn begin(
         id: GameId,
-        opening: G::Opening,
+        first_fact: G::FirstFact,
         secrets: Secrets,
         key: Option<IdempotencyKey>,
     ) -> Result<Self, Corrupt> {
-        let game = G::from_opening(id, opening, &secrets)?;
+        let game = G::from_first_fact(id, first_fact, &secrets)?;
         let mut hints = Hints::after(0, &secrets);
         hints.add(1, key.as_ref());
         Ok(Self { id, game, secrets, hints, number: 1, attended: None })
@@ -64,7 +64,7 @@ impl<G: Game> History<G> {
         Ok(())
     }
 
-    /// The next records, for facts that the game has already taken in.
+    /// The next records, for facts that the game has already applied.
     pub(in crate::engine) fn seal(
         &mut self,
         facts: Vec<(Vec<u8>, Option<IdempotencyKey>)>,

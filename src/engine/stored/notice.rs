@@ -18,7 +18,7 @@ pub enum Milestone {
     Deleted,
 }
 
-/// In the order of their stored numbers, from 1.
+/// The milestones in the order of their stored numbers, from 1.
 const MILESTONES: [Milestone; 4] = [
     Milestone::Reached(Stage::Created),
     Milestone::Reached(Stage::Started),
@@ -26,7 +26,7 @@ const MILESTONES: [Milestone; 4] = [
     Milestone::Deleted,
 ];
 
-/// What one entry says.
+/// An entry of the feed, decoded: a game has reached a stage, or has been deleted.
 pub struct Notice {
     pub kind: Kind,
     pub id: GameId,

@@ -13,14 +13,14 @@ pub fn of<'a, G: Game>(labels: &Labels, users: impl IntoIterator<Item = &'a str>
     labels.chain(users.map(|user| Name::new("user", &[&kind, user.as_bytes()]))).collect()
 }
 
-/// The name of a request that any game of the kind may have answered.
+/// The alias of a request that names no game, such as one that creates a game.
 pub fn request<G: Game>(key: &IdempotencyKey) -> Name {
     let purpose = if key.trusted == Some(false) { "guest's request" } else { "request" };
     Name::new(purpose, &[&[G::KIND.0], &key.id])
 }
 
-/// For a guest's request: its name in a game that was stored before guests' ids were kept apart.
-/// A trusted caller's request has that name too.
+/// For a guest's request: its alias in a game that was stored before guests' ids were kept apart
+/// from trusted callers'. It is the same as a trusted caller's alias for that id.
 pub fn old_request<G: Game>(key: &IdempotencyKey) -> Option<Name> {
     (key.trusted == Some(false)).then(|| request::<G>(&IdempotencyKey { trusted: None, ..*key }))
 }
@@ -30,7 +30,8 @@ pub fn attempts<G: Game>(alias: Name, key: &IdempotencyKey) -> impl Iterator<Ite
     [alias].into_iter().chain(old_request::<G>(key))
 }
 
-/// Leads a request's retries to the record that it made, and after a deletion to nothing.
+/// The alias that leads a request's retries to record `number`. It outlives the game, so that a
+/// late retry does not create a deleted game again.
 pub fn answered(name: Name, number: u32) -> Alias {
     Alias { name, number, outlives_deletion: true }
 }

@@ -9,7 +9,7 @@ use crate::common::ids::GameId;
 use crate::common::task;
 use crate::engine::Registry;
 use crate::engine::memory::slot::Slot;
-use crate::engine::registry::commit::Pending;
+use crate::engine::registry::commit::PendingChange;
 use crate::engine::{Error, Game};
 use crate::store::upgrade::{Backfill, Unindexed};
 use crate::store::{Kind, Surplus};
@@ -55,7 +55,7 @@ impl<G: Game> AnyRegistry for Registry<G> {
 
     async fn delete(self: Arc<Self>, id: GameId) -> Result<(), Error> {
         let guard = self.lock(id).await?;
-        self.shared.to_the_end(Arc::clone(&self).erase(guard)).await
+        self.shared.run_to_completion(Arc::clone(&self).erase(guard)).await
     }
 
     fn unfinished(&self) -> usize {
@@ -63,7 +63,7 @@ impl<G: Game> AnyRegistry for Registry<G> {
     }
 
     async fn hand_over(&self, surplus: &mut Surplus) -> Result<(), Error> {
-        self.shed(surplus).await
+        self.hand_over_surplus(surplus).await
     }
 
     async fn backfill(&self, game: Unindexed, filled: &mut Backfill) -> Result<(), Error> {
@@ -75,7 +75,7 @@ impl<G: Game> AnyRegistry for Registry<G> {
 async fn suspend<G: Game>(games: Arc<Registry<G>>, slot: Arc<Slot<G>>) -> Option<()> {
     let guard = games.unless_expired(slot.lock().await?).filter(|guard| guard.live.is_some())?;
     let moment = games.moment(&guard);
-    let commit = games.commit(Pending::unasked(guard, moment), move |live, out| {
+    let commit = games.commit(PendingChange::automatic(guard, moment), move |live, out| {
         live.history.game.suspend(moment, out);
         Ok(())
     });

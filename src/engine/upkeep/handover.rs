@@ -11,7 +11,7 @@ use crate::store::Surplus;
 const SETTLED_AFTER: Duration = Duration::from_secs(10);
 
 impl<G: Game> Registry<G> {
-    /// The loaded games that have not ended. One that is busy has not.
+    /// Counts the loaded games that have not ended. One whose lock is taken counts too.
     pub(super) fn count_unfinished(&self) -> usize {
         let is_unfinished = |live: &Live<G>| live.stage != Stage::Ended;
         let guards = self.all_slots().into_iter().map(|slot| slot.try_lock());
@@ -21,14 +21,15 @@ impl<G: Game> Registry<G> {
     }
 
     /// Hands over as much of the surplus as it can, and leaves the rest in it.
-    pub(super) async fn shed(&self, surplus: &mut Surplus) -> Result<(), Error> {
+    pub(super) async fn hand_over_surplus(&self, surplus: &mut Surplus) -> Result<(), Error> {
         for slot in self.all_slots() {
             if surplus.games == 0 {
                 break;
             }
             let Some(mut guard) = slot.lock().await else { continue };
             let Some(live) = guard.live.take_if(|live| self.can_move(live)) else { continue };
-            // Under the lock, or a caller could load the game here again before it has gone.
+            // The lock is held meanwhile, or a caller could load the game here again before it has
+            // gone.
             let handed = self.shared.store.hand_over(live.claim.clone(), surplus.to).await;
             self.retire(&mut guard, Error::OwnerChanged);
             self.shared.read(handed)?;

@@ -27,11 +27,13 @@ impl Registries {
                 deleted => return deleted,
             }
         }
-        // It may be gone by an earlier attempt, which the store showed but never confirmed.
+        // An earlier attempt may have deleted the game in a write that is visible but not yet
+        // durable.
         shared.read(shared.store.confirm().await)
     }
 
-    /// One round of evening out the servers' loads. A server that is draining takes no part.
+    /// Reports this server's load, and hands over any surplus. A server that is draining takes no
+    /// part.
     pub(in crate::engine) async fn balance(&self, shared: &Shared) -> Result<(), Error> {
         let count = || self.all().iter().map(|games| games.unfinished()).sum();
         let games = (!shared.draining.is_cancelled()).then(count);

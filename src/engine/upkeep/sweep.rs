@@ -1,4 +1,4 @@
-//! The rounds that keep games moving when nobody calls.
+//! The periodic jobs that load games which must move though nobody calls.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,7 +22,7 @@ const PAGE: u32 = 1_000;
 impl<G: Game> Registry<G> {
     /// Brings back the watched games that a panic left out of their slots, and tells the watchers
     /// of those that may have moved to another server.
-    pub(in crate::engine) fn revive(self: &Arc<Self>) {
+    pub(in crate::engine) fn reload_watched(self: &Arc<Self>) {
         for slot in self.all_slots().iter().filter(|slot| slot.watchers.is_watched()) {
             if let Some(mut guard) = slot.try_lock().and_then(|guard| self.unless_expired(guard))
                 && guard.live.is_none()
@@ -51,7 +51,7 @@ impl<G: Game> Registry<G> {
         Ok(())
     }
 
-    /// Fails only if the next game would fail too.
+    /// Loads a due game. It fails only for a cause that would fail the next game too.
     async fn wake(self: &Arc<Self>, id: GameId) -> Result<(), Error> {
         let slot = self.slots.get(&id).map(|slot| Arc::clone(&slot));
         let guard = match slot {
@@ -59,11 +59,12 @@ impl<G: Game> Registry<G> {
             None => Some(self.lock(id).await?),
         };
         let Some(mut guard) = guard.filter(|guard| guard.live.is_none()) else { return Ok(()) };
-        // While a crowded-out game is due its slot stays, which spares reading it at every sweep.
+        // The slot of a due game that did not fit in memory is kept, so that the game is not read
+        // again at every sweep.
         guard.used = Instant::now();
         let known = guard.crowded_out.is_some();
         if !known {
-            self.make_room(Account::Trusted, Purpose::Wait)
+            self.ensure_memory(Account::Trusted, Purpose::Wait)
                 .inspect_err(|error| self.count(error))?;
         }
         match self.load(&mut guard, Purpose::Wait, None).await {
@@ -74,7 +75,7 @@ impl<G: Game> Registry<G> {
         Ok(())
     }
 
-    /// No caller hears that a due game found no room, so the operator must.
+    /// Counts a due game that did not fit in memory as a refusal, since no caller is told of it.
     fn count(&self, error: &Error) {
         if let Error::LimitReached(limit) = error {
             self.shared.metrics.refusals.count(limit, None);

@@ -14,9 +14,9 @@ use crate::common::task;
 use crate::engine::{Error, Game};
 use crate::store::Key;
 
-/// A crowd is woken this many at a time, so that a player's call never queues behind all of it.
+/// Watchers are woken this many at a time, so that a player's call never queues behind all of them.
 const WAKE_AT_ONCE: usize = 32;
-/// A crowd takes longer to serve, so its tail is longer by this much for each watcher.
+/// Many watchers take longer to serve, so the tail grows by this much for each.
 const TAIL_BYTES_EACH: usize = 32;
 
 struct Tail<U> {
@@ -25,17 +25,18 @@ struct Tail<U> {
     updates: VecDeque<U>,
     bytes: usize,
     ended: Option<Box<Error>>,
-    /// A place for each cursor, filled while it waits.
+    /// An entry for each cursor, which holds its waker while it waits.
     cursors: Slab<Option<Waker>>,
-    rounds: Rounds,
+    waking: Waking,
 }
 
-/// Whether a task is going round a crowd, waking it.
+/// The state of the task that wakes the cursors beyond the first `WAKE_AT_ONCE`.
 #[derive(PartialEq, Eq)]
-enum Rounds {
-    None,
-    Last,
-    OneMore,
+enum Waking {
+    Idle,
+    LastPass,
+    /// An update has come since the pass began, so the cursors already passed need another.
+    OneMorePass,
 }
 
 impl<U> Tail<U> {
@@ -45,10 +46,11 @@ impl<U> Tail<U> {
         self.bytes = 0;
     }
 
-    /// Wakes the cursors in some places, and gives the first place after those if there is one.
+    /// Wakes `WAKE_AT_ONCE` cursors from index `first` on, and gives the next index if there are
+    /// more.
     fn wake_from(&mut self, first: usize) -> Option<usize> {
         let end = self.cursors.capacity().min(first + WAKE_AT_ONCE);
-        (first..end).filter_map(|place| self.cursors.get_mut(place)?.take()).for_each(Waker::wake);
+        (first..end).filter_map(|index| self.cursors.get_mut(index)?.take()).for_each(Waker::wake);
         (end < self.cursors.capacity()).then_some(end)
     }
 }
@@ -63,7 +65,7 @@ impl<G: Game> Default for Watchers<G> {
             bytes: 0,
             ended: None,
             cursors: Slab::new(),
-            rounds: Rounds::None,
+            waking: Waking::Idle,
         })))
     }
 }
@@ -73,7 +75,8 @@ impl<G: Game> Watchers<G> {
         !self.tail().cursors.is_empty()
     }
 
-    /// The newest batch always stays whole, however large.
+    /// Adds `updates` to the tail, and drops the oldest that no longer fit. The new ones all stay,
+    /// however large.
     pub fn publish(&self, updates: Vec<G::Update>) {
         if updates.is_empty() {
             return;
@@ -83,17 +86,17 @@ impl<G: Game> Watchers<G> {
         if tail.cursors.is_empty() {
             return tail.skip_to(position);
         }
-        if tail.rounds == Rounds::None && tail.cursors.iter().all(|(_, waiting)| waiting.is_some())
+        if tail.waking == Waking::Idle && tail.cursors.iter().all(|(_, waiting)| waiting.is_some())
         {
-            // Everybody has read it all.
+            // Every cursor is waiting, so all have read the tail to its end.
             tail.updates.clear();
             tail.bytes = 0;
         }
         tail.position = position;
         tail.bytes += updates.iter().map(G::update_bytes).sum::<usize>();
         tail.updates.extend(updates);
-        let room = G::TAIL_BYTES + TAIL_BYTES_EACH * tail.cursors.len();
-        while tail.bytes > room && tail.updates.len() > count {
+        let max_bytes = G::TAIL_BYTES + TAIL_BYTES_EACH * tail.cursors.len();
+        while tail.bytes > max_bytes && tail.updates.len() > count {
             tail.bytes -= tail.updates.pop_front().as_ref().map_or(0, G::update_bytes);
         }
         let kept = tail.updates.len();
@@ -116,10 +119,10 @@ impl<G: Game> Watchers<G> {
         tail.cursors.iter_mut().filter_map(|(_, waiting)| waiting.take()).for_each(Waker::wake);
     }
 
-    pub fn cursor(&self, game: (GameId, Key), counted: GaugeGuard) -> Cursor<G> {
+    pub fn cursor(&self, game: (GameId, Key), gauge: GaugeGuard) -> Cursor<G> {
         let mut tail = self.tail();
-        let (position, place) = (tail.position, tail.cursors.insert(None));
-        Cursor { position, game, place, watchers: Self(Arc::clone(&self.0)), _gauge: counted }
+        let (position, index) = (tail.position, tail.cursors.insert(None));
+        Cursor { position, game, index, watchers: Self(Arc::clone(&self.0)), _gauge: gauge }
     }
 
     fn tail(&self) -> MutexGuard<'_, Tail<G::Update>> {
@@ -128,14 +131,14 @@ impl<G: Game> Watchers<G> {
 
     fn wake(&self, mut tail: MutexGuard<'_, Tail<G::Update>>) {
         if tail.wake_from(0).is_some()
-            && std::mem::replace(&mut tail.rounds, Rounds::OneMore) == Rounds::None
+            && std::mem::replace(&mut tail.waking, Waking::OneMorePass) == Waking::Idle
         {
             task::spawn(Self(Arc::clone(&self.0)).wake_the_rest());
         }
     }
 
     async fn wake_the_rest(self) {
-        while self.begin_round() {
+        while self.begin_pass() {
             let mut next = Some(WAKE_AT_ONCE);
             while let Some(first) = next {
                 tokio::task::yield_now().await;
@@ -144,10 +147,11 @@ impl<G: Game> Watchers<G> {
         }
     }
 
-    fn begin_round(&self) -> bool {
+    fn begin_pass(&self) -> bool {
         let mut tail = self.tail();
-        tail.rounds = if tail.rounds == Rounds::OneMore { Rounds::Last } else { Rounds::None };
-        tail.rounds == Rounds::Last
+        tail.waking =
+            if tail.waking == Waking::OneMorePass { Waking::LastPass } else { Waking::Idle };
+        tail.waking == Waking::LastPass
     }
 }
 
@@ -159,13 +163,13 @@ pub enum Next<U> {
     },
 }
 
-/// While one exists, its game stays in memory.
+/// A watcher's position in a game's updates. While a cursor exists, its game stays in memory.
 pub struct Cursor<G: Game> {
     /// The last update that was read.
     pub position: u64,
     /// Where the updates that have left memory are stored.
     pub(in crate::engine) game: (GameId, Key),
-    place: usize,
+    index: usize,
     watchers: Watchers<G>,
     _gauge: GaugeGuard,
 }
@@ -178,7 +182,7 @@ impl<G: Game> Cursor<G> {
                 return Poll::Ready(Err(Error::clone(error)));
             }
             if tail.position <= self.position {
-                tail.cursors[self.place] = Some(context.waker().clone());
+                tail.cursors[self.index] = Some(context.waker().clone());
                 return Poll::Pending;
             }
             let unread = usize::try_from(tail.position - self.position).unwrap_or(usize::MAX);
@@ -198,7 +202,7 @@ impl<G: Game> Cursor<G> {
 impl<G: Game> Drop for Cursor<G> {
     fn drop(&mut self) {
         let mut tail = self.watchers.tail();
-        tail.cursors.remove(self.place);
+        tail.cursors.remove(self.index);
         if tail.cursors.is_empty() {
             tail.cursors = Slab::new();
             let position = tail.position;

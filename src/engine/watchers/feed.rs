@@ -13,31 +13,31 @@ use crate::store::{FeedRow, Mark};
 const PAGE: u32 = 256;
 const PAGE_BYTES: usize = 64 << 10;
 
-/// Reads the feed a page at a time. Nobody waits for it, and nothing queues for it.
-pub struct Reader {
+/// Reads the feed a page at a time. No write waits for a reader, and nothing is buffered for one.
+pub struct FeedReader {
     shared: Arc<Shared>,
     grown: Pin<Box<OwnedNotified>>,
 }
 
-impl Reader {
+impl FeedReader {
     pub fn new(shared: Arc<Shared>) -> Self {
         Self { grown: Box::pin(Arc::clone(&shared.feed_grown).notified_owned()), shared }
     }
 
-    /// The place after every change that has been answered.
+    /// The position after every change that has been answered.
     pub async fn end(&self) -> Result<Mark, Error> {
         self.shared.check_running()?;
         self.shared.read(self.shared.store.feed_end().await)
     }
 
-    /// The place before the oldest entry that is kept.
+    /// The position before the oldest entry that is kept.
     pub async fn start(&self) -> Result<Mark, Error> {
         let first = self.shared.read(self.shared.store.feed(0, 1, PAGE_BYTES).await)?;
         Ok(first.first().map(|row| row.mark).unwrap_or_default())
     }
 
-    /// The next rows, or `None` if the feed has no such place as `mark`. They are read in a task of
-    /// their own, since a stream whose reader has stopped may be left at any await.
+    /// The next rows, or `None` if the feed no longer has the position `mark`. They are read in a
+    /// task of their own, since a stream whose client has stopped reading may be left at any await.
     pub async fn after(&mut self, mark: Mark) -> Result<Option<Vec<FeedRow>>, Error> {
         self.grown.set(Arc::clone(&self.shared.feed_grown).notified_owned());
         self.shared.check_running()?;

@@ -4,4 +4,4 @@ mod cursors;
 mod feed;
 
 pub use self::cursors::{Cursor, Next, Watchers};
-pub use self::feed::Reader;
+pub use self::feed::FeedReader;

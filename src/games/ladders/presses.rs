@@ -15,7 +15,8 @@ const PRESSES: Limit =
 
 pub type Verdict = oneshot::Receiver<v1::HoldDiceResponse>;
 
-/// If they are dropped, as when a write fails, each caller is told to retry.
+/// The presses that have no answer yet. If this is dropped, as when a write fails, each caller is
+/// told to retry.
 #[derive(Default)]
 pub struct Presses {
     waiting: BTreeMap<PlayerId, Waiting>,
@@ -25,7 +26,7 @@ pub struct Presses {
 
 #[derive(Default)]
 struct Waiting {
-    /// That of the player's first press to have one.
+    /// The key of the player's first press that had a `request_id`.
     key: Option<IdempotencyKey>,
     callers: Vec<oneshot::Sender<v1::HoldDiceResponse>>,
 }

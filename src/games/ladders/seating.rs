@@ -36,9 +36,9 @@ pub fn waiting(pool: Name, user: &str) -> Name {
     Name::new("waiting", &[&pool.0, user.as_bytes()])
 }
 
-/// The tag of the pool's lobbies that have this many open seats or more. Any lobby has one, so
-/// there is no tag for that.
-pub fn room_for(pool: Name, players: usize) -> Option<Name> {
+/// The tag of the pool's lobbies that have this many open seats or more. `None` for one seat, which
+/// every lobby has.
+pub fn open_seats_tag(pool: Name, players: usize) -> Option<Name> {
     let players = u16::try_from(players).ok().filter(|&players| players > 1)?;
     Some(Name::new("room for", &[&pool.0, &players.to_le_bytes()]))
 }

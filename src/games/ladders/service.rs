@@ -27,7 +27,8 @@ const SEATS_BYTES: usize = 32 << 10;
 /// Presses that wait for a window to close count here, and not among the calls.
 const MAX_IN_WINDOWS: usize = 65_536;
 const IN_WINDOWS: Limit = Limit { name: "in_windows", message: "too many presses are waiting" };
-/// No window is this long, unless the store cannot take its verdict.
+/// How long a press waits for its verdict. Only a store that cannot take the verdict makes it so
+/// late.
 const VERDICT_WITHIN: Duration = Duration::from_secs(10);
 
 service! {
@@ -80,7 +81,9 @@ impl Handlers {
         }
     }
 
-    /// The press has counted, so with no room to wait aside it keeps its place among the calls.
+    /// Waits for the window's verdict, and meanwhile counts in `in_windows` and not among the
+    /// calls. If that limit is reached it stays among the calls, since the press is in the window
+    /// and can no longer be refused.
     async fn wait(&self, verdict: Verdict, admitted: Arc<Admitted>) -> Result<HoldDiceResponse> {
         admitted.release_lane();
         let permit = self.in_windows.take(admitted.principal.account, 1);
@@ -107,10 +110,14 @@ impl Handlers {
         request::check_access(&request, &creation.sender)?;
         let (key, now) = (creation.key, self.games.shared.clock.now());
         let draft = request::new_game(request, creation, now, &self.games.shared.random)?;
-        let created = self.games.create(key, draft.secrets.clone(), |id| draft.opening(id)).await?;
+        let created =
+            self.games.create(key, draft.secrets.clone(), |id| draft.first_fact(id)).await?;
 
-        let game =
-            if let Some(Kind::Created(game)) = created.opening.kind { Some(*game) } else { None };
+        let game = if let Some(Kind::Created(game)) = created.first_fact.kind {
+            Some(*game)
+        } else {
+            None
+        };
         let key = created.secrets.token_key.as_ref();
         let people = (game.iter().flat_map(|game| &game.players))
             .filter(|player| key.is_some() && !player.bot);
@@ -218,7 +225,7 @@ impl Handlers {
     ) -> Result<AnalyzeBoardResponse, engine::Error> {
         self.games.shared.check_running()?;
         let analyze = request::analysis(request)?;
-        let worker = self.games.shared.workers.admit(caller.account)?;
+        let worker = self.games.shared.workers.enqueue(caller.account)?;
         worker.run(move || show::analysis(analyze())).await
     }
 }

@@ -17,7 +17,7 @@ use crate::transport::heartbeat::{Heartbeat, QUIET};
 use crate::transport::{Call, Reservation, Responses, Staged};
 use crate::v1::{self, watch_game_response};
 
-/// How much a watcher who is behind holds at once.
+/// How many events, and bytes of them, a watcher who is behind holds at once.
 const PAGE: u32 = 48;
 const PAGE_BYTES: usize = 4 << 10;
 
@@ -89,7 +89,8 @@ async fn page(
 ) -> Result<Staged<Result<Update, engine::Error>>, engine::Error> {
     let [read, newest] = [cursor.position, newest].map(|n| u32::try_from(n).unwrap_or(u32::MAX));
     let events = games.facts(cursor, read, PAGE.min(newest - read), PAGE_BYTES);
-    // The stream may be left at this await, and the page must take its room all the same.
+    // A client that stops reading leaves the stream at this await. The page is built in a task of
+    // its own, so that it is still counted against the limits.
     let staged = task::detached(async move {
         let encode = |event: v1::GameEvent| Update::new(&event, &event.encode_to_vec());
         let updates = Vec::from_iter(events.await?.map(|event| event.map(encode)));

@@ -49,7 +49,7 @@ pub struct Output {
 
 /// What a command did.
 #[derive(Clone, Copy)]
-enum Effect {
+enum Applied {
     None,
     Changed,
     /// With the tick that will take the input.
@@ -80,18 +80,18 @@ impl Snake {
         }
     }
 
-    fn obey(
+    fn apply(
         &mut self,
         command: Command,
         moment: Moment,
         out: &mut Outbox<Self>,
-    ) -> Result<Effect, rules::Rejection> {
+    ) -> Result<Applied, rules::Rejection> {
         let changed = match command {
             Command::Start => self.game.start()?,
             Command::Pause => self.game.pause()?,
             Command::End => self.game.give_up(),
             Command::Steer(direction, tick) => {
-                return self.game.steer(direction, tick).map(Effect::Steered);
+                return self.game.steer(direction, tick).map(Applied::Steered);
             }
             Command::Tick { count, direction } => {
                 self.game.check_manual_tick()?;
@@ -101,11 +101,12 @@ impl Snake {
                 true
             }
         };
-        Ok(if changed { Effect::Changed } else { Effect::None })
+        Ok(if changed { Applied::Changed } else { Applied::None })
     }
 
-    /// Plays one tick of the server's clock. Returns whether it must be written before it is shown.
-    fn beat(&mut self, moment: Moment, out: &mut Outbox<Self>) -> bool {
+    /// Plays one tick of the server's clock. Returns whether it must be stored before it is
+    /// published.
+    fn clock_tick(&mut self, moment: Moment, out: &mut Outbox<Self>) -> bool {
         let Some(metronome) = &mut self.metronome else { return self.interrupted };
         if moment.watched {
             metronome.attend(moment.instant);
@@ -151,12 +152,12 @@ impl Game for Snake {
     type Output = Output;
     type Error = Error;
     type Update = Update;
-    type Opening = v1::SnakeGame;
+    type FirstFact = v1::SnakeGame;
     type Fact = stored::SnakeChange;
     type State = stored::SnakeState;
     type Summary = v1::SnakeGameSummary;
 
-    fn from_opening(
+    fn from_first_fact(
         id: GameId,
         snapshot: v1::SnakeGame,
         secrets: &Secrets,
@@ -234,9 +235,9 @@ impl Game for Snake {
         out: &mut Outbox<Self>,
     ) -> Result<Output, Error> {
         let before = self.game.status;
-        let effect = self.obey(command, moment, out)?;
-        let steered = if let Effect::Steered(tick) = effect { Some(tick) } else { None };
-        if !matches!(effect, Effect::None) {
+        let applied = self.apply(command, moment, out)?;
+        let steered = if let Applied::Steered(tick) = applied { Some(tick) } else { None };
+        if !matches!(applied, Applied::None) {
             self.write(before, steered, moment, out);
         }
         if let Some(metronome) = &mut self.metronome {
@@ -269,7 +270,7 @@ impl Game for Snake {
 
     fn step(&mut self, moment: Moment, _: &Random, out: &mut Outbox<Self>) {
         let before = self.game.status;
-        if self.beat(moment, out) {
+        if self.clock_tick(moment, out) {
             self.write(before, None, moment, out);
         }
     }
@@ -280,9 +281,9 @@ impl Game for Snake {
         }
     }
 
-    fn shown(&mut self) {
+    fn published(&mut self) {
         if let Some(metronome) = &mut self.metronome {
-            metronome.shown(Instant::now(), self.game.world.progress().interval);
+            metronome.published(Instant::now(), self.game.world.progress().interval);
         }
     }
 

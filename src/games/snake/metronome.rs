@@ -10,19 +10,19 @@ const UNATTENDED: Duration = Duration::from_mins(10);
 pub struct Metronome {
     /// When the last tick was meant to be. Counting from it, not from when it ran, stops drift.
     beat: Instant,
-    /// The last tick, or the start, has yet to be shown.
-    unshown: Option<Unshown>,
+    /// Set while the last tick, or the start, has yet to be published.
+    unpublished: Option<Unpublished>,
     attended: Instant,
 }
 
-enum Unshown {
+enum Unpublished {
     Start,
     Tick,
 }
 
 impl Metronome {
     pub fn start(now: Instant) -> Self {
-        Self { beat: now, unshown: Some(Unshown::Start), attended: now }
+        Self { beat: now, unpublished: Some(Unpublished::Start), attended: now }
     }
 
     /// `interval` is the one in force now, after any meal.
@@ -33,14 +33,14 @@ impl Metronome {
     /// `interval` is the one that led up to this tick.
     pub fn tick(&mut self, interval: Duration) {
         self.beat += interval;
-        self.unshown = Some(Unshown::Tick);
+        self.unpublished = Some(Unpublished::Tick);
     }
 
     /// A tick that a stall or a slow disk made more than half an interval late becomes the new
     /// beat, so the player never sees ticks come in a burst.
-    pub fn shown(&mut self, now: Instant, interval: Duration) {
-        match self.unshown.take() {
-            Some(Unshown::Tick) if now <= self.beat + interval / 2 => {}
+    pub fn published(&mut self, now: Instant, interval: Duration) {
+        match self.unpublished.take() {
+            Some(Unpublished::Tick) if now <= self.beat + interval / 2 => {}
             Some(_) => self.beat = now,
             None => {}
         }

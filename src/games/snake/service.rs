@@ -74,11 +74,11 @@ impl Handlers {
         let (key, now) = (creation.key, self.games.shared.clock.now());
         let (game, metadata, secrets) =
             request::new_game(request, creation, now, &self.games.shared.random)?;
-        let opening = |id: GameId| show::game(&game, id.to_string(), &metadata);
-        let created = self.games.create(key, secrets, opening).await?;
+        let first_fact = |id: GameId| show::game(&game, id.to_string(), &metadata);
+        let created = self.games.create(key, secrets, first_fact).await?;
         Ok(CreateSnakeGameResponse {
             game_id: created.id.to_string(),
-            game: Some(created.opening),
+            game: Some(created.first_fact),
             player_token: ROLE.token(created.secrets.token_key.as_ref()),
         })
     }

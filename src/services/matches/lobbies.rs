@@ -1,7 +1,9 @@
-//! One round of seating at one kind of table: first in the lobbies that wait, then in new games.
+//! Seating a batch of applicants who want the same table, that is, the same pool and settings:
+//! first in the lobbies that wait, then in new games.
 //!
-//! No server owns a pool. The store's aliases settle every race between them: one for each request,
-//! one for each waiting user, and one for the next lobby that is left with room.
+//! No server owns a pool. The store's aliases settle every race between servers: there is one for
+//! each request, one for each waiting user, and one for the next lobby that is left with open
+//! seats.
 
 use std::mem::take;
 use std::sync::Arc;
@@ -10,7 +12,7 @@ use futures_util::future::join_all;
 use tokio::sync::oneshot;
 
 use super::request::Application;
-use super::seating::{self, LaddersGames, MAX_TRIES, OUTRUN, Succession, servers_seed};
+use super::seating::{self, LOST_RACE, LaddersGames, MAX_TRIES, Succession, random_seed};
 use super::waiting::{Reservation, WaitingSeats};
 use crate::common::budget::Account;
 use crate::common::ids::GameId;
@@ -18,7 +20,7 @@ use crate::engine::{self, Secrets, tags};
 use crate::games::ladders::codec::Draft;
 use crate::games::ladders::error::Error;
 use crate::games::ladders::game::{Command, Ladders};
-use crate::games::ladders::seating::{Seated, room_for, waiting};
+use crate::games::ladders::seating::{Seated, open_seats_tag, waiting};
 use crate::store::{Aliased, Name, Order};
 use crate::v1::GameStatus;
 
@@ -36,8 +38,9 @@ impl Applicant {
         self.application.party.players.len()
     }
 
-    /// Its users' and then its request's. Read in that order, a first attempt that is stored
-    /// meanwhile is never taken for another call.
+    /// The aliases of the party's users, and then those of its request. They must be read in this
+    /// order. Otherwise a retry could miss its first attempt's request, see that attempt's users,
+    /// and be refused as already seated.
     pub fn aliases(&self) -> impl Iterator<Item = Name> {
         let Application { party, pool, .. } = &self.application;
         party.users().map(|user| waiting(*pool, user)).chain(self.request_aliases())
@@ -58,31 +61,31 @@ impl Applicant {
     }
 }
 
-pub struct Round {
+pub struct Batch {
     pub games: LaddersGames,
     pub waiting: Arc<WaitingSeats>,
     pub table: Name,
-    /// Those not yet answered, oldest first.
+    /// The applicants who have no answer yet, oldest first.
     pub applicants: Vec<Applicant>,
 }
 
-impl Round {
+impl Batch {
     pub async fn run(mut self) {
-        let (mut failure, mut setbacks) = (OUTRUN, 0);
-        while !self.applicants.is_empty() && setbacks < MAX_TRIES {
+        let (mut failure, mut fruitless_passes) = (LOST_RACE, 0);
+        while !self.applicants.is_empty() && fruitless_passes < MAX_TRIES {
             let before = self.applicants.len();
             match self.pass().await {
                 Ok(()) | Err(Error::Engine(engine::Error::AliasTaken)) => {}
                 // With `NotOwner`, each call goes on to the server that has the oldest lobby.
-                Err(error) => (failure, setbacks) = (error, MAX_TRIES),
+                Err(error) => (failure, fruitless_passes) = (error, MAX_TRIES),
             }
-            setbacks += usize::from(self.applicants.len() == before);
+            fruitless_passes += usize::from(self.applicants.len() == before);
         }
         self.applicants.into_iter().for_each(|applicant| applicant.answer(Err(failure.clone())));
     }
 
     async fn pass(&mut self) -> Result<(), Error> {
-        self.answer_the_known().await?;
+        self.answer_already_seated().await?;
         let tag = Name::new("left with room", &[&self.table.0]);
         let newest = self.games.newest(tag).await?.map(|game| game.id);
         self.fill_lobbies().await?;
@@ -90,8 +93,9 @@ impl Round {
         Ok(())
     }
 
-    /// Retries, and parties with a user who already waits.
-    async fn answer_the_known(&mut self) -> Result<(), Error> {
+    /// Answers each retry with its seats, and refuses each party with a user who already waits in
+    /// the pool.
+    async fn answer_already_seated(&mut self) -> Result<(), Error> {
         let (shared, games) = (&self.games.shared, &self.games);
         let names: Vec<_> = self.applicants.iter().flat_map(Applicant::aliases).collect();
         let mut resolved = shared.read(shared.store.resolve(&names).await)?.into_iter();
@@ -118,8 +122,8 @@ impl Round {
     async fn fill_lobbies(&mut self) -> Result<(), Error> {
         let (status, mut after, mut more) = (Some(GameStatus::Waiting.into()), None, true);
         while more && let Some(smallest) = self.applicants.iter().min_by_key(|it| it.size()) {
-            let room = room_for(smallest.application.pool, smallest.size());
-            let tags = Vec::from_iter(room.into_iter().chain([self.table]));
+            let seats_tag = open_seats_tag(smallest.application.pool, smallest.size());
+            let tags = Vec::from_iter(seats_tag.into_iter().chain([self.table]));
             let lobbies;
             (lobbies, more) =
                 self.games.tagged(&tags, status, Order::OldestFirst, after, PAGE).await?;
@@ -135,24 +139,26 @@ impl Round {
         Ok(())
     }
 
-    /// The lobby itself decides who fits, since `room` may be out of date.
-    async fn fill(&mut self, lobby: GameId, room: usize) -> Result<(), Error> {
-        let fitting = self.take_fitting(room);
-        let fitting = if fills(&fitting, room) { fitting } else { self.may_wait(fitting).await };
+    /// Seats the oldest applicants who fit in `lobby`. The game itself has the last word, since
+    /// `open_seats` comes from a listing and may be out of date.
+    async fn fill(&mut self, lobby: GameId, open_seats: usize) -> Result<(), Error> {
+        let fitting = self.take_fitting(open_seats);
+        let fitting =
+            if fills(&fitting, open_seats) { fitting } else { self.reserve_seats(fitting).await };
         let Some(account) = fitting.first().map(|first| first.application.draft.secrets.creator)
         else {
             return Ok(());
         };
         let seated = seating::join(&self.games, lobby, account, seat(&fitting)).await;
         if let Err(limit @ Error::Engine(engine::Error::LimitReached(_))) = seated {
-            self.refuse_the_first(fitting, limit);
-            return Err(OUTRUN);
+            self.refuse_first(fitting, limit);
+            return Err(LOST_RACE);
         }
         self.settle(fitting, seated)
     }
 
-    /// Full tables need no turn. Of the rest only one is created, since the next pass may find room
-    /// for the others.
+    /// Creates a game for each group that fills one. Only one game with open seats is created, as
+    /// the next in `succession`, since the next pass may seat the other applicants in it.
     async fn create_games(&mut self, succession: Succession) {
         let Some(seats) =
             self.applicants.first().map(|first| first.application.draft.game.open_seats)
@@ -166,7 +172,7 @@ impl Round {
                 tables.push((group, None));
             } else if succession.is_none() {
                 later.extend(group);
-            } else if let group = self.may_wait(group).await
+            } else if let group = self.reserve_seats(group).await
                 && !group.is_empty()
             {
                 tables.push((group, succession.take()));
@@ -181,7 +187,7 @@ impl Round {
                     drop(self.settle(group, seated))
                 }
                 Err(limit @ Error::Engine(engine::Error::LimitReached(_))) => {
-                    self.refuse_the_first(group, limit)
+                    self.refuse_first(group, limit)
                 }
                 Err(error) => {
                     group.into_iter().for_each(|applicant| applicant.answer(Err(error.clone())))
@@ -200,7 +206,7 @@ impl Round {
             return (group, Ok(Vec::new()));
         };
         let (Draft { game, metadata, secrets }, shared) = (draft, &self.games.shared);
-        let seed = servers_seed(&shared.random);
+        let seed = random_seed(&shared.random);
         let game = game.lobby_like(game.rules, game.open_seats, seed.clone(), shared.clock.now());
         let fresh = Secrets::new(seed, true, secrets.creator, &shared.random);
         let secrets = Secrets { pool: Some(*pool), members_only: secrets.members_only, ..fresh };
@@ -211,15 +217,15 @@ impl Round {
     }
 
     /// The oldest applicants who fit together in that many seats.
-    fn take_fitting(&mut self, mut room: usize) -> Vec<Applicant> {
+    fn take_fitting(&mut self, mut open_seats: usize) -> Vec<Applicant> {
         let fits = |applicant: &mut Applicant| {
-            room.checked_sub(applicant.size()).map(|left| room = left).is_some()
+            open_seats.checked_sub(applicant.size()).map(|left| open_seats = left).is_some()
         };
         self.applicants.extract_if(.., fits).collect()
     }
 
     /// Refuses the guests of `group` who wait with too many seats already, and gives the rest.
-    async fn may_wait(&self, group: Vec<Applicant>) -> Vec<Applicant> {
+    async fn reserve_seats(&self, group: Vec<Applicant>) -> Vec<Applicant> {
         let mut allowed = Vec::new();
         for mut applicant in group {
             if let Account::Guest(guest) = applicant.application.draft.secrets.creator
@@ -238,8 +244,9 @@ impl Round {
         allowed
     }
 
-    /// A group's limits are those of its first, and the next may have room.
-    fn refuse_the_first(&mut self, group: Vec<Applicant>, limit: Error) {
+    /// A group's write counts against its first applicant's limits. So only that applicant is
+    /// refused, and the others are put back.
+    fn refuse_first(&mut self, group: Vec<Applicant>, limit: Error) {
         let mut group = group.into_iter();
         if let Some(first) = group.next() {
             first.answer(Err(limit));
@@ -266,8 +273,8 @@ impl Round {
     }
 }
 
-fn fills(group: &[Applicant], room: usize) -> bool {
-    group.iter().map(Applicant::size).sum::<usize>() == room
+fn fills(group: &[Applicant], open_seats: usize) -> bool {
+    group.iter().map(Applicant::size).sum::<usize>() == open_seats
 }
 
 fn seat(group: &[Applicant]) -> Command {

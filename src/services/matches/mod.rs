@@ -29,7 +29,8 @@ service! {
     rematch(RematchRequest) -> RematchResponse: Sequel(returner), at Discovered;
 }
 
-/// With no `player_id`, any token gets as far as being told that it is missing.
+/// The permission that a rematch needs. With no `player_id`, any token of the game is let through,
+/// to be told that the field is missing.
 fn returner(request: &RematchRequest) -> Permission {
     request.player_id.map_or(Permission::PlayerOrHost(None), Permission::player)
 }

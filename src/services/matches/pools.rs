@@ -1,5 +1,5 @@
-//! This server's applicants for each kind of table. Those who come during a round share the next,
-//! and so share its reads and its syncs.
+//! This server's applicants for each table, that is, each pool and settings. Those who come while a
+//! batch is being seated form the next batch, and so share its reads and its syncs.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use std::sync::Arc;
 use dashmap::{DashMap, Entry};
 use tokio::sync::oneshot;
 
-use super::lobbies::{Applicant, Round};
+use super::lobbies::{Applicant, Batch};
 use super::request::Application;
 use super::seating::LaddersGames;
 use super::waiting::WaitingSeats;
@@ -17,13 +17,13 @@ use crate::games::ladders::error::Error;
 use crate::games::ladders::seating::Seated;
 use crate::store::Name;
 
-/// In players.
-const MAX_ROUND: usize = 512;
+/// The most players in one batch.
+const MAX_BATCH: usize = 512;
 
 pub struct Pools {
     games: LaddersGames,
     waiting: Arc<WaitingSeats>,
-    /// A table is here for as long as a task runs its rounds.
+    /// A table has an entry for as long as a task runs its batches.
     queues: DashMap<Name, Vec<Applicant>>,
 }
 
@@ -54,17 +54,17 @@ impl Pools {
             .map_err(|_| engine::Error::bug("a batch ended without answering an applicant"))?
     }
 
-    /// Each round is a task of its own, so that a panic in one does not end the rest.
+    /// Each batch is a task of its own, so that a panic in one does not end the rest.
     async fn run(self: Arc<Self>, table: Name) {
-        while let Some(applicants) = self.next_round(table) {
+        while let Some(applicants) = self.next_batch(table) {
             let (games, waiting) = (Arc::clone(&self.games), Arc::clone(&self.waiting));
-            task::spawn(Round { games, waiting, table, applicants }.run()).await.ok();
+            task::spawn(Batch { games, waiting, table, applicants }.run()).await.ok();
         }
     }
 
-    /// Two applicants with the same user or request never share a round, so the later is judged
+    /// Two applicants with the same user or request never share a batch, so the later is checked
     /// against what the earlier stored.
-    fn next_round(&self, table: Name) -> Option<Vec<Applicant>> {
+    fn next_batch(&self, table: Name) -> Option<Vec<Applicant>> {
         let Entry::Occupied(mut queue) = self.queues.entry(table) else { return None };
         if queue.get().is_empty() {
             queue.remove();
@@ -73,7 +73,7 @@ impl Pools {
         let (mut seen, mut players) = (HashSet::new(), 0);
         let joins = |applicant: &mut Applicant| {
             players += applicant.size();
-            players <= MAX_ROUND && applicant.aliases().all(|name| seen.insert(name))
+            players <= MAX_BATCH && applicant.aliases().all(|name| seen.insert(name))
         };
         Some(queue.get_mut().extract_if(.., joins).collect())
     }

@@ -1,6 +1,6 @@
 //! Seating the players of a finished game in its successor.
 
-use super::seating::{self, LaddersGames, MAX_TRIES, OUTRUN, Succession, servers_seed};
+use super::seating::{self, LOST_RACE, LaddersGames, MAX_TRIES, Succession, random_seed};
 use crate::common::budget::Account;
 use crate::common::violations::Violations;
 use crate::engine::{self, Secrets, Shared};
@@ -49,10 +49,11 @@ pub async fn seat(
             Err(error) => return Err(error),
         }
     }
-    Err(OUTRUN)
+    Err(LOST_RACE)
 }
 
-/// In the newest successor, or in a new one if that was cancelled before its start.
+/// Seats the player in the newest successor. Creates one if there is none, or if the newest was
+/// cancelled before its start.
 async fn try_seat(
     games: &LaddersGames,
     tag: Name,
@@ -73,14 +74,15 @@ async fn try_seat(
 }
 
 fn successor(old: &Ladders, secrets: &Secrets, creator: Account, shared: &Shared) -> Draft {
-    let seed = servers_seed(&shared.random);
+    let seed = random_seed(&shared.random);
     let game = old.game.successor(seed.clone(), shared.clock.now());
     let secrets = Secrets {
         members_only: secrets.members_only,
         pool: secrets.pool,
         ..Secrets::new(seed, secrets.token_key.is_some(), creator, &shared.random)
     };
-    // Or players could earn rewards and wins from games that no back end had asked for.
+    // Only a trusted caller's rematch keeps the labels and leaderboards. Otherwise players could
+    // earn rewards and wins from games that no back end had asked for.
     let kept = if creator == Account::Trusted { old.metadata.clone() } else { Metadata::default() };
     Draft::new(game, Metadata { previous_game_id: old.id.to_string(), ..kept }, secrets)
 }

@@ -23,10 +23,11 @@ use crate::transport::ListLimit;
 use crate::v1;
 
 const DEFAULT_SEATS: i32 = 2;
-/// So that no stranger can stall a game.
+/// A quick match has timers by default, so that no player can stall the others.
 const TURN_TIMEOUT: Duration = Duration::from_secs(30);
 const IDLE_TIMEOUT: Duration = Duration::from_mins(10);
-/// It lasts this many turns at least, so that a player who stalls forfeits first.
+/// The default idle timeout lasts this many turns at least, so that a player who stalls forfeits
+/// before the game is cancelled.
 const IDLE_TURNS: u32 = 4;
 const LOBBY_TIMEOUT: Duration = Duration::from_mins(2);
 
@@ -46,7 +47,7 @@ pub struct Application {
     pub pool: Name,
     /// The tag of the games that have this pool and these settings.
     pub table: Name,
-    /// An empty lobby of that kind, with the applicant as its creator.
+    /// An empty lobby with these settings, and the applicant as its creator.
     pub draft: Draft,
 }
 
@@ -83,7 +84,7 @@ pub fn application(
     Ok(Application { party, pool, table: table(pool, &draft), draft })
 }
 
-/// With none given, it is one player with every default.
+/// The players of the party. With none given, it is one player with every default.
 fn party(
     mut written: Vec<v1::NewPlayer>,
     sender: &Sender,

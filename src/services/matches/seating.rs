@@ -18,9 +18,9 @@ pub type LaddersGames = Arc<Registry<Ladders>>;
 
 /// How many races one call may lose. Each means that another call has been answered.
 pub const MAX_TRIES: usize = 64;
-pub const OUTRUN: Error = Error::Engine(engine::Error::AliasTaken);
+pub const LOST_RACE: Error = Error::Engine(engine::Error::AliasTaken);
 
-pub fn servers_seed(random: &Random) -> Seed {
+pub fn random_seed(random: &Random) -> Seed {
     Seed::requested("", random.draw(), &mut Violations::default())
 }
 
@@ -43,13 +43,14 @@ pub async fn join(
     account: Account,
     command: Command,
 ) -> Result<Vec<Option<Seated>>, Error> {
-    Ok(games.act(Call::admitted(Some(id), account), |_| Ok(command)).await?.seated())
+    Ok(games.act(Call::internal(Some(id), account), |_| Ok(command)).await?.seated())
 }
 
-/// A series of games of which only one may come next, whichever servers race to create it.
+/// A series of games under one tag. However many servers race to create the game after `newest`,
+/// only one succeeds.
 pub struct Succession {
     pub tag: Name,
-    /// The newest game with that tag, as it was before the caller looked for room.
+    /// The newest game with that tag, read before the caller looked for open seats.
     pub newest: Option<GameId>,
 }
 
@@ -69,5 +70,5 @@ pub async fn create(
         effects.aliases.push(Alias { name, number: 1, outlives_deletion: false });
     }
     let secrets = draft.secrets.clone();
-    Ok(games.create_and_act(secrets, |id| draft.opening(id), effects, command).await?.seated())
+    Ok(games.create_and_act(secrets, |id| draft.first_fact(id), effects, command).await?.seated())
 }

@@ -21,11 +21,13 @@ const WAITING_SEATS: Limit = Limit {
     name: "waiting_seats",
     message: "one address or user may wait in quick matches with 64 seats at most",
 };
-/// After a refusal the games are not asked again for this long, since others wait in the same round.
+/// After a guest is refused, its lobbies are not read again for this long, since that holds up
+/// everybody in the same batch.
 const ASK_AGAIN_AFTER: Duration = Duration::from_secs(1);
 const RESERVATIONS_BETWEEN_PRUNINGS: u32 = 4_096;
 
-/// No game tells it when a seat stops waiting, so it asks the games when a guest reaches the bound.
+/// Counts each guest's waiting seats. A lobby does not report that a seat has stopped waiting, so a
+/// guest's lobbies are read when the guest reaches the limit.
 pub struct WaitingSeats {
     games: LaddersGames,
     guests: DashMap<GuestId, Guest>,
@@ -36,19 +38,20 @@ pub struct WaitingSeats {
 struct Guest {
     /// Seats that are being taken this instant.
     reserved: usize,
-    seats: Vec<Seat>,
+    seats: Vec<WaitingSeat>,
     refused: Time,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Seat {
+struct WaitingSeat {
     game: GameId,
     player: PlayerId,
-    /// Its lobby has timed out by then.
+    /// The seat's lobby has timed out by then.
     until: Time,
 }
 
-/// Leave to wait with some seats. They count only while it lasts, unless it is kept.
+/// A guest's permit to wait with some seats. They stop counting when it is dropped, unless `keep`
+/// was called.
 pub struct Reservation {
     waiting: Arc<WaitingSeats>,
     guest: GuestId,
@@ -74,7 +77,7 @@ impl WaitingSeats {
             if now.since(refused) < ASK_AGAIN_AFTER {
                 return Err(engine::Error::LimitReached(&WAITING_SEATS));
             }
-            self.forget_those_done(guest).await;
+            self.forget_finished(guest).await;
             if !self.try_reserve(guest, seats, now) {
                 self.guests.entry(guest).or_default().refused = now;
                 return Err(engine::Error::LimitReached(&WAITING_SEATS));
@@ -90,13 +93,13 @@ impl WaitingSeats {
         fits
     }
 
-    async fn forget_those_done(&self, guest: GuestId) {
+    async fn forget_finished(&self, guest: GuestId) {
         let seats = self.guests.get(&guest).map(|guest| guest.seats.clone()).unwrap_or_default();
         let mut done = Vec::new();
         for party in seats.chunk_by(|a, b| a.game == b.game) {
-            let call = Call::admitted(party.first().map(|seat| seat.game), Account::Guest(guest));
+            let call = Call::internal(party.first().map(|seat| seat.game), Account::Guest(guest));
             let look = |lobby: &Ladders, _: &_| {
-                let is_done = |seat: &&Seat| {
+                let is_done = |seat: &&WaitingSeat| {
                     lobby.game.status != Status::Waiting
                         || lobby.game.active_player(seat.player).is_none()
                 };
@@ -123,8 +126,11 @@ impl Reservation {
     pub fn keep(self, Seated { game, seats }: &Seated, lobby_deadline: Time) {
         let until = lobby_deadline + LOBBY_OVERTIME;
         let players = seats.iter().filter_map(|seat| seat.player.as_ref());
-        let seats =
-            players.map(|player| Seat { game: *game, player: PlayerId(player.player_id), until });
+        let seats = players.map(|player| WaitingSeat {
+            game: *game,
+            player: PlayerId(player.player_id),
+            until,
+        });
         self.waiting.guests.entry(self.guest).or_default().seats.extend(seats);
     }
 }

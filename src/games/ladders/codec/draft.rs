@@ -27,8 +27,8 @@ impl Draft {
         Self { game, metadata: Metadata { require_tokens, members_only, ..metadata }, secrets }
     }
 
-    /// Its event 1.
-    pub fn opening(&self, id: GameId) -> v1::GameEvent {
+    /// The game's event 1.
+    pub fn first_fact(&self, id: GameId) -> v1::GameEvent {
         show::created(show::game(&self.game, id.to_string(), &self.metadata))
     }
 }

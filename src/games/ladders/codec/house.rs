@@ -123,7 +123,7 @@ fn show_buzzer(buzzer: Buzzer) -> v1::Buzzer {
     }
 }
 
-/// Their shape is checked, never today's limits.
+/// Reads stored rules. Their shape is checked, never today's limits.
 pub fn load(rules: &v1::Rules) -> Result<Rules, Corrupt> {
     let mut violations = Violations::default();
     let setup = parse(rules, &mut violations);

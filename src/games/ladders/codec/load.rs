@@ -6,7 +6,7 @@ use crate::common::draws::Seed;
 use crate::common::protobuf::{stored_time, time};
 use crate::common::time::Time;
 use crate::games::ladders::rules::{
-    Admission, Board, Capacity, Cell, Change, Contender, Die, EndReason, Event, Game, Jump, Move,
+    Board, Capacity, Cell, Change, Contender, Die, EndReason, Event, Game, JoinPolicy, Jump, Move,
     MoveResult, Outcome, Player, PlayerId, Sequence, Status,
 };
 use crate::v1;
@@ -89,7 +89,7 @@ fn game(snapshot: v1::Game, seed: Seed) -> Result<(Game, Metadata), Corrupt> {
         capacities: capacities.collect::<Result<_, Corrupt>>()?,
         players: snapshot.players.into_iter().map(player).collect::<Result<_, _>>()?,
         former_players: Vec::new(),
-        admission: Admission::Anyone,
+        join_policy: JoinPolicy::Anyone,
         open_seats: snapshot.open_seats.try_into().map_err(|_| IMPOSSIBLE)?,
         joins: 0,
         holder: snapshot.holder_id.map(PlayerId),

@@ -113,7 +113,6 @@ pub fn page(request: v1::ListGamesRequest) -> PageRequest {
     PageRequest { size, token, status, labels, user_id, violations }
 }
 
-/// The board to analyse, how a piece moves on it, and where the piece stands.
 /// Checks the request, and gives the work that it asks for.
 pub fn analysis(request: v1::AnalyzeBoardRequest) -> Result<impl FnOnce() -> Analysis, Violations> {
     let v1::AnalyzeBoardRequest {
@@ -136,8 +135,9 @@ pub fn analysis(request: v1::AnalyzeBoardRequest) -> Result<impl FnOnce() -> Ana
         .in_range("start_cell", start_cell, 0..=board.last().0 - 1)
         .map_or(Cell::START, Cell);
     let capacities = board.check_capacities(&cell_capacities, &mut violations).into_iter();
-    let closed: Vec<_> =
-        capacities.filter_map(|(cell, room)| (room == Capacity::CLOSED).then_some(cell)).collect();
+    let closed: Vec<_> = capacities
+        .filter_map(|(cell, capacity)| (capacity == Capacity::CLOSED).then_some(cell))
+        .collect();
     violations.or(move || analyze(&board, movement, start, &closed))
 }
 

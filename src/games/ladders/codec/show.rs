@@ -92,9 +92,9 @@ pub fn event(event: &Event, seed: &Seed) -> v1::GameEvent {
     }
 }
 
-/// Less the game's id and status, which the store keeps beside it.
+/// The summary leaves out the game's id and status, which the store keeps beside it.
 pub fn summary(game: &Game, labels: &Labels) -> v1::GameSummary {
-    // With positions, every turn would have to write it again.
+    // A running game's summary has no positions, or every turn would have to write it again.
     let listed = |seated| match game.status {
         Status::Over => player(seated),
         _ => v1::Player { position: 0, ..player(seated) },

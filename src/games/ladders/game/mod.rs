@@ -10,7 +10,7 @@ pub use self::update::Update;
 use super::codec::{Metadata, load, show, stored};
 use super::error::Error;
 use super::presses::{Presses, Verdict};
-use super::rules::{self, Admission, Player, PlayerId, Press, Round, Status, Wakeup};
+use super::rules::{self, JoinPolicy, Player, PlayerId, Press, Round, Status, Wakeup};
 use super::seating::{Party, Seated};
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
@@ -25,7 +25,7 @@ pub struct Ladders {
     pub token_key: Option<TokenKey>,
     pub game: rules::Game,
     pub metadata: Metadata,
-    /// The pool in which its players wait for it to start.
+    /// For a quick match: the pool in which its players wait for it to start.
     pool: Option<Name>,
     round: Round,
     presses: Presses,
@@ -47,7 +47,7 @@ pub enum Output {
     /// A hold or a roll made no event: it was refused, or the dice were the caller's already.
     Unchanged(v1::HoldDiceResponse, Option<v1::Outcome>),
     InWindow(Verdict),
-    /// For each party, unless there was no seat for it.
+    /// Each party's seats, or `None` if there were none for it.
     Seated(Vec<Option<Seated>>),
 }
 
@@ -67,12 +67,12 @@ impl Ladders {
     }
 
     fn new(id: GameId, (mut game, metadata): (rules::Game, Metadata), secrets: &Secrets) -> Self {
-        game.admission = match secrets.pool {
-            _ if !metadata.previous_game_id.is_empty() => Admission::Rematch,
-            Some(_) => Admission::Pool,
-            None => Admission::Anyone,
+        game.join_policy = match secrets.pool {
+            _ if !metadata.previous_game_id.is_empty() => JoinPolicy::Rematch,
+            Some(_) => JoinPolicy::Pool,
+            None => JoinPolicy::Anyone,
         };
-        let pool = secrets.pool.filter(|_| game.admission == Admission::Pool);
+        let pool = secrets.pool.filter(|_| game.join_policy == JoinPolicy::Pool);
         let (round, presses, stalled_until) = Default::default();
         Self {
             id,
@@ -100,12 +100,16 @@ impl Game for Ladders {
     type Output = Output;
     type Error = Error;
     type Update = Update;
-    type Opening = v1::GameEvent;
+    type FirstFact = v1::GameEvent;
     type Fact = v1::GameEvent;
     type State = stored::LaddersState;
     type Summary = v1::GameSummary;
 
-    fn from_opening(id: GameId, event: v1::GameEvent, secrets: &Secrets) -> Result<Self, Corrupt> {
+    fn from_first_fact(
+        id: GameId,
+        event: v1::GameEvent,
+        secrets: &Secrets,
+    ) -> Result<Self, Corrupt> {
         Ok(Self::new(id, load::created(event, secrets.seed.clone())?, secrets))
     }
 
@@ -148,7 +152,7 @@ impl Game for Ladders {
     fn tags(&self) -> Vec<Name> {
         let users = self.game.people().map(|player| player.user.as_str());
         let mut tags = tags::of::<Self>(&self.metadata.labels, users);
-        tags.extend(self.room_tags(0, self.room()));
+        tags.extend(self.open_seats_tags(0, self.open_seats()));
         tags
     }
 
@@ -178,8 +182,8 @@ impl Game for Ladders {
     }
 
     fn players_may_start(&self) -> bool {
-        // Or the first to return could shut the others out.
-        self.game.rules.players_may_start && self.game.admission != Admission::Rematch
+        // In a rematch they may not, or the first player to return could shut the others out.
+        self.game.rules.players_may_start && self.game.join_policy != JoinPolicy::Rematch
     }
 
     fn act(
@@ -194,10 +198,10 @@ impl Game for Ladders {
             Command::Press(press) => self.press(press, now, out)?,
             Command::Seat(parties) => self.seat_parties(parties, moment, out)?,
             Command::Return(id, party) => {
-                Output::Seated(vec![self.take_back(id, party, now, out)?])
+                Output::Seated(vec![self.seat_returning(id, party, now, out)?])
             }
         };
-        self.unasked(self.game.end_a_vain_wait(now), out);
+        self.record_automatic(self.game.end_if_nobody_can_join(now), out);
         Ok(output)
     }
 
@@ -208,7 +212,7 @@ impl Game for Ladders {
     fn wake(&self, now: impl FnOnce() -> Moment) -> Option<Instant> {
         let due = self.round.due(&self.game)?;
         let now = now();
-        let due = self.game.end_of_the_wait(self.up_since(now)).unwrap_or(due);
+        let due = self.game.extended_lobby_deadline(self.up_since(now)).unwrap_or(due);
         now.instant.checked_add(due.since(now.time))
     }
 
@@ -216,7 +220,7 @@ impl Game for Ladders {
         let (now, chance) = (moment.time, random.draw::<u32>() as usize);
         let wakeup = Wakeup { now, up_since: self.up_since(moment), chance };
         while let Some(event) = self.round.decide_due(&self.game, wakeup) {
-            self.unasked(Some(event), out);
+            self.record_automatic(Some(event), out);
             // The bots that fill a lobby come in one write.
             if self.game.status != Status::Waiting {
                 break;
@@ -224,17 +228,18 @@ impl Game for Ladders {
         }
     }
 
-    /// Judging a window early would shut out the farther players, so its callers press again.
+    /// Drops an open window, so that its callers press again. Judging it early would shut out the
+    /// players whose presses take longer to arrive.
     fn suspend(&mut self, _: Moment, _: &mut Outbox<Self>) {
         (self.round, self.presses) = Default::default();
     }
 
-    fn shown(&mut self) {
+    fn published(&mut self) {
         self.presses.announce();
     }
 
     fn stalled(&mut self, began: Time, ended: Time) {
-        if self.game.is_an_outage(ended.since(began)) {
+        if self.game.is_outage(ended.since(began)) {
             self.stalled_until = ended;
         }
         self.round.stalled(&self.game, began, ended);
@@ -245,7 +250,7 @@ impl Game for Ladders {
     }
 
     fn is_pinned(&self, now: Time) -> bool {
-        self.round.matters(&self.game, now)
+        self.round.affects_verdict(&self.game, now)
     }
 
     fn bytes(&self) -> usize {

@@ -14,15 +14,15 @@ use crate::v1;
 
 impl Ladders {
     /// Applies an event and records it, with all that follows from it.
-    fn happen(&mut self, event: &Event, out: &mut Outbox<Self>) -> Box<v1::GameEvent> {
-        self.index(event, out);
-        let room = self.room();
+    fn apply_and_record(&mut self, event: &Event, out: &mut Outbox<Self>) -> Box<v1::GameEvent> {
+        self.update_indexes(event, out);
+        let open_seats = self.open_seats();
         // A panic drops the half-changed game, where an error would put it back in its slot.
         self.game.apply(event).expect("a game can apply the event that it decided");
-        out.effects.tags.extend(self.room_tags(room, self.room()));
-        out.effects.released.extend(self.room_tags(self.room(), room));
-        let shown = Box::new(show::event(event, &self.game.seed));
-        let update = Update::new(&shown, out.record(&shown));
+        out.effects.tags.extend(self.open_seats_tags(open_seats, self.open_seats()));
+        out.effects.released.extend(self.open_seats_tags(self.open_seats(), open_seats));
+        let public = Box::new(show::event(event, &self.game.seed));
+        let update = Update::new(&public, out.record(&public));
         out.updates.push(update);
 
         self.round.follow(&self.game);
@@ -36,16 +36,16 @@ impl Ladders {
             };
             Some(answer(game, refusal))
         });
-        shown
+        public
     }
 
-    /// What an event that is about to be applied changes in lists and pools.
-    fn index(&self, event: &Event, out: &mut Outbox<Self>) {
-        let is_on_seats = matches!(
+    /// Adds the tags and aliases that change with `event`, which is about to be applied.
+    fn update_indexes(&self, event: &Event, out: &mut Outbox<Self>) {
+        let changes_seats = matches!(
             event.change,
             Change::Joined(_) | Change::Left(_) | Change::TimedOut { forfeited: true, .. }
         );
-        out.summary_changed |= is_on_seats || event.status != self.game.status;
+        out.summary_changed |= changes_seats || event.status != self.game.status;
         let joiner = if let Change::Joined(player) = &event.change { Some(player) } else { None };
         if let Some(joiner) = joiner {
             out.effects.tags.extend(tags::of::<Self>(&Labels::new(), [joiner.user.as_str()]));
@@ -65,9 +65,9 @@ impl Ladders {
             .extend(self.game.players.iter().chain(joiner).filter(is_done).filter_map(waiting));
     }
 
-    fn obey(&mut self, decision: Decision, out: &mut Outbox<Self>) -> Output {
+    fn carry_out(&mut self, decision: Decision, out: &mut Outbox<Self>) -> Output {
         let refusal = match decision {
-            Decision::Event(event) => return Output::Event(self.happen(&event, out)),
+            Decision::Event(event) => return Output::Event(self.apply_and_record(&event, out)),
             Decision::Granted => None,
             Decision::Refused(refusal) => Some(refusal),
         };
@@ -83,7 +83,7 @@ impl Ladders {
     ) -> Result<Output, Error> {
         let decision =
             self.game.decide(command, now).map_err(|why| Error::rejected(self.id, why))?;
-        Ok(self.obey(decision, out))
+        Ok(self.carry_out(decision, out))
     }
 
     pub(super) fn press(
@@ -93,28 +93,30 @@ impl Ladders {
         out: &mut Outbox<Self>,
     ) -> Result<Output, Error> {
         let key = out.key.take();
-        // A press may get the lock before the alarm does, and still be too late.
+        // A press may get the lock after the window's end but before the alarm does. The window is
+        // judged first, without it.
         if !self.round.has_pressed(press.player) {
-            self.unasked(self.round.close(&self.game, now), out);
+            self.record_automatic(self.round.close(&self.game, now), out);
         }
         if let Some(decision) = self.round.press(&self.game, press, now) {
             out.key = key;
-            return Ok(self.obey(decision, out));
+            return Ok(self.carry_out(decision, out));
         }
         let verdict = self.presses.wait(press.player, key).map_err(engine::Error::from)?;
-        self.unasked(self.round.close(&self.game, now), out);
+        self.record_automatic(self.round.close(&self.game, now), out);
         Ok(Output::InWindow(verdict))
     }
 
-    /// An event that is no one call's own. A window's verdict answers its winner's retries.
-    pub(super) fn unasked(&mut self, event: Option<Event>, out: &mut Outbox<Self>) {
+    /// Records an event that no call asked for. If it is a window's verdict, it takes the key of
+    /// the winner's press, so that a retry of that press finds it.
+    pub(super) fn record_automatic(&mut self, event: Option<Event>, out: &mut Outbox<Self>) {
         let Some(event) = event else { return };
         out.key = if let Change::DiceHeld(winner, _) = event.change {
             self.presses.key_of(winner)
         } else {
             None
         };
-        self.happen(&event, out);
+        self.apply_and_record(&event, out);
     }
 }
 

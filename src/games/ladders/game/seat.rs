@@ -19,7 +19,7 @@ impl Ladders {
             let is_taken = self.game.players.iter().any(|other| other.piece == player.piece);
             let player =
                 if is_taken { NewPlayer { piece: String::new(), ..player } } else { player };
-            self.play(rules::Command::Admit(player), now, out)?;
+            self.play(rules::Command::ServerJoin(player), now, out)?;
             seats.extend(self.game.players.last().map(|player| self.seat_of(player)));
         }
         out.effects.aliases.extend(party.request.map(|(_, alias)| tags::answered(alias, first)));
@@ -32,7 +32,8 @@ impl Ladders {
         moment: Moment,
         out: &mut Outbox<Self>,
     ) -> Result<Output, Error> {
-        // The store would refuse this too, but only after the rules had refused half a party.
+        // A user who is already seated fails the whole call here. The store's alias would refuse it
+        // too, but the rules would first fail with part of a party seated.
         let is_seated = |user| self.game.seat_of(user).is_some();
         if self.game.status == Status::Waiting
             && parties.iter().flat_map(Party::users).any(is_seated)
@@ -41,14 +42,15 @@ impl Ladders {
         }
         let (now, up_since) = (moment.time, self.up_since(moment));
         let seat = |party: Party| {
-            let fits = self.game.has_room_for(party.players.len(), now, up_since);
+            let fits = self.game.can_seat(party.players.len(), now, up_since);
             fits.then(|| self.seat(party, now, out)).transpose()
         };
         Ok(Output::Seated(parties.into_iter().map(seat).collect::<Result<_, _>>()?))
     }
 
-    /// There is no seat in a game that was cancelled before its start.
-    pub(super) fn take_back(
+    /// Seats a player in a rematch, or gives the seat that they have. `None` if the game was
+    /// cancelled before its start.
+    pub(super) fn seat_returning(
         &mut self,
         id: PlayerId,
         party: Party,
@@ -68,13 +70,13 @@ impl Ladders {
     }
 
     /// How many more players the game waits for.
-    pub(super) fn room(&self) -> usize {
+    pub(super) fn open_seats(&self) -> usize {
         if self.game.status == Status::Waiting { self.game.open_seats.into() } else { 0 }
     }
 
     /// The tags that a lobby of a pool has with `more` open seats, and not with `fewer`.
-    pub(super) fn room_tags(&self, fewer: usize, more: usize) -> impl Iterator<Item = Name> {
-        (fewer + 1..=more).filter_map(|players| seating::room_for(self.pool?, players))
+    pub(super) fn open_seats_tags(&self, fewer: usize, more: usize) -> impl Iterator<Item = Name> {
+        (fewer + 1..=more).filter_map(|players| seating::open_seats_tag(self.pool?, players))
     }
 
     fn seat_of(&self, player: &Player) -> v1::Seat {

@@ -175,7 +175,7 @@ impl Board {
         self.jumps.get(index).copied()
     }
 
-    /// Endless if the jumps form a loop.
+    /// The jumps that follow one another from `cell`. Endless if they form a loop.
     fn chain_from(&self, cell: Cell) -> impl Iterator<Item = Jump> {
         std::iter::successors(self.jump_from(cell), |jump| self.jump_from(jump.to))
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::seats::InUse;
 use super::{
-    Admission, Capacity, Cell, Change, Contender, Die, EndReason, Event, Game, MoveResult,
+    Capacity, Cell, Change, Contender, Die, EndReason, Event, Game, JoinPolicy, MoveResult,
     NewPlayer, Outcome, Player, PlayerId, Sequence, Status, TurnOrder,
 };
 use crate::common::time::Time;
@@ -24,8 +24,8 @@ pub enum Command {
         if_sequence: Option<Sequence>,
     },
     Join(NewPlayer),
-    /// A join that the server makes, whatever the game's admission.
-    Admit(NewPlayer),
+    /// A join that the server makes, whatever the game's `JoinPolicy`.
+    ServerJoin(NewPlayer),
     Start,
     Leave(PlayerId),
     Cancel,
@@ -89,12 +89,12 @@ impl Game {
             _ if self.status == Status::Over => {
                 return Err(Rejection::WrongStatus("the game is over"));
             }
-            Command::Join(_) if self.admission != Admission::Anyone => {
+            Command::Join(_) if self.join_policy != JoinPolicy::Anyone => {
                 return Err(Rejection::GameFull(
                     "only QuickMatch or Rematch fills this game's seats",
                 ));
             }
-            Command::Join(player) | Command::Admit(player) => self.join(player)?,
+            Command::Join(player) | Command::ServerJoin(player) => self.join(player)?,
             Command::Start => (Change::StartedEarly, self.start_early()?),
             Command::Leave(player) => (Change::Left(player), self.leave(player)?),
             Command::Cancel => (Change::Cancelled, Then::End(EndReason::Cancelled, None)),

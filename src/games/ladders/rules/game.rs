@@ -12,7 +12,7 @@ use crate::common::time::Time;
 
 /// How a game's open seats are filled.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Admission {
+pub enum JoinPolicy {
     Anyone,
     /// By the server, with strangers who ask for a match.
     Pool,
@@ -30,7 +30,7 @@ pub struct Game {
     pub players: Vec<Player>,
     /// Those who left before the start. Their ids are never used again.
     pub former_players: Vec<PlayerId>,
-    pub admission: Admission,
+    pub join_policy: JoinPolicy,
     pub open_seats: u16,
     pub joins: u32,
     /// Only those that differ from the default.

@@ -26,7 +26,7 @@ pub use buzzer::{Buzzer, BuzzerSetup, Judge};
 pub use capacity::Capacity;
 pub use decide::{Command, Decision, Refusal, Rejection};
 pub use event::{Change, Contender, EndReason, Event, Move, MoveResult, Outcome, Status};
-pub use game::{Admission, Game};
+pub use game::{Game, JoinPolicy};
 pub use house::{AfterLobbyTimeout, Movement, Overshoot, Rules, RulesSetup, TurnOrder, WhenFull};
 pub use lobby::LOBBY_OVERTIME;
 pub use round::{Press, Round};

@@ -24,8 +24,9 @@ pub struct Round {
     contenders: Vec<Contender>,
     /// Set while a window is open.
     closes: Option<Time>,
-    /// When the last event was shown that a slow store held back. Players time the round from then.
-    shown: Time,
+    /// When a slow store let the round's first event be published. Players time the round from
+    /// then.
+    published: Time,
 }
 
 impl Round {
@@ -62,7 +63,7 @@ impl Round {
     /// Nobody could press or see an event from `began` to `ended`, so that time is given back.
     pub fn stalled(&mut self, game: &Game, began: Time, ended: Time) {
         if game.turn_began >= began {
-            self.shown = ended;
+            self.published = ended;
         }
         self.closes = self.closes.map(|closes| closes + ended.since(began));
     }
@@ -83,7 +84,8 @@ impl Round {
         bots.chain(game.timer_due()).chain(self.closing_time(game)).min()
     }
 
-    /// What they do at `wakeup`. A bot's press into a window makes no event.
+    /// What a timer, a bot or the window does at `wakeup`. A bot's press into a window makes no
+    /// event.
     pub fn decide_due(&mut self, game: &Game, wakeup: Wakeup) -> Option<Event> {
         let windowed = game.rules.buzzer.filter(|buzzer| buzzer.window.is_some());
         let Some((opens, buzzer)) = game.buzzer_opens.zip(windowed) else {
@@ -105,14 +107,14 @@ impl Round {
     /// Keeps up with an event that `game` has applied.
     pub fn follow(&mut self, game: &Game) {
         if game.buzzer_opens.is_none() {
-            *self = Self { shown: self.shown, ..Self::default() };
+            *self = Self { published: self.published, ..Self::default() };
         }
         self.contenders.retain(|contender| game.active_player(contender.player).is_some());
         self.closes.take_if(|_| self.contenders.is_empty());
     }
 
-    /// Whether forgetting it could change who gets the dice.
-    pub fn matters(&self, game: &Game, now: Time) -> bool {
+    /// Whether forgetting the round could change who gets the dice.
+    pub fn affects_verdict(&self, game: &Game, now: Time) -> bool {
         let locks_out = |(opens, buzzer): (Time, Buzzer)| {
             now.minus(self.lag(game))
                 < opens + buzzer.false_start_lockout + buzzer.window.unwrap_or_default()
@@ -124,7 +126,7 @@ impl Round {
 
     /// How much later the players saw the round begin than its first event says.
     fn lag(&self, game: &Game) -> Duration {
-        if game.holder.is_none() { self.shown.since(game.turn_began) } else { Duration::ZERO }
+        if game.holder.is_none() { self.published.since(game.turn_began) } else { Duration::ZERO }
     }
 
     /// The bots that have yet to act, each with when it does.
@@ -138,8 +140,9 @@ impl Round {
         Some(if self.contenders.len() < game.active().count() { closes } else { game.updated })
     }
 
-    /// The times are when the buzzer opened, when it did for this player, and the press's arrival,
-    /// all without the round's lag. The first press opens the window `now`.
+    /// Adds a press to the window, and opens the window at `now` if it is the first. `opens` is
+    /// when the buzzer opened, `own` when it opened for this player, and `arrival` when the press
+    /// came, all without the round's lag.
     fn enter(
         &mut self,
         player: PlayerId,

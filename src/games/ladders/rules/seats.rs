@@ -63,7 +63,8 @@ pub(super) struct InUse {
 }
 
 impl InUse {
-    /// Reserves what `player` asks for. All of these come before any `seat`, so no default takes them.
+    /// Reserves what `player` asks for. Call it for every player before any `seat`, so that no
+    /// default takes what another player asked for.
     pub fn reserve(&mut self, player: &NewPlayer, field: &str, violations: &mut Violations) {
         if let Some(id) = player.id {
             self.reserve_id(id, &format!("{field}.player_id"), violations);

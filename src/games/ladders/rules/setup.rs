@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::seats::InUse;
 use super::{
-    Admission, AfterLobbyTimeout, Board, BoardSetup, Game, MAX_SEATS, NewPlayer, Player, PlayerId,
+    AfterLobbyTimeout, Board, BoardSetup, Game, JoinPolicy, MAX_SEATS, NewPlayer, Player, PlayerId,
     Rules, RulesSetup, Sequence, Status, TurnOrder,
 };
 use crate::common::draws::Seed;
@@ -98,7 +98,7 @@ impl Game {
             status: if is_running { Status::Running } else { Status::Waiting },
             players,
             former_players: Vec::new(),
-            admission: Admission::Anyone,
+            join_policy: JoinPolicy::Anyone,
             open_seats,
             joins: 0,
             capacities: BTreeMap::new(),

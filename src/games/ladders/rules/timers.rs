@@ -9,9 +9,10 @@ use crate::common::time::Time;
 const TIMEOUTS_TO_FORFEIT: u8 = 3;
 /// A deadline found further past than this was missed by the server, not by the player.
 const OUTAGE: Duration = Duration::from_secs(5);
-/// After an outage the players are owed half of a timer's time, or this if it is less.
-const TIME_TO_RETURN: Duration = Duration::from_mins(1);
-/// A turn restarted this often is owed nothing more, so that a server that keeps failing ends it.
+/// The longest grace period after an outage.
+const MAX_GRACE: Duration = Duration::from_mins(1);
+/// A turn restarted this often gets no more grace, so that it ends even on a server that keeps
+/// failing.
 const MAX_RESTARTS: u8 = 3;
 
 /// What timers and bots need to know of the world.
@@ -61,14 +62,14 @@ impl Game {
     pub(super) fn decide_timer(&self, wakeup: Wakeup) -> Option<Event> {
         let due = self.timer_due().filter(|&due| due <= wakeup.now)?;
         if self.status == Status::Waiting {
-            self.end_of_the_wait(wakeup.up_since).filter(|&end| end <= wakeup.now)?;
-            return self.end_the_wait(wakeup.now);
+            self.extended_lobby_deadline(wakeup.up_since).filter(|&end| end <= wakeup.now)?;
+            return self.close_lobby(wakeup.now);
         }
         let late = self.holder.filter(|_| self.deadline == Some(due));
         let timeout =
             if late.is_some() { self.rules.turn_timeout } else { self.rules.idle_timeout };
         let (change, then) = match late.and_then(|holder| self.active_player(holder)) {
-            _ if self.outage_cost_the_time(due, timeout?, wakeup) => (
+            _ if self.is_outage_to_blame(due, timeout?, wakeup) => (
                 Change::TurnRestarted,
                 self.holder.map_or(Then::SameTurn, |id| Then::NewTurn(Some(id))),
             ),
@@ -87,14 +88,14 @@ impl Game {
         Some(self.idle_since + timeout)
     }
 
-    fn outage_cost_the_time(&self, deadline: Time, timeout: Duration, wakeup: Wakeup) -> bool {
+    fn is_outage_to_blame(&self, deadline: Time, timeout: Duration, wakeup: Wakeup) -> bool {
         let Wakeup { now, up_since, .. } = wakeup;
         let missed = deadline <= up_since || now.since(deadline) > OUTAGE;
-        missed || (deadline.since(up_since) < owed_of(timeout) && self.restarts < MAX_RESTARTS)
+        missed || (deadline.since(up_since) < grace_period(timeout) && self.restarts < MAX_RESTARTS)
     }
 
     /// Whether a stall of the store took enough of a running timer to count as an outage.
-    pub fn is_an_outage(&self, stall: Duration) -> bool {
+    pub fn is_outage(&self, stall: Duration) -> bool {
         let timeouts = match self.status {
             Status::Waiting => [self.rules.lobby_timeout, None],
             _ => [self.rules.turn_timeout, self.rules.idle_timeout],
@@ -103,7 +104,7 @@ impl Game {
     }
 }
 
-/// How much of a timer the players must have left after an outage.
-pub(super) fn owed_of(timeout: Duration) -> Duration {
-    (timeout / 2).min(TIME_TO_RETURN)
+/// How much of a timer the players must have left after an outage: half, up to `MAX_GRACE`.
+pub(super) fn grace_period(timeout: Duration) -> Duration {
+    (timeout / 2).min(MAX_GRACE)
 }

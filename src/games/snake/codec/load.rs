@@ -114,7 +114,7 @@ pub fn inputs(change: &stored::SnakeChange, since: u32) -> Result<Vec<Input>, Co
     change.inputs.iter().map(unpack).collect()
 }
 
-/// They were stored with every default filled in, so today's defaults play no part.
+/// Settings are stored with every default filled in, so today's defaults play no part.
 fn settings(version: Version, written: v1::SnakeSettings) -> Option<Settings> {
     let mut violations = Violations::default();
     let setup = request::setup("", version, written, &mut violations);
@@ -171,7 +171,7 @@ fn direction(number: i32) -> Result<Direction, Corrupt> {
     request::direction("", number).map_err(|_| IMPOSSIBLE)
 }
 
-/// With no `ticks`, the directions are for those that follow `now`.
+/// The queued inputs. With no `ticks`, they are for the ticks that follow `now`.
 fn queued(now: u32, directions: &[i32], ticks: &[u32]) -> Result<VecDeque<Input>, Corrupt> {
     let mut previous = now;
     let input = |(place, &number): (usize, &i32)| {

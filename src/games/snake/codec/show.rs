@@ -80,7 +80,7 @@ pub fn replay(replay: Replay) -> v1::SnakeReplay {
     }
 }
 
-/// Less the game's id and status, which the store keeps beside it.
+/// The summary leaves out the game's id and status, which the store keeps beside it.
 pub fn summary(game: &Game, metadata: &Metadata, changed: Time) -> v1::SnakeGameSummary {
     let now = game.world.progress();
     v1::SnakeGameSummary {

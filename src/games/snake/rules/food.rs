@@ -37,9 +37,9 @@ pub struct FoodKind {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Food {
     pub spot: Spot,
-    /// Its place among the settings' kinds.
+    /// The index of its kind in the settings.
     pub kind: usize,
-    /// The tick at whose end it gives way.
+    /// The tick at whose end the food is replaced.
     pub expires: Option<u32>,
 }
 

@@ -44,7 +44,8 @@ pub struct Game {
     pub status: Status,
     /// Inputs not yet taken, in order of tick and one at most for each.
     pub queued: VecDeque<Input>,
-    /// Made when first needed. It works from the world alone, so none of it is stored.
+    /// The autopilot, made when first needed. It works from the world alone, so none of it is
+    /// stored.
     pilot: Option<Pilot>,
 }
 
@@ -73,7 +74,7 @@ impl Game {
         self.enter(Status::Over)
     }
 
-    /// Gives the tick that will take it.
+    /// Queues a direction, and gives the tick that will take it.
     pub fn steer(&mut self, direction: Direction, wanted: Option<u32>) -> Result<u32, Rejection> {
         if self.status == Status::Over {
             return Err(OVER);
@@ -127,7 +128,7 @@ impl Game {
         step
     }
 
-    /// Going straight on is no input.
+    /// Where the autopilot turns. `None` for straight on, which needs no input.
     fn autopilot_turn(&mut self) -> Option<Direction> {
         if self.pilot.is_none() {
             self.pilot = Pilot::new(&self.world);

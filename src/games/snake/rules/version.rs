@@ -22,14 +22,15 @@ pub struct Limits {
     pub food_name: usize,
     pub points: RangeInclusive<i32>,
     pub weights: RangeInclusive<u16>,
-    /// With the same in words.
+    /// The largest area for `FILL_BOARD`, and that limit in words.
     pub fill_board_area: (usize, &'static str),
 }
 
 impl Version {
     pub const ALL: [Self; 1] = [Self::V1];
 
-    /// What has no number was played before there were any, under version 1.
+    /// The version with this number. 0 means version 1, whose earliest games and replays have no
+    /// number.
     pub fn numbered(number: u32) -> Option<Self> {
         Self::ALL.into_iter().find(|version| version.number() == number.max(1))
     }

@@ -49,7 +49,7 @@ pub struct Step {
     pub length: usize,
     pub direction: Direction,
     pub score: i32,
-    /// The place among the settings' kinds of the food eaten.
+    /// The index, in the settings, of the kind of food that was eaten.
     pub ate: Option<usize>,
     pub new_food: Option<Food>,
     pub new_interval: Option<Duration>,

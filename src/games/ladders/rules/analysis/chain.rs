@@ -36,8 +36,8 @@ pub struct Chain {
     pub ends: PerCell<[Cell; 6]>,
     /// The last move of a shortest way to each cell that a game can reach, but for the start.
     arrivals: PerCell<Option<(Cell, Die)>>,
-    /// Some game visits the cell and goes on to finish.
-    hopeful: PerCell<bool>,
+    /// Whether some game visits the cell and goes on to finish.
+    viable: PerCell<bool>,
 }
 
 impl Chain {
@@ -64,28 +64,28 @@ impl Chain {
             }
         }
 
-        let mut hopeful = PerCell::new(last, false);
+        let mut viable = PerCell::new(last, false);
         let mut open = vec![last];
         while let Some(cell) = open.pop() {
-            if !std::mem::replace(&mut hopeful[cell], true) {
+            if !std::mem::replace(&mut viable[cell], true) {
                 open.append(&mut sources[cell]);
             }
         }
-        Self { start, last, ends, arrivals, hopeful }
+        Self { start, last, ends, arrivals, viable }
     }
 
-    pub fn is_hopeful(&self, cell: Cell) -> bool {
-        self.hopeful[cell]
+    pub fn is_viable(&self, cell: Cell) -> bool {
+        self.viable[cell]
     }
 
     /// The cells that a game which finishes can roll from, in rising order.
     pub fn cells(&self) -> impl DoubleEndedIterator<Item = Cell> {
-        (0..self.last.0).map(Cell).filter(|&cell| self.is_hopeful(cell))
+        (0..self.last.0).map(Cell).filter(|&cell| self.is_viable(cell))
     }
 
     /// Whether a game can reach a cell from which it cannot finish.
     pub fn has_trap(&self) -> bool {
-        self.cells().flat_map(|cell| self.ends[cell]).any(|end| !self.is_hopeful(end))
+        self.cells().flat_map(|cell| self.ends[cell]).any(|end| !self.is_viable(end))
     }
 
     pub fn shortest_game(&self) -> Option<Vec<Die>> {

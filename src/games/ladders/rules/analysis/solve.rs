@@ -48,12 +48,12 @@ impl Row {
     }
 }
 
-/// The start must be hopeful.
+/// It must be possible to finish from the start.
 pub fn solve(chain: &Chain) -> Solution {
     let mut tails = BTreeSet::new();
     let mut lowest_source = PerCell::new(chain.last, None);
     for cell in chain.cells().rev() {
-        for end in chain.ends[cell].into_iter().filter(|&end| chain.is_hopeful(end)) {
+        for end in chain.ends[cell].into_iter().filter(|&end| chain.is_viable(end)) {
             if end < cell {
                 tails.insert(end);
             } else {
@@ -104,7 +104,7 @@ fn one_roll(chain: &Chain, cell: Cell, tails: &[Cell], rows: &BTreeMap<Cell, Row
     for end in chain.ends[cell] {
         if end == chain.last {
             row.finish = row.finish + Wide::ONE;
-        } else if !chain.is_hopeful(end) {
+        } else if !chain.is_viable(end) {
             row.trap = row.trap + Wide::ONE;
         } else if let Some(onward) = rows.get(&end) {
             row.add(onward, |value| value);

@@ -171,14 +171,14 @@ fn simulated_games_agree_on_random_boards_under_every_rule() {
     const PATIENCE: usize = 150;
     let mut random = rand::rngs::Xoshiro256PlusPlus::seed_from_u64(1993);
     let (mut chained, mut trapped, mut timed) = (0, 0, 0);
-    for round in 0..150 {
-        let overshoot = [Overshoot::Stay, Overshoot::Bounce, Overshoot::Win][round % 3];
-        let movement = Movement { overshoot, chain_jumps: round % 4 != 0 };
+    for case in 0..150 {
+        let overshoot = [Overshoot::Stay, Overshoot::Bounce, Overshoot::Win][case % 3];
+        let movement = Movement { overshoot, chain_jumps: case % 4 != 0 };
         let cells = random.random_range(2..50);
         let mut jumps: BTreeMap<i32, i32> = (0..cells * 2 / 3)
             .map(|_| (random.random_range(1..cells), random.random_range(0..=cells)))
             .collect();
-        if round % 5 == 0 && cells > 20 {
+        if case % 5 == 0 && cells > 20 {
             jumps.remove(&10);
             jumps.extend((11..=16).map(|cell| (cell, 10)));
         }
@@ -186,7 +186,7 @@ fn simulated_games_agree_on_random_boards_under_every_rule() {
             jumps.into_iter().filter(|(from, to)| from != to).partition(|(from, to)| to < from);
         let setup = BoardSetup { board_size: 0, cell_count: cells, snakes, ladders };
         let Ok(board) = Board::new(&setup, movement) else { continue };
-        let start = Cell(random.random_range(0..board.last().0) * u16::from(round % 2 == 0));
+        let start = Cell(random.random_range(0..board.last().0) * u16::from(case % 2 == 0));
         let found = analyze(&board, movement, start, &[]);
         assert_shortest_game_finishes(&board, movement, start, &found);
 

@@ -12,7 +12,7 @@ pub(super) fn way_to(food: Spot, lanes: &Lanes, world: &World) -> Vec<Direction>
     while spot != food && way.len() < lanes.cells.len() {
         let cell = lanes.at(spot);
         let exit = cell.across.filter(|_| crosses[spot.index()] == Some(true));
-        let exit = exit.unwrap_or(cell.round);
+        let exit = exit.unwrap_or(cell.within);
         way.push(exit.direction);
         spot = exit.to;
     }
@@ -34,7 +34,7 @@ fn crossings(lanes: &Lanes, world: &World) -> Vec<Option<bool>> {
     };
     let body = &world.progress().body;
     for (&to, &from) in body.iter().zip(body.iter().skip(1)) {
-        choose(from, to != lanes.at(from).round.to);
+        choose(from, to != lanes.at(from).within.to);
     }
     // Links along the rows come first: long straight runs spare the game's limit on turns.
     for wanted in [Direction::Right, Direction::Down] {

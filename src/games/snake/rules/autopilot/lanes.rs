@@ -29,7 +29,7 @@ pub(super) struct Cell {
     pub block: Hub,
     corner: Hub,
     /// The exit that stays in the block.
-    pub round: Exit,
+    pub within: Exit,
     /// The exit into the next block, unless the board ends there.
     pub across: Option<Exit>,
     /// The other cell with the same two exits. Whichever one takes, the other must take the other.
@@ -65,7 +65,7 @@ impl Lanes {
                 (if rightward { Direction::Right } else { Direction::Left }, (row, next_column));
             let upright =
                 (if upward { Direction::Up } else { Direction::Down }, (next_row, column));
-            let (round, across) = if next_column / 2 == column / 2 {
+            let (within, across) = if next_column / 2 == column / 2 {
                 (sideways, upright)
             } else {
                 (upright, sideways)
@@ -78,7 +78,7 @@ impl Lanes {
                 column,
                 block: block((row, column)),
                 corner: corner((row, column)),
-                round: exit(round, corner(round.1)),
+                within: exit(within, corner(within.1)),
                 across: forks.then(|| exit(across, block(across.1))),
                 twin: forks.then(|| spot((next_row, next_column))),
             }
@@ -109,6 +109,6 @@ impl Lanes {
 
 impl Cell {
     pub fn exits(&self) -> impl Iterator<Item = Exit> {
-        std::iter::once(self.round).chain(self.across)
+        std::iter::once(self.within).chain(self.across)
     }
 }

@@ -7,10 +7,10 @@ use super::lanes::{Exit, Lanes};
 use crate::games::snake::rules::{Direction, Spot, World};
 
 const MOVE_COST: i32 = 5;
-/// Off a move's cost for each side of its cell that meets a wall or the snake. A part of the
+/// Taken off a move's cost for each side of its cell that meets a wall or the snake. A part of the
 /// snake counts for less the sooner it leaves: the head in full, the tail hardly at all.
 const SIDE_REBATE: i32 = 2;
-/// In place of that, for the side by which the snake could otherwise have come in.
+/// Replaces `SIDE_REBATE` for the side by which the snake could otherwise have come in.
 const TWIN_REBATE: i32 = 6;
 /// How many ticks longer than the quickest way a cheaper one may take.
 const PATIENCE: u16 = 32;
@@ -42,9 +42,9 @@ pub(super) fn way_to(food: Spot, lanes: &Lanes, world: &World) -> Option<Vec<Dir
 struct Move {
     to: Spot,
     direction: Direction,
-    /// Of the whole way, times the snake's length so that it stays an integer.
+    /// The cost of the whole way, times the snake's length so that it stays an integer.
     cost: i32,
-    /// The place in the trail of the move before.
+    /// The index in the trail of the move before.
     previous: usize,
 }
 
@@ -59,7 +59,7 @@ struct Search<'a> {
     trail: Vec<Move>,
     /// For each cell, how many of those moves were onto it.
     visits: Vec<u16>,
-    /// The places in the trail of the ways being followed.
+    /// The indexes in the trail of the ways being followed.
     tips: std::ops::Range<usize>,
     /// For each of those ways, `words` words with a bit for each site that it has touched.
     footprints: Vec<u64>,
@@ -111,7 +111,7 @@ impl<'a> Search<'a> {
                 let side = |exit: Exit| SIDE_REBATE * stay(exit.to.index());
                 let ahead = self.lanes.at(to);
                 let rebate = twin_stay.map_or(wall, |stay| TWIN_REBATE * stay)
-                    + side(ahead.round)
+                    + side(ahead.within)
                     + ahead.across.map_or(wall, side);
                 let cost = cost + MOVE_COST * self.length - rebate;
                 let next = Move { to, direction, cost, previous: tip };

@@ -2,8 +2,9 @@
 
 use crate::games::snake::rules::{Direction, Effect, Grid, Spot, SpotSet, World};
 
-/// Room for the snake and this many cells more is as good as any, so counting stops there.
-const SPARE_ROOM: usize = 100;
+/// A move that can reach this many cells more than the snake's length is as good as any, so
+/// counting stops there.
+const SPARE_CELLS: usize = 100;
 const NEVER: u16 = u16::MAX;
 
 pub(super) fn plan(world: &World) -> Vec<Direction> {
@@ -23,9 +24,9 @@ pub(super) fn plan(world: &World) -> Vec<Direction> {
             }
         }
     }
-    let enough = now.body.len() + SPARE_ROOM;
-    let room = |turn| maze.explore([turn], |_, count| count >= enough).len();
-    first_moves.max_by_key(|&turn| (room(turn), turn == forward)).into_iter().collect()
+    let enough = now.body.len() + SPARE_CELLS;
+    let reachable = |turn| maze.explore([turn], |_, count| count >= enough).len();
+    first_moves.max_by_key(|&turn| (reachable(turn), turn == forward)).into_iter().collect()
 }
 
 struct Maze {
@@ -40,7 +41,7 @@ struct Visit {
     spot: Spot,
     tick: u16,
     direction: Direction,
-    /// The place of the visit before, unless this is a first move.
+    /// The index of the visit before, unless this is a first move.
     previous: Option<usize>,
 }
 
