@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::bounds::{DELAY, IDLE_TIMEOUT, TIMEOUT};
-use super::{Buzzer, BuzzerSetup, Capacity};
 use crate::common::violations::Violations;
+use crate::games::ladders::rules::{Buzzer, BuzzerSetup, Capacity};
 
 const DEFAULT_BOT_DELAY: Duration = Duration::from_secs(1);
 

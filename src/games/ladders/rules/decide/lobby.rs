@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use super::decide::MAX_JOINS;
+use super::commands::MAX_JOINS;
 use super::timers::grace_period;
-use super::{AfterLobbyTimeout, Command, Decision, Event, Game, JoinPolicy, NewPlayer, Status};
 use crate::common::time::Time;
+use crate::games::ladders::rules::{
+    AfterLobbyTimeout, Command, Decision, Event, Game, JoinPolicy, NewPlayer, Status,
+};
 
 /// The most that outages can extend a lobby's deadline. Without a limit, repeated outages would
 /// keep it open for ever, and after a long one it would seat newcomers beside players who have

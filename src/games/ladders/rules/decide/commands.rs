@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use super::seats::InUse;
-use super::{
+use crate::common::time::Time;
+use crate::common::violations::Violations;
+use crate::games::ladders::rules::seats::InUse;
+use crate::games::ladders::rules::{
     Capacity, Cell, Change, Contender, Die, EndReason, Event, Game, JoinPolicy, MoveResult,
     NewPlayer, Outcome, Player, PlayerId, Sequence, Status, TurnOrder,
 };
-use crate::common::time::Time;
-use crate::common::violations::Violations;
 
 const MAX_EVENTS: Sequence = Sequence(1_000_000);
 pub(super) const MAX_JOINS: u32 = 1_000;

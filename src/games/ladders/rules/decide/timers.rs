@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::decide::Then;
-use super::{Change, EndReason, Event, Game, Player, PlayerId, Status};
+use super::commands::Then;
 use crate::common::time::Time;
+use crate::games::ladders::rules::{Change, EndReason, Event, Game, Player, PlayerId, Status};
 
 const TIMEOUTS_TO_FORFEIT: u8 = 3;
 /// A deadline found further past than this was missed by the server, not by the player.

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::{
+use crate::common::time::Time;
+use crate::games::ladders::rules::{
     Buzzer, Command, Contender, Decision, Event, Game, Judge, PlayerId, Refusal, Sequence, Wakeup,
 };
-use crate::common::time::Time;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Press {

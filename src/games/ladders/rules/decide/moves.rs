@@ -1,6 +1,8 @@
 //! The move: what one roll does to one piece.
 
-use super::{Capacity, Cell, Die, Game, Move, MoveResult, Player, PlayerId, WhenFull};
+use crate::games::ladders::rules::{
+    Capacity, Cell, Die, Game, Move, MoveResult, Player, PlayerId, WhenFull,
+};
 
 impl Game {
     /// Overshoot, then jumps, then capacity.
