@@ -7,11 +7,14 @@ use std::path::{Path, PathBuf};
 use std::process::Output;
 
 use futures_util::future::join_all;
+use rusqlite::Connection;
 use rustix::process::Signal;
 use tempfile::TempDir;
 
+use crate::formats::a_copy;
 use crate::process::{assert_one_line, serve};
 use crate::support::*;
+use crate::upgrade::add_copies;
 
 const DATABASE: &str = "snakepit.db";
 const LOG: &str = "snakepit.db-wal";
@@ -143,14 +146,23 @@ async fn what_an_interrupted_backup_or_first_start_leaves_is_no_obstacle() {
     Process::on(&first, &[]).await.client().create(seeded(&[1])).await;
 }
 
-/// `start` starts a server on the data folder, with the second folder for its temporary files.
+/// A folder of format 1 with many records in `recent`. Migrating them changes more pages in one
+/// statement than SQLite will track in memory, unless it is told to make no temporary file.
+fn a_large_old_store() -> TempDir {
+    let data = a_copy("1");
+    add_copies(data.path(), 300);
+    let to_recent = "INSERT INTO recent SELECT * FROM records WHERE number > 1 ORDER BY number;
+                     DELETE FROM records WHERE number > 1";
+    Connection::open(data.path().join(DATABASE)).unwrap().execute_batch(to_recent).unwrap();
+    data
+}
+
+/// Upgrades a store, plays and stops. `start` is given the data folder and a folder for `TMPDIR`.
 async fn check_a_busy_server(start: impl AsyncFnOnce(&Path, &Path) -> Process) {
-    let [data, temporary] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let (data, temporary) = (a_large_old_store(), tempfile::tempdir().unwrap());
     let changed = || temporary.path().metadata().unwrap().modified().unwrap();
     let before = changed();
     let server = start(data.path(), temporary.path()).await;
-    // With this many in play, compacting their records changes more pages than SQLite will track in
-    // memory unless it is told to.
     let client = server.client();
     let play = async |_| {
         let id = client.create(endless(&[1])).await;
@@ -169,8 +181,9 @@ async fn start_with_tmpdir(data: &Path, temporary: &Path) -> Process {
     .await
 }
 
+/// On Linux SQLite's own temporary files have no name, so only the confined test sees those.
 #[tokio::test(flavor = "multi_thread")]
-async fn a_busy_server_makes_no_temporary_file() {
+async fn a_busy_server_makes_no_named_temporary_file() {
     check_a_busy_server(start_with_tmpdir).await;
 }
 

@@ -81,7 +81,7 @@ async fn a_new_store_has_nothing_to_upgrade() {
 }
 
 /// Stores the fixture's third game again under other ids, as format 1 would have.
-fn add_copies(data: &Path) {
+pub fn add_copies(data: &Path, copies: usize) {
     let db = Connection::open(data.join("snakepit.db")).unwrap();
     let (original, summary): ([u8; 16], Vec<u8>) = db
         .query_row("SELECT id, summary FROM games WHERE key = 3", [], |row| row.try_into())
@@ -91,7 +91,7 @@ fn add_copies(data: &Path) {
     let records: Vec<(u32, i64, Vec<u8>)> = records.collect();
     let original = Uuid::from_bytes(original).to_string();
     db.execute_batch("BEGIN").unwrap();
-    for id in (1..=COPIES as u128).map(Uuid::from_u128) {
+    for id in (1..=copies as u128).map(Uuid::from_u128) {
         let reseal = |number: u32, sealed: &[u8]| {
             let mut body = sealed[..sealed.len() - 4].to_vec();
             if let Some(at) = body.windows(36).position(|bytes| bytes == original.as_bytes()) {
@@ -125,7 +125,7 @@ fn rows(data: &Path, table: &str) -> Option<usize> {
 async fn an_upgrade_that_is_killed_at_each_stage_loses_and_doubles_nothing() {
     let data = a_copy("1");
     let data = data.path();
-    add_copies(data);
+    add_copies(data, COPIES);
     let mut left_at_each_kill = Vec::new();
     for (table, at_least) in [("games", 0), ("unindexed", 0), ("backlog", 1), ("feed", 2)] {
         let mut server = tokio::process::Command::new(env!("CARGO_BIN_EXE_snakepit"));

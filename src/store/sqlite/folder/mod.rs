@@ -213,7 +213,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_connection_that_may_move_the_log_into_the_database_syncs_fully() {
+    fn every_connection_syncs_fully_and_keeps_its_temporary_files_in_memory() {
         let data = tempfile::tempdir().unwrap();
         let folder = Folder(data.path().into());
         let lock = folder.lock().unwrap();
@@ -225,6 +225,7 @@ mod tests {
         ] {
             let setting = |name| connection.pragma_query_value(None, name, |row| row.get(0));
             assert_eq!([setting("fullfsync"), setting("synchronous")], [Ok(1), Ok(2)], "{whose}");
+            assert_eq!(setting("temp_store"), Ok(2), "{whose}");
         }
     }
 }
