@@ -91,9 +91,8 @@ impl StoreHealth {
         // Writes that waited together are one outage. If the store came up while this one waited,
         // another has reported it.
         let is_new_outage = |up_since| self.clock.now().since(up_since) >= took;
-        if took >= SLOW_WRITE && result.is_ok() && { *self.up_since.borrow() }
-            .is_some_and(is_new_outage)
-        {
+        let up_since = || *self.up_since.borrow();
+        if took >= SLOW_WRITE && result.is_ok() && up_since().is_some_and(is_new_outage) {
             self.go_down(TOO_SLOW, &format!("a write took {took:.1?}"));
         }
         self.wrote(result)

@@ -73,6 +73,7 @@ impl health_server::Health for Health {
                 }
                 let Readiness { up_since, draining } = &mut health.readiness;
                 open = tokio::select! {
+                    biased;
                     () = health.stopping.cancelled() => false,
                     () = draining.cancelled(), if status == ServingStatus::Serving => true,
                     changed = up_since.changed() => changed.is_ok(),
