@@ -132,4 +132,5 @@ game_service! {
     set_cell_capacity: SetCellCapacityRequest => SetCellCapacityResponse,
     delete_game: DeleteGameRequest => DeleteGameResponse,
     analyze_board: AnalyzeBoardRequest => AnalyzeBoardResponse,
+    read_board_file: ReadBoardFileRequest => ReadBoardFileResponse,
 }

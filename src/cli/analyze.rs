@@ -99,7 +99,7 @@ fn summary(file: &BoardFile) -> Result<String> {
 
 fn skipped(file: &BoardFile) -> Option<String> {
     let lines = &file.skipped_lines;
-    let mut listed: Vec<_> = lines.iter().take(MAX_LISTED_LINES).map(usize::to_string).collect();
+    let mut listed: Vec<_> = lines.iter().take(MAX_LISTED_LINES).map(i32::to_string).collect();
     listed.extend((lines.len() > listed.len()).then(|| "and more".to_owned()));
     let count = plural(lines.len(), "line");
     (!lines.is_empty()).then(|| format!("Skipped {count} with no jump: {}", listed.join(", ")))

@@ -4,9 +4,12 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::Path;
 
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::UTF_8;
 
 pub const MIB: usize = 1 << 20;
+/// For a file with a zero byte, as a spreadsheet has, and UTF-16 that is read as UTF-8.
+pub const NOT_TEXT: &str =
+    "the file is not text, or is UTF-16 with no byte-order mark; save it as text in UTF-8";
 
 /// A small file that the operator has named.
 #[derive(Clone, PartialEq, Eq)]
@@ -21,7 +24,7 @@ impl TextFile {
     pub fn read(flag: &str, path: &Path) -> Result<Self, String> {
         let file = Self { name: format!("{flag} {path:?}"), text: String::new() };
         let bytes = std::fs::read(path).map_err(|error| file.fault(error))?;
-        Ok(Self { text: encoding_rs::UTF_8.decode(&bytes).0.into_owned(), ..file })
+        Ok(Self { text: decode(&bytes).0.into_owned(), ..file })
     }
 
     pub fn fault(&self, problem: impl Display) -> String {
@@ -36,21 +39,19 @@ pub fn check_size(bytes: &[u8], limit: usize) -> Result<(), String> {
     Ok(())
 }
 
-/// The text, and why any of it could not be decoded.
+/// The text, and why any of it could not be decoded. It is UTF-8, unless a byte-order mark says
+/// UTF-16.
 pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, Option<String>) {
-    // Only for a file without a byte-order mark. In UTF-16, an ASCII character has a zero byte.
-    let unmarked = match bytes {
-        [0, ..] => UTF_16BE,
-        [_, 0, ..] => UTF_16LE,
-        _ => UTF_8,
+    let (text, encoding, malformed) = UTF_8.decode(bytes);
+    let problem = if text.contains('\0') {
+        Some(NOT_TEXT.to_owned())
+    } else if malformed && encoding != UTF_8 {
+        Some("the file starts as UTF-16 but is not; save it as UTF-8".to_owned())
+    } else {
+        malformed.then(|| {
+            let line = 1 + text.lines().take_while(|line| !line.contains('\u{fffd}')).count();
+            format!("line {line} is not UTF-8; save the file as UTF-8")
+        })
     };
-    let (text, encoding, malformed) = unmarked.decode(bytes);
-    let problem = malformed.then(|| {
-        if encoding != UTF_8 {
-            return "the file starts as UTF-16 but is not; save it as UTF-8".to_owned();
-        }
-        let line = 1 + text.lines().take_while(|line| !line.contains('\u{fffd}')).count();
-        format!("line {line} is not UTF-8; save the file as UTF-8")
-    });
     (text, problem)
 }

@@ -107,6 +107,7 @@ const ON_THE_SERVER: &[Row] = &[
     row!("GameService/CreateGame", TRUSTED_FIELD, |_| CreateGameRequest { open_seats: 1, labels: marked() }),
     row!("GameService/CreateGame", TRUSTED_FIELD, |_| CreateGameRequest { open_seats: 1, leaderboards: ranked() }),
     row!("GameService/AnalyzeBoard", CREATE, |_| AnalyzeBoardRequest { board_size: 2 }),
+    row!("GameService/ReadBoardFile", CREATE, |_| ReadBoardFileRequest { file: b"30 7".into() }),
     row!("GameService/ListGames", LIST, |_| ListGamesRequest { page_size: 1, labels: marked(), with_players: true }),
     row!("GameService/ListGames", LIST_AS, |_| ListGamesRequest { page_size: 1, user_id: own() }),
     row!("GameService/DeleteGame", TRUSTED, |game_id| DeleteGameRequest { game_id }),

@@ -233,3 +233,34 @@ async fn board_files_that_are_well_formed_but_illegal_are_refused_by_field() {
         assert!(refusal.message().contains(cause), "{file}: {refusal}");
     }
 }
+
+#[tokio::test]
+async fn a_board_file_is_read_into_a_request_that_makes_its_game() {
+    let server = Harness::new().await;
+    let read = async |file: &[u8], cell_count| {
+        let request = ReadBoardFileRequest { file: file.into(), cell_count };
+        server.games().read_board_file(request).await.map(tonic::Response::into_inner)
+    };
+    let table = read(b"Mine\nto,from\n9,33\n19,3", 42).await.unwrap();
+    assert_eq!((table.skipped_lines, table.hint), (vec![1, 2], String::new()));
+    let id = server.create(CreateGameRequest { player_ids: vec![1], ..table.game.unwrap() }).await;
+    let board = server.get(&id).await.board.unwrap();
+    assert_eq!(board.cell_count, 42);
+    assert_eq!((board.snakes, board.ladders), ([(33, 9)].into(), [(3, 19)].into()));
+
+    assert_eq!(read(b"33:9", 0).await.unwrap().game.unwrap().cell_count, 100);
+    let classic = read(br#"{"snakes": {}}"#, 0).await.unwrap();
+    assert_eq!(classic.game, Some(CreateGameRequest::default()));
+    assert_eq!(read(br#"{"snakes": []}"#, 0).await.unwrap().game.unwrap().cell_count, 100);
+    let square = read(br#"{"board_size": 36, "snakes": [[33, 9]]}"#, 0).await.unwrap();
+    assert!(square.hint.contains(r#"write "cell_count": 36"#), "{square:?}");
+
+    let said = read(b"33 9\n30,", 0).await.invalid(&["file"]);
+    assert!(said.contains(r#"line 2, "30,", is not one pair"#), "{said}");
+    assert!(read(b"", 0).await.invalid(&["file"]).contains("empty"));
+    for cells in [-1, 10_001] {
+        read(b"33 9", cells).await.invalid(&["cell_count"]);
+    }
+    let too_large = read(&vec![b' '; 4 << 20], 0).await.unwrap_err();
+    assert!(too_large.message().contains("4 MiB"), "{too_large}");
+}

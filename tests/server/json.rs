@@ -49,6 +49,7 @@ fn any_value(kind: &Kind, random: &mut StdRng) -> Value {
         Kind::Uint64 => Value::U64(pick(random, [0, 7, u64::MAX])),
         Kind::Double => Value::F64(pick(random, [0.0, 0.25, -3.0, 1e20, f64::INFINITY])),
         Kind::String => Value::String(pick(random, ["", "plain", "\"\\\n\0é🐍</b>"]).into()),
+        Kind::Bytes => Value::Bytes(pick(random, [&b""[..], b"\0", b"\xfb\xff\xfe!"]).into()),
         Kind::Enum(_) => Value::EnumNumber(pick(random, [0, 1, 2, 99, -1])),
         Kind::Message(descriptor) => Value::Message(any_message(descriptor, random)),
         other => panic!("the contract has gained a field of type {other:?}"),
@@ -93,6 +94,30 @@ async fn other_spellings_of_names_and_numbers_are_read_too() {
 }
 
 #[tokio::test]
+async fn a_byte_order_mark_and_an_enum_value_without_its_prefix_are_read() {
+    let server = Harness::new().await;
+    let request = r#"{"playerIds": [1], "rules": {"turnOrder": "ROTATION"}, "labels": {"5": "a", "05": "b"}}"#;
+    let mut made =
+        server.post("GameService/CreateGame", &[JSON], format!("\u{feff}{request}")).await;
+    let game = &made.json().await["game"];
+    assert_eq!(game["rules"]["turnOrder"], "TURN_ORDER_ROTATION");
+    assert_eq!(game["labels"], serde_json::json!({"5": "a", "05": "b"}));
+}
+
+#[tokio::test]
+async fn a_body_that_is_not_utf_8_is_told_so() {
+    let server = Harness::new().await;
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let bodies: [Vec<u8>; 3] = [b"{\"seed\": \"Zo\xeb\"}".into(), utf16("\u{feff}{}"), utf16("{}")];
+    for body in bodies {
+        let mut refusal = server.post("GameService/CreateGame", &[JSON], body).await;
+        let error = refusal.json().await;
+        assert_eq!(refusal.status, 400);
+        assert_eq!(error["message"], "request: not UTF-8; send the JSON in UTF-8");
+    }
+}
+
+#[tokio::test]
 async fn bad_json_is_refused_with_the_path_of_its_field() {
     let server = Harness::new().await;
     let (long_key, deep) = (format!(r#"{{"{}": 1}}"#, "k".repeat(9_000)), "[".repeat(100_000));
@@ -107,6 +132,10 @@ async fn bad_json_is_refused_with_the_path_of_its_field() {
         (r#"{"rules": {"botDelay": 5}}"#, "rules.bot_delay", r#"such as "1.5s""#),
         (r#"{"snakes": {"head": 6}}"#, "snakes[head]", "as its key a whole number"),
         (r#"{"snakes": {"16": 6, "16": 2}}"#, "snakes[16]", "given twice"),
+        (r#"{"snakes": {"5": 1, "05": 2}}"#, "snakes[5]", "given twice"),
+        (r#"{"snakes": {"5": 1, "5e0": 2}}"#, "snakes[5]", "given twice"),
+        (r#"{"snakes": [[5, 1]]}"#, "snakes", "expected an object"),
+        (r#"{"rules": {"turnOrder": "BOUNCE"}}"#, "rules.turn_order", "expected one of"),
         (r#"{"boardSize": 8, "board_size": 9}"#, "board_size", "given twice"),
         (r#"{"requireTokens": "a secret"}"#, "require_tokens", "expected true or false"),
         (r#"{"seed": 'a secret'}"#, "seed", "not JSON: expected value at line 1 column 10"),

@@ -159,6 +159,7 @@ async fn long_computations_are_bounded() {
             .collect();
     assert_eq!(taken.len(), 32);
     limited(server.games().analyze_board(AnalyzeBoardRequest::default()).await, "computations");
+    limited(server.games().read_board_file(ReadBoardFileRequest::default()).await, "computations");
     limited(server.tick(&id, 10_000, Direction::Up).await, "computations");
     assert_eq!(server.tick(&id, 1, Direction::Up).await.unwrap().tick, 1);
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use tokio::time::timeout;
 
+use super::board_file;
 use super::codec::request::{self, ANALYSIS_LISTS, NEW_GAME_LISTS, PAGE_LISTS};
 use super::codec::show;
 use super::error::Error;
@@ -47,6 +48,7 @@ service! {
     set_cell_capacity(SetCellCapacityRequest) -> SetCellCapacityResponse: Change(|_| Permission::HOST);
     delete_game(DeleteGameRequest) -> DeleteGameResponse: Trusted, at Owner;
     analyze_board(AnalyzeBoardRequest) -> AnalyzeBoardResponse: Compute, lists ANALYSIS_LISTS;
+    read_board_file(ReadBoardFileRequest) -> ReadBoardFileResponse: Compute;
 }
 
 /// Only the host may seat a bot.
@@ -227,6 +229,16 @@ impl Handlers {
         let analyze = request::analysis(request)?;
         let worker = self.games.shared.workers.enqueue(caller.account)?;
         worker.run(move || show::analysis(analyze())).await
+    }
+
+    async fn read_board_file(
+        &self,
+        caller: Principal,
+        request: ReadBoardFileRequest,
+    ) -> Result<ReadBoardFileResponse, engine::Error> {
+        self.games.shared.check_running()?;
+        let worker = self.games.shared.workers.enqueue(caller.account)?;
+        Ok(worker.run(move || board_file::answer(&request)).await??)
     }
 }
 

@@ -319,5 +319,8 @@ pub fn record_samples() -> Vec<Vec<u8>> {
 
 /// Inputs that `board_file` accepts.
 pub fn board_file_samples() -> Vec<Vec<u8>> {
-    vec![br#"{"boardSize": "5", "snakes": {"11": 5}, "rules": {"overshoot": "OVERSHOOT_WIN", "turn_timeout": "1.5s"}}"#.into()]
+    vec![br#"{"boardSize": "5", "snakes": {"11": 5}, "rules": {"overshoot": "OVERSHOOT_WIN", "turn_timeout": "1.5s"}}"#.into(),
+        br#"[[3, 16], {"from": 34, "to": 21}]"#.into(),
+        b"Mine\nto,from,note\n9,33,\"a, b\"\n19,3,\n".into(),
+        b"Snakes\n1\n33:9\nLadders\n1\n3 -> 19 # up\n".into()]
 }

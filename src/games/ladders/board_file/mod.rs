@@ -1,32 +1,36 @@
 //! Board files: a table of jumps, or the JSON that `CreateGame` takes.
 
-mod message;
+mod columns;
+mod doubts;
+mod json;
 mod table;
 #[cfg(test)]
 mod tests;
-mod tree;
 mod values;
+mod words;
 
+use super::rules::MAX_CELLS;
 use crate::common::text_file;
-use crate::v1::CreateGameRequest;
+use crate::common::violations::Violations;
+use crate::v1::{CreateGameRequest, ReadBoardFileRequest, ReadBoardFileResponse};
 
 /// Several times the largest request that is legal, even indented and in UTF-16.
 pub const MAX_BYTES: usize = 4 * text_file::MIB;
-/// The size of a board that is written as pairs, and gives none.
+/// The size of a board whose file gives jumps and no size.
 const DEFAULT_CELLS: i32 = 100;
 const EXAMPLE: &str = r#"Write a pair on each line, such as "27 1", or JSON such as {"cell_count": 30, "snakes": [[27, 1]], "ladders": [[3, 22]]}"#;
 
 /// What is wrong with a board file, and where.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
+#[error("{0}. {EXAMPLE}")]
 pub struct BadBoardFile(String);
 
 #[derive(Debug, Default)]
 pub struct BoardFile {
     pub request: CreateGameRequest,
     /// The numbers of a table's lines that hold something other than a jump.
-    pub skipped_lines: Vec<usize>,
-    /// Neither the file nor `--cells` gave a size.
+    pub skipped_lines: Vec<i32>,
+    /// Neither the file nor the caller gave a size.
     pub has_default_size: bool,
 }
 
@@ -36,12 +40,26 @@ pub fn read_board_file(bytes: &[u8]) -> Result<CreateGameRequest, BadBoardFile> 
     BoardFile::parse(bytes, None).map(|file| file.request)
 }
 
+/// The answer to `ReadBoardFile`.
+pub fn answer(request: &ReadBoardFileRequest) -> Result<ReadBoardFileResponse, Violations> {
+    let cells = Some(request.cell_count).filter(|&cells| cells != 0);
+    if cells.is_some_and(|cells| !(1..=MAX_CELLS.into()).contains(&cells)) {
+        return Err(Violations::one(
+            "cell_count",
+            format_args!("use 1 to {MAX_CELLS}, or leave it unset"),
+        ));
+    }
+    let file = BoardFile::parse(&request.file, cells)
+        .map_err(|BadBoardFile(cause)| Violations::one("file", cause))?;
+    let hint = file.size_hint().unwrap_or_default();
+    Ok(ReadBoardFileResponse { game: Some(file.request), skipped_lines: file.skipped_lines, hint })
+}
+
 impl BoardFile {
     /// Checks the file's form, and not that its board is legal. `cells` replaces the file's size.
     pub fn parse(bytes: &[u8], cells: Option<i32>) -> Result<Self, BadBoardFile> {
         text_file::check_size(bytes, MAX_BYTES).map_err(BadBoardFile)?;
-        let mut file = Self::of_either_form(bytes)
-            .map_err(|cause| BadBoardFile(format!("{cause}. {EXAMPLE}")))?;
+        let mut file = Self::of_either_form(bytes).map_err(BadBoardFile)?;
         file.has_default_size &= cells.is_none();
         if let Some(cells) = cells.or(file.has_default_size.then_some(DEFAULT_CELLS)) {
             (file.request.board_size, file.request.cell_count) = (0, cells);
@@ -49,7 +67,7 @@ impl BoardFile {
         match file.highest_cell() {
             Some(cell) if file.has_default_size && cell > DEFAULT_CELLS => {
                 Err(BadBoardFile(format!(
-                    "cell {cell} is off a board of {DEFAULT_CELLS} cells; give the size with --cells"
+                    "cell {cell} is off a board of {DEFAULT_CELLS} cells; give the size as cell_count, or with --cells"
                 )))
             }
             _ => Ok(file),
@@ -60,9 +78,7 @@ impl BoardFile {
         let (text, undecoded) = text_file::decode(bytes);
         let text = without_code_fence(text.trim_start_matches('\u{feff}'));
         if text.contains('\0') {
-            return Err(
-                "the file is not text in UTF-8 or UTF-16; save it as CSV or JSON".to_owned()
-            );
+            return Err(text_file::NOT_TEXT.to_owned());
         } else if text.trim().is_empty() {
             return Err("the file is empty".to_owned());
         } else if !is_json(text) {
@@ -70,8 +86,8 @@ impl BoardFile {
             let (request, skipped_lines) = table::read(text)?;
             return Ok(Self { request, skipped_lines, has_default_size: true });
         }
-        let (request, has_pairs) = undecoded.map_or_else(|| message::read(text), Err)?;
-        let has_default_size = has_pairs && request.board_size == 0 && request.cell_count == 0;
+        let (request, has_jumps) = undecoded.map_or_else(|| json::read(text), Err)?;
+        let has_default_size = has_jumps && request.board_size == 0 && request.cell_count == 0;
         Ok(Self { request, skipped_lines: Vec::new(), has_default_size })
     }
 
@@ -98,8 +114,10 @@ fn without_code_fence(text: &str) -> &str {
     fenced.trim_start_matches(char::is_alphanumeric).trim_end().trim_end_matches('`')
 }
 
-/// A title such as `[snakes]` is no list.
+/// A title such as `[snakes]` is no list, and a brace in a jump's note opens no object.
 fn is_json(text: &str) -> bool {
     let list = text.trim_start().strip_prefix('[');
-    text.contains('{') || list.is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
+    let mut above_jumps = text.lines().take_while(|line| !line.starts_with(char::is_numeric));
+    above_jumps.any(|line| line.contains('{'))
+        || list.is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
 }

@@ -1,107 +1,133 @@
 //! A board as a table: one `from to` pair a line, among blank lines, counts, titles and names.
 //!
-//! A line that may have been meant as a jump is read or refused, and never skipped.
+//! A line that may have been meant as a jump is read or refused, and never skipped. A pair that
+//! may have been meant as something else, such as a size, is refused too.
 
-use super::values::{quoted, whole_number};
+use super::columns::{Header, is_delimiter, without_trailing_notes};
+use super::doubts::{Line, Mark, Parts, Role};
+use super::values::quoted;
+use super::words::{Kind, Words, is_separator, without_comment};
 use crate::v1::CreateGameRequest;
 
-/// Words that may stand beside a pair, as in "from 30 to 7".
-const FILLERS: [&str; 6] = ["from", "to", "-", "->", "=>", "→"];
-/// What programs write where a number is missing.
-const PLACEHOLDERS: [&str; 8] = ["nan", "inf", "infinity", "na", "n/a", "#n/a", "null", "?"];
-
-#[derive(Clone, Copy)]
-enum Kind {
-    Snake,
-    Ladder,
-}
+/// Ten times the jumps that a board may have. Blank lines do not count.
+const MAX_LINES: usize = 10_000;
+const MAX_LINE_BYTES: usize = 4_000;
+const NO_PAIR: &str = "is not one pair of cells; correct it, or put # before it";
+const MAY_BE_SIZE: &str = "is written unlike the other jumps, and may be a size; write it as they are, or put # before it";
 
 /// The jumps, and the numbers of the lines that were skipped.
-pub fn read(text: &str) -> Result<(CreateGameRequest, Vec<usize>), String> {
-    let mut table = Table::default();
-    let mut skipped = Vec::new();
-    for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
-        let is_jump = table
-            .add(&fields(line))
-            .map_err(|problem| format!("line {number}, {}, {problem}", quoted(line.trim())))?;
-        if !is_jump && !line.chars().all(is_separator) {
-            skipped.push(number);
+pub fn read(text: &str) -> Result<(CreateGameRequest, Vec<i32>), String> {
+    let text = text.replace("\r\n", "\n");
+    let (mut table, mut lines) = (Table::default(), Vec::new());
+    for (number, text) in (1..).zip(text.split(['\n', '\r'])) {
+        if !text.chars().all(is_separator) {
+            if lines.len() == MAX_LINES {
+                return Err(format!("the table has more than {MAX_LINES} lines"));
+            }
+            let role = table.add(text).map_err(|problem| at(number, text, &problem))?;
+            lines.push(Line { number, text, role });
         }
     }
-    if table.request.snakes.is_empty() && table.request.ladders.is_empty() {
-        return Err("the file is not JSON, and no line of it is a pair of cells".to_owned());
+    let skipped = lines.iter().filter(|line| !line.is_jump()).map(|line| line.number).collect();
+    lines.retain(|line| line.role != Role::Blank);
+    let parts =
+        Parts::of(&lines).ok_or("the file is not JSON, and no line of it is a pair of cells")?;
+    let size = parts.possible_size().map(|line| (line, MAY_BE_SIZE));
+    match size.or_else(|| parts.possible_half_jump().map(|line| (line, NO_PAIR))) {
+        Some((line, problem)) => Err(at(line.number, line.text, problem)),
+        None => Ok((table.request, skipped)),
     }
-    Ok((table.request, skipped))
 }
 
-fn is_separator(c: char) -> bool {
-    c.is_whitespace() || ",;|\"'".contains(c)
-}
-
-/// In lower case, and without the line's comment.
-fn fields(line: &str) -> Vec<String> {
-    let starts_comment =
-        |field: &str| field.starts_with("//") || (field.starts_with('#') && !is_placeholder(field));
-    let fields = line.split(is_separator).map(|field| field.trim_end_matches(':').to_lowercase());
-    let mut fields: Vec<_> = fields
-        .filter(|field| !field.is_empty())
-        .take_while(|field| !starts_comment(field))
-        .collect();
-    // One number after an empty column is half of a pair, and no count.
-    if fields.len() == 1 && line.trim_start().starts_with([',', ';']) {
-        fields.insert(0, "?".to_owned());
-    }
-    fields
-}
-
-/// A spreadsheet's errors, such as `#REF!`, count too.
-fn is_placeholder(field: &str) -> bool {
-    PLACEHOLDERS.contains(&field) || (field.starts_with('#') && field.ends_with(['!', '?']))
+fn at(number: i32, text: &str, problem: &str) -> String {
+    format!("line {number}, {}, {problem}", quoted(text.trim()))
 }
 
 #[derive(Default)]
 struct Table {
     request: CreateGameRequest,
+    header: Option<Header>,
     /// What a title such as "Snakes" says of the pairs below it.
     section: Option<Kind>,
-    /// A header such as "to,from" put the end first.
-    reversed: bool,
     after_jump: bool,
+    /// The line above was a title such as "Board size".
+    after_size_title: bool,
 }
 
 impl Table {
-    /// Whether the line was a jump.
-    fn add(&mut self, fields: &[String]) -> Result<bool, String> {
-        let fields: Vec<&str> = fields.iter().map(String::as_str).collect();
-        match fields[..] {
-            ["from", "to"] | ["start", "end"] => self.reversed = false,
-            ["to", "from"] | ["end", "start"] => self.reversed = true,
-            _ => {}
+    fn add(&mut self, line: &str) -> Result<Role, String> {
+        if line.trim_end_matches(is_separator).len() > MAX_LINE_BYTES {
+            return Err(format!("is longer than {MAX_LINE_BYTES} bytes"));
         }
-        let fields: Vec<&str> = fields.into_iter().filter(|it| !FILLERS.contains(it)).collect();
-        let cells: Vec<i32> = fields.iter().filter_map(|field| cell(field)).collect();
-        let words: Vec<&str> = fields.iter().copied().filter(|it| cell(it).is_none()).collect();
-        let label = if let [word] = words[..] { kind(word) } else { None };
+        let line = line.to_lowercase();
+        let role = match Header::parse(&line) {
+            Some(header) => {
+                self.header = Some(header);
+                self.section = self.section.filter(|_| !self.after_jump);
+                Role::Title
+            }
+            None => self.add_row(without_comment(&line))?,
+        };
+        if self.after_size_title && matches!(role, Role::Jump(Mark::Punctuation | Mark::Nothing)) {
+            return Err("may be the size that the line above announces; put # before one of them"
+                .to_owned());
+        } else if role != Role::Blank {
+            self.after_jump = matches!(role, Role::Jump(_));
+            self.after_size_title = role == Role::Title && Words::of(&line).announce_a_size();
+        }
+        Ok(role)
+    }
 
-        let is_jump = match cells[..] {
-            [first, second] if words.is_empty() || label.is_some() => {
-                let (from, to) = if self.reversed { (second, first) } else { (first, second) };
-                self.add_jump(from, to, label.or(self.section))?;
-                true
-            }
-            _ if resembles_a_jump(&fields) => {
-                return Err("is not one pair of cells; correct it, or put # before it".to_owned());
-            }
-            _ => false,
+    fn add_row(&mut self, row: &str) -> Result<Role, String> {
+        let columns = self.header.as_ref().map(|header| header.without_notes(row));
+        let jump = Words::of(&without_trailing_notes(columns.as_deref().unwrap_or(row)));
+        let Some((first, second, label)) = jump.pair() else { return self.skip(row, &jump) };
+        let is_reversed = self.header.as_ref().is_some_and(Header::is_reversed);
+        if jump.is_backwards() || (is_reversed && jump.is_directed()) {
+            return Err("leaves in doubt which cell is its start; write it as from,to".to_owned());
+        }
+        let (from, to) = if is_reversed { (second, first) } else { (first, second) };
+        self.add_jump(from, to, label.or(self.section))?;
+        Ok(Role::Jump(match (label, self.section) {
+            (Some(_), _) => Mark::Label,
+            (_, Some(_)) => Mark::Section,
+            _ if self.header.is_some() || jump.is_directed() => Mark::Direction,
+            _ if row.contains([',', ';', '|', ':']) => Mark::Punctuation,
+            _ => Mark::Nothing,
+        }))
+    }
+
+    /// `jump` is what is left of the row without its notes.
+    fn skip(&mut self, row: &str, jump: &Words) -> Result<Role, String> {
+        let words = Words::without_time(row);
+        let has_columns = row.trim().contains(is_delimiter) || row.trim().ends_with(':');
+        // As in "30," or "30,x".
+        let lacks_partner = match self.header {
+            Some(_) => !jump.cells().is_empty(),
+            None => row
+                .split(is_delimiter)
+                .map(Words::of)
+                .find(|it| !it.is_empty())
+                .is_some_and(|it| it.is_one_cell()),
+        };
+        if words.resemble_a_jump() || (has_columns && lacks_partner) {
+            return Err(NO_PAIR.to_owned());
+        }
+        let kind = words.only_name().and_then(Kind::named);
+        let role = match words.cells()[..] {
+            [count] if words.is_one_cell() => Role::Count(count),
+            _ if words.is_empty() => Role::Blank,
+            _ if kind.is_some() => Role::Title,
+            _ if words.starts_with_digit() || words.numbers() > 1 => Role::Numbered,
+            [_] if has_columns => Role::Numbered,
+            _ => Role::Title,
         };
         // A count belongs to the title above it. After a jump, it starts another section.
-        if !is_jump && (!words.is_empty() || (self.after_jump && !cells.is_empty())) {
-            self.section = label.filter(|_| words.iter().all(|word| word.len() > 1));
+        if role != Role::Blank && (self.after_jump || !words.is_one_cell()) {
+            // "S" alone may be a player's name.
+            self.section = kind.filter(|_| words.only_name().is_some_and(|name| name.len() > 1));
         }
-        if !fields.is_empty() {
-            self.after_jump = is_jump;
-        }
-        Ok(is_jump)
+        Ok(role)
     }
 
     fn add_jump(&mut self, from: i32, to: i32, label: Option<Kind>) -> Result<(), String> {
@@ -124,38 +150,5 @@ impl Table {
         };
         jumps.insert(from, to);
         Ok(())
-    }
-}
-
-/// "000" is the rest of a number such as 1,000.
-fn cell(field: &str) -> Option<i32> {
-    whole_number(field).filter(|_| field != "000")
-}
-
-fn kind(word: &str) -> Option<Kind> {
-    match word.trim_matches(['[', ']']) {
-        "s" | "snake" | "snakes" | "chute" | "chutes" => Some(Kind::Snake),
-        "l" | "ladder" | "ladders" => Some(Kind::Ladder),
-        _ => None,
-    }
-}
-
-/// Such as "30 7 5", "3O 7", "30-7" or "NaN 7", and unlike "Player 2", "10 x 10" or a date.
-fn resembles_a_jump(fields: &[&str]) -> bool {
-    let numbers =
-        |field: &str| field.split(|c: char| !c.is_numeric()).filter(|run| !run.is_empty()).count();
-    let fields = match fields {
-        [label, rest @ ..] if kind(label).is_some() => rest,
-        _ => fields,
-    };
-    let has_letters = fields.iter().any(|field| field.contains(char::is_alphabetic));
-    match fields {
-        [only] => !has_letters && numbers(only) == 2 && cell(only).is_none(),
-        [a, b] if is_placeholder(a) || is_placeholder(b) => cell(a).or(cell(b)).is_some(),
-        [a, b] => {
-            numbers(a) > 0 && numbers(b) > 0 && (!has_letters || cell(a).or(cell(b)).is_some())
-        }
-        _ if has_letters => fields.windows(2).any(|pair| pair.iter().all(|it| cell(it).is_some())),
-        _ => fields.iter().filter(|field| numbers(field) > 0).count() > 1,
     }
 }

@@ -1,12 +1,11 @@
 //! Board files as people save them, as they get them wrong, and at random.
 
-use prost_reflect::DynamicMessage;
+use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use super::message::descriptor;
 use super::{BoardFile, MAX_BYTES, read_board_file};
 use crate::v1;
 
@@ -19,6 +18,15 @@ const FULL: &str = r#"{
     "buzzer": {"judge": "BUZZER_JUDGE_LOTTERY", "rest": "1s"}, "after_lobby_timeout": "AFTER_LOBBY_TIMEOUT_CANCEL"},
   "labels": {"cup": "spring", "07": "1.0"}, "leaderboards": ["2026"], "members_only": true
 }"#;
+
+fn descriptor() -> MessageDescriptor {
+    let pool = DescriptorPool::decode(v1::FILE_DESCRIPTOR_SET).unwrap();
+    pool.get_message_by_name("snakepit.v1.CreateGameRequest").unwrap()
+}
+
+fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(unit).collect()
+}
 
 fn protobuf_reads(json: &str) -> v1::CreateGameRequest {
     let json: Value = json.parse().unwrap();
@@ -36,8 +44,7 @@ fn every_way_of_saving_a_board_reads_as_protobuf_reads_it() {
     let wanted: v1::CreateGameRequest = protobuf_reads(FULL);
     assert_eq!((wanted.snakes[&47], wanted.players[0].player_id), (26, Some(0)));
     let marked = format!("\u{feff}{FULL}");
-    let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect();
-    let files: [Vec<u8>; 11] = [
+    let files: [Vec<u8>; 9] = [
         FULL.into(),
         protobuf_writes(&wanted).to_string().into(),
         FULL.replace(": 10,", r#": "10","#).replace(": 6", r#": " 6""#).into(),
@@ -47,11 +54,19 @@ fn every_way_of_saving_a_board_reads_as_protobuf_reads_it() {
         marked.clone().into(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(FULL, u16::to_le_bytes),
-        utf16(FULL, u16::to_be_bytes),
     ];
     for (i, file) in files.iter().enumerate() {
         assert_eq!(read_board_file(file).as_ref(), Ok(&wanted), "file {i}");
+    }
+}
+
+#[test]
+fn utf_16_with_no_mark_is_refused() {
+    for text in [FULL, "30 7\n3 22", "Échelles 蛇\n3 22"] {
+        for file in [utf16(text, u16::to_le_bytes), utf16(text, u16::to_be_bytes)] {
+            let said = read_board_file(&file).unwrap_err().to_string();
+            assert!(said.contains("UTF-16 with no byte-order mark"), "{said}");
+        }
     }
 }
 
@@ -74,7 +89,7 @@ fn a_mistake_is_named_and_never_settled_silently() {
     }
 }
 
-/// The page's tests walk the same cases. Each good file has one snake and one ladder.
+/// The page's tests send the same cases to a server. Each good file has one snake and one ladder.
 /// An illegal one is well formed, and for the server to refuse.
 #[test]
 fn tables_and_lists_of_pairs_are_read_or_refused_with_the_cause_and_an_example() {
@@ -112,7 +127,15 @@ fn a_title_in_another_encoding_does_not_spoil_a_table() {
 fn a_file_too_large_or_too_deep_is_refused() {
     let said = |file: Vec<u8>| read_board_file(&file).unwrap_err().to_string();
     assert!(said(vec![b' '; MAX_BYTES + 1]).contains("4 MiB"));
-    assert!(said(vec![b'['; MAX_BYTES]).contains("recursion limit"));
+    assert!(said(vec![b'['; MAX_BYTES]).starts_with("[0]: expected a whole number"));
+    let filled =
+        |start: &str, piece: &str, times| said((start.to_owned() + &piece.repeat(times)).into());
+    assert!(filled("[[1, 2, ", "[", 1 << 20).starts_with("not JSON: EOF"));
+    assert!(filled("30 7\n", "a\n", 10_000).contains("more than 10000 lines"));
+    assert!(filled("30 7\n", "1,", 2_001).contains("is longer than 4000 bytes"));
+    assert!(filled(r#"{"players": ["#, "{},", 1 << 20).starts_with("players: far too long"));
+    let crowd = format!(r#"{{"players": [{}{{}}]}}"#, "{},".repeat(256));
+    assert!(said(crowd.into()).starts_with("players: too many; use at most 256"));
 }
 
 #[test]

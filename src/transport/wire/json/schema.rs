@@ -6,6 +6,9 @@ use prost_reflect::{DescriptorPool, FieldDescriptor, Kind as Declared, MessageDe
 
 use crate::v1;
 
+/// An enum's first value is this, after the prefix that all its values share.
+pub const UNSET: &str = "UNSPECIFIED";
+
 pub struct Rpc {
     path: String,
     pub request: Schema,
@@ -13,9 +16,9 @@ pub struct Rpc {
 }
 
 /// A message's fields.
-pub struct Schema(pub(super) Vec<Field>);
+pub struct Schema(pub Vec<Field>);
 
-pub(super) struct Field {
+pub struct Field {
     pub number: u32,
     pub name: String,
     pub json_name: String,
@@ -24,7 +27,7 @@ pub(super) struct Field {
     pub oneof: Option<i32>,
 }
 
-pub(super) enum Kind {
+pub enum Kind {
     Bool,
     Int32,
     Int64,
@@ -77,6 +80,13 @@ pub fn rpc(path: &str) -> Option<&'static Rpc> {
 /// One of the messages that the server's errors carry, by its full name.
 pub fn error_detail(name: &str) -> Option<&'static Schema> {
     SCHEMAS.error_details.iter().find(|(known, _)| *known == name).map(|(_, schema)| schema)
+}
+
+/// The number of the enum's value that `is_named`, with its prefix or without.
+pub fn choice(choices: &[(i32, String)], is_named: impl Fn(&str) -> bool) -> Option<i32> {
+    let prefix = choices.first()?.1.strip_suffix(UNSET).unwrap_or_default();
+    let named = |name: &str| is_named(name) || name.strip_prefix(prefix).is_some_and(&is_named);
+    choices.iter().find(|(_, name)| named(name)).map(|(number, _)| *number)
 }
 
 fn schema(message: &MessageDescriptor) -> Schema {

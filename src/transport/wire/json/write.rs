@@ -143,6 +143,14 @@ fn entry([key, value]: &[Field; 2], entry: &[u8], json: &mut Vec<u8>) -> Option<
     single(&value.kind, value_or_default(value, entry), json)
 }
 
+/// The key of a map's entry, spelled one way however its JSON spelled it.
+pub fn key_of(key: &Field, entry: &[u8]) -> String {
+    match value_or_default(key, entry) {
+        Value::Number(number) => number.cast_signed().to_string(),
+        Value::Bytes(text) => String::from_utf8_lossy(text).into_owned(),
+    }
+}
+
 fn value_or_default<'a>(field: &Field, mut message: &'a [u8]) -> Value<'a> {
     while !message.is_empty()
         && let Some((number, value)) = next_field(&mut message)

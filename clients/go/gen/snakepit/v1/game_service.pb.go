@@ -1966,6 +1966,124 @@ func (x *AnalyzeBoardResponse) GetP95Rolls() int32 {
 	return 0
 }
 
+type ReadBoardFileRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A table or JSON, in UTF-8, or in UTF-16 with a byte-order mark. Like any request, this one
+	// is at most 4 MiB. A table has at most 10,000 lines that are not blank, of 4,000 bytes each.
+	File []byte `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
+	// As the command line's --cells: it replaces the size in the file. 1 to 10,000, or unset.
+	CellCount     int32 `protobuf:"varint,2,opt,name=cell_count,json=cellCount,proto3" json:"cell_count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReadBoardFileRequest) Reset() {
+	*x = ReadBoardFileRequest{}
+	mi := &file_snakepit_v1_game_service_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReadBoardFileRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReadBoardFileRequest) ProtoMessage() {}
+
+func (x *ReadBoardFileRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_snakepit_v1_game_service_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReadBoardFileRequest.ProtoReflect.Descriptor instead.
+func (*ReadBoardFileRequest) Descriptor() ([]byte, []int) {
+	return file_snakepit_v1_game_service_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *ReadBoardFileRequest) GetFile() []byte {
+	if x != nil {
+		return x.File
+	}
+	return nil
+}
+
+func (x *ReadBoardFileRequest) GetCellCount() int32 {
+	if x != nil {
+		return x.CellCount
+	}
+	return 0
+}
+
+type ReadBoardFileResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What the file sets, and the board's size.
+	Game *CreateGameRequest `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	// The lines of a table that hold no jump, counted from 1.
+	SkippedLines []int32 `protobuf:"varint,2,rep,packed,name=skipped_lines,json=skippedLines,proto3" json:"skipped_lines,omitempty"`
+	// For a person, if the file may not mean what it was taken to mean.
+	Hint          string `protobuf:"bytes,3,opt,name=hint,proto3" json:"hint,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReadBoardFileResponse) Reset() {
+	*x = ReadBoardFileResponse{}
+	mi := &file_snakepit_v1_game_service_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReadBoardFileResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReadBoardFileResponse) ProtoMessage() {}
+
+func (x *ReadBoardFileResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_snakepit_v1_game_service_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReadBoardFileResponse.ProtoReflect.Descriptor instead.
+func (*ReadBoardFileResponse) Descriptor() ([]byte, []int) {
+	return file_snakepit_v1_game_service_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *ReadBoardFileResponse) GetGame() *CreateGameRequest {
+	if x != nil {
+		return x.Game
+	}
+	return nil
+}
+
+func (x *ReadBoardFileResponse) GetSkippedLines() []int32 {
+	if x != nil {
+		return x.SkippedLines
+	}
+	return nil
+}
+
+func (x *ReadBoardFileResponse) GetHint() string {
+	if x != nil {
+		return x.Hint
+	}
+	return ""
+}
+
 var File_snakepit_v1_game_service_proto protoreflect.FileDescriptor
 
 const file_snakepit_v1_game_service_proto_rawDesc = "" +
@@ -2168,7 +2286,15 @@ const file_snakepit_v1_game_service_proto_rawDesc = "" +
 	"\x12_most_likely_rollsB\x0f\n" +
 	"\r_median_rollsB\f\n" +
 	"\n" +
-	"_p95_rolls*\x94\x02\n" +
+	"_p95_rolls\"I\n" +
+	"\x14ReadBoardFileRequest\x12\x12\n" +
+	"\x04file\x18\x01 \x01(\fR\x04file\x12\x1d\n" +
+	"\n" +
+	"cell_count\x18\x02 \x01(\x05R\tcellCount\"\x84\x01\n" +
+	"\x15ReadBoardFileResponse\x122\n" +
+	"\x04game\x18\x01 \x01(\v2\x1e.snakepit.v1.CreateGameRequestR\x04game\x12#\n" +
+	"\rskipped_lines\x18\x02 \x03(\x05R\fskippedLines\x12\x12\n" +
+	"\x04hint\x18\x03 \x01(\tR\x04hint*\x94\x02\n" +
 	"\aRefusal\x12\x17\n" +
 	"\x13REFUSAL_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16REFUSAL_GAME_NOT_FOUND\x10\x01\x12\x16\n" +
@@ -2179,7 +2305,7 @@ const file_snakepit_v1_game_service_proto_rawDesc = "" +
 	"\x15REFUSAL_DICE_NOT_HELD\x10\x06\x12\x1a\n" +
 	"\x16REFUSAL_NOT_THE_HOLDER\x10\a\x12\x11\n" +
 	"\rREFUSAL_STALE\x10\b\x12\x15\n" +
-	"\x11REFUSAL_TOO_EARLY\x10\t2\xae\b\n" +
+	"\x11REFUSAL_TOO_EARLY\x10\t2\x8b\t\n" +
 	"\vGameService\x12M\n" +
 	"\n" +
 	"CreateGame\x12\x1e.snakepit.v1.CreateGameRequest\x1a\x1f.snakepit.v1.CreateGameResponse\x12G\n" +
@@ -2196,7 +2322,8 @@ const file_snakepit_v1_game_service_proto_rawDesc = "" +
 	"\x0fSetCellCapacity\x12#.snakepit.v1.SetCellCapacityRequest\x1a$.snakepit.v1.SetCellCapacityResponse\x12R\n" +
 	"\n" +
 	"DeleteGame\x12\x1e.snakepit.v1.DeleteGameRequest\x1a\x1f.snakepit.v1.DeleteGameResponse\"\x03\x90\x02\x02\x12X\n" +
-	"\fAnalyzeBoard\x12 .snakepit.v1.AnalyzeBoardRequest\x1a!.snakepit.v1.AnalyzeBoardResponse\"\x03\x90\x02\x01BF\n" +
+	"\fAnalyzeBoard\x12 .snakepit.v1.AnalyzeBoardRequest\x1a!.snakepit.v1.AnalyzeBoardResponse\"\x03\x90\x02\x01\x12[\n" +
+	"\rReadBoardFile\x12!.snakepit.v1.ReadBoardFileRequest\x1a\".snakepit.v1.ReadBoardFileResponse\"\x03\x90\x02\x01BF\n" +
 	"\vsnakepit.v1B\x10GameServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3"
 
 var (
@@ -2212,7 +2339,7 @@ func file_snakepit_v1_game_service_proto_rawDescGZIP() []byte {
 }
 
 var file_snakepit_v1_game_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_snakepit_v1_game_service_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
+var file_snakepit_v1_game_service_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
 var file_snakepit_v1_game_service_proto_goTypes = []any{
 	(Refusal)(0),                    // 0: snakepit.v1.Refusal
 	(*CreateGameRequest)(nil),       // 1: snakepit.v1.CreateGameRequest
@@ -2242,87 +2369,92 @@ var file_snakepit_v1_game_service_proto_goTypes = []any{
 	(*DeleteGameResponse)(nil),      // 25: snakepit.v1.DeleteGameResponse
 	(*AnalyzeBoardRequest)(nil),     // 26: snakepit.v1.AnalyzeBoardRequest
 	(*AnalyzeBoardResponse)(nil),    // 27: snakepit.v1.AnalyzeBoardResponse
-	nil,                             // 28: snakepit.v1.CreateGameRequest.SnakesEntry
-	nil,                             // 29: snakepit.v1.CreateGameRequest.LaddersEntry
-	nil,                             // 30: snakepit.v1.CreateGameRequest.CellCapacitiesEntry
-	nil,                             // 31: snakepit.v1.CreateGameRequest.LabelsEntry
-	nil,                             // 32: snakepit.v1.CreateGameResponse.PlayerTokensEntry
-	nil,                             // 33: snakepit.v1.ListGamesRequest.LabelsEntry
-	nil,                             // 34: snakepit.v1.AnalyzeBoardRequest.SnakesEntry
-	nil,                             // 35: snakepit.v1.AnalyzeBoardRequest.LaddersEntry
-	nil,                             // 36: snakepit.v1.AnalyzeBoardRequest.CellCapacitiesEntry
-	(*Rules)(nil),                   // 37: snakepit.v1.Rules
-	(*Game)(nil),                    // 38: snakepit.v1.Game
-	(*durationpb.Duration)(nil),     // 39: google.protobuf.Duration
-	(*Move)(nil),                    // 40: snakepit.v1.Move
-	(*Outcome)(nil),                 // 41: snakepit.v1.Outcome
-	(*GameEvent)(nil),               // 42: snakepit.v1.GameEvent
-	(GameStatus)(0),                 // 43: snakepit.v1.GameStatus
-	(*GameSummary)(nil),             // 44: snakepit.v1.GameSummary
-	(*Player)(nil),                  // 45: snakepit.v1.Player
+	(*ReadBoardFileRequest)(nil),    // 28: snakepit.v1.ReadBoardFileRequest
+	(*ReadBoardFileResponse)(nil),   // 29: snakepit.v1.ReadBoardFileResponse
+	nil,                             // 30: snakepit.v1.CreateGameRequest.SnakesEntry
+	nil,                             // 31: snakepit.v1.CreateGameRequest.LaddersEntry
+	nil,                             // 32: snakepit.v1.CreateGameRequest.CellCapacitiesEntry
+	nil,                             // 33: snakepit.v1.CreateGameRequest.LabelsEntry
+	nil,                             // 34: snakepit.v1.CreateGameResponse.PlayerTokensEntry
+	nil,                             // 35: snakepit.v1.ListGamesRequest.LabelsEntry
+	nil,                             // 36: snakepit.v1.AnalyzeBoardRequest.SnakesEntry
+	nil,                             // 37: snakepit.v1.AnalyzeBoardRequest.LaddersEntry
+	nil,                             // 38: snakepit.v1.AnalyzeBoardRequest.CellCapacitiesEntry
+	(*Rules)(nil),                   // 39: snakepit.v1.Rules
+	(*Game)(nil),                    // 40: snakepit.v1.Game
+	(*durationpb.Duration)(nil),     // 41: google.protobuf.Duration
+	(*Move)(nil),                    // 42: snakepit.v1.Move
+	(*Outcome)(nil),                 // 43: snakepit.v1.Outcome
+	(*GameEvent)(nil),               // 44: snakepit.v1.GameEvent
+	(GameStatus)(0),                 // 45: snakepit.v1.GameStatus
+	(*GameSummary)(nil),             // 46: snakepit.v1.GameSummary
+	(*Player)(nil),                  // 47: snakepit.v1.Player
 }
 var file_snakepit_v1_game_service_proto_depIdxs = []int32{
-	28, // 0: snakepit.v1.CreateGameRequest.snakes:type_name -> snakepit.v1.CreateGameRequest.SnakesEntry
-	29, // 1: snakepit.v1.CreateGameRequest.ladders:type_name -> snakepit.v1.CreateGameRequest.LaddersEntry
+	30, // 0: snakepit.v1.CreateGameRequest.snakes:type_name -> snakepit.v1.CreateGameRequest.SnakesEntry
+	31, // 1: snakepit.v1.CreateGameRequest.ladders:type_name -> snakepit.v1.CreateGameRequest.LaddersEntry
 	2,  // 2: snakepit.v1.CreateGameRequest.players:type_name -> snakepit.v1.NewPlayer
-	37, // 3: snakepit.v1.CreateGameRequest.rules:type_name -> snakepit.v1.Rules
-	30, // 4: snakepit.v1.CreateGameRequest.cell_capacities:type_name -> snakepit.v1.CreateGameRequest.CellCapacitiesEntry
-	31, // 5: snakepit.v1.CreateGameRequest.labels:type_name -> snakepit.v1.CreateGameRequest.LabelsEntry
-	38, // 6: snakepit.v1.CreateGameResponse.game:type_name -> snakepit.v1.Game
-	32, // 7: snakepit.v1.CreateGameResponse.player_tokens:type_name -> snakepit.v1.CreateGameResponse.PlayerTokensEntry
-	39, // 8: snakepit.v1.HoldDiceRequest.reaction:type_name -> google.protobuf.Duration
+	39, // 3: snakepit.v1.CreateGameRequest.rules:type_name -> snakepit.v1.Rules
+	32, // 4: snakepit.v1.CreateGameRequest.cell_capacities:type_name -> snakepit.v1.CreateGameRequest.CellCapacitiesEntry
+	33, // 5: snakepit.v1.CreateGameRequest.labels:type_name -> snakepit.v1.CreateGameRequest.LabelsEntry
+	40, // 6: snakepit.v1.CreateGameResponse.game:type_name -> snakepit.v1.Game
+	34, // 7: snakepit.v1.CreateGameResponse.player_tokens:type_name -> snakepit.v1.CreateGameResponse.PlayerTokensEntry
+	41, // 8: snakepit.v1.HoldDiceRequest.reaction:type_name -> google.protobuf.Duration
 	0,  // 9: snakepit.v1.HoldDiceResponse.refusal:type_name -> snakepit.v1.Refusal
-	39, // 10: snakepit.v1.HoldDiceResponse.wait:type_name -> google.protobuf.Duration
+	41, // 10: snakepit.v1.HoldDiceResponse.wait:type_name -> google.protobuf.Duration
 	0,  // 11: snakepit.v1.RollDiceAndMoveResponse.refusal:type_name -> snakepit.v1.Refusal
-	40, // 12: snakepit.v1.RollDiceAndMoveResponse.move:type_name -> snakepit.v1.Move
-	41, // 13: snakepit.v1.RollDiceAndMoveResponse.outcome:type_name -> snakepit.v1.Outcome
-	38, // 14: snakepit.v1.WatchGameResponse.snapshot:type_name -> snakepit.v1.Game
-	42, // 15: snakepit.v1.WatchGameResponse.event:type_name -> snakepit.v1.GameEvent
-	38, // 16: snakepit.v1.GetGameResponse.game:type_name -> snakepit.v1.Game
-	43, // 17: snakepit.v1.ListGamesRequest.status:type_name -> snakepit.v1.GameStatus
-	33, // 18: snakepit.v1.ListGamesRequest.labels:type_name -> snakepit.v1.ListGamesRequest.LabelsEntry
-	44, // 19: snakepit.v1.ListGamesResponse.games:type_name -> snakepit.v1.GameSummary
+	42, // 12: snakepit.v1.RollDiceAndMoveResponse.move:type_name -> snakepit.v1.Move
+	43, // 13: snakepit.v1.RollDiceAndMoveResponse.outcome:type_name -> snakepit.v1.Outcome
+	40, // 14: snakepit.v1.WatchGameResponse.snapshot:type_name -> snakepit.v1.Game
+	44, // 15: snakepit.v1.WatchGameResponse.event:type_name -> snakepit.v1.GameEvent
+	40, // 16: snakepit.v1.GetGameResponse.game:type_name -> snakepit.v1.Game
+	45, // 17: snakepit.v1.ListGamesRequest.status:type_name -> snakepit.v1.GameStatus
+	35, // 18: snakepit.v1.ListGamesRequest.labels:type_name -> snakepit.v1.ListGamesRequest.LabelsEntry
+	46, // 19: snakepit.v1.ListGamesResponse.games:type_name -> snakepit.v1.GameSummary
 	2,  // 20: snakepit.v1.JoinGameRequest.player:type_name -> snakepit.v1.NewPlayer
-	45, // 21: snakepit.v1.JoinGameResponse.player:type_name -> snakepit.v1.Player
-	42, // 22: snakepit.v1.StartGameResponse.event:type_name -> snakepit.v1.GameEvent
-	42, // 23: snakepit.v1.LeaveGameResponse.event:type_name -> snakepit.v1.GameEvent
-	42, // 24: snakepit.v1.CancelGameResponse.event:type_name -> snakepit.v1.GameEvent
-	42, // 25: snakepit.v1.SetCellCapacityResponse.event:type_name -> snakepit.v1.GameEvent
-	34, // 26: snakepit.v1.AnalyzeBoardRequest.snakes:type_name -> snakepit.v1.AnalyzeBoardRequest.SnakesEntry
-	35, // 27: snakepit.v1.AnalyzeBoardRequest.ladders:type_name -> snakepit.v1.AnalyzeBoardRequest.LaddersEntry
-	37, // 28: snakepit.v1.AnalyzeBoardRequest.rules:type_name -> snakepit.v1.Rules
-	36, // 29: snakepit.v1.AnalyzeBoardRequest.cell_capacities:type_name -> snakepit.v1.AnalyzeBoardRequest.CellCapacitiesEntry
-	1,  // 30: snakepit.v1.GameService.CreateGame:input_type -> snakepit.v1.CreateGameRequest
-	4,  // 31: snakepit.v1.GameService.HoldDice:input_type -> snakepit.v1.HoldDiceRequest
-	6,  // 32: snakepit.v1.GameService.RollDiceAndMove:input_type -> snakepit.v1.RollDiceAndMoveRequest
-	8,  // 33: snakepit.v1.GameService.WatchGame:input_type -> snakepit.v1.WatchGameRequest
-	10, // 34: snakepit.v1.GameService.GetGame:input_type -> snakepit.v1.GetGameRequest
-	12, // 35: snakepit.v1.GameService.ListGames:input_type -> snakepit.v1.ListGamesRequest
-	14, // 36: snakepit.v1.GameService.JoinGame:input_type -> snakepit.v1.JoinGameRequest
-	16, // 37: snakepit.v1.GameService.StartGame:input_type -> snakepit.v1.StartGameRequest
-	18, // 38: snakepit.v1.GameService.LeaveGame:input_type -> snakepit.v1.LeaveGameRequest
-	20, // 39: snakepit.v1.GameService.CancelGame:input_type -> snakepit.v1.CancelGameRequest
-	22, // 40: snakepit.v1.GameService.SetCellCapacity:input_type -> snakepit.v1.SetCellCapacityRequest
-	24, // 41: snakepit.v1.GameService.DeleteGame:input_type -> snakepit.v1.DeleteGameRequest
-	26, // 42: snakepit.v1.GameService.AnalyzeBoard:input_type -> snakepit.v1.AnalyzeBoardRequest
-	3,  // 43: snakepit.v1.GameService.CreateGame:output_type -> snakepit.v1.CreateGameResponse
-	5,  // 44: snakepit.v1.GameService.HoldDice:output_type -> snakepit.v1.HoldDiceResponse
-	7,  // 45: snakepit.v1.GameService.RollDiceAndMove:output_type -> snakepit.v1.RollDiceAndMoveResponse
-	9,  // 46: snakepit.v1.GameService.WatchGame:output_type -> snakepit.v1.WatchGameResponse
-	11, // 47: snakepit.v1.GameService.GetGame:output_type -> snakepit.v1.GetGameResponse
-	13, // 48: snakepit.v1.GameService.ListGames:output_type -> snakepit.v1.ListGamesResponse
-	15, // 49: snakepit.v1.GameService.JoinGame:output_type -> snakepit.v1.JoinGameResponse
-	17, // 50: snakepit.v1.GameService.StartGame:output_type -> snakepit.v1.StartGameResponse
-	19, // 51: snakepit.v1.GameService.LeaveGame:output_type -> snakepit.v1.LeaveGameResponse
-	21, // 52: snakepit.v1.GameService.CancelGame:output_type -> snakepit.v1.CancelGameResponse
-	23, // 53: snakepit.v1.GameService.SetCellCapacity:output_type -> snakepit.v1.SetCellCapacityResponse
-	25, // 54: snakepit.v1.GameService.DeleteGame:output_type -> snakepit.v1.DeleteGameResponse
-	27, // 55: snakepit.v1.GameService.AnalyzeBoard:output_type -> snakepit.v1.AnalyzeBoardResponse
-	43, // [43:56] is the sub-list for method output_type
-	30, // [30:43] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	47, // 21: snakepit.v1.JoinGameResponse.player:type_name -> snakepit.v1.Player
+	44, // 22: snakepit.v1.StartGameResponse.event:type_name -> snakepit.v1.GameEvent
+	44, // 23: snakepit.v1.LeaveGameResponse.event:type_name -> snakepit.v1.GameEvent
+	44, // 24: snakepit.v1.CancelGameResponse.event:type_name -> snakepit.v1.GameEvent
+	44, // 25: snakepit.v1.SetCellCapacityResponse.event:type_name -> snakepit.v1.GameEvent
+	36, // 26: snakepit.v1.AnalyzeBoardRequest.snakes:type_name -> snakepit.v1.AnalyzeBoardRequest.SnakesEntry
+	37, // 27: snakepit.v1.AnalyzeBoardRequest.ladders:type_name -> snakepit.v1.AnalyzeBoardRequest.LaddersEntry
+	39, // 28: snakepit.v1.AnalyzeBoardRequest.rules:type_name -> snakepit.v1.Rules
+	38, // 29: snakepit.v1.AnalyzeBoardRequest.cell_capacities:type_name -> snakepit.v1.AnalyzeBoardRequest.CellCapacitiesEntry
+	1,  // 30: snakepit.v1.ReadBoardFileResponse.game:type_name -> snakepit.v1.CreateGameRequest
+	1,  // 31: snakepit.v1.GameService.CreateGame:input_type -> snakepit.v1.CreateGameRequest
+	4,  // 32: snakepit.v1.GameService.HoldDice:input_type -> snakepit.v1.HoldDiceRequest
+	6,  // 33: snakepit.v1.GameService.RollDiceAndMove:input_type -> snakepit.v1.RollDiceAndMoveRequest
+	8,  // 34: snakepit.v1.GameService.WatchGame:input_type -> snakepit.v1.WatchGameRequest
+	10, // 35: snakepit.v1.GameService.GetGame:input_type -> snakepit.v1.GetGameRequest
+	12, // 36: snakepit.v1.GameService.ListGames:input_type -> snakepit.v1.ListGamesRequest
+	14, // 37: snakepit.v1.GameService.JoinGame:input_type -> snakepit.v1.JoinGameRequest
+	16, // 38: snakepit.v1.GameService.StartGame:input_type -> snakepit.v1.StartGameRequest
+	18, // 39: snakepit.v1.GameService.LeaveGame:input_type -> snakepit.v1.LeaveGameRequest
+	20, // 40: snakepit.v1.GameService.CancelGame:input_type -> snakepit.v1.CancelGameRequest
+	22, // 41: snakepit.v1.GameService.SetCellCapacity:input_type -> snakepit.v1.SetCellCapacityRequest
+	24, // 42: snakepit.v1.GameService.DeleteGame:input_type -> snakepit.v1.DeleteGameRequest
+	26, // 43: snakepit.v1.GameService.AnalyzeBoard:input_type -> snakepit.v1.AnalyzeBoardRequest
+	28, // 44: snakepit.v1.GameService.ReadBoardFile:input_type -> snakepit.v1.ReadBoardFileRequest
+	3,  // 45: snakepit.v1.GameService.CreateGame:output_type -> snakepit.v1.CreateGameResponse
+	5,  // 46: snakepit.v1.GameService.HoldDice:output_type -> snakepit.v1.HoldDiceResponse
+	7,  // 47: snakepit.v1.GameService.RollDiceAndMove:output_type -> snakepit.v1.RollDiceAndMoveResponse
+	9,  // 48: snakepit.v1.GameService.WatchGame:output_type -> snakepit.v1.WatchGameResponse
+	11, // 49: snakepit.v1.GameService.GetGame:output_type -> snakepit.v1.GetGameResponse
+	13, // 50: snakepit.v1.GameService.ListGames:output_type -> snakepit.v1.ListGamesResponse
+	15, // 51: snakepit.v1.GameService.JoinGame:output_type -> snakepit.v1.JoinGameResponse
+	17, // 52: snakepit.v1.GameService.StartGame:output_type -> snakepit.v1.StartGameResponse
+	19, // 53: snakepit.v1.GameService.LeaveGame:output_type -> snakepit.v1.LeaveGameResponse
+	21, // 54: snakepit.v1.GameService.CancelGame:output_type -> snakepit.v1.CancelGameResponse
+	23, // 55: snakepit.v1.GameService.SetCellCapacity:output_type -> snakepit.v1.SetCellCapacityResponse
+	25, // 56: snakepit.v1.GameService.DeleteGame:output_type -> snakepit.v1.DeleteGameResponse
+	27, // 57: snakepit.v1.GameService.AnalyzeBoard:output_type -> snakepit.v1.AnalyzeBoardResponse
+	29, // 58: snakepit.v1.GameService.ReadBoardFile:output_type -> snakepit.v1.ReadBoardFileResponse
+	45, // [45:59] is the sub-list for method output_type
+	31, // [31:45] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_snakepit_v1_game_service_proto_init() }
@@ -2350,7 +2482,7 @@ func file_snakepit_v1_game_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_snakepit_v1_game_service_proto_rawDesc), len(file_snakepit_v1_game_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   36,
+			NumMessages:   38,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

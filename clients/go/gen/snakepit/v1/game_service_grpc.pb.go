@@ -32,6 +32,7 @@ const (
 	GameService_SetCellCapacity_FullMethodName = "/snakepit.v1.GameService/SetCellCapacity"
 	GameService_DeleteGame_FullMethodName      = "/snakepit.v1.GameService/DeleteGame"
 	GameService_AnalyzeBoard_FullMethodName    = "/snakepit.v1.GameService/AnalyzeBoard"
+	GameService_ReadBoardFile_FullMethodName   = "/snakepit.v1.GameService/ReadBoardFile"
 )
 
 // GameServiceClient is the client API for GameService service.
@@ -92,6 +93,9 @@ type GameServiceClient interface {
 	DeleteGame(ctx context.Context, in *DeleteGameRequest, opts ...grpc.CallOption) (*DeleteGameResponse, error)
 	// Computes, without playing, how long a board takes one player to finish.
 	AnalyzeBoard(ctx context.Context, in *AnalyzeBoardRequest, opts ...grpc.CallOption) (*AnalyzeBoardResponse, error)
+	// Reads a board file as the command line does, and stores nothing. Whoever may analyse a
+	// board may call it. A file that cannot be read is an INVALID_FIELD on `file`, with the cause.
+	ReadBoardFile(ctx context.Context, in *ReadBoardFileRequest, opts ...grpc.CallOption) (*ReadBoardFileResponse, error)
 }
 
 type gameServiceClient struct {
@@ -241,6 +245,16 @@ func (c *gameServiceClient) AnalyzeBoard(ctx context.Context, in *AnalyzeBoardRe
 	return out, nil
 }
 
+func (c *gameServiceClient) ReadBoardFile(ctx context.Context, in *ReadBoardFileRequest, opts ...grpc.CallOption) (*ReadBoardFileResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReadBoardFileResponse)
+	err := c.cc.Invoke(ctx, GameService_ReadBoardFile_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // GameServiceServer is the server API for GameService service.
 // All implementations must embed UnimplementedGameServiceServer
 // for forward compatibility.
@@ -299,6 +313,9 @@ type GameServiceServer interface {
 	DeleteGame(context.Context, *DeleteGameRequest) (*DeleteGameResponse, error)
 	// Computes, without playing, how long a board takes one player to finish.
 	AnalyzeBoard(context.Context, *AnalyzeBoardRequest) (*AnalyzeBoardResponse, error)
+	// Reads a board file as the command line does, and stores nothing. Whoever may analyse a
+	// board may call it. A file that cannot be read is an INVALID_FIELD on `file`, with the cause.
+	ReadBoardFile(context.Context, *ReadBoardFileRequest) (*ReadBoardFileResponse, error)
 	mustEmbedUnimplementedGameServiceServer()
 }
 
@@ -347,6 +364,9 @@ func (UnimplementedGameServiceServer) DeleteGame(context.Context, *DeleteGameReq
 }
 func (UnimplementedGameServiceServer) AnalyzeBoard(context.Context, *AnalyzeBoardRequest) (*AnalyzeBoardResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method AnalyzeBoard not implemented")
+}
+func (UnimplementedGameServiceServer) ReadBoardFile(context.Context, *ReadBoardFileRequest) (*ReadBoardFileResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReadBoardFile not implemented")
 }
 func (UnimplementedGameServiceServer) mustEmbedUnimplementedGameServiceServer() {}
 func (UnimplementedGameServiceServer) testEmbeddedByValue()                     {}
@@ -596,6 +616,24 @@ func _GameService_AnalyzeBoard_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _GameService_ReadBoardFile_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReadBoardFileRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GameServiceServer).ReadBoardFile(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GameService_ReadBoardFile_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GameServiceServer).ReadBoardFile(ctx, req.(*ReadBoardFileRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // GameService_ServiceDesc is the grpc.ServiceDesc for GameService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -650,6 +688,10 @@ var GameService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "AnalyzeBoard",
 			Handler:    _GameService_AnalyzeBoard_Handler,
+		},
+		{
+			MethodName: "ReadBoardFile",
+			Handler:    _GameService_ReadBoardFile_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

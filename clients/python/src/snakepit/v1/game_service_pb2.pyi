@@ -398,3 +398,21 @@ class AnalyzeBoardResponse(_message.Message):
     median_rolls: int
     p95_rolls: int
     def __init__(self, finish_probability: _Optional[float] = ..., min_rolls: _Optional[int] = ..., shortest_game: _Optional[_Iterable[int]] = ..., expected_rolls: _Optional[float] = ..., finish_on_roll: _Optional[_Iterable[float]] = ..., most_likely_rolls: _Optional[int] = ..., median_rolls: _Optional[int] = ..., p95_rolls: _Optional[int] = ...) -> None: ...
+
+class ReadBoardFileRequest(_message.Message):
+    __slots__ = ("file", "cell_count")
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    CELL_COUNT_FIELD_NUMBER: _ClassVar[int]
+    file: bytes
+    cell_count: int
+    def __init__(self, file: _Optional[bytes] = ..., cell_count: _Optional[int] = ...) -> None: ...
+
+class ReadBoardFileResponse(_message.Message):
+    __slots__ = ("game", "skipped_lines", "hint")
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_LINES_FIELD_NUMBER: _ClassVar[int]
+    HINT_FIELD_NUMBER: _ClassVar[int]
+    game: CreateGameRequest
+    skipped_lines: _containers.RepeatedScalarFieldContainer[int]
+    hint: str
+    def __init__(self, game: _Optional[_Union[CreateGameRequest, _Mapping]] = ..., skipped_lines: _Optional[_Iterable[int]] = ..., hint: _Optional[str] = ...) -> None: ...

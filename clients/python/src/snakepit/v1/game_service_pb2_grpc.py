@@ -98,6 +98,11 @@ class GameServiceStub(object):
                 request_serializer=snakepit_dot_v1_dot_game__service__pb2.AnalyzeBoardRequest.SerializeToString,
                 response_deserializer=snakepit_dot_v1_dot_game__service__pb2.AnalyzeBoardResponse.FromString,
                 )
+        self.ReadBoardFile = channel.unary_unary(
+                '/snakepit.v1.GameService/ReadBoardFile',
+                request_serializer=snakepit_dot_v1_dot_game__service__pb2.ReadBoardFileRequest.SerializeToString,
+                response_deserializer=snakepit_dot_v1_dot_game__service__pb2.ReadBoardFileResponse.FromString,
+                )
 
 
 class GameServiceServicer(object):
@@ -221,6 +226,14 @@ class GameServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReadBoardFile(self, request, context):
+        """Reads a board file as the command line does, and stores nothing. Whoever may analyse a
+        board may call it. A file that cannot be read is an INVALID_FIELD on `file`, with the cause.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_GameServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -288,6 +301,11 @@ def add_GameServiceServicer_to_server(servicer, server):
                     servicer.AnalyzeBoard,
                     request_deserializer=snakepit_dot_v1_dot_game__service__pb2.AnalyzeBoardRequest.FromString,
                     response_serializer=snakepit_dot_v1_dot_game__service__pb2.AnalyzeBoardResponse.SerializeToString,
+            ),
+            'ReadBoardFile': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadBoardFile,
+                    request_deserializer=snakepit_dot_v1_dot_game__service__pb2.ReadBoardFileRequest.FromString,
+                    response_serializer=snakepit_dot_v1_dot_game__service__pb2.ReadBoardFileResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -536,5 +554,22 @@ class GameService(object):
         return grpc.experimental.unary_unary(request, target, '/snakepit.v1.GameService/AnalyzeBoard',
             snakepit_dot_v1_dot_game__service__pb2.AnalyzeBoardRequest.SerializeToString,
             snakepit_dot_v1_dot_game__service__pb2.AnalyzeBoardResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ReadBoardFile(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/snakepit.v1.GameService/ReadBoardFile',
+            snakepit_dot_v1_dot_game__service__pb2.ReadBoardFileRequest.SerializeToString,
+            snakepit_dot_v1_dot_game__service__pb2.ReadBoardFileResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)

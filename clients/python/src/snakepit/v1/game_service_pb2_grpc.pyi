@@ -92,6 +92,10 @@ class GameServiceStub:
     """
     AnalyzeBoard: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.AnalyzeBoardRequest, _game_service_pb2.AnalyzeBoardResponse]
     """Computes, without playing, how long a board takes one player to finish."""
+    ReadBoardFile: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.ReadBoardFileRequest, _game_service_pb2.ReadBoardFileResponse]
+    """Reads a board file as the command line does, and stores nothing. Whoever may analyse a
+    board may call it. A file that cannot be read is an INVALID_FIELD on `file`, with the cause.
+    """
 
 @_typing.type_check_only
 class GameServiceAsyncStub(GameServiceStub):
@@ -157,6 +161,10 @@ class GameServiceAsyncStub(GameServiceStub):
     """
     AnalyzeBoard: _aio.UnaryUnaryMultiCallable[_game_service_pb2.AnalyzeBoardRequest, _game_service_pb2.AnalyzeBoardResponse]  # type: ignore[assignment]
     """Computes, without playing, how long a board takes one player to finish."""
+    ReadBoardFile: _aio.UnaryUnaryMultiCallable[_game_service_pb2.ReadBoardFileRequest, _game_service_pb2.ReadBoardFileResponse]  # type: ignore[assignment]
+    """Reads a board file as the command line does, and stores nothing. Whoever may analyse a
+    board may call it. A file that cannot be read is an INVALID_FIELD on `file`, with the cause.
+    """
 
 class GameServiceServicer(metaclass=_abc_1.ABCMeta):
     """Snakes and Ladders, with any number of games at once.
@@ -297,5 +305,15 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_game_service_pb2.AnalyzeBoardResponse, _abc.Awaitable[_game_service_pb2.AnalyzeBoardResponse]]:
         """Computes, without playing, how long a board takes one player to finish."""
+
+    @_abc_1.abstractmethod
+    def ReadBoardFile(
+        self,
+        request: _game_service_pb2.ReadBoardFileRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_game_service_pb2.ReadBoardFileResponse, _abc.Awaitable[_game_service_pb2.ReadBoardFileResponse]]:
+        """Reads a board file as the command line does, and stores nothing. Whoever may analyse a
+        board may call it. A file that cannot be read is an INVALID_FIELD on `file`, with the cause.
+        """
 
 def add_GameServiceServicer_to_server(servicer: GameServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
