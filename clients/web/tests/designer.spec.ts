@@ -1,6 +1,6 @@
 // The board designer.
 import { readFile } from "node:fs/promises";
-import type { Page } from "@playwright/test";
+import type { Page, Route } from "@playwright/test";
 import { BuzzerJudge, Overshoot, WhenFull } from "snakepit";
 import { button, expect, gameOf, heading, test } from "./fixtures";
 
@@ -61,7 +61,7 @@ test("pasted JSON is read, or refused with its fault and nothing lost", async ({
   await expect(expected(page)).toContainText("2.2");
 
   await json.fill('{"board_size": 5, "snakes": {"16": 6, "16": 2}}');
-  await expect(page.getByRole("alert")).toContainText('"16" is given twice');
+  await expect(page.getByRole("alert")).toContainText("cell 16 is given twice");
   await expect(page.getByRole("img", { name: "Board of 6 cells" })).toBeVisible();
 
   const wall = { 10: 1, 11: 1, 12: 1, 13: 1, 14: 1, 15: 1 };
@@ -112,6 +112,90 @@ test("a table of jumps is opened at the size under Cells, and what was read is s
 
   await page.getByLabel("Board JSON").fill('{"board_size": 100, "snakes": [[99, 2]]}');
   await expect(page.getByText('For 100 cells, write "cell_count": 100')).toBeVisible();
+});
+
+test("a file goes to the server as its bytes, whether opened or dropped", async ({ visit }) => {
+  const page = await visit("/#/design");
+  const open = (buffer: Buffer) =>
+    page.getByLabel("Open a file").setInputFiles({ name: "board", mimeType: "text/plain", buffer });
+  await open(Buffer.from('{"cell_count": 9, "seed": "Zoë"}', "latin1"));
+  await expect(page.getByRole("alert")).toContainText("line 1 is not UTF-8");
+  await open(Buffer.from("30 7", "utf16le"));
+  await expect(page.getByRole("alert")).toContainText("UTF-16 with no byte-order mark");
+
+  const dataTransfer = await page.evaluateHandle(() => {
+    const dragged = new DataTransfer();
+    dragged.items.add(new File(["to,from,kind\n9,33,snake"], "board.csv"));
+    return dragged;
+  });
+  await page.getByLabel("Board JSON").dispatchEvent("drop", { dataTransfer });
+  await expect(page.getByRole("img", { name: "1 snake: 33 to 9" })).toBeVisible();
+});
+
+test("a burst of typing is read once, and a late answer replaces nothing newer", async ({
+  visit,
+}) => {
+  const page = await visit("/#/design");
+  const json = page.getByLabel("Board JSON");
+  await expect(expected(page)).toContainText("39.2");
+  const held: Route[] = [];
+  await page.route("**/ReadBoardFile", (route) => void held.push(route));
+  const heldAre = (calls: number) => expect.poll(() => held.length).toBe(calls);
+
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  for (const text of ["3", "30", "30 ", "30 7"]) {
+    await json.fill(text);
+    await page.clock.runFor(100);
+  }
+  await page.clock.resume();
+  await heldAre(1);
+  expect(held[0]?.request().postDataBuffer()?.toString()).toContain("30 7");
+  await expect(button(page, "Play it")).toBeDisabled();
+
+  await json.fill("40 8");
+  await heldAre(2);
+  for (const route of held.toReversed()) await route.continue();
+  await expect(page.getByRole("img", { name: "1 snake: 40 to 8" })).toBeVisible();
+  await button(page, "Undo").click();
+  await expect(page.getByRole("img", { name: "10 snakes" })).toBeVisible();
+
+  await json.fill("50 9");
+  await heldAre(3);
+  await button(page, "Clear").click();
+  await held[2]?.continue();
+  await page.unroute("**/ReadBoardFile");
+  await expect(page.getByText("This text is not the board that shows.")).toBeVisible();
+  await expect(page.getByRole("img", { name: "100 cells. 0 snakes" })).toBeVisible();
+  await button(page, "Use this text").click();
+  await expect(page.getByRole("img", { name: "1 snake: 50 to 9" })).toBeVisible();
+});
+
+test("text that the server could not read is kept, and read once the server is back", async ({
+  server,
+  visit,
+}) => {
+  const page = await visit("/#/design");
+  const json = page.getByLabel("Board JSON");
+  await expect(expected(page)).toContainText("39.2");
+  await page.clock.install();
+  await server.kill();
+  await json.fill("30 7");
+  await expect(page.getByText("Reconnecting…")).toBeVisible();
+  await page.clock.runFor(30_000);
+  await expect(page.getByRole("alert")).toContainText("The server does not answer");
+  await expect(json).toHaveValue("30 7");
+  await server.start();
+  await button(page, "Try again").click();
+  await expect(page.getByRole("img", { name: "1 snake: 30 to 7" })).toBeVisible();
+
+  await page.route("**/ReadBoardFile", () => {}, { times: 1 });
+  const sent = page.waitForRequest("**/ReadBoardFile");
+  await json.fill("40 8");
+  await sent;
+  await page.reload();
+  await button(page, "Use this text").click();
+  await expect(page.getByRole("img", { name: "1 snake: 40 to 8" })).toBeVisible();
 });
 
 test("a length past the range of a double is put in words", async ({ visit }) => {
@@ -198,6 +282,7 @@ test("no edit loses work without a word", async ({ visit }) => {
   const page = await visit("/#/design");
   const json = page.getByLabel("Board JSON");
   await json.fill('{"cell_count": 30, "snakes": [[16, 6]], "cell_capacities": {"29": 2}}');
+  await expect(page.getByRole("img", { name: "Board of 30 cells" })).toBeVisible();
   await page.getByLabel("From cell").fill("16");
   await page.getByLabel("To cell").fill("20");
   await button(page, "Add").click();

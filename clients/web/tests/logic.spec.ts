@@ -1,6 +1,5 @@
 // The page's own reasoning, which needs no browser.
-import { readFileSync } from "node:fs";
-import { create, type JsonValue, type MessageInitShape, toJson } from "@bufbuild/protobuf";
+import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import { expect, test } from "@playwright/test";
 import {
   BuzzerJudge,
@@ -10,12 +9,10 @@ import {
   GameSchema,
   MoveResult,
   MoveSchema,
-  RulesSchema,
 } from "snakepit";
 import { journeyOf, stepsOf } from "../src/board/journey";
 import { cellAt, centreOf, distance, layoutOf } from "../src/board/layout";
 import { CLASSIC } from "../src/board/track";
-import { printDesign, readBoardFile, textOf } from "../src/designer/board-file";
 import { verdictOn } from "../src/ladders/verdict";
 import { moveWords } from "../src/ladders/words";
 import { isolated } from "../src/ui/text";
@@ -23,8 +20,6 @@ import { DICE, SEED } from "./fixtures";
 
 /** `printf snakepit | sha256sum` */
 const COMMITMENT = "a047a33d970b2bb388e3cf48f814843c6aef1b53e24e7850fe92542158b051dd";
-
-const parseDesign = (text: string) => readBoardFile(text).design;
 
 type Kind = MessageInitShape<typeof GameEventSchema>["kind"];
 
@@ -82,85 +77,6 @@ test("the dice check draws each lottery again, and names a forged winner", async
     fair: false,
     text: "Roll 1 is by a player who did not win the draw.",
   });
-});
-
-test("a board is read in either spelling, and survives printing", () => {
-  const track = { cellCount: 25, snakes: { 9: 0 }, ladders: { 2: 25 } };
-  for (const text of [
-    '{"board_size": 5, "snakes": {"9": 0}, "ladders": {"2": 25}, "cell_capacities": {"3": 0}}',
-    '\ufeff{"boardSize": "5",\r\n"snakes": {"9": "0"}, "ladders": {"2": "25"}, "cellCapacities": {"3": 0}, "playerIds": [1], "labels": {"07": "1"}, "leaderboards": ["2026"]}',
-    '```json\n{"cell_count": 25, "snakes": {"9": 0}, "ladders": {"2": 25}, "cell_capacities": {"3": 0}}\n```\n',
-  ]) {
-    const design = parseDesign(text);
-    expect(design).toMatchObject({ track, capacities: { 3: 0 } });
-    expect(parseDesign(printDesign(design))).toEqual(design);
-  }
-  for (const text of ["{}", '{"board_size": 0}']) {
-    const { design, sizeHint } = readBoardFile(text);
-    expect([design.track, sizeHint]).toEqual([
-      CLASSIC,
-      expect.stringContaining("board_size of 1 to 100"),
-    ]);
-  }
-  expect(parseDesign(`{"cell_count": 9}${" ".repeat(2 ** 22 - 17)}`).track.cellCount).toBe(9);
-});
-
-test("a faulty board is refused in words that name the fault", () => {
-  const faults = {
-    '{"board_size": 5, "snakes": {"9": 1, "9": 2}}': '"9" is given twice',
-    '{"board_size": 5, "snakes": {"9": 1, "09": 2}}': "snakes: cell 9 is given twice",
-    '{"board_size": 5, "boardSize": 5}': "board_size: given twice",
-    '{"board_size": 5, "snaks": {}}': 'unknown key "snaks"',
-    '{"rules": {"chain": true}}': 'rules: unknown key "chain"',
-    '{"board_size": 5.5}': /board_size: .*5\.5/,
-    '{"board_size": 101}': "board_size must be 1 to 100",
-    '{"cell_count": -1}': "cell_count must be 1 to 10,000",
-    '{"board_size": 5, "cell_count": 26}': "does not give cell_count 26",
-    '{"snakes": {"9": 1}}': "needs a board_size or a cell_count",
-    '{"board_size": 5, "snakes": {"3": 9}}': "snakes: 3 leads up to 9",
-    '{"board_size": 5, "ladders": {"9": 3}}': "ladders: 9 leads down to 3",
-    '{"board_size": 5, "ladders": {"9": 26}}': "ladders: 9 leads to 26, which is off the board",
-    '{"board_size": 5, "snakes": {"25": 1}}': "snakes: nothing can start on 25",
-    '{"board_size": 5, "snakes": {"9": 1}, "ladders": {"9": 12}}': "9 starts a ladder too",
-    '{"board_size": 5,}': "JSON",
-    [" ".repeat(2 ** 22 + 1)]: "over 4 MiB",
-  };
-  for (const [text, fault] of Object.entries(faults))
-    expect(() => parseDesign(text)).toThrow(fault);
-});
-
-/** The command line's tests walk the same cases. */
-const FILES: {
-  file: string;
-  cells?: number;
-  rules?: JsonValue;
-  skipped?: number[];
-  error?: string;
-  /** The field for which the server refuses a file that is well formed. */
-  illegal?: string;
-}[] = JSON.parse(
-  readFileSync(new URL("../../../tests/data/board-files.json", import.meta.url), "utf8"),
-);
-
-test("each board file is read or refused as the command line does", () => {
-  for (const { file, cells = 100, rules = {}, skipped = [], error, illegal } of FILES) {
-    if (error || illegal) {
-      expect(() => readBoardFile(file), file).toThrow(error ?? illegal);
-      continue;
-    }
-    const { design, skippedLines } = readBoardFile(file);
-    expect(design.track, file).toEqual({ cellCount: cells, snakes: { 30: 7 }, ladders: { 3: 22 } });
-    expect(toJson(RulesSchema, design.rules), file).toEqual(rules);
-    expect(skippedLines, file).toEqual(skipped);
-  }
-});
-
-test("a file is UTF-8, or UTF-16 of either byte order, with or without a mark", () => {
-  for (const text of ["30 7 Zoë", "\ufeff30 7 Zoë"]) {
-    const little = Buffer.from(text, "utf16le");
-    for (const bytes of [Buffer.from(text), little, Buffer.from(little).swap16()])
-      expect(textOf(bytes)).toBe("30 7 Zoë");
-  }
 });
 
 test("on a board of any size, each cell lies beside the last and is found by a click", () => {

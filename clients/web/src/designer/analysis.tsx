@@ -1,20 +1,16 @@
 // How long a design plays, worked out by the server as the design changes.
 import type { VNode } from "preact";
 import { useCallback } from "preact/hooks";
-import { type AnalyzeBoardResponse, ErrorReason } from "snakepit";
+import type { AnalyzeBoardResponse } from "snakepit";
 import type { Design } from "../board/design";
-import { call } from "../calls";
-import { failureOf } from "../failure";
 import { type Loaded, useLoaded } from "../ui/hooks";
 import { Problem } from "../ui/problem";
+import { debounced } from "./debounced";
 import { Plot } from "./plot";
-
-/** A guest's analyses are rationed, so a burst of edits makes one call. */
-const WAITS_MS = [300, 2000, 5000];
 
 export function useAnalysis({ track, rules, capacities }: Design): Loaded<AnalyzeBoardResponse> {
   const load = useCallback(
-    async (signal: AbortSignal) => {
+    (signal: AbortSignal) => {
       const request = {
         cellCount: track.cellCount,
         snakes: track.snakes,
@@ -22,18 +18,7 @@ export function useAnalysis({ track, rules, capacities }: Design): Loaded<Analyz
         rules,
         cellCapacities: capacities,
       };
-      let refusal: unknown;
-      for (const wait of WAITS_MS) {
-        await new Promise((resolve) => setTimeout(resolve, wait));
-        if (signal.aborted) break;
-        try {
-          return await call(({ games }) => games.analyzeBoard(request, { signal }));
-        } catch (thrown) {
-          refusal = thrown;
-          if (failureOf(thrown).reason !== ErrorReason.LIMIT_REACHED) break;
-        }
-      }
-      throw refusal;
+      return debounced(signal, ({ games }) => games.analyzeBoard(request, { signal }));
     },
     [track, rules, capacities],
   );

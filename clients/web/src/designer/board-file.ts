@@ -1,69 +1,37 @@
-// A design as text: a table of jumps, or the JSON that CreateGame takes.
-import { create, toJsonString } from "@bufbuild/protobuf";
-import { type CreateGameRequest, CreateGameRequestSchema, RulesSchema } from "snakepit";
-import { type Design, MAX_CELLS, MAX_JUMPS } from "../board/design";
+// A design as text: a table of jumps, or the JSON that CreateGame takes. The server reads it.
+import { create, fromJsonString, toJsonString } from "@bufbuild/protobuf";
+import {
+  type Client,
+  ConnectError,
+  type CreateGameRequest,
+  CreateGameRequestSchema,
+  ErrorReason,
+  RulesSchema,
+  reasonOf,
+} from "snakepit";
+import { type Design, jumpsOf, MAX_CELLS, MAX_JUMPS } from "../board/design";
 import { CLASSIC, pairs, type Track } from "../board/track";
-import { readJson } from "./board-json";
-import { readTable } from "./board-table";
-import { checkDesign } from "./legality";
+import { checkDesign, NotABoard } from "./legality";
 
-export const MAX_FILE_BYTES = 4 << 20;
+/** A request may have 4 MiB, of which the file's framing and the size take 8 bytes. */
+export const MAX_FILE_BYTES = (4 << 20) - 8;
 export const TOO_LARGE = "it is over 4 MiB, which is more than any board needs";
+const SIZE_KEY = /"(cell[-_ ]*count|board[-_ ]*size)"\s*:/i;
+const NO_SIZE =
+  "It gives no size, so this is the classic board. For another, write a board_size of 1 to 100 or a cell_count of 1 to 10,000";
 
-/** Without a byte-order mark, or the code fence that comes along from a chat or a README. */
-function unwrapped(text: string): string {
-  // Blanks take the fence's place, so that the position in an error stays true.
-  const blanks = (found: string): string => found.replace(/\S|\ufeff/g, " ");
-  return text.trimEnd().replace(/^\s*(```\w*)?|```$/g, blanks);
-}
-
-/** A title such as `[snakes]` is no list. */
-const isJson = (text: string): boolean => /\{|^\s*\[(?!\p{Alphabetic})/u.test(text);
-
-/** `hasPairs` is true of a table too. */
-function decode(text: string): {
-  request: CreateGameRequest;
-  hasPairs: boolean;
-  skippedLines?: number[];
-} {
-  if (text.includes("\0"))
-    throw new Error("it is not text in UTF-8 or UTF-16; save it as CSV or JSON");
-  if (isJson(text)) return readJson(text);
-  const { skippedLines, ...jumps } = readTable(text);
-  return { request: create(CreateGameRequestSchema, jumps), hasPairs: true, skippedLines };
-}
-
-function highestCell({ snakes, ladders }: CreateGameRequest): number | undefined {
-  const cells = [...pairs(snakes), ...pairs(ladders)].flat();
-  return cells.length > 0 ? cells.reduce((a, b) => Math.max(a, b)) : undefined;
-}
-
-/** Advice, if there is no size, or if board_size seems to be meant as the number of cells. */
-function sizeHint(request: CreateGameRequest): string | undefined {
-  const side = request.boardSize;
-  if (!side && !request.cellCount)
-    return "It gives no size, so this is the classic board. For another, write a board_size of 1 to 100 or a cell_count of 1 to 10,000";
-  const fits = (highestCell(request) ?? CLASSIC.cellCount) <= side;
-  return fits && side > 1 && !request.cellCount
-    ? `"board_size": ${side} means ${side} x ${side} cells. For ${side} cells, write "cell_count": ${side}`
-    : undefined;
-}
-
-function trackOf(request: CreateGameRequest): Track {
+function trackOf(request: CreateGameRequest, hint: string): Track {
   const { boardSize, cellCount, snakes, ladders } = request;
   const jumps = pairs(snakes).length + pairs(ladders).length;
-  if (!boardSize && !cellCount) {
-    if (jumps === 0) return CLASSIC;
-    throw new Error("a board with snakes or ladders needs a board_size or a cell_count");
-  }
+  if (!boardSize && !cellCount) return CLASSIC;
   if (boardSize < 0 || boardSize ** 2 > MAX_CELLS) {
-    throw new Error(["board_size must be 1 to 100", sizeHint(request)].filter(Boolean).join(". "));
+    throw new NotABoard(["board_size must be 1 to 100", hint].filter(Boolean).join(". "));
   }
-  if (cellCount < 0 || cellCount > MAX_CELLS) throw new Error("cell_count must be 1 to 10,000");
+  if (cellCount < 0 || cellCount > MAX_CELLS) throw new NotABoard("cell_count must be 1 to 10,000");
   if (boardSize && cellCount && boardSize ** 2 !== cellCount) {
-    throw new Error(`board_size ${boardSize} does not give cell_count ${cellCount}`);
+    throw new NotABoard(`board_size ${boardSize} does not give cell_count ${cellCount}`);
   }
-  if (jumps > MAX_JUMPS) throw new Error("it has more than 1,000 snakes and ladders");
+  if (jumps > MAX_JUMPS) throw new NotABoard("it has more than 1,000 snakes and ladders");
   return { cellCount: cellCount || boardSize ** 2, snakes, ladders };
 }
 
@@ -71,36 +39,53 @@ export interface BoardFile {
   design: Design;
   /** The numbers of a table's lines that hold something other than a jump. */
   skippedLines: number[];
-  sizeHint: string | undefined;
+  sizeHint: string;
 }
 
 /**
- * Throws an Error that names the fault. Of the request, only the board and its rules are kept.
- * Whether the board can be won is the server's to say. Pairs that come with no size get `cells`.
+ * Throws NotABoard with the file's fault, or else the call's own error. Of the request, only the
+ * board and its rules are kept. Jumps that come with no size get `cells`.
  */
-export function readBoardFile(text: string, cells = CLASSIC.cellCount): BoardFile {
-  if (text.length > MAX_FILE_BYTES) throw new Error(TOO_LARGE);
-  const { request, hasPairs, skippedLines = [] } = decode(unwrapped(text));
-  if (hasPairs && !request.boardSize && !request.cellCount) {
-    const highest = highestCell(request) ?? 0;
-    if (highest > cells)
-      throw new Error(
-        `cell ${highest} is off a board of ${cells} cells; give the size under Cells first`,
-      );
-    request.cellCount = cells;
-  }
-  const design = designOf(request);
-  checkDesign(design);
-  return { design, skippedLines, sizeHint: sizeHint(request) };
+export async function readBoardFile(
+  games: Client["games"],
+  file: Uint8Array,
+  cells = CLASSIC.cellCount,
+  signal?: AbortSignal,
+): Promise<BoardFile> {
+  if (file.length > MAX_FILE_BYTES) throw new NotABoard(TOO_LARGE);
+  const read = async (cellCount: number): Promise<BoardFile> => {
+    const answer = await games.readBoardFile({ file, cellCount }, { signal }).catch(refused);
+    const { game = create(CreateGameRequestSchema), skippedLines, hint } = answer;
+    const sizeHint = game.boardSize || game.cellCount ? hint : NO_SIZE;
+    return { design: designOf(game, hint), skippedLines, sizeHint };
+  };
+  // A size that is sent replaces the file's own, and makes an empty board of a file with no jumps.
+  const sized = SIZE_KEY.test(textOf(file)) ? undefined : await read(cells);
+  const jumps = sized ? jumpsOf(sized.design.track) : [];
+  const highest = Math.max(0, ...jumps.flat());
+  if (highest > cells)
+    throw new NotABoard(
+      `cell ${highest} is off a board of ${cells} cells; give the size under Cells first`,
+    );
+  const found = sized && jumps.length > 0 ? sized : await read(0);
+  checkDesign(found.design);
+  return found;
 }
 
-function designOf(request: CreateGameRequest): Design {
+function refused(thrown: unknown): never {
+  const error = ConnectError.from(thrown);
+  if (reasonOf(error) !== ErrorReason.INVALID_FIELD) throw thrown;
+  throw new NotABoard(error.rawMessage.replace(/^file: /, ""));
+}
+
+function designOf(request: CreateGameRequest, hint = ""): Design {
   const rules = request.rules ?? create(RulesSchema);
-  return { track: trackOf(request), rules, capacities: request.cellCapacities };
+  return { track: trackOf(request, hint), rules, capacities: request.cellCapacities };
 }
 
 /** What `printDesign` wrote. It is not held to today's checks, which could only lose it. */
-export const readDraft = (text: string): Design => designOf(readJson(text).request);
+export const readDraft = (text: string): Design =>
+  designOf(fromJsonString(CreateGameRequestSchema, text));
 
 export function printDesign({ track, rules, capacities }: Design): string {
   const side = Math.sqrt(track.cellCount);
@@ -114,9 +99,8 @@ export function printDesign({ track, rules, capacities }: Design): string {
   return `${toJsonString(CreateGameRequestSchema, request, { prettySpaces: 2, useProtoFieldName: true })}\n`;
 }
 
-/** TextDecoder must be told the encoding. In UTF-16, an ASCII character has a zero byte. */
+/** For showing a file. TextDecoder must be told what a byte-order mark says. */
 export function textOf(bytes: Uint8Array): string {
-  const big = bytes[0] === 0 || bytes[0] === 0xfe;
-  const little = bytes[1] === 0 || bytes[0] === 0xff;
-  return new TextDecoder(big ? "utf-16be" : little ? "utf-16le" : "utf-8").decode(bytes);
+  const marks: Record<string, string> = { "254,255": "utf-16be", "255,254": "utf-16le" };
+  return new TextDecoder(marks[bytes.subarray(0, 2).join()]).decode(bytes);
 }

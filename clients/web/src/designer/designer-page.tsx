@@ -26,6 +26,7 @@ import { Icon } from "../ui/icon";
 import { count, listed } from "../ui/text";
 import { Analysis, useAnalysis } from "./analysis";
 import { printDesign } from "./board-file";
+import { useBoardText } from "./board-text";
 import { useDraft } from "./draft";
 import { JsonEditor } from "./json-editor";
 
@@ -84,6 +85,7 @@ export function DesignerPage(): VNode {
   );
   const { design } = draft;
   const loaded = useAnalysis(design);
+  const typed = useBoardText(design, change);
   const { track, rules, capacities } = design;
   const jumps = jumpsOf(track);
   const endOf = (from: number): number | undefined => track.snakes[from] ?? track.ladders[from];
@@ -198,12 +200,14 @@ export function DesignerPage(): VNode {
             <Button
               kind="primary"
               icon="play"
-              inactive={loaded.value !== undefined && loaded.value.minRolls === undefined}
+              inactive={
+                typed.reading || (loaded.value !== undefined && loaded.value.minRolls === undefined)
+              }
               onClick={play}
             >
               Play it
             </Button>
-            <Button icon="download" onClick={() => download(design)}>
+            <Button icon="download" inactive={typed.reading} onClick={() => download(design)}>
               Download
             </Button>
           </div>
@@ -255,7 +259,7 @@ export function DesignerPage(): VNode {
             onChange={(chainJumps) => change({ ...design, rules: { ...rules, chainJumps } })}
           />
         </section>
-        <JsonEditor design={design} onChange={change} />
+        <JsonEditor design={design} typed={typed} />
       </div>
     </div>
   );

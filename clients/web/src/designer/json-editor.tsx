@@ -1,40 +1,15 @@
-// The design as JSON, which a pasted or opened board file replaces.
+// The design as JSON, which a pasted, opened or dropped board file replaces.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Design } from "../board/design";
 import { pairs } from "../board/track";
-import { inTab } from "../storage";
 import { Button } from "../ui/controls";
+import { Problem } from "../ui/problem";
 import { count } from "../ui/text";
-import {
-  type BoardFile,
-  MAX_FILE_BYTES,
-  printDesign,
-  readBoardFile,
-  TOO_LARGE,
-  textOf,
-} from "./board-file";
-
-interface Typed {
-  text: string;
-  /** The design that it was read as. Once another shows, that one's JSON replaces the text. */
-  read?: Design;
-  fault?: string;
-  summary?: string;
-}
+import { type BoardFile, MAX_FILE_BYTES, printDesign, TOO_LARGE, textOf } from "./board-file";
+import type { BoardText } from "./board-text";
 
 const LISTED_LINES = 10;
-/** Text that is no board yet stays until it is one, or is discarded. */
-const unread = inTab("unread");
-
-function attempt(text: string, cells: number): Typed {
-  try {
-    const file = readBoardFile(text, cells);
-    return { text, read: file.design, summary: summaryOf(file) };
-  } catch (thrown) {
-    return { text, fault: text.trim() && thrown instanceof Error ? thrown.message : undefined };
-  }
-}
 
 function summaryOf({ design: { track }, skippedLines, sizeHint }: BoardFile): string {
   const [snakes, ladders] = [pairs(track.snakes).length, pairs(track.ladders).length];
@@ -49,56 +24,54 @@ function summaryOf({ design: { track }, skippedLines, sizeHint }: BoardFile): st
   return `${sentences.filter(Boolean).join(". ")}.`;
 }
 
-export function JsonEditor({
-  design,
-  onChange,
-}: {
-  design: Design;
-  onChange: (design: Design) => void;
-}): VNode {
-  const cells = design.track.cellCount;
-  const [last, setTyped] = useState(() =>
-    unread.get() ? attempt(unread.get(), cells) : undefined,
-  );
+export function JsonEditor({ design, typed }: { design: Design; typed: BoardText }): VNode {
+  /** Of a file that left the text as it was. */
   const [fileFault, setFileFault] = useState<string>();
-  const typed = !last?.read || last.read === design ? last : undefined;
-  const fault = fileFault ?? typed?.fault;
+  const fault = fileFault ?? typed.fault;
+  const unapplied = typed.text !== undefined && !typed.applied;
 
-  function read(text: string | undefined): void {
-    const next = text === undefined ? undefined : attempt(text, cells);
-    setTyped(next);
+  function enter(text: string, bytes?: Uint8Array): void {
     setFileFault(undefined);
-    unread.set(next?.fault ? next.text : "");
-    if (next?.read) onChange(next.read);
+    typed.enter(text, bytes);
+  }
+  function discard(): void {
+    setFileFault(undefined);
+    typed.discard();
   }
 
-  async function open(input: HTMLInputElement): Promise<void> {
-    const file = input.files?.[0];
-    if (!file) return;
-    if (file.size > MAX_FILE_BYTES) setFileFault(TOO_LARGE);
-    else
-      await file.arrayBuffer().then(
-        (bytes) => {
-          const text = textOf(new Uint8Array(bytes));
-          if (text.trim()) read(text);
-          else setFileFault("the file is empty");
-        },
-        () => setFileFault("the file cannot be read"),
-      );
+  async function open(file: File): Promise<void> {
+    if (file.size > MAX_FILE_BYTES) return setFileFault(TOO_LARGE);
+    const buffer = await file.arrayBuffer().catch(() => undefined);
+    if (!buffer) return setFileFault("the file cannot be read");
+    const bytes = new Uint8Array(buffer);
+    const text = textOf(bytes);
+    if (text.trim()) enter(text, bytes);
+    else setFileFault("the file is empty");
+  }
+  async function pick(input: HTMLInputElement): Promise<void> {
+    if (input.files?.[0]) await open(input.files[0]);
     input.value = "";
+  }
+  /** A browser would leave the page to show a dropped file. */
+  function catchFile(event: DragEvent): void {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    const file = event.dataTransfer.files[0];
+    if (event.type === "drop" && file) void open(file);
   }
 
   return (
-    <section class="card">
+    // biome-ignore lint/a11y/noStaticElementInteractions: the keyboard has "Open a file".
+    <section class="card" onDragOver={catchFile} onDrop={catchFile}>
       <label class="field">
         <span>Board JSON, or a table</span>
         <textarea
           rows={8}
           spellcheck={false}
           autocapitalize="off"
-          aria-invalid={Boolean(typed?.fault)}
-          value={typed?.text ?? printDesign(design)}
-          onInput={(event) => read(event.currentTarget.value)}
+          aria-invalid={Boolean(typed.fault)}
+          value={typed.text ?? printDesign(design)}
+          onInput={(event) => enter(event.currentTarget.value)}
         />
       </label>
       {fault && (
@@ -106,11 +79,19 @@ export function JsonEditor({
           That is not a board yet: {fault}. The last good one stays.
         </p>
       )}
-      {typed && !typed.read && <Button onClick={() => read(undefined)}>Discard this text</Button>}
-      {typed?.summary && !fault && (
+      {typed.reading && <p class="note">Reading…</p>}
+      {typed.file && !fault && (
         <p class="note" aria-live="polite">
-          {typed.summary}
+          {typed.applied ? summaryOf(typed.file) : "This text is not the board that shows."}
         </p>
+      )}
+      {typed.failure && <p class="note">The server reads this text, which is kept until it has.</p>}
+      <Problem of={typed} />
+      {unapplied && (
+        <div class="row fill">
+          {typed.file && <Button onClick={typed.retry}>Use this text</Button>}
+          <Button onClick={discard}>Discard this text</Button>
+        </div>
       )}
       <p class="hint">
         Paste a pair of cells on each line, such as <code>27 1</code>, or JSON such as{" "}
@@ -123,7 +104,7 @@ export function JsonEditor({
           class="unseen"
           type="file"
           accept=".json,.csv,.tsv,.txt,application/json,text/*"
-          onChange={(event) => open(event.currentTarget)}
+          onChange={(event) => pick(event.currentTarget)}
         />
       </label>
     </section>

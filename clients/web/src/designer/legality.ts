@@ -4,6 +4,9 @@ import { type Rules, TurnOrder } from "snakepit";
 import { capacityFault, type Design, jumpFault } from "../board/design";
 import { pairs, type Track } from "../board/track";
 
+/** What is wrong with a text that should be a board. */
+export class NotABoard extends Error {}
+
 const MONTH_MS = 30 * 86_400_000;
 type Bounds = readonly [leastMs: number, mostMs: number, words: string];
 const DELAY: Bounds = [0, 60_000, "0 to 1 minute"];
@@ -18,16 +21,16 @@ function checkJumps(track: Track): void {
         jumpFault(track.cellCount, from, to) ??
         (backwards ? `${from} leads ${down ? "down" : "up"} to ${to}` : undefined) ??
         (from in track.snakes && from in track.ladders ? `${from} starts a ladder too` : undefined);
-      if (fault) throw new Error(`${field}: ${fault}`);
+      if (fault) throw new NotABoard(`${field}: ${fault}`);
     }
   }
 }
 
 function checkRules(rules: Rules): void {
   const { buzzer } = rules;
-  if (rules.defaultCapacity < 0) throw new Error("rules.default_capacity: use 1 or more");
+  if (rules.defaultCapacity < 0) throw new NotABoard("rules.default_capacity: use 1 or more");
   if (buzzer && rules.turnOrder === TurnOrder.ROTATION)
-    throw new Error("rules.buzzer: a game played in turns has no buzzer; leave it out");
+    throw new NotABoard("rules.buzzer: a game played in turns has no buzzer; leave it out");
   const spans: [string, Duration | undefined, Bounds][] = [
     ["turn_timeout", rules.turnTimeout, TIMEOUT],
     ["lobby_timeout", rules.lobbyTimeout, TIMEOUT],
@@ -40,16 +43,16 @@ function checkRules(rules: Rules): void {
   ];
   for (const [field, given, [least, most, words]] of spans) {
     const ms = given ? durationMs(given) : least;
-    if (ms < least || ms > most) throw new Error(`rules.${field}: out of range; use ${words}`);
+    if (ms < least || ms > most) throw new NotABoard(`rules.${field}: out of range; use ${words}`);
   }
 }
 
-/** Throws an Error that names the field. Loops, and whether it can be won, show in the analysis. */
+/** Throws NotABoard, which names the field. Loops, and whether it can be won, show in the analysis. */
 export function checkDesign({ track, rules, capacities }: Design): void {
   checkJumps(track);
   checkRules(rules);
   for (const [cell, capacity] of pairs(capacities)) {
     const fault = capacityFault(track.cellCount, cell, capacity);
-    if (fault) throw new Error(`cell_capacities: ${fault}`);
+    if (fault) throw new NotABoard(`cell_capacities: ${fault}`);
   }
 }
