@@ -11,18 +11,21 @@ use crate::v1::CreateGameRequest;
 
 /// Ten times the jumps that a board may have. Blank lines do not count.
 const MAX_LINES: usize = 10_000;
-const MAX_LINE_BYTES: usize = 4_000;
+/// Room for a long note beside every jump. A table costs far more to read than JSON of its size.
+const MAX_KIB: usize = 256;
 const NO_PAIR: &str = "is not one pair of cells; correct it, or put # before it";
 const MAY_BE_SIZE: &str = "is written unlike the other jumps, and may be a size; write it as they are, or put # before it";
 
 /// The jumps, and the numbers of the lines that were skipped.
 pub fn read(text: &str) -> Result<(CreateGameRequest, Vec<i32>), String> {
     let text = text.replace("\r\n", "\n");
-    let (mut table, mut lines) = (Table::default(), Vec::new());
+    let (mut table, mut lines, mut bytes) = (Table::default(), Vec::new(), 0);
     for (number, text) in (1..).zip(text.split(['\n', '\r'])) {
         if !text.chars().all(is_separator) {
-            if lines.len() == MAX_LINES {
-                return Err(format!("the table has more than {MAX_LINES} lines"));
+            let text = text.trim_end_matches(' ');
+            bytes += text.len();
+            if lines.len() == MAX_LINES || bytes > MAX_KIB << 10 {
+                return Err(format!("the table has more than {MAX_LINES} lines or {MAX_KIB} KiB"));
             }
             let role = table.add(text).map_err(|problem| at(number, text, &problem))?;
             lines.push(Line { number, text, role });
@@ -56,9 +59,6 @@ struct Table {
 
 impl Table {
     fn add(&mut self, line: &str) -> Result<Role, String> {
-        if line.trim_end_matches(is_separator).len() > MAX_LINE_BYTES {
-            return Err(format!("is longer than {MAX_LINE_BYTES} bytes"));
-        }
         let line = line.to_lowercase();
         let role = match Header::parse(&line) {
             Some(header) => {

@@ -132,7 +132,7 @@ fn a_file_too_large_or_too_deep_is_refused() {
         |start: &str, piece: &str, times| said((start.to_owned() + &piece.repeat(times)).into());
     assert!(filled("[[1, 2, ", "[", 1 << 20).starts_with("not JSON: EOF"));
     assert!(filled("30 7\n", "a\n", 10_000).contains("more than 10000 lines"));
-    assert!(filled("30 7\n", "1,", 2_001).contains("is longer than 4000 bytes"));
+    assert!(filled("30 7\n", "1,", 1 << 17).contains("or 256 KiB"));
     assert!(filled(r#"{"players": ["#, "{},", 1 << 20).starts_with("players: far too long"));
     let crowd = format!(r#"{{"players": [{}{{}}]}}"#, "{},".repeat(256));
     assert!(said(crowd.into()).starts_with("players: too many; use at most 256"));

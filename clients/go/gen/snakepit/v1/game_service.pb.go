@@ -1969,7 +1969,7 @@ func (x *AnalyzeBoardResponse) GetP95Rolls() int32 {
 type ReadBoardFileRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A table or JSON, in UTF-8, or in UTF-16 with a byte-order mark. Like any request, this one
-	// is at most 4 MiB. A table has at most 10,000 lines that are not blank, of 4,000 bytes each.
+	// is at most 4 MiB. A table has at most 10,000 lines and 256 KiB, not counting blank lines.
 	File []byte `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
 	// As the command line's --cells: it replaces the size in the file. 1 to 10,000, or unset.
 	CellCount     int32 `protobuf:"varint,2,opt,name=cell_count,json=cellCount,proto3" json:"cell_count,omitempty"`

@@ -982,7 +982,7 @@ export const AnalyzeBoardResponseSchema: GenMessage<AnalyzeBoardResponse> = /*@_
 export type ReadBoardFileRequest = Message<"snakepit.v1.ReadBoardFileRequest"> & {
   /**
    * A table or JSON, in UTF-8, or in UTF-16 with a byte-order mark. Like any request, this one
-   * is at most 4 MiB. A table has at most 10,000 lines that are not blank, of 4,000 bytes each.
+   * is at most 4 MiB. A table has at most 10,000 lines and 256 KiB, not counting blank lines.
    *
    * @generated from field: bytes file = 1;
    */
