@@ -42,7 +42,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let cells = if std::env::args().any(|arg| arg == "--bench") { 10_000 } else { 100 };
     for (name, chain_jumps, jumps) in boards(cells) {
         let (snakes, ladders) = jumps.into_iter().partition(|(from, to)| to < from);
-        let movement = Movement { overshoot: Overshoot::Bounce, chain_jumps };
+        let movement =
+            Movement { overshoot: Overshoot::Bounce, chain_jumps, ..Movement::default() };
         let setup = BoardSetup { board_size: 0, cell_count: cells, snakes, ladders };
         let board = Board::new(&setup, movement)?;
         let began = Instant::now();

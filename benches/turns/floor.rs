@@ -112,7 +112,7 @@ game_service! {
                 let from_cell = (sequence.cast_signed() - 3) / 4 * 4;
                 let (to_cell, result) = (from_cell + 4, MoveResult::Moved.into());
                 let moved = Move { player_id, die: 4, from_cell, landed_cell: to_cell, to_cell, result, ..Default::default() };
-                let outcome = (to_cell == 100).then(|| Outcome { reason: 1, winner_id: Some(player_id), seed: "0".repeat(64) });
+                let outcome = (to_cell == 100).then(|| Outcome { reason: 1, winner_id: Some(player_id), seed: "0".repeat(64), ranking: vec![1, 2] });
                 GameEvent { outcome, kind: Some(Kind::Moved(moved)), ..Default::default() }
             })?;
             if outcome.is_some() {
@@ -129,6 +129,7 @@ game_service! {
     start_game: StartGameRequest => StartGameResponse,
     leave_game: LeaveGameRequest => LeaveGameResponse,
     cancel_game: CancelGameRequest => CancelGameResponse,
+    end_game: EndGameRequest => EndGameResponse,
     set_cell_capacity: SetCellCapacityRequest => SetCellCapacityResponse,
     delete_game: DeleteGameRequest => DeleteGameResponse,
     analyze_board: AnalyzeBoardRequest => AnalyzeBoardResponse,

@@ -59,6 +59,7 @@ pub async fn run(args: Args) -> Result {
         rules,
         start_cell,
         cell_capacities,
+        random_board: None,
     };
     let found = args.server.connect_or_start(async |remote| remote.call(request).await).await;
     let found = found.map_err(|failure| match (failure, file.size_hint()) {

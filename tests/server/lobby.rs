@@ -101,7 +101,8 @@ async fn the_host_starts_early_or_cancels() {
         Some(Outcome {
             reason: EndReason::Cancelled.into(),
             winner_id: None,
-            seed: "snakepit".into()
+            seed: "snakepit".into(),
+            ranking: vec![],
         })
     );
     wrong_status(server.cancel(&id).await);

@@ -336,7 +336,13 @@ async fn a_guests_bots_keep_to_its_rate_of_stored_bytes() {
     let greedy = server.connect_from(GREEDY);
     let rules = Some(with!(Rules { bot_delay: millis(0) }));
     for _ in 0..150 {
-        greedy.create(CreateGameRequest { players: vec![bot(); 2], rules, ..endless(&[]) }).await;
+        greedy
+            .create(CreateGameRequest {
+                players: vec![bot(); 2],
+                rules: rules.clone(),
+                ..endless(&[])
+            })
+            .await;
     }
     let large = very_large();
     while server.refusals("stored_bytes") == 0.0 {

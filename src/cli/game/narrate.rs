@@ -46,7 +46,7 @@ fn change(replica: &Replica, kind: &Kind) -> Option<String> {
             "The game's clock starts again after an outage".to_owned()
         }
         Kind::TurnRestarted(_) => "The turn's clock starts again after an outage".to_owned(),
-        Kind::StartedEarly(_) | Kind::Cancelled(_) => return None,
+        Kind::StartedEarly(_) | Kind::Cancelled(_) | Kind::TimeCalled(_) => return None,
     })
 }
 

@@ -27,7 +27,7 @@ impl Replica {
 
     /// `None` with the plain buzzer, and when the players take turns.
     pub fn fair_buzzer(&self) -> Option<v1::Buzzer> {
-        self.game.rules?.buzzer
+        self.game.rules.as_ref()?.buzzer
     }
 
     pub fn apply(&mut self, event: &v1::GameEvent) {
@@ -54,7 +54,13 @@ impl Replica {
                 self.game.cell_capacities.remove(&change.cell);
                 self.game.cell_capacities.extend(change.capacity.map(|room| (change.cell, room)));
             }
-            Some(Kind::DiceHeld(_) | Kind::Cancelled(_) | Kind::TurnRestarted(_)) | None => {}
+            Some(
+                Kind::DiceHeld(_)
+                | Kind::Cancelled(_)
+                | Kind::TurnRestarted(_)
+                | Kind::TimeCalled(_),
+            )
+            | None => {}
         }
         self.game.sequence = event.sequence;
         self.game.status = event.status;

@@ -126,7 +126,8 @@ impl LaddersScene {
 
     /// The client of whoever at this keyboard may start the game now.
     pub fn starter(&self) -> Option<&Remote> {
-        let players_may = self.replica.game.rules.is_some_and(|rules| rules.players_may_start);
+        let players_may =
+            self.replica.game.rules.as_ref().is_some_and(|rules| rules.players_may_start);
         let player = self.seats().next().filter(|_| players_may).map(|seat| &seat.remote);
         self.host.as_ref().map(|host| &host.remote).or(player).filter(|_| self.is_waiting())
     }

@@ -13,8 +13,8 @@ use crate::common::time::Time;
 use crate::common::violations::Violations;
 use crate::games::ladders::codec::{Metadata, request, show};
 use crate::games::ladders::rules::{
-    Change, Command, Contender, Decision, Event, Game, Judge, Player, PlayerId, Refusal, Rejection,
-    Round, SetupError, Status, Wakeup,
+    BuzzerRound, Change, Command, Contender, Decision, Event, Game, Judge, Player, PlayerId,
+    Refusal, Rejection, SetupError, Status, Wakeup,
 };
 use crate::v1::{self, game_event::Kind};
 
@@ -62,13 +62,13 @@ impl Checker {
         match (&mut event.change, &recorded.kind) {
             (Change::Joined(player), Some(Kind::Joined(recorded))) => keep_text(player, recorded),
             (Change::Moved(drawn), Some(Kind::Moved(roll)))
-                if roll.die != i32::from(drawn.die.pips()) =>
+                if roll.die != i32::from(drawn.roll.first().pips()) =>
             {
                 return Err(format!(
                     "roll {} (event {sequence}) shows {}, but the seed gives {}",
                     self.game.rolls.saturating_add(1),
                     roll.die,
-                    drawn.die.pips()
+                    drawn.roll.first().pips()
                 ));
             }
             (Change::DiceHeld(PlayerId(winner), _), Some(Kind::DiceHeld(held)))
@@ -81,7 +81,7 @@ impl Checker {
             }
             _ => {}
         }
-        compare(sequence, recorded, &show::event(&event, &self.game.seed))?;
+        compare(sequence, recorded, &show::event(&event, &self.game))?;
         self.game.apply(&event).map_err(|corrupt| disagrees(sequence, corrupt))
     }
 
@@ -89,7 +89,7 @@ impl Checker {
         let now = time_of(recorded);
         let on_the_clock = |up_since| {
             let event =
-                Round::default().decide_due(&self.game, Wakeup { now, up_since, chance: 0 });
+                BuzzerRound::default().decide_due(&self.game, Wakeup { now, up_since, chance: 0 });
             event.ok_or_else(|| "no turn has run out by its time".to_owned())
         };
         let command =
@@ -113,6 +113,10 @@ impl Checker {
                 }),
                 Kind::StartedEarly(_) => Ok(Command::Start),
                 Kind::Left(left) => Ok(Command::Leave(PlayerId(left.player_id))),
+                Kind::TimeCalled(_) => match self.game.call_time(now) {
+                    Some(event) => return Ok(event),
+                    None => Ok(Command::End),
+                },
                 Kind::Cancelled(_) => Ok(Command::Cancel),
                 &Kind::CapacityChanged(v1::CapacityChanged { cell, capacity }) => {
                     let asked = v1::SetCellCapacityRequest { cell, capacity, ..Default::default() };
@@ -166,7 +170,7 @@ fn creation(game: &v1::Game) -> v1::CreateGameRequest {
         cell_count,
         snakes,
         ladders,
-        rules: game.rules,
+        rules: game.rules.clone(),
         players: game.players.iter().map(new_player).collect(),
         open_seats: game.open_seats,
         cell_capacities: game.cell_capacities.clone(),

@@ -48,6 +48,12 @@ impl Seed {
         self.draw_for(&k.to_string())
     }
 
+    /// Number (d mod n) of n `items`, from 0, where d is the draw for `message`.
+    pub fn choose<'a, T>(&self, message: &str, items: &'a [T]) -> Option<&'a T> {
+        let index = self.draw_for(message).checked_rem(items.len().try_into().ok()?)?;
+        items.get(usize::try_from(index).ok()?)
+    }
+
     pub fn draw_for(&self, message: &str) -> u64 {
         let [a, b, c, d, e, f, g, h, ..] = hmac(self.text.as_bytes(), &[message.as_bytes()]);
         u64::from_be_bytes([a, b, c, d, e, f, g, h])

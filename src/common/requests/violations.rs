@@ -99,6 +99,14 @@ impl Violations {
         self
     }
 
+    /// A count from 1 to `max`, in a field that is unset at 0.
+    pub fn up_to<T>(&mut self, field: &str, value: i32, max: T) -> Option<T>
+    where
+        T: From<u8> + TryFrom<i64> + PartialOrd + Display,
+    {
+        (value != 0).then(|| self.in_range(field, value, 1.into()..=max)).flatten()
+    }
+
     /// `value` in the range's own type, if it lies in the range.
     pub fn in_range<T>(
         &mut self,

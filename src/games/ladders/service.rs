@@ -8,7 +8,7 @@ use super::board_file;
 use super::codec::request::{self, ANALYSIS_LISTS, NEW_GAME_LISTS, PAGE_LISTS};
 use super::codec::show;
 use super::error::Error;
-use super::game::Command::{Play, Press};
+use super::game::Command::{End, Play, Press};
 use super::game::{Ladders, Output};
 use super::presses::Verdict;
 use super::rules::Command;
@@ -45,6 +45,7 @@ service! {
     start_game(StartGameRequest) -> StartGameResponse: Change(|_| Permission::Start);
     leave_game(LeaveGameRequest) -> LeaveGameResponse: Change(|r| Permission::PlayerOrHost(r.player_id));
     cancel_game(CancelGameRequest) -> CancelGameResponse: Change(|_| Permission::HOST);
+    end_game(EndGameRequest) -> EndGameResponse: Change(|_| Permission::HOST);
     set_cell_capacity(SetCellCapacityRequest) -> SetCellCapacityResponse: Change(|_| Permission::HOST);
     delete_game(DeleteGameRequest) -> DeleteGameResponse: Trusted, at Owner;
     analyze_board(AnalyzeBoardRequest) -> AnalyzeBoardResponse: Compute, lists ANALYSIS_LISTS;
@@ -201,6 +202,11 @@ impl Handlers {
     async fn cancel_game(&self, call: Call, _: CancelGameRequest) -> Result<CancelGameResponse> {
         let output = self.games.act(call, |_| Ok(Play(Command::Cancel))).await?;
         Ok(CancelGameResponse { event: output.event() })
+    }
+
+    async fn end_game(&self, call: Call, _: EndGameRequest) -> Result<EndGameResponse> {
+        let end = End { is_trusted: call.sender.is_trusted() };
+        Ok(EndGameResponse { event: self.games.act(call, |_| Ok(end)).await?.event() })
     }
 
     async fn set_cell_capacity(

@@ -34,6 +34,8 @@ const LOBBY_TIMEOUT: Duration = Duration::from_mins(2);
 pub const LISTS: &[ListLimit] = &[
     ListLimit::new(quick_match_request::GAME_SNAKES, MAX_JUMPS),
     ListLimit::new(quick_match_request::GAME_LADDERS, MAX_JUMPS),
+    ListLimit::new(quick_match_request::GAME_RULES_ENTER_ON, request::MAX_LISTED_IN_RULES),
+    ListLimit::new(quick_match_request::GAME_RULES_ROLL_AGAIN_ON, request::MAX_LISTED_IN_RULES),
     ListLimit::new(quick_match_request::GAME_PLAYER_IDS, 0),
     ListLimit::new(quick_match_request::GAME_PLAYERS, 0),
     ListLimit::new(quick_match_request::GAME_CELL_CAPACITIES, MAX_CELLS as usize),
@@ -160,6 +162,12 @@ fn lobby(
 fn table(pool: Name, draft: &Draft) -> Name {
     let mut shown = show::game(&draft.game, String::new(), &draft.metadata);
     shown.leaderboards.sort();
+    if let Some(rules) = &mut shown.rules {
+        // For these, unset means 1.
+        for count in [&mut rules.dice, &mut rules.places] {
+            *count = if *count == 1 { 0 } else { *count };
+        }
+    }
     let settings = v1::Game {
         randomness: None,
         create_time: None,

@@ -71,7 +71,7 @@ fn play_ladders(asked: v1::CreateGameRequest) -> Option<()> {
         ] {
             if let Decision::Event(event) = game.decide(command, Time(0)).unwrap() {
                 assert_eq!(
-                    ladders::load::event(ladders::show::event(&event, &game.seed)).as_ref(),
+                    ladders::load::event(ladders::show::event(&event, &game)).as_ref(),
                     Ok(&event)
                 );
                 game.apply(&event).unwrap();
@@ -287,7 +287,7 @@ pub fn record_samples() -> Vec<Vec<u8>> {
         };
         let Ok(Decision::Event(event)) = game.decide(command, Time(9)) else { unreachable!() };
         game.apply(&event).unwrap();
-        events.extend(ladders::show::event(&event, &game.seed).encode_length_delimited_to_vec());
+        events.extend(ladders::show::event(&event, &game).encode_length_delimited_to_vec());
     }
 
     let world = games::snake::rules::World::new(

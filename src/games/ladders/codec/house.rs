@@ -4,8 +4,8 @@ use crate::common::corrupt::Corrupt;
 use crate::common::protobuf::{duration, duration_field, enum_field};
 use crate::common::violations::Violations;
 use crate::games::ladders::rules::{
-    AfterLobbyTimeout, Buzzer, BuzzerSetup, Capacity, Judge, Movement, Overshoot, Rules,
-    RulesSetup, TurnOrder, WhenFull,
+    AfterLobbyTimeout, Bonuses, Buzzer, BuzzerSetup, Capacity, Die, Judge, MAX_DICE, MAX_ROUNDS,
+    MAX_SEATS, Movement, Overshoot, Rules, RulesSetup, ThirdSix, TurnOrder, WhenFull,
 };
 use crate::v1;
 
@@ -39,7 +39,28 @@ pub fn parse(rules: &v1::Rules, violations: &mut Violations) -> RulesSetup {
         },
         idle_timeout: duration_field("rules.idle_timeout", rules.idle_timeout, violations),
         players_may_start: rules.players_may_start,
+        roll_again_on: parse_bonuses(&rules.roll_again_on, violations),
+        places: violations.up_to("rules.places", rules.places, MAX_SEATS),
+        round_limit: violations.up_to("rules.round_limit", rules.round_limit, MAX_ROUNDS),
+        time_limit: duration_field("rules.time_limit", rules.time_limit, violations),
+        draw_first_turn: rules.draw_first_turn,
     }
+}
+
+fn parse_bonuses(listed: &[i32], violations: &mut Violations) -> Bonuses {
+    let mut bonuses = Bonuses::default();
+    for &bonus in listed {
+        match v1::Bonus::try_from(bonus).unwrap_or_default() {
+            v1::Bonus::Doubles => bonuses.doubles = true,
+            v1::Bonus::Ladder => bonuses.ladder = true,
+            v1::Bonus::Bump => bonuses.bump = true,
+            v1::Bonus::Unspecified => violations.add(
+                "rules.roll_again_on",
+                format_args!("{bonus} is no bonus; use BONUS_DOUBLES, BONUS_LADDER or BONUS_BUMP"),
+            ),
+        }
+    }
+    bonuses
 }
 
 fn parse_buzzer(buzzer: v1::Buzzer, violations: &mut Violations) -> BuzzerSetup {
@@ -65,7 +86,16 @@ pub fn movement(rules: &v1::Rules, violations: &mut Violations) -> Movement {
         v1::Overshoot::Bounce => Overshoot::Bounce,
         v1::Overshoot::Win => Overshoot::Win,
     };
-    Movement { overshoot, chain_jumps: rules.chain_jumps }
+    let third_six = match enum_field("rules.third_six", rules.third_six, violations) {
+        v1::ThirdSix::Unspecified => None,
+        v1::ThirdSix::Stay => Some(ThirdSix::Stay),
+        v1::ThirdSix::Undo => Some(ThirdSix::Undo),
+        v1::ThirdSix::ToStart => Some(ThirdSix::ToStart),
+    };
+    let dice = violations.up_to("rules.dice", rules.dice, MAX_DICE);
+    let face = |&pips| violations.in_range("rules.enter_on", pips, 1..=6).and_then(Die::new);
+    let enter_on = rules.enter_on.iter().filter_map(face).collect();
+    Movement { overshoot, chain_jumps: rules.chain_jumps, dice, enter_on, third_six }
 }
 
 pub fn turn_order(order: TurnOrder) -> v1::TurnOrder {
@@ -91,6 +121,15 @@ pub fn show(rules: &Rules) -> v1::Rules {
         AfterLobbyTimeout::SeatBots => v1::AfterLobbyTimeout::SeatBots,
         AfterLobbyTimeout::Cancel => v1::AfterLobbyTimeout::Cancel,
     };
+    let third_six = match rules.movement.third_six {
+        None => v1::ThirdSix::Unspecified,
+        Some(ThirdSix::Stay) => v1::ThirdSix::Stay,
+        Some(ThirdSix::Undo) => v1::ThirdSix::Undo,
+        Some(ThirdSix::ToStart) => v1::ThirdSix::ToStart,
+    };
+    let Bonuses { doubles, ladder, bump } = rules.roll_again_on;
+    let bonuses =
+        [(doubles, v1::Bonus::Doubles), (ladder, v1::Bonus::Ladder), (bump, v1::Bonus::Bump)];
     v1::Rules {
         turn_order: turn_order(rules.turn_order).into(),
         default_capacity: rules.default_capacity.players(),
@@ -105,6 +144,14 @@ pub fn show(rules: &Rules) -> v1::Rules {
         after_lobby_timeout: after_lobby_timeout.into(),
         idle_timeout: rules.idle_timeout.map(duration),
         players_may_start: rules.players_may_start,
+        dice: rules.movement.dice.unwrap_or(0).into(),
+        enter_on: rules.movement.enter_on.iter().map(|face| face.pips().into()).collect(),
+        roll_again_on: bonuses.into_iter().filter_map(|(on, it)| on.then_some(it.into())).collect(),
+        third_six: third_six.into(),
+        places: rules.places.unwrap_or(0).into(),
+        round_limit: rules.round_limit.unwrap_or(0).cast_signed(),
+        time_limit: rules.time_limit.map(duration),
+        draw_first_turn: rules.draw_first_turn,
     }
 }
 

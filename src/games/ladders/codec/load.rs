@@ -7,7 +7,7 @@ use crate::common::protobuf::{stored_time, time};
 use crate::common::time::Time;
 use crate::games::ladders::rules::{
     Board, Capacity, Cell, Change, Contender, Die, EndReason, Event, Game, JoinPolicy, Jump, Move,
-    MoveResult, Outcome, Player, PlayerId, Sequence, Status,
+    MoveResult, Outcome, Player, PlayerId, Roll, Sequence, Sixes, Status,
 };
 use crate::v1;
 use crate::v1::game_event::Kind;
@@ -17,7 +17,13 @@ const IMPOSSIBLE: Corrupt = Corrupt::IMPOSSIBLE;
 /// A game from its event 1.
 pub fn created(event: v1::GameEvent, seed: Seed) -> Result<(Game, Metadata), Corrupt> {
     match event.kind {
-        Some(Kind::Created(snapshot)) if snapshot.sequence == 1 => game(*snapshot, seed),
+        Some(Kind::Created(snapshot)) if snapshot.sequence == 1 => {
+            let (mut game, metadata) = game(*snapshot, seed)?;
+            if game.status == Status::Running {
+                game.begin(game.holder, game.created);
+            }
+            Ok((game, metadata))
+        }
         _ => Err(Corrupt("the first record is not the game's creation")),
     }
 }
@@ -30,7 +36,17 @@ pub fn state(state: stored::LaddersState, seed: Seed) -> Result<(Game, Metadata)
     for (player, rolled) in game.players.iter_mut().zip(state.rolled) {
         player.has_rolled = rolled;
     }
+    // Only the records of such a game say who came to a cell first, or left last.
+    if state.since.is_empty() && game.status == Status::Running && game.ranks_by_sequence() {
+        return Err(Corrupt("it is from before rankings, and cannot break the game's ties"));
+    }
+    for (player, since) in game.players.iter_mut().zip(state.since) {
+        player.since = Sequence(since);
+    }
+    let (count, from) = (state.sixes.try_into().map_err(|_| IMPOSSIBLE)?, cell(state.sixes_from)?);
     let game = Game {
+        sixes: (count > 0).then_some(Sixes { count, from }),
+        first_seat: state.first_seat.try_into().map_err(|_| IMPOSSIBLE)?,
         last_mover: state.last_mover.map(PlayerId),
         idle_since: Time(state.idle_since),
         former_players: state.former_player_ids.into_iter().map(PlayerId).collect(),
@@ -64,6 +80,7 @@ pub fn event(event: v1::GameEvent) -> Result<Event, Corrupt> {
             capacity: changed.capacity.map(capacity).transpose()?,
         },
         Kind::Cancelled(_) => Change::Cancelled,
+        Kind::TimeCalled(_) => Change::TimeCalled,
     };
     Ok(Event {
         sequence: Sequence(event.sequence),
@@ -73,6 +90,7 @@ pub fn event(event: v1::GameEvent) -> Result<Event, Corrupt> {
         holder: event.holder_id.map(PlayerId),
         deadline: event.turn_deadline.map(time),
         buzzer_opens: event.buzzer_open_time.map(time),
+        rounds: event.rounds,
         outcome: event.outcome.as_ref().map(outcome).transpose()?,
     })
 }
@@ -100,6 +118,10 @@ fn game(snapshot: v1::Game, seed: Seed) -> Result<(Game, Metadata), Corrupt> {
         buzzer_opens: snapshot.buzzer_open_time.map(time),
         last_mover: None,
         idle_since: updated,
+        sixes: None,
+        first_seat: 0,
+        rounds: snapshot.rounds,
+        end_deadline: snapshot.end_deadline.map(time),
         sequence: Sequence(snapshot.sequence),
         rolls: snapshot.rolls,
         outcome: snapshot.outcome.as_ref().map(outcome).transpose()?,
@@ -116,7 +138,7 @@ fn board(board: &v1::Board) -> Result<Board, Corrupt> {
 }
 
 fn player(player: v1::Player) -> Result<Player, Corrupt> {
-    let v1::Player { player_id, name, piece, bot, position, left, user_id } = player;
+    let v1::Player { player_id, name, piece, bot, position, left, user_id, place } = player;
     Ok(Player {
         id: PlayerId(player_id),
         name,
@@ -127,6 +149,8 @@ fn player(player: v1::Player) -> Result<Player, Corrupt> {
         user: user_id,
         timeouts: 0,
         has_rolled: false,
+        place: Some(place.try_into().map_err(|_| IMPOSSIBLE)?).filter(|&place| place > 0),
+        since: Sequence::FIRST,
     })
 }
 
@@ -142,10 +166,17 @@ fn moved(moved: v1::Move) -> Result<Move, Corrupt> {
         v1::MoveResult::Overshot => MoveResult::Overshot,
         v1::MoveResult::Blocked => MoveResult::Blocked,
         v1::MoveResult::Won => MoveResult::Won,
+        v1::MoveResult::Finished => MoveResult::Finished,
+        v1::MoveResult::NotEntered => MoveResult::NotEntered,
+        v1::MoveResult::ThirdSix => MoveResult::ThirdSix,
+    };
+    let roll = match moved.dice.iter().map(|&pips| Die::new(pips)).collect::<Option<Vec<_>>>() {
+        Some(dice) if dice.is_empty() => Die::new(moved.die).map(Roll::from),
+        dice => dice.and_then(|dice| Roll::of(&dice)),
     };
     Ok(Move {
         player: PlayerId(moved.player_id),
-        die: Die::new(moved.die).ok_or(IMPOSSIBLE)?,
+        roll: roll.ok_or(IMPOSSIBLE)?,
         from: cell(moved.from_cell)?,
         landed: cell(moved.landed_cell)?,
         jumps: moved
@@ -176,8 +207,11 @@ fn outcome(outcome: &v1::Outcome) -> Result<Outcome, Corrupt> {
         v1::EndReason::Abandoned => EndReason::Abandoned,
         v1::EndReason::Cancelled => EndReason::Cancelled,
         v1::EndReason::EventLimit => EndReason::EventLimit,
+        v1::EndReason::Furthest => EndReason::Furthest,
+        v1::EndReason::Placed => EndReason::Placed,
     };
-    Ok(Outcome { reason, winner: outcome.winner_id.map(PlayerId) })
+    let ranking = outcome.ranking.iter().copied().map(PlayerId).collect();
+    Ok(Outcome { reason, winner: outcome.winner_id.map(PlayerId), ranking })
 }
 
 fn jump(from: i32, to: i32) -> Result<Jump, Corrupt> {

@@ -18,14 +18,20 @@ use crate::games::ladders::rules::{
 use crate::transport::ListLimit;
 use crate::v1;
 
+/// `enter_on` and `roll_again_on` are small sets, but a caller may repeat their members.
+pub const MAX_LISTED_IN_RULES: usize = 64;
 pub const ANALYSIS_LISTS: &[ListLimit] = &[
     ListLimit::new(analyze_board_request::SNAKES, MAX_JUMPS),
     ListLimit::new(analyze_board_request::LADDERS, MAX_JUMPS),
+    ListLimit::new(analyze_board_request::RULES_ENTER_ON, MAX_LISTED_IN_RULES),
+    ListLimit::new(analyze_board_request::RULES_ROLL_AGAIN_ON, MAX_LISTED_IN_RULES),
     ListLimit::new(analyze_board_request::CELL_CAPACITIES, MAX_CELLS as usize),
 ];
 pub const NEW_GAME_LISTS: &[ListLimit] = &[
     ListLimit::new(create_game_request::SNAKES, MAX_JUMPS),
     ListLimit::new(create_game_request::LADDERS, MAX_JUMPS),
+    ListLimit::new(create_game_request::RULES_ENTER_ON, MAX_LISTED_IN_RULES),
+    ListLimit::new(create_game_request::RULES_ROLL_AGAIN_ON, MAX_LISTED_IN_RULES),
     ListLimit::new(create_game_request::PLAYER_IDS, MAX_SEATS as usize),
     ListLimit::new(create_game_request::PLAYERS, MAX_SEATS as usize),
     ListLimit::new(create_game_request::CELL_CAPACITIES, MAX_CELLS as usize),
@@ -123,9 +129,12 @@ pub fn analysis(request: v1::AnalyzeBoardRequest) -> Result<impl FnOnce() -> Ana
         rules,
         start_cell,
         cell_capacities,
+        ..
     } = request;
     let mut violations = Violations::default();
-    let movement = house::movement(&rules.unwrap_or_default(), &mut violations);
+    let rules = rules.unwrap_or_default();
+    let movement = house::movement(&rules, &mut violations);
+    movement.check(rules.roll_again_on_six, &mut violations);
     let Some(board) = violations
         .merge(Board::new(&BoardSetup { board_size, cell_count, snakes, ladders }, movement))
     else {

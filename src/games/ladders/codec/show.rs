@@ -31,7 +31,7 @@ pub fn game(game: &Game, game_id: String, metadata: &Metadata) -> v1::Game {
         sequence: game.sequence.0,
         rolls: game.rolls,
         randomness: Some(randomness(&game.seed, game.status == Status::Over)),
-        outcome: game.outcome.map(|ended| outcome(ended, &game.seed)),
+        outcome: game.outcome.as_ref().map(|ended| outcome(ended, &game.seed)),
         require_tokens,
         create_time: Some(timestamp(game.created)),
         update_time: Some(timestamp(game.updated)),
@@ -41,6 +41,8 @@ pub fn game(game: &Game, game_id: String, metadata: &Metadata) -> v1::Game {
         lobby_deadline: game.lobby_deadline().map(timestamp),
         previous_game_id,
         members_only,
+        end_deadline: game.end_deadline.map(timestamp),
+        rounds: game.rounds,
     }
 }
 
@@ -53,18 +55,20 @@ pub fn created(game: v1::Game) -> v1::GameEvent {
         holder_id: game.holder_id,
         turn_deadline: game.turn_deadline,
         buzzer_open_time: game.buzzer_open_time,
+        rounds: 0,
         outcome: None,
         kind: Some(Kind::Created(Box::new(game))),
     }
 }
 
-pub fn event(event: &Event, seed: &Seed) -> v1::GameEvent {
+/// An event of `game`.
+pub fn event(event: &Event, game: &Game) -> v1::GameEvent {
     let kind = match &event.change {
         Change::DiceHeld(player, contenders) => Kind::DiceHeld(v1::DiceHeld {
             player_id: player.0,
             contenders: contenders.iter().map(contender).collect(),
         }),
-        Change::Moved(made) => Kind::Moved(moved(made)),
+        Change::Moved(made) => Kind::Moved(moved(made, game.rules.movement.has_several_dice())),
         Change::Joined(joined) => Kind::Joined(player(joined)),
         Change::StartedEarly => Kind::StartedEarly(v1::StartedEarly {}),
         &Change::TimedOut { player, forfeited } => {
@@ -79,6 +83,7 @@ pub fn event(event: &Event, seed: &Seed) -> v1::GameEvent {
             })
         }
         Change::Cancelled => Kind::Cancelled(v1::GameCancelled {}),
+        Change::TimeCalled => Kind::TimeCalled(v1::TimeCalled {}),
     };
     v1::GameEvent {
         sequence: event.sequence.0,
@@ -87,7 +92,8 @@ pub fn event(event: &Event, seed: &Seed) -> v1::GameEvent {
         holder_id: event.holder.map(|holder| holder.0),
         turn_deadline: event.deadline.map(timestamp),
         buzzer_open_time: event.buzzer_opens.map(timestamp),
-        outcome: event.outcome.map(|ended| outcome(ended, seed)),
+        rounds: event.rounds,
+        outcome: event.outcome.as_ref().map(|ended| outcome(ended, &game.seed)),
         kind: Some(kind),
     }
 }
@@ -105,8 +111,8 @@ pub fn summary(game: &Game, labels: &Labels) -> v1::GameSummary {
         turn_order: house::turn_order(game.rules.turn_order).into(),
         player_count: count(game.players.len()),
         open_seats: game.open_seats.into(),
-        outcome: game.outcome.map(|ended| outcome(ended, &game.seed)),
-        end_time: game.outcome.map(|_| timestamp(game.updated)),
+        outcome: game.outcome.as_ref().map(|ended| outcome(ended, &game.seed)),
+        end_time: game.outcome.as_ref().map(|_| timestamp(game.updated)),
         labels: labels.clone(),
         players: game.players.iter().map(listed).collect(),
         ..v1::GameSummary::default()
@@ -125,6 +131,10 @@ pub fn state(game: &Game, snapshot: v1::Game) -> stored::LaddersState {
         rolled: game.players.iter().map(|player| player.has_rolled).collect(),
         last_mover: game.last_mover.map(|mover| mover.0),
         idle_since: game.idle_since.0,
+        since: game.players.iter().map(|player| player.since.0).collect(),
+        sixes: game.sixes.map_or(0, |sixes| sixes.count.into()),
+        sixes_from: game.sixes.map_or(0, |sixes| cell(sixes.from)),
+        first_seat: game.first_seat.try_into().unwrap_or(0),
     }
 }
 
@@ -149,18 +159,21 @@ pub fn refusal(refusal: Refusal) -> v1::Refusal {
     }
 }
 
-pub fn outcome(outcome: Outcome, seed: &Seed) -> v1::Outcome {
+pub fn outcome(outcome: &Outcome, seed: &Seed) -> v1::Outcome {
     let reason = match outcome.reason {
         EndReason::Finished => v1::EndReason::Finished,
         EndReason::LastPlayer => v1::EndReason::LastPlayer,
         EndReason::Abandoned => v1::EndReason::Abandoned,
         EndReason::Cancelled => v1::EndReason::Cancelled,
         EndReason::EventLimit => v1::EndReason::EventLimit,
+        EndReason::Furthest => v1::EndReason::Furthest,
+        EndReason::Placed => v1::EndReason::Placed,
     };
     v1::Outcome {
         reason: reason.into(),
         winner_id: outcome.winner.map(|winner| winner.0),
         seed: seed.reveal().into(),
+        ranking: outcome.ranking.iter().map(|id| id.0).collect(),
     }
 }
 
@@ -190,6 +203,7 @@ pub fn player(player: &Player) -> v1::Player {
         position: cell(player.position),
         left: player.left,
         user_id: player.user.clone(),
+        place: player.place.unwrap_or(0).into(),
     }
 }
 
@@ -197,16 +211,19 @@ fn contender(contender: &Contender) -> v1::Contender {
     v1::Contender { player_id: contender.player.0, reaction: contender.reaction.map(duration) }
 }
 
-fn moved(moved: &Move) -> v1::Move {
+fn moved(moved: &Move, has_several_dice: bool) -> v1::Move {
     let result = match moved.result {
         MoveResult::Moved => v1::MoveResult::Moved,
         MoveResult::Overshot => v1::MoveResult::Overshot,
         MoveResult::Blocked => v1::MoveResult::Blocked,
         MoveResult::Won => v1::MoveResult::Won,
+        MoveResult::Finished => v1::MoveResult::Finished,
+        MoveResult::NotEntered => v1::MoveResult::NotEntered,
+        MoveResult::ThirdSix => v1::MoveResult::ThirdSix,
     };
     v1::Move {
         player_id: moved.player.0,
-        die: moved.die.pips().into(),
+        die: moved.roll.first().pips().into(),
         from_cell: cell(moved.from),
         landed_cell: cell(moved.landed),
         jumps: moved
@@ -217,6 +234,7 @@ fn moved(moved: &Move) -> v1::Move {
         to_cell: cell(moved.to),
         result: result.into(),
         bumped_player_ids: moved.bumped.iter().map(|id| id.0).collect(),
+        dice: moved.roll.dice().filter(|_| has_several_dice).map(|die| die.pips().into()).collect(),
     }
 }
 
@@ -235,5 +253,6 @@ pub fn analysis(analysis: Analysis) -> v1::AnalyzeBoardResponse {
         most_likely_rolls: analysis.most_likely_rolls,
         median_rolls: analysis.median_rolls,
         p95_rolls: analysis.p95_rolls,
+        board: None,
     }
 }

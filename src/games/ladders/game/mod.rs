@@ -10,7 +10,7 @@ pub use self::update::Update;
 use super::codec::{Metadata, load, show, stored};
 use super::error::Error;
 use super::presses::{Presses, Verdict};
-use super::rules::{self, JoinPolicy, Player, PlayerId, Press, Round, Status, Wakeup};
+use super::rules::{self, BuzzerRound, JoinPolicy, Player, PlayerId, Press, Status, Wakeup};
 use super::seating::{Party, Seated};
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
@@ -27,15 +27,20 @@ pub struct Ladders {
     pub metadata: Metadata,
     /// For a quick match: the pool in which its players wait for it to start.
     pool: Option<Name>,
-    round: Round,
+    round: BuzzerRound,
     presses: Presses,
     /// When the last stall ended that was long enough to be an outage for the game's timers.
     stalled_until: Time,
+    /// An untrusted host has just ended it, and so chose the moment of its result.
+    is_unranked: bool,
 }
 
 pub enum Command {
     Play(rules::Command),
     Press(Press),
+    End {
+        is_trusted: bool,
+    },
     /// Seats each party that fits, in order.
     Seat(Vec<Party>),
     /// Seats a player of the game before, or gives the seat that they have.
@@ -83,6 +88,7 @@ impl Ladders {
             round,
             presses,
             stalled_until,
+            is_unranked: false,
         }
     }
 
@@ -157,7 +163,9 @@ impl Game for Ladders {
     }
 
     fn scores(&self, time: Time) -> Vec<Score> {
-        let Some(winner) = self.game.ranked_winner() else { return Vec::new() };
+        let Some(winner) = self.game.ranked_winner().filter(|_| !self.is_unranked) else {
+            return Vec::new();
+        };
         let users = || self.game.people().filter(|player| !player.user.is_empty());
         let of_board = |name: &String| {
             let board = tags::board::<Self>(name);
@@ -193,7 +201,16 @@ impl Game for Ladders {
         out: &mut Outbox<Self>,
     ) -> Result<Output, Error> {
         let now = moment.time;
+        // A hold or a roll may get the lock before the alarm does, and is then told the outcome.
+        if matches!(command, Command::Press(_) | Command::Play(rules::Command::Roll { .. })) {
+            self.record_automatic(self.game.call_time(now), out);
+        }
         let output = match command {
+            Command::End { is_trusted } => {
+                let output = self.play(rules::Command::End, now, out)?;
+                self.is_unranked = !is_trusted;
+                output
+            }
             Command::Play(command) => self.play(command, now, out)?,
             Command::Press(press) => self.press(press, now, out)?,
             Command::Seat(parties) => self.seat_parties(parties, moment, out)?,

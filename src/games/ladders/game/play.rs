@@ -7,7 +7,9 @@ use crate::common::time::Time;
 use crate::engine::{self, Outbox, tags};
 use crate::games::ladders::codec::show;
 use crate::games::ladders::error::Error;
-use crate::games::ladders::rules::{self, Change, Decision, Event, Player, Press, Refusal, Status};
+use crate::games::ladders::rules::{
+    self, Change, Decision, Event, Move, MoveResult, Player, Press, Refusal, Status,
+};
 use crate::games::ladders::seating;
 use crate::store::Alias;
 use crate::v1;
@@ -21,7 +23,7 @@ impl Ladders {
         self.game.apply(event).expect("a game can apply the event that it decided");
         out.effects.tags.extend(self.open_seats_tags(open_seats, self.open_seats()));
         out.effects.released.extend(self.open_seats_tags(self.open_seats(), open_seats));
-        let public = Box::new(show::event(event, &self.game.seed));
+        let public = Box::new(show::event(event, &self.game));
         let update = Update::new(&public, out.record(&public));
         out.updates.push(update);
 
@@ -43,7 +45,10 @@ impl Ladders {
     fn update_indexes(&self, event: &Event, out: &mut Outbox<Self>) {
         let changes_seats = matches!(
             event.change,
-            Change::Joined(_) | Change::Left(_) | Change::TimedOut { forfeited: true, .. }
+            Change::Joined(_)
+                | Change::Left(_)
+                | Change::TimedOut { forfeited: true, .. }
+                | Change::Moved(Move { result: MoveResult::Finished, .. })
         );
         out.summary_changed |= changes_seats || event.status != self.game.status;
         let joiner = if let Change::Joined(player) = &event.change { Some(player) } else { None };
@@ -71,7 +76,8 @@ impl Ladders {
             Decision::Granted => None,
             Decision::Refused(refusal) => Some(refusal),
         };
-        let outcome = self.game.outcome.map(|outcome| show::outcome(outcome, &self.game.seed));
+        let outcome =
+            self.game.outcome.as_ref().map(|outcome| show::outcome(outcome, &self.game.seed));
         Output::Unchanged(answer(&self.game, refusal), outcome)
     }
 

@@ -1,6 +1,6 @@
 //! What can happen to a game after its creation. An event holds its own consequences.
 
-use super::{Capacity, Cell, Die, Jump, Player, PlayerId, Sequence};
+use super::{Capacity, Cell, Jump, Player, PlayerId, Roll, Sequence};
 use crate::common::time::Time;
 use std::time::Duration;
 
@@ -21,6 +21,7 @@ pub struct Event {
     pub holder: Option<PlayerId>,
     pub deadline: Option<Time>,
     pub buzzer_opens: Option<Time>,
+    pub rounds: u32,
     pub outcome: Option<Outcome>,
 }
 
@@ -42,6 +43,7 @@ pub enum Change {
         capacity: Option<Capacity>,
     },
     Cancelled,
+    TimeCalled,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,7 +56,7 @@ pub struct Contender {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Move {
     pub player: PlayerId,
-    pub die: Die,
+    pub roll: Roll,
     pub from: Cell,
     pub landed: Cell,
     pub jumps: Vec<Jump>,
@@ -69,12 +71,17 @@ pub enum MoveResult {
     Overshot,
     Blocked,
     Won,
+    Finished,
+    NotEntered,
+    ThirdSix,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Outcome {
     pub reason: EndReason,
     pub winner: Option<PlayerId>,
+    /// Everybody, best first. It is empty with no winner, and in a game that an early release ended.
+    pub ranking: Vec<PlayerId>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -84,4 +91,15 @@ pub enum EndReason {
     Abandoned,
     Cancelled,
     EventLimit,
+    Furthest,
+    Placed,
+}
+
+impl EndReason {
+    pub fn has_a_winner(self) -> bool {
+        match self {
+            Self::Finished | Self::LastPlayer | Self::Furthest | Self::Placed => true,
+            Self::Abandoned | Self::Cancelled | Self::EventLimit => false,
+        }
+    }
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Board, Capacity, Cell, Change, Event, Outcome, Player, PlayerId, Rules, Sequence, Status,
-    TurnOrder,
+    Board, Capacity, Cell, Change, Event, MoveResult, Outcome, Player, PlayerId, Rules, Sequence,
+    Sixes, Status, TurnOrder,
 };
 use crate::common::corrupt::Corrupt;
 use crate::common::draws::Seed;
@@ -48,6 +48,14 @@ pub struct Game {
     pub last_mover: Option<PlayerId>,
     /// The game's start, its last roll or its last restarted turn, whichever is latest.
     pub idle_since: Time,
+    /// The holder's, if there is a rule for the third.
+    pub sixes: Option<Sixes>,
+    /// The index in `players` of the seat that had the first turn.
+    pub first_seat: usize,
+    /// How many have ended. They are counted only with a round limit.
+    pub rounds: u32,
+    /// With a time limit, while the game is running.
+    pub end_deadline: Option<Time>,
     pub sequence: Sequence,
     pub rolls: u32,
     pub outcome: Option<Outcome>,
@@ -65,6 +73,20 @@ impl Game {
         self.active().find(|player| player.id == id)
     }
 
+    /// Those of them who have not finished either.
+    pub fn playing(&self) -> impl Iterator<Item = &Player> {
+        self.players.iter().filter(|player| player.is_playing())
+    }
+
+    pub fn playing_player(&self, id: PlayerId) -> Option<&Player> {
+        self.playing().find(|player| player.id == id)
+    }
+
+    /// Those who have a place, whether or not they have left since.
+    pub fn finished(&self) -> impl Iterator<Item = &Player> {
+        self.players.iter().filter(|player| player.place.is_some())
+    }
+
     /// Everybody who is listed and no bot, leavers too.
     pub fn people(&self) -> impl Iterator<Item = &Player> {
         self.players.iter().filter(|player| !player.bot)
@@ -76,7 +98,8 @@ impl Game {
 
     /// The winner, if the result is one for a leaderboard: won by playing, and against somebody.
     pub fn ranked_winner(&self) -> Option<PlayerId> {
-        let winner = self.active_player(self.outcome?.winner?)?;
+        let winner = self.outcome.as_ref()?.winner?;
+        let winner = self.players.iter().find(|player| player.id == winner)?;
         (winner.has_rolled && self.people().count() >= 2).then_some(winner.id)
     }
 
@@ -87,8 +110,8 @@ impl Game {
             self.rules.turn_order == TurnOrder::Rotation || self.holder == Some(player.id)
         };
         self.status == Status::Running
-            && self.active().any(|player| player.bot)
-            && !self.active().any(|player| !player.bot && is_awaited(player))
+            && self.playing().any(|player| player.bot)
+            && !self.playing().any(|player| !player.bot && is_awaited(player))
     }
 
     pub fn capacity(&self, cell: Cell) -> Capacity {
@@ -109,6 +132,12 @@ impl Game {
                 self.restarts = self.restarts.saturating_add(1);
             } else {
                 self.restarts = 0;
+                self.sixes = match &event.change {
+                    Change::Moved(moved) if event.holder == Some(moved.player) => {
+                        self.rules.movement.sixes_after(moved.from, self.sixes, moved.roll)
+                    }
+                    _ => None,
+                };
                 self.buzzed = matches!(event.change, Change::DiceHeld(..));
             }
         }
@@ -117,20 +146,41 @@ impl Game {
         {
             self.idle_since = event.time;
         }
+        match (self.status, event.status) {
+            (Status::Waiting, Status::Running) => self.begin(event.holder, event.time),
+            (_, Status::Over) => self.end(event.outcome.clone())?,
+            _ => {}
+        }
         self.buzzer_opens = event.buzzer_opens;
+        self.rounds = event.rounds;
         self.sequence = event.sequence;
         self.updated = event.time;
         self.status = event.status;
         self.holder = event.holder;
         self.deadline = event.deadline;
-        self.outcome = event.outcome;
         self.check_holder()
+    }
+
+    /// The game starts at `time`, with the dice in the hands of `first` if anybody's.
+    pub fn begin(&mut self, first: Option<PlayerId>, time: Time) {
+        let has_the_dice = |player: &Player| Some(player.id) == first;
+        self.first_seat = self.players.iter().position(has_the_dice).unwrap_or(0);
+        self.end_deadline = self.rules.time_limit.map(|limit| time + limit);
+    }
+
+    fn end(&mut self, outcome: Option<Outcome>) -> Result<(), Corrupt> {
+        for (place, &id) in (1..=u16::MAX).zip(outcome.iter().flat_map(|it| &it.ranking)) {
+            let ranked = self.players.iter_mut().find(|player| player.id == id);
+            ranked.ok_or(Corrupt("a ranking names a stranger"))?.place = Some(place);
+        }
+        (self.outcome, self.end_deadline) = (outcome, None);
+        Ok(())
     }
 
     /// Whether the dice, if anybody has them, are with a player of a running game.
     pub fn check_holder(&self) -> Result<(), Corrupt> {
         let sound = match self.holder {
-            Some(holder) => self.status == Status::Running && self.active_player(holder).is_some(),
+            Some(holder) => self.status == Status::Running && self.playing_player(holder).is_some(),
             None => self.deadline.is_none(),
         };
         sound.then_some(()).ok_or(Corrupt("the dice are with nobody who could have them"))
@@ -143,11 +193,18 @@ impl Game {
         };
     }
 
-    fn apply_change(&mut self, change: &Change) -> Result<(), Corrupt> {
+    /// What the next event's `change` does to the players and the board.
+    pub(super) fn apply_change(&mut self, change: &Change) -> Result<(), Corrupt> {
+        let sequence = self.sequence.next();
         match change {
             Change::Moved(moved) => {
+                let next_place = (moved.result == MoveResult::Finished)
+                    .then(|| u16::try_from(self.finished().count() + 1).unwrap_or(u16::MAX));
                 let mover = self.player_mut(moved.player)?;
-                mover.position = moved.to;
+                if mover.position != moved.to {
+                    (mover.position, mover.since) = (moved.to, sequence);
+                }
+                mover.place = next_place;
                 mover.timeouts = 0;
                 mover.has_rolled = true;
                 self.last_mover = Some(moved.player);
@@ -166,10 +223,13 @@ impl Game {
             &Change::TimedOut { player, forfeited } => {
                 let player = self.player_mut(player)?;
                 player.timeouts = player.timeouts.saturating_add(1);
-                player.left = forfeited;
+                if forfeited {
+                    (player.left, player.since) = (true, sequence);
+                }
             }
             &Change::Left(id) => {
-                self.player_mut(id)?.left = true;
+                let leaver = self.player_mut(id)?;
+                (leaver.left, leaver.since) = (true, sequence);
                 if self.status == Status::Waiting {
                     self.players.retain(|player| player.id != id);
                     self.former_players.push(id);
@@ -177,7 +237,10 @@ impl Game {
                 }
             }
             &Change::CapacityChanged { cell, capacity } => self.set_capacity(cell, capacity),
-            Change::DiceHeld(..) | Change::TurnRestarted | Change::Cancelled => {}
+            Change::DiceHeld(..)
+            | Change::TurnRestarted
+            | Change::Cancelled
+            | Change::TimeCalled => {}
         }
         Ok(())
     }

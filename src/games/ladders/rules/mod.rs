@@ -2,8 +2,8 @@
 
 mod analysis;
 mod board;
-mod capacity;
 mod decide;
+mod dice;
 mod event;
 mod game;
 mod house;
@@ -14,15 +14,17 @@ mod tests;
 mod units;
 
 pub use analysis::{Analysis, analyze};
-pub use board::{Board, BoardSetup, Jump, MAX_CELLS, MAX_JUMPS};
-pub use capacity::Capacity;
-pub use decide::{Command, Decision, LOBBY_OVERTIME, Press, Refusal, Rejection, Round, Wakeup};
+pub use board::{Board, BoardSetup, Capacity, Jump, MAX_CELLS, MAX_JUMPS};
+pub use decide::{
+    BuzzerRound, Command, Decision, LOBBY_OVERTIME, Press, Refusal, Rejection, Wakeup,
+};
+pub use dice::{Die, Faces, MAX_DICE, Roll};
 pub use event::{Change, Contender, EndReason, Event, Move, MoveResult, Outcome, Status};
 pub use game::{Game, JoinPolicy};
 pub use house::{
-    AfterLobbyTimeout, Buzzer, BuzzerSetup, Judge, MAX_TIMEOUT, Movement, Overshoot, Rules,
-    RulesSetup, TurnOrder, WhenFull,
+    AfterLobbyTimeout, Bonuses, Buzzer, BuzzerSetup, Judge, MAX_ROUNDS, MAX_TIMEOUT, Movement,
+    Overshoot, Rules, RulesSetup, Sixes, ThirdSix, TurnOrder, WhenFull,
 };
 pub use seats::{MAX_SEATS, NewPlayer, Player};
 pub use setup::{Setup, SetupError};
-pub use units::{Cell, Die, PlayerId, Sequence};
+pub use units::{Cell, PlayerId, Sequence};

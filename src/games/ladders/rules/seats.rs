@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Cell, PlayerId};
+use super::{Cell, PlayerId, Sequence};
 use crate::common::violations::{MAX_PLAYER_NAME, Violations};
 
 pub const MAX_SEATS: u16 = 256;
@@ -21,6 +21,10 @@ pub struct Player {
     /// Turns run out of time since this player's last roll.
     pub timeouts: u8,
     pub has_rolled: bool,
+    /// From 1. Set on finishing a game that goes on, and for everybody by a ranking.
+    pub place: Option<u16>,
+    /// The event by which the piece came to its cell, or by which the player left.
+    pub since: Sequence,
 }
 
 /// A player as a caller wrote it. Empty text stands for the default.
@@ -35,6 +39,11 @@ pub struct NewPlayer {
 }
 
 impl Player {
+    /// Whether they still take turns.
+    pub fn is_playing(&self) -> bool {
+        !self.left && self.place.is_none()
+    }
+
     /// The same player, for a seat in another game.
     pub fn again(&self) -> NewPlayer {
         let Self { id, name, piece, bot, user, .. } = self.clone();
@@ -117,6 +126,8 @@ impl InUse {
             left: false,
             timeouts: 0,
             has_rolled: false,
+            place: None,
+            since: Sequence::FIRST,
         }
     }
 

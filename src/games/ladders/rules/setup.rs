@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::seats::InUse;
 use super::{
     AfterLobbyTimeout, Board, BoardSetup, Game, JoinPolicy, MAX_SEATS, NewPlayer, Player, PlayerId,
-    Rules, RulesSetup, Sequence, Status, TurnOrder,
+    Rules, RulesSetup, Sequence, Status,
 };
 use crate::common::draws::Seed;
 use crate::common::time::Time;
@@ -89,9 +89,9 @@ impl Game {
         now: Time,
     ) -> Self {
         let is_running = open_seats == 0;
-        let handed = is_running && rules.turn_order == TurnOrder::Rotation;
-        let holder = players.first().filter(|_| handed).map(|player| player.id);
-        Self {
+        let ids = Vec::from_iter(players.iter().map(|player| player.id));
+        let holder = rules.first_holder(&ids, &seed).filter(|_| is_running);
+        let mut game = Self {
             board,
             rules,
             seed,
@@ -110,12 +110,20 @@ impl Game {
             buzzer_opens: rules.buzzer.filter(|_| is_running).map(|buzzer| now + buzzer.rest),
             last_mover: None,
             idle_since: now,
+            sixes: None,
+            first_seat: 0,
+            rounds: 0,
+            end_deadline: None,
             sequence: Sequence::FIRST,
             rolls: 0,
             outcome: None,
             created: now,
             updated: now,
+        };
+        if is_running {
+            game.begin(holder, now);
         }
+        game
     }
 }
 

@@ -53,7 +53,7 @@ fn a_move_is_overshoot_then_jumps_then_capacity() {
     use MoveResult::{Blocked, Moved, Overshot, Won};
     let plain = RulesSetup::default();
     let moving = |overshoot, chain_jumps| RulesSetup {
-        movement: Movement { overshoot, chain_jumps },
+        movement: Movement { overshoot, chain_jumps, ..Movement::default() },
         ..plain
     };
     let (chain, bounce, win) = (
@@ -87,7 +87,7 @@ fn a_move_is_overshoot_then_jumps_then_capacity() {
     ];
     for (name, rules, positions, die, expected, bumped) in cases {
         let game = small(rules, positions);
-        let moved = game.resolve_move(&game.players[0], Die::new(die).unwrap());
+        let moved = game.resolve_move(&game.players[0], Die::new(die).unwrap().into());
         assert_eq!(
             (moved.landed.0, moved.jumps.len(), moved.to.0, moved.result),
             expected,
@@ -99,10 +99,10 @@ fn a_move_is_overshoot_then_jumps_then_capacity() {
 
 #[test]
 fn a_bounce_stops_at_the_start() {
-    let movement = Movement { overshoot: Overshoot::Bounce, chain_jumps: false };
+    let movement = Movement { overshoot: Overshoot::Bounce, ..Movement::default() };
     let board =
         Board::new(&BoardSetup { cell_count: 2, ..BoardSetup::default() }, movement).unwrap();
-    assert_eq!(board.path(Cell(1), Die::SIX, movement).unwrap().end, Cell::START);
+    assert_eq!(board.path(Cell(1), 6, movement).unwrap().end, Cell::START);
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn a_leaver_takes_up_no_room() {
     let mut game = small(RulesSetup::default(), [1, 4, 0]);
     play(&mut game, Command::Leave(PlayerId(2)));
     assert_eq!(game.players[1].position, Cell(4));
-    assert_eq!(game.resolve_move(&game.players[0], Die::FACES[2]).result, MoveResult::Moved);
+    assert_eq!(game.resolve_move(&game.players[0], Die::FACES[2].into()).result, MoveResult::Moved);
 }
 
 #[test]
@@ -121,7 +121,10 @@ fn the_millionth_event_ends_the_game_unless_it_wins_it() {
     let roll = Command::Roll { player: PlayerId(1), if_sequence: None };
 
     let last = play(&mut game.clone(), roll.clone());
-    assert_eq!(last.outcome, Some(Outcome { reason: EndReason::EventLimit, winner: None }));
+    assert_eq!(
+        last.outcome,
+        Some(Outcome { reason: EndReason::EventLimit, winner: None, ranking: vec![] })
+    );
     assert_eq!(
         (last.sequence, last.status, last.holder),
         (Sequence(1_000_000), Status::Over, None)
@@ -216,6 +219,7 @@ fn random_setup(rng: &mut StdRng) -> Setup {
         movement: Movement {
             overshoot: *[Overshoot::Stay, Overshoot::Bounce, Overshoot::Win].choose(rng).unwrap(),
             chain_jumps: rng.random(),
+            ..Movement::default()
         },
         roll_again_on_six: rng.random(),
         ..RulesSetup::default()
@@ -269,8 +273,8 @@ fn random_play_keeps_every_invariant() {
                 .find(|other| other.position == game.board.last())
                 .map(|winner| winner.id);
             assert_eq!(
-                game.outcome,
-                winner.map(|_| Outcome { reason: EndReason::Finished, winner: Some(player) }),
+                game.outcome.as_ref().map(|outcome| (outcome.reason, outcome.winner)),
+                winner.map(|_| (EndReason::Finished, Some(player))),
                 "seed {seed}"
             );
         }

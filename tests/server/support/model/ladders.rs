@@ -61,6 +61,9 @@ fn follow(game: &mut Game, event: &GameEvent) -> Checked {
     game.buzzer_open_time = event.buzzer_open_time;
     game.lobby_deadline.take_if(|_| event.status() != GameStatus::Waiting);
     game.outcome = event.outcome.clone();
+    for (place, &id) in (1..).zip(event.outcome.iter().flat_map(|outcome| &outcome.ranking)) {
+        game.players.iter_mut().find(|player| player.player_id == id).unwrap().place = place;
+    }
     game.randomness.as_mut().unwrap().seed = event.outcome.clone().unwrap_or_default().seed;
     Ok(())
 }
@@ -109,14 +112,14 @@ fn apply(game: &mut Game, event: &GameEvent) -> Checked {
             game.cell_capacities.remove(&changed.cell);
             let differs = changed
                 .capacity
-                .filter(|&capacity| capacity != game.rules.unwrap().default_capacity);
+                .filter(|&capacity| capacity != game.rules.as_ref().unwrap().default_capacity);
             game.cell_capacities.extend(differs.map(|capacity| (changed.cell, capacity)));
         }
         Some(Kind::TurnRestarted(_)) => {
             let kept = game.holder_id.is_some() && event.holder_id == game.holder_id;
             ensure!(FairTimers, kept, "a restart changes the holder: {event:?}");
         }
-        Some(Kind::Cancelled(_)) => {}
+        Some(Kind::Cancelled(_) | Kind::TimeCalled(_)) => {}
     }
     Ok(())
 }

@@ -76,6 +76,118 @@ func (GameStatus) EnumDescriptor() ([]byte, []int) {
 	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{0}
 }
 
+type Bonus int32
+
+const (
+	Bonus_BONUS_UNSPECIFIED Bonus = 0
+	// Two dice or more were rolled, and all show the same. Only with several dice.
+	Bonus_BONUS_DOUBLES Bonus = 1
+	// The result is MOVED, and to_cell is above landed_cell.
+	Bonus_BONUS_LADDER Bonus = 2
+	// The move bumped somebody. Only with when_full BUMP.
+	Bonus_BONUS_BUMP Bonus = 3
+)
+
+// Enum value maps for Bonus.
+var (
+	Bonus_name = map[int32]string{
+		0: "BONUS_UNSPECIFIED",
+		1: "BONUS_DOUBLES",
+		2: "BONUS_LADDER",
+		3: "BONUS_BUMP",
+	}
+	Bonus_value = map[string]int32{
+		"BONUS_UNSPECIFIED": 0,
+		"BONUS_DOUBLES":     1,
+		"BONUS_LADDER":      2,
+		"BONUS_BUMP":        3,
+	}
+)
+
+func (x Bonus) Enum() *Bonus {
+	p := new(Bonus)
+	*p = x
+	return p
+}
+
+func (x Bonus) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Bonus) Descriptor() protoreflect.EnumDescriptor {
+	return file_snakepit_v1_game_proto_enumTypes[1].Descriptor()
+}
+
+func (Bonus) Type() protoreflect.EnumType {
+	return &file_snakepit_v1_game_proto_enumTypes[1]
+}
+
+func (x Bonus) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Bonus.Descriptor instead.
+func (Bonus) EnumDescriptor() ([]byte, []int) {
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{1}
+}
+
+// What the third six in a row does, within one turn. It never moves the piece by its own
+// count, and always ends the turn. No capacity stops the piece, and nobody is bumped or put back.
+type ThirdSix int32
+
+const (
+	ThirdSix_THIRD_SIX_UNSPECIFIED ThirdSix = 0
+	// The piece stays where the second six left it.
+	ThirdSix_THIRD_SIX_STAY ThirdSix = 1
+	// The piece goes back to where it stood before the first of the three.
+	ThirdSix_THIRD_SIX_UNDO ThirdSix = 2
+	// The piece goes back to 0.
+	ThirdSix_THIRD_SIX_TO_START ThirdSix = 3
+)
+
+// Enum value maps for ThirdSix.
+var (
+	ThirdSix_name = map[int32]string{
+		0: "THIRD_SIX_UNSPECIFIED",
+		1: "THIRD_SIX_STAY",
+		2: "THIRD_SIX_UNDO",
+		3: "THIRD_SIX_TO_START",
+	}
+	ThirdSix_value = map[string]int32{
+		"THIRD_SIX_UNSPECIFIED": 0,
+		"THIRD_SIX_STAY":        1,
+		"THIRD_SIX_UNDO":        2,
+		"THIRD_SIX_TO_START":    3,
+	}
+)
+
+func (x ThirdSix) Enum() *ThirdSix {
+	p := new(ThirdSix)
+	*p = x
+	return p
+}
+
+func (x ThirdSix) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ThirdSix) Descriptor() protoreflect.EnumDescriptor {
+	return file_snakepit_v1_game_proto_enumTypes[2].Descriptor()
+}
+
+func (ThirdSix) Type() protoreflect.EnumType {
+	return &file_snakepit_v1_game_proto_enumTypes[2]
+}
+
+func (x ThirdSix) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ThirdSix.Descriptor instead.
+func (ThirdSix) EnumDescriptor() ([]byte, []int) {
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{2}
+}
+
 type AfterLobbyTimeout int32
 
 const (
@@ -115,11 +227,11 @@ func (x AfterLobbyTimeout) String() string {
 }
 
 func (AfterLobbyTimeout) Descriptor() protoreflect.EnumDescriptor {
-	return file_snakepit_v1_game_proto_enumTypes[1].Descriptor()
+	return file_snakepit_v1_game_proto_enumTypes[3].Descriptor()
 }
 
 func (AfterLobbyTimeout) Type() protoreflect.EnumType {
-	return &file_snakepit_v1_game_proto_enumTypes[1]
+	return &file_snakepit_v1_game_proto_enumTypes[3]
 }
 
 func (x AfterLobbyTimeout) Number() protoreflect.EnumNumber {
@@ -128,7 +240,7 @@ func (x AfterLobbyTimeout) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use AfterLobbyTimeout.Descriptor instead.
 func (AfterLobbyTimeout) EnumDescriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{1}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{3}
 }
 
 type BuzzerJudge int32
@@ -175,11 +287,11 @@ func (x BuzzerJudge) String() string {
 }
 
 func (BuzzerJudge) Descriptor() protoreflect.EnumDescriptor {
-	return file_snakepit_v1_game_proto_enumTypes[2].Descriptor()
+	return file_snakepit_v1_game_proto_enumTypes[4].Descriptor()
 }
 
 func (BuzzerJudge) Type() protoreflect.EnumType {
-	return &file_snakepit_v1_game_proto_enumTypes[2]
+	return &file_snakepit_v1_game_proto_enumTypes[4]
 }
 
 func (x BuzzerJudge) Number() protoreflect.EnumNumber {
@@ -188,7 +300,7 @@ func (x BuzzerJudge) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use BuzzerJudge.Descriptor instead.
 func (BuzzerJudge) EnumDescriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{2}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{4}
 }
 
 type TurnOrder int32
@@ -226,11 +338,11 @@ func (x TurnOrder) String() string {
 }
 
 func (TurnOrder) Descriptor() protoreflect.EnumDescriptor {
-	return file_snakepit_v1_game_proto_enumTypes[3].Descriptor()
+	return file_snakepit_v1_game_proto_enumTypes[5].Descriptor()
 }
 
 func (TurnOrder) Type() protoreflect.EnumType {
-	return &file_snakepit_v1_game_proto_enumTypes[3]
+	return &file_snakepit_v1_game_proto_enumTypes[5]
 }
 
 func (x TurnOrder) Number() protoreflect.EnumNumber {
@@ -239,7 +351,7 @@ func (x TurnOrder) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use TurnOrder.Descriptor instead.
 func (TurnOrder) EnumDescriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{3}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{5}
 }
 
 // What happens when the cell where a move would end, after any jumps, is full. A move
@@ -279,11 +391,11 @@ func (x WhenFull) String() string {
 }
 
 func (WhenFull) Descriptor() protoreflect.EnumDescriptor {
-	return file_snakepit_v1_game_proto_enumTypes[4].Descriptor()
+	return file_snakepit_v1_game_proto_enumTypes[6].Descriptor()
 }
 
 func (WhenFull) Type() protoreflect.EnumType {
-	return &file_snakepit_v1_game_proto_enumTypes[4]
+	return &file_snakepit_v1_game_proto_enumTypes[6]
 }
 
 func (x WhenFull) Number() protoreflect.EnumNumber {
@@ -292,7 +404,7 @@ func (x WhenFull) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use WhenFull.Descriptor instead.
 func (WhenFull) EnumDescriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{4}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{6}
 }
 
 // What happens when a roll would pass the last cell.
@@ -335,11 +447,11 @@ func (x Overshoot) String() string {
 }
 
 func (Overshoot) Descriptor() protoreflect.EnumDescriptor {
-	return file_snakepit_v1_game_proto_enumTypes[5].Descriptor()
+	return file_snakepit_v1_game_proto_enumTypes[7].Descriptor()
 }
 
 func (Overshoot) Type() protoreflect.EnumType {
-	return &file_snakepit_v1_game_proto_enumTypes[5]
+	return &file_snakepit_v1_game_proto_enumTypes[7]
 }
 
 func (x Overshoot) Number() protoreflect.EnumNumber {
@@ -348,7 +460,7 @@ func (x Overshoot) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Overshoot.Descriptor instead.
 func (Overshoot) EnumDescriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{5}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{7}
 }
 
 type MoveResult int32
@@ -361,6 +473,12 @@ const (
 	// The move would end on a full cell, so the piece stayed.
 	MoveResult_MOVE_RESULT_BLOCKED MoveResult = 3
 	MoveResult_MOVE_RESULT_WON     MoveResult = 4
+	// In place of WON, where rules.places is over 1.
+	MoveResult_MOVE_RESULT_FINISHED MoveResult = 5
+	// No die showed a face of rules.enter_on, so the piece stayed on 0.
+	MoveResult_MOVE_RESULT_NOT_ENTERED MoveResult = 6
+	// See rules.third_six.
+	MoveResult_MOVE_RESULT_THIRD_SIX MoveResult = 7
 )
 
 // Enum value maps for MoveResult.
@@ -371,6 +489,9 @@ var (
 		2: "MOVE_RESULT_OVERSHOT",
 		3: "MOVE_RESULT_BLOCKED",
 		4: "MOVE_RESULT_WON",
+		5: "MOVE_RESULT_FINISHED",
+		6: "MOVE_RESULT_NOT_ENTERED",
+		7: "MOVE_RESULT_THIRD_SIX",
 	}
 	MoveResult_value = map[string]int32{
 		"MOVE_RESULT_UNSPECIFIED": 0,
@@ -378,6 +499,9 @@ var (
 		"MOVE_RESULT_OVERSHOT":    2,
 		"MOVE_RESULT_BLOCKED":     3,
 		"MOVE_RESULT_WON":         4,
+		"MOVE_RESULT_FINISHED":    5,
+		"MOVE_RESULT_NOT_ENTERED": 6,
+		"MOVE_RESULT_THIRD_SIX":   7,
 	}
 )
 
@@ -392,11 +516,11 @@ func (x MoveResult) String() string {
 }
 
 func (MoveResult) Descriptor() protoreflect.EnumDescriptor {
-	return file_snakepit_v1_game_proto_enumTypes[6].Descriptor()
+	return file_snakepit_v1_game_proto_enumTypes[8].Descriptor()
 }
 
 func (MoveResult) Type() protoreflect.EnumType {
-	return &file_snakepit_v1_game_proto_enumTypes[6]
+	return &file_snakepit_v1_game_proto_enumTypes[8]
 }
 
 func (x MoveResult) Number() protoreflect.EnumNumber {
@@ -405,7 +529,7 @@ func (x MoveResult) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use MoveResult.Descriptor instead.
 func (MoveResult) EnumDescriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{6}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{8}
 }
 
 type EndReason int32
@@ -421,6 +545,11 @@ const (
 	EndReason_END_REASON_CANCELLED EndReason = 4
 	// The game reached 1,000,000 events.
 	EndReason_END_REASON_EVENT_LIMIT EndReason = 5
+	// Rounds or time ran out, or the host called EndGame, before anybody finished. If every
+	// piece still playing is on 0 then, the game is CANCELLED instead.
+	EndReason_END_REASON_FURTHEST EndReason = 6
+	// rules.places is over 1, and the winner finished first.
+	EndReason_END_REASON_PLACED EndReason = 7
 )
 
 // Enum value maps for EndReason.
@@ -432,6 +561,8 @@ var (
 		3: "END_REASON_ABANDONED",
 		4: "END_REASON_CANCELLED",
 		5: "END_REASON_EVENT_LIMIT",
+		6: "END_REASON_FURTHEST",
+		7: "END_REASON_PLACED",
 	}
 	EndReason_value = map[string]int32{
 		"END_REASON_UNSPECIFIED": 0,
@@ -440,6 +571,8 @@ var (
 		"END_REASON_ABANDONED":   3,
 		"END_REASON_CANCELLED":   4,
 		"END_REASON_EVENT_LIMIT": 5,
+		"END_REASON_FURTHEST":    6,
+		"END_REASON_PLACED":      7,
 	}
 )
 
@@ -454,11 +587,11 @@ func (x EndReason) String() string {
 }
 
 func (EndReason) Descriptor() protoreflect.EnumDescriptor {
-	return file_snakepit_v1_game_proto_enumTypes[7].Descriptor()
+	return file_snakepit_v1_game_proto_enumTypes[9].Descriptor()
 }
 
 func (EndReason) Type() protoreflect.EnumType {
-	return &file_snakepit_v1_game_proto_enumTypes[7]
+	return &file_snakepit_v1_game_proto_enumTypes[9]
 }
 
 func (x EndReason) Number() protoreflect.EnumNumber {
@@ -467,7 +600,7 @@ func (x EndReason) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use EndReason.Descriptor instead.
 func (EndReason) EnumDescriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{7}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{9}
 }
 
 // A game of Snakes and Ladders as it stood after event number `sequence`.
@@ -476,8 +609,8 @@ type Game struct {
 	GameId string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
 	Status GameStatus             `protobuf:"varint,2,opt,name=status,proto3,enum=snakepit.v1.GameStatus" json:"status,omitempty"`
 	Board  *Board                 `protobuf:"bytes,3,opt,name=board,proto3" json:"board,omitempty"`
-	// With every default filled in. `buzzer` stays unset unless it was given, and
-	// after_lobby_timeout unless there is a lobby_timeout.
+	// With every default filled in. `buzzer` and the fields from `dice` on stay unset unless
+	// they were given, and after_lobby_timeout unless there is a lobby_timeout.
 	Rules *Rules `protobuf:"bytes,4,opt,name=rules,proto3" json:"rules,omitempty"`
 	// In seat order. A player who leaves after the start stays listed.
 	Players   []*Player `protobuf:"bytes,5,rep,name=players,proto3" json:"players,omitempty"`
@@ -489,7 +622,8 @@ type Game struct {
 	// Capacities that differ from rules.default_capacity, by cell.
 	CellCapacities map[int32]int32 `protobuf:"bytes,9,rep,name=cell_capacities,json=cellCapacities,proto3" json:"cell_capacities,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	Sequence       uint32          `protobuf:"varint,10,opt,name=sequence,proto3" json:"sequence,omitempty"`
-	// The number of rolls so far. Roll k shows 1 + (draw k mod 6).
+	// The number of rolls so far. Roll k shows 1 + (draw k mod 6). With several dice that is
+	// its first die, and die j = 2, 3, 4 is found likewise with the message "k:j".
 	Rolls      uint32      `protobuf:"varint,11,opt,name=rolls,proto3" json:"rolls,omitempty"`
 	Randomness *Randomness `protobuf:"bytes,12,opt,name=randomness,proto3" json:"randomness,omitempty"`
 	// Set when the game is over.
@@ -509,8 +643,12 @@ type Game struct {
 	// The game of which this one is the rematch, if any.
 	PreviousGameId string `protobuf:"bytes,21,opt,name=previous_game_id,json=previousGameId,proto3" json:"previous_game_id,omitempty"`
 	MembersOnly    bool   `protobuf:"varint,22,opt,name=members_only,json=membersOnly,proto3" json:"members_only,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// With rules.time_limit, while the game is RUNNING: when time is called.
+	EndDeadline *timestamppb.Timestamp `protobuf:"bytes,23,opt,name=end_deadline,json=endDeadline,proto3" json:"end_deadline,omitempty"`
+	// With rules.round_limit: how many rounds have ended.
+	Rounds        uint32 `protobuf:"varint,26,opt,name=rounds,proto3" json:"rounds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Game) Reset() {
@@ -695,6 +833,20 @@ func (x *Game) GetMembersOnly() bool {
 		return x.MembersOnly
 	}
 	return false
+}
+
+func (x *Game) GetEndDeadline() *timestamppb.Timestamp {
+	if x != nil {
+		return x.EndDeadline
+	}
+	return nil
+}
+
+func (x *Game) GetRounds() uint32 {
+	if x != nil {
+		return x.Rounds
+	}
+	return 0
 }
 
 type GameSummary struct {
@@ -903,8 +1055,11 @@ type Player struct {
 	// 0 is the start, off the board.
 	Position int32 `protobuf:"varint,5,opt,name=position,proto3" json:"position,omitempty"`
 	// The player left or forfeited. The piece keeps its position but takes up no room.
-	Left          bool   `protobuf:"varint,6,opt,name=left,proto3" json:"left,omitempty"`
-	UserId        string `protobuf:"bytes,7,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	Left   bool   `protobuf:"varint,6,opt,name=left,proto3" json:"left,omitempty"`
+	UserId string `protobuf:"bytes,7,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	// From 1. Set when the piece reaches the last cell, and for everybody else when the game
+	// ends with a ranking.
+	Place         int32 `protobuf:"varint,8,opt,name=place,proto3" json:"place,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -988,6 +1143,13 @@ func (x *Player) GetUserId() string {
 	return ""
 }
 
+func (x *Player) GetPlace() int32 {
+	if x != nil {
+		return x.Place
+	}
+	return 0
+}
+
 // Every field is optional.
 type Rules struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1003,7 +1165,8 @@ type Rules struct {
 	// A snake or ladder that ends where another starts carries on along it.
 	// Otherwise a move takes one at most.
 	ChainJumps bool `protobuf:"varint,5,opt,name=chain_jumps,json=chainJumps,proto3" json:"chain_jumps,omitempty"`
-	// A player who rolls a six keeps the dice, even if the piece stayed put.
+	// A player who rolls a six keeps the dice, even if the piece stayed put. With several dice,
+	// a six is a roll in which every die shows 6.
 	RollAgainOnSix bool `protobuf:"varint,6,opt,name=roll_again_on_six,json=rollAgainOnSix,proto3" json:"roll_again_on_six,omitempty"`
 	// How long a player may hold the dice: 100 ms to 30 days. Unset, for ever.
 	// A player who runs out of time three times with no roll between them forfeits.
@@ -1022,8 +1185,32 @@ type Rules struct {
 	IdleTimeout *durationpb.Duration `protobuf:"bytes,12,opt,name=idle_timeout,json=idleTimeout,proto3" json:"idle_timeout,omitempty"`
 	// Any seated player may call StartGame, so a lobby outlives its host.
 	PlayersMayStart bool `protobuf:"varint,13,opt,name=players_may_start,json=playersMayStart,proto3" json:"players_may_start,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// How many dice are rolled and added up: 1 to 4. Unset, 1. Unless overshoot is WIN, a piece
+	// rolls no more than it needs: one within 6 cells of the last, two within 12, three within 18.
+	Dice int32 `protobuf:"varint,14,opt,name=dice,proto3" json:"dice,omitempty"`
+	// A piece on cell 0 stays there unless a die shows one of these faces, and then moves by the
+	// whole roll as usual. Each is 1 to 6. Unset, any roll will do.
+	EnterOn []int32 `protobuf:"varint,15,rep,packed,name=enter_on,json=enterOn,proto3" json:"enter_on,omitempty"`
+	// Further ways to keep the dice. However many apply, the player gets one more roll.
+	RollAgainOn []Bonus `protobuf:"varint,16,rep,packed,name=roll_again_on,json=rollAgainOn,proto3,enum=snakepit.v1.Bonus" json:"roll_again_on,omitempty"`
+	// Only with roll_again_on_six. Unset, the third six is like any other.
+	ThirdSix ThirdSix `protobuf:"varint,17,opt,name=third_six,json=thirdSix,proto3,enum=snakepit.v1.ThirdSix" json:"third_six,omitempty"`
+	// How many places are played for: 1 to 256. Unset, 1. With more, the game goes on until that
+	// many have finished, or a finish or a departure leaves fewer than two playing. One who has
+	// finished takes no more turns, and keeps their place even if they leave. From the first
+	// finish on, the game ends as PLACED whatever ends it.
+	Places int32 `protobuf:"varint,18,opt,name=places,proto3" json:"places,omitempty"`
+	// Only in rotation. The game ends after this many rounds, 1 to 100,000, and whoever is furthest
+	// wins. A round ends when the dice come back to the seat that began the game, or pass it.
+	RoundLimit int32 `protobuf:"varint,19,opt,name=round_limit,json=roundLimit,proto3" json:"round_limit,omitempty"`
+	// Likewise in either order, this long after the start: 1 second to 30 days. An outage does not
+	// stop it. So that a leader cannot sit on the dice, an unset turn_timeout is then 30 seconds.
+	TimeLimit *durationpb.Duration `protobuf:"bytes,20,opt,name=time_limit,json=timeLimit,proto3" json:"time_limit,omitempty"`
+	// Only in rotation. Of the n who start, number (d mod n) in seat order, from 0, has the first
+	// turn, where d is found as a draw is, with the message "first".
+	DrawFirstTurn bool `protobuf:"varint,21,opt,name=draw_first_turn,json=drawFirstTurn,proto3" json:"draw_first_turn,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Rules) Reset() {
@@ -1147,6 +1334,62 @@ func (x *Rules) GetPlayersMayStart() bool {
 	return false
 }
 
+func (x *Rules) GetDice() int32 {
+	if x != nil {
+		return x.Dice
+	}
+	return 0
+}
+
+func (x *Rules) GetEnterOn() []int32 {
+	if x != nil {
+		return x.EnterOn
+	}
+	return nil
+}
+
+func (x *Rules) GetRollAgainOn() []Bonus {
+	if x != nil {
+		return x.RollAgainOn
+	}
+	return nil
+}
+
+func (x *Rules) GetThirdSix() ThirdSix {
+	if x != nil {
+		return x.ThirdSix
+	}
+	return ThirdSix_THIRD_SIX_UNSPECIFIED
+}
+
+func (x *Rules) GetPlaces() int32 {
+	if x != nil {
+		return x.Places
+	}
+	return 0
+}
+
+func (x *Rules) GetRoundLimit() int32 {
+	if x != nil {
+		return x.RoundLimit
+	}
+	return 0
+}
+
+func (x *Rules) GetTimeLimit() *durationpb.Duration {
+	if x != nil {
+		return x.TimeLimit
+	}
+	return nil
+}
+
+func (x *Rules) GetDrawFirstTurn() bool {
+	if x != nil {
+		return x.DrawFirstTurn
+	}
+	return false
+}
+
 // Rules that make the buzzer a contest of players, and not of networks. Every field is
 // optional, and bots keep to them as people do.
 //
@@ -1257,6 +1500,8 @@ type GameEvent struct {
 	Outcome *Outcome `protobuf:"bytes,6,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	// As in Game, after this event.
 	BuzzerOpenTime *timestamppb.Timestamp `protobuf:"bytes,17,opt,name=buzzer_open_time,json=buzzerOpenTime,proto3" json:"buzzer_open_time,omitempty"`
+	// Likewise.
+	Rounds uint32 `protobuf:"varint,24,opt,name=rounds,proto3" json:"rounds,omitempty"`
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*GameEvent_Created
@@ -1269,6 +1514,7 @@ type GameEvent struct {
 	//	*GameEvent_CapacityChanged
 	//	*GameEvent_Cancelled
 	//	*GameEvent_TurnRestarted
+	//	*GameEvent_TimeCalled
 	Kind          isGameEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1351,6 +1597,13 @@ func (x *GameEvent) GetBuzzerOpenTime() *timestamppb.Timestamp {
 		return x.BuzzerOpenTime
 	}
 	return nil
+}
+
+func (x *GameEvent) GetRounds() uint32 {
+	if x != nil {
+		return x.Rounds
+	}
+	return 0
 }
 
 func (x *GameEvent) GetKind() isGameEvent_Kind {
@@ -1450,6 +1703,15 @@ func (x *GameEvent) GetTurnRestarted() *TurnRestarted {
 	return nil
 }
 
+func (x *GameEvent) GetTimeCalled() *TimeCalled {
+	if x != nil {
+		if x, ok := x.Kind.(*GameEvent_TimeCalled); ok {
+			return x.TimeCalled
+		}
+	}
+	return nil
+}
+
 type isGameEvent_Kind interface {
 	isGameEvent_Kind()
 }
@@ -1494,6 +1756,10 @@ type GameEvent_TurnRestarted struct {
 	TurnRestarted *TurnRestarted `protobuf:"bytes,16,opt,name=turn_restarted,json=turnRestarted,proto3,oneof"`
 }
 
+type GameEvent_TimeCalled struct {
+	TimeCalled *TimeCalled `protobuf:"bytes,20,opt,name=time_called,json=timeCalled,proto3,oneof"`
+}
+
 func (*GameEvent_Created) isGameEvent_Kind() {}
 
 func (*GameEvent_DiceHeld) isGameEvent_Kind() {}
@@ -1514,6 +1780,45 @@ func (*GameEvent_Cancelled) isGameEvent_Kind() {}
 
 func (*GameEvent_TurnRestarted) isGameEvent_Kind() {}
 
+func (*GameEvent_TimeCalled) isGameEvent_Kind() {}
+
+// The game's time_limit passed, or the host called EndGame.
+type TimeCalled struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TimeCalled) Reset() {
+	*x = TimeCalled{}
+	mi := &file_snakepit_v1_game_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TimeCalled) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TimeCalled) ProtoMessage() {}
+
+func (x *TimeCalled) ProtoReflect() protoreflect.Message {
+	mi := &file_snakepit_v1_game_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TimeCalled.ProtoReflect.Descriptor instead.
+func (*TimeCalled) Descriptor() ([]byte, []int) {
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{7}
+}
+
 type DiceHeld struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	PlayerId int32                  `protobuf:"varint,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
@@ -1525,7 +1830,7 @@ type DiceHeld struct {
 
 func (x *DiceHeld) Reset() {
 	*x = DiceHeld{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[7]
+	mi := &file_snakepit_v1_game_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1537,7 +1842,7 @@ func (x *DiceHeld) String() string {
 func (*DiceHeld) ProtoMessage() {}
 
 func (x *DiceHeld) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[7]
+	mi := &file_snakepit_v1_game_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1550,7 +1855,7 @@ func (x *DiceHeld) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiceHeld.ProtoReflect.Descriptor instead.
 func (*DiceHeld) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{7}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *DiceHeld) GetPlayerId() int32 {
@@ -1578,7 +1883,7 @@ type Contender struct {
 
 func (x *Contender) Reset() {
 	*x = Contender{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[8]
+	mi := &file_snakepit_v1_game_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1590,7 +1895,7 @@ func (x *Contender) String() string {
 func (*Contender) ProtoMessage() {}
 
 func (x *Contender) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[8]
+	mi := &file_snakepit_v1_game_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1603,7 +1908,7 @@ func (x *Contender) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Contender.ProtoReflect.Descriptor instead.
 func (*Contender) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{8}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Contender) GetPlayerId() int32 {
@@ -1623,10 +1928,11 @@ func (x *Contender) GetReaction() *durationpb.Duration {
 type Move struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	PlayerId int32                  `protobuf:"varint,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
-	// 1 to 6.
+	// 1 to 6. Of several dice, the first.
 	Die      int32 `protobuf:"varint,2,opt,name=die,proto3" json:"die,omitempty"`
 	FromCell int32 `protobuf:"varint,3,opt,name=from_cell,json=fromCell,proto3" json:"from_cell,omitempty"`
-	// Where the die alone leads, before any jump. With the result OVERSHOT, from_cell.
+	// Where the roll alone leads, before any jump.
+	// With OVERSHOT, NOT_ENTERED or THIRD_SIX, from_cell.
 	LandedCell int32 `protobuf:"varint,4,opt,name=landed_cell,json=landedCell,proto3" json:"landed_cell,omitempty"`
 	// The snakes and ladders met, in order. With BLOCKED, the way that was refused.
 	Jumps []*Jump `protobuf:"bytes,5,rep,name=jumps,proto3" json:"jumps,omitempty"`
@@ -1635,13 +1941,15 @@ type Move struct {
 	Result MoveResult `protobuf:"varint,7,opt,name=result,proto3,enum=snakepit.v1.MoveResult" json:"result,omitempty"`
 	// The players sent back to 0, in seat order.
 	BumpedPlayerIds []int32 `protobuf:"varint,8,rep,packed,name=bumped_player_ids,json=bumpedPlayerIds,proto3" json:"bumped_player_ids,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// In a game with several dice: each one that was rolled.
+	Dice          []int32 `protobuf:"varint,9,rep,packed,name=dice,proto3" json:"dice,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Move) Reset() {
 	*x = Move{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[9]
+	mi := &file_snakepit_v1_game_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1653,7 +1961,7 @@ func (x *Move) String() string {
 func (*Move) ProtoMessage() {}
 
 func (x *Move) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[9]
+	mi := &file_snakepit_v1_game_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1666,7 +1974,7 @@ func (x *Move) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Move.ProtoReflect.Descriptor instead.
 func (*Move) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{9}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Move) GetPlayerId() int32 {
@@ -1725,6 +2033,13 @@ func (x *Move) GetBumpedPlayerIds() []int32 {
 	return nil
 }
 
+func (x *Move) GetDice() []int32 {
+	if x != nil {
+		return x.Dice
+	}
+	return nil
+}
+
 // A snake if it leads down, a ladder if it leads up.
 type Jump struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1736,7 +2051,7 @@ type Jump struct {
 
 func (x *Jump) Reset() {
 	*x = Jump{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[10]
+	mi := &file_snakepit_v1_game_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1748,7 +2063,7 @@ func (x *Jump) String() string {
 func (*Jump) ProtoMessage() {}
 
 func (x *Jump) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[10]
+	mi := &file_snakepit_v1_game_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1761,7 +2076,7 @@ func (x *Jump) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Jump.ProtoReflect.Descriptor instead.
 func (*Jump) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{10}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Jump) GetFromCell() int32 {
@@ -1787,7 +2102,7 @@ type StartedEarly struct {
 
 func (x *StartedEarly) Reset() {
 	*x = StartedEarly{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[11]
+	mi := &file_snakepit_v1_game_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1799,7 +2114,7 @@ func (x *StartedEarly) String() string {
 func (*StartedEarly) ProtoMessage() {}
 
 func (x *StartedEarly) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[11]
+	mi := &file_snakepit_v1_game_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1812,7 +2127,7 @@ func (x *StartedEarly) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartedEarly.ProtoReflect.Descriptor instead.
 func (*StartedEarly) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{11}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{12}
 }
 
 type TurnTimedOut struct {
@@ -1826,7 +2141,7 @@ type TurnTimedOut struct {
 
 func (x *TurnTimedOut) Reset() {
 	*x = TurnTimedOut{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[12]
+	mi := &file_snakepit_v1_game_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1838,7 +2153,7 @@ func (x *TurnTimedOut) String() string {
 func (*TurnTimedOut) ProtoMessage() {}
 
 func (x *TurnTimedOut) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[12]
+	mi := &file_snakepit_v1_game_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1851,7 +2166,7 @@ func (x *TurnTimedOut) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TurnTimedOut.ProtoReflect.Descriptor instead.
 func (*TurnTimedOut) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{12}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *TurnTimedOut) GetPlayerId() int32 {
@@ -1887,7 +2202,7 @@ type TurnRestarted struct {
 
 func (x *TurnRestarted) Reset() {
 	*x = TurnRestarted{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[13]
+	mi := &file_snakepit_v1_game_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1899,7 +2214,7 @@ func (x *TurnRestarted) String() string {
 func (*TurnRestarted) ProtoMessage() {}
 
 func (x *TurnRestarted) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[13]
+	mi := &file_snakepit_v1_game_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1912,7 +2227,7 @@ func (x *TurnRestarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TurnRestarted.ProtoReflect.Descriptor instead.
 func (*TurnRestarted) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{13}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{14}
 }
 
 type PlayerLeft struct {
@@ -1924,7 +2239,7 @@ type PlayerLeft struct {
 
 func (x *PlayerLeft) Reset() {
 	*x = PlayerLeft{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[14]
+	mi := &file_snakepit_v1_game_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1936,7 +2251,7 @@ func (x *PlayerLeft) String() string {
 func (*PlayerLeft) ProtoMessage() {}
 
 func (x *PlayerLeft) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[14]
+	mi := &file_snakepit_v1_game_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1949,7 +2264,7 @@ func (x *PlayerLeft) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayerLeft.ProtoReflect.Descriptor instead.
 func (*PlayerLeft) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{14}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *PlayerLeft) GetPlayerId() int32 {
@@ -1970,7 +2285,7 @@ type CapacityChanged struct {
 
 func (x *CapacityChanged) Reset() {
 	*x = CapacityChanged{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[15]
+	mi := &file_snakepit_v1_game_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1982,7 +2297,7 @@ func (x *CapacityChanged) String() string {
 func (*CapacityChanged) ProtoMessage() {}
 
 func (x *CapacityChanged) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[15]
+	mi := &file_snakepit_v1_game_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1995,7 +2310,7 @@ func (x *CapacityChanged) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CapacityChanged.ProtoReflect.Descriptor instead.
 func (*CapacityChanged) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{15}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *CapacityChanged) GetCell() int32 {
@@ -2020,7 +2335,7 @@ type GameCancelled struct {
 
 func (x *GameCancelled) Reset() {
 	*x = GameCancelled{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[16]
+	mi := &file_snakepit_v1_game_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2032,7 +2347,7 @@ func (x *GameCancelled) String() string {
 func (*GameCancelled) ProtoMessage() {}
 
 func (x *GameCancelled) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[16]
+	mi := &file_snakepit_v1_game_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2045,23 +2360,28 @@ func (x *GameCancelled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GameCancelled.ProtoReflect.Descriptor instead.
 func (*GameCancelled) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{16}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{17}
 }
 
 type Outcome struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Reason EndReason              `protobuf:"varint,1,opt,name=reason,proto3,enum=snakepit.v1.EndReason" json:"reason,omitempty"`
-	// Set with FINISHED, and also with LAST_PLAYER, a win by default.
+	// Set with FINISHED, PLACED and FURTHEST, and also with LAST_PLAYER, a win by default.
 	WinnerId *int32 `protobuf:"varint,2,opt,name=winner_id,json=winnerId,proto3,oneof" json:"winner_id,omitempty"`
 	// The seed behind Game.randomness.commitment. With it, anyone can check every roll.
-	Seed          string `protobuf:"bytes,3,opt,name=seed,proto3" json:"seed,omitempty"`
+	Seed string `protobuf:"bytes,3,opt,name=seed,proto3" json:"seed,omitempty"`
+	// With a winner: every player's id, best first, with no ties. First come those who finished,
+	// in that order. Then the others, furthest first: on one cell whoever came there first from
+	// another, and on cell 0 in seat order. Last come those who left, the latest first, and those who
+	// left in one event in seat order. Unset in games that ended before this field existed.
+	Ranking       []int32 `protobuf:"varint,4,rep,packed,name=ranking,proto3" json:"ranking,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_snakepit_v1_game_proto_msgTypes[17]
+	mi := &file_snakepit_v1_game_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2073,7 +2393,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_game_proto_msgTypes[17]
+	mi := &file_snakepit_v1_game_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2086,7 +2406,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{17}
+	return file_snakepit_v1_game_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Outcome) GetReason() EndReason {
@@ -2110,11 +2430,18 @@ func (x *Outcome) GetSeed() string {
 	return ""
 }
 
+func (x *Outcome) GetRanking() []int32 {
+	if x != nil {
+		return x.Ranking
+	}
+	return nil
+}
+
 var File_snakepit_v1_game_proto protoreflect.FileDescriptor
 
 const file_snakepit_v1_game_proto_rawDesc = "" +
 	"\n" +
-	"\x16snakepit/v1/game.proto\x12\vsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/common.proto\"\x9e\t\n" +
+	"\x16snakepit/v1/game.proto\x12\vsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/common.proto\"\xf5\t\n" +
 	"\x04Game\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12/\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x17.snakepit.v1.GameStatusR\x06status\x12(\n" +
@@ -2143,7 +2470,9 @@ const file_snakepit_v1_game_proto_rawDesc = "" +
 	"\x10buzzer_open_time\x18\x13 \x01(\v2\x1a.google.protobuf.TimestampR\x0ebuzzerOpenTime\x12A\n" +
 	"\x0elobby_deadline\x18\x14 \x01(\v2\x1a.google.protobuf.TimestampR\rlobbyDeadline\x12(\n" +
 	"\x10previous_game_id\x18\x15 \x01(\tR\x0epreviousGameId\x12!\n" +
-	"\fmembers_only\x18\x16 \x01(\bR\vmembersOnly\x1aA\n" +
+	"\fmembers_only\x18\x16 \x01(\bR\vmembersOnly\x12=\n" +
+	"\fend_deadline\x18\x17 \x01(\v2\x1a.google.protobuf.TimestampR\vendDeadline\x12\x16\n" +
+	"\x06rounds\x18\x1a \x01(\rR\x06rounds\x1aA\n" +
 	"\x13CellCapacitiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\x1a9\n" +
@@ -2184,7 +2513,7 @@ const file_snakepit_v1_game_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\x1a:\n" +
 	"\fLaddersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\"\xaa\x01\n" +
+	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\"\xc0\x01\n" +
 	"\x06Player\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\x05R\bplayerId\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -2192,7 +2521,8 @@ const file_snakepit_v1_game_proto_rawDesc = "" +
 	"\x03bot\x18\x04 \x01(\bR\x03bot\x12\x1a\n" +
 	"\bposition\x18\x05 \x01(\x05R\bposition\x12\x12\n" +
 	"\x04left\x18\x06 \x01(\bR\x04left\x12\x17\n" +
-	"\auser_id\x18\a \x01(\tR\x06userId\"\xbc\x05\n" +
+	"\auser_id\x18\a \x01(\tR\x06userId\x12\x14\n" +
+	"\x05place\x18\b \x01(\x05R\x05place\"\xf2\a\n" +
 	"\x05Rules\x125\n" +
 	"\n" +
 	"turn_order\x18\x01 \x01(\x0e2\x16.snakepit.v1.TurnOrderR\tturnOrder\x12)\n" +
@@ -2209,14 +2539,24 @@ const file_snakepit_v1_game_proto_rawDesc = "" +
 	" \x01(\v2\x19.google.protobuf.DurationR\flobbyTimeout\x12N\n" +
 	"\x13after_lobby_timeout\x18\v \x01(\x0e2\x1e.snakepit.v1.AfterLobbyTimeoutR\x11afterLobbyTimeout\x12<\n" +
 	"\fidle_timeout\x18\f \x01(\v2\x19.google.protobuf.DurationR\vidleTimeout\x12*\n" +
-	"\x11players_may_start\x18\r \x01(\bR\x0fplayersMayStart\"\x9f\x02\n" +
+	"\x11players_may_start\x18\r \x01(\bR\x0fplayersMayStart\x12\x12\n" +
+	"\x04dice\x18\x0e \x01(\x05R\x04dice\x12\x19\n" +
+	"\benter_on\x18\x0f \x03(\x05R\aenterOn\x126\n" +
+	"\rroll_again_on\x18\x10 \x03(\x0e2\x12.snakepit.v1.BonusR\vrollAgainOn\x122\n" +
+	"\tthird_six\x18\x11 \x01(\x0e2\x15.snakepit.v1.ThirdSixR\bthirdSix\x12\x16\n" +
+	"\x06places\x18\x12 \x01(\x05R\x06places\x12\x1f\n" +
+	"\vround_limit\x18\x13 \x01(\x05R\n" +
+	"roundLimit\x128\n" +
+	"\n" +
+	"time_limit\x18\x14 \x01(\v2\x19.google.protobuf.DurationR\ttimeLimit\x12&\n" +
+	"\x0fdraw_first_turn\x18\x15 \x01(\bR\rdrawFirstTurn\"\x9f\x02\n" +
 	"\x06Buzzer\x12-\n" +
 	"\x04rest\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04rest\x12I\n" +
 	"\x13false_start_lockout\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x11falseStartLockout\x128\n" +
 	"\n" +
 	"mover_wait\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\tmoverWait\x12.\n" +
 	"\x05judge\x18\x04 \x01(\x0e2\x18.snakepit.v1.BuzzerJudgeR\x05judge\x121\n" +
-	"\x06window\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x06window\"\xad\a\n" +
+	"\x06window\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x06window\"\x81\b\n" +
 	"\tGameEvent\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\rR\bsequence\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12/\n" +
@@ -2224,7 +2564,8 @@ const file_snakepit_v1_game_proto_rawDesc = "" +
 	"\tholder_id\x18\x04 \x01(\x05H\x01R\bholderId\x88\x01\x01\x12?\n" +
 	"\rturn_deadline\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\fturnDeadline\x12.\n" +
 	"\aoutcome\x18\x06 \x01(\v2\x14.snakepit.v1.OutcomeR\aoutcome\x12D\n" +
-	"\x10buzzer_open_time\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\x0ebuzzerOpenTime\x12-\n" +
+	"\x10buzzer_open_time\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\x0ebuzzerOpenTime\x12\x16\n" +
+	"\x06rounds\x18\x18 \x01(\rR\x06rounds\x12-\n" +
 	"\acreated\x18\a \x01(\v2\x11.snakepit.v1.GameH\x00R\acreated\x124\n" +
 	"\tdice_held\x18\b \x01(\v2\x15.snakepit.v1.DiceHeldH\x00R\bdiceHeld\x12)\n" +
 	"\x05moved\x18\t \x01(\v2\x11.snakepit.v1.MoveH\x00R\x05moved\x12-\n" +
@@ -2235,10 +2576,14 @@ const file_snakepit_v1_game_proto_rawDesc = "" +
 	"\x04left\x18\r \x01(\v2\x17.snakepit.v1.PlayerLeftH\x00R\x04left\x12I\n" +
 	"\x10capacity_changed\x18\x0e \x01(\v2\x1c.snakepit.v1.CapacityChangedH\x00R\x0fcapacityChanged\x12:\n" +
 	"\tcancelled\x18\x0f \x01(\v2\x1a.snakepit.v1.GameCancelledH\x00R\tcancelled\x12C\n" +
-	"\x0eturn_restarted\x18\x10 \x01(\v2\x1a.snakepit.v1.TurnRestartedH\x00R\rturnRestartedB\x06\n" +
+	"\x0eturn_restarted\x18\x10 \x01(\v2\x1a.snakepit.v1.TurnRestartedH\x00R\rturnRestarted\x12:\n" +
+	"\vtime_called\x18\x14 \x01(\v2\x17.snakepit.v1.TimeCalledH\x00R\n" +
+	"timeCalledB\x06\n" +
 	"\x04kindB\f\n" +
 	"\n" +
-	"_holder_id\"_\n" +
+	"_holder_id\"\f\n" +
+	"\n" +
+	"TimeCalled\"_\n" +
 	"\bDiceHeld\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\x05R\bplayerId\x126\n" +
 	"\n" +
@@ -2246,7 +2591,7 @@ const file_snakepit_v1_game_proto_rawDesc = "" +
 	"contenders\"_\n" +
 	"\tContender\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\x05R\bplayerId\x125\n" +
-	"\breaction\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\breaction\"\x92\x02\n" +
+	"\breaction\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\breaction\"\xa6\x02\n" +
 	"\x04Move\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\x05R\bplayerId\x12\x10\n" +
 	"\x03die\x18\x02 \x01(\x05R\x03die\x12\x1b\n" +
@@ -2256,7 +2601,8 @@ const file_snakepit_v1_game_proto_rawDesc = "" +
 	"\x05jumps\x18\x05 \x03(\v2\x11.snakepit.v1.JumpR\x05jumps\x12\x17\n" +
 	"\ato_cell\x18\x06 \x01(\x05R\x06toCell\x12/\n" +
 	"\x06result\x18\a \x01(\x0e2\x17.snakepit.v1.MoveResultR\x06result\x12*\n" +
-	"\x11bumped_player_ids\x18\b \x03(\x05R\x0fbumpedPlayerIds\"<\n" +
+	"\x11bumped_player_ids\x18\b \x03(\x05R\x0fbumpedPlayerIds\x12\x12\n" +
+	"\x04dice\x18\t \x03(\x05R\x04dice\"<\n" +
 	"\x04Jump\x12\x1b\n" +
 	"\tfrom_cell\x18\x01 \x01(\x05R\bfromCell\x12\x17\n" +
 	"\ato_cell\x18\x02 \x01(\x05R\x06toCell\"\x0e\n" +
@@ -2272,11 +2618,12 @@ const file_snakepit_v1_game_proto_rawDesc = "" +
 	"\x04cell\x18\x01 \x01(\x05R\x04cell\x12\x1f\n" +
 	"\bcapacity\x18\x02 \x01(\x05H\x00R\bcapacity\x88\x01\x01B\v\n" +
 	"\t_capacity\"\x0f\n" +
-	"\rGameCancelled\"}\n" +
+	"\rGameCancelled\"\x97\x01\n" +
 	"\aOutcome\x12.\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x16.snakepit.v1.EndReasonR\x06reason\x12 \n" +
 	"\twinner_id\x18\x02 \x01(\x05H\x00R\bwinnerId\x88\x01\x01\x12\x12\n" +
-	"\x04seed\x18\x03 \x01(\tR\x04seedB\f\n" +
+	"\x04seed\x18\x03 \x01(\tR\x04seed\x12\x18\n" +
+	"\aranking\x18\x04 \x03(\x05R\arankingB\f\n" +
 	"\n" +
 	"_winner_id*q\n" +
 	"\n" +
@@ -2284,7 +2631,18 @@ const file_snakepit_v1_game_proto_rawDesc = "" +
 	"\x17GAME_STATUS_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13GAME_STATUS_WAITING\x10\x01\x12\x17\n" +
 	"\x13GAME_STATUS_RUNNING\x10\x02\x12\x14\n" +
-	"\x10GAME_STATUS_OVER\x10\x03*\x9a\x01\n" +
+	"\x10GAME_STATUS_OVER\x10\x03*S\n" +
+	"\x05Bonus\x12\x15\n" +
+	"\x11BONUS_UNSPECIFIED\x10\x00\x12\x11\n" +
+	"\rBONUS_DOUBLES\x10\x01\x12\x10\n" +
+	"\fBONUS_LADDER\x10\x02\x12\x0e\n" +
+	"\n" +
+	"BONUS_BUMP\x10\x03*e\n" +
+	"\bThirdSix\x12\x19\n" +
+	"\x15THIRD_SIX_UNSPECIFIED\x10\x00\x12\x12\n" +
+	"\x0eTHIRD_SIX_STAY\x10\x01\x12\x12\n" +
+	"\x0eTHIRD_SIX_UNDO\x10\x02\x12\x16\n" +
+	"\x12THIRD_SIX_TO_START\x10\x03*\x9a\x01\n" +
 	"\x11AfterLobbyTimeout\x12#\n" +
 	"\x1fAFTER_LOBBY_TIMEOUT_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19AFTER_LOBBY_TIMEOUT_START\x10\x01\x12!\n" +
@@ -2307,21 +2665,26 @@ const file_snakepit_v1_game_proto_rawDesc = "" +
 	"\x15OVERSHOOT_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eOVERSHOOT_STAY\x10\x01\x12\x14\n" +
 	"\x10OVERSHOOT_BOUNCE\x10\x02\x12\x11\n" +
-	"\rOVERSHOOT_WIN\x10\x03*\x88\x01\n" +
+	"\rOVERSHOOT_WIN\x10\x03*\xda\x01\n" +
 	"\n" +
 	"MoveResult\x12\x1b\n" +
 	"\x17MOVE_RESULT_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11MOVE_RESULT_MOVED\x10\x01\x12\x18\n" +
 	"\x14MOVE_RESULT_OVERSHOT\x10\x02\x12\x17\n" +
 	"\x13MOVE_RESULT_BLOCKED\x10\x03\x12\x13\n" +
-	"\x0fMOVE_RESULT_WON\x10\x04*\xac\x01\n" +
+	"\x0fMOVE_RESULT_WON\x10\x04\x12\x18\n" +
+	"\x14MOVE_RESULT_FINISHED\x10\x05\x12\x1b\n" +
+	"\x17MOVE_RESULT_NOT_ENTERED\x10\x06\x12\x19\n" +
+	"\x15MOVE_RESULT_THIRD_SIX\x10\a*\xdc\x01\n" +
 	"\tEndReason\x12\x1a\n" +
 	"\x16END_REASON_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13END_REASON_FINISHED\x10\x01\x12\x1a\n" +
 	"\x16END_REASON_LAST_PLAYER\x10\x02\x12\x18\n" +
 	"\x14END_REASON_ABANDONED\x10\x03\x12\x18\n" +
 	"\x14END_REASON_CANCELLED\x10\x04\x12\x1a\n" +
-	"\x16END_REASON_EVENT_LIMIT\x10\x05B?\n" +
+	"\x16END_REASON_EVENT_LIMIT\x10\x05\x12\x17\n" +
+	"\x13END_REASON_FURTHEST\x10\x06\x12\x15\n" +
+	"\x11END_REASON_PLACED\x10\aB?\n" +
 	"\vsnakepit.v1B\tGameProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3"
 
 var (
@@ -2336,106 +2699,114 @@ func file_snakepit_v1_game_proto_rawDescGZIP() []byte {
 	return file_snakepit_v1_game_proto_rawDescData
 }
 
-var file_snakepit_v1_game_proto_enumTypes = make([]protoimpl.EnumInfo, 8)
-var file_snakepit_v1_game_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_snakepit_v1_game_proto_enumTypes = make([]protoimpl.EnumInfo, 10)
+var file_snakepit_v1_game_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_snakepit_v1_game_proto_goTypes = []any{
 	(GameStatus)(0),               // 0: snakepit.v1.GameStatus
-	(AfterLobbyTimeout)(0),        // 1: snakepit.v1.AfterLobbyTimeout
-	(BuzzerJudge)(0),              // 2: snakepit.v1.BuzzerJudge
-	(TurnOrder)(0),                // 3: snakepit.v1.TurnOrder
-	(WhenFull)(0),                 // 4: snakepit.v1.WhenFull
-	(Overshoot)(0),                // 5: snakepit.v1.Overshoot
-	(MoveResult)(0),               // 6: snakepit.v1.MoveResult
-	(EndReason)(0),                // 7: snakepit.v1.EndReason
-	(*Game)(nil),                  // 8: snakepit.v1.Game
-	(*GameSummary)(nil),           // 9: snakepit.v1.GameSummary
-	(*Board)(nil),                 // 10: snakepit.v1.Board
-	(*Player)(nil),                // 11: snakepit.v1.Player
-	(*Rules)(nil),                 // 12: snakepit.v1.Rules
-	(*Buzzer)(nil),                // 13: snakepit.v1.Buzzer
-	(*GameEvent)(nil),             // 14: snakepit.v1.GameEvent
-	(*DiceHeld)(nil),              // 15: snakepit.v1.DiceHeld
-	(*Contender)(nil),             // 16: snakepit.v1.Contender
-	(*Move)(nil),                  // 17: snakepit.v1.Move
-	(*Jump)(nil),                  // 18: snakepit.v1.Jump
-	(*StartedEarly)(nil),          // 19: snakepit.v1.StartedEarly
-	(*TurnTimedOut)(nil),          // 20: snakepit.v1.TurnTimedOut
-	(*TurnRestarted)(nil),         // 21: snakepit.v1.TurnRestarted
-	(*PlayerLeft)(nil),            // 22: snakepit.v1.PlayerLeft
-	(*CapacityChanged)(nil),       // 23: snakepit.v1.CapacityChanged
-	(*GameCancelled)(nil),         // 24: snakepit.v1.GameCancelled
-	(*Outcome)(nil),               // 25: snakepit.v1.Outcome
-	nil,                           // 26: snakepit.v1.Game.CellCapacitiesEntry
-	nil,                           // 27: snakepit.v1.Game.LabelsEntry
-	nil,                           // 28: snakepit.v1.GameSummary.LabelsEntry
-	nil,                           // 29: snakepit.v1.Board.SnakesEntry
-	nil,                           // 30: snakepit.v1.Board.LaddersEntry
-	(*timestamppb.Timestamp)(nil), // 31: google.protobuf.Timestamp
-	(*Randomness)(nil),            // 32: snakepit.v1.Randomness
-	(*durationpb.Duration)(nil),   // 33: google.protobuf.Duration
+	(Bonus)(0),                    // 1: snakepit.v1.Bonus
+	(ThirdSix)(0),                 // 2: snakepit.v1.ThirdSix
+	(AfterLobbyTimeout)(0),        // 3: snakepit.v1.AfterLobbyTimeout
+	(BuzzerJudge)(0),              // 4: snakepit.v1.BuzzerJudge
+	(TurnOrder)(0),                // 5: snakepit.v1.TurnOrder
+	(WhenFull)(0),                 // 6: snakepit.v1.WhenFull
+	(Overshoot)(0),                // 7: snakepit.v1.Overshoot
+	(MoveResult)(0),               // 8: snakepit.v1.MoveResult
+	(EndReason)(0),                // 9: snakepit.v1.EndReason
+	(*Game)(nil),                  // 10: snakepit.v1.Game
+	(*GameSummary)(nil),           // 11: snakepit.v1.GameSummary
+	(*Board)(nil),                 // 12: snakepit.v1.Board
+	(*Player)(nil),                // 13: snakepit.v1.Player
+	(*Rules)(nil),                 // 14: snakepit.v1.Rules
+	(*Buzzer)(nil),                // 15: snakepit.v1.Buzzer
+	(*GameEvent)(nil),             // 16: snakepit.v1.GameEvent
+	(*TimeCalled)(nil),            // 17: snakepit.v1.TimeCalled
+	(*DiceHeld)(nil),              // 18: snakepit.v1.DiceHeld
+	(*Contender)(nil),             // 19: snakepit.v1.Contender
+	(*Move)(nil),                  // 20: snakepit.v1.Move
+	(*Jump)(nil),                  // 21: snakepit.v1.Jump
+	(*StartedEarly)(nil),          // 22: snakepit.v1.StartedEarly
+	(*TurnTimedOut)(nil),          // 23: snakepit.v1.TurnTimedOut
+	(*TurnRestarted)(nil),         // 24: snakepit.v1.TurnRestarted
+	(*PlayerLeft)(nil),            // 25: snakepit.v1.PlayerLeft
+	(*CapacityChanged)(nil),       // 26: snakepit.v1.CapacityChanged
+	(*GameCancelled)(nil),         // 27: snakepit.v1.GameCancelled
+	(*Outcome)(nil),               // 28: snakepit.v1.Outcome
+	nil,                           // 29: snakepit.v1.Game.CellCapacitiesEntry
+	nil,                           // 30: snakepit.v1.Game.LabelsEntry
+	nil,                           // 31: snakepit.v1.GameSummary.LabelsEntry
+	nil,                           // 32: snakepit.v1.Board.SnakesEntry
+	nil,                           // 33: snakepit.v1.Board.LaddersEntry
+	(*timestamppb.Timestamp)(nil), // 34: google.protobuf.Timestamp
+	(*Randomness)(nil),            // 35: snakepit.v1.Randomness
+	(*durationpb.Duration)(nil),   // 36: google.protobuf.Duration
 }
 var file_snakepit_v1_game_proto_depIdxs = []int32{
 	0,  // 0: snakepit.v1.Game.status:type_name -> snakepit.v1.GameStatus
-	10, // 1: snakepit.v1.Game.board:type_name -> snakepit.v1.Board
-	12, // 2: snakepit.v1.Game.rules:type_name -> snakepit.v1.Rules
-	11, // 3: snakepit.v1.Game.players:type_name -> snakepit.v1.Player
-	31, // 4: snakepit.v1.Game.turn_deadline:type_name -> google.protobuf.Timestamp
-	26, // 5: snakepit.v1.Game.cell_capacities:type_name -> snakepit.v1.Game.CellCapacitiesEntry
-	32, // 6: snakepit.v1.Game.randomness:type_name -> snakepit.v1.Randomness
-	25, // 7: snakepit.v1.Game.outcome:type_name -> snakepit.v1.Outcome
-	31, // 8: snakepit.v1.Game.create_time:type_name -> google.protobuf.Timestamp
-	31, // 9: snakepit.v1.Game.update_time:type_name -> google.protobuf.Timestamp
-	27, // 10: snakepit.v1.Game.labels:type_name -> snakepit.v1.Game.LabelsEntry
-	31, // 11: snakepit.v1.Game.buzzer_open_time:type_name -> google.protobuf.Timestamp
-	31, // 12: snakepit.v1.Game.lobby_deadline:type_name -> google.protobuf.Timestamp
-	0,  // 13: snakepit.v1.GameSummary.status:type_name -> snakepit.v1.GameStatus
-	31, // 14: snakepit.v1.GameSummary.create_time:type_name -> google.protobuf.Timestamp
-	3,  // 15: snakepit.v1.GameSummary.turn_order:type_name -> snakepit.v1.TurnOrder
-	25, // 16: snakepit.v1.GameSummary.outcome:type_name -> snakepit.v1.Outcome
-	31, // 17: snakepit.v1.GameSummary.end_time:type_name -> google.protobuf.Timestamp
-	28, // 18: snakepit.v1.GameSummary.labels:type_name -> snakepit.v1.GameSummary.LabelsEntry
-	11, // 19: snakepit.v1.GameSummary.players:type_name -> snakepit.v1.Player
-	29, // 20: snakepit.v1.Board.snakes:type_name -> snakepit.v1.Board.SnakesEntry
-	30, // 21: snakepit.v1.Board.ladders:type_name -> snakepit.v1.Board.LaddersEntry
-	3,  // 22: snakepit.v1.Rules.turn_order:type_name -> snakepit.v1.TurnOrder
-	4,  // 23: snakepit.v1.Rules.when_full:type_name -> snakepit.v1.WhenFull
-	5,  // 24: snakepit.v1.Rules.overshoot:type_name -> snakepit.v1.Overshoot
-	33, // 25: snakepit.v1.Rules.turn_timeout:type_name -> google.protobuf.Duration
-	33, // 26: snakepit.v1.Rules.bot_delay:type_name -> google.protobuf.Duration
-	13, // 27: snakepit.v1.Rules.buzzer:type_name -> snakepit.v1.Buzzer
-	33, // 28: snakepit.v1.Rules.lobby_timeout:type_name -> google.protobuf.Duration
-	1,  // 29: snakepit.v1.Rules.after_lobby_timeout:type_name -> snakepit.v1.AfterLobbyTimeout
-	33, // 30: snakepit.v1.Rules.idle_timeout:type_name -> google.protobuf.Duration
-	33, // 31: snakepit.v1.Buzzer.rest:type_name -> google.protobuf.Duration
-	33, // 32: snakepit.v1.Buzzer.false_start_lockout:type_name -> google.protobuf.Duration
-	33, // 33: snakepit.v1.Buzzer.mover_wait:type_name -> google.protobuf.Duration
-	2,  // 34: snakepit.v1.Buzzer.judge:type_name -> snakepit.v1.BuzzerJudge
-	33, // 35: snakepit.v1.Buzzer.window:type_name -> google.protobuf.Duration
-	31, // 36: snakepit.v1.GameEvent.time:type_name -> google.protobuf.Timestamp
-	0,  // 37: snakepit.v1.GameEvent.status:type_name -> snakepit.v1.GameStatus
-	31, // 38: snakepit.v1.GameEvent.turn_deadline:type_name -> google.protobuf.Timestamp
-	25, // 39: snakepit.v1.GameEvent.outcome:type_name -> snakepit.v1.Outcome
-	31, // 40: snakepit.v1.GameEvent.buzzer_open_time:type_name -> google.protobuf.Timestamp
-	8,  // 41: snakepit.v1.GameEvent.created:type_name -> snakepit.v1.Game
-	15, // 42: snakepit.v1.GameEvent.dice_held:type_name -> snakepit.v1.DiceHeld
-	17, // 43: snakepit.v1.GameEvent.moved:type_name -> snakepit.v1.Move
-	11, // 44: snakepit.v1.GameEvent.joined:type_name -> snakepit.v1.Player
-	19, // 45: snakepit.v1.GameEvent.started_early:type_name -> snakepit.v1.StartedEarly
-	20, // 46: snakepit.v1.GameEvent.timed_out:type_name -> snakepit.v1.TurnTimedOut
-	22, // 47: snakepit.v1.GameEvent.left:type_name -> snakepit.v1.PlayerLeft
-	23, // 48: snakepit.v1.GameEvent.capacity_changed:type_name -> snakepit.v1.CapacityChanged
-	24, // 49: snakepit.v1.GameEvent.cancelled:type_name -> snakepit.v1.GameCancelled
-	21, // 50: snakepit.v1.GameEvent.turn_restarted:type_name -> snakepit.v1.TurnRestarted
-	16, // 51: snakepit.v1.DiceHeld.contenders:type_name -> snakepit.v1.Contender
-	33, // 52: snakepit.v1.Contender.reaction:type_name -> google.protobuf.Duration
-	18, // 53: snakepit.v1.Move.jumps:type_name -> snakepit.v1.Jump
-	6,  // 54: snakepit.v1.Move.result:type_name -> snakepit.v1.MoveResult
-	7,  // 55: snakepit.v1.Outcome.reason:type_name -> snakepit.v1.EndReason
-	56, // [56:56] is the sub-list for method output_type
-	56, // [56:56] is the sub-list for method input_type
-	56, // [56:56] is the sub-list for extension type_name
-	56, // [56:56] is the sub-list for extension extendee
-	0,  // [0:56] is the sub-list for field type_name
+	12, // 1: snakepit.v1.Game.board:type_name -> snakepit.v1.Board
+	14, // 2: snakepit.v1.Game.rules:type_name -> snakepit.v1.Rules
+	13, // 3: snakepit.v1.Game.players:type_name -> snakepit.v1.Player
+	34, // 4: snakepit.v1.Game.turn_deadline:type_name -> google.protobuf.Timestamp
+	29, // 5: snakepit.v1.Game.cell_capacities:type_name -> snakepit.v1.Game.CellCapacitiesEntry
+	35, // 6: snakepit.v1.Game.randomness:type_name -> snakepit.v1.Randomness
+	28, // 7: snakepit.v1.Game.outcome:type_name -> snakepit.v1.Outcome
+	34, // 8: snakepit.v1.Game.create_time:type_name -> google.protobuf.Timestamp
+	34, // 9: snakepit.v1.Game.update_time:type_name -> google.protobuf.Timestamp
+	30, // 10: snakepit.v1.Game.labels:type_name -> snakepit.v1.Game.LabelsEntry
+	34, // 11: snakepit.v1.Game.buzzer_open_time:type_name -> google.protobuf.Timestamp
+	34, // 12: snakepit.v1.Game.lobby_deadline:type_name -> google.protobuf.Timestamp
+	34, // 13: snakepit.v1.Game.end_deadline:type_name -> google.protobuf.Timestamp
+	0,  // 14: snakepit.v1.GameSummary.status:type_name -> snakepit.v1.GameStatus
+	34, // 15: snakepit.v1.GameSummary.create_time:type_name -> google.protobuf.Timestamp
+	5,  // 16: snakepit.v1.GameSummary.turn_order:type_name -> snakepit.v1.TurnOrder
+	28, // 17: snakepit.v1.GameSummary.outcome:type_name -> snakepit.v1.Outcome
+	34, // 18: snakepit.v1.GameSummary.end_time:type_name -> google.protobuf.Timestamp
+	31, // 19: snakepit.v1.GameSummary.labels:type_name -> snakepit.v1.GameSummary.LabelsEntry
+	13, // 20: snakepit.v1.GameSummary.players:type_name -> snakepit.v1.Player
+	32, // 21: snakepit.v1.Board.snakes:type_name -> snakepit.v1.Board.SnakesEntry
+	33, // 22: snakepit.v1.Board.ladders:type_name -> snakepit.v1.Board.LaddersEntry
+	5,  // 23: snakepit.v1.Rules.turn_order:type_name -> snakepit.v1.TurnOrder
+	6,  // 24: snakepit.v1.Rules.when_full:type_name -> snakepit.v1.WhenFull
+	7,  // 25: snakepit.v1.Rules.overshoot:type_name -> snakepit.v1.Overshoot
+	36, // 26: snakepit.v1.Rules.turn_timeout:type_name -> google.protobuf.Duration
+	36, // 27: snakepit.v1.Rules.bot_delay:type_name -> google.protobuf.Duration
+	15, // 28: snakepit.v1.Rules.buzzer:type_name -> snakepit.v1.Buzzer
+	36, // 29: snakepit.v1.Rules.lobby_timeout:type_name -> google.protobuf.Duration
+	3,  // 30: snakepit.v1.Rules.after_lobby_timeout:type_name -> snakepit.v1.AfterLobbyTimeout
+	36, // 31: snakepit.v1.Rules.idle_timeout:type_name -> google.protobuf.Duration
+	1,  // 32: snakepit.v1.Rules.roll_again_on:type_name -> snakepit.v1.Bonus
+	2,  // 33: snakepit.v1.Rules.third_six:type_name -> snakepit.v1.ThirdSix
+	36, // 34: snakepit.v1.Rules.time_limit:type_name -> google.protobuf.Duration
+	36, // 35: snakepit.v1.Buzzer.rest:type_name -> google.protobuf.Duration
+	36, // 36: snakepit.v1.Buzzer.false_start_lockout:type_name -> google.protobuf.Duration
+	36, // 37: snakepit.v1.Buzzer.mover_wait:type_name -> google.protobuf.Duration
+	4,  // 38: snakepit.v1.Buzzer.judge:type_name -> snakepit.v1.BuzzerJudge
+	36, // 39: snakepit.v1.Buzzer.window:type_name -> google.protobuf.Duration
+	34, // 40: snakepit.v1.GameEvent.time:type_name -> google.protobuf.Timestamp
+	0,  // 41: snakepit.v1.GameEvent.status:type_name -> snakepit.v1.GameStatus
+	34, // 42: snakepit.v1.GameEvent.turn_deadline:type_name -> google.protobuf.Timestamp
+	28, // 43: snakepit.v1.GameEvent.outcome:type_name -> snakepit.v1.Outcome
+	34, // 44: snakepit.v1.GameEvent.buzzer_open_time:type_name -> google.protobuf.Timestamp
+	10, // 45: snakepit.v1.GameEvent.created:type_name -> snakepit.v1.Game
+	18, // 46: snakepit.v1.GameEvent.dice_held:type_name -> snakepit.v1.DiceHeld
+	20, // 47: snakepit.v1.GameEvent.moved:type_name -> snakepit.v1.Move
+	13, // 48: snakepit.v1.GameEvent.joined:type_name -> snakepit.v1.Player
+	22, // 49: snakepit.v1.GameEvent.started_early:type_name -> snakepit.v1.StartedEarly
+	23, // 50: snakepit.v1.GameEvent.timed_out:type_name -> snakepit.v1.TurnTimedOut
+	25, // 51: snakepit.v1.GameEvent.left:type_name -> snakepit.v1.PlayerLeft
+	26, // 52: snakepit.v1.GameEvent.capacity_changed:type_name -> snakepit.v1.CapacityChanged
+	27, // 53: snakepit.v1.GameEvent.cancelled:type_name -> snakepit.v1.GameCancelled
+	24, // 54: snakepit.v1.GameEvent.turn_restarted:type_name -> snakepit.v1.TurnRestarted
+	17, // 55: snakepit.v1.GameEvent.time_called:type_name -> snakepit.v1.TimeCalled
+	19, // 56: snakepit.v1.DiceHeld.contenders:type_name -> snakepit.v1.Contender
+	36, // 57: snakepit.v1.Contender.reaction:type_name -> google.protobuf.Duration
+	21, // 58: snakepit.v1.Move.jumps:type_name -> snakepit.v1.Jump
+	8,  // 59: snakepit.v1.Move.result:type_name -> snakepit.v1.MoveResult
+	9,  // 60: snakepit.v1.Outcome.reason:type_name -> snakepit.v1.EndReason
+	61, // [61:61] is the sub-list for method output_type
+	61, // [61:61] is the sub-list for method input_type
+	61, // [61:61] is the sub-list for extension type_name
+	61, // [61:61] is the sub-list for extension extendee
+	0,  // [0:61] is the sub-list for field type_name
 }
 
 func init() { file_snakepit_v1_game_proto_init() }
@@ -2456,16 +2827,17 @@ func file_snakepit_v1_game_proto_init() {
 		(*GameEvent_CapacityChanged)(nil),
 		(*GameEvent_Cancelled)(nil),
 		(*GameEvent_TurnRestarted)(nil),
+		(*GameEvent_TimeCalled)(nil),
 	}
-	file_snakepit_v1_game_proto_msgTypes[15].OneofWrappers = []any{}
-	file_snakepit_v1_game_proto_msgTypes[17].OneofWrappers = []any{}
+	file_snakepit_v1_game_proto_msgTypes[16].OneofWrappers = []any{}
+	file_snakepit_v1_game_proto_msgTypes[18].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_snakepit_v1_game_proto_rawDesc), len(file_snakepit_v1_game_proto_rawDesc)),
-			NumEnums:      8,
-			NumMessages:   23,
+			NumEnums:      10,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -29,6 +29,7 @@ const (
 	GameService_StartGame_FullMethodName       = "/snakepit.v1.GameService/StartGame"
 	GameService_LeaveGame_FullMethodName       = "/snakepit.v1.GameService/LeaveGame"
 	GameService_CancelGame_FullMethodName      = "/snakepit.v1.GameService/CancelGame"
+	GameService_EndGame_FullMethodName         = "/snakepit.v1.GameService/EndGame"
 	GameService_SetCellCapacity_FullMethodName = "/snakepit.v1.GameService/SetCellCapacity"
 	GameService_DeleteGame_FullMethodName      = "/snakepit.v1.GameService/DeleteGame"
 	GameService_AnalyzeBoard_FullMethodName    = "/snakepit.v1.GameService/AnalyzeBoard"
@@ -83,8 +84,11 @@ type GameServiceClient interface {
 	StartGame(ctx context.Context, in *StartGameRequest, opts ...grpc.CallOption) (*StartGameResponse, error)
 	// Takes a player out. Before the start, the seat opens again.
 	LeaveGame(ctx context.Context, in *LeaveGameRequest, opts ...grpc.CallOption) (*LeaveGameResponse, error)
-	// Ends a game without a winner. Host only.
+	// Ends a game without a winner, unless somebody has finished: see Rules.places. Host only.
 	CancelGame(ctx context.Context, in *CancelGameRequest, opts ...grpc.CallOption) (*CancelGameResponse, error)
+	// Ends a RUNNING game now, and whoever is furthest wins. Host only. Unless the caller is
+	// trusted, the game then counts for no leaderboard.
+	EndGame(ctx context.Context, in *EndGameRequest, opts ...grpc.CallOption) (*EndGameResponse, error)
 	// Changes how many players a cell holds. Those already on it stay. Host only.
 	SetCellCapacity(ctx context.Context, in *SetCellCapacityRequest, opts ...grpc.CallOption) (*SetCellCapacityResponse, error)
 	// Erases a game of either kind, in any status, with its history. Its streams end with
@@ -215,6 +219,16 @@ func (c *gameServiceClient) CancelGame(ctx context.Context, in *CancelGameReques
 	return out, nil
 }
 
+func (c *gameServiceClient) EndGame(ctx context.Context, in *EndGameRequest, opts ...grpc.CallOption) (*EndGameResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EndGameResponse)
+	err := c.cc.Invoke(ctx, GameService_EndGame_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *gameServiceClient) SetCellCapacity(ctx context.Context, in *SetCellCapacityRequest, opts ...grpc.CallOption) (*SetCellCapacityResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(SetCellCapacityResponse)
@@ -303,8 +317,11 @@ type GameServiceServer interface {
 	StartGame(context.Context, *StartGameRequest) (*StartGameResponse, error)
 	// Takes a player out. Before the start, the seat opens again.
 	LeaveGame(context.Context, *LeaveGameRequest) (*LeaveGameResponse, error)
-	// Ends a game without a winner. Host only.
+	// Ends a game without a winner, unless somebody has finished: see Rules.places. Host only.
 	CancelGame(context.Context, *CancelGameRequest) (*CancelGameResponse, error)
+	// Ends a RUNNING game now, and whoever is furthest wins. Host only. Unless the caller is
+	// trusted, the game then counts for no leaderboard.
+	EndGame(context.Context, *EndGameRequest) (*EndGameResponse, error)
 	// Changes how many players a cell holds. Those already on it stay. Host only.
 	SetCellCapacity(context.Context, *SetCellCapacityRequest) (*SetCellCapacityResponse, error)
 	// Erases a game of either kind, in any status, with its history. Its streams end with
@@ -355,6 +372,9 @@ func (UnimplementedGameServiceServer) LeaveGame(context.Context, *LeaveGameReque
 }
 func (UnimplementedGameServiceServer) CancelGame(context.Context, *CancelGameRequest) (*CancelGameResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CancelGame not implemented")
+}
+func (UnimplementedGameServiceServer) EndGame(context.Context, *EndGameRequest) (*EndGameResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method EndGame not implemented")
 }
 func (UnimplementedGameServiceServer) SetCellCapacity(context.Context, *SetCellCapacityRequest) (*SetCellCapacityResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SetCellCapacity not implemented")
@@ -562,6 +582,24 @@ func _GameService_CancelGame_Handler(srv interface{}, ctx context.Context, dec f
 	return interceptor(ctx, in, info, handler)
 }
 
+func _GameService_EndGame_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EndGameRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GameServiceServer).EndGame(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GameService_EndGame_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GameServiceServer).EndGame(ctx, req.(*EndGameRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _GameService_SetCellCapacity_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(SetCellCapacityRequest)
 	if err := dec(in); err != nil {
@@ -676,6 +714,10 @@ var GameService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "CancelGame",
 			Handler:    _GameService_CancelGame_Handler,
+		},
+		{
+			MethodName: "EndGame",
+			Handler:    _GameService_EndGame_Handler,
 		},
 		{
 			MethodName: "SetCellCapacity",

@@ -32,6 +32,7 @@ type QuickMatchRequest struct {
 	// idle_timeout 10 minutes or 4 turns if that is longer, lobby_timeout 2 minutes and
 	// after_lobby_timeout CANCEL. It always requires tokens, has no host token, and JoinGame gets
 	// GAME_FULL. When its last player leaves the lobby, or it has had all its joins, it is cancelled.
+	// With random_board, each game draws its own.
 	Game *CreateGameRequest `protobuf:"bytes,2,opt,name=game,proto3" json:"game,omitempty"`
 	// One player, or a party that stays together. No bots, and no player_id. With a user token,
 	// the first is that user. A piece that is taken gives way to the default.

@@ -19,6 +19,20 @@ class GameStatus(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     GAME_STATUS_RUNNING: _ClassVar[GameStatus]
     GAME_STATUS_OVER: _ClassVar[GameStatus]
 
+class Bonus(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    BONUS_UNSPECIFIED: _ClassVar[Bonus]
+    BONUS_DOUBLES: _ClassVar[Bonus]
+    BONUS_LADDER: _ClassVar[Bonus]
+    BONUS_BUMP: _ClassVar[Bonus]
+
+class ThirdSix(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    THIRD_SIX_UNSPECIFIED: _ClassVar[ThirdSix]
+    THIRD_SIX_STAY: _ClassVar[ThirdSix]
+    THIRD_SIX_UNDO: _ClassVar[ThirdSix]
+    THIRD_SIX_TO_START: _ClassVar[ThirdSix]
+
 class AfterLobbyTimeout(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     AFTER_LOBBY_TIMEOUT_UNSPECIFIED: _ClassVar[AfterLobbyTimeout]
@@ -59,6 +73,9 @@ class MoveResult(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     MOVE_RESULT_OVERSHOT: _ClassVar[MoveResult]
     MOVE_RESULT_BLOCKED: _ClassVar[MoveResult]
     MOVE_RESULT_WON: _ClassVar[MoveResult]
+    MOVE_RESULT_FINISHED: _ClassVar[MoveResult]
+    MOVE_RESULT_NOT_ENTERED: _ClassVar[MoveResult]
+    MOVE_RESULT_THIRD_SIX: _ClassVar[MoveResult]
 
 class EndReason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -68,10 +85,20 @@ class EndReason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     END_REASON_ABANDONED: _ClassVar[EndReason]
     END_REASON_CANCELLED: _ClassVar[EndReason]
     END_REASON_EVENT_LIMIT: _ClassVar[EndReason]
+    END_REASON_FURTHEST: _ClassVar[EndReason]
+    END_REASON_PLACED: _ClassVar[EndReason]
 GAME_STATUS_UNSPECIFIED: GameStatus
 GAME_STATUS_WAITING: GameStatus
 GAME_STATUS_RUNNING: GameStatus
 GAME_STATUS_OVER: GameStatus
+BONUS_UNSPECIFIED: Bonus
+BONUS_DOUBLES: Bonus
+BONUS_LADDER: Bonus
+BONUS_BUMP: Bonus
+THIRD_SIX_UNSPECIFIED: ThirdSix
+THIRD_SIX_STAY: ThirdSix
+THIRD_SIX_UNDO: ThirdSix
+THIRD_SIX_TO_START: ThirdSix
 AFTER_LOBBY_TIMEOUT_UNSPECIFIED: AfterLobbyTimeout
 AFTER_LOBBY_TIMEOUT_START: AfterLobbyTimeout
 AFTER_LOBBY_TIMEOUT_SEAT_BOTS: AfterLobbyTimeout
@@ -95,15 +122,20 @@ MOVE_RESULT_MOVED: MoveResult
 MOVE_RESULT_OVERSHOT: MoveResult
 MOVE_RESULT_BLOCKED: MoveResult
 MOVE_RESULT_WON: MoveResult
+MOVE_RESULT_FINISHED: MoveResult
+MOVE_RESULT_NOT_ENTERED: MoveResult
+MOVE_RESULT_THIRD_SIX: MoveResult
 END_REASON_UNSPECIFIED: EndReason
 END_REASON_FINISHED: EndReason
 END_REASON_LAST_PLAYER: EndReason
 END_REASON_ABANDONED: EndReason
 END_REASON_CANCELLED: EndReason
 END_REASON_EVENT_LIMIT: EndReason
+END_REASON_FURTHEST: EndReason
+END_REASON_PLACED: EndReason
 
 class Game(_message.Message):
-    __slots__ = ("game_id", "status", "board", "rules", "players", "open_seats", "holder_id", "turn_deadline", "cell_capacities", "sequence", "rolls", "randomness", "outcome", "require_tokens", "create_time", "update_time", "labels", "leaderboards", "buzzer_open_time", "lobby_deadline", "previous_game_id", "members_only")
+    __slots__ = ("game_id", "status", "board", "rules", "players", "open_seats", "holder_id", "turn_deadline", "cell_capacities", "sequence", "rolls", "randomness", "outcome", "require_tokens", "create_time", "update_time", "labels", "leaderboards", "buzzer_open_time", "lobby_deadline", "previous_game_id", "members_only", "end_deadline", "rounds")
     class CellCapacitiesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -140,6 +172,8 @@ class Game(_message.Message):
     LOBBY_DEADLINE_FIELD_NUMBER: _ClassVar[int]
     PREVIOUS_GAME_ID_FIELD_NUMBER: _ClassVar[int]
     MEMBERS_ONLY_FIELD_NUMBER: _ClassVar[int]
+    END_DEADLINE_FIELD_NUMBER: _ClassVar[int]
+    ROUNDS_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     status: GameStatus
     board: Board
@@ -162,7 +196,9 @@ class Game(_message.Message):
     lobby_deadline: _timestamp_pb2.Timestamp
     previous_game_id: str
     members_only: bool
-    def __init__(self, game_id: _Optional[str] = ..., status: _Optional[_Union[GameStatus, str]] = ..., board: _Optional[_Union[Board, _Mapping]] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., players: _Optional[_Iterable[_Union[Player, _Mapping]]] = ..., open_seats: _Optional[int] = ..., holder_id: _Optional[int] = ..., turn_deadline: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cell_capacities: _Optional[_Mapping[int, int]] = ..., sequence: _Optional[int] = ..., rolls: _Optional[int] = ..., randomness: _Optional[_Union[_common_pb2.Randomness, _Mapping]] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., require_tokens: _Optional[bool] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., update_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., labels: _Optional[_Mapping[str, str]] = ..., leaderboards: _Optional[_Iterable[str]] = ..., buzzer_open_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., lobby_deadline: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., previous_game_id: _Optional[str] = ..., members_only: _Optional[bool] = ...) -> None: ...
+    end_deadline: _timestamp_pb2.Timestamp
+    rounds: int
+    def __init__(self, game_id: _Optional[str] = ..., status: _Optional[_Union[GameStatus, str]] = ..., board: _Optional[_Union[Board, _Mapping]] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., players: _Optional[_Iterable[_Union[Player, _Mapping]]] = ..., open_seats: _Optional[int] = ..., holder_id: _Optional[int] = ..., turn_deadline: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cell_capacities: _Optional[_Mapping[int, int]] = ..., sequence: _Optional[int] = ..., rolls: _Optional[int] = ..., randomness: _Optional[_Union[_common_pb2.Randomness, _Mapping]] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., require_tokens: _Optional[bool] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., update_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., labels: _Optional[_Mapping[str, str]] = ..., leaderboards: _Optional[_Iterable[str]] = ..., buzzer_open_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., lobby_deadline: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., previous_game_id: _Optional[str] = ..., members_only: _Optional[bool] = ..., end_deadline: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., rounds: _Optional[int] = ...) -> None: ...
 
 class GameSummary(_message.Message):
     __slots__ = ("game_id", "status", "create_time", "cell_count", "turn_order", "player_count", "open_seats", "outcome", "end_time", "labels", "players")
@@ -224,7 +260,7 @@ class Board(_message.Message):
     def __init__(self, board_size: _Optional[int] = ..., snakes: _Optional[_Mapping[int, int]] = ..., ladders: _Optional[_Mapping[int, int]] = ..., cell_count: _Optional[int] = ...) -> None: ...
 
 class Player(_message.Message):
-    __slots__ = ("player_id", "name", "piece", "bot", "position", "left", "user_id")
+    __slots__ = ("player_id", "name", "piece", "bot", "position", "left", "user_id", "place")
     PLAYER_ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     PIECE_FIELD_NUMBER: _ClassVar[int]
@@ -232,6 +268,7 @@ class Player(_message.Message):
     POSITION_FIELD_NUMBER: _ClassVar[int]
     LEFT_FIELD_NUMBER: _ClassVar[int]
     USER_ID_FIELD_NUMBER: _ClassVar[int]
+    PLACE_FIELD_NUMBER: _ClassVar[int]
     player_id: int
     name: str
     piece: str
@@ -239,10 +276,11 @@ class Player(_message.Message):
     position: int
     left: bool
     user_id: str
-    def __init__(self, player_id: _Optional[int] = ..., name: _Optional[str] = ..., piece: _Optional[str] = ..., bot: _Optional[bool] = ..., position: _Optional[int] = ..., left: _Optional[bool] = ..., user_id: _Optional[str] = ...) -> None: ...
+    place: int
+    def __init__(self, player_id: _Optional[int] = ..., name: _Optional[str] = ..., piece: _Optional[str] = ..., bot: _Optional[bool] = ..., position: _Optional[int] = ..., left: _Optional[bool] = ..., user_id: _Optional[str] = ..., place: _Optional[int] = ...) -> None: ...
 
 class Rules(_message.Message):
-    __slots__ = ("turn_order", "default_capacity", "when_full", "overshoot", "chain_jumps", "roll_again_on_six", "turn_timeout", "bot_delay", "buzzer", "lobby_timeout", "after_lobby_timeout", "idle_timeout", "players_may_start")
+    __slots__ = ("turn_order", "default_capacity", "when_full", "overshoot", "chain_jumps", "roll_again_on_six", "turn_timeout", "bot_delay", "buzzer", "lobby_timeout", "after_lobby_timeout", "idle_timeout", "players_may_start", "dice", "enter_on", "roll_again_on", "third_six", "places", "round_limit", "time_limit", "draw_first_turn")
     TURN_ORDER_FIELD_NUMBER: _ClassVar[int]
     DEFAULT_CAPACITY_FIELD_NUMBER: _ClassVar[int]
     WHEN_FULL_FIELD_NUMBER: _ClassVar[int]
@@ -256,6 +294,14 @@ class Rules(_message.Message):
     AFTER_LOBBY_TIMEOUT_FIELD_NUMBER: _ClassVar[int]
     IDLE_TIMEOUT_FIELD_NUMBER: _ClassVar[int]
     PLAYERS_MAY_START_FIELD_NUMBER: _ClassVar[int]
+    DICE_FIELD_NUMBER: _ClassVar[int]
+    ENTER_ON_FIELD_NUMBER: _ClassVar[int]
+    ROLL_AGAIN_ON_FIELD_NUMBER: _ClassVar[int]
+    THIRD_SIX_FIELD_NUMBER: _ClassVar[int]
+    PLACES_FIELD_NUMBER: _ClassVar[int]
+    ROUND_LIMIT_FIELD_NUMBER: _ClassVar[int]
+    TIME_LIMIT_FIELD_NUMBER: _ClassVar[int]
+    DRAW_FIRST_TURN_FIELD_NUMBER: _ClassVar[int]
     turn_order: TurnOrder
     default_capacity: int
     when_full: WhenFull
@@ -269,7 +315,15 @@ class Rules(_message.Message):
     after_lobby_timeout: AfterLobbyTimeout
     idle_timeout: _duration_pb2.Duration
     players_may_start: bool
-    def __init__(self, turn_order: _Optional[_Union[TurnOrder, str]] = ..., default_capacity: _Optional[int] = ..., when_full: _Optional[_Union[WhenFull, str]] = ..., overshoot: _Optional[_Union[Overshoot, str]] = ..., chain_jumps: _Optional[bool] = ..., roll_again_on_six: _Optional[bool] = ..., turn_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., bot_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., buzzer: _Optional[_Union[Buzzer, _Mapping]] = ..., lobby_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., after_lobby_timeout: _Optional[_Union[AfterLobbyTimeout, str]] = ..., idle_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., players_may_start: _Optional[bool] = ...) -> None: ...
+    dice: int
+    enter_on: _containers.RepeatedScalarFieldContainer[int]
+    roll_again_on: _containers.RepeatedScalarFieldContainer[Bonus]
+    third_six: ThirdSix
+    places: int
+    round_limit: int
+    time_limit: _duration_pb2.Duration
+    draw_first_turn: bool
+    def __init__(self, turn_order: _Optional[_Union[TurnOrder, str]] = ..., default_capacity: _Optional[int] = ..., when_full: _Optional[_Union[WhenFull, str]] = ..., overshoot: _Optional[_Union[Overshoot, str]] = ..., chain_jumps: _Optional[bool] = ..., roll_again_on_six: _Optional[bool] = ..., turn_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., bot_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., buzzer: _Optional[_Union[Buzzer, _Mapping]] = ..., lobby_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., after_lobby_timeout: _Optional[_Union[AfterLobbyTimeout, str]] = ..., idle_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., players_may_start: _Optional[bool] = ..., dice: _Optional[int] = ..., enter_on: _Optional[_Iterable[int]] = ..., roll_again_on: _Optional[_Iterable[_Union[Bonus, str]]] = ..., third_six: _Optional[_Union[ThirdSix, str]] = ..., places: _Optional[int] = ..., round_limit: _Optional[int] = ..., time_limit: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., draw_first_turn: _Optional[bool] = ...) -> None: ...
 
 class Buzzer(_message.Message):
     __slots__ = ("rest", "false_start_lockout", "mover_wait", "judge", "window")
@@ -286,7 +340,7 @@ class Buzzer(_message.Message):
     def __init__(self, rest: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., false_start_lockout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., mover_wait: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., judge: _Optional[_Union[BuzzerJudge, str]] = ..., window: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class GameEvent(_message.Message):
-    __slots__ = ("sequence", "time", "status", "holder_id", "turn_deadline", "outcome", "buzzer_open_time", "created", "dice_held", "moved", "joined", "started_early", "timed_out", "left", "capacity_changed", "cancelled", "turn_restarted")
+    __slots__ = ("sequence", "time", "status", "holder_id", "turn_deadline", "outcome", "buzzer_open_time", "rounds", "created", "dice_held", "moved", "joined", "started_early", "timed_out", "left", "capacity_changed", "cancelled", "turn_restarted", "time_called")
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
@@ -294,6 +348,7 @@ class GameEvent(_message.Message):
     TURN_DEADLINE_FIELD_NUMBER: _ClassVar[int]
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     BUZZER_OPEN_TIME_FIELD_NUMBER: _ClassVar[int]
+    ROUNDS_FIELD_NUMBER: _ClassVar[int]
     CREATED_FIELD_NUMBER: _ClassVar[int]
     DICE_HELD_FIELD_NUMBER: _ClassVar[int]
     MOVED_FIELD_NUMBER: _ClassVar[int]
@@ -304,6 +359,7 @@ class GameEvent(_message.Message):
     CAPACITY_CHANGED_FIELD_NUMBER: _ClassVar[int]
     CANCELLED_FIELD_NUMBER: _ClassVar[int]
     TURN_RESTARTED_FIELD_NUMBER: _ClassVar[int]
+    TIME_CALLED_FIELD_NUMBER: _ClassVar[int]
     sequence: int
     time: _timestamp_pb2.Timestamp
     status: GameStatus
@@ -311,6 +367,7 @@ class GameEvent(_message.Message):
     turn_deadline: _timestamp_pb2.Timestamp
     outcome: Outcome
     buzzer_open_time: _timestamp_pb2.Timestamp
+    rounds: int
     created: Game
     dice_held: DiceHeld
     moved: Move
@@ -321,7 +378,12 @@ class GameEvent(_message.Message):
     capacity_changed: CapacityChanged
     cancelled: GameCancelled
     turn_restarted: TurnRestarted
-    def __init__(self, sequence: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., status: _Optional[_Union[GameStatus, str]] = ..., holder_id: _Optional[int] = ..., turn_deadline: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., buzzer_open_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., created: _Optional[_Union[Game, _Mapping]] = ..., dice_held: _Optional[_Union[DiceHeld, _Mapping]] = ..., moved: _Optional[_Union[Move, _Mapping]] = ..., joined: _Optional[_Union[Player, _Mapping]] = ..., started_early: _Optional[_Union[StartedEarly, _Mapping]] = ..., timed_out: _Optional[_Union[TurnTimedOut, _Mapping]] = ..., left: _Optional[_Union[PlayerLeft, _Mapping]] = ..., capacity_changed: _Optional[_Union[CapacityChanged, _Mapping]] = ..., cancelled: _Optional[_Union[GameCancelled, _Mapping]] = ..., turn_restarted: _Optional[_Union[TurnRestarted, _Mapping]] = ...) -> None: ...
+    time_called: TimeCalled
+    def __init__(self, sequence: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., status: _Optional[_Union[GameStatus, str]] = ..., holder_id: _Optional[int] = ..., turn_deadline: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., buzzer_open_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., rounds: _Optional[int] = ..., created: _Optional[_Union[Game, _Mapping]] = ..., dice_held: _Optional[_Union[DiceHeld, _Mapping]] = ..., moved: _Optional[_Union[Move, _Mapping]] = ..., joined: _Optional[_Union[Player, _Mapping]] = ..., started_early: _Optional[_Union[StartedEarly, _Mapping]] = ..., timed_out: _Optional[_Union[TurnTimedOut, _Mapping]] = ..., left: _Optional[_Union[PlayerLeft, _Mapping]] = ..., capacity_changed: _Optional[_Union[CapacityChanged, _Mapping]] = ..., cancelled: _Optional[_Union[GameCancelled, _Mapping]] = ..., turn_restarted: _Optional[_Union[TurnRestarted, _Mapping]] = ..., time_called: _Optional[_Union[TimeCalled, _Mapping]] = ...) -> None: ...
+
+class TimeCalled(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
 
 class DiceHeld(_message.Message):
     __slots__ = ("player_id", "contenders")
@@ -340,7 +402,7 @@ class Contender(_message.Message):
     def __init__(self, player_id: _Optional[int] = ..., reaction: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class Move(_message.Message):
-    __slots__ = ("player_id", "die", "from_cell", "landed_cell", "jumps", "to_cell", "result", "bumped_player_ids")
+    __slots__ = ("player_id", "die", "from_cell", "landed_cell", "jumps", "to_cell", "result", "bumped_player_ids", "dice")
     PLAYER_ID_FIELD_NUMBER: _ClassVar[int]
     DIE_FIELD_NUMBER: _ClassVar[int]
     FROM_CELL_FIELD_NUMBER: _ClassVar[int]
@@ -349,6 +411,7 @@ class Move(_message.Message):
     TO_CELL_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
     BUMPED_PLAYER_IDS_FIELD_NUMBER: _ClassVar[int]
+    DICE_FIELD_NUMBER: _ClassVar[int]
     player_id: int
     die: int
     from_cell: int
@@ -357,7 +420,8 @@ class Move(_message.Message):
     to_cell: int
     result: MoveResult
     bumped_player_ids: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, player_id: _Optional[int] = ..., die: _Optional[int] = ..., from_cell: _Optional[int] = ..., landed_cell: _Optional[int] = ..., jumps: _Optional[_Iterable[_Union[Jump, _Mapping]]] = ..., to_cell: _Optional[int] = ..., result: _Optional[_Union[MoveResult, str]] = ..., bumped_player_ids: _Optional[_Iterable[int]] = ...) -> None: ...
+    dice: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, player_id: _Optional[int] = ..., die: _Optional[int] = ..., from_cell: _Optional[int] = ..., landed_cell: _Optional[int] = ..., jumps: _Optional[_Iterable[_Union[Jump, _Mapping]]] = ..., to_cell: _Optional[int] = ..., result: _Optional[_Union[MoveResult, str]] = ..., bumped_player_ids: _Optional[_Iterable[int]] = ..., dice: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Jump(_message.Message):
     __slots__ = ("from_cell", "to_cell")
@@ -402,11 +466,13 @@ class GameCancelled(_message.Message):
     def __init__(self) -> None: ...
 
 class Outcome(_message.Message):
-    __slots__ = ("reason", "winner_id", "seed")
+    __slots__ = ("reason", "winner_id", "seed", "ranking")
     REASON_FIELD_NUMBER: _ClassVar[int]
     WINNER_ID_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
+    RANKING_FIELD_NUMBER: _ClassVar[int]
     reason: EndReason
     winner_id: int
     seed: str
-    def __init__(self, reason: _Optional[_Union[EndReason, str]] = ..., winner_id: _Optional[int] = ..., seed: _Optional[str] = ...) -> None: ...
+    ranking: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, reason: _Optional[_Union[EndReason, str]] = ..., winner_id: _Optional[int] = ..., seed: _Optional[str] = ..., ranking: _Optional[_Iterable[int]] = ...) -> None: ...

@@ -35,7 +35,7 @@ REFUSAL_STALE: Refusal
 REFUSAL_TOO_EARLY: Refusal
 
 class CreateGameRequest(_message.Message):
-    __slots__ = ("board_size", "snakes", "ladders", "player_ids", "cell_count", "players", "open_seats", "rules", "cell_capacities", "seed", "require_tokens", "request_id", "labels", "leaderboards", "members_only")
+    __slots__ = ("board_size", "snakes", "ladders", "player_ids", "cell_count", "players", "open_seats", "rules", "cell_capacities", "seed", "require_tokens", "request_id", "labels", "leaderboards", "members_only", "random_board")
     class SnakesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -79,6 +79,7 @@ class CreateGameRequest(_message.Message):
     LABELS_FIELD_NUMBER: _ClassVar[int]
     LEADERBOARDS_FIELD_NUMBER: _ClassVar[int]
     MEMBERS_ONLY_FIELD_NUMBER: _ClassVar[int]
+    RANDOM_BOARD_FIELD_NUMBER: _ClassVar[int]
     board_size: int
     snakes: _containers.ScalarMap[int, int]
     ladders: _containers.ScalarMap[int, int]
@@ -94,7 +95,18 @@ class CreateGameRequest(_message.Message):
     labels: _containers.ScalarMap[str, str]
     leaderboards: _containers.RepeatedScalarFieldContainer[str]
     members_only: bool
-    def __init__(self, board_size: _Optional[int] = ..., snakes: _Optional[_Mapping[int, int]] = ..., ladders: _Optional[_Mapping[int, int]] = ..., player_ids: _Optional[_Iterable[int]] = ..., cell_count: _Optional[int] = ..., players: _Optional[_Iterable[_Union[NewPlayer, _Mapping]]] = ..., open_seats: _Optional[int] = ..., rules: _Optional[_Union[_game_pb2.Rules, _Mapping]] = ..., cell_capacities: _Optional[_Mapping[int, int]] = ..., seed: _Optional[str] = ..., require_tokens: _Optional[bool] = ..., request_id: _Optional[str] = ..., labels: _Optional[_Mapping[str, str]] = ..., leaderboards: _Optional[_Iterable[str]] = ..., members_only: _Optional[bool] = ...) -> None: ...
+    random_board: RandomBoard
+    def __init__(self, board_size: _Optional[int] = ..., snakes: _Optional[_Mapping[int, int]] = ..., ladders: _Optional[_Mapping[int, int]] = ..., player_ids: _Optional[_Iterable[int]] = ..., cell_count: _Optional[int] = ..., players: _Optional[_Iterable[_Union[NewPlayer, _Mapping]]] = ..., open_seats: _Optional[int] = ..., rules: _Optional[_Union[_game_pb2.Rules, _Mapping]] = ..., cell_capacities: _Optional[_Mapping[int, int]] = ..., seed: _Optional[str] = ..., require_tokens: _Optional[bool] = ..., request_id: _Optional[str] = ..., labels: _Optional[_Mapping[str, str]] = ..., leaderboards: _Optional[_Iterable[str]] = ..., members_only: _Optional[bool] = ..., random_board: _Optional[_Union[RandomBoard, _Mapping]] = ...) -> None: ...
+
+class RandomBoard(_message.Message):
+    __slots__ = ("snakes", "ladders", "expected_rolls")
+    SNAKES_FIELD_NUMBER: _ClassVar[int]
+    LADDERS_FIELD_NUMBER: _ClassVar[int]
+    EXPECTED_ROLLS_FIELD_NUMBER: _ClassVar[int]
+    snakes: int
+    ladders: int
+    expected_rolls: int
+    def __init__(self, snakes: _Optional[int] = ..., ladders: _Optional[int] = ..., expected_rolls: _Optional[int] = ...) -> None: ...
 
 class NewPlayer(_message.Message):
     __slots__ = ("player_id", "name", "piece", "bot", "user_id")
@@ -312,6 +324,20 @@ class CancelGameResponse(_message.Message):
     event: _game_pb2.GameEvent
     def __init__(self, event: _Optional[_Union[_game_pb2.GameEvent, _Mapping]] = ...) -> None: ...
 
+class EndGameRequest(_message.Message):
+    __slots__ = ("game_id", "request_id")
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    request_id: str
+    def __init__(self, game_id: _Optional[str] = ..., request_id: _Optional[str] = ...) -> None: ...
+
+class EndGameResponse(_message.Message):
+    __slots__ = ("event",)
+    EVENT_FIELD_NUMBER: _ClassVar[int]
+    event: _game_pb2.GameEvent
+    def __init__(self, event: _Optional[_Union[_game_pb2.GameEvent, _Mapping]] = ...) -> None: ...
+
 class SetCellCapacityRequest(_message.Message):
     __slots__ = ("game_id", "cell", "capacity", "request_id")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
@@ -341,7 +367,7 @@ class DeleteGameResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class AnalyzeBoardRequest(_message.Message):
-    __slots__ = ("board_size", "snakes", "ladders", "cell_count", "rules", "start_cell", "cell_capacities")
+    __slots__ = ("board_size", "snakes", "ladders", "cell_count", "rules", "start_cell", "cell_capacities", "random_board")
     class SnakesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -370,6 +396,7 @@ class AnalyzeBoardRequest(_message.Message):
     RULES_FIELD_NUMBER: _ClassVar[int]
     START_CELL_FIELD_NUMBER: _ClassVar[int]
     CELL_CAPACITIES_FIELD_NUMBER: _ClassVar[int]
+    RANDOM_BOARD_FIELD_NUMBER: _ClassVar[int]
     board_size: int
     snakes: _containers.ScalarMap[int, int]
     ladders: _containers.ScalarMap[int, int]
@@ -377,10 +404,11 @@ class AnalyzeBoardRequest(_message.Message):
     rules: _game_pb2.Rules
     start_cell: int
     cell_capacities: _containers.ScalarMap[int, int]
-    def __init__(self, board_size: _Optional[int] = ..., snakes: _Optional[_Mapping[int, int]] = ..., ladders: _Optional[_Mapping[int, int]] = ..., cell_count: _Optional[int] = ..., rules: _Optional[_Union[_game_pb2.Rules, _Mapping]] = ..., start_cell: _Optional[int] = ..., cell_capacities: _Optional[_Mapping[int, int]] = ...) -> None: ...
+    random_board: RandomBoard
+    def __init__(self, board_size: _Optional[int] = ..., snakes: _Optional[_Mapping[int, int]] = ..., ladders: _Optional[_Mapping[int, int]] = ..., cell_count: _Optional[int] = ..., rules: _Optional[_Union[_game_pb2.Rules, _Mapping]] = ..., start_cell: _Optional[int] = ..., cell_capacities: _Optional[_Mapping[int, int]] = ..., random_board: _Optional[_Union[RandomBoard, _Mapping]] = ...) -> None: ...
 
 class AnalyzeBoardResponse(_message.Message):
-    __slots__ = ("finish_probability", "min_rolls", "shortest_game", "expected_rolls", "finish_on_roll", "most_likely_rolls", "median_rolls", "p95_rolls")
+    __slots__ = ("finish_probability", "min_rolls", "shortest_game", "expected_rolls", "finish_on_roll", "most_likely_rolls", "median_rolls", "p95_rolls", "board")
     FINISH_PROBABILITY_FIELD_NUMBER: _ClassVar[int]
     MIN_ROLLS_FIELD_NUMBER: _ClassVar[int]
     SHORTEST_GAME_FIELD_NUMBER: _ClassVar[int]
@@ -389,6 +417,7 @@ class AnalyzeBoardResponse(_message.Message):
     MOST_LIKELY_ROLLS_FIELD_NUMBER: _ClassVar[int]
     MEDIAN_ROLLS_FIELD_NUMBER: _ClassVar[int]
     P95_ROLLS_FIELD_NUMBER: _ClassVar[int]
+    BOARD_FIELD_NUMBER: _ClassVar[int]
     finish_probability: float
     min_rolls: int
     shortest_game: _containers.RepeatedScalarFieldContainer[int]
@@ -397,7 +426,8 @@ class AnalyzeBoardResponse(_message.Message):
     most_likely_rolls: int
     median_rolls: int
     p95_rolls: int
-    def __init__(self, finish_probability: _Optional[float] = ..., min_rolls: _Optional[int] = ..., shortest_game: _Optional[_Iterable[int]] = ..., expected_rolls: _Optional[float] = ..., finish_on_roll: _Optional[_Iterable[float]] = ..., most_likely_rolls: _Optional[int] = ..., median_rolls: _Optional[int] = ..., p95_rolls: _Optional[int] = ...) -> None: ...
+    board: _game_pb2.Board
+    def __init__(self, finish_probability: _Optional[float] = ..., min_rolls: _Optional[int] = ..., shortest_game: _Optional[_Iterable[int]] = ..., expected_rolls: _Optional[float] = ..., finish_on_roll: _Optional[_Iterable[float]] = ..., most_likely_rolls: _Optional[int] = ..., median_rolls: _Optional[int] = ..., p95_rolls: _Optional[int] = ..., board: _Optional[_Union[_game_pb2.Board, _Mapping]] = ...) -> None: ...
 
 class ReadBoardFileRequest(_message.Message):
     __slots__ = ("file", "cell_count")

@@ -83,6 +83,11 @@ class GameServiceStub(object):
                 request_serializer=snakepit_dot_v1_dot_game__service__pb2.CancelGameRequest.SerializeToString,
                 response_deserializer=snakepit_dot_v1_dot_game__service__pb2.CancelGameResponse.FromString,
                 )
+        self.EndGame = channel.unary_unary(
+                '/snakepit.v1.GameService/EndGame',
+                request_serializer=snakepit_dot_v1_dot_game__service__pb2.EndGameRequest.SerializeToString,
+                response_deserializer=snakepit_dot_v1_dot_game__service__pb2.EndGameResponse.FromString,
+                )
         self.SetCellCapacity = channel.unary_unary(
                 '/snakepit.v1.GameService/SetCellCapacity',
                 request_serializer=snakepit_dot_v1_dot_game__service__pb2.SetCellCapacityRequest.SerializeToString,
@@ -197,7 +202,15 @@ class GameServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def CancelGame(self, request, context):
-        """Ends a game without a winner. Host only.
+        """Ends a game without a winner, unless somebody has finished: see Rules.places. Host only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EndGame(self, request, context):
+        """Ends a RUNNING game now, and whoever is furthest wins. Host only. Unless the caller is
+        trusted, the game then counts for no leaderboard.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -286,6 +299,11 @@ def add_GameServiceServicer_to_server(servicer, server):
                     servicer.CancelGame,
                     request_deserializer=snakepit_dot_v1_dot_game__service__pb2.CancelGameRequest.FromString,
                     response_serializer=snakepit_dot_v1_dot_game__service__pb2.CancelGameResponse.SerializeToString,
+            ),
+            'EndGame': grpc.unary_unary_rpc_method_handler(
+                    servicer.EndGame,
+                    request_deserializer=snakepit_dot_v1_dot_game__service__pb2.EndGameRequest.FromString,
+                    response_serializer=snakepit_dot_v1_dot_game__service__pb2.EndGameResponse.SerializeToString,
             ),
             'SetCellCapacity': grpc.unary_unary_rpc_method_handler(
                     servicer.SetCellCapacity,
@@ -503,6 +521,23 @@ class GameService(object):
         return grpc.experimental.unary_unary(request, target, '/snakepit.v1.GameService/CancelGame',
             snakepit_dot_v1_dot_game__service__pb2.CancelGameRequest.SerializeToString,
             snakepit_dot_v1_dot_game__service__pb2.CancelGameResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def EndGame(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/snakepit.v1.GameService/EndGame',
+            snakepit_dot_v1_dot_game__service__pb2.EndGameRequest.SerializeToString,
+            snakepit_dot_v1_dot_game__service__pb2.EndGameResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

@@ -82,7 +82,11 @@ class GameServiceStub:
     LeaveGame: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.LeaveGameRequest, _game_service_pb2.LeaveGameResponse]
     """Takes a player out. Before the start, the seat opens again."""
     CancelGame: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.CancelGameRequest, _game_service_pb2.CancelGameResponse]
-    """Ends a game without a winner. Host only."""
+    """Ends a game without a winner, unless somebody has finished: see Rules.places. Host only."""
+    EndGame: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.EndGameRequest, _game_service_pb2.EndGameResponse]
+    """Ends a RUNNING game now, and whoever is furthest wins. Host only. Unless the caller is
+    trusted, the game then counts for no leaderboard.
+    """
     SetCellCapacity: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.SetCellCapacityRequest, _game_service_pb2.SetCellCapacityResponse]
     """Changes how many players a cell holds. Those already on it stay. Host only."""
     DeleteGame: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.DeleteGameRequest, _game_service_pb2.DeleteGameResponse]
@@ -151,7 +155,11 @@ class GameServiceAsyncStub(GameServiceStub):
     LeaveGame: _aio.UnaryUnaryMultiCallable[_game_service_pb2.LeaveGameRequest, _game_service_pb2.LeaveGameResponse]  # type: ignore[assignment]
     """Takes a player out. Before the start, the seat opens again."""
     CancelGame: _aio.UnaryUnaryMultiCallable[_game_service_pb2.CancelGameRequest, _game_service_pb2.CancelGameResponse]  # type: ignore[assignment]
-    """Ends a game without a winner. Host only."""
+    """Ends a game without a winner, unless somebody has finished: see Rules.places. Host only."""
+    EndGame: _aio.UnaryUnaryMultiCallable[_game_service_pb2.EndGameRequest, _game_service_pb2.EndGameResponse]  # type: ignore[assignment]
+    """Ends a RUNNING game now, and whoever is furthest wins. Host only. Unless the caller is
+    trusted, the game then counts for no leaderboard.
+    """
     SetCellCapacity: _aio.UnaryUnaryMultiCallable[_game_service_pb2.SetCellCapacityRequest, _game_service_pb2.SetCellCapacityResponse]  # type: ignore[assignment]
     """Changes how many players a cell holds. Those already on it stay. Host only."""
     DeleteGame: _aio.UnaryUnaryMultiCallable[_game_service_pb2.DeleteGameRequest, _game_service_pb2.DeleteGameResponse]  # type: ignore[assignment]
@@ -277,7 +285,17 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _game_service_pb2.CancelGameRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_game_service_pb2.CancelGameResponse, _abc.Awaitable[_game_service_pb2.CancelGameResponse]]:
-        """Ends a game without a winner. Host only."""
+        """Ends a game without a winner, unless somebody has finished: see Rules.places. Host only."""
+
+    @_abc_1.abstractmethod
+    def EndGame(
+        self,
+        request: _game_service_pb2.EndGameRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_game_service_pb2.EndGameResponse, _abc.Awaitable[_game_service_pb2.EndGameResponse]]:
+        """Ends a RUNNING game now, and whoever is furthest wins. Host only. Unless the caller is
+        trusted, the game then counts for no leaderboard.
+        """
 
     @_abc_1.abstractmethod
     def SetCellCapacity(

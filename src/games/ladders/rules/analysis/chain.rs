@@ -52,7 +52,7 @@ impl Chain {
         let mut open = VecDeque::from([start]);
         while let Some(from) = open.pop_front() {
             ends[from] = Die::FACES.map(|die| {
-                let end = board.path(from, die, movement).map(|path| path.end);
+                let end = board.path(from, die.pips(), movement).map(|path| path.end);
                 end.filter(|&end| is_open[end]).unwrap_or(from)
             });
             for (die, end) in Die::FACES.into_iter().zip(ends[from]) {

@@ -5,9 +5,16 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Analysis, analyze};
+use crate::games::ladders::rules::Faces;
 use crate::games::ladders::rules::{Board, BoardSetup, Cell, Die, Movement, Overshoot};
 
-const PLAIN: Movement = Movement { overshoot: Overshoot::Stay, chain_jumps: false };
+const PLAIN: Movement = Movement {
+    overshoot: Overshoot::Stay,
+    chain_jumps: false,
+    dice: None,
+    enter_on: Faces::NONE,
+    third_six: None,
+};
 
 fn board(cells: i32, jumps: impl IntoIterator<Item = (i32, i32)>, movement: Movement) -> Board {
     let (snakes, ladders) = jumps.into_iter().partition(|(from, to)| to < from);
@@ -15,7 +22,7 @@ fn board(cells: i32, jumps: impl IntoIterator<Item = (i32, i32)>, movement: Move
 }
 
 fn end_of(board: &Board, movement: Movement, from: Cell, die: Die) -> Cell {
-    board.path(from, die, movement).map_or(from, |path| path.end)
+    board.path(from, die.pips(), movement).map_or(from, |path| path.end)
 }
 
 fn assert_shortest_game_finishes(board: &Board, movement: Movement, start: Cell, found: &Analysis) {
@@ -46,7 +53,7 @@ fn published_figures_are_reproduced() {
             "win" => Overshoot::Win,
             other => panic!("unknown overshoot {other}"),
         };
-        let movement = Movement { overshoot, chain_jumps: false };
+        let movement = Movement { overshoot, chain_jumps: false, ..PLAIN };
         let board = board(case.cells, case.snakes.into_iter().chain(case.ladders), movement);
         let found = analyze(&board, movement, Cell(case.start), &[]);
         assert_shortest_game_finishes(&board, movement, Cell(case.start), &found);
@@ -143,7 +150,7 @@ fn ties_go_to_the_earliest_roll() {
     );
     // Exactly half of the games take one roll, and the others two.
     let jumps = (1..=3).map(|cell| (cell, 20)).chain((4..=6).map(|cell| (cell, 19)));
-    let movement = Movement { overshoot: Overshoot::Win, chain_jumps: false };
+    let movement = Movement { overshoot: Overshoot::Win, chain_jumps: false, ..PLAIN };
     let found = analyze(&board(20, jumps, movement), movement, Cell::START, &[]);
     assert_eq!(
         (found.most_likely_rolls, found.median_rolls, found.p95_rolls),
@@ -173,7 +180,7 @@ fn simulated_games_agree_on_random_boards_under_every_rule() {
     let (mut chained, mut trapped, mut timed) = (0, 0, 0);
     for case in 0..150 {
         let overshoot = [Overshoot::Stay, Overshoot::Bounce, Overshoot::Win][case % 3];
-        let movement = Movement { overshoot, chain_jumps: case % 4 != 0 };
+        let movement = Movement { overshoot, chain_jumps: case % 4 != 0, ..PLAIN };
         let cells = random.random_range(2..50);
         let mut jumps: BTreeMap<i32, i32> = (0..cells * 2 / 3)
             .map(|_| (random.random_range(1..cells), random.random_range(0..=cells)))
@@ -227,7 +234,8 @@ fn simulated_games_agree_on_random_boards_under_every_rule() {
             }
         }
         chained += usize::from(
-            found != analyze(&board, Movement { overshoot, chain_jumps: false }, start, &[]),
+            found
+                != analyze(&board, Movement { overshoot, chain_jumps: false, ..PLAIN }, start, &[]),
         );
         trapped += usize::from(found.finish_probability > 0.0 && found.finish_probability < 1.0);
     }

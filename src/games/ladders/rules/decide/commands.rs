@@ -1,16 +1,16 @@
-//! What a call would do to a game. Nothing is changed here.
+//! What a call would do to a game.
 
 use std::time::Duration;
 
+use super::turns::Then;
 use crate::common::time::Time;
 use crate::common::violations::Violations;
 use crate::games::ladders::rules::seats::InUse;
 use crate::games::ladders::rules::{
-    Capacity, Cell, Change, Contender, Die, EndReason, Event, Game, JoinPolicy, MoveResult,
-    NewPlayer, Outcome, Player, PlayerId, Sequence, Status, TurnOrder,
+    Capacity, Cell, Change, Contender, EndReason, Event, Game, JoinPolicy, NewPlayer, Player,
+    PlayerId, Roll, Sequence, Status,
 };
 
-const MAX_EVENTS: Sequence = Sequence(1_000_000);
 pub(super) const MAX_JOINS: u32 = 1_000;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -29,6 +29,8 @@ pub enum Command {
     Start,
     Leave(PlayerId),
     Cancel,
+    /// Ends the game now, and whoever is furthest wins.
+    End,
     SetCapacity {
         cell: Cell,
         capacity: Option<Capacity>,
@@ -67,14 +69,6 @@ pub enum Rejection {
     AlreadySeated { user: String },
 }
 
-/// Who has the dice after an event.
-#[derive(Clone, Copy)]
-pub(super) enum Then {
-    SameTurn,
-    NewTurn(Option<PlayerId>),
-    End(EndReason, Option<PlayerId>),
-}
-
 impl Game {
     pub fn decide(&self, command: Command, now: Time) -> Result<Decision, Rejection> {
         let (change, then) = match command {
@@ -86,7 +80,7 @@ impl Game {
                     .roll(player, if_sequence, now)
                     .map_or_else(Decision::Refused, Decision::Event));
             }
-            _ if self.status == Status::Over => {
+            _ if self.is_over(now) => {
                 return Err(Rejection::WrongStatus("the game is over"));
             }
             Command::Join(_) if self.join_policy != JoinPolicy::Anyone => {
@@ -97,7 +91,11 @@ impl Game {
             Command::Join(player) | Command::ServerJoin(player) => self.join(player)?,
             Command::Start => (Change::StartedEarly, self.start_early()?),
             Command::Leave(player) => (Change::Left(player), self.leave(player)?),
-            Command::Cancel => (Change::Cancelled, Then::End(EndReason::Cancelled, None)),
+            Command::Cancel => (Change::Cancelled, Then::End(EndReason::Cancelled)),
+            Command::End if self.status == Status::Waiting => {
+                return Err(Rejection::WrongStatus("the game has not started; cancel it instead"));
+            }
+            Command::End => (Change::TimeCalled, Then::End(EndReason::Furthest)),
             Command::SetCapacity { cell, capacity } => {
                 (Change::CapacityChanged { cell, capacity }, Then::SameTurn)
             }
@@ -111,7 +109,7 @@ impl Game {
         if_sequence: Option<Sequence>,
         now: Time,
     ) -> Result<Decision, Refusal> {
-        self.playing(player)?;
+        self.check_playing(player, now)?;
         let handed = self.holder == Some(player) && !self.buzzed;
         if self.holder.is_some() && !handed {
             return Err(Refusal::DiceAlreadyHeld);
@@ -130,7 +128,7 @@ impl Game {
     /// When the buzzer opens for a player who has made no false start.
     pub(super) fn opens_for(&self, player: PlayerId) -> Option<Time> {
         let (opens, buzzer) = (self.buzzer_opens?, self.rules.buzzer?);
-        let waits = self.last_mover == Some(player) && self.active().nth(1).is_some();
+        let waits = self.last_mover == Some(player) && self.playing().nth(1).is_some();
         Some(if waits { opens + buzzer.mover_wait } else { opens })
     }
 
@@ -144,29 +142,30 @@ impl Game {
         if_sequence: Option<Sequence>,
         now: Time,
     ) -> Result<Event, Refusal> {
-        let mover = self.playing(player)?;
+        let mover = self.check_playing(player, now)?;
         if self.holder.ok_or(Refusal::DiceNotHeld)? != player {
             return Err(Refusal::NotTheHolder);
         }
         self.check_fresh(if_sequence)?;
-        let moved = self.resolve_move(mover, Die::rolled(&self.seed, self.rolls.saturating_add(1)));
-        let then = if moved.result == MoveResult::Won {
-            Then::End(EndReason::Finished, Some(player))
-        } else if moved.die == Die::SIX && self.rules.roll_again_on_six {
-            Then::NewTurn(Some(player))
-        } else {
-            self.turn_after(player)
-        };
+        let dice = self.rules.movement.dice_to_roll(mover.position, self.board.last());
+        let roll = Roll::drawn(&self.seed, self.rolls.saturating_add(1), dice);
+        let moved = self.resolve_move(mover, roll);
+        let then = self.after_move(&moved);
         Ok(self.event(Change::Moved(moved), then, now))
     }
 
-    fn playing(&self, player: PlayerId) -> Result<&Player, Refusal> {
-        match (self.status, self.active_player(player)) {
-            (Status::Over, _) => Err(Refusal::GameEnded),
+    fn check_playing(&self, player: PlayerId, now: Time) -> Result<&Player, Refusal> {
+        match (self.status, self.playing_player(player)) {
+            _ if self.is_over(now) => Err(Refusal::GameEnded),
             (_, None) => Err(Refusal::PlayerNotInGame),
             (Status::Waiting, _) => Err(Refusal::GameNotStarted),
-            (Status::Running, Some(player)) => Ok(player),
+            (_, Some(player)) => Ok(player),
         }
+    }
+
+    /// Nothing counts after the time limit, even while no event has called time.
+    fn is_over(&self, now: Time) -> bool {
+        self.status == Status::Over || self.is_out_of_time(now)
     }
 
     fn check_fresh(&self, if_sequence: Option<Sequence>) -> Result<(), Refusal> {
@@ -200,7 +199,7 @@ impl Game {
         in_use.reserve(&player, "player", &mut violations);
         let player = in_use.seat(violations.or(player).map_err(Rejection::Invalid)?);
         let then = match self.open_seats {
-            1 => self.hand_to(self.players.first().unwrap_or(&player).id),
+            1 => self.first_turn(Some(player.id)),
             _ => Then::SameTurn,
         };
         Ok((Change::Joined(player), then))
@@ -208,7 +207,7 @@ impl Game {
 
     fn start_early(&self) -> Result<Then, Rejection> {
         match (self.status, self.players.first()) {
-            (Status::Waiting, Some(first)) => Ok(self.hand_to(first.id)),
+            (Status::Waiting, Some(_)) => Ok(self.first_turn(None)),
             (Status::Waiting, None) => Err(Rejection::WrongStatus("the game has no players yet")),
             _ => Err(Rejection::WrongStatus("the game has already started")),
         }
@@ -219,48 +218,8 @@ impl Game {
         Ok(if self.status == Status::Waiting { Then::SameTurn } else { self.without(player) })
     }
 
-    /// How a running game goes on when `gone` drops out of it.
-    pub(super) fn without(&self, gone: PlayerId) -> Then {
-        let mut others = self.active().filter(|player| player.id != gone);
-        match (others.next(), others.next()) {
-            (None, _) => Then::End(EndReason::Abandoned, None),
-            (Some(last), None) => Then::End(EndReason::LastPlayer, Some(last.id)),
-            _ if self.holder == Some(gone) => self.turn_after(gone),
-            _ => Then::SameTurn,
-        }
-    }
-
-    pub(super) fn turn_after(&self, player: PlayerId) -> Then {
-        let mut later =
-            self.active().skip_while(|other| other.id != player).skip(1).chain(self.active());
-        self.hand_to(later.next().map_or(player, |next| next.id))
-    }
-
-    /// With the buzzer nobody is handed the dice: they come free.
-    fn hand_to(&self, player: PlayerId) -> Then {
-        Then::NewTurn((self.rules.turn_order == TurnOrder::Rotation).then_some(player))
-    }
-
-    pub(super) fn event(&self, change: Change, then: Then, now: Time) -> Event {
-        let sequence = self.sequence.next();
-        let time = now.max(self.updated);
-        let end = |reason, winner| (Status::Over, None, None, Some(Outcome { reason, winner }));
-        let (status, holder, deadline, outcome) = match then {
-            Then::End(reason, winner) => end(reason, winner),
-            _ if sequence >= MAX_EVENTS => end(EndReason::EventLimit, None),
-            Then::SameTurn => (self.status, self.holder, self.deadline, None),
-            Then::NewTurn(holder) => (
-                Status::Running,
-                holder,
-                holder.and(self.rules.turn_timeout).map(|timeout| time + timeout),
-                None,
-            ),
-        };
-        let buzzer_opens = match then {
-            _ if status != Status::Running || holder.is_some() => None,
-            Then::SameTurn => self.buzzer_opens,
-            _ => self.rules.buzzer.map(|buzzer| time + buzzer.rest),
-        };
-        Event { sequence, time, change, status, holder, deadline, buzzer_opens, outcome }
+    fn first_turn(&self, newcomer: Option<PlayerId>) -> Then {
+        let ids = Vec::from_iter(self.players.iter().map(|player| player.id).chain(newcomer));
+        Then::NewTurn(self.rules.first_holder(&ids, &self.seed))
     }
 }

@@ -1,12 +1,14 @@
-//! Which event a call, a timer or a bot leads to. Nothing here changes a game.
+//! What a call, a timer or a bot would do to a game. Nothing is changed here.
 
+mod buzzer_round;
 mod commands;
+mod ending;
 mod lobby;
 mod moves;
-mod round;
 mod timers;
+mod turns;
 
-pub use commands::{Command, Decision, Refusal, Rejection};
-pub use lobby::LOBBY_OVERTIME;
-pub use round::{Press, Round};
-pub use timers::Wakeup;
+pub use self::buzzer_round::{BuzzerRound, Press};
+pub use self::commands::{Command, Decision, Refusal, Rejection};
+pub use self::lobby::LOBBY_OVERTIME;
+pub use self::timers::Wakeup;

@@ -1,37 +1,36 @@
 //! The move: what one roll does to one piece.
 
 use crate::games::ladders::rules::{
-    Capacity, Cell, Die, Game, Move, MoveResult, Player, PlayerId, WhenFull,
+    Capacity, Cell, Game, Move, MoveResult, Player, PlayerId, Roll, WhenFull,
 };
 
 impl Game {
-    /// Overshoot, then jumps, then capacity.
-    pub fn resolve_move(&self, mover: &Player, die: Die) -> Move {
-        let from = mover.position;
-        let overshot = Move {
-            player: mover.id,
-            die,
-            from,
-            landed: from,
-            jumps: Vec::new(),
-            to: from,
-            result: MoveResult::Overshot,
-            bumped: Vec::new(),
+    /// The third six, then entering, then overshoot and jumps, then capacity.
+    pub fn resolve_move(&self, mover: &Player, roll: Roll) -> Move {
+        let (player, from, movement) = (mover.id, mover.position, self.rules.movement);
+        let without_a_path = |to, result| {
+            let (jumps, bumped) = Default::default();
+            Move { player, roll, from, landed: from, jumps, to, result, bumped }
         };
-        let Some(path) = self.board.path(from, die, self.rules.movement) else {
-            return overshot;
+        if let Some(to) = movement.third_six_cell(from, self.sixes, roll) {
+            return without_a_path(to, MoveResult::ThirdSix);
+        }
+        if !movement.may_leave(from, roll) {
+            return without_a_path(from, MoveResult::NotEntered);
+        }
+        let Some(path) = self.board.path(from, roll.sum(), movement) else {
+            return without_a_path(from, MoveResult::Overshot);
         };
         let (to, result, bumped) = match self.make_room(from, path.end) {
             None => (from, MoveResult::Blocked, Vec::new()),
-            Some(bumped) if path.end == self.board.last() => (path.end, MoveResult::Won, bumped),
-            Some(bumped) => (path.end, MoveResult::Moved, bumped),
+            Some(bumped) => (path.end, self.result_of_reaching(path.end), bumped),
         };
-        Move { landed: path.landed, jumps: path.jumps, to, result, bumped, ..overshot }
+        Move { player, roll, from, landed: path.landed, jumps: path.jumps, to, result, bumped }
     }
 
     /// Who must go for a piece to get from `from` to `cell`. `None` if it may not enter.
     fn make_room(&self, from: Cell, cell: Cell) -> Option<Vec<PlayerId>> {
-        let occupants = || self.active().filter(|player| player.position == cell);
+        let occupants = || self.playing().filter(|player| player.position == cell);
         let capacity = self.capacity(cell);
         if cell == from || !self.board.limits(cell) || capacity.has_room_beside(occupants().count())
         {
@@ -40,6 +39,14 @@ impl Game {
             Some(occupants().map(|player| player.id).collect())
         } else {
             None
+        }
+    }
+
+    fn result_of_reaching(&self, cell: Cell) -> MoveResult {
+        match self.rules.places {
+            _ if cell != self.board.last() => MoveResult::Moved,
+            None | Some(1) => MoveResult::Won,
+            Some(_) => MoveResult::Finished,
         }
     }
 }

@@ -1,8 +1,8 @@
-//! What a timer or a bot would do to a game. Nothing is changed here.
+//! What a timer or a bot would do to a game.
 
 use std::time::Duration;
 
-use super::commands::Then;
+use super::turns::Then;
 use crate::common::time::Time;
 use crate::games::ladders::rules::{Change, EndReason, Event, Game, Player, PlayerId, Status};
 
@@ -36,10 +36,21 @@ impl Game {
         let due = self.due().filter(|&due| due <= wakeup.now)?;
         let first = || self.bots().filter(|&(at, _)| at == due);
         match wakeup.chance.checked_rem(first().count()).and_then(|n| first().nth(n)) {
+            _ if self.is_out_of_time(wakeup.now) => self.call_time(wakeup.now),
             Some((_, bot)) if self.holder.is_some() => self.roll(bot, None, wakeup.now).ok(),
             Some((_, bot)) => Some(self.buzz(bot, Vec::new(), wakeup.now)),
             None => self.decide_timer(wakeup),
         }
+    }
+
+    pub(super) fn is_out_of_time(&self, now: Time) -> bool {
+        self.end_deadline.is_some_and(|deadline| deadline <= now)
+    }
+
+    /// The end of a game whose time limit has passed. An outage does not put it off.
+    pub fn call_time(&self, now: Time) -> Option<Event> {
+        let end = || self.event(Change::TimeCalled, Then::End(EndReason::Furthest), now);
+        self.is_out_of_time(now).then(end)
     }
 
     /// The bots that may act, each with when it does.
@@ -49,14 +60,17 @@ impl Game {
                 && self.status == Status::Running
                 && self.holder.is_none_or(|id| id == player.id)
         };
-        self.active().filter(may_act).map(|bot| {
+        self.playing().filter(may_act).map(|bot| {
             let reacts = self.buzzer_opens.unwrap_or(self.turn_began) + self.rules.bot_delay;
             (self.opens_for(bot.id).map_or(reacts, |opens| opens.max(reacts)), bot.id)
         })
     }
 
     pub(super) fn timer_due(&self) -> Option<Time> {
-        [self.deadline, self.idle_deadline(), self.lobby_deadline()].into_iter().flatten().min()
+        [self.deadline, self.idle_deadline(), self.lobby_deadline(), self.end_deadline]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     pub(super) fn decide_timer(&self, wakeup: Wakeup) -> Option<Event> {
@@ -78,7 +92,7 @@ impl Game {
                 let then = if forfeited { self.without(player) } else { self.turn_after(player) };
                 (Change::TimedOut { player, forfeited }, then)
             }
-            None => (Change::Cancelled, Then::End(EndReason::Cancelled, None)),
+            None => (Change::Cancelled, Then::End(EndReason::Cancelled)),
         };
         Some(self.event(change, then, wakeup.now))
     }

@@ -14,7 +14,7 @@ pub const TIMEOUT: Bounds = Bounds(
     Duration::from_millis(100)..=MAX_TIMEOUT,
     "100 ms to 30 days, or leave it unset for no timer",
 );
-pub const IDLE_TIMEOUT: Bounds = Bounds(
+pub const LONG_TIMEOUT: Bounds = Bounds(
     Duration::from_secs(1)..=MAX_TIMEOUT,
     "1 second to 30 days, or leave it unset for no timer",
 );

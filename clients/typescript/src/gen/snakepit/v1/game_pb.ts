@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file snakepit/v1/game.proto.
  */
 export const file_snakepit_v1_game: GenFile = /*@__PURE__*/
-  fileDesc("ChZzbmFrZXBpdC92MS9nYW1lLnByb3RvEgtzbmFrZXBpdC52MSKNBwoER2FtZRIPCgdnYW1lX2lkGAEgASgJEicKBnN0YXR1cxgCIAEoDjIXLnNuYWtlcGl0LnYxLkdhbWVTdGF0dXMSIQoFYm9hcmQYAyABKAsyEi5zbmFrZXBpdC52MS5Cb2FyZBIhCgVydWxlcxgEIAEoCzISLnNuYWtlcGl0LnYxLlJ1bGVzEiQKB3BsYXllcnMYBSADKAsyEy5zbmFrZXBpdC52MS5QbGF5ZXISEgoKb3Blbl9zZWF0cxgGIAEoBRIWCglob2xkZXJfaWQYByABKAVIAIgBARIxCg10dXJuX2RlYWRsaW5lGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI+Cg9jZWxsX2NhcGFjaXRpZXMYCSADKAsyJS5zbmFrZXBpdC52MS5HYW1lLkNlbGxDYXBhY2l0aWVzRW50cnkSEAoIc2VxdWVuY2UYCiABKA0SDQoFcm9sbHMYCyABKA0SKwoKcmFuZG9tbmVzcxgMIAEoCzIXLnNuYWtlcGl0LnYxLlJhbmRvbW5lc3MSJQoHb3V0Y29tZRgNIAEoCzIULnNuYWtlcGl0LnYxLk91dGNvbWUSFgoOcmVxdWlyZV90b2tlbnMYDiABKAgSLwoLY3JlYXRlX3RpbWUYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KC3VwZGF0ZV90aW1lGBAgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBItCgZsYWJlbHMYESADKAsyHS5zbmFrZXBpdC52MS5HYW1lLkxhYmVsc0VudHJ5EhQKDGxlYWRlcmJvYXJkcxgSIAMoCRI0ChBidXp6ZXJfb3Blbl90aW1lGBMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIyCg5sb2JieV9kZWFkbGluZRgUIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASGAoQcHJldmlvdXNfZ2FtZV9pZBgVIAEoCRIUCgxtZW1iZXJzX29ubHkYFiABKAgaNQoTQ2VsbENhcGFjaXRpZXNFbnRyeRILCgNrZXkYASABKAUSDQoFdmFsdWUYAiABKAU6AjgBGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCDAoKX2hvbGRlcl9pZCLCAwoLR2FtZVN1bW1hcnkSDwoHZ2FtZV9pZBgBIAEoCRInCgZzdGF0dXMYAiABKA4yFy5zbmFrZXBpdC52MS5HYW1lU3RhdHVzEi8KC2NyZWF0ZV90aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBISCgpjZWxsX2NvdW50GAQgASgFEioKCnR1cm5fb3JkZXIYBSABKA4yFi5zbmFrZXBpdC52MS5UdXJuT3JkZXISFAoMcGxheWVyX2NvdW50GAYgASgFEhIKCm9wZW5fc2VhdHMYByABKAUSJQoHb3V0Y29tZRgIIAEoCzIULnNuYWtlcGl0LnYxLk91dGNvbWUSLAoIZW5kX3RpbWUYCSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjQKBmxhYmVscxgKIAMoCzIkLnNuYWtlcGl0LnYxLkdhbWVTdW1tYXJ5LkxhYmVsc0VudHJ5EiQKB3BsYXllcnMYCyADKAsyEy5zbmFrZXBpdC52MS5QbGF5ZXIaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASLwAQoFQm9hcmQSEgoKYm9hcmRfc2l6ZRgBIAEoBRIuCgZzbmFrZXMYAiADKAsyHi5zbmFrZXBpdC52MS5Cb2FyZC5TbmFrZXNFbnRyeRIwCgdsYWRkZXJzGAMgAygLMh8uc25ha2VwaXQudjEuQm9hcmQuTGFkZGVyc0VudHJ5EhIKCmNlbGxfY291bnQYBCABKAUaLQoLU25ha2VzRW50cnkSCwoDa2V5GAEgASgFEg0KBXZhbHVlGAIgASgFOgI4ARouCgxMYWRkZXJzRW50cnkSCwoDa2V5GAEgASgFEg0KBXZhbHVlGAIgASgFOgI4ASJ2CgZQbGF5ZXISEQoJcGxheWVyX2lkGAEgASgFEgwKBG5hbWUYAiABKAkSDQoFcGllY2UYAyABKAkSCwoDYm90GAQgASgIEhAKCHBvc2l0aW9uGAUgASgFEgwKBGxlZnQYBiABKAgSDwoHdXNlcl9pZBgHIAEoCSKRBAoFUnVsZXMSKgoKdHVybl9vcmRlchgBIAEoDjIWLnNuYWtlcGl0LnYxLlR1cm5PcmRlchIYChBkZWZhdWx0X2NhcGFjaXR5GAIgASgFEigKCXdoZW5fZnVsbBgDIAEoDjIVLnNuYWtlcGl0LnYxLldoZW5GdWxsEikKCW92ZXJzaG9vdBgEIAEoDjIWLnNuYWtlcGl0LnYxLk92ZXJzaG9vdBITCgtjaGFpbl9qdW1wcxgFIAEoCBIZChFyb2xsX2FnYWluX29uX3NpeBgGIAEoCBIvCgx0dXJuX3RpbWVvdXQYByABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLAoJYm90X2RlbGF5GAggASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEiMKBmJ1enplchgJIAEoCzITLnNuYWtlcGl0LnYxLkJ1enplchIwCg1sb2JieV90aW1lb3V0GAogASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEjsKE2FmdGVyX2xvYmJ5X3RpbWVvdXQYCyABKA4yHi5zbmFrZXBpdC52MS5BZnRlckxvYmJ5VGltZW91dBIvCgxpZGxlX3RpbWVvdXQYDCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SGQoRcGxheWVyc19tYXlfc3RhcnQYDSABKAgi7AEKBkJ1enplchInCgRyZXN0GAEgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEjYKE2ZhbHNlX3N0YXJ0X2xvY2tvdXQYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLQoKbW92ZXJfd2FpdBgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhInCgVqdWRnZRgEIAEoDjIYLnNuYWtlcGl0LnYxLkJ1enplckp1ZGdlEikKBndpbmRvdxgFIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiL5BQoJR2FtZUV2ZW50EhAKCHNlcXVlbmNlGAEgASgNEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEicKBnN0YXR1cxgDIAEoDjIXLnNuYWtlcGl0LnYxLkdhbWVTdGF0dXMSFgoJaG9sZGVyX2lkGAQgASgFSAGIAQESMQoNdHVybl9kZWFkbGluZRgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJQoHb3V0Y29tZRgGIAEoCzIULnNuYWtlcGl0LnYxLk91dGNvbWUSNAoQYnV6emVyX29wZW5fdGltZRgRIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJAoHY3JlYXRlZBgHIAEoCzIRLnNuYWtlcGl0LnYxLkdhbWVIABIqCglkaWNlX2hlbGQYCCABKAsyFS5zbmFrZXBpdC52MS5EaWNlSGVsZEgAEiIKBW1vdmVkGAkgASgLMhEuc25ha2VwaXQudjEuTW92ZUgAEiUKBmpvaW5lZBgKIAEoCzITLnNuYWtlcGl0LnYxLlBsYXllckgAEjIKDXN0YXJ0ZWRfZWFybHkYCyABKAsyGS5zbmFrZXBpdC52MS5TdGFydGVkRWFybHlIABIuCgl0aW1lZF9vdXQYDCABKAsyGS5zbmFrZXBpdC52MS5UdXJuVGltZWRPdXRIABInCgRsZWZ0GA0gASgLMhcuc25ha2VwaXQudjEuUGxheWVyTGVmdEgAEjgKEGNhcGFjaXR5X2NoYW5nZWQYDiABKAsyHC5zbmFrZXBpdC52MS5DYXBhY2l0eUNoYW5nZWRIABIvCgljYW5jZWxsZWQYDyABKAsyGi5zbmFrZXBpdC52MS5HYW1lQ2FuY2VsbGVkSAASNAoOdHVybl9yZXN0YXJ0ZWQYECABKAsyGi5zbmFrZXBpdC52MS5UdXJuUmVzdGFydGVkSABCBgoEa2luZEIMCgpfaG9sZGVyX2lkIkkKCERpY2VIZWxkEhEKCXBsYXllcl9pZBgBIAEoBRIqCgpjb250ZW5kZXJzGAIgAygLMhYuc25ha2VwaXQudjEuQ29udGVuZGVyIksKCUNvbnRlbmRlchIRCglwbGF5ZXJfaWQYASABKAUSKwoIcmVhY3Rpb24YAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24ixQEKBE1vdmUSEQoJcGxheWVyX2lkGAEgASgFEgsKA2RpZRgCIAEoBRIRCglmcm9tX2NlbGwYAyABKAUSEwoLbGFuZGVkX2NlbGwYBCABKAUSIAoFanVtcHMYBSADKAsyES5zbmFrZXBpdC52MS5KdW1wEg8KB3RvX2NlbGwYBiABKAUSJwoGcmVzdWx0GAcgASgOMhcuc25ha2VwaXQudjEuTW92ZVJlc3VsdBIZChFidW1wZWRfcGxheWVyX2lkcxgIIAMoBSIqCgRKdW1wEhEKCWZyb21fY2VsbBgBIAEoBRIPCgd0b19jZWxsGAIgASgFIg4KDFN0YXJ0ZWRFYXJseSI0CgxUdXJuVGltZWRPdXQSEQoJcGxheWVyX2lkGAEgASgFEhEKCWZvcmZlaXRlZBgCIAEoCCIPCg1UdXJuUmVzdGFydGVkIh8KClBsYXllckxlZnQSEQoJcGxheWVyX2lkGAEgASgFIkMKD0NhcGFjaXR5Q2hhbmdlZBIMCgRjZWxsGAEgASgFEhUKCGNhcGFjaXR5GAIgASgFSACIAQFCCwoJX2NhcGFjaXR5Ig8KDUdhbWVDYW5jZWxsZWQiZQoHT3V0Y29tZRImCgZyZWFzb24YASABKA4yFi5zbmFrZXBpdC52MS5FbmRSZWFzb24SFgoJd2lubmVyX2lkGAIgASgFSACIAQESDAoEc2VlZBgDIAEoCUIMCgpfd2lubmVyX2lkKnEKCkdhbWVTdGF0dXMSGwoXR0FNRV9TVEFUVVNfVU5TUEVDSUZJRUQQABIXChNHQU1FX1NUQVRVU19XQUlUSU5HEAESFwoTR0FNRV9TVEFUVVNfUlVOTklORxACEhQKEEdBTUVfU1RBVFVTX09WRVIQAyqaAQoRQWZ0ZXJMb2JieVRpbWVvdXQSIwofQUZURVJfTE9CQllfVElNRU9VVF9VTlNQRUNJRklFRBAAEh0KGUFGVEVSX0xPQkJZX1RJTUVPVVRfU1RBUlQQARIhCh1BRlRFUl9MT0JCWV9USU1FT1VUX1NFQVRfQk9UUxACEh4KGkFGVEVSX0xPQkJZX1RJTUVPVVRfQ0FOQ0VMEAMqigEKC0J1enplckp1ZGdlEhwKGEJVWlpFUl9KVURHRV9VTlNQRUNJRklFRBAAEiAKHEJVWlpFUl9KVURHRV9GSVJTVF9UT19BUlJJVkUQARIhCh1CVVpaRVJfSlVER0VfRkFTVEVTVF9SRUFDVElPThACEhgKFEJVWlpFUl9KVURHRV9MT1RURVJZEAMqVwoJVHVybk9yZGVyEhoKFlRVUk5fT1JERVJfVU5TUEVDSUZJRUQQABIVChFUVVJOX09SREVSX0JVWlpFUhABEhcKE1RVUk5fT1JERVJfUk9UQVRJT04QAipNCghXaGVuRnVsbBIZChVXSEVOX0ZVTExfVU5TUEVDSUZJRUQQABISCg5XSEVOX0ZVTExfU1RBWRABEhIKDldIRU5fRlVMTF9CVU1QEAIqYwoJT3ZlcnNob290EhkKFU9WRVJTSE9PVF9VTlNQRUNJRklFRBAAEhIKDk9WRVJTSE9PVF9TVEFZEAESFAoQT1ZFUlNIT09UX0JPVU5DRRACEhEKDU9WRVJTSE9PVF9XSU4QAyqIAQoKTW92ZVJlc3VsdBIbChdNT1ZFX1JFU1VMVF9VTlNQRUNJRklFRBAAEhUKEU1PVkVfUkVTVUxUX01PVkVEEAESGAoUTU9WRV9SRVNVTFRfT1ZFUlNIT1QQAhIXChNNT1ZFX1JFU1VMVF9CTE9DS0VEEAMSEwoPTU9WRV9SRVNVTFRfV09OEAQqrAEKCUVuZFJlYXNvbhIaChZFTkRfUkVBU09OX1VOU1BFQ0lGSUVEEAASFwoTRU5EX1JFQVNPTl9GSU5JU0hFRBABEhoKFkVORF9SRUFTT05fTEFTVF9QTEFZRVIQAhIYChRFTkRfUkVBU09OX0FCQU5ET05FRBADEhgKFEVORF9SRUFTT05fQ0FOQ0VMTEVEEAQSGgoWRU5EX1JFQVNPTl9FVkVOVF9MSU1JVBAFQj8KC3NuYWtlcGl0LnYxQglHYW1lUHJvdG9QAVojc25ha2VwaXQvZ2VuL3NuYWtlcGl0L3YxO3NuYWtlcGl0djFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_snakepit_v1_common]);
+  fileDesc("ChZzbmFrZXBpdC92MS9nYW1lLnByb3RvEgtzbmFrZXBpdC52MSLPBwoER2FtZRIPCgdnYW1lX2lkGAEgASgJEicKBnN0YXR1cxgCIAEoDjIXLnNuYWtlcGl0LnYxLkdhbWVTdGF0dXMSIQoFYm9hcmQYAyABKAsyEi5zbmFrZXBpdC52MS5Cb2FyZBIhCgVydWxlcxgEIAEoCzISLnNuYWtlcGl0LnYxLlJ1bGVzEiQKB3BsYXllcnMYBSADKAsyEy5zbmFrZXBpdC52MS5QbGF5ZXISEgoKb3Blbl9zZWF0cxgGIAEoBRIWCglob2xkZXJfaWQYByABKAVIAIgBARIxCg10dXJuX2RlYWRsaW5lGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI+Cg9jZWxsX2NhcGFjaXRpZXMYCSADKAsyJS5zbmFrZXBpdC52MS5HYW1lLkNlbGxDYXBhY2l0aWVzRW50cnkSEAoIc2VxdWVuY2UYCiABKA0SDQoFcm9sbHMYCyABKA0SKwoKcmFuZG9tbmVzcxgMIAEoCzIXLnNuYWtlcGl0LnYxLlJhbmRvbW5lc3MSJQoHb3V0Y29tZRgNIAEoCzIULnNuYWtlcGl0LnYxLk91dGNvbWUSFgoOcmVxdWlyZV90b2tlbnMYDiABKAgSLwoLY3JlYXRlX3RpbWUYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KC3VwZGF0ZV90aW1lGBAgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBItCgZsYWJlbHMYESADKAsyHS5zbmFrZXBpdC52MS5HYW1lLkxhYmVsc0VudHJ5EhQKDGxlYWRlcmJvYXJkcxgSIAMoCRI0ChBidXp6ZXJfb3Blbl90aW1lGBMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIyCg5sb2JieV9kZWFkbGluZRgUIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASGAoQcHJldmlvdXNfZ2FtZV9pZBgVIAEoCRIUCgxtZW1iZXJzX29ubHkYFiABKAgSMAoMZW5kX2RlYWRsaW5lGBcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIOCgZyb3VuZHMYGiABKA0aNQoTQ2VsbENhcGFjaXRpZXNFbnRyeRILCgNrZXkYASABKAUSDQoFdmFsdWUYAiABKAU6AjgBGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCDAoKX2hvbGRlcl9pZCLCAwoLR2FtZVN1bW1hcnkSDwoHZ2FtZV9pZBgBIAEoCRInCgZzdGF0dXMYAiABKA4yFy5zbmFrZXBpdC52MS5HYW1lU3RhdHVzEi8KC2NyZWF0ZV90aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBISCgpjZWxsX2NvdW50GAQgASgFEioKCnR1cm5fb3JkZXIYBSABKA4yFi5zbmFrZXBpdC52MS5UdXJuT3JkZXISFAoMcGxheWVyX2NvdW50GAYgASgFEhIKCm9wZW5fc2VhdHMYByABKAUSJQoHb3V0Y29tZRgIIAEoCzIULnNuYWtlcGl0LnYxLk91dGNvbWUSLAoIZW5kX3RpbWUYCSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjQKBmxhYmVscxgKIAMoCzIkLnNuYWtlcGl0LnYxLkdhbWVTdW1tYXJ5LkxhYmVsc0VudHJ5EiQKB3BsYXllcnMYCyADKAsyEy5zbmFrZXBpdC52MS5QbGF5ZXIaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASLwAQoFQm9hcmQSEgoKYm9hcmRfc2l6ZRgBIAEoBRIuCgZzbmFrZXMYAiADKAsyHi5zbmFrZXBpdC52MS5Cb2FyZC5TbmFrZXNFbnRyeRIwCgdsYWRkZXJzGAMgAygLMh8uc25ha2VwaXQudjEuQm9hcmQuTGFkZGVyc0VudHJ5EhIKCmNlbGxfY291bnQYBCABKAUaLQoLU25ha2VzRW50cnkSCwoDa2V5GAEgASgFEg0KBXZhbHVlGAIgASgFOgI4ARouCgxMYWRkZXJzRW50cnkSCwoDa2V5GAEgASgFEg0KBXZhbHVlGAIgASgFOgI4ASKFAQoGUGxheWVyEhEKCXBsYXllcl9pZBgBIAEoBRIMCgRuYW1lGAIgASgJEg0KBXBpZWNlGAMgASgJEgsKA2JvdBgEIAEoCBIQCghwb3NpdGlvbhgFIAEoBRIMCgRsZWZ0GAYgASgIEg8KB3VzZXJfaWQYByABKAkSDQoFcGxhY2UYCCABKAUi8wUKBVJ1bGVzEioKCnR1cm5fb3JkZXIYASABKA4yFi5zbmFrZXBpdC52MS5UdXJuT3JkZXISGAoQZGVmYXVsdF9jYXBhY2l0eRgCIAEoBRIoCgl3aGVuX2Z1bGwYAyABKA4yFS5zbmFrZXBpdC52MS5XaGVuRnVsbBIpCglvdmVyc2hvb3QYBCABKA4yFi5zbmFrZXBpdC52MS5PdmVyc2hvb3QSEwoLY2hhaW5fanVtcHMYBSABKAgSGQoRcm9sbF9hZ2Fpbl9vbl9zaXgYBiABKAgSLwoMdHVybl90aW1lb3V0GAcgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEiwKCWJvdF9kZWxheRgIIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIjCgZidXp6ZXIYCSABKAsyEy5zbmFrZXBpdC52MS5CdXp6ZXISMAoNbG9iYnlfdGltZW91dBgKIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhI7ChNhZnRlcl9sb2JieV90aW1lb3V0GAsgASgOMh4uc25ha2VwaXQudjEuQWZ0ZXJMb2JieVRpbWVvdXQSLwoMaWRsZV90aW1lb3V0GAwgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhkKEXBsYXllcnNfbWF5X3N0YXJ0GA0gASgIEgwKBGRpY2UYDiABKAUSEAoIZW50ZXJfb24YDyADKAUSKQoNcm9sbF9hZ2Fpbl9vbhgQIAMoDjISLnNuYWtlcGl0LnYxLkJvbnVzEigKCXRoaXJkX3NpeBgRIAEoDjIVLnNuYWtlcGl0LnYxLlRoaXJkU2l4Eg4KBnBsYWNlcxgSIAEoBRITCgtyb3VuZF9saW1pdBgTIAEoBRItCgp0aW1lX2xpbWl0GBQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhcKD2RyYXdfZmlyc3RfdHVybhgVIAEoCCLsAQoGQnV6emVyEicKBHJlc3QYASABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SNgoTZmFsc2Vfc3RhcnRfbG9ja291dBgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhItCgptb3Zlcl93YWl0GAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEicKBWp1ZGdlGAQgASgOMhguc25ha2VwaXQudjEuQnV6emVySnVkZ2USKQoGd2luZG93GAUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIrkGCglHYW1lRXZlbnQSEAoIc2VxdWVuY2UYASABKA0SKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJwoGc3RhdHVzGAMgASgOMhcuc25ha2VwaXQudjEuR2FtZVN0YXR1cxIWCglob2xkZXJfaWQYBCABKAVIAYgBARIxCg10dXJuX2RlYWRsaW5lGAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIlCgdvdXRjb21lGAYgASgLMhQuc25ha2VwaXQudjEuT3V0Y29tZRI0ChBidXp6ZXJfb3Blbl90aW1lGBEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIOCgZyb3VuZHMYGCABKA0SJAoHY3JlYXRlZBgHIAEoCzIRLnNuYWtlcGl0LnYxLkdhbWVIABIqCglkaWNlX2hlbGQYCCABKAsyFS5zbmFrZXBpdC52MS5EaWNlSGVsZEgAEiIKBW1vdmVkGAkgASgLMhEuc25ha2VwaXQudjEuTW92ZUgAEiUKBmpvaW5lZBgKIAEoCzITLnNuYWtlcGl0LnYxLlBsYXllckgAEjIKDXN0YXJ0ZWRfZWFybHkYCyABKAsyGS5zbmFrZXBpdC52MS5TdGFydGVkRWFybHlIABIuCgl0aW1lZF9vdXQYDCABKAsyGS5zbmFrZXBpdC52MS5UdXJuVGltZWRPdXRIABInCgRsZWZ0GA0gASgLMhcuc25ha2VwaXQudjEuUGxheWVyTGVmdEgAEjgKEGNhcGFjaXR5X2NoYW5nZWQYDiABKAsyHC5zbmFrZXBpdC52MS5DYXBhY2l0eUNoYW5nZWRIABIvCgljYW5jZWxsZWQYDyABKAsyGi5zbmFrZXBpdC52MS5HYW1lQ2FuY2VsbGVkSAASNAoOdHVybl9yZXN0YXJ0ZWQYECABKAsyGi5zbmFrZXBpdC52MS5UdXJuUmVzdGFydGVkSAASLgoLdGltZV9jYWxsZWQYFCABKAsyFy5zbmFrZXBpdC52MS5UaW1lQ2FsbGVkSABCBgoEa2luZEIMCgpfaG9sZGVyX2lkIgwKClRpbWVDYWxsZWQiSQoIRGljZUhlbGQSEQoJcGxheWVyX2lkGAEgASgFEioKCmNvbnRlbmRlcnMYAiADKAsyFi5zbmFrZXBpdC52MS5Db250ZW5kZXIiSwoJQ29udGVuZGVyEhEKCXBsYXllcl9pZBgBIAEoBRIrCghyZWFjdGlvbhgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiLTAQoETW92ZRIRCglwbGF5ZXJfaWQYASABKAUSCwoDZGllGAIgASgFEhEKCWZyb21fY2VsbBgDIAEoBRITCgtsYW5kZWRfY2VsbBgEIAEoBRIgCgVqdW1wcxgFIAMoCzIRLnNuYWtlcGl0LnYxLkp1bXASDwoHdG9fY2VsbBgGIAEoBRInCgZyZXN1bHQYByABKA4yFy5zbmFrZXBpdC52MS5Nb3ZlUmVzdWx0EhkKEWJ1bXBlZF9wbGF5ZXJfaWRzGAggAygFEgwKBGRpY2UYCSADKAUiKgoESnVtcBIRCglmcm9tX2NlbGwYASABKAUSDwoHdG9fY2VsbBgCIAEoBSIOCgxTdGFydGVkRWFybHkiNAoMVHVyblRpbWVkT3V0EhEKCXBsYXllcl9pZBgBIAEoBRIRCglmb3JmZWl0ZWQYAiABKAgiDwoNVHVyblJlc3RhcnRlZCIfCgpQbGF5ZXJMZWZ0EhEKCXBsYXllcl9pZBgBIAEoBSJDCg9DYXBhY2l0eUNoYW5nZWQSDAoEY2VsbBgBIAEoBRIVCghjYXBhY2l0eRgCIAEoBUgAiAEBQgsKCV9jYXBhY2l0eSIPCg1HYW1lQ2FuY2VsbGVkInYKB091dGNvbWUSJgoGcmVhc29uGAEgASgOMhYuc25ha2VwaXQudjEuRW5kUmVhc29uEhYKCXdpbm5lcl9pZBgCIAEoBUgAiAEBEgwKBHNlZWQYAyABKAkSDwoHcmFua2luZxgEIAMoBUIMCgpfd2lubmVyX2lkKnEKCkdhbWVTdGF0dXMSGwoXR0FNRV9TVEFUVVNfVU5TUEVDSUZJRUQQABIXChNHQU1FX1NUQVRVU19XQUlUSU5HEAESFwoTR0FNRV9TVEFUVVNfUlVOTklORxACEhQKEEdBTUVfU1RBVFVTX09WRVIQAypTCgVCb251cxIVChFCT05VU19VTlNQRUNJRklFRBAAEhEKDUJPTlVTX0RPVUJMRVMQARIQCgxCT05VU19MQURERVIQAhIOCgpCT05VU19CVU1QEAMqZQoIVGhpcmRTaXgSGQoVVEhJUkRfU0lYX1VOU1BFQ0lGSUVEEAASEgoOVEhJUkRfU0lYX1NUQVkQARISCg5USElSRF9TSVhfVU5ETxACEhYKElRISVJEX1NJWF9UT19TVEFSVBADKpoBChFBZnRlckxvYmJ5VGltZW91dBIjCh9BRlRFUl9MT0JCWV9USU1FT1VUX1VOU1BFQ0lGSUVEEAASHQoZQUZURVJfTE9CQllfVElNRU9VVF9TVEFSVBABEiEKHUFGVEVSX0xPQkJZX1RJTUVPVVRfU0VBVF9CT1RTEAISHgoaQUZURVJfTE9CQllfVElNRU9VVF9DQU5DRUwQAyqKAQoLQnV6emVySnVkZ2USHAoYQlVaWkVSX0pVREdFX1VOU1BFQ0lGSUVEEAASIAocQlVaWkVSX0pVREdFX0ZJUlNUX1RPX0FSUklWRRABEiEKHUJVWlpFUl9KVURHRV9GQVNURVNUX1JFQUNUSU9OEAISGAoUQlVaWkVSX0pVREdFX0xPVFRFUlkQAypXCglUdXJuT3JkZXISGgoWVFVSTl9PUkRFUl9VTlNQRUNJRklFRBAAEhUKEVRVUk5fT1JERVJfQlVaWkVSEAESFwoTVFVSTl9PUkRFUl9ST1RBVElPThACKk0KCFdoZW5GdWxsEhkKFVdIRU5fRlVMTF9VTlNQRUNJRklFRBAAEhIKDldIRU5fRlVMTF9TVEFZEAESEgoOV0hFTl9GVUxMX0JVTVAQAipjCglPdmVyc2hvb3QSGQoVT1ZFUlNIT09UX1VOU1BFQ0lGSUVEEAASEgoOT1ZFUlNIT09UX1NUQVkQARIUChBPVkVSU0hPT1RfQk9VTkNFEAISEQoNT1ZFUlNIT09UX1dJThADKtoBCgpNb3ZlUmVzdWx0EhsKF01PVkVfUkVTVUxUX1VOU1BFQ0lGSUVEEAASFQoRTU9WRV9SRVNVTFRfTU9WRUQQARIYChRNT1ZFX1JFU1VMVF9PVkVSU0hPVBACEhcKE01PVkVfUkVTVUxUX0JMT0NLRUQQAxITCg9NT1ZFX1JFU1VMVF9XT04QBBIYChRNT1ZFX1JFU1VMVF9GSU5JU0hFRBAFEhsKF01PVkVfUkVTVUxUX05PVF9FTlRFUkVEEAYSGQoVTU9WRV9SRVNVTFRfVEhJUkRfU0lYEAcq3AEKCUVuZFJlYXNvbhIaChZFTkRfUkVBU09OX1VOU1BFQ0lGSUVEEAASFwoTRU5EX1JFQVNPTl9GSU5JU0hFRBABEhoKFkVORF9SRUFTT05fTEFTVF9QTEFZRVIQAhIYChRFTkRfUkVBU09OX0FCQU5ET05FRBADEhgKFEVORF9SRUFTT05fQ0FOQ0VMTEVEEAQSGgoWRU5EX1JFQVNPTl9FVkVOVF9MSU1JVBAFEhcKE0VORF9SRUFTT05fRlVSVEhFU1QQBhIVChFFTkRfUkVBU09OX1BMQUNFRBAHQj8KC3NuYWtlcGl0LnYxQglHYW1lUHJvdG9QAVojc25ha2VwaXQvZ2VuL3NuYWtlcGl0L3YxO3NuYWtlcGl0djFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_snakepit_v1_common]);
 
 /**
  * A game of Snakes and Ladders as it stood after event number `sequence`.
@@ -38,8 +38,8 @@ export type Game = Message<"snakepit.v1.Game"> & {
   board?: Board | undefined;
 
   /**
-   * With every default filled in. `buzzer` stays unset unless it was given, and
-   * after_lobby_timeout unless there is a lobby_timeout.
+   * With every default filled in. `buzzer` and the fields from `dice` on stay unset unless
+   * they were given, and after_lobby_timeout unless there is a lobby_timeout.
    *
    * @generated from field: snakepit.v1.Rules rules = 4;
    */
@@ -84,7 +84,8 @@ export type Game = Message<"snakepit.v1.Game"> & {
   sequence: number;
 
   /**
-   * The number of rolls so far. Roll k shows 1 + (draw k mod 6).
+   * The number of rolls so far. Roll k shows 1 + (draw k mod 6). With several dice that is
+   * its first die, and die j = 2, 3, 4 is found likewise with the message "k:j".
    *
    * @generated from field: uint32 rolls = 11;
    */
@@ -156,6 +157,20 @@ export type Game = Message<"snakepit.v1.Game"> & {
    * @generated from field: bool members_only = 22;
    */
   membersOnly: boolean;
+
+  /**
+   * With rules.time_limit, while the game is RUNNING: when time is called.
+   *
+   * @generated from field: google.protobuf.Timestamp end_deadline = 23;
+   */
+  endDeadline?: Timestamp | undefined;
+
+  /**
+   * With rules.round_limit: how many rounds have ended.
+   *
+   * @generated from field: uint32 rounds = 26;
+   */
+  rounds: number;
 };
 
 /**
@@ -315,6 +330,14 @@ export type Player = Message<"snakepit.v1.Player"> & {
    * @generated from field: string user_id = 7;
    */
   userId: string;
+
+  /**
+   * From 1. Set when the piece reaches the last cell, and for everybody else when the game
+   * ends with a ranking.
+   *
+   * @generated from field: int32 place = 8;
+   */
+  place: number;
 };
 
 /**
@@ -368,7 +391,8 @@ export type Rules = Message<"snakepit.v1.Rules"> & {
   chainJumps: boolean;
 
   /**
-   * A player who rolls a six keeps the dice, even if the piece stayed put.
+   * A player who rolls a six keeps the dice, even if the piece stayed put. With several dice,
+   * a six is a roll in which every die shows 6.
    *
    * @generated from field: bool roll_again_on_six = 6;
    */
@@ -425,6 +449,70 @@ export type Rules = Message<"snakepit.v1.Rules"> & {
    * @generated from field: bool players_may_start = 13;
    */
   playersMayStart: boolean;
+
+  /**
+   * How many dice are rolled and added up: 1 to 4. Unset, 1. Unless overshoot is WIN, a piece
+   * rolls no more than it needs: one within 6 cells of the last, two within 12, three within 18.
+   *
+   * @generated from field: int32 dice = 14;
+   */
+  dice: number;
+
+  /**
+   * A piece on cell 0 stays there unless a die shows one of these faces, and then moves by the
+   * whole roll as usual. Each is 1 to 6. Unset, any roll will do.
+   *
+   * @generated from field: repeated int32 enter_on = 15;
+   */
+  enterOn: number[];
+
+  /**
+   * Further ways to keep the dice. However many apply, the player gets one more roll.
+   *
+   * @generated from field: repeated snakepit.v1.Bonus roll_again_on = 16;
+   */
+  rollAgainOn: Bonus[];
+
+  /**
+   * Only with roll_again_on_six. Unset, the third six is like any other.
+   *
+   * @generated from field: snakepit.v1.ThirdSix third_six = 17;
+   */
+  thirdSix: ThirdSix;
+
+  /**
+   * How many places are played for: 1 to 256. Unset, 1. With more, the game goes on until that
+   * many have finished, or a finish or a departure leaves fewer than two playing. One who has
+   * finished takes no more turns, and keeps their place even if they leave. From the first
+   * finish on, the game ends as PLACED whatever ends it.
+   *
+   * @generated from field: int32 places = 18;
+   */
+  places: number;
+
+  /**
+   * Only in rotation. The game ends after this many rounds, 1 to 100,000, and whoever is furthest
+   * wins. A round ends when the dice come back to the seat that began the game, or pass it.
+   *
+   * @generated from field: int32 round_limit = 19;
+   */
+  roundLimit: number;
+
+  /**
+   * Likewise in either order, this long after the start: 1 second to 30 days. An outage does not
+   * stop it. So that a leader cannot sit on the dice, an unset turn_timeout is then 30 seconds.
+   *
+   * @generated from field: google.protobuf.Duration time_limit = 20;
+   */
+  timeLimit?: Duration | undefined;
+
+  /**
+   * Only in rotation. Of the n who start, number (d mod n) in seat order, from 0, has the first
+   * turn, where d is found as a draw is, with the message "first".
+   *
+   * @generated from field: bool draw_first_turn = 21;
+   */
+  drawFirstTurn: boolean;
 };
 
 /**
@@ -549,6 +637,13 @@ export type GameEvent = Message<"snakepit.v1.GameEvent"> & {
   buzzerOpenTime?: Timestamp | undefined;
 
   /**
+   * Likewise.
+   *
+   * @generated from field: uint32 rounds = 24;
+   */
+  rounds: number;
+
+  /**
    * @generated from oneof snakepit.v1.GameEvent.kind
    */
   kind: {
@@ -611,6 +706,12 @@ export type GameEvent = Message<"snakepit.v1.GameEvent"> & {
      */
     value: TurnRestarted;
     case: "turnRestarted";
+  } | {
+    /**
+     * @generated from field: snakepit.v1.TimeCalled time_called = 20;
+     */
+    value: TimeCalled;
+    case: "timeCalled";
   } | { case: undefined; value?: undefined };
 };
 
@@ -620,6 +721,21 @@ export type GameEvent = Message<"snakepit.v1.GameEvent"> & {
  */
 export const GameEventSchema: GenMessage<GameEvent> = /*@__PURE__*/
   messageDesc(file_snakepit_v1_game, 6);
+
+/**
+ * The game's time_limit passed, or the host called EndGame.
+ *
+ * @generated from message snakepit.v1.TimeCalled
+ */
+export type TimeCalled = Message<"snakepit.v1.TimeCalled"> & {
+};
+
+/**
+ * Describes the message snakepit.v1.TimeCalled.
+ * Use `create(TimeCalledSchema)` to create a new message.
+ */
+export const TimeCalledSchema: GenMessage<TimeCalled> = /*@__PURE__*/
+  messageDesc(file_snakepit_v1_game, 7);
 
 /**
  * @generated from message snakepit.v1.DiceHeld
@@ -643,7 +759,7 @@ export type DiceHeld = Message<"snakepit.v1.DiceHeld"> & {
  * Use `create(DiceHeldSchema)` to create a new message.
  */
 export const DiceHeldSchema: GenMessage<DiceHeld> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 7);
+  messageDesc(file_snakepit_v1_game, 8);
 
 /**
  * @generated from message snakepit.v1.Contender
@@ -667,7 +783,7 @@ export type Contender = Message<"snakepit.v1.Contender"> & {
  * Use `create(ContenderSchema)` to create a new message.
  */
 export const ContenderSchema: GenMessage<Contender> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 8);
+  messageDesc(file_snakepit_v1_game, 9);
 
 /**
  * @generated from message snakepit.v1.Move
@@ -679,7 +795,7 @@ export type Move = Message<"snakepit.v1.Move"> & {
   playerId: number;
 
   /**
-   * 1 to 6.
+   * 1 to 6. Of several dice, the first.
    *
    * @generated from field: int32 die = 2;
    */
@@ -691,7 +807,8 @@ export type Move = Message<"snakepit.v1.Move"> & {
   fromCell: number;
 
   /**
-   * Where the die alone leads, before any jump. With the result OVERSHOT, from_cell.
+   * Where the roll alone leads, before any jump.
+   * With OVERSHOT, NOT_ENTERED or THIRD_SIX, from_cell.
    *
    * @generated from field: int32 landed_cell = 4;
    */
@@ -722,6 +839,13 @@ export type Move = Message<"snakepit.v1.Move"> & {
    * @generated from field: repeated int32 bumped_player_ids = 8;
    */
   bumpedPlayerIds: number[];
+
+  /**
+   * In a game with several dice: each one that was rolled.
+   *
+   * @generated from field: repeated int32 dice = 9;
+   */
+  dice: number[];
 };
 
 /**
@@ -729,7 +853,7 @@ export type Move = Message<"snakepit.v1.Move"> & {
  * Use `create(MoveSchema)` to create a new message.
  */
 export const MoveSchema: GenMessage<Move> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 9);
+  messageDesc(file_snakepit_v1_game, 10);
 
 /**
  * A snake if it leads down, a ladder if it leads up.
@@ -753,7 +877,7 @@ export type Jump = Message<"snakepit.v1.Jump"> & {
  * Use `create(JumpSchema)` to create a new message.
  */
 export const JumpSchema: GenMessage<Jump> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 10);
+  messageDesc(file_snakepit_v1_game, 11);
 
 /**
  * The host, or the lobby's timeout, started the game with seats still open.
@@ -768,7 +892,7 @@ export type StartedEarly = Message<"snakepit.v1.StartedEarly"> & {
  * Use `create(StartedEarlySchema)` to create a new message.
  */
 export const StartedEarlySchema: GenMessage<StartedEarly> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 11);
+  messageDesc(file_snakepit_v1_game, 12);
 
 /**
  * @generated from message snakepit.v1.TurnTimedOut
@@ -792,7 +916,7 @@ export type TurnTimedOut = Message<"snakepit.v1.TurnTimedOut"> & {
  * Use `create(TurnTimedOutSchema)` to create a new message.
  */
 export const TurnTimedOutSchema: GenMessage<TurnTimedOut> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 12);
+  messageDesc(file_snakepit_v1_game, 13);
 
 /**
  * In place of a timeout, the holder got a whole new turn_timeout. An outage is a restart, a
@@ -817,7 +941,7 @@ export type TurnRestarted = Message<"snakepit.v1.TurnRestarted"> & {
  * Use `create(TurnRestartedSchema)` to create a new message.
  */
 export const TurnRestartedSchema: GenMessage<TurnRestarted> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 13);
+  messageDesc(file_snakepit_v1_game, 14);
 
 /**
  * @generated from message snakepit.v1.PlayerLeft
@@ -834,7 +958,7 @@ export type PlayerLeft = Message<"snakepit.v1.PlayerLeft"> & {
  * Use `create(PlayerLeftSchema)` to create a new message.
  */
 export const PlayerLeftSchema: GenMessage<PlayerLeft> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 14);
+  messageDesc(file_snakepit_v1_game, 15);
 
 /**
  * @generated from message snakepit.v1.CapacityChanged
@@ -858,7 +982,7 @@ export type CapacityChanged = Message<"snakepit.v1.CapacityChanged"> & {
  * Use `create(CapacityChangedSchema)` to create a new message.
  */
 export const CapacityChangedSchema: GenMessage<CapacityChanged> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 15);
+  messageDesc(file_snakepit_v1_game, 16);
 
 /**
  * @generated from message snakepit.v1.GameCancelled
@@ -871,7 +995,7 @@ export type GameCancelled = Message<"snakepit.v1.GameCancelled"> & {
  * Use `create(GameCancelledSchema)` to create a new message.
  */
 export const GameCancelledSchema: GenMessage<GameCancelled> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 16);
+  messageDesc(file_snakepit_v1_game, 17);
 
 /**
  * @generated from message snakepit.v1.Outcome
@@ -883,7 +1007,7 @@ export type Outcome = Message<"snakepit.v1.Outcome"> & {
   reason: EndReason;
 
   /**
-   * Set with FINISHED, and also with LAST_PLAYER, a win by default.
+   * Set with FINISHED, PLACED and FURTHEST, and also with LAST_PLAYER, a win by default.
    *
    * @generated from field: optional int32 winner_id = 2;
    */
@@ -895,6 +1019,16 @@ export type Outcome = Message<"snakepit.v1.Outcome"> & {
    * @generated from field: string seed = 3;
    */
   seed: string;
+
+  /**
+   * With a winner: every player's id, best first, with no ties. First come those who finished,
+   * in that order. Then the others, furthest first: on one cell whoever came there first from
+   * another, and on cell 0 in seat order. Last come those who left, the latest first, and those who
+   * left in one event in seat order. Unset in games that ended before this field existed.
+   *
+   * @generated from field: repeated int32 ranking = 4;
+   */
+  ranking: number[];
 };
 
 /**
@@ -902,7 +1036,7 @@ export type Outcome = Message<"snakepit.v1.Outcome"> & {
  * Use `create(OutcomeSchema)` to create a new message.
  */
 export const OutcomeSchema: GenMessage<Outcome> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_game, 17);
+  messageDesc(file_snakepit_v1_game, 18);
 
 /**
  * @generated from enum snakepit.v1.GameStatus
@@ -936,6 +1070,83 @@ export enum GameStatus {
  */
 export const GameStatusSchema: GenEnum<GameStatus> = /*@__PURE__*/
   enumDesc(file_snakepit_v1_game, 0);
+
+/**
+ * @generated from enum snakepit.v1.Bonus
+ */
+export enum Bonus {
+  /**
+   * @generated from enum value: BONUS_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * Two dice or more were rolled, and all show the same. Only with several dice.
+   *
+   * @generated from enum value: BONUS_DOUBLES = 1;
+   */
+  DOUBLES = 1,
+
+  /**
+   * The result is MOVED, and to_cell is above landed_cell.
+   *
+   * @generated from enum value: BONUS_LADDER = 2;
+   */
+  LADDER = 2,
+
+  /**
+   * The move bumped somebody. Only with when_full BUMP.
+   *
+   * @generated from enum value: BONUS_BUMP = 3;
+   */
+  BUMP = 3,
+}
+
+/**
+ * Describes the enum snakepit.v1.Bonus.
+ */
+export const BonusSchema: GenEnum<Bonus> = /*@__PURE__*/
+  enumDesc(file_snakepit_v1_game, 1);
+
+/**
+ * What the third six in a row does, within one turn. It never moves the piece by its own
+ * count, and always ends the turn. No capacity stops the piece, and nobody is bumped or put back.
+ *
+ * @generated from enum snakepit.v1.ThirdSix
+ */
+export enum ThirdSix {
+  /**
+   * @generated from enum value: THIRD_SIX_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * The piece stays where the second six left it.
+   *
+   * @generated from enum value: THIRD_SIX_STAY = 1;
+   */
+  STAY = 1,
+
+  /**
+   * The piece goes back to where it stood before the first of the three.
+   *
+   * @generated from enum value: THIRD_SIX_UNDO = 2;
+   */
+  UNDO = 2,
+
+  /**
+   * The piece goes back to 0.
+   *
+   * @generated from enum value: THIRD_SIX_TO_START = 3;
+   */
+  TO_START = 3,
+}
+
+/**
+ * Describes the enum snakepit.v1.ThirdSix.
+ */
+export const ThirdSixSchema: GenEnum<ThirdSix> = /*@__PURE__*/
+  enumDesc(file_snakepit_v1_game, 2);
 
 /**
  * @generated from enum snakepit.v1.AfterLobbyTimeout
@@ -972,7 +1183,7 @@ export enum AfterLobbyTimeout {
  * Describes the enum snakepit.v1.AfterLobbyTimeout.
  */
 export const AfterLobbyTimeoutSchema: GenEnum<AfterLobbyTimeout> = /*@__PURE__*/
-  enumDesc(file_snakepit_v1_game, 1);
+  enumDesc(file_snakepit_v1_game, 3);
 
 /**
  * @generated from enum snakepit.v1.BuzzerJudge
@@ -1014,7 +1225,7 @@ export enum BuzzerJudge {
  * Describes the enum snakepit.v1.BuzzerJudge.
  */
 export const BuzzerJudgeSchema: GenEnum<BuzzerJudge> = /*@__PURE__*/
-  enumDesc(file_snakepit_v1_game, 2);
+  enumDesc(file_snakepit_v1_game, 4);
 
 /**
  * @generated from enum snakepit.v1.TurnOrder
@@ -1044,7 +1255,7 @@ export enum TurnOrder {
  * Describes the enum snakepit.v1.TurnOrder.
  */
 export const TurnOrderSchema: GenEnum<TurnOrder> = /*@__PURE__*/
-  enumDesc(file_snakepit_v1_game, 3);
+  enumDesc(file_snakepit_v1_game, 5);
 
 /**
  * What happens when the cell where a move would end, after any jumps, is full. A move
@@ -1077,7 +1288,7 @@ export enum WhenFull {
  * Describes the enum snakepit.v1.WhenFull.
  */
 export const WhenFullSchema: GenEnum<WhenFull> = /*@__PURE__*/
-  enumDesc(file_snakepit_v1_game, 4);
+  enumDesc(file_snakepit_v1_game, 6);
 
 /**
  * What happens when a roll would pass the last cell.
@@ -1116,7 +1327,7 @@ export enum Overshoot {
  * Describes the enum snakepit.v1.Overshoot.
  */
 export const OvershootSchema: GenEnum<Overshoot> = /*@__PURE__*/
-  enumDesc(file_snakepit_v1_game, 5);
+  enumDesc(file_snakepit_v1_game, 7);
 
 /**
  * @generated from enum snakepit.v1.MoveResult
@@ -1150,13 +1361,34 @@ export enum MoveResult {
    * @generated from enum value: MOVE_RESULT_WON = 4;
    */
   WON = 4,
+
+  /**
+   * In place of WON, where rules.places is over 1.
+   *
+   * @generated from enum value: MOVE_RESULT_FINISHED = 5;
+   */
+  FINISHED = 5,
+
+  /**
+   * No die showed a face of rules.enter_on, so the piece stayed on 0.
+   *
+   * @generated from enum value: MOVE_RESULT_NOT_ENTERED = 6;
+   */
+  NOT_ENTERED = 6,
+
+  /**
+   * See rules.third_six.
+   *
+   * @generated from enum value: MOVE_RESULT_THIRD_SIX = 7;
+   */
+  THIRD_SIX = 7,
 }
 
 /**
  * Describes the enum snakepit.v1.MoveResult.
  */
 export const MoveResultSchema: GenEnum<MoveResult> = /*@__PURE__*/
-  enumDesc(file_snakepit_v1_game, 6);
+  enumDesc(file_snakepit_v1_game, 8);
 
 /**
  * @generated from enum snakepit.v1.EndReason
@@ -1199,11 +1431,26 @@ export enum EndReason {
    * @generated from enum value: END_REASON_EVENT_LIMIT = 5;
    */
   EVENT_LIMIT = 5,
+
+  /**
+   * Rounds or time ran out, or the host called EndGame, before anybody finished. If every
+   * piece still playing is on 0 then, the game is CANCELLED instead.
+   *
+   * @generated from enum value: END_REASON_FURTHEST = 6;
+   */
+  FURTHEST = 6,
+
+  /**
+   * rules.places is over 1, and the winner finished first.
+   *
+   * @generated from enum value: END_REASON_PLACED = 7;
+   */
+  PLACED = 7,
 }
 
 /**
  * Describes the enum snakepit.v1.EndReason.
  */
 export const EndReasonSchema: GenEnum<EndReason> = /*@__PURE__*/
-  enumDesc(file_snakepit_v1_game, 7);
+  enumDesc(file_snakepit_v1_game, 9);
 

@@ -35,6 +35,7 @@ export type QuickMatchRequest = Message<"snakepit.v1.QuickMatchRequest"> & {
    * idle_timeout 10 minutes or 4 turns if that is longer, lobby_timeout 2 minutes and
    * after_lobby_timeout CANCEL. It always requires tokens, has no host token, and JoinGame gets
    * GAME_FULL. When its last player leaves the lobby, or it has had all its joins, it is cancelled.
+   * With random_board, each game draws its own.
    *
    * @generated from field: snakepit.v1.CreateGameRequest game = 2;
    */

@@ -1,8 +1,11 @@
 //! The board: its checks, and where a roll leads on it.
 
+mod capacity;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Capacity, Cell, Die, Movement, Overshoot};
+pub use self::capacity::Capacity;
+use super::{Cell, Die, Movement, Overshoot};
 use crate::common::corrupt::Corrupt;
 use crate::common::violations::Violations;
 
@@ -55,7 +58,7 @@ impl Jump {
 /// Where a roll leads, were nobody in the way.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Path {
-    /// Where the die alone leads.
+    /// Where the roll alone leads.
     pub landed: Cell,
     pub jumps: Vec<Jump>,
     pub end: Cell,
@@ -110,9 +113,9 @@ impl Board {
         &self.jumps
     }
 
-    /// Where `die` takes a piece that stands on `from`. `None` if it overshoots and must stay.
-    pub fn path(&self, from: Cell, die: Die, movement: Movement) -> Option<Path> {
-        let reach = from.0.saturating_add(die.pips().into());
+    /// Where a roll of `pips` takes a piece that stands on `from`. `None` if it overshoots and must stay.
+    pub fn path(&self, from: Cell, pips: u8, movement: Movement) -> Option<Path> {
+        let reach = from.0.saturating_add(pips.into());
         let landed = match (reach.saturating_sub(self.last.0), movement.overshoot) {
             (0, _) => Cell(reach),
             (_, Overshoot::Stay) => return None,
@@ -131,7 +134,9 @@ impl Board {
         let mut open = vec![Cell::START];
         let mut furthest = Cell::START;
         while let Some(from) = open.pop() {
-            for path in Die::FACES.into_iter().filter_map(|die| self.path(from, die, movement)) {
+            for path in
+                Die::FACES.into_iter().filter_map(|die| self.path(from, die.pips(), movement))
+            {
                 if let Some(seen @ false) = seen.get_mut(path.end.index()) {
                     *seen = true;
                     furthest = furthest.max(path.end);
@@ -204,11 +209,8 @@ impl Board {
 
 fn last_cell(setup: &BoardSetup) -> Result<Cell, Violations> {
     let mut violations = Violations::default();
-    let mut given = |field, value, max| {
-        (value != 0).then(|| violations.in_range(field, value, 1..=max)).flatten()
-    };
-    let side = given("board_size", setup.board_size, MAX_BOARD_SIZE);
-    let count = given("cell_count", setup.cell_count, MAX_CELLS);
+    let side = violations.up_to("board_size", setup.board_size, MAX_BOARD_SIZE);
+    let count = violations.up_to("cell_count", setup.cell_count, MAX_CELLS);
     match violations.or((side, count))? {
         (Some(side), Some(count)) if side * side != count => Err(Violations::one(
             "cell_count",

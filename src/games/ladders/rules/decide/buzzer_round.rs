@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
+use super::{Command, Decision, Refusal, Wakeup};
 use crate::common::time::Time;
-use crate::games::ladders::rules::{
-    Buzzer, Command, Contender, Decision, Event, Game, Judge, PlayerId, Refusal, Sequence, Wakeup,
-};
+use crate::games::ladders::rules::{Buzzer, Contender, Event, Game, Judge, PlayerId, Sequence};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Press {
@@ -18,7 +17,7 @@ pub struct Press {
 }
 
 #[derive(Debug, Default)]
-pub struct Round {
+pub struct BuzzerRound {
     false_starts: Vec<PlayerId>,
     /// In order of arrival, one for each player.
     contenders: Vec<Contender>,
@@ -29,7 +28,7 @@ pub struct Round {
     published: Time,
 }
 
-impl Round {
+impl BuzzerRound {
     /// `None` if the press is in the window, and is decided when that closes.
     pub fn press(&mut self, game: &Game, press: Press, now: Time) -> Option<Decision> {
         let Press { player, if_sequence, reaction, arrived } = press;
@@ -87,6 +86,9 @@ impl Round {
     /// What a timer, a bot or the window does at `wakeup`. A bot's press into a window makes no
     /// event.
     pub fn decide_due(&mut self, game: &Game, wakeup: Wakeup) -> Option<Event> {
+        if game.is_out_of_time(wakeup.now) {
+            return game.call_time(wakeup.now);
+        }
         let windowed = game.rules.buzzer.filter(|buzzer| buzzer.window.is_some());
         let Some((opens, buzzer)) = game.buzzer_opens.zip(windowed) else {
             let bot_is_due = self.bots(game).any(|(due, _)| due <= wakeup.now);
@@ -109,7 +111,7 @@ impl Round {
         if game.buzzer_opens.is_none() {
             *self = Self { published: self.published, ..Self::default() };
         }
-        self.contenders.retain(|contender| game.active_player(contender.player).is_some());
+        self.contenders.retain(|contender| game.playing_player(contender.player).is_some());
         self.closes.take_if(|_| self.contenders.is_empty());
     }
 
@@ -137,7 +139,7 @@ impl Round {
 
     fn closing_time(&self, game: &Game) -> Option<Time> {
         let closes = self.closes?;
-        Some(if self.contenders.len() < game.active().count() { closes } else { game.updated })
+        Some(if self.contenders.len() < game.playing().count() { closes } else { game.updated })
     }
 
     /// Adds a press to the window, and opens the window at `now` if it is the first. `opens` is
@@ -164,11 +166,9 @@ impl Game {
     /// Gives the dice to one of those who pressed in a window, who are in order of arrival.
     pub fn award(&self, arrivals: &[Contender], now: Time) -> Option<Event> {
         let of = |id| arrivals.iter().find(|contender| contender.player == id).copied();
-        let contenders: Vec<_> = self.active().filter_map(|player| of(player.id)).collect();
+        let contenders: Vec<_> = self.playing().filter_map(|player| of(player.id)).collect();
         let winner = if self.rules.buzzer?.judge == Judge::Lottery {
-            let draw = self.seed.draw_for(&format!("buzz:{}", self.sequence.next().0));
-            let place = draw.checked_rem(contenders.len().try_into().ok()?)?;
-            contenders.get(usize::try_from(place).ok()?)?
+            self.seed.choose(&format!("buzz:{}", self.sequence.next().0), &contenders)?
         } else {
             arrivals.iter().min_by_key(|contender| contender.reaction)?
         };

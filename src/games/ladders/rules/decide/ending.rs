@@ -1,0 +1,61 @@
+//! How a game ends: why, who wins, and everybody's place.
+
+use std::cmp::Reverse;
+
+use crate::games::ladders::rules::{
+    Cell, Change, EndReason, Game, Outcome, Player, PlayerId, Sequence,
+};
+
+pub(super) const MAX_EVENTS: Sequence = Sequence(1_000_000);
+
+/// What a player is ranked by. Less is better, and seat order breaks ties.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Progress {
+    Finished { place: u16 },
+    OnTheBoard { cell: Reverse<Cell>, arrived: Sequence },
+    AtTheStart,
+    Left { at: Reverse<Sequence> },
+}
+
+impl Progress {
+    fn of(&Player { place, left, position, since, .. }: &Player) -> Self {
+        match place {
+            Some(place) => Self::Finished { place },
+            None if left => Self::Left { at: Reverse(since) },
+            None if position == Cell::START => Self::AtTheStart,
+            None => Self::OnTheBoard { cell: Reverse(position), arrived: since },
+        }
+    }
+}
+
+impl Game {
+    /// The outcome of a game that `change` ends, for `reason` unless the board overrules that.
+    pub(super) fn outcome_after(&self, change: &Change, reason: EndReason) -> Outcome {
+        let mut after = self.clone();
+        after.apply_change(change).expect("a game can apply the change that it decided");
+        let nobody_has_moved = || after.playing().all(|player| player.position == Cell::START);
+        let reason = match reason {
+            _ if after.finished().next().is_some() => EndReason::Placed,
+            EndReason::Furthest if nobody_has_moved() => EndReason::Cancelled,
+            reason => reason,
+        };
+        let ranking = if reason.has_a_winner() { after.ranking() } else { Vec::new() };
+        Outcome { reason, winner: ranking.first().copied(), ranking }
+    }
+
+    fn ranking(&self) -> Vec<PlayerId> {
+        let mut players: Vec<_> = self.players.iter().collect();
+        players.sort_by_key(|player| Progress::of(player));
+        players.into_iter().map(|player| player.id).collect()
+    }
+
+    /// Whether two players are ranked by their `since`, as they stand.
+    pub fn ranks_by_sequence(&self) -> bool {
+        let mut ranks: Vec<_> = self.players.iter().map(Progress::of).collect();
+        ranks.sort();
+        ranks.array_windows().any(|pair| match pair {
+            [Progress::OnTheBoard { cell: a, .. }, Progress::OnTheBoard { cell: b, .. }] => a == b,
+            [first, _] => matches!(first, Progress::Left { .. }),
+        })
+    }
+}
