@@ -165,7 +165,7 @@ test("a burst of typing is read once, and a late answer replaces nothing newer",
   await button(page, "Clear").click();
   await held[2]?.continue();
   await page.unroute("**/ReadBoardFile");
-  await expect(page.getByText("This text is not the board that shows.")).toBeVisible();
+  await expect(page.getByText("This text has not replaced the board.")).toBeVisible();
   await expect(page.getByRole("img", { name: "100 cells. 0 snakes" })).toBeVisible();
   await button(page, "Use this text").click();
   await expect(page.getByRole("img", { name: "1 snake: 50 to 9" })).toBeVisible();

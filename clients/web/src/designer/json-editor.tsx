@@ -82,10 +82,10 @@ export function JsonEditor({ design, typed }: { design: Design; typed: BoardText
       {typed.reading && <p class="note">Reading…</p>}
       {typed.file && !fault && (
         <p class="note" aria-live="polite">
-          {typed.applied ? summaryOf(typed.file) : "This text is not the board that shows."}
+          {typed.applied ? summaryOf(typed.file) : "This text has not replaced the board."}
         </p>
       )}
-      {typed.failure && <p class="note">The server reads this text, which is kept until it has.</p>}
+      {typed.failure && <p class="note">This text is kept until the server can read it.</p>}
       <Problem of={typed} />
       {unapplied && (
         <div class="row fill">
