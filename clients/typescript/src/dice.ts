@@ -1,9 +1,10 @@
-// Checks a finished game's rolls and lotteries against the commitment made at its creation.
+// Checks a finished game's rolls and draws against the commitment made at its creation.
 // The hashes come from a library, since browsers withhold crypto.subtle over plain HTTP.
 import { hmac } from "@noble/hashes/hmac.js";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import {
+  Bonus,
   BuzzerJudge,
   type DiceHeld,
   EndReason,
@@ -12,6 +13,7 @@ import {
   type Move,
   MoveResult,
   type Outcome,
+  Overshoot,
 } from "./gen/snakepit/v1/game_pb.js";
 
 /** A game may have a million events, and a page must paint meanwhile. */
@@ -37,20 +39,6 @@ function demand(condition: unknown, otherwise: string): asserts condition {
   if (!condition) throw new UnprovenError(otherwise);
 }
 
-/** The draw for this message, as one of `choices` counted from 0. */
-function draw(seed: Uint8Array, message: string, choices: number): number {
-  const digest = hmac(sha256, seed, utf8ToBytes(message));
-  return Number(new DataView(digest.buffer, digest.byteOffset).getBigUint64(0) % BigInt(choices));
-}
-
-/** The contenders' order counts too, or any of them could be put in the winner's place. */
-function isDrawn(seed: Uint8Array, seats: number[], sequence: number, held: DiceHeld): boolean {
-  const contenders = held.contenders.map(({ playerId }) => playerId);
-  const inOrder = seats.filter((id) => contenders.includes(id));
-  if (inOrder.length === 0 || String(inOrder) !== String(contenders)) return false;
-  return held.playerId === inOrder[draw(seed, `buzz:${sequence}`, inOrder.length)];
-}
-
 function endsOf(history: readonly GameEvent[]): { game: Game; outcome: Outcome } {
   const [first, last] = [history[0]?.kind, history.at(-1)];
   demand(first?.case === "created", "the history does not start with the game's creation");
@@ -64,7 +52,7 @@ function endsOf(history: readonly GameEvent[]): { game: Game; outcome: Outcome }
 }
 
 /** Without this, a history could leave out its last roll, or end on one that did not win. */
-function checkEnding(game: Game, outcome: Outcome, history: readonly GameEvent[]): void {
+function checkWin(game: Game, outcome: Outcome, history: readonly GameEvent[]): void {
   const wins = (event: GameEvent | undefined): Move | undefined =>
     event?.kind.case === "moved" && event.kind.value.result === MoveResult.WON
       ? event.kind.value
@@ -79,9 +67,170 @@ function checkEnding(game: Game, outcome: Outcome, history: readonly GameEvent[]
   demand(move.toCell === game.board?.cellCount, "the winning roll does not end on the last cell");
 }
 
+/** Follows a game's events, and keeps as much of the game as its draws depend on. */
+class Replay {
+  rolls = 0;
+  lotteries = 0;
+  /** The cells of those who are still playing, in seat order. */
+  private readonly cells: Map<number, number>;
+  private readonly finishers: number[] = [];
+  private readonly byLot: boolean;
+  private openSeats: number;
+  /** Whether only the player who was `drawn` may roll. */
+  private needsDraw: boolean;
+  private drawn: number | undefined;
+  private sixes = 0;
+
+  constructor(
+    private readonly game: Game,
+    private readonly seed: Uint8Array,
+  ) {
+    this.cells = new Map(game.players.map(({ playerId }) => [playerId, 0]));
+    this.openSeats = game.openSeats;
+    this.byLot = game.rules?.buzzer?.judge === BuzzerJudge.LOTTERY;
+    this.needsDraw = this.byLot || !!game.rules?.drawFirstTurn;
+  }
+
+  follow({ sequence, kind, holderId }: GameEvent): void {
+    const waited = sequence === 1 || this.openSeats > 0;
+    switch (kind.case) {
+      case "joined":
+        this.cells.set(kind.value.playerId, 0);
+        this.openSeats--;
+        break;
+      case "startedEarly":
+        this.openSeats = 0;
+        break;
+      case "left":
+        this.cells.delete(kind.value.playerId);
+        this.endTurn(kind.value.playerId);
+        if (waited) this.openSeats++;
+        break;
+      case "timedOut":
+        if (kind.value.forfeited) this.cells.delete(kind.value.playerId);
+        this.endTurn(kind.value.playerId);
+        break;
+      case "diceHeld":
+        if (this.byLot) this.checkLottery(sequence, kind.value);
+        break;
+      case "moved":
+        this.move(kind.value, this.checkRoll(kind.value));
+    }
+    if (waited && this.openSeats === 0 && this.game.rules?.drawFirstTurn) {
+      this.drawn = this.pick("first", [...this.cells.keys()]);
+      demand(
+        holderId === this.drawn,
+        "the first turn did not go to the player whom the seed picks",
+      );
+    }
+  }
+
+  /** The places must be those that the rolls gave. */
+  checkPlaces({ reason, winnerId, ranking }: Outcome): void {
+    demand(
+      (reason === EndReason.PLACED) === this.finishers.length > 0,
+      "the reason for the end does not fit the pieces that finished",
+    );
+    demand(
+      ranking.length === 0 || ranking[0] === winnerId,
+      "the ranking does not start with the winner",
+    );
+    demand(
+      this.finishers.every((id, place) => ranking[place] === id),
+      "the ranking does not start with those who finished, in their order",
+    );
+    if (reason !== EndReason.FURTHEST) return;
+    const cell = winnerId === undefined ? undefined : this.cells.get(winnerId);
+    demand(
+      cell !== undefined && [...this.cells.values()].every((other) => other <= cell),
+      "the winner is not the furthest",
+    );
+  }
+
+  /** The contenders' order counts too, or any of them could be put in the winner's place. */
+  private checkLottery(sequence: number, held: DiceHeld): void {
+    const contenders = held.contenders.map(({ playerId }) => playerId);
+    const inOrder = [...this.cells.keys()].filter((id) => contenders.includes(id));
+    this.lotteries++;
+    this.drawn = this.pick(`buzz:${sequence}`, inOrder);
+    this.sixes = 0;
+    demand(
+      String(inOrder) === String(contenders) && held.playerId === this.drawn,
+      `draw ${this.lotteries} for the dice did not go to the player whom the seed picks`,
+    );
+  }
+
+  /** Returns the dice that were rolled. */
+  private checkRoll({ playerId, die, dice }: Move): number[] {
+    const roll = `roll ${++this.rolls}`;
+    const cell = this.cells.get(playerId);
+    demand(cell !== undefined, `${roll} is by a player who is not playing`);
+    demand(
+      !this.needsDraw || playerId === this.drawn,
+      `${roll} is by a player who did not win the draw`,
+    );
+    const [shown, count] = [dice.length > 0 ? dice : [die], this.diceToRoll(cell)];
+    demand(shown.length === count, `${roll} has the wrong number of dice: the rules give ${count}`);
+    demand(die === shown[0], `${roll} names a die that is not the first of its dice`);
+    const due = shown.map((_, at) => 1 + this.draw(this.rolls + (at ? `:${at + 1}` : ""), 6));
+    demand(
+      String(shown) === String(due),
+      `${roll} showed ${shown.join("+")}, but the seed gives ${due.join("+")}`,
+    );
+    return shown;
+  }
+
+  private diceToRoll(cell: number): number {
+    const { rules, board } = this.game;
+    const dice = rules?.dice ?? 1;
+    const needed = Math.ceil(((board?.cellCount ?? 0) - cell) / 6);
+    return Math.max(1, rules?.overshoot === Overshoot.WIN ? dice : Math.min(dice, needed));
+  }
+
+  private move(move: Move, dice: number[]): void {
+    this.cells.set(move.playerId, move.toCell);
+    for (const id of move.bumpedPlayerIds) if (this.cells.has(id)) this.cells.set(id, 0);
+    if (move.result === MoveResult.FINISHED) {
+      demand(
+        move.toCell === this.game.board?.cellCount,
+        `roll ${this.rolls} finishes, but not on the last cell`,
+      );
+      this.cells.delete(move.playerId);
+      this.finishers.push(move.playerId);
+    }
+    this.sixes = dice.every((die) => die === 6) ? this.sixes + 1 : 0;
+    if (!this.keepsTheDice(move, dice)) this.endTurn(move.playerId);
+  }
+
+  private keepsTheDice(move: Move, dice: number[]): boolean {
+    const { rollAgainOnSix = false, rollAgainOn = [], thirdSix } = this.game.rules ?? {};
+    if (move.result === MoveResult.FINISHED || (thirdSix && this.sixes === 3)) return false;
+    const earned: Partial<Record<Bonus, boolean>> = {
+      [Bonus.DOUBLES]: dice.length > 1 && dice.every((die) => die === move.die),
+      [Bonus.LADDER]: move.result === MoveResult.MOVED && move.toCell > move.landedCell,
+      [Bonus.BUMP]: move.bumpedPlayerIds.length > 0,
+    };
+    return (rollAgainOnSix && this.sixes > 0) || rollAgainOn.some((bonus) => earned[bonus]);
+  }
+
+  private endTurn(playerId: number): void {
+    if (playerId === this.drawn) [this.drawn, this.needsDraw] = [undefined, this.byLot];
+  }
+
+  private pick(message: string, players: number[]): number | undefined {
+    return players.length > 0 ? players[this.draw(message, players.length)] : undefined;
+  }
+
+  /** The draw for this message, as one of `choices` counted from 0. */
+  private draw(message: string, choices: number): number {
+    const digest = hmac(sha256, this.seed, utf8ToBytes(message));
+    return Number(new DataView(digest.buffer, digest.byteOffset).getBigUint64(0) % BigInt(choices));
+  }
+}
+
 /**
- * Checks a game's events, from the first to the last: every die, and under a lottery every draw for
- * the dice. Give the `commitment` that you saw during the game, if the history was fetched later.
+ * Checks a game's events, from the first to the last: every die, and every draw for the dice or the
+ * first turn. Give the `commitment` that you saw during the game, if the history was fetched later.
  *
  * @throws UnprovenError, whose message names the first fault.
  */
@@ -90,7 +239,7 @@ export async function verifyDice(
   seen: { commitment?: string } = {},
 ): Promise<DiceProof> {
   const { game, outcome } = endsOf(history);
-  checkEnding(game, outcome, history);
+  checkWin(game, outcome, history);
   const { commitment = "", chosenByCreator = false } = game.randomness ?? {};
   demand(outcome.seed, "the game's end reveals no seed");
   const seed = utf8ToBytes(outcome.seed);
@@ -99,33 +248,12 @@ export async function verifyDice(
     "the seed is not the one that the server committed to",
   );
 
-  const byLot = game.rules?.buzzer?.judge === BuzzerJudge.LOTTERY;
-  let seats = game.players.map(({ playerId }) => playerId);
-  let [rolls, draws] = [0, 0];
-  let winner: number | undefined;
-  for (const { sequence, kind } of history) {
-    if (kind.case === "joined") seats.push(kind.value.playerId);
-    if (kind.case === "left" || (kind.case === "timedOut" && kind.value.forfeited))
-      seats = seats.filter((id) => id !== kind.value.playerId);
-    if (kind.case === "diceHeld" && byLot) {
-      draws++;
-      winner = kind.value.playerId;
-      demand(
-        isDrawn(seed, seats, sequence, kind.value),
-        `draw ${draws} for the dice did not go to the player whom the seed picks`,
-      );
-    }
-    if (kind.case === "moved") {
-      const { die, playerId } = kind.value;
-      const due = 1 + draw(seed, String(++rolls), 6);
-      demand(die === due, `roll ${rolls} showed ${die}, but the seed gives ${due}`);
-      demand(
-        !byLot || playerId === winner,
-        `roll ${rolls} is by a player who did not win the draw`,
-      );
-      if (die !== 6 || !game.rules?.rollAgainOnSix) winner = undefined;
-    }
-    if (sequence % EVENTS_BETWEEN_BREAKS === 0) await new Promise((resolve) => setTimeout(resolve));
+  const replay = new Replay(game, seed);
+  for (const event of history) {
+    replay.follow(event);
+    if (event.sequence % EVENTS_BETWEEN_BREAKS === 0)
+      await new Promise((resolve) => setTimeout(resolve));
   }
-  return { rolls, draws, commitment, chosenByCreator };
+  replay.checkPlaces(outcome);
+  return { rolls: replay.rolls, draws: replay.lotteries, commitment, chosenByCreator };
 }
