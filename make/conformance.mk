@@ -14,6 +14,6 @@ check-conformance-runner: $(CLIENT_TOOLS)/python.stamp
 check-conformance-cli: binary $(CLIENT_TOOLS)/python.stamp
 	$(CONFORM) --command-line "$(SNAKEPIT_BIN)"
 
-# Has the server write the true histories of the dice cases again.
+# Has the server write the true histories of the dice cases that have no file yet.
 histories: binary $(CLIENT_TOOLS)/python.stamp
 	clients/with-server.sh "$(CLIENT_BIN)/python" clients/conformance/write_histories.py

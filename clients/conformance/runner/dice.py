@@ -13,7 +13,8 @@ from runner.script import Script
 
 
 def load() -> dict[str, Json]:
-    cases = tomllib.loads((FOLDER / "dice.toml").read_text())["case"]
+    files = sorted(FOLDER.glob("dice*.toml"))
+    cases = (case for file in files for case in tomllib.loads(file.read_text())["case"])
     return {f"dice: {case['name']}": case for case in cases}
 
 
