@@ -23,6 +23,7 @@ TURNS = {"turnOrder": "TURN_ORDER_ROTATION"}
 SEATS = [5, 2, 9]
 # The seed draws the second seat of three, but the last of four.
 DRAWN_FIRST = {"seed": "dice-3", "rules": {**TURNS, "drawFirstTurn": True}}
+THIRD_SIX = {"rollAgainOnSix": True, "thirdSix": "THIRD_SIX_UNDO"}
 
 Play = Callable[["Table"], None]
 
@@ -119,9 +120,13 @@ def leaving(player: int, after: int, rolls: int, end: str = "CancelGame") -> Pla
     return play
 
 
-def missed_turn(table: Table) -> None:
-    next(event for event in table.events() if event.HasField("timed_out"))
-    table.play([], rolls=1)
+def missing_a_turn(after: int, rolls: int) -> Play:
+    def play(table: Table) -> None:
+        table.roll([5], rolls=after)
+        next(event for event in table.events() if event.HasField("timed_out"))
+        table.play([5], rolls)
+
+    return play
 
 
 def out_of_time(table: Table) -> None:
@@ -185,11 +190,12 @@ GAMES: dict[str, tuple[Json, Play]] = {
         lambda table: table.play([5], rolls=4),
     ),
     "third-six": (
-        {
-            **bare(30, [5], **judged("LOTTERY"), rollAgainOnSix=True, thirdSix="THIRD_SIX_UNDO"),
-            "seed": "dice-828",
-        },
+        {**bare(30, [5], **judged("LOTTERY"), **THIRD_SIX), "seed": "dice-828"},
         lambda table: table.play([5], rolls=6),
+    ),
+    "sixes-in-two-turns": (
+        {**bare(30, [5], **judged("LOTTERY"), **THIRD_SIX, turnTimeout="0.5s"), "seed": "dice-7"},
+        missing_a_turn(after=1, rolls=4),
     ),
     "double-sixes": (
         {**bare(60, [5], **judged("LOTTERY"), rollAgainOnSix=True, dice=2), "seed": "dice-7"},
@@ -220,7 +226,7 @@ GAMES: dict[str, tuple[Json, Play]] = {
     "first-turn-left": ({**DRAWN_FIRST, "playerIds": SEATS}, leaving(2, after=0, rolls=1)),
     "first-turn-missed": (
         {**DRAWN_FIRST, **bare(12, SEATS, **TURNS, drawFirstTurn=True, turnTimeout="0.5s")},
-        missed_turn,
+        missing_a_turn(after=0, rolls=1),
     ),
     "round-limit": (bare(30, SEATS, **TURNS, roundLimit=2), lambda table: table.play([])),
     "time-limit": (bare(30, SEATS, **TURNS, timeLimit="1s"), out_of_time),

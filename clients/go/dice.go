@@ -4,13 +4,9 @@ package snakepit
 
 import (
 	"context"
-	"crypto/hmac"
 	"crypto/sha256"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 
 	pb "snakepit/gen/snakepit/v1"
 )
@@ -47,8 +43,8 @@ func (c *Client) VerifyGame(ctx context.Context, gameID string) (DiceProof, erro
 	return VerifyDice(history)
 }
 
-// VerifyDice checks a game's events, from the first to the last: every die, and under a lottery
-// every draw for the dice.
+// VerifyDice checks a game's events, from the first to the last: every die, and every draw for
+// the dice or the first turn.
 func VerifyDice(history []*pb.GameEvent) (DiceProof, error) {
 	if len(history) == 0 || history[0].GetCreated() == nil {
 		return unproven("the history does not start with the game's creation")
@@ -77,21 +73,16 @@ func VerifyDice(history []*pb.GameEvent) (DiceProof, error) {
 		return unproven("the seed does not match the commitment")
 	}
 
-	rolls := 0
+	replay := newReplay(history[0].GetCreated(), seed)
 	for _, event := range history {
-		if move := event.GetMoved(); move != nil {
-			rolls++
-			if want := die(seed, rolls); move.Die != want {
-				return unproven("roll %d shows %d, but the seed gives %d", rolls, move.Die, want)
-			}
-		}
-	}
-	if history[0].GetCreated().GetRules().GetBuzzer().GetJudge() == pb.BuzzerJudge_BUZZER_JUDGE_LOTTERY {
-		if err := checkLotteries(history, seed); err != nil {
+		if err := replay.follow(event); err != nil {
 			return unproven("%v", err)
 		}
 	}
-	return DiceProof{Rolls: rolls, Commitment: randomness.Commitment, ChosenByCreator: randomness.ChosenByCreator}, nil
+	if err := replay.checkPlaces(last.Outcome); err != nil {
+		return unproven("%v", err)
+	}
+	return DiceProof{Rolls: replay.rolls, Commitment: randomness.Commitment, ChosenByCreator: randomness.ChosenByCreator}, nil
 }
 
 // checkWin catches a forger who drops the last rolls and moves the true outcome to an earlier event.
@@ -116,61 +107,6 @@ func checkWin(history []*pb.GameEvent) error {
 		return errors.New("the winning roll does not end on the last cell")
 	}
 	return nil
-}
-
-// checkLotteries checks the contenders' order too, or any of them could be put in the winner's place.
-func checkLotteries(history []*pb.GameEvent, seed []byte) error {
-	var seats []int32
-	for _, player := range history[0].GetCreated().GetPlayers() {
-		seats = append(seats, player.GetPlayerId())
-	}
-	unseat := func(gone int32) { seats = slices.DeleteFunc(seats, func(id int32) bool { return id == gone }) }
-	sixRollsAgain := history[0].GetCreated().GetRules().GetRollAgainOnSix()
-	var won *pb.DiceHeld
-	for _, event := range history {
-		switch kind := event.GetKind().(type) {
-		case *pb.GameEvent_Joined:
-			seats = append(seats, kind.Joined.GetPlayerId())
-		case *pb.GameEvent_Left:
-			unseat(kind.Left.GetPlayerId())
-		case *pb.GameEvent_TimedOut:
-			if kind.TimedOut.GetForfeited() {
-				unseat(kind.TimedOut.GetPlayerId())
-			}
-		case *pb.GameEvent_Moved:
-			if won == nil || won.PlayerId != kind.Moved.GetPlayerId() {
-				return fmt.Errorf("event %d is a roll by a player who did not win the draw", event.Sequence)
-			}
-			if !sixRollsAgain || kind.Moved.GetDie() != 6 {
-				won = nil
-			}
-		case *pb.GameEvent_DiceHeld:
-			won = kind.DiceHeld
-			var contenders []int32
-			for _, contender := range won.GetContenders() {
-				contenders = append(contenders, contender.GetPlayerId())
-			}
-			inOrder := slices.DeleteFunc(slices.Clone(seats), func(id int32) bool { return !slices.Contains(contenders, id) })
-			if len(contenders) == 0 || !slices.Equal(contenders, inOrder) {
-				return fmt.Errorf("event %d does not list its contenders in seat order", event.Sequence)
-			}
-			want := contenders[draw(seed, fmt.Sprintf("buzz:%d", event.Sequence))%uint64(len(contenders))]
-			if won.PlayerId != want {
-				return fmt.Errorf("event %d gives the dice to player %d, but the seed draws player %d", event.Sequence, won.PlayerId, want)
-			}
-		}
-	}
-	return nil
-}
-
-func die(seed []byte, roll int) int32 {
-	return 1 + int32(draw(seed, strconv.Itoa(roll))%6)
-}
-
-func draw(seed []byte, message string) uint64 {
-	mac := hmac.New(sha256.New, seed)
-	mac.Write([]byte(message))
-	return binary.BigEndian.Uint64(mac.Sum(nil))
 }
 
 func unproven(format string, args ...any) (DiceProof, error) {

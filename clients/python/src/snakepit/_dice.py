@@ -1,17 +1,30 @@
 """Checks a finished game's dice against the commitment made at its creation."""
 
+from __future__ import annotations
+
 import hashlib
 import hmac
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from snakepit.v1.game_pb2 import (
+    BONUS_BUMP,
+    BONUS_DOUBLES,
+    BONUS_LADDER,
     BUZZER_JUDGE_LOTTERY,
     END_REASON_FINISHED,
+    END_REASON_FURTHEST,
+    END_REASON_PLACED,
     GAME_STATUS_OVER,
+    MOVE_RESULT_FINISHED,
+    MOVE_RESULT_MOVED,
     MOVE_RESULT_WON,
+    OVERSHOOT_WIN,
+    DiceHeld,
     Game,
     GameEvent,
+    Move,
+    Outcome,
 )
 
 
@@ -33,7 +46,7 @@ class DiceProof:
 def verify_dice(history: Iterable[GameEvent]) -> DiceProof:
     """Checks a game's events, from the first to the last, or raises DiceError.
 
-    That covers every die, and under a lottery every draw for the dice.
+    That covers every die, and every draw for the dice or the first turn.
     """
     events = list(history)
     if not events or not events[0].HasField("created"):
@@ -54,14 +67,11 @@ def verify_dice(history: Iterable[GameEvent]) -> DiceProof:
     if hashlib.sha256(seed).hexdigest() != randomness.commitment:
         raise DiceError("the seed does not match the commitment")
 
-    dice = [event.moved.die for event in events if event.HasField("moved")]
-    for roll, shown in enumerate(dice, start=1):
-        die = 1 + _draw(seed, str(roll)) % 6
-        if shown != die:
-            raise DiceError(f"roll {roll} shows {shown}, but the seed gives {die}")
-    if events[0].created.rules.buzzer.judge == BUZZER_JUDGE_LOTTERY:
-        _check_lotteries(events, seed)
-    return DiceProof(len(dice), randomness.commitment, randomness.chosen_by_creator)
+    replay = _Replay(events[0].created, seed)
+    for event in events:
+        replay.follow(event)
+    replay.check_places(last.outcome)
+    return DiceProof(replay.rolls, randomness.commitment, randomness.chosen_by_creator)
 
 
 def require_over(game: Game) -> None:
@@ -85,33 +95,131 @@ def _check_win(events: list[GameEvent]) -> None:
         raise DiceError("the winning roll does not end on the last cell")
 
 
-def _check_lotteries(events: list[GameEvent], seed: bytes) -> None:
-    """Checks the contenders' order too, or any of them could be put in the winner's place."""
-    seats = [player.player_id for player in events[0].created.players]
-    winner = None
-    for event in events:
-        where = f"event {event.sequence}"
-        if event.HasField("joined"):
-            seats.append(event.joined.player_id)
-        elif event.HasField("left"):
-            seats = [seat for seat in seats if seat != event.left.player_id]
-        elif event.timed_out.forfeited:
-            seats = [seat for seat in seats if seat != event.timed_out.player_id]
-        elif event.HasField("moved"):
-            if event.moved.player_id != winner:
-                raise DiceError(f"{where} is a roll by a player who did not win the draw")
-            if not (event.moved.die == 6 and events[0].created.rules.roll_again_on_six):
-                winner = None
-        elif event.HasField("dice_held"):
-            contenders = [contender.player_id for contender in event.dice_held.contenders]
-            if not contenders or contenders != [seat for seat in seats if seat in contenders]:
-                raise DiceError(f"{where} does not list its contenders in seat order")
-            winner = contenders[_draw(seed, f"buzz:{event.sequence}") % len(contenders)]
-            if (shown := event.dice_held.player_id) != winner:
-                raise DiceError(
-                    f"{where} gives the dice to player {shown}, but the seed draws player {winner}"
-                )
+class _Replay:
+    """Follows a game's events, and keeps as much of the game as its draws depend on."""
+
+    def __init__(self, game: Game, seed: bytes) -> None:
+        self.rolls = 0
+        self._rules, self._last_cell, self._seed = game.rules, game.board.cell_count, seed
+        self._by_lot = game.rules.buzzer.judge == BUZZER_JUDGE_LOTTERY
+        # The cells of those who are still playing, in seat order.
+        self._cells = {player.player_id: 0 for player in game.players}
+        self._finishers: list[int] = []
+        self._open_seats = game.open_seats
+        # Whether only the player who was drawn may roll.
+        self._needs_draw = self._by_lot or game.rules.draw_first_turn
+        self._drawn: int | None = None
+        self._sixes = 0
+
+    def follow(self, event: GameEvent) -> None:
+        waited = event.sequence == 1 or self._open_seats > 0
+        kind = event.WhichOneof("kind")
+        if kind == "joined":
+            self._cells[event.joined.player_id] = 0
+            self._open_seats -= 1
+        elif kind == "started_early":
+            self._open_seats = 0
+        elif kind == "left":
+            self._cells.pop(event.left.player_id, None)
+            self._end_turn(event.left.player_id)
+            if waited:
+                self._open_seats += 1
+        elif kind == "timed_out":
+            if event.timed_out.forfeited:
+                self._cells.pop(event.timed_out.player_id, None)
+            self._end_turn(event.timed_out.player_id)
+        elif kind == "dice_held" and self._by_lot:
+            self._check_lottery(event.sequence, event.dice_held)
+        elif kind == "moved":
+            self._move(event.moved, self._check_roll(event.sequence, event.moved))
+        if waited and self._open_seats == 0 and self._rules.draw_first_turn:
+            self._drawn = self._pick("first", list(self._cells))
+            if not event.HasField("holder_id") or event.holder_id != self._drawn:
+                raise DiceError("the first turn did not go to the player whom the seed picks")
+
+    def check_places(self, outcome: Outcome) -> None:
+        """The places must be those that the rolls gave."""
+        winner = outcome.winner_id if outcome.HasField("winner_id") else None
+        if (outcome.reason == END_REASON_PLACED) != bool(self._finishers):
+            raise DiceError("the reason for the end does not fit the pieces that finished")
+        if outcome.ranking and outcome.ranking[0] != winner:
+            raise DiceError("the ranking does not start with the winner")
+        if outcome.ranking[: len(self._finishers)] != self._finishers:
+            raise DiceError("the ranking does not start with those who finished, in their order")
+        furthest = max(self._cells.values(), default=0)
+        if outcome.reason == END_REASON_FURTHEST and (winner, furthest) not in self._cells.items():
+            raise DiceError("the winner is not the furthest")
+
+    def _check_lottery(self, sequence: int, held: DiceHeld) -> None:
+        """Checks the contenders' order too, or any of them could be put in the winner's place."""
+        contenders = [contender.player_id for contender in held.contenders]
+        if not contenders or contenders != [seat for seat in self._cells if seat in contenders]:
+            raise DiceError(f"event {sequence} does not list its contenders in seat order")
+        self._drawn, self._sixes = self._pick(f"buzz:{sequence}", contenders), 0
+        if held.player_id != self._drawn:
+            raise DiceError(
+                f"event {sequence} gives the dice to player {held.player_id}, "
+                f"but the seed draws player {self._drawn}"
+            )
+
+    def _check_roll(self, sequence: int, move: Move) -> list[int]:
+        """Returns the dice that were rolled."""
+        self.rolls += 1
+        roll, shown = f"roll {self.rolls}", list(move.dice) or [move.die]
+        if move.player_id not in self._cells:
+            raise DiceError(f"{roll} is by a player who is not playing")
+        if self._needs_draw and move.player_id != self._drawn:
+            raise DiceError(f"event {sequence} is a roll by a player who did not win the draw")
+        count = self._dice_to_roll(self._cells[move.player_id])
+        if len(shown) != count:
+            raise DiceError(f"{roll} has the wrong number of dice: the rules give {count}")
+        if move.die != shown[0]:
+            raise DiceError(f"{roll} names a die that is not the first of its dice")
+        messages = [str(self.rolls), *(f"{self.rolls}:{j}" for j in range(2, count + 1))]
+        due = [1 + self._draw(message) % 6 for message in messages]
+        if shown != due:
+            raise DiceError(f"{roll} shows {_as_sum(shown)}, but the seed gives {_as_sum(due)}")
+        return shown
+
+    def _dice_to_roll(self, cell: int) -> int:
+        dice = self._rules.dice
+        if self._rules.overshoot != OVERSHOOT_WIN:
+            dice = min(dice, (self._last_cell - cell + 5) // 6)
+        return max(1, dice)
+
+    def _move(self, move: Move, dice: list[int]) -> None:
+        self._cells[move.player_id] = move.to_cell
+        self._cells.update({seat: 0 for seat in move.bumped_player_ids if seat in self._cells})
+        if move.result == MOVE_RESULT_FINISHED:
+            if move.to_cell != self._last_cell:
+                raise DiceError(f"roll {self.rolls} finishes, but not on the last cell")
+            del self._cells[move.player_id]
+            self._finishers.append(move.player_id)
+        self._sixes = self._sixes + 1 if set(dice) == {6} else 0
+        if not self._keeps_the_dice(move, dice):
+            self._end_turn(move.player_id)
+
+    def _keeps_the_dice(self, move: Move, dice: list[int]) -> bool:
+        if move.result == MOVE_RESULT_FINISHED or (self._rules.third_six and self._sixes == 3):
+            return False
+        earned = {
+            BONUS_DOUBLES: len(dice) > 1 and len(set(dice)) == 1,
+            BONUS_LADDER: move.result == MOVE_RESULT_MOVED and move.to_cell > move.landed_cell,
+            BONUS_BUMP: bool(move.bumped_player_ids),
+        }
+        has_a_bonus = any(earned.get(bonus) for bonus in self._rules.roll_again_on)
+        return has_a_bonus or (self._rules.roll_again_on_six and self._sixes > 0)
+
+    def _end_turn(self, player: int) -> None:
+        if player == self._drawn:
+            self._drawn, self._needs_draw = None, self._by_lot
+
+    def _pick(self, message: str, players: list[int]) -> int | None:
+        return players[self._draw(message) % len(players)] if players else None
+
+    def _draw(self, message: str) -> int:
+        return int.from_bytes(hmac.digest(self._seed, message.encode(), "sha256")[:8], "big")
 
 
-def _draw(seed: bytes, message: str) -> int:
-    return int.from_bytes(hmac.digest(seed, message.encode(), "sha256")[:8], "big")
+def _as_sum(dice: list[int]) -> str:
+    return "+".join(map(str, dice))

@@ -2,21 +2,17 @@ package snakepit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
-import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Objects;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
-import snakepit.v1.BuzzerJudge;
-import snakepit.v1.Contender;
 import snakepit.v1.EndReason;
 import snakepit.v1.GameEvent;
 import snakepit.v1.Move;
 import snakepit.v1.MoveResult;
+import snakepit.v1.Outcome;
 import snakepit.v1.Randomness;
 
 /** Checks a finished game's dice against the commitment made at its creation. */
@@ -42,14 +38,15 @@ public final class Dice {
   }
 
   /**
-   * Checks a game's events, from the first to the last: every die, and under a lottery every draw
-   * for the dice.
+   * Checks a game's events, from the first to the last: every die, and every draw for the dice or
+   * the first turn.
    */
   public static Proof verify(List<GameEvent> history) throws UnprovenException {
     checkWhole(history);
     checkWin(history);
     Randomness randomness = history.get(0).getCreated().getRandomness();
-    byte[] seed = history.get(history.size() - 1).getOutcome().getSeed().getBytes(UTF_8);
+    Outcome outcome = history.get(history.size() - 1).getOutcome();
+    byte[] seed = outcome.getSeed().getBytes(UTF_8);
     try {
       String hash = HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(seed));
       if (seed.length == 0 || !hash.equals(randomness.getCommitment())) {
@@ -57,12 +54,12 @@ public final class Dice {
       }
       Mac mac = Mac.getInstance("HmacSHA256");
       mac.init(new SecretKeySpec(seed, mac.getAlgorithm()));
-      int rolls = checkRolls(history, mac);
-      if (history.get(0).getCreated().getRules().getBuzzer().getJudge()
-          == BuzzerJudge.BUZZER_JUDGE_LOTTERY) {
-        checkLotteries(history, mac);
+      var replay = new DiceReplay(history.get(0).getCreated(), mac);
+      for (GameEvent event : history) {
+        replay.follow(event);
       }
-      return new Proof(rolls, hash, randomness.getChosenByCreator());
+      replay.checkPlaces(outcome);
+      return new Proof(replay.rolls(), hash, randomness.getChosenByCreator());
     } catch (GeneralSecurityException impossible) {
       throw new IllegalStateException("every JVM has SHA-256 and HmacSHA256", impossible);
     }
@@ -111,68 +108,5 @@ public final class Dice {
     if (roll.getToCell() != history.get(0).getCreated().getBoard().getCellCount()) {
       throw new UnprovenException("the winning roll does not end on the last cell");
     }
-  }
-
-  private static int checkRolls(List<GameEvent> history, Mac mac) throws UnprovenException {
-    int rolls = 0;
-    for (GameEvent event : history) {
-      if (event.hasMoved()) {
-        int die = 1 + draw(mac, Integer.toString(++rolls), 6);
-        int shown = event.getMoved().getDie();
-        if (shown != die) {
-          throw new UnprovenException(
-              "roll " + rolls + " shows " + shown + ", but the seed gives " + die);
-        }
-      }
-    }
-    return rolls;
-  }
-
-  /** Checks the contenders' order too, or any of them could be put in the winner's place. */
-  private static void checkLotteries(List<GameEvent> history, Mac mac) throws UnprovenException {
-    var seats = new ArrayList<Integer>();
-    history.get(0).getCreated().getPlayersList().forEach(player -> seats.add(player.getPlayerId()));
-    boolean sixRollsAgain = history.get(0).getCreated().getRules().getRollAgainOnSix();
-    Integer winner = null;
-    for (GameEvent event : history) {
-      String where = "event " + event.getSequence();
-      if (event.hasJoined()) {
-        seats.add(event.getJoined().getPlayerId());
-      } else if (event.hasLeft()) {
-        seats.remove(Integer.valueOf(event.getLeft().getPlayerId()));
-      } else if (event.getTimedOut().getForfeited()) {
-        seats.remove(Integer.valueOf(event.getTimedOut().getPlayerId()));
-      } else if (event.hasMoved()) {
-        if (!Objects.equals(winner, event.getMoved().getPlayerId())) {
-          throw new UnprovenException(where + " is a roll by a player who did not win the draw");
-        }
-        if (!sixRollsAgain || event.getMoved().getDie() != 6) {
-          winner = null;
-        }
-      } else if (event.hasDiceHeld()) {
-        var contenders =
-            event.getDiceHeld().getContendersList().stream().map(Contender::getPlayerId).toList();
-        if (contenders.isEmpty()
-            || !contenders.equals(seats.stream().filter(contenders::contains).toList())) {
-          throw new UnprovenException(where + " does not list its contenders in seat order");
-        }
-        winner = contenders.get(draw(mac, "buzz:" + event.getSequence(), contenders.size()));
-        int shown = event.getDiceHeld().getPlayerId();
-        if (shown != winner) {
-          throw new UnprovenException(
-              where
-                  + " gives the dice to player "
-                  + shown
-                  + ", but the seed draws player "
-                  + winner);
-        }
-      }
-    }
-  }
-
-  /** The draw for this message, as one of {@code choices} counted from 0. */
-  private static int draw(Mac mac, String message, int choices) {
-    long draw = ByteBuffer.wrap(mac.doFinal(message.getBytes(UTF_8))).getLong();
-    return Math.toIntExact(Long.remainderUnsigned(draw, choices));
   }
 }
