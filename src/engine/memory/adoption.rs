@@ -1,8 +1,9 @@
-//! In a cluster: since when each game that is not in memory has had this server to run it. If that
-//! is only a moment, its owner has just died, and its players are owed time.
+//! In a cluster: when this server first saw that it would have to run each game that is soon due.
+//! If that was only a moment before a deadline, the game's last owner has just died, and its players
+//! get time back as after any outage.
 //!
-//! Every load takes a new claim, whether the game was only evicted or its owner has just died. The
-//! store's list of due games tells the two apart, since it leaves out those of other live servers.
+//! Loading a game cannot tell that from a reload after eviction, since both take a new claim. The
+//! store's list of due games can, since it leaves out those of other live servers.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard};

@@ -13,7 +13,7 @@ use tokio::sync::oneshot;
 
 use super::request::Application;
 use super::seating::{self, LOST_RACE, LaddersGames, MAX_TRIES, Succession, random_seed};
-use super::waiting::{Reservation, WaitingSeats};
+use super::waiting::{HeldSeats, WaitingSeats};
 use crate::common::budget::Account;
 use crate::common::ids::GameId;
 use crate::engine::{self, Secrets, tags};
@@ -30,7 +30,7 @@ pub struct Applicant {
     pub application: Application,
     pub caller: oneshot::Sender<Result<Seated, Error>>,
     /// Held by a guest who is about to be seated in a lobby that will not be full.
-    pub reservation: Option<Reservation>,
+    pub held_seats: Option<HeldSeats>,
 }
 
 impl Applicant {
@@ -52,10 +52,10 @@ impl Applicant {
     }
 
     fn answer(self, answer: Result<Seated, Error>) {
-        if let (Some(reservation), Ok(seated), Some(deadline)) =
-            (self.reservation, &answer, self.application.draft.game.lobby_deadline())
+        if let (Some(held_seats), Ok(seated), Some(deadline)) =
+            (self.held_seats, &answer, self.application.draft.game.lobby_deadline())
         {
-            reservation.keep(seated, deadline);
+            held_seats.keep(seated, deadline);
         }
         self.caller.send(answer).ok();
     }
@@ -229,10 +229,10 @@ impl Batch {
         let mut allowed = Vec::new();
         for mut applicant in group {
             if let Account::Guest(guest) = applicant.application.draft.secrets.creator
-                && applicant.reservation.is_none()
+                && applicant.held_seats.is_none()
             {
                 match self.waiting.reserve(guest, applicant.size()).await {
-                    Ok(reservation) => applicant.reservation = Some(reservation),
+                    Ok(held_seats) => applicant.held_seats = Some(held_seats),
                     Err(limit) => {
                         applicant.answer(Err(limit.into()));
                         continue;

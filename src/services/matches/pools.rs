@@ -38,7 +38,7 @@ impl Pools {
 
     pub async fn seat(self: &Arc<Self>, application: Application) -> Result<Seated, Error> {
         let (table, (caller, answer)) = (application.table, oneshot::channel());
-        let applicant = Applicant { application, caller, reservation: None };
+        let applicant = Applicant { application, caller, held_seats: None };
         match self.queues.entry(table) {
             Entry::Occupied(mut queue) => {
                 queue.get_mut().retain(|waiting| !waiting.caller.is_closed());

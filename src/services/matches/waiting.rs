@@ -52,7 +52,7 @@ struct WaitingSeat {
 
 /// A guest's permit to wait with some seats. They stop counting when it is dropped, unless `keep`
 /// was called.
-pub struct Reservation {
+pub struct HeldSeats {
     waiting: Arc<WaitingSeats>,
     guest: GuestId,
     seats: usize,
@@ -67,7 +67,7 @@ impl WaitingSeats {
         self: &Arc<Self>,
         guest: GuestId,
         seats: usize,
-    ) -> Result<Reservation, engine::Error> {
+    ) -> Result<HeldSeats, engine::Error> {
         let now = self.games.shared.clock.now();
         if self.reservations.fetch_add(1, Relaxed).is_multiple_of(RESERVATIONS_BETWEEN_PRUNINGS) {
             self.guests.retain(|_, guest| guest.count(now) > 0);
@@ -83,7 +83,7 @@ impl WaitingSeats {
                 return Err(engine::Error::LimitReached(&WAITING_SEATS));
             }
         }
-        Ok(Reservation { waiting: Arc::clone(self), guest, seats })
+        Ok(HeldSeats { waiting: Arc::clone(self), guest, seats })
     }
 
     fn try_reserve(&self, guest: GuestId, seats: usize, now: Time) -> bool {
@@ -122,7 +122,7 @@ impl Guest {
     }
 }
 
-impl Reservation {
+impl HeldSeats {
     pub fn keep(self, Seated { game, seats }: &Seated, lobby_deadline: Time) {
         let until = lobby_deadline + LOBBY_OVERTIME;
         let players = seats.iter().filter_map(|seat| seat.player.as_ref());
@@ -135,7 +135,7 @@ impl Reservation {
     }
 }
 
-impl Drop for Reservation {
+impl Drop for HeldSeats {
     fn drop(&mut self) {
         if let Some(mut guest) = self.waiting.guests.get_mut(&self.guest) {
             guest.reserved -= self.seats;

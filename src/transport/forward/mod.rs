@@ -153,13 +153,7 @@ impl Forwarder {
     }
 }
 
-/// Every request about one game has its id as field 1.
-#[derive(Message)]
-struct OnOneGame {
-    #[prost(string, tag = "1")]
-    game_id: String,
-}
-
+/// Every request about one game has its id in the same field as this one.
 fn game_in(framed: &[u8]) -> Option<GameId> {
-    GameId::parse(&OnOneGame::decode(framed.get(PREFIX..)?).ok()?.game_id)
+    GameId::parse(&v1::GetGameRequest::decode(framed.get(PREFIX..)?).ok()?.game_id)
 }

@@ -7,7 +7,7 @@ const TO: [&str; 7] = ["to", "end", "tail", "destination", "dest", "dst", "targe
 const KIND: [&str; 2] = ["kind", "type"];
 const NOTE: [&str; 4] = ["note", "comment", "name", "description"];
 /// These add nothing to a column's name, as in "fromCell", "Ends at" or "Notes".
-const ENDINGS: [&str; 6] = ["cell", "square", "position", "pos", "at", "s"];
+const ENDINGS: [&str; 7] = ["cell", "square", "position", "pos", "at", "id", "s"];
 
 pub fn is_delimiter(c: char) -> bool {
     matches!(c, ',' | ';' | '|' | '\t')
@@ -62,7 +62,7 @@ pub struct Header(Vec<Column>);
 
 impl Header {
     /// Some programs write their header as a comment.
-    pub fn parse(line: &str) -> Option<Self> {
+    pub fn parse(line: &str) -> Result<Option<Self>, String> {
         let line = without_comment(line.trim_start_matches(['#', '/', ' ']));
         let has_columns = line.contains(is_delimiter);
         let mut names = if has_columns { split(line) } else { words_of(line).collect() };
@@ -72,7 +72,13 @@ impl Header {
         // "Welcome to the start" is a title.
         let is_prose = !has_columns && count(Column::Other) > 0;
         let is_header = count(Column::From) == 1 && count(Column::To) == 1 && !is_prose;
-        (is_header && Words::of(line).cells().is_empty()).then_some(Self(columns))
+        match columns[..] {
+            _ if !Words::of(line).cells().is_empty() => Ok(None),
+            [Column::To, Column::Other] | [Column::Other, Column::From] if has_columns => {
+                Err("may be a header with the end first; write it as to,from or from,to".to_owned())
+            }
+            _ => Ok(is_header.then_some(Self(columns))),
+        }
     }
 
     pub fn is_reversed(&self) -> bool {

@@ -3,12 +3,12 @@
 pub struct Line<'a> {
     pub number: i32,
     pub text: &'a str,
-    pub role: Role,
+    pub content: Content,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    Jump(Mark),
+pub enum Content {
+    Jump(Notation),
     /// A number alone.
     Count(i32),
     /// Text such as "2 players", which belongs above or below the jumps.
@@ -20,17 +20,22 @@ pub enum Role {
 
 /// What says that a pair of numbers is a jump.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mark {
+pub enum Notation {
     /// "snake 30 7"
     Label,
     /// A title such as "Snakes" above it.
     Section,
     /// "30 -> 7", or a header above it.
     Direction,
-    /// "30,7" or "30:7"
-    Punctuation,
+    /// "30,7"
+    Delimiter,
+    /// "30:7"
+    Colon,
     Nothing,
 }
+
+/// A pair that is written in one of these could as well be a size, or a time of day.
+const UNMARKED: [Notation; 3] = [Notation::Delimiter, Notation::Colon, Notation::Nothing];
 
 /// A table's lines, without the blank ones.
 pub struct Parts<'a> {
@@ -41,22 +46,24 @@ pub struct Parts<'a> {
     is_counted: bool,
 }
 
+impl Content {
+    pub fn is_unmarked_jump(self) -> bool {
+        matches!(self, Self::Jump(notation) if UNMARKED.contains(&notation))
+    }
+}
+
 impl Line<'_> {
     pub fn is_jump(&self) -> bool {
-        matches!(self.role, Role::Jump(_))
-    }
-
-    fn is_unmarked_jump(&self) -> bool {
-        matches!(self.role, Role::Jump(Mark::Punctuation | Mark::Nothing))
+        matches!(self.content, Content::Jump(_))
     }
 
     /// Whether it is a number that could count some of `lines` lines.
     fn counts(&self, lines: usize) -> bool {
-        matches!(self.role, Role::Count(count) if usize::try_from(count).is_ok_and(|n| n <= lines))
+        matches!(self.content, Content::Count(count) if usize::try_from(count).is_ok_and(|n| n <= lines))
     }
 
     fn is_number(&self) -> bool {
-        matches!(self.role, Role::Count(_))
+        matches!(self.content, Content::Count(_))
     }
 }
 
@@ -70,28 +77,32 @@ impl<'a> Parts<'a> {
 
     /// A pair that lacks what marks the others as jumps.
     pub fn possible_size(&self) -> Option<&Line<'a>> {
-        let has = |mark| self.body.iter().any(|line| line.role == Role::Jump(mark));
-        if has(Mark::Label) {
-            return self.body.iter().find(|line| line.is_unmarked_jump());
+        let has = |notation| self.body.iter().any(|line| line.content == Content::Jump(notation));
+        if has(Notation::Label) {
+            return self.body.iter().find(|line| line.content.is_unmarked_jump());
         }
         let [first, rest @ ..] = self.body else { return None };
         let next = rest.first()?;
-        let heads_list = !next.is_jump() && (has(Mark::Section) || has(Mark::Direction));
+        let heads_list = !next.is_jump() && (has(Notation::Section) || has(Notation::Direction));
         let precedes_lists = heads_list || next.counts(rest.len());
-        let stands_out = first.role == Role::Jump(Mark::Nothing)
-            && rest.iter().filter(|line| line.is_jump()).count() > 1
-            && rest.iter().all(|line| line.role != first.role);
-        let is_apart = stands_out || (precedes_lists && !self.is_counted);
-        (first.is_unmarked_jump() && is_apart).then_some(first)
+        if first.content.is_unmarked_jump() && precedes_lists && !self.is_counted {
+            return Some(first);
+        }
+        let jumps = || self.body.iter().filter(|line| line.is_jump());
+        let only_one_in = |notation| {
+            let mut alike = jumps().filter(|line| line.content == Content::Jump(notation));
+            alike.next().filter(|_| alike.next().is_none() && jumps().count() > 2)
+        };
+        UNMARKED.into_iter().filter_map(only_one_in).min_by_key(|line| line.number)
     }
 
     /// A line with a number that nothing explains, among the jumps or below them.
     pub fn possible_half_jump(&self) -> Option<&Line<'a>> {
         let mut among = self.body.iter().zip(self.body.iter().skip(1)).enumerate();
         let among = among.find(|(index, (above, line))| {
-            let is_expected = self.is_counted || above.role == Role::Title;
+            let is_expected = self.is_counted || above.content == Content::Title;
             let is_count = is_expected && line.counts(self.body.len() - index - 2);
-            line.role == Role::Numbered || (line.is_number() && !is_count)
+            line.content == Content::Numbered || (line.is_number() && !is_count)
         });
         // A table that counts its jumps may end with other numbers, such as that of the dice.
         let below = self.below.iter().enumerate().find(|(index, line)| {

@@ -4,7 +4,7 @@
 //! may have been meant as something else, such as a size, is refused too.
 
 use super::columns::{Header, is_delimiter, without_trailing_notes};
-use super::doubts::{Line, Mark, Parts, Role};
+use super::doubts::{Content, Line, Notation, Parts};
 use super::values::quoted;
 use super::words::{Kind, Words, is_separator, without_comment};
 use crate::v1::CreateGameRequest;
@@ -27,12 +27,12 @@ pub fn read(text: &str) -> Result<(CreateGameRequest, Vec<i32>), String> {
             if lines.len() == MAX_LINES || bytes > MAX_KIB << 10 {
                 return Err(format!("the table has more than {MAX_LINES} lines or {MAX_KIB} KiB"));
             }
-            let role = table.add(text).map_err(|problem| at(number, text, &problem))?;
-            lines.push(Line { number, text, role });
+            let content = table.add(text).map_err(|problem| at(number, text, &problem))?;
+            lines.push(Line { number, text, content });
         }
     }
     let skipped = lines.iter().filter(|line| !line.is_jump()).map(|line| line.number).collect();
-    lines.retain(|line| line.role != Role::Blank);
+    lines.retain(|line| line.content != Content::Blank);
     let parts =
         Parts::of(&lines).ok_or("the file is not JSON, and no line of it is a pair of cells")?;
     let size = parts.possible_size().map(|line| (line, MAY_BE_SIZE));
@@ -58,27 +58,27 @@ struct Table {
 }
 
 impl Table {
-    fn add(&mut self, line: &str) -> Result<Role, String> {
+    fn add(&mut self, line: &str) -> Result<Content, String> {
         let line = line.to_lowercase();
-        let role = match Header::parse(&line) {
+        let content = match Header::parse(&line)? {
             Some(header) => {
                 self.header = Some(header);
                 self.section = self.section.filter(|_| !self.after_jump);
-                Role::Title
+                Content::Title
             }
             None => self.add_row(without_comment(&line))?,
         };
-        if self.after_size_title && matches!(role, Role::Jump(Mark::Punctuation | Mark::Nothing)) {
+        if self.after_size_title && content.is_unmarked_jump() {
             return Err("may be the size that the line above announces; put # before one of them"
                 .to_owned());
-        } else if role != Role::Blank {
-            self.after_jump = matches!(role, Role::Jump(_));
-            self.after_size_title = role == Role::Title && Words::of(&line).announce_a_size();
+        } else if content != Content::Blank {
+            self.after_jump = matches!(content, Content::Jump(_));
+            self.after_size_title = content == Content::Title && Words::of(&line).announce_a_size();
         }
-        Ok(role)
+        Ok(content)
     }
 
-    fn add_row(&mut self, row: &str) -> Result<Role, String> {
+    fn add_row(&mut self, row: &str) -> Result<Content, String> {
         let columns = self.header.as_ref().map(|header| header.without_notes(row));
         let jump = Words::of(&without_trailing_notes(columns.as_deref().unwrap_or(row)));
         let Some((first, second, label)) = jump.pair() else { return self.skip(row, &jump) };
@@ -88,17 +88,18 @@ impl Table {
         }
         let (from, to) = if is_reversed { (second, first) } else { (first, second) };
         self.add_jump(from, to, label.or(self.section))?;
-        Ok(Role::Jump(match (label, self.section) {
-            (Some(_), _) => Mark::Label,
-            (_, Some(_)) => Mark::Section,
-            _ if self.header.is_some() || jump.is_directed() => Mark::Direction,
-            _ if row.contains([',', ';', '|', ':']) => Mark::Punctuation,
-            _ => Mark::Nothing,
+        Ok(Content::Jump(match (label, self.section) {
+            (Some(_), _) => Notation::Label,
+            (_, Some(_)) => Notation::Section,
+            _ if self.header.is_some() || jump.is_directed() => Notation::Direction,
+            _ if row.contains([',', ';', '|']) => Notation::Delimiter,
+            _ if row.contains(':') => Notation::Colon,
+            _ => Notation::Nothing,
         }))
     }
 
     /// `jump` is what is left of the row without its notes.
-    fn skip(&mut self, row: &str, jump: &Words) -> Result<Role, String> {
+    fn skip(&mut self, row: &str, jump: &Words) -> Result<Content, String> {
         let words = Words::without_time(row);
         let has_columns = row.trim().contains(is_delimiter) || row.trim().ends_with(':');
         // As in "30," or "30,x".
@@ -114,20 +115,20 @@ impl Table {
             return Err(NO_PAIR.to_owned());
         }
         let kind = words.only_name().and_then(Kind::named);
-        let role = match words.cells()[..] {
-            [count] if words.is_one_cell() => Role::Count(count),
-            _ if words.is_empty() => Role::Blank,
-            _ if kind.is_some() => Role::Title,
-            _ if words.starts_with_digit() || words.numbers() > 1 => Role::Numbered,
-            [_] if has_columns => Role::Numbered,
-            _ => Role::Title,
+        let content = match words.cells()[..] {
+            [count] if words.is_one_cell() => Content::Count(count),
+            _ if words.is_empty() => Content::Blank,
+            _ if kind.is_some() => Content::Title,
+            _ if words.starts_with_digit() || words.numbers() > 1 => Content::Numbered,
+            [_] if has_columns => Content::Numbered,
+            _ => Content::Title,
         };
         // A count belongs to the title above it. After a jump, it starts another section.
-        if role != Role::Blank && (self.after_jump || !words.is_one_cell()) {
+        if content != Content::Blank && (self.after_jump || !words.is_one_cell()) {
             // "S" alone may be a player's name.
             self.section = kind.filter(|_| words.only_name().is_some_and(|name| name.len() > 1));
         }
-        Ok(role)
+        Ok(content)
     }
 
     fn add_jump(&mut self, from: i32, to: i32, label: Option<Kind>) -> Result<(), String> {

@@ -137,7 +137,10 @@ impl Words {
     pub fn is_prose(&self) -> bool {
         let is_text = |word: &String| word.starts_with(char::is_alphabetic) || numbers(word) == 0;
         let is_kind = self.words.len() == 1 && self.only_name().and_then(Kind::named).is_some();
-        self.words.iter().any(is_text) && !is_kind && self.pair().is_none()
+        self.words.iter().any(is_text)
+            && !is_kind
+            && self.pair().is_none()
+            && !self.resemble_a_jump()
     }
 
     /// Such as "30 7 5", "3O 7", "30-7", "NaN 7", "30 ->", "snake 30" or "snake at 30 ends on 7",

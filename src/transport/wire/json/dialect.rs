@@ -57,9 +57,9 @@ pub trait Dialect {
 }
 
 /// Its errors never quote a value, which may be a secret.
-pub struct Api;
+pub struct ProtoJson;
 
-impl Dialect for Api {
+impl Dialect for ProtoJson {
     fn subscript(&self, key: &str, _: &Field) -> String {
         format!("[{}]", shown(key))
     }

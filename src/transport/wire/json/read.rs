@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::dialect::{Api, Dialect, Fault};
+use super::dialect::{Dialect, Fault, ProtoJson};
 use super::schema::{Field, Kind, Schema};
 use super::token::{Expected, Token, encode};
 use super::write::key_of;
@@ -27,7 +27,7 @@ pub fn read(
         return Err(Violations::one("request", "not UTF-8; send the JSON in UTF-8"));
     };
     let json = json.strip_prefix('\u{feff}').unwrap_or(json);
-    read_in(&mut Api, Expected::Request(schema), json, bytes, max).map_err(|(path, error)| {
+    read_in(&mut ProtoJson, Expected::Request(schema), json, bytes, max).map_err(|(path, error)| {
         let field = if path.is_empty() { "request" } else { &path };
         let kind = if error.is_data() { "" } else { "not JSON: " };
         Violations::one(field, format_args!("{kind}{error}"))
