@@ -238,7 +238,7 @@ async fn board_files_that_are_well_formed_but_illegal_are_refused_by_field() {
 async fn a_board_file_is_read_into_a_request_that_makes_its_game() {
     let server = Harness::new().await;
     let read = async |file: &[u8], cell_count| {
-        let request = ReadBoardFileRequest { file: file.into(), cell_count };
+        let request = with!(ReadBoardFileRequest { file: file.into(), cell_count });
         server.games().read_board_file(request).await.map(tonic::Response::into_inner)
     };
     let table = read(b"Mine\nto,from\n9,33\n19,3", 42).await.unwrap();
@@ -254,6 +254,12 @@ async fn a_board_file_is_read_into_a_request_that_makes_its_game() {
     assert_eq!(read(br#"{"snakes": []}"#, 0).await.unwrap().game.unwrap().cell_count, 100);
     let square = read(br#"{"board_size": 36, "snakes": [[33, 9]]}"#, 0).await.unwrap();
     assert!(square.hint.contains(r#"write "cell_count": 36"#), "{square:?}");
+
+    for (file, cells) in [("33 9", 42), (r#"{"cell_count": 36, "snakes": [[33, 9]]}"#, 36)] {
+        let request = with!(ReadBoardFileRequest { file: file.into(), default_cell_count: 42 });
+        let answer = server.games().read_board_file(request).await.ok_reply();
+        assert_eq!(answer.game.unwrap().cell_count, cells);
+    }
 
     let said = read(b"33 9\n30,", 0).await.invalid(&["file"]);
     assert!(said.contains(r#"line 2, "30,", is not one pair"#), "{said}");

@@ -9,14 +9,13 @@ import {
   RulesSchema,
   reasonOf,
 } from "snakepit";
-import { type Design, jumpsOf, MAX_CELLS, MAX_JUMPS } from "../board/design";
+import { type Design, MAX_CELLS, MAX_JUMPS } from "../board/design";
 import { CLASSIC, pairs, type Track } from "../board/track";
 import { checkDesign, NotABoard } from "./legality";
 
 /** A request may have 4 MiB, of which the file's framing and the size take 8 bytes. */
 export const MAX_FILE_BYTES = (4 << 20) - 8;
 export const TOO_LARGE = "it is over 4 MiB, which is more than any board needs";
-const SIZE_KEY = /"(cell[-_ ]*count|board[-_ ]*size)"\s*:/i;
 const NO_SIZE =
   "It gives no size, so this is the classic board. For another, write a board_size of 1 to 100 or a cell_count of 1 to 10,000";
 
@@ -53,29 +52,19 @@ export async function readBoardFile(
   signal?: AbortSignal,
 ): Promise<BoardFile> {
   if (file.length > MAX_FILE_BYTES) throw new NotABoard(TOO_LARGE);
-  const read = async (cellCount: number): Promise<BoardFile> => {
-    const answer = await games.readBoardFile({ file, cellCount }, { signal }).catch(refused);
-    const { game = create(CreateGameRequestSchema), skippedLines, hint } = answer;
-    const sizeHint = game.boardSize || game.cellCount ? hint : NO_SIZE;
-    return { design: designOf(game, hint), skippedLines, sizeHint };
-  };
-  // A size that is sent replaces the file's own, and makes an empty board of a file with no jumps.
-  const sized = SIZE_KEY.test(textOf(file)) ? undefined : await read(cells);
-  const jumps = sized ? jumpsOf(sized.design.track) : [];
-  const highest = Math.max(0, ...jumps.flat());
-  if (highest > cells)
-    throw new NotABoard(
-      `cell ${highest} is off a board of ${cells} cells; give the size under Cells first`,
-    );
-  const found = sized && jumps.length > 0 ? sized : await read(0);
-  checkDesign(found.design);
-  return found;
+  const request = { file, defaultCellCount: cells };
+  const answer = await games.readBoardFile(request, { signal }).catch(refused);
+  const { game = create(CreateGameRequestSchema), skippedLines, hint } = answer;
+  const design = designOf(game, hint);
+  checkDesign(design);
+  return { design, skippedLines, sizeHint: game.boardSize || game.cellCount ? hint : NO_SIZE };
 }
 
 function refused(thrown: unknown): never {
   const error = ConnectError.from(thrown);
   if (reasonOf(error) !== ErrorReason.INVALID_FIELD) throw thrown;
-  throw new NotABoard(error.rawMessage.replace(/^file: /, ""));
+  const cause = error.rawMessage.replace(/^file: /, "");
+  throw new NotABoard(cause.replace("as cell_count, or with --cells", "under Cells first"));
 }
 
 function designOf(request: CreateGameRequest, hint = ""): Design {

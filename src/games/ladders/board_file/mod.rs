@@ -42,14 +42,12 @@ pub fn read_board_file(bytes: &[u8]) -> Result<CreateGameRequest, BadBoardFile> 
 
 /// The answer to `ReadBoardFile`.
 pub fn answer(request: &ReadBoardFileRequest) -> Result<ReadBoardFileResponse, Violations> {
-    let cells = Some(request.cell_count).filter(|&cells| cells != 0);
-    if cells.is_some_and(|cells| !(1..=MAX_CELLS.into()).contains(&cells)) {
-        return Err(Violations::one(
-            "cell_count",
-            format_args!("use 1 to {MAX_CELLS}, or leave it unset"),
-        ));
-    }
-    let file = BoardFile::parse(&request.file, cells)
+    let mut violations = Violations::default();
+    let mut size = |field, given| violations.up_to(field, given, MAX_CELLS).map(i32::from);
+    let cells = size("cell_count", request.cell_count);
+    let default = size("default_cell_count", request.default_cell_count).unwrap_or(DEFAULT_CELLS);
+    violations.or(())?;
+    let file = BoardFile::with_default_size(&request.file, cells, default)
         .map_err(|BadBoardFile(cause)| Violations::one("file", cause))?;
     let hint = file.size_hint().unwrap_or_default();
     Ok(ReadBoardFileResponse { game: Some(file.request), skipped_lines: file.skipped_lines, hint })
@@ -58,18 +56,24 @@ pub fn answer(request: &ReadBoardFileRequest) -> Result<ReadBoardFileResponse, V
 impl BoardFile {
     /// Checks the file's form, and not that its board is legal. `cells` replaces the file's size.
     pub fn parse(bytes: &[u8], cells: Option<i32>) -> Result<Self, BadBoardFile> {
+        Self::with_default_size(bytes, cells, DEFAULT_CELLS)
+    }
+
+    fn with_default_size(
+        bytes: &[u8],
+        cells: Option<i32>,
+        default: i32,
+    ) -> Result<Self, BadBoardFile> {
         text_file::check_size(bytes, MAX_BYTES).map_err(BadBoardFile)?;
         let mut file = Self::of_either_form(bytes).map_err(BadBoardFile)?;
         file.has_default_size &= cells.is_none();
-        if let Some(cells) = cells.or(file.has_default_size.then_some(DEFAULT_CELLS)) {
+        if let Some(cells) = cells.or(file.has_default_size.then_some(default)) {
             (file.request.board_size, file.request.cell_count) = (0, cells);
         }
         match file.highest_cell() {
-            Some(cell) if file.has_default_size && cell > DEFAULT_CELLS => {
-                Err(BadBoardFile(format!(
-                    "cell {cell} is off a board of {DEFAULT_CELLS} cells; give the size as cell_count, or with --cells"
-                )))
-            }
+            Some(cell) if file.has_default_size && cell > default => Err(BadBoardFile(format!(
+                "cell {cell} is off a board of {default} cells; give the size as cell_count, or with --cells"
+            ))),
             _ => Ok(file),
         }
     }

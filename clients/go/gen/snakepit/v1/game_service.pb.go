@@ -2166,9 +2166,11 @@ type ReadBoardFileRequest struct {
 	// is at most 4 MiB. A table has at most 10,000 lines and 256 KiB, not counting blank lines.
 	File []byte `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
 	// As the command line's --cells: it replaces the size in the file. 1 to 10,000, or unset.
-	CellCount     int32 `protobuf:"varint,2,opt,name=cell_count,json=cellCount,proto3" json:"cell_count,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	CellCount int32 `protobuf:"varint,2,opt,name=cell_count,json=cellCount,proto3" json:"cell_count,omitempty"`
+	// The size for a file that gives jumps and no size: 1 to 10,000. Unset, 100.
+	DefaultCellCount int32 `protobuf:"varint,3,opt,name=default_cell_count,json=defaultCellCount,proto3" json:"default_cell_count,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *ReadBoardFileRequest) Reset() {
@@ -2211,6 +2213,13 @@ func (x *ReadBoardFileRequest) GetFile() []byte {
 func (x *ReadBoardFileRequest) GetCellCount() int32 {
 	if x != nil {
 		return x.CellCount
+	}
+	return 0
+}
+
+func (x *ReadBoardFileRequest) GetDefaultCellCount() int32 {
+	if x != nil {
+		return x.DefaultCellCount
 	}
 	return 0
 }
@@ -2496,11 +2505,12 @@ const file_snakepit_v1_game_service_proto_rawDesc = "" +
 	"\x12_most_likely_rollsB\x0f\n" +
 	"\r_median_rollsB\f\n" +
 	"\n" +
-	"_p95_rolls\"I\n" +
+	"_p95_rolls\"w\n" +
 	"\x14ReadBoardFileRequest\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\fR\x04file\x12\x1d\n" +
 	"\n" +
-	"cell_count\x18\x02 \x01(\x05R\tcellCount\"\x84\x01\n" +
+	"cell_count\x18\x02 \x01(\x05R\tcellCount\x12,\n" +
+	"\x12default_cell_count\x18\x03 \x01(\x05R\x10defaultCellCount\"\x84\x01\n" +
 	"\x15ReadBoardFileResponse\x122\n" +
 	"\x04game\x18\x01 \x01(\v2\x1e.snakepit.v1.CreateGameRequestR\x04game\x12#\n" +
 	"\rskipped_lines\x18\x02 \x03(\x05R\fskippedLines\x12\x12\n" +

@@ -430,12 +430,14 @@ class AnalyzeBoardResponse(_message.Message):
     def __init__(self, finish_probability: _Optional[float] = ..., min_rolls: _Optional[int] = ..., shortest_game: _Optional[_Iterable[int]] = ..., expected_rolls: _Optional[float] = ..., finish_on_roll: _Optional[_Iterable[float]] = ..., most_likely_rolls: _Optional[int] = ..., median_rolls: _Optional[int] = ..., p95_rolls: _Optional[int] = ..., board: _Optional[_Union[_game_pb2.Board, _Mapping]] = ...) -> None: ...
 
 class ReadBoardFileRequest(_message.Message):
-    __slots__ = ("file", "cell_count")
+    __slots__ = ("file", "cell_count", "default_cell_count")
     FILE_FIELD_NUMBER: _ClassVar[int]
     CELL_COUNT_FIELD_NUMBER: _ClassVar[int]
+    DEFAULT_CELL_COUNT_FIELD_NUMBER: _ClassVar[int]
     file: bytes
     cell_count: int
-    def __init__(self, file: _Optional[bytes] = ..., cell_count: _Optional[int] = ...) -> None: ...
+    default_cell_count: int
+    def __init__(self, file: _Optional[bytes] = ..., cell_count: _Optional[int] = ..., default_cell_count: _Optional[int] = ...) -> None: ...
 
 class ReadBoardFileResponse(_message.Message):
     __slots__ = ("game", "skipped_lines", "hint")
