@@ -84,9 +84,10 @@ func record(ctx context.Context, db *sql.DB, response *pb.WatchFeedResponse) err
 	return tx.Commit()
 }
 
-// winner is the user who reached the last cell, if any. A win by default earns nothing.
+// winner is the user who finished first or got furthest, if any. A win by default earns nothing.
 func winner(game *pb.GameSummary) string {
-	if outcome := game.GetOutcome(); outcome.GetReason() == pb.EndReason_END_REASON_FINISHED {
+	switch outcome := game.GetOutcome(); outcome.GetReason() {
+	case pb.EndReason_END_REASON_FINISHED, pb.EndReason_END_REASON_PLACED, pb.EndReason_END_REASON_FURTHEST:
 		for _, player := range game.Players {
 			if player.PlayerId == outcome.GetWinnerId() {
 				return player.UserId

@@ -170,6 +170,27 @@ func TestTwoUsersSignInPlayAndTheWinnerIsPaid(t *testing.T) {
 	r.settles(id, map[string]string{id: r.play(id, tokens)})
 }
 
+func TestTheFirstOfSeveralPlacesIsPaidAndSoIsTheFurthest(t *testing.T) {
+	r := newRig(t)
+	r.start(r.example("pay", "ledger.db"))
+	owed, newest := map[string]string{}, ""
+	// The seed's first die is a 6, which finishes the shorter board.
+	for cells, reason := range map[int32]pb.EndReason{6: pb.EndReason_END_REASON_PLACED, 30: pb.EndReason_END_REASON_FURTHEST} {
+		newest = must(r.client.Games.CreateGame(t.Context(), &pb.CreateGameRequest{
+			CellCount: cells, Seed: "snakepit", Labels: prizeLabels,
+			Players: []*pb.NewPlayer{{UserId: "ada"}, {UserId: "grace"}, {UserId: "edsger"}},
+			Rules:   &pb.Rules{TurnOrder: pb.TurnOrder_TURN_ORDER_ROTATION, Places: 2},
+		})).GameId
+		must(r.client.Games.RollDiceAndMove(t.Context(), &pb.RollDiceAndMoveRequest{GameId: newest, PlayerId: 1}))
+		ended := must(r.client.Games.EndGame(t.Context(), &pb.EndGameRequest{GameId: newest}))
+		if got := ended.Event.Outcome.Reason; got != reason {
+			t.Fatalf("the game on %d cells ended as %v", cells, got)
+		}
+		owed[newest] = "ada"
+	}
+	r.settles(newest, owed)
+}
+
 func TestEachRewardIsPaidOnceThoughTheServiceAndTheServerAreKilled(t *testing.T) {
 	r := newRig(t)
 	// The ledger's key would hide a game that came twice, so the test counts every attempt to pay.
