@@ -106,7 +106,8 @@ pub trait Game: HasKind + Sized + Send + 'static {
     fn players_may_start(&self) -> bool {
         false
     }
-    /// Carries out a caller's command. After an error, the game must be as it was.
+    /// Carries out a caller's command. After an error too, what is in `out` is stored, and the game
+    /// must have changed by nothing else.
     fn act(
         &mut self,
         command: Self::Command,

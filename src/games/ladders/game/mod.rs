@@ -201,10 +201,9 @@ impl Game for Ladders {
         out: &mut Outbox<Self>,
     ) -> Result<Output, Error> {
         let now = moment.time;
-        // A hold or a roll may get the lock before the alarm does, and is then told the outcome.
-        if matches!(command, Command::Press(_) | Command::Play(rules::Command::Roll { .. })) {
-            self.record_automatic(self.game.call_time(now), out);
-        }
+        // A call may get the lock before the alarm does. It is told that the game is over only once
+        // that is stored.
+        self.record_automatic(self.game.call_time(now), out);
         let output = match command {
             Command::End { is_trusted } => {
                 let output = self.play(rules::Command::End, now, out)?;

@@ -18,10 +18,11 @@ pub(super) enum Then {
 
 impl Game {
     pub(super) fn after_move(&self, moved: &Move) -> Then {
-        let places_left = usize::from(self.rules.places.unwrap_or(1)) - self.finished().count();
+        let takes_the_last_place =
+            || self.finished().count() + 1 >= self.rules.places.unwrap_or(1).into();
         match moved.result {
             MoveResult::Won => Then::End(EndReason::Finished),
-            MoveResult::Finished if places_left == 1 || self.playing().count() <= 2 => {
+            MoveResult::Finished if takes_the_last_place() || self.playing().count() <= 2 => {
                 Then::End(EndReason::Placed)
             }
             MoveResult::Finished | MoveResult::ThirdSix => self.turn_after(moved.player),
@@ -70,7 +71,7 @@ impl Game {
 
     pub(super) fn event(&self, change: Change, then: Then, now: Time) -> Event {
         let (sequence, time) = (self.sequence.next(), now.max(self.updated));
-        let rounds = self.rounds + u32::from(matches!(then, Then::NewRound(_)));
+        let rounds = self.rounds.saturating_add(matches!(then, Then::NewRound(_)).into());
         let end = |reason| (Status::Over, None, None, Some(self.outcome_after(&change, reason)));
         let turn = |holder: Option<PlayerId>| {
             let deadline = holder.and(self.rules.turn_timeout).map(|timeout| time + timeout);
