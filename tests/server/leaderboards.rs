@@ -12,15 +12,6 @@ fn page(kind: LeaderboardKind, name: &str) -> GetLeaderboardRequest {
     with!(GetLeaderboardRequest { kind: kind.into(), name: name.into() })
 }
 
-/// Each entry as "rank user score/games".
-async fn shown(client: &Client, kind: LeaderboardKind, name: &str) -> Vec<String> {
-    let entries = client.leaderboards().get_leaderboard(page(kind, name)).await.ok_reply().entries;
-    entries
-        .iter()
-        .map(|it| format!("{} {} {}/{}", it.rank, it.user_id, it.score, it.games))
-        .collect()
-}
-
 async fn ranked(server: &Harness, players: Vec<NewPlayer>) -> String {
     sleep(Duration::from_millis(1)).await;
     let leaderboards = vec!["all".into(), "week".into()];
@@ -45,11 +36,11 @@ async fn wins_are_ranked_by_count_and_then_by_who_got_there_first_and_outlive_th
     server.delete(&last).await.unwrap();
     for name in ["all", "week"] {
         assert_eq!(
-            shown(&server, LaddersWins, name).await,
+            server.standings(LaddersWins, name).await,
             ["1 ada 2/2", "2 cy 1/2", "3 bo 1/2", "4 dee 0/2"]
         );
     }
-    assert_eq!(shown(&server, SnakeScore, "all").await, [""; 0]);
+    assert_eq!(server.standings(SnakeScore, "all").await, [""; 0]);
 
     let request = GetLeaderboardRequest { page_size: 3, ..page(LaddersWins, "all") };
     let dee = server.signed_in("dee").await;
@@ -85,7 +76,7 @@ async fn a_game_counts_only_with_two_people_and_a_winner_who_rolled() {
     let cancelled = ranked(&server, vec![user("ada"), user("bo")]).await;
     server.turn(&cancelled, 1).await;
     server.cancel(&cancelled).await.unwrap();
-    assert_eq!(shown(&server, LaddersWins, "all").await, [""; 0]);
+    assert_eq!(server.standings(LaddersWins, "all").await, [""; 0]);
 
     let long = ranked(&server, vec![user("ada"), NewPlayer::default()]).await;
     server.turn(&long, 1).await;
@@ -94,7 +85,7 @@ async fn a_game_counts_only_with_two_people_and_a_winner_who_rolled() {
     }
     server.crash(Duration::ZERO).await;
     server.leave(&long, 2).await.unwrap();
-    assert_eq!(shown(&server, LaddersWins, "all").await, ["1 ada 1/1"]);
+    assert_eq!(server.standings(LaddersWins, "all").await, ["1 ada 1/1"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -111,7 +102,7 @@ async fn a_game_counts_once_whatever_fails_as_it_ends() {
         server.crash(Duration::ZERO).await;
         server.games().leave_game(leave).await.unwrap();
     }
-    assert_eq!(shown(&server, LaddersWins, "all").await, ["1 ada 3/3", "2 bo 0/3"]);
+    assert_eq!(server.standings(LaddersWins, "all").await, ["1 ada 3/3", "2 bo 0/3"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -169,11 +160,11 @@ async fn entries_are_erased_by_user_by_leaderboard_or_both_and_never_by_neither(
     erase("ada", 1, "").await.invalid(&["name"]);
     erase("ada", 0, "").await.unwrap();
     erase("bo", 1, "all").await.unwrap();
-    assert_eq!(shown(&server, LaddersWins, "week").await, ["1 bo 0/1", "2 cy 0/1"]);
+    assert_eq!(server.standings(LaddersWins, "week").await, ["1 bo 0/1", "2 cy 0/1"]);
     erase("", 1, "week").await.unwrap();
     beat(&server, "ada", "cy").await;
-    assert_eq!(shown(&server, LaddersWins, "all").await, ["1 ada 1/1", "2 cy 0/2"]);
-    assert_eq!(shown(&server, LaddersWins, "week").await, ["1 ada 1/1", "2 cy 0/1"]);
+    assert_eq!(server.standings(LaddersWins, "all").await, ["1 ada 1/1", "2 cy 0/2"]);
+    assert_eq!(server.standings(LaddersWins, "week").await, ["1 ada 1/1", "2 cy 0/1"]);
 
     let bad = GetLeaderboardRequest {
         kind: 7,

@@ -191,6 +191,15 @@ fn sample_game() -> v1::CreateGameRequest {
             chain_jumps: true,
             turn_timeout: seconds(1),
             idle_timeout: seconds(600),
+            roll_again_on_six: true,
+            dice: 2,
+            enter_on: vec![1, 6],
+            roll_again_on: vec![1, 2, 3],
+            third_six: 2,
+            places: 2,
+            round_limit: 9,
+            time_limit: seconds(900),
+            draw_first_turn: true,
             ..Default::default()
         }),
         ..Default::default()

@@ -4,6 +4,7 @@
 mod planted;
 mod planted_across_games;
 mod planted_in_the_buzzer;
+mod planted_in_the_endings;
 mod relay;
 
 use std::collections::BTreeSet;
@@ -20,7 +21,7 @@ use snakepit::internals::store::Store;
 
 use self::planted::Bug;
 use crate::support::load::{
-    Dial, Load, Run, feed, leaderboards, lobbies, matches, race, snake, timers, windows,
+    Dial, Load, Run, endings, feed, leaderboards, lobbies, matches, race, snake, timers, windows,
 };
 use crate::support::model::Checked;
 use crate::support::*;
@@ -55,6 +56,17 @@ const ABSENT: Scenario =
     Scenario { play: |run| timers::absent_player(run).boxed(), covers: &["Abandoned"] };
 const BOTS: Scenario =
     Scenario { play: |run| timers::bots_alone(run).boxed(), covers: &["Finished"] };
+const ENDINGS: Scenario = Scenario {
+    play: |run| endings::limits(run).boxed(),
+    covers: &[
+        "Placed",
+        "Furthest",
+        "the rounds run out",
+        "time runs out",
+        "time runs out in an outage",
+        "the host calls time",
+    ],
+};
 const MANUAL_SNAKE: Scenario = Scenario {
     play: |run| snake::manual_clock(run).boxed(),
     covers: &["Snake ate apple", "a late retry"],
@@ -208,6 +220,12 @@ fn no_run_breaks_a_guarantee_of_one_game() {
 #[test]
 fn no_run_breaks_a_guarantee_of_the_feed_matches_leaderboards_or_the_buzzer() {
     check(ACROSS_GAMES);
+}
+
+/// Several tables at once, since each game ends in only one way.
+#[test]
+fn no_run_breaks_a_guarantee_of_places_or_limits() {
+    check(&[ENDINGS; 3]);
 }
 
 #[test]

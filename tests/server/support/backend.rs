@@ -99,6 +99,15 @@ impl Client {
         self.matches().rematch(request).await.map(Response::into_inner)
     }
 
+    /// Each entry of a leaderboard as "rank user score/games".
+    pub async fn standings(&self, kind: LeaderboardKind, name: &str) -> Vec<String> {
+        let request = with!(GetLeaderboardRequest { kind: kind.into(), name: name.into() });
+        let entries = self.leaderboards().get_leaderboard(request).await.ok_reply().entries;
+        let shown =
+            |it: &LeaderboardEntry| format!("{} {} {}/{}", it.rank, it.user_id, it.score, it.games);
+        entries.iter().map(shown).collect()
+    }
+
     pub async fn listed(&self, request: ListGamesRequest) -> Result<Vec<String>, Status> {
         let games = self.games().list_games(request).await?.into_inner().games;
         Ok(games.into_iter().map(|game| game.game_id).collect())

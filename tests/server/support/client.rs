@@ -190,6 +190,11 @@ impl Client {
             .unwrap())
     }
 
+    pub async fn end_game(&self, id: &str, request_id: &str) -> Result<GameEvent, Status> {
+        let request = EndGameRequest { game_id: id.into(), request_id: request_id.into() };
+        Ok(self.games().end_game(request).await?.into_inner().event.unwrap())
+    }
+
     pub async fn set_capacity(
         &self,
         id: &str,

@@ -110,6 +110,11 @@ pub fn rotation() -> Rules {
     with!(Rules { turn_order: TurnOrder::Rotation.into() })
 }
 
+/// Why a game ended, and its ranking.
+pub fn ending(outcome: Option<Outcome>) -> Option<(EndReason, Vec<i32>)> {
+    outcome.map(|outcome| (outcome.reason(), outcome.ranking))
+}
+
 pub fn bot() -> NewPlayer {
     with!(NewPlayer { bot: true })
 }

@@ -1,6 +1,6 @@
 //! Whether the calls on a game of Snakes and Ladders were answered as its history says.
 
-use crate::support::model::ladders::{playing, states};
+use crate::support::model::ladders::{is_past_the_limit, playing, seated, states};
 use crate::support::model::{Checked, ensure, violation};
 use crate::support::*;
 
@@ -18,6 +18,7 @@ pub enum Action {
     Leave(i32),
     Start,
     Cancel,
+    End,
     SetCapacity {
         cell: i32,
         capacity: Option<i32>,
@@ -179,6 +180,7 @@ fn is_the_servers(event: &GameEvent, before: &Game) -> bool {
             playing(before, player_id).is_some_and(|player| player.bot)
         }
         Some(Kind::TimedOut(_) | Kind::TurnRestarted(_)) => true,
+        Some(Kind::TimeCalled(_)) => is_past_the_limit(event, before),
         _ => false,
     }
 }
@@ -190,7 +192,8 @@ fn is_made_by(event: &GameEvent, action: Action) -> bool {
             (changed.cell, changed.capacity) == (cell, capacity)
         }
         (Action::Start, Some(Kind::StartedEarly(_)))
-        | (Action::Cancel, Some(Kind::Cancelled(_))) => true,
+        | (Action::Cancel, Some(Kind::Cancelled(_)))
+        | (Action::End, Some(Kind::TimeCalled(_))) => true,
         _ => false,
     }
 }
@@ -199,10 +202,12 @@ fn is_made_by(event: &GameEvent, action: Action) -> bool {
 fn error(game: &Game, action: Action) -> Option<&'static str> {
     match (action, game.status()) {
         (Action::Press { .. }, _) => None,
-        (_, GameStatus::Over) | (Action::Start, GameStatus::Running) => Some("WRONG_STATUS"),
+        (_, GameStatus::Over)
+        | (Action::Start, GameStatus::Running)
+        | (Action::End, GameStatus::Waiting) => Some("WRONG_STATUS"),
         (Action::Start, _) if game.players.is_empty() => Some("WRONG_STATUS"),
         (Action::Join { .. }, GameStatus::Running) => Some("GAME_FULL"),
-        (Action::Leave(player), _) if playing(game, player).is_none() => Some("PLAYER_NOT_IN_GAME"),
+        (Action::Leave(player), _) if seated(game, player).is_none() => Some("PLAYER_NOT_IN_GAME"),
         _ => None,
     }
 }

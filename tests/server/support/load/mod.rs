@@ -4,6 +4,7 @@
 //! and leaves audits to be made once every game is over.
 
 mod answers;
+pub mod endings;
 pub mod feed;
 pub mod leaderboards;
 pub mod lobbies;

@@ -106,7 +106,7 @@ impl Table {
                 answer.map_or_else(Reply::Failed, $reply)
             }};
         }
-        // All four responses that hold just an event are the same on the wire.
+        // All the responses that hold just an event are the same on the wire.
         let event = |answer: StartGameResponse| Reply::Event(answer.event.unwrap());
         let held = |HoldDiceResponse { success, refusal, holder_id, sequence, .. }| {
             Reply::Pressed(with!(RollDiceAndMoveResponse { success, refusal, holder_id, sequence }))
@@ -131,6 +131,7 @@ impl Table {
             }
             Action::Start => call!("StartGame", StartGameRequest {}, event),
             Action::Cancel => call!("CancelGame", CancelGameRequest {}, event),
+            Action::End => call!("EndGame", EndGameRequest {}, event),
             Action::SetCapacity { cell, capacity } => {
                 call!("SetCellCapacity", SetCellCapacityRequest { cell, capacity }, event)
             }

@@ -1,6 +1,6 @@
 //! What the events of a game of Snakes and Ladders say, and whether they could have happened.
 
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use super::{Checked, commitment, draw, ensure, violation};
 use crate::support::*;
@@ -10,8 +10,24 @@ pub fn time(stamp: Option<prost_types::Timestamp>) -> Option<SystemTime> {
 }
 
 /// The player, unless they never had a seat or have left.
-pub fn playing(game: &Game, id: i32) -> Option<&Player> {
+pub fn seated(game: &Game, id: i32) -> Option<&Player> {
     game.players.iter().find(|player| player.player_id == id && !player.left)
+}
+
+/// The same, unless they have a place.
+pub fn playing(game: &Game, id: i32) -> Option<&Player> {
+    seated(game, id).filter(|player| player.place == 0)
+}
+
+/// When time is called in a game that starts with `start`.
+pub fn end_deadline(game: &Game, start: &GameEvent) -> Option<prost_types::Timestamp> {
+    let limit = Duration::try_from(game.rules.as_ref()?.time_limit?).unwrap();
+    (start.status() == GameStatus::Running).then(|| (time(start.time).unwrap() + limit).into())
+}
+
+/// Whether the event comes at or after the time limit of the game `before` it.
+pub fn is_past_the_limit(event: &GameEvent, before: &Game) -> bool {
+    before.end_deadline.is_some() && time(before.end_deadline) <= time(event.time)
 }
 
 /// The game after each of these events, which start at event 1.
@@ -32,12 +48,16 @@ pub fn states(events: &[GameEvent]) -> Checked<Vec<Game>> {
     if let Some(Outcome { seed, .. }) = &game.outcome {
         let committed = &game.randomness.as_ref().unwrap().commitment;
         ensure!(FixedDice, commitment(seed) == *committed, "{seed:?} is not the seed committed to");
-        let dice = events.iter().filter_map(|event| match &event.kind {
-            Some(Kind::Moved(moved)) => Some(moved.die),
+        let moves = events.iter().filter_map(|event| match &event.kind {
+            Some(Kind::Moved(moved)) => Some(moved),
             _ => None,
         });
-        for (roll, die) in (1..).zip(dice) {
-            ensure!(FixedDice, die == 1 + draw(seed, roll, 6) as i32, "roll {roll} shows {die}");
+        for (roll, moved) in (1..).zip(moves) {
+            for (j, &die) in [(1, &moved.die)].into_iter().chain((1..).zip(&moved.dice)) {
+                let message = if j == 1 { format!("{roll}") } else { format!("{roll}:{j}") };
+                let drawn = 1 + draw(seed, &message, 6) as i32;
+                ensure!(FixedDice, die == drawn, "roll {message} shows {die}");
+            }
         }
     }
     Ok(states)
@@ -52,7 +72,13 @@ fn follow(game: &mut Game, event: &GameEvent) -> Checked {
         event.outcome.is_some() == (event.status() == GameStatus::Over),
         "an outcome and the end come apart: {event:?}"
     );
+    let late = is_past_the_limit(event, game) && !matches!(event.kind, Some(Kind::TimeCalled(_)));
+    ensure!(FairTimers, !late, "an event after the time limit: {event:?}");
     apply(game, event)?;
+    if game.status() != event.status() {
+        game.end_deadline = end_deadline(game, event);
+    }
+    game.rounds = event.rounds;
     game.sequence = event.sequence;
     game.update_time = event.time;
     game.status = event.status;
@@ -62,7 +88,9 @@ fn follow(game: &mut Game, event: &GameEvent) -> Checked {
     game.lobby_deadline.take_if(|_| event.status() != GameStatus::Waiting);
     game.outcome = event.outcome.clone();
     for (place, &id) in (1..).zip(event.outcome.iter().flat_map(|outcome| &outcome.ranking)) {
-        game.players.iter_mut().find(|player| player.player_id == id).unwrap().place = place;
+        let ranked = game.players.iter_mut().find(|player| player.player_id == id);
+        let ranked = ranked.filter(|player| player.place == 0 || player.place == place);
+        ranked.ok_or_else(|| violation!(ByTheRules, "a place changes: {event:?}"))?.place = place;
     }
     game.randomness.as_mut().unwrap().seed = event.outcome.clone().unwrap_or_default().seed;
     Ok(())
@@ -77,9 +105,13 @@ fn apply(game: &mut Game, event: &GameEvent) -> Checked {
         }
         Some(Kind::Moved(moved)) => {
             ensure!(OneHolder, game.holder_id == Some(moved.player_id), "no dice: {event:?}");
+            let finishers = game.players.iter().filter(|player| player.place > 0).count();
             let mover = seat(game, moved.player_id)?;
             ensure!(OneHolder, mover.position == moved.from_cell, "{mover:?} makes {event:?}");
             mover.position = moved.to_cell;
+            if moved.result() == MoveResult::Finished {
+                mover.place = finishers as i32 + 1;
+            }
             for bumped in moved.bumped_player_ids {
                 let stood = std::mem::take(&mut seat(game, bumped)?.position);
                 ensure!(OneHistory, stood == moved.to_cell, "bumped from {stood}: {event:?}");
@@ -116,7 +148,8 @@ fn apply(game: &mut Game, event: &GameEvent) -> Checked {
             game.cell_capacities.extend(differs.map(|capacity| (changed.cell, capacity)));
         }
         Some(Kind::TurnRestarted(_)) => {
-            let kept = game.holder_id.is_some() && event.holder_id == game.holder_id;
+            let idles = game.rules.as_ref().unwrap().idle_timeout.is_some();
+            let kept = (idles || game.holder_id.is_some()) && event.holder_id == game.holder_id;
             ensure!(FairTimers, kept, "a restart changes the holder: {event:?}");
         }
         Some(Kind::Cancelled(_) | Kind::TimeCalled(_)) => {}

@@ -1,6 +1,7 @@
 //! What a client may conclude from what it is told, written from the contract alone.
 
 pub mod ladders;
+pub mod referee;
 pub mod snake;
 
 use hmac::{Hmac, KeyInit, Mac};
@@ -19,6 +20,7 @@ pub enum Guarantee {
     WholeStreams,
     SnapshotsAgree,
     FixedDice,
+    ByTheRules,
     FairTimers,
     Recovery,
     FairBuzzer,
