@@ -129,6 +129,43 @@ async fn a_board_that_cannot_be_won_is_refused_and_says_where() {
 }
 
 #[tokio::test]
+async fn whether_a_board_can_be_won_depends_on_the_rules() {
+    let server = Harness::new().await;
+    let create = async |cell_count, heads: &[i32], rules| {
+        let snakes = heads.iter().map(|&cell| (cell, 0)).collect();
+        let request = CreateGameRequest { cell_count, snakes, rules: Some(rules), ..seeded(&[1]) };
+        server.games().create_game(request).await
+    };
+    let refusal = async |cell_count, heads, rules| {
+        let refused = create(cell_count, heads, rules).await;
+        refused.failed(Code::InvalidArgument, "BOARD_UNWINNABLE").message().to_owned()
+    };
+    let (two_dice, wall) = (with!(Rules { dice: 2 }), Vec::from_iter(41..=52));
+    create(100, &wall[..11], two_dice.clone()).await.unwrap();
+    let said = refusal(100, &wall, two_dice).await;
+    assert!(said.ends_with("remove a snake that 2 dice reach from 40"), "{said}");
+
+    let said = refusal(100, &[6], with!(Rules { enter_on: vec![6] })).await;
+    assert!(said.starts_with("rules.enter_on: no sequence of rolls gets past cell 0"), "{said}");
+
+    let all_but_sixes = Vec::from_iter((1..18).filter(|cell| cell % 6 != 0));
+    let third = |rule: ThirdSix| with!(Rules { roll_again_on_six: true, third_six: rule.into() });
+    create(18, &all_but_sixes, third(ThirdSix::Stay)).await.unwrap();
+    let said = refusal(18, &all_but_sixes, third(ThirdSix::Undo)).await;
+    assert!(said.ends_with("remove a snake from the six cells after 12"), "{said}");
+}
+
+#[tokio::test]
+async fn an_analysis_with_several_dice_gives_its_shortest_game_as_sums() {
+    let server = Harness::new().await;
+    let rules = with!(Rules { dice: 4, roll_again_on_six: true, third_six: ThirdSix::Undo.into() });
+    let request = with!(AnalyzeBoardRequest { cell_count: 71, rules: Some(rules) });
+    let found = server.games().analyze_board(request).await.ok_reply();
+    assert_eq!((found.min_rolls, found.board), (Some(3), None));
+    assert_eq!(found.shortest_game.iter().sum::<i32>(), 71);
+}
+
+#[tokio::test]
 async fn a_refusal_lists_twenty_faults_and_fits_in_a_proxys_headers() {
     let server = Harness::new().await;
     let many = CreateGameRequest {

@@ -34,6 +34,7 @@ mod old_checkpoints;
 mod process;
 mod protocol;
 mod proxied;
+mod random_boards;
 mod rematch;
 mod resting;
 mod retries;

@@ -26,8 +26,12 @@ impl Seed {
         if violations.check_bytes("seed", text, MAX_SEED_BYTES) && !text.is_empty() {
             Self::new(text, true)
         } else {
-            Self::new(hex::encode(entropy), false)
+            Self::random(entropy)
         }
+    }
+
+    pub fn random(entropy: [u8; 32]) -> Self {
+        Self::new(hex::encode(entropy), false)
     }
 
     /// The secret itself. Only the store may see it before the game is over.

@@ -15,8 +15,9 @@ use super::rules::Command;
 use super::seating::successors;
 use super::watch::watch;
 use crate::common::budget::{Budget, Limit};
+use crate::common::draws::Seed;
 use crate::common::ids::GameId;
-use crate::engine::{self, Creation, Registries, Registry};
+use crate::engine::{self, Creation, Registries, Registry, tags};
 use crate::transport::{Admitted, Call, Permission, Principal, Responses, Role, service};
 use crate::v1::game_event::Kind;
 use crate::v1::*;
@@ -113,8 +114,16 @@ impl Handlers {
         request::check_access(&request, &creation.sender)?;
         let (key, now) = (creation.key, self.games.shared.clock.now());
         let draft = request::new_game(request, creation, now, &self.games.shared.random)?;
-        let created =
-            self.games.create(key, draft.secrets.clone(), |id| draft.first_fact(id)).await?;
+        let created = match (draft.drawn(&self.games.shared).await, key) {
+            (Ok(draft), _) => {
+                self.games.create(key, draft.secrets.clone(), |id| draft.first_fact(id)).await?
+            }
+            // A retry whose own board fails must still get the game that an earlier attempt made.
+            (Err(error), Some(key)) => {
+                self.games.recall(tags::request::<Ladders>(&key), &key, 0).await?.ok_or(error)?
+            }
+            (Err(error), None) => return Err(error.into()),
+        };
 
         let game = if let Some(Kind::Created(game)) = created.first_fact.kind {
             Some(*game)
@@ -234,7 +243,8 @@ impl Handlers {
         self.games.shared.check_running()?;
         let analyze = request::analysis(request)?;
         let worker = self.games.shared.workers.enqueue(caller.account)?;
-        worker.run(move || show::analysis(analyze())).await
+        let seed = Seed::random(self.games.shared.random.draw());
+        Ok(worker.run(move || analyze(seed).map(show::analysis)).await??)
     }
 
     async fn read_board_file(

@@ -9,12 +9,13 @@ use std::mem::take;
 use std::sync::Arc;
 
 use futures_util::future::join_all;
-use tokio::sync::oneshot;
+use tokio::sync::{Mutex, oneshot};
 
 use super::request::Application;
-use super::seating::{self, LOST_RACE, LaddersGames, MAX_TRIES, Succession, random_seed};
+use super::seating::{self, LOST_RACE, LaddersGames, MAX_TRIES, Succession};
 use super::waiting::{HeldSeats, WaitingSeats};
 use crate::common::budget::Account;
+use crate::common::draws::Seed;
 use crate::common::ids::GameId;
 use crate::engine::{self, Secrets, tags};
 use crate::games::ladders::codec::Draft;
@@ -179,8 +180,11 @@ impl Batch {
             }
         }
         self.applicants = later;
-        let creations =
-            tables.into_iter().map(|(group, succession)| self.create(group, succession));
+        let drawing = Mutex::new(());
+        let creations = tables.into_iter().map(async |(group, succession)| {
+            let seated = self.create(&group, succession, &drawing).await;
+            (group, seated)
+        });
         for (group, seated) in join_all(creations).await.into_iter().rev() {
             match seated {
                 Ok(_) | Err(Error::Engine(engine::Error::AliasTaken)) => {
@@ -196,24 +200,32 @@ impl Batch {
         }
     }
 
+    /// Boards are drawn one at a time, under `drawing`, or a large batch would alone pass the limit
+    /// on computations.
     async fn create(
         &self,
-        group: Vec<Applicant>,
+        group: &[Applicant],
         succession: Option<Succession>,
-    ) -> (Vec<Applicant>, Result<Vec<Option<Seated>>, Error>) {
+        drawing: &Mutex<()>,
+    ) -> Result<Vec<Option<Seated>>, Error> {
         let Some(Application { pool, draft, .. }) = group.first().map(|first| &first.application)
         else {
-            return (group, Ok(Vec::new()));
+            return Ok(Vec::new());
         };
-        let (Draft { game, metadata, secrets }, shared) = (draft, &self.games.shared);
-        let seed = random_seed(&shared.random);
+        let (Draft { game, metadata, secrets, random_board }, shared) = (draft, &self.games.shared);
+        let seed = Seed::random(shared.random.draw());
         let game = game.lobby_like(game.rules, game.open_seats, seed.clone(), shared.clock.now());
         let fresh = Secrets::new(seed, true, secrets.creator, &shared.random);
         let secrets = Secrets { pool: Some(*pool), members_only: secrets.members_only, ..fresh };
-        let draft = Draft::new(game, metadata.clone(), secrets);
-        let seated =
-            seating::create(&self.games, draft, &[self.table], succession, seat(&group)).await;
-        (group, seated)
+        let draft =
+            Draft { random_board: *random_board, ..Draft::new(game, metadata.clone(), secrets) };
+        let turn = drawing.lock().await;
+        let draft = draft.drawn(shared).await.map_err(|error| match error {
+            engine::Error::Invalid(why) => engine::Error::Invalid(why.under("game")),
+            error => error,
+        })?;
+        drop(turn);
+        seating::create(&self.games, draft, &[self.table], succession, seat(group)).await
     }
 
     /// The oldest applicants who fit together in that many seats.

@@ -1,7 +1,8 @@
 //! Seating the players of a finished game in its successor.
 
-use super::seating::{self, LOST_RACE, LaddersGames, MAX_TRIES, Succession, random_seed};
+use super::seating::{self, LOST_RACE, LaddersGames, MAX_TRIES, Succession};
 use crate::common::budget::Account;
+use crate::common::draws::Seed;
 use crate::common::violations::Violations;
 use crate::engine::{self, Secrets, Shared};
 use crate::games::ladders::codec::{Draft, Metadata};
@@ -74,7 +75,7 @@ async fn try_seat(
 }
 
 fn successor(old: &Ladders, secrets: &Secrets, creator: Account, shared: &Shared) -> Draft {
-    let seed = random_seed(&shared.random);
+    let seed = Seed::random(shared.random.draw());
     let game = old.game.successor(seed.clone(), shared.clock.now());
     let secrets = Secrets {
         members_only: secrets.members_only,

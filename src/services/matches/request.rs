@@ -15,7 +15,7 @@ use crate::games::ladders::codec::{Draft, request, show};
 use crate::games::ladders::error::Error;
 use crate::games::ladders::game::Ladders;
 use crate::games::ladders::rules::{
-    MAX_CELLS, MAX_JUMPS, MAX_SEATS, MAX_TIMEOUT, NewPlayer, SetupError,
+    MAX_CELLS, MAX_JUMPS, MAX_SEATS, MAX_TIMEOUT, NewPlayer, RandomBoard, SetupError,
 };
 use crate::games::ladders::seating::Party;
 use crate::store::Name;
@@ -49,7 +49,8 @@ pub struct Application {
     pub pool: Name,
     /// The tag of the games that have this pool and these settings.
     pub table: Name,
-    /// An empty lobby with these settings, and the applicant as its creator.
+    /// An empty lobby with these settings, and the applicant as its creator. A random board is not
+    /// drawn yet, since most applicants only join.
     pub draft: Draft,
 }
 
@@ -175,5 +176,10 @@ fn table(pool: Name, draft: &Draft) -> Name {
         lobby_deadline: None,
         ..shown
     };
-    Name::new("table", &[&pool.0, &settings.encode_to_vec()])
+    let settings = settings.encode_to_vec();
+    let Some(RandomBoard { snakes, ladders, expected_rolls, .. }) = draft.random_board else {
+        return Name::new("table", &[&pool.0, &settings]);
+    };
+    let wanted = [snakes.into(), ladders.into(), expected_rolls.unwrap_or(0)].map(i32::to_le_bytes);
+    Name::new("random table", &[&pool.0, &settings, wanted.as_flattened()])
 }

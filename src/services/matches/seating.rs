@@ -3,10 +3,8 @@
 use std::sync::Arc;
 
 use crate::common::budget::Account;
-use crate::common::draws::Seed;
 use crate::common::ids::GameId;
-use crate::common::violations::Violations;
-use crate::engine::{self, Call, Random, Recalled, Registry};
+use crate::engine::{self, Call, Recalled, Registry};
 use crate::games::ladders::codec::Draft;
 use crate::games::ladders::error::Error;
 use crate::games::ladders::game::{Command, Ladders};
@@ -19,10 +17,6 @@ pub type LaddersGames = Arc<Registry<Ladders>>;
 /// How many races one call may lose. Each means that another call has been answered.
 pub const MAX_TRIES: usize = 64;
 pub const LOST_RACE: Error = Error::Engine(engine::Error::AliasTaken);
-
-pub fn random_seed(random: &Random) -> Seed {
-    Seed::requested("", random.draw(), &mut Violations::default())
-}
 
 /// The seats that an earlier attempt at the party's request took, if one did.
 pub async fn recall(games: &LaddersGames, party: &Party) -> Result<Option<Seated>, Error> {

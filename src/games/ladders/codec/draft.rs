@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::{Metadata, show};
 use crate::common::budget::Account;
 use crate::common::ids::GameId;
-use crate::engine::Secrets;
-use crate::games::ladders::rules::Game;
+use crate::engine::{Error, Secrets, Shared};
+use crate::games::ladders::rules::{Capacity, Game, RandomBoard};
 use crate::v1;
 
 const MIN_GUEST_BOT_DELAY: Duration = Duration::from_millis(100);
@@ -16,6 +16,8 @@ pub struct Draft {
     pub game: Game,
     pub metadata: Metadata,
     pub secrets: Secrets,
+    /// The board that is still to be drawn. Until then the game has one with no jumps.
+    pub random_board: Option<RandomBoard>,
 }
 
 impl Draft {
@@ -24,7 +26,19 @@ impl Draft {
             game.rules.bot_delay = game.rules.bot_delay.max(MIN_GUEST_BOT_DELAY);
         }
         let (require_tokens, members_only) = (secrets.token_key.is_some(), secrets.members_only);
-        Self { game, metadata: Metadata { require_tokens, members_only, ..metadata }, secrets }
+        let metadata = Metadata { require_tokens, members_only, ..metadata };
+        Self { game, metadata, secrets, random_board: None }
+    }
+
+    /// Draws the board from the game's seed, if it is to be drawn. The game's timers start afterwards.
+    pub async fn drawn(self, shared: &Shared) -> Result<Self, Error> {
+        let Some(random_board) = self.random_board else { return Ok(self) };
+        let (seed, movement) = (self.game.seed.clone(), self.game.rules.movement);
+        let closed = Capacity::closed_cells(self.game.capacities.clone());
+        shared.check_running()?;
+        let worker = shared.workers.enqueue(self.secrets.creator)?;
+        let board = worker.run(move || random_board.draw(&seed, movement, &closed)).await??;
+        Ok(Self { game: self.game.on_board(board, shared.clock.now()), random_board: None, ..self })
     }
 
     /// The game's event 1.

@@ -13,7 +13,8 @@ use crate::contract::fields::{analyze_board_request, create_game_request, list_g
 use crate::engine::{Creation, Error, PageRequest, Random, Secrets, Sender};
 use crate::games::ladders::rules::{
     Analysis, Board, BoardSetup, Capacity, Cell, Command, Game, MAX_CELLS, MAX_JUMPS, MAX_SEATS,
-    NewPlayer, PlayerId, Press, Sequence, Setup, SetupError, analyze,
+    NewPlayer, PlayerId, Press, RandomBoard, RandomBoardSetup, Sequence, Setup, SetupError,
+    analyze,
 };
 use crate::transport::ListLimit;
 use crate::v1;
@@ -58,8 +59,28 @@ pub fn new_game(
     let (labels, leaderboards) = (take(&mut request.labels), take(&mut request.leaderboards));
     violations.check_labels(&labels);
     violations.check_leaderboards(&leaderboards);
-    let game = Game::new(setup(request, &mut violations), seed, now, violations)?;
-    Ok(Draft::new(game, Metadata { labels, leaderboards, ..Metadata::default() }, secrets))
+    let asked = request.random_board;
+    let mut setup = setup(request, &mut violations);
+    let random_board = random_board(asked, &mut setup.board, &mut violations);
+    let game =
+        Game::new(setup, seed, now, violations).map_err(|error| match (error, random_board) {
+            // No piece can enter the empty board, and no jump would change that.
+            (SetupError::Unwinnable(_), Some(wanted)) => {
+                SetupError::Invalid(wanted.not_found(None))
+            }
+            (error, _) => error,
+        })?;
+    let metadata = Metadata { labels, leaderboards, ..Metadata::default() };
+    Ok(Draft { random_board, ..Draft::new(game, metadata, secrets) })
+}
+
+fn random_board(
+    asked: Option<v1::RandomBoard>,
+    board: &mut BoardSetup,
+    violations: &mut Violations,
+) -> Option<RandomBoard> {
+    let v1::RandomBoard { snakes, ladders, expected_rolls } = asked?;
+    RandomBoard::new(RandomBoardSetup { snakes, ladders, expected_rolls }, board, violations)
 }
 
 pub fn setup(request: v1::CreateGameRequest, violations: &mut Violations) -> Setup {
@@ -119,8 +140,13 @@ pub fn page(request: v1::ListGamesRequest) -> PageRequest {
     PageRequest { size, token, status, labels, user_id, violations }
 }
 
-/// Checks the request, and gives the work that it asks for.
-pub fn analysis(request: v1::AnalyzeBoardRequest) -> Result<impl FnOnce() -> Analysis, Violations> {
+/// The figures, and the board if it was drawn.
+type Analysed = Result<(Analysis, Option<Board>), Violations>;
+
+/// Checks the request, and gives the work that it asks for. A random board is drawn from that work's seed.
+pub fn analysis(
+    request: v1::AnalyzeBoardRequest,
+) -> Result<impl FnOnce(Seed) -> Analysed, Violations> {
     let v1::AnalyzeBoardRequest {
         board_size,
         cell_count,
@@ -129,25 +155,25 @@ pub fn analysis(request: v1::AnalyzeBoardRequest) -> Result<impl FnOnce() -> Ana
         rules,
         start_cell,
         cell_capacities,
-        ..
+        random_board: asked,
     } = request;
     let mut violations = Violations::default();
     let rules = rules.unwrap_or_default();
     let movement = house::movement(&rules, &mut violations);
     movement.check(rules.roll_again_on_six, &mut violations);
-    let Some(board) = violations
-        .merge(Board::new(&BoardSetup { board_size, cell_count, snakes, ladders }, movement))
-    else {
+    let mut setup = BoardSetup { board_size, cell_count, snakes, ladders };
+    let random_board = random_board(asked, &mut setup, &mut violations);
+    let Some(board) = violations.merge(Board::new(&setup, movement)) else {
         return Err(violations);
     };
     let start = violations
         .in_range("start_cell", start_cell, 0..=board.last().0 - 1)
         .map_or(Cell::START, Cell);
-    let capacities = board.check_capacities(&cell_capacities, &mut violations).into_iter();
-    let closed: Vec<_> = capacities
-        .filter_map(|(cell, capacity)| (capacity == Capacity::CLOSED).then_some(cell))
-        .collect();
-    violations.or(move || analyze(&board, movement, start, &closed))
+    let closed = Capacity::closed_cells(board.check_capacities(&cell_capacities, &mut violations));
+    violations.or(move |seed| {
+        let drawn = random_board.map(|it| it.draw(&seed, movement, &closed)).transpose()?;
+        Ok((analyze(drawn.as_ref().unwrap_or(&board), movement, start, &closed), drawn))
+    })
 }
 
 pub fn new_player(player: v1::NewPlayer) -> NewPlayer {

@@ -238,21 +238,16 @@ fn moved(moved: &Move, has_several_dice: bool) -> v1::Move {
     }
 }
 
-pub fn analysis(analysis: Analysis) -> v1::AnalyzeBoardResponse {
+pub fn analysis((analysis, drawn): (Analysis, Option<Board>)) -> v1::AnalyzeBoardResponse {
     v1::AnalyzeBoardResponse {
         finish_probability: Some(analysis.finish_probability),
         min_rolls: analysis.shortest_game.as_ref().map(|dice| count(dice.len())),
-        shortest_game: analysis
-            .shortest_game
-            .iter()
-            .flatten()
-            .map(|die| die.pips().into())
-            .collect(),
+        shortest_game: analysis.shortest_game.iter().flatten().map(|&sum| sum.into()).collect(),
         expected_rolls: analysis.expected_rolls,
         finish_on_roll: analysis.finish_on_roll,
         most_likely_rolls: analysis.most_likely_rolls,
         median_rolls: analysis.median_rolls,
         p95_rolls: analysis.p95_rolls,
-        board: None,
+        board: drawn.as_ref().map(board),
     }
 }

@@ -46,6 +46,14 @@ impl Roll {
         Some(Self { first, others: std::array::from_fn(|i| others.get(i).copied()) })
     }
 
+    /// Every way in which that many dice can fall.
+    pub fn all(dice: u8) -> impl Iterator<Item = Self> {
+        (0..6_u64.pow(dice.into())).map(move |way| {
+            let die = |j: u8| Die::drawn(way / 6_u64.pow((j - 1).into()));
+            Self { first: die(1), others: [2, 3, 4].map(|j| (j <= dice).then(|| die(j))) }
+        })
+    }
+
     pub fn first(self) -> Die {
         self.first
     }

@@ -7,6 +7,7 @@ mod dice;
 mod event;
 mod game;
 mod house;
+mod random_board;
 mod seats;
 mod setup;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub use house::{
     AfterLobbyTimeout, Bonuses, Buzzer, BuzzerSetup, Judge, MAX_ROUNDS, MAX_TIMEOUT, Movement,
     Overshoot, Rules, RulesSetup, Sixes, ThirdSix, TurnOrder, WhenFull,
 };
+pub use random_board::{RandomBoard, RandomBoardSetup};
 pub use seats::{MAX_SEATS, NewPlayer, Player};
 pub use setup::{Setup, SetupError};
 pub use units::{Cell, PlayerId, Sequence};

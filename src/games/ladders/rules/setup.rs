@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::analysis::furthest_reach;
 use super::seats::InUse;
 use super::{
-    AfterLobbyTimeout, Board, BoardSetup, Game, JoinPolicy, MAX_SEATS, NewPlayer, Player, PlayerId,
-    Rules, RulesSetup, Sequence, Status,
+    AfterLobbyTimeout, Board, BoardSetup, Cell, Game, JoinPolicy, MAX_SEATS, NewPlayer, Player,
+    PlayerId, Rules, RulesSetup, Sequence, Status,
 };
 use crate::common::draws::Seed;
 use crate::common::time::Time;
@@ -59,6 +60,12 @@ impl Game {
             game.set_capacity(cell, Some(capacity));
         }
         Ok(game)
+    }
+
+    /// This game, in which nothing has happened yet, opened `now` on another board of its size.
+    pub fn on_board(self, board: Board, now: Time) -> Self {
+        let game = Self::open(board, self.rules, self.players, self.open_seats, self.seed, now);
+        Self { capacities: self.capacities, ..game }
     }
 
     /// An empty lobby with this game's board and capacities.
@@ -176,14 +183,21 @@ fn seat_players(ids: Vec<PlayerId>, players: Vec<NewPlayer>) -> Result<Vec<Playe
 }
 
 fn check_winnable(board: &Board, rules: &Rules) -> Result<(), SetupError> {
-    let (furthest, last) = (board.furthest_reach(rules.movement), board.last());
+    let (furthest, last) = (furthest_reach(board, rules.movement), board.last());
     if furthest == last {
         return Ok(());
     }
+    let (field, remedy) = match rules.movement.dice_to_roll(furthest, last) {
+        _ if furthest == Cell::START && !rules.movement.enter_on.is_empty() => {
+            ("rules.enter_on", "add a face that takes a piece onto the board".to_owned())
+        }
+        1 => ("snakes", format!("remove a snake from the six cells after {furthest}")),
+        dice => ("snakes", format!("remove a snake that {dice} dice reach from {furthest}")),
+    };
     Err(SetupError::Unwinnable(Violations::one(
-        "snakes",
+        field,
         format_args!(
-            "no sequence of rolls gets past cell {furthest} to the last cell, {last}; remove a snake from the six cells after {furthest}"
+            "no sequence of rolls gets past cell {furthest} to the last cell, {last}; {remedy}"
         ),
     )))
 }

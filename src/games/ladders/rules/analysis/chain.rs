@@ -1,98 +1,110 @@
-//! The board as a graph: where each roll leads, and which cells a game can visit and finish from.
+//! The board as a graph: where each roll leads, and which states a game can visit and finish from.
 
 use std::collections::VecDeque;
-use std::ops::{Index, IndexMut};
+use std::ops::Range;
 
-use crate::games::ladders::rules::{Board, Cell, Die, Movement};
-
-/// A value for each cell from the start to the last. `Board::path` leads to no other.
-#[derive(Debug, Clone)]
-pub struct PerCell<T>(Vec<T>);
-
-impl<T: Clone> PerCell<T> {
-    pub fn new(last: Cell, value: T) -> Self {
-        Self(vec![value; last.index() + 1])
-    }
-}
-
-impl<T> Index<Cell> for PerCell<T> {
-    type Output = T;
-
-    fn index(&self, cell: Cell) -> &T {
-        &self.0[cell.index()]
-    }
-}
-
-impl<T> IndexMut<Cell> for PerCell<T> {
-    fn index_mut(&mut self, cell: Cell) -> &mut T {
-        &mut self.0[cell.index()]
-    }
-}
+use super::moves::{Moves, PerState, Stage, State, States, Step};
+use crate::games::ladders::rules::Cell;
 
 pub struct Chain {
-    pub start: Cell,
-    pub last: Cell,
-    /// Where each face of the die leads.
-    pub ends: PerCell<[Cell; 6]>,
-    /// The last move of a shortest way to each cell that a game can reach, but for the start.
-    arrivals: PerCell<Option<(Cell, Die)>>,
-    /// Whether some game visits the cell and goes on to finish.
-    viable: PerCell<bool>,
+    pub states: States,
+    pub start: State,
+    pub finish: State,
+    /// The steps from every state that a game can reach.
+    steps: Vec<Step>,
+    spans: PerState<Range<usize>>,
+    /// The last step of a shortest way to each of those states but the start: from where, and its pips.
+    arrivals: PerState<Option<(State, Option<u8>)>>,
+    /// Whether some game visits the state and goes on to finish.
+    viable: PerState<bool>,
 }
 
 impl Chain {
     /// `start` must lie before the last cell.
-    pub fn new(board: &Board, movement: Movement, start: Cell, closed: &[Cell]) -> Self {
-        let last = board.last();
-        let mut is_open = PerCell::new(last, true);
-        closed.iter().for_each(|&cell| is_open[cell] = false);
-        let mut ends = PerCell::new(last, [last; 6]);
-        let mut arrivals = PerCell::new(last, None);
-        let mut sources = PerCell::new(last, Vec::new());
+    pub fn new(moves: &Moves, start: Cell) -> Self {
+        let states = moves.states();
+        let (start, finish) = (State::fresh(start), State::fresh(states.last));
+        let (mut steps, mut spans) = (Vec::new(), states.each_with(0..0));
+        let mut arrivals = states.each_with(None);
+        let mut sources = Sources { newest: states.each_with(None), links: Vec::new() };
         let mut open = VecDeque::from([start]);
         while let Some(from) = open.pop_front() {
-            ends[from] = Die::FACES.map(|die| {
-                let end = board.path(from, die.pips(), movement).map(|path| path.end);
-                end.filter(|&end| is_open[end]).unwrap_or(from)
-            });
-            for (die, end) in Die::FACES.into_iter().zip(ends[from]) {
-                sources[end].push(from);
-                if end != start && arrivals[end].is_none() {
-                    arrivals[end] = Some((from, die));
-                    open.extend((end != last).then_some(end));
+            let first = steps.len();
+            moves.each_step(from, |step @ Step { to, pips, .. }| {
+                steps.push(step);
+                sources.add(from, to);
+                if to != start && arrivals[to].is_none() {
+                    arrivals[to] = Some((from, pips));
+                    match to.stage {
+                        // No roll was spent on the way here, so it is as near as `from`.
+                        Stage::NoSix => open.push_front(to),
+                        _ => open.extend((to != finish).then_some(to)),
+                    }
                 }
-            }
+            });
+            spans[from] = first..steps.len();
         }
 
-        let mut viable = PerCell::new(last, false);
-        let mut open = vec![last];
-        while let Some(cell) = open.pop() {
-            if !std::mem::replace(&mut viable[cell], true) {
-                open.append(&mut sources[cell]);
-            }
+        let mut viable = states.each_with(false);
+        viable[finish] = true;
+        let mut open = vec![finish];
+        while let Some(state) = open.pop() {
+            let is_new = |&from: &State| !std::mem::replace(&mut viable[from], true);
+            open.extend(sources.of(state).filter(is_new));
         }
-        Self { start, last, ends, arrivals, viable }
+        Self { states, start, finish, steps, spans, arrivals, viable }
     }
 
-    pub fn is_viable(&self, cell: Cell) -> bool {
-        self.viable[cell]
+    pub fn steps(&self, from: State) -> &[Step] {
+        &self.steps[self.spans[from].clone()]
     }
 
-    /// The cells that a game which finishes can roll from, in rising order.
-    pub fn cells(&self) -> impl DoubleEndedIterator<Item = Cell> {
-        (0..self.last.0).map(Cell).filter(|&cell| self.is_viable(cell))
+    pub fn step_count(&self) -> usize {
+        self.steps.len()
     }
 
-    /// Whether a game can reach a cell from which it cannot finish.
-    pub fn has_trap(&self) -> bool {
-        self.cells().flat_map(|cell| self.ends[cell]).any(|end| !self.is_viable(end))
+    /// The `ways` of all the steps from a state.
+    pub fn ways(&self, from: State) -> u16 {
+        self.steps(from).iter().map(|step| step.ways).sum()
     }
 
-    pub fn shortest_game(&self) -> Option<Vec<Die>> {
-        let moves =
-            std::iter::successors(self.arrivals[self.last], |&(from, _)| self.arrivals[from]);
-        let mut dice: Vec<Die> = moves.map(|(_, die)| die).collect();
-        dice.reverse();
-        (!dice.is_empty()).then_some(dice)
+    pub fn is_viable(&self, state: State) -> bool {
+        self.viable[state]
+    }
+
+    /// The states that a game which finishes can step from, in rising order.
+    pub fn viable_states(&self) -> impl DoubleEndedIterator<Item = State> {
+        self.states.iter().filter(|&state| self.is_viable(state))
+    }
+
+    /// Whether a game can finish from every state that it can reach.
+    pub fn is_certain(&self) -> bool {
+        self.steps.iter().all(|step| self.is_viable(step.to))
+    }
+
+    /// The sum of each roll.
+    pub fn shortest_game(&self) -> Option<Vec<u8>> {
+        let steps =
+            std::iter::successors(self.arrivals[self.finish], |&(from, _)| self.arrivals[from]);
+        let mut rolls: Vec<u8> = steps.filter_map(|(_, pips)| pips).collect();
+        rolls.reverse();
+        (!rolls.is_empty()).then_some(rolls)
+    }
+}
+
+/// The states that lead to each state, as linked lists in one allocation.
+struct Sources {
+    newest: PerState<Option<usize>>,
+    links: Vec<(State, Option<usize>)>,
+}
+
+impl Sources {
+    fn add(&mut self, from: State, to: State) {
+        self.links.push((from, self.newest[to].replace(self.links.len())));
+    }
+
+    fn of(&self, to: State) -> impl Iterator<Item = State> {
+        let link = |index: Option<usize>| Some(self.links[index?]);
+        std::iter::successors(link(self.newest[to]), move |&(_, next)| link(next)).map(|it| it.0)
     }
 }

@@ -3,8 +3,12 @@
 //! It follows only the games that will finish, each move weighted by the chance of finishing from
 //! its end. Their total is 1 however rare they are, so the figures hold for the rarest finish.
 
-use super::chain::{Chain, PerCell};
+use std::collections::BTreeMap;
+
+use super::chain::Chain;
+use super::moves::{PerState, Stage, State};
 use super::wide::{Wide, power_of_two};
+use crate::games::ladders::rules::Cell;
 
 const MAX_ROLLS: usize = 10_000;
 const ENOUGH: f64 = 0.9999;
@@ -26,21 +30,33 @@ pub struct Lengths {
 }
 
 impl Lengths {
-    pub fn new(chain: &Chain, finish_chance: &PerCell<Wide>) -> Self {
-        let moves = Moves::new(chain, finish_chance);
-        let mut weights = vec![0.0; chain.last.index() + 1];
+    pub fn new(chain: &Chain, finish_chance: &PerState<Wide>) -> Self {
+        let states = chain.states;
+        let is_midway = |state: &State| state.stage == Stage::NoSix;
+        let rolls =
+            Flow::new(chain, finish_chance, chain.viable_states().filter(|s| !is_midway(s)));
+        let moves = Flow::new(chain, finish_chance, chain.viable_states().filter(is_midway));
+        // The states from this number on are `NoSix`, if there are any.
+        let midway =
+            states.number(State { cell: Cell::START, stage: Stage::NoSix }).min(states.count());
+        let mut weights = vec![0.0; states.count()];
         let mut next = weights.clone();
-        weights[chain.start.index()] = ALL;
+        weights[states.number(chain.start)] = ALL;
         let mut shares = Vec::new();
         let mut over = 0.0;
         while shares.len() < MAX_ROLLS && !reaches(over, ENOUGH) {
-            moves.roll(&weights, &mut next);
+            next.fill(0.0);
+            rolls.add(&weights, &mut next);
+            let (resting, moving) = next.split_at_mut(midway);
+            drop_slight(moving);
+            moves.add(moving, resting);
+            drop_slight(resting);
             std::mem::swap(&mut weights, &mut next);
-            let share = weights.last_mut().map_or(0.0, std::mem::take) / ALL;
+            let share = std::mem::take(&mut weights[states.number(chain.finish)]) / ALL;
             over += share;
             shares.push(share);
         }
-        let later = weights.iter().sum::<f64>() / ALL;
+        let later = weights[..midway].iter().sum::<f64>() / ALL;
         Self { shares, later, finish_chance: finish_chance[chain.start].to_f64().min(1.0) }
     }
 
@@ -70,48 +86,72 @@ fn reaches(value: f64, goal: f64) -> bool {
     value >= goal * (1.0 - TIE)
 }
 
-/// The chance of each move, in a game that will finish.
-struct Moves {
-    /// By distance less 1, then by cell: nearly all moves, in a form that vectorizes.
-    short: [Vec<f64>; 6],
-    /// From, to and chance.
-    other: Vec<(usize, usize, f64)>,
+fn drop_slight(weights: &mut [f64]) {
+    for weight in weights {
+        *weight = if *weight < NO_WEIGHT { 0.0 } else { *weight };
+    }
 }
 
-impl Moves {
-    fn new(chain: &Chain, finish_chance: &PerCell<Wide>) -> Self {
-        let mut short = [(); 6].map(|()| vec![0.0; chain.last.index()]);
-        let mut other = Vec::new();
-        for from in chain.cells() {
-            for to in chain.ends[from] {
-                let chance = (finish_chance[to] / (finish_chance[from] * Wide::from(6))).to_f64();
-                if chance < NO_CHANCE {
-                    continue;
-                }
-                let (from, to) = (from.index(), to.index());
-                match to.checked_sub(from + 1).and_then(|gap| short.get_mut(gap)?.get_mut(from)) {
-                    Some(slot) => *slot += chance,
-                    None => other.push((from, to, chance)),
+/// The chance of each step from some states, in a game that will finish.
+struct Flow {
+    /// Nearly all steps, in a form that vectorizes.
+    bands: Vec<Band>,
+    /// From, to and chance.
+    others: Vec<(usize, usize, f64)>,
+}
+
+/// The steps from consecutive states to consecutive states, beginning with `from` and `to`.
+struct Band {
+    from: usize,
+    to: usize,
+    chances: Vec<f64>,
+}
+
+impl Flow {
+    /// A step that begins on `NoSix` is numbered by its cell alone.
+    fn new(
+        chain: &Chain,
+        finish_chance: &PerState<Wide>,
+        sources: impl Iterator<Item = State>,
+    ) -> Self {
+        let states = chain.states;
+        let mut alike = BTreeMap::<_, Vec<_>>::new();
+        for from in sources {
+            let all = finish_chance[from] * chain.ways(from).into();
+            let number =
+                if from.stage == Stage::NoSix { from.cell.index() } else { states.number(from) };
+            for step in chain.steps(from) {
+                let chance = (finish_chance[step.to] * step.ways.into() / all).to_f64();
+                if chance >= NO_CHANCE {
+                    let distance = i32::from(step.to.cell.0) - i32::from(from.cell.0);
+                    let steps = alike.entry((from.stage, step.to.stage, distance)).or_default();
+                    steps.push((number, states.number(step.to), chance));
                 }
             }
         }
-        Self { short, other }
+        let (mut bands, mut others) = (Vec::new(), Vec::new());
+        for steps in alike.into_values() {
+            match steps[..] {
+                [(from, to, _), .., (last, _, _)] if 4 * steps.len() > last - from => {
+                    let mut chances = vec![0.0; last - from + 1];
+                    steps.iter().for_each(|&(state, _, chance)| chances[state - from] += chance);
+                    bands.push(Band { from, to, chances });
+                }
+                _ => others.extend(steps),
+            }
+        }
+        Self { bands, others }
     }
 
-    /// Both slices have a weight for each cell.
-    fn roll(&self, before: &[f64], after: &mut [f64]) {
-        after.fill(0.0);
-        for (distance, chances) in (1..).zip(&self.short) {
-            let ends = after.get_mut(distance..).unwrap_or_default();
-            for ((end, weight), chance) in ends.iter_mut().zip(before).zip(chances) {
+    fn add(&self, before: &[f64], after: &mut [f64]) {
+        for Band { from, to, chances } in &self.bands {
+            let weights = before[*from..].iter().zip(chances);
+            for (end, (weight, chance)) in after[*to..].iter_mut().zip(weights) {
                 *end += weight * chance;
             }
         }
-        for &(from, to, chance) in &self.other {
+        for &(from, to, chance) in &self.others {
             after[to] += before[from] * chance;
-        }
-        for weight in after {
-            *weight = if *weight < NO_WEIGHT { 0.0 } else { *weight };
         }
     }
 }

@@ -1,135 +1,200 @@
 //! The chance of finishing and the expected length, by an elimination without subtraction (GTH).
 //!
-//! Cells are eliminated from the top down. A piece gets below the cell at hand only by way of a
-//! *tail*, a cell that some move leads down to, so a row has a column for each tail and no more.
-//! A row is kept only while a lower cell still leads to it.
+//! States are eliminated from the top down. A piece gets below the state at hand only by way of a
+//! *tail*, a state that some step leads down to. So a row has a column for each tail that an
+//! eliminated state leads to, and no more. A row is kept only while a lower state still leads to it.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use super::chain::{Chain, PerCell};
+use super::chain::Chain;
+use super::moves::{PerState, Stage, State};
 use super::wide::Wide;
-use crate::games::ladders::rules::Cell;
 
-pub struct Solution {
-    pub finish_chance: PerCell<Wide>,
-    /// The expected rolls from the start until the game is finished or trapped.
-    pub rolls: Wide,
-}
+/// The chance of finishing from each state, where it is known already.
+type Known = PerState<Option<Wide>>;
 
-/// Where a piece first gets out of the eliminated cells, and the rolls that it takes to.
+/// Where a piece first gets out of the eliminated states, and the rolls that it takes to.
 #[derive(Clone)]
 struct Row {
-    /// The chance of each tail that is not eliminated, from the lowest.
+    /// The chance of each tail, by column. Columns past the end are zero.
     tails: Vec<Wide>,
+    /// The chance of getting out at a known state, and that of then finishing.
+    known: Wide,
     finish: Wide,
-    trap: Wide,
     rolls: Wide,
 }
 
 impl Row {
-    fn add(&mut self, other: &Self, term: impl Fn(Wide) -> Wide) {
-        for (mine, &theirs) in self.tails.iter_mut().zip(&other.tails) {
-            *mine = *mine + term(theirs);
+    fn add(&mut self, other: &Self, factor: Wide) {
+        if self.tails.len() < other.tails.len() {
+            self.tails.resize(other.tails.len(), Wide::ZERO);
         }
-        self.finish = self.finish + term(other.finish);
-        self.trap = self.trap + term(other.trap);
-        self.rolls = self.rolls + term(other.rolls);
+        for (mine, &theirs) in self.tails.iter_mut().zip(&other.tails) {
+            mine.add_product(theirs, factor);
+        }
+        self.known.add_product(other.known, factor);
+        self.finish.add_product(other.finish, factor);
+        self.rolls.add_product(other.rolls, factor);
     }
 
     /// Dividing by the sum of the ways out, rather than by 1 less the way back, cancels no digits.
     fn normalize(&mut self) {
-        let scale =
-            Wide::ONE / (self.tails.iter().copied().sum::<Wide>() + self.finish + self.trap);
+        let scale = Wide::ONE / (self.tails.iter().copied().sum::<Wide>() + self.known);
         for value in
-            self.tails.iter_mut().chain([&mut self.finish, &mut self.trap, &mut self.rolls])
+            self.tails.iter_mut().chain([&mut self.known, &mut self.finish, &mut self.rolls])
         {
             *value = *value * scale;
         }
     }
+
+    /// Takes out one of that many `columns`, and puts the last in its place.
+    fn remove(&mut self, column: usize, columns: usize) -> Wide {
+        if self.tails.len() == columns {
+            return self.tails.swap_remove(column);
+        }
+        self.tails.get_mut(column).map_or(Wide::ZERO, |it| std::mem::replace(it, Wide::ZERO))
+    }
 }
 
-/// It must be possible to finish from the start.
-pub fn solve(chain: &Chain) -> Solution {
-    let mut tails = BTreeSet::new();
-    let mut lowest_source = PerCell::new(chain.last, None);
-    for cell in chain.cells().rev() {
-        for end in chain.ends[cell].into_iter().filter(|&end| chain.is_viable(end)) {
-            if end < cell {
-                tails.insert(end);
-            } else {
-                lowest_source[end] = Some(cell);
+struct Elimination<'a> {
+    chain: &'a Chain,
+    known: &'a Known,
+    /// The tail of each column, and the column of each tail.
+    tails: Vec<State>,
+    columns: PerState<Option<usize>>,
+    rows: PerState<Option<Box<Row>>>,
+    /// Every state that has a row, and some that no longer do.
+    with_rows: Vec<State>,
+    /// How many numbers have been written to rows.
+    work: usize,
+}
+
+impl<'a> Elimination<'a> {
+    /// Eliminates every state that is not `known`. `record` is shown each one's row, and its tails.
+    fn run(
+        chain: &'a Chain,
+        known: &'a Known,
+        mut record: impl FnMut(State, &Row, &[State]),
+    ) -> Self {
+        let unknown = || chain.viable_states().rev().filter(|&state| known[state].is_none());
+        let mut lowest_source = chain.states.each_with(None);
+        for state in unknown() {
+            for step in chain.steps(state).iter().filter(|step| step.to > state) {
+                lowest_source[step.to] = Some(state);
             }
         }
-    }
-    let mut tails = Vec::from_iter(tails);
-
-    let has_trap = chain.has_trap();
-    let mut rows = BTreeMap::new();
-    let mut tail_rows = Vec::new();
-    for cell in chain.cells().rev() {
-        let mut row = one_roll(chain, cell, &tails, &rows);
-        rows.retain(|&kept, _| {
-            kept == chain.start || lowest_source[kept].is_some_and(|c| c < cell)
-        });
-        let is_tail = tails.pop_if(|tail| *tail == cell).is_some();
-        row.tails.truncate(tails.len());
-        row.normalize();
-        if is_tail {
-            for other in rows.values_mut() {
-                if let Some(chance) = other.tails.pop().filter(|chance| !chance.is_zero()) {
-                    other.add(&row, |value| value * chance);
+        let (columns, rows) = (chain.states.each_with(None), chain.states.each_with(None));
+        let (tails, with_rows) = Default::default();
+        let mut this = Self { chain, known, tails, columns, rows, with_rows, work: 0 };
+        for state in unknown() {
+            let mut row = this.one_step(state);
+            for step in chain.steps(state) {
+                if lowest_source[step.to] == Some(state) && step.to != chain.start {
+                    this.rows[step.to] = None;
                 }
             }
-            tail_rows.extend(has_trap.then(|| (cell, row.clone())));
+            match this.columns[state].take() {
+                Some(column) => this.substitute(column, &mut row),
+                None => row.normalize(),
+            }
+            record(state, &row, &this.tails);
+            if lowest_source[state].is_some() || state == chain.start {
+                this.rows[state] = Some(row.into());
+                this.with_rows.push(state);
+            }
         }
-        rows.insert(cell, row);
+        this
     }
 
-    let finish_chance = if has_trap {
-        finish_chances(chain, &tail_rows)
-    } else {
-        PerCell::new(chain.last, Wide::ONE)
-    };
-    Solution { finish_chance, rolls: rows.get(&chain.start).map_or(Wide::ZERO, |row| row.rolls) }
+    /// A multiple of the row of `state`, with the steps that stay on it left out.
+    fn one_step(&mut self, state: State) -> Row {
+        let chain = self.chain;
+        // A roll is counted as it is made, so not again on the way out of `NoSix`.
+        let rolls = if state.stage == Stage::NoSix { 0 } else { chain.ways(state) };
+        let tails = vec![Wide::ZERO; self.tails.len()];
+        let mut row = Row { tails, known: Wide::ZERO, finish: Wide::ZERO, rolls: rolls.into() };
+        for step in chain.steps(state).iter().filter(|step| step.to != state) {
+            let ways = Wide::from(step.ways);
+            if let Some(chance) = self.known[step.to] {
+                row.known = row.known + ways;
+                row.finish.add_product(chance, ways);
+            } else if let Some(onward) = &self.rows[step.to] {
+                row.add(onward, ways);
+                self.work += onward.tails.len();
+            } else {
+                let column = *self.columns[step.to].get_or_insert_with(|| {
+                    self.tails.push(step.to);
+                    row.tails.push(Wide::ZERO);
+                    self.tails.len() - 1
+                });
+                row.tails[column] = row.tails[column] + ways;
+            }
+        }
+        self.work += 3 * row.tails.len();
+        row
+    }
+
+    /// Finishes the `row` of the tail in `column`, and puts it in that column's place in every other.
+    fn substitute(&mut self, column: usize, row: &mut Row) {
+        let columns = self.tails.len();
+        self.tails.swap_remove(column);
+        if let Some(&moved) = self.tails.get(column) {
+            self.columns[moved] = Some(column);
+        }
+        row.remove(column, columns);
+        row.normalize();
+        self.with_rows.retain(|&state| {
+            let Some(other) = &mut self.rows[state] else { return false };
+            let chance = other.remove(column, columns);
+            if !chance.is_zero() {
+                other.add(row, chance);
+                self.work += row.tails.len();
+            }
+            self.work += 1;
+            true
+        });
+    }
 }
 
-/// Six times the row of `cell`, with the faces that stay on it left out.
-fn one_roll(chain: &Chain, cell: Cell, tails: &[Cell], rows: &BTreeMap<Cell, Row>) -> Row {
-    let mut row = Row {
-        tails: vec![Wide::ZERO; tails.len()],
-        finish: Wide::ZERO,
-        trap: Wide::ZERO,
-        rolls: Wide::from(6),
-    };
-    for end in chain.ends[cell] {
-        if end == chain.last {
-            row.finish = row.finish + Wide::ONE;
-        } else if !chain.is_viable(end) {
-            row.trap = row.trap + Wide::ONE;
-        } else if let Some(onward) = rows.get(&end) {
-            row.add(onward, |value| value);
-        } else if let Some(tail) = tails.binary_search(&end).ok().and_then(|i| row.tails.get_mut(i))
-        {
-            *tail = *tail + Wide::ONE;
-        }
-    }
-    row
+/// The finish, and the states from which there is no way to it.
+fn ends(chain: &Chain) -> Known {
+    let mut known = chain.states.each_with(Some(Wide::ZERO));
+    chain.viable_states().for_each(|state| known[state] = None);
+    known[chain.finish] = Some(Wide::ONE);
+    known
 }
 
-/// Substitutes back: each tail from the tails below it, then each other cell from where it leads.
-fn finish_chances(chain: &Chain, tail_rows: &[(Cell, Row)]) -> PerCell<Wide> {
-    let mut chances = PerCell::new(chain.last, Wide::ZERO);
-    chances[chain.last] = Wide::ONE;
-    for (tail, row) in tail_rows.iter().rev() {
-        let lower = row.tails.iter().zip(tail_rows.iter().rev());
-        chances[*tail] = row.finish + lower.map(|(&chance, (to, _))| chance * chances[*to]).sum();
-    }
-    for cell in chain.cells().rev() {
-        if chances[cell].is_zero() {
-            let onward = || chain.ends[cell].into_iter().filter(|&end| end != cell);
-            chances[cell] =
-                onward().map(|end| chances[end]).sum::<Wide>() / onward().map(|_| Wide::ONE).sum();
+/// The expected rolls of a game that is certain to finish, and a measure of the work that it took.
+pub fn expected_rolls(chain: &Chain) -> (f64, usize) {
+    let known = ends(chain);
+    let Elimination { rows, work, .. } = Elimination::run(chain, &known, |_, _, _| {});
+    (rows[chain.start].as_ref().map_or(0.0, |row| row.rolls.to_f64()), work)
+}
+
+/// To keep every state's row would take a gigabyte. So the first pass solves only the states that a
+/// step from a higher cell leads to, and with those known, the rows of the second are short.
+pub fn finish_chances(chain: &Chain) -> PerState<Wide> {
+    let mut is_early = chain.states.each_with(false);
+    for from in chain.viable_states() {
+        // A tail's row may need a lower tail on its own cell, which only `Fresh` can be.
+        for step in chain.steps(from).iter().filter(|step| step.to.cell < from.cell) {
+            is_early[step.to] = true;
+            is_early[State::fresh(step.to.cell)] = true;
         }
     }
-    chances
+    let mut known = ends(chain);
+    substitute_back(chain, &mut known, |state| is_early[state]);
+    substitute_back(chain, &mut known, |_| true);
+    known.map(|chance| chance.unwrap_or(Wide::ZERO))
+}
+
+/// Makes the `wanted` states known. They must include every tail in their own rows.
+fn substitute_back(chain: &Chain, known: &mut Known, wanted: impl Fn(State) -> bool) {
+    let mut recorded = Vec::new();
+    Elimination::run(chain, known, |state, row, tails| {
+        recorded.extend(wanted(state).then(|| (state, row.clone(), tails.to_vec())));
+    });
+    for (state, row, tails) in recorded.into_iter().rev() {
+        let lower = row.tails.into_iter().zip(tails);
+        let by_tails = lower.map(|(chance, tail)| chance * known[tail].unwrap_or(Wide::ZERO));
+        known[state] = Some(row.finish + by_tails.sum());
+    }
 }

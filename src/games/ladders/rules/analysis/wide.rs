@@ -43,6 +43,17 @@ impl Wide {
         self.digits == 0.0
     }
 
+    /// Adds `a * b`. The solver spends its time here, and nearly always on numbers of like size.
+    #[inline]
+    pub fn add_product(&mut self, a: Self, b: Self) {
+        let digits = self.digits + a.digits * b.digits;
+        if a.steps + b.steps == self.steps && digits < HIGH {
+            self.digits = digits;
+        } else if !a.is_zero() {
+            *self = *self + a * b;
+        }
+    }
+
     /// The nearest `f64`, which may be 0 or infinity.
     pub fn to_f64(self) -> f64 {
         let step = if self.steps < 0 { STEP_DOWN } else { STEP };
@@ -50,8 +61,8 @@ impl Wide {
     }
 }
 
-impl From<u8> for Wide {
-    fn from(count: u8) -> Self {
+impl From<u16> for Wide {
+    fn from(count: u16) -> Self {
         Self::new(count.into(), 0)
     }
 }

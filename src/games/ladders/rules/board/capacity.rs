@@ -1,6 +1,7 @@
 //! How many players a cell holds.
 
 use crate::common::violations::Violations;
+use crate::games::ladders::rules::Cell;
 
 /// A number of players, never negative.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,6 +22,11 @@ impl Capacity {
                 format_args!("cell {cell} cannot hold {players} players; use 0 or more"),
             )
         })
+    }
+
+    pub fn closed_cells(capacities: impl IntoIterator<Item = (Cell, Self)>) -> Vec<Cell> {
+        let closed = capacities.into_iter().filter(|&(_, capacity)| capacity == Self::CLOSED);
+        closed.map(|(cell, _)| cell).collect()
     }
 
     pub fn players(self) -> i32 {

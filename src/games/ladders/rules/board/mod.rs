@@ -5,7 +5,7 @@ mod capacity;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use self::capacity::Capacity;
-use super::{Cell, Die, Movement, Overshoot};
+use super::{Cell, Movement, Overshoot};
 use crate::common::corrupt::Corrupt;
 use crate::common::violations::Violations;
 
@@ -84,7 +84,7 @@ impl Board {
             return Self::new(&classic, movement);
         }
         let last = last_cell(setup)?;
-        let board = Self { last, jumps: checked_jumps(setup, last)?.into() };
+        let board = Self::of(last, checked_jumps(setup, last)?);
         if movement.chain_jumps {
             board.check_for_loops()?;
         }
@@ -92,12 +92,18 @@ impl Board {
     }
 
     /// A board read back from the store. Only its shape is checked, never today's limits.
-    pub fn restore(last: Cell, mut jumps: Vec<Jump>) -> Result<Self, Corrupt> {
-        jumps.sort_by_key(|jump| jump.from);
+    pub fn restore(last: Cell, jumps: Vec<Jump>) -> Result<Self, Corrupt> {
+        let board = Self::of(last, jumps);
         let sound = last > Cell::START
-            && jumps.is_sorted_by(|a, b| a.from < b.from)
-            && jumps.iter().all(|jump| jump.from < last && jump.to <= last);
-        sound.then(|| Self { last, jumps: jumps.into() }).ok_or(Corrupt("an impossible board"))
+            && board.jumps.is_sorted_by(|a, b| a.from < b.from)
+            && board.jumps.iter().all(|jump| jump.from < last && jump.to <= last);
+        sound.then_some(board).ok_or(Corrupt("an impossible board"))
+    }
+
+    /// No two `jumps` may start on one cell, and both ends of each must be on the board.
+    pub(super) fn of(last: Cell, mut jumps: Vec<Jump>) -> Self {
+        jumps.sort_by_key(|jump| jump.from);
+        Self { last, jumps: jumps.into() }
     }
 
     pub fn last(&self) -> Cell {
@@ -115,36 +121,30 @@ impl Board {
 
     /// Where a roll of `pips` takes a piece that stands on `from`. `None` if it overshoots and must stay.
     pub fn path(&self, from: Cell, pips: u8, movement: Movement) -> Option<Path> {
-        let reach = from.0.saturating_add(pips.into());
-        let landed = match (reach.saturating_sub(self.last.0), movement.overshoot) {
-            (0, _) => Cell(reach),
-            (_, Overshoot::Stay) => return None,
-            (excess, Overshoot::Bounce) => Cell(self.last.0.saturating_sub(excess)),
-            (_, Overshoot::Win) => self.last,
-        };
-        let most = if movement.chain_jumps { self.jumps.len() } else { 1 };
-        let jumps: Vec<Jump> = self.chain_from(landed).take(most).collect();
+        let landed = self.landing(from, pips, movement)?;
+        let jumps: Vec<Jump> = self.jumps_from(landed, movement).collect();
         let end = jumps.last().map_or(landed, |jump| jump.to);
         Some(Path { landed, jumps, end })
     }
 
-    /// The highest cell on which some sequence of rolls from the start can end a move.
-    pub fn furthest_reach(&self, movement: Movement) -> Cell {
-        let mut seen = vec![false; self.last.index() + 1];
-        let mut open = vec![Cell::START];
-        let mut furthest = Cell::START;
-        while let Some(from) = open.pop() {
-            for path in
-                Die::FACES.into_iter().filter_map(|die| self.path(from, die.pips(), movement))
-            {
-                if let Some(seen @ false) = seen.get_mut(path.end.index()) {
-                    *seen = true;
-                    furthest = furthest.max(path.end);
-                    open.push(path.end);
-                }
-            }
+    /// Where the roll alone leads.
+    pub(super) fn landing(&self, from: Cell, pips: u8, movement: Movement) -> Option<Cell> {
+        let reach = from.0.saturating_add(pips.into());
+        match (reach.saturating_sub(self.last.0), movement.overshoot) {
+            (0, _) => Some(Cell(reach)),
+            (_, Overshoot::Stay) => None,
+            (excess, Overshoot::Bounce) => Some(Cell(self.last.0.saturating_sub(excess))),
+            (_, Overshoot::Win) => Some(self.last),
         }
-        furthest
+    }
+
+    /// The jumps that a piece takes once it has `landed`.
+    pub(super) fn jumps_from(
+        &self,
+        landed: Cell,
+        movement: Movement,
+    ) -> impl Iterator<Item = Jump> {
+        self.chain_from(landed).take(if movement.chain_jumps { self.jumps.len() } else { 1 })
     }
 
     /// Whether `cell` has a capacity at all. The start and the finish hold everybody.
@@ -253,7 +253,6 @@ fn checked_jumps(setup: &BoardSetup, last: Cell) -> Result<Vec<Jump>, Violations
             format_args!("{cell} starts both a snake and a ladder; remove one of them"),
         );
     }
-    jumps.sort_by_key(|jump| jump.from);
     violations.or(jumps)
 }
 

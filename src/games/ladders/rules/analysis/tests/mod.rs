@@ -1,5 +1,7 @@
 //! The analysis against published figures, exact fractions and games played by the rules.
 
+mod played;
+
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
@@ -27,7 +29,9 @@ fn end_of(board: &Board, movement: Movement, from: Cell, die: Die) -> Cell {
 
 fn assert_shortest_game_finishes(board: &Board, movement: Movement, start: Cell, found: &Analysis) {
     if let Some(dice) = &found.shortest_game {
-        let end = dice.iter().fold(start, |cell, &die| end_of(board, movement, cell, die));
+        let end = dice
+            .iter()
+            .fold(start, |cell, &sum| end_of(board, movement, cell, Die::new(sum.into()).unwrap()));
         assert_eq!(end, board.last());
     }
 }
