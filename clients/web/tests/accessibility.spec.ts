@@ -1,6 +1,5 @@
 // Small screens, both colour schemes, the keyboard alone, and reduced motion.
-import type { Locator, Page } from "@playwright/test";
-import axe from "axe-core";
+import { audit } from "./audit";
 import {
   button,
   buzzAndRoll,
@@ -13,21 +12,6 @@ import {
   seededGame,
   test,
 } from "./fixtures";
-
-async function audit(page: Page, landmark: Locator): Promise<void> {
-  await expect(landmark).toBeVisible();
-  await page.evaluate(axe.source);
-  for (const colorScheme of ["light", "dark"] as const) {
-    await page.emulateMedia({ colorScheme });
-    const { violations } = await page.evaluate<axe.AxeResults>("axe.run()");
-    expect(
-      violations.flatMap(({ id, nodes }) =>
-        nodes.map(({ html }) => `${colorScheme} ${id}: ${html}`),
-      ),
-    ).toEqual([]);
-  }
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-}
 
 test("the sign-in and a bad link's notice fit a phone and pass axe", async ({ server, visit }) => {
   const { userToken } = await server.connect().users.createUserToken({ userId: "w".repeat(128) });

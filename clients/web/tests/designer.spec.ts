@@ -1,7 +1,7 @@
 // The board designer.
 import { readFile } from "node:fs/promises";
 import type { Page, Route } from "@playwright/test";
-import { BuzzerJudge, Overshoot, WhenFull } from "snakepit";
+import { Bonus, BuzzerJudge, Overshoot, WhenFull } from "snakepit";
 import { button, expect, gameOf, heading, test } from "./fixtures";
 
 const expected = (page: Page) => page.getByText("rolls on average");
@@ -341,4 +341,48 @@ test("an older tab follows newer edits, and the set-up keeps a design's rules an
   for (const name of ["2 min", "Your design"])
     await expect(newer.getByRole("radio", { name })).toBeChecked();
   await expect(newer.getByLabel("Seats", { exact: true })).toHaveValue("7");
+});
+
+test("a surprise has the length asked and the design's size and rules, and can be undone and played", async ({
+  server,
+  visit,
+}) => {
+  const page = await visit("/#/design");
+  const rules = {
+    dice: 2,
+    enter_on: [2, 5],
+    roll_again_on: ["BONUS_DOUBLES"],
+    places: 4,
+    time_limit: "90s",
+  };
+  await page.getByLabel("Board JSON").fill(JSON.stringify({ cell_count: 64, rules }));
+  const bare = page.getByRole("img", { name: "Board of 64 cells. 0 snakes" });
+  await expect(bare).toBeVisible();
+  const surprise = async (length: string): Promise<void> => {
+    await page.getByLabel("Length in rolls").fill(length);
+    await button(page, "Surprise me").click();
+  };
+  await surprise("1");
+  await expect(page.getByRole("alert")).toContainText(
+    "No board of 64 cells was found that takes about 1 roll",
+  );
+  await surprise("");
+  await expect(page.getByRole("img", { name: "Board of 64 cells. 6 snakes" })).toBeVisible();
+  await button(page, "Undo").click();
+  await expect(bare).toBeVisible();
+  await surprise("20");
+  await expect(expected(page)).toHaveText(/^(19\.\d|20\.\d|21\.0) rolls/);
+
+  await button(page, "Play it").click();
+  await expect(page.getByRole("radio", { name: "2 or 5" })).toBeChecked();
+  await button(page, "Create the game").click();
+  await expect(page.getByText("It takes a 2 or 5 to leave the start.")).toBeVisible();
+  const { board, rules: played } = await gameOf(server, page);
+  expect(Object.keys(board?.ladders ?? {})).toHaveLength(6);
+  expect(played).toMatchObject({
+    dice: 2,
+    rollAgainOn: [Bonus.DOUBLES],
+    places: 4,
+    timeLimit: { seconds: 90n },
+  });
 });

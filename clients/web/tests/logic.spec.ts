@@ -2,6 +2,7 @@
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import { expect, test } from "@playwright/test";
 import {
+  Bonus,
   BuzzerJudge,
   EndReason,
   type GameEvent,
@@ -111,6 +112,33 @@ test("a bounce turns round at the last cell, then takes the snake and bumps", ()
   expect(moveWords(create(GameSchema, { board: CLASSIC, players }), move)).toBe(
     "Ann rolled 5, bounced back to 98 and slid down the snake from 98 to 78. That sends Bo back to the start.",
   );
+});
+
+test("a piece walks the sum of its dice, and not at all on a third six or before it has entered", () => {
+  const steps = (result: MoveResult) =>
+    stepsOf(create(MoveSchema, { die: 2, dice: [2, 1], fromCell: 7, landedCell: 10, result }), 100);
+  expect(steps(MoveResult.MOVED)).toEqual([8, 9, 10]);
+  expect(steps(MoveResult.THIRD_SIX)).toEqual([]);
+  expect(steps(MoveResult.NOT_ENTERED)).toEqual([]);
+});
+
+test("a ladder or a bump is named as the reason for another roll, but no refused ladder", () => {
+  const game = create(GameSchema, {
+    board: CLASSIC,
+    rules: { rollAgainOn: [Bonus.LADDER, Bonus.BUMP] },
+  });
+  const plain = create(MoveSchema, { die: 4, landedCell: 4, toCell: 4, result: MoveResult.MOVED });
+  expect(moveWords(game, { ...plain, toCell: 14 })).toContain("Another roll for the ladder!");
+  expect(moveWords(game, { ...plain, bumpedPlayerIds: [2] })).toContain("roll for the bump!");
+  expect(moveWords(game, plain)).not.toContain("Another");
+  const refused = {
+    ...plain,
+    fromCell: 99,
+    toCell: 99,
+    landedCell: 98,
+    result: MoveResult.BLOCKED,
+  };
+  expect(moveWords(game, refused)).not.toContain("Another");
 });
 
 test("a name cannot turn the sentence around it backwards", () => {

@@ -222,8 +222,8 @@ test("the host seats bots, removes players, starts early and ends the game", {
   await button(host, "Start now").click();
   await expect(button(guest, "Buzz")).toBeVisible();
   await host.getByText("Rules, link and leaving").click();
-  await button(host, "End the game").click();
-  await button(host, "Really end the game?").click();
+  await button(host, "Cancel game").click();
+  await button(host, "Really cancel game?").click();
   await expect(heading(guest)).toHaveText("The host ended the game.");
 });
 

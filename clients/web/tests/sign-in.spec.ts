@@ -23,14 +23,14 @@ test("signing out takes a private game off the screen in every tab, and leaves n
   const hosting = await newTab(page, "/");
   await hosting.getByLabel("Your name").fill("Ann");
   await button(hosting, "New game").click();
-  await expect(button(hosting, "End the game")).toBeVisible();
+  await expect(button(hosting, "Cancel game")).toBeVisible();
 
   await page.bringToFront();
   await signOut(page);
   await expectShutOut(page);
   await hosting.bringToFront();
   await expect(heading(hosting)).toHaveText("Take a seat");
-  await expect(button(hosting, "End the game")).toHaveCount(0);
+  await expect(button(hosting, "Cancel game")).toHaveCount(0);
   await expect(hosting.getByLabel("Your name")).toHaveValue("");
   await expect(account(hosting)).toHaveCount(0);
   for (const tab of [page, hosting]) expect(await stored(tab)).toBe("{}");
@@ -38,7 +38,7 @@ test("signing out takes a private game off the screen in every tab, and leaves n
 
   await open(hosting, `/#/?user=${tokens.ann}`);
   await (await myGames(hosting)).filter({ hasText: "Waiting" }).click();
-  await expect(button(hosting, "End the game")).toBeVisible();
+  await expect(button(hosting, "Cancel game")).toBeVisible();
 });
 
 test("a tab that was elsewhere at the sign-out has no seat when it comes back", async ({
@@ -199,7 +199,7 @@ test("a fresh token keeps its user's seats, also once the last has expired", asy
   const page = await visit(`/#/snake?user=${tokens.ann}`);
   await page.getByRole("radio", { name: "Perfect bot" }).check();
   await button(page, "Play Snake").click();
-  await expect(button(page, "End the game")).toBeVisible();
+  await expect(button(page, "Cancel game")).toBeVisible();
   const snake = `/#/snake/${idOf(page)}`;
   await open(page, `${snake}?user=${await tokenOf(backEnd, "ann", 60_000n)}`);
   await expect(await myGames(page)).toHaveText([/by a bot/]);
@@ -212,7 +212,7 @@ test("a fresh token keeps its user's seats, also once the last has expired", asy
   await expect(account(page)).toHaveCount(0);
   await expect(await myGames(page)).toHaveCount(0);
   await open(page, `${snake}?user=${tokens.ann}`);
-  await expect(button(page, "End the game")).toBeVisible();
+  await expect(button(page, "Cancel game")).toBeVisible();
 });
 
 test("users come and go where the browser stores nothing", async ({ backEnd, tokens, visit }) => {

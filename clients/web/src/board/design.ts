@@ -1,11 +1,12 @@
 // A board with the rules that belong to it, and the edits that keep it well-formed.
 import { create } from "@bufbuild/protobuf";
 import { type Rules, RulesSchema } from "snakepit";
-import { count } from "../ui/text";
+import { count, listed } from "../ui/text";
 import { CLASSIC, type Jumps, pairs, type Track } from "./track";
 
 export const MAX_CELLS = 10_000;
 export const MAX_JUMPS = 1000;
+export const MAX_SEATS = 256;
 
 export interface Design {
   track: Track;
@@ -18,6 +19,21 @@ export const CLASSIC_DESIGN: Design = {
   rules: create(RulesSchema),
   capacities: {},
 };
+
+/** The rules that matter to a lone piece, and so to a board's analysis. */
+export type Movement = Pick<
+  Rules,
+  "overshoot" | "chainJumps" | "dice" | "enterOn" | "rollAgainOnSix" | "thirdSix"
+>;
+
+export function movementOf(rules: Movement): Movement {
+  const { overshoot, chainJumps, dice, enterOn, rollAgainOnSix, thirdSix } = rules;
+  return { overshoot, chainJumps, dice, enterOn, rollAgainOnSix, thirdSix };
+}
+
+export function facesWords(faces: readonly number[]): string {
+  return listed([...new Set(faces)].sort().map(String), "or");
+}
 
 export function jumpsOf(track: Track): [from: number, to: number][] {
   return [...pairs(track.ladders), ...pairs(track.snakes)];

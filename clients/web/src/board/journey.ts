@@ -12,13 +12,20 @@ export interface Waypoint extends Point {
   ms: number;
 }
 
-/** The cells that the die alone walks through. A bounce turns round at the last cell. */
+export const diceOf = ({ die, dice }: Move): number[] => (dice.length > 0 ? dice : [die]);
+export const pipsOf = (move: Move): number => diceOf(move).reduce((sum, die) => sum + die);
+
+/** After these the piece does not walk its roll. */
+const UNWALKED = [MoveResult.OVERSHOT, MoveResult.NOT_ENTERED, MoveResult.THIRD_SIX];
+
+/** The cells that the roll alone walks through. A bounce turns round at the last cell. */
 export function stepsOf(move: Move, cellCount: number): number[] {
   const steps: number[] = [];
-  for (let pip = 1; pip <= move.die; pip++) {
+  const pips = UNWALKED.includes(move.result) ? 0 : pipsOf(move);
+  for (let pip = 1; pip <= pips; pip++) {
     const cell = move.fromCell + pip;
     if (cell <= cellCount) steps.push(cell);
-    else if (move.result !== MoveResult.OVERSHOT && move.landedCell < cellCount) {
+    else if (move.landedCell < cellCount) {
       steps.push(Math.max(0, 2 * cellCount - cell));
     }
   }
@@ -39,9 +46,8 @@ export function journeyOf(layout: Layout, move: Move): Waypoint[] {
     to(target, ms / 2);
   };
 
-  if (move.result === MoveResult.OVERSHOT) {
+  if (UNWALKED.includes(move.result)) {
     for (const shake of [-14, 14, -10, 10, 0]) to({ x: origin.x + shake, y: origin.y }, 80);
-    return way;
   }
   for (const cell of stepsOf(move, layout.cellCount)) hop(centreOf(layout, cell), STEP_MS);
   for (const jump of move.jumps.slice(0, 20)) {

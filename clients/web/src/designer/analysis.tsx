@@ -1,29 +1,9 @@
 // How long a design plays, worked out by the server as the design changes.
 import type { VNode } from "preact";
-import { useCallback } from "preact/hooks";
 import type { AnalyzeBoardResponse } from "snakepit";
-import type { Design } from "../board/design";
-import { type Loaded, useLoaded } from "../ui/hooks";
+import type { Loaded } from "../ui/hooks";
 import { Problem } from "../ui/problem";
-import { debounced } from "./debounced";
 import { Plot } from "./plot";
-
-export function useAnalysis({ track, rules, capacities }: Design): Loaded<AnalyzeBoardResponse> {
-  const load = useCallback(
-    (signal: AbortSignal) => {
-      const request = {
-        cellCount: track.cellCount,
-        snakes: track.snakes,
-        ladders: track.ladders,
-        rules,
-        cellCapacities: capacities,
-      };
-      return debounced(signal, ({ games }) => games.analyzeBoard(request, { signal }));
-    },
-    [track, rules, capacities],
-  );
-  return useLoaded(load);
-}
 
 function Headline({ analysis }: { analysis: AnalyzeBoardResponse }): VNode {
   const { expectedRolls, minRolls, finishProbability = 0 } = analysis;

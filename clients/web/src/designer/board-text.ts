@@ -1,11 +1,11 @@
 // Text on its way to becoming the design: typed or opened, read by the server, and then applied.
 import { useCallback, useRef, useState } from "preact/hooks";
 import type { Design } from "../board/design";
+import { debounced } from "../debounced";
 import type { Failure } from "../failure";
 import { inTab } from "../storage";
 import { useLoaded } from "../ui/hooks";
 import { type BoardFile, readBoardFile } from "./board-file";
-import { debounced } from "./debounced";
 import { NotABoard } from "./legality";
 
 /** Text stays here until it has become the design, or is discarded. */

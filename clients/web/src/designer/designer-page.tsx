@@ -1,6 +1,7 @@
 // The board designer.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { useAnalysis } from "../board/analysis";
 import { Board } from "../board/board";
 import { CapacityEditor } from "../board/capacity-editor";
 import {
@@ -17,18 +18,20 @@ import {
   withJump,
 } from "../board/design";
 import { centreOf } from "../board/layout";
-import { OvershootChoice } from "../board/overshoot-choice";
+import { validMix } from "../board/mix";
+import { MovementRules } from "../board/movement-rules";
 import { pairs } from "../board/track";
 import { go, paths } from "../route";
-import { Button, Form, Stepper, TextField, Toggle, wholeNumberIn } from "../ui/controls";
+import { Button, Form, Stepper, TextField, wholeNumberIn } from "../ui/controls";
 import { useKeys, useTitle } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { count, listed } from "../ui/text";
-import { Analysis, useAnalysis } from "./analysis";
+import { Analysis } from "./analysis";
 import { printDesign } from "./board-file";
 import { useBoardText } from "./board-text";
 import { useDraft } from "./draft";
 import { JsonEditor } from "./json-editor";
+import { Surprise } from "./surprise";
 
 const HOW_TO = "Pick a cell, then another: up makes a ladder, down a snake.";
 
@@ -211,6 +214,12 @@ export function DesignerPage(): VNode {
               Download
             </Button>
           </div>
+          <Surprise
+            design={design}
+            onDrawn={(next) =>
+              change(next, "Here is a random board. Undo brings back the last one.")
+            }
+          />
         </section>
         <section class="card">
           <div class="row bottom fill">
@@ -249,14 +258,9 @@ export function DesignerPage(): VNode {
             ))}
           </ul>
           <CapacityEditor cellCount={track.cellCount} capacities={capacities} onSet={setCapacity} />
-          <OvershootChoice
-            value={rules.overshoot}
-            onChange={(overshoot) => change({ ...design, rules: { ...rules, overshoot } })}
-          />
-          <Toggle
-            label="Snakes and ladders chain"
-            value={rules.chainJumps}
-            onChange={(chainJumps) => change({ ...design, rules: { ...rules, chainJumps } })}
+          <MovementRules
+            rules={rules}
+            onChange={(moves) => change({ ...design, rules: validMix({ ...rules, ...moves }) })}
           />
         </section>
         <JsonEditor design={design} typed={typed} />

@@ -1,7 +1,8 @@
 // What the server would refuse in a design, found while its text is still on the screen.
 import { type Duration, durationMs } from "@bufbuild/protobuf/wkt";
-import { type Rules, TurnOrder } from "snakepit";
-import { capacityFault, type Design, jumpFault } from "../board/design";
+import { Bonus, type Rules, TurnOrder } from "snakepit";
+import { capacityFault, type Design, jumpFault, MAX_SEATS } from "../board/design";
+import { mixFault } from "../board/mix";
 import { pairs, type Track } from "../board/track";
 
 /** What is wrong with a text that should be a board. */
@@ -11,6 +12,7 @@ const MONTH_MS = 30 * 86_400_000;
 type Bounds = readonly [leastMs: number, mostMs: number, words: string];
 const DELAY: Bounds = [0, 60_000, "0 to 1 minute"];
 const TIMEOUT: Bounds = [100, MONTH_MS, "100 ms to 30 days"];
+const LONG_TIMEOUT: Bounds = [1000, MONTH_MS, "1 second to 30 days"];
 
 function checkJumps(track: Track): void {
   for (const field of ["snakes", "ladders"] as const) {
@@ -31,10 +33,25 @@ function checkRules(rules: Rules): void {
   if (rules.defaultCapacity < 0) throw new NotABoard("rules.default_capacity: use 1 or more");
   if (buzzer && rules.turnOrder === TurnOrder.ROTATION)
     throw new NotABoard("rules.buzzer: a game played in turns has no buzzer; leave it out");
+  const counts: [string, number[], number][] = [
+    ["dice", [rules.dice || 1], 4],
+    ["enter_on", rules.enterOn, 6],
+    ["places", [rules.places || 1], MAX_SEATS],
+    ["round_limit", [rules.roundLimit || 1], 100_000],
+  ];
+  for (const [field, given, most] of counts) {
+    if (given.some((it) => it < 1 || it > most))
+      throw new NotABoard(`rules.${field}: out of range; use 1 to ${most.toLocaleString("en")}`);
+  }
+  if (rules.rollAgainOn.some((bonus) => !bonus || !Bonus[bonus]))
+    throw new NotABoard("rules.roll_again_on: use DOUBLES, LADDER or BUMP");
+  const fault = mixFault(rules);
+  if (fault) throw new NotABoard(fault);
   const spans: [string, Duration | undefined, Bounds][] = [
     ["turn_timeout", rules.turnTimeout, TIMEOUT],
     ["lobby_timeout", rules.lobbyTimeout, TIMEOUT],
-    ["idle_timeout", rules.idleTimeout, [1000, MONTH_MS, "1 second to 30 days"]],
+    ["idle_timeout", rules.idleTimeout, LONG_TIMEOUT],
+    ["time_limit", rules.timeLimit, LONG_TIMEOUT],
     ["bot_delay", rules.botDelay, DELAY],
     ["buzzer.rest", buzzer?.rest, DELAY],
     ["buzzer.false_start_lockout", buzzer?.falseStartLockout, DELAY],

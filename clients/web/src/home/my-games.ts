@@ -14,8 +14,8 @@ import { failureOf } from "../failure";
 import { paths } from "../route";
 import { browserSeats, memberToken, type Visited, visitedGames } from "../seats";
 import { bestScore, isPiloted, noteScore } from "../snake/best";
-import { count, isolated, listed } from "../ui/text";
-import { userToken } from "../visitor";
+import { count, isolated, listed, ordinal } from "../ui/text";
+import { userId, userToken } from "../visitor";
 
 /** How many of the browser's games that were last seen unfinished are asked after at one visit. */
 const MOST_UNFINISHED = 40;
@@ -44,6 +44,17 @@ export interface MyGames {
 
 const ms = (time: Timestamp | undefined): number => (time ? timestampMs(time) : 0);
 
+/** Empty if the visitor has no place, several seats, or a win that the entry tells already. */
+function myPlaceWords({ gameId, players, outcome }: Game | GameSummary): string {
+  const seats = browserSeats(gameId).map(({ playerId }) => playerId);
+  const [me, another] = players.filter(
+    (it) => seats.includes(it.playerId) || (it.userId && it.userId === userId.value),
+  );
+  return me?.place && !another && me.playerId !== outcome?.winnerId
+    ? `You came ${ordinal(me.place)} · `
+    : "";
+}
+
 function laddersEntry(game: Game | GameSummary): Entry {
   const { gameId: id, status, players, outcome } = game;
   const names = players.map(({ name }) => isolated(name));
@@ -57,7 +68,9 @@ function laddersEntry(game: Game | GameSummary): Entry {
     title:
       listed(others > 1 ? [...names.slice(0, NAMED_PLAYERS), count(others, "other")] : names) ||
       "An empty lobby",
-    state: outcome ? ended : status === GameStatus.WAITING ? "Waiting for players" : "In play",
+    state:
+      myPlaceWords(game) +
+      (outcome ? ended : status === GameStatus.WAITING ? "Waiting for players" : "In play"),
     over: status === GameStatus.OVER,
     empty: players.length === 0,
     createdMs: ms(game.createTime),

@@ -5,7 +5,22 @@ import { useEffect, useState } from "preact/hooks";
 import { serverNow } from "../calls";
 import { span } from "../ui/text";
 
-export function Countdown({ until, of }: { until?: Timestamp; of?: Duration }): VNode | null {
+function clock(ms: number): string {
+  const seconds = Math.ceil(ms / 1000);
+  if (seconds <= 120) return `${seconds} s`;
+  return seconds <= 3600
+    ? `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`
+    : span(ms);
+}
+
+interface CountdownProps {
+  until?: Timestamp;
+  of?: Duration;
+  /** Told to screen readers, which keep silent about a timer, as the last minute begins. */
+  lastMinute?: string;
+}
+
+export function Countdown({ until, of, lastMinute }: CountdownProps): VNode | null {
   const [, tick] = useState(0);
   const deadline = until && timestampMs(until);
   useEffect(() => {
@@ -23,7 +38,12 @@ export function Countdown({ until, of }: { until?: Timestamp; of?: Duration }): 
       role="timer"
       style={{ "--left": left / whole }}
     >
-      {left < 120_000 ? `${Math.ceil(left / 1000)} s` : span(left)}
+      {clock(left)}
+      {lastMinute && (
+        <span class="unseen" role="status">
+          {left < 60_000 && lastMinute}
+        </span>
+      )}
     </span>
   );
 }

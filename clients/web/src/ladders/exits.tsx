@@ -1,5 +1,6 @@
-// The ways out of an unfinished game: leaving it and, for the host, ending it.
+// The ways out of an unfinished game: leaving it and, for the host, ending or cancelling it.
 import type { VNode } from "preact";
+import { GameStatus } from "snakepit";
 import { call } from "../calls";
 import { resignation } from "../seats";
 import { ConfirmButton } from "../ui/controls";
@@ -28,12 +29,24 @@ export function Exits({ table }: { table: Table }): VNode {
   const leave = (requestId: string): Promise<void> => leaveGame(table, requestId);
   const cancel = (requestId: string): Promise<unknown> =>
     call(({ games }) => games.cancelGame({ gameId, requestId }), { token: hostToken });
+  const end = (requestId: string): Promise<unknown> =>
+    call(({ games }) => games.endGame({ gameId, requestId }), { token: hostToken });
+  const game = table.view.value?.game;
+  const mayEnd = hostToken && game?.status === GameStatus.RUNNING;
+  // Once somebody has finished, cancelling would rank the players just as ending does.
+  const mayCancel = hostToken && !game?.players.some(({ place }) => place > 0);
   return (
     <>
       <div class="row exits">
         {me && !me.left && <ConfirmButton text="Leave" onConfirm={() => action.run(leave)} />}
-        {hostToken && <ConfirmButton text="End the game" onConfirm={() => action.run(cancel)} />}
+        {mayEnd && <ConfirmButton text="End game" onConfirm={() => action.run(end)} />}
+        {mayCancel && <ConfirmButton text="Cancel game" onConfirm={() => action.run(cancel)} />}
       </div>
+      {mayEnd && (
+        <p class="hint">
+          Ending ranks the players as they stand.{mayCancel && " Cancelling leaves no winner."}
+        </p>
+      )}
       <Problem of={action} />
     </>
   );

@@ -1,4 +1,4 @@
-// A finished game: its winner, "play again", the replay and the check of its dice.
+// A finished game: its winner and podium, "play again", the replay and the check of its dice.
 import type { VNode } from "preact";
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import type { GameEvent, Outcome } from "snakepit";
@@ -9,14 +9,22 @@ import { Problem } from "../ui/problem";
 import { Scrubber } from "../ui/scrubber";
 import { span } from "../ui/text";
 import { Removal } from "./exits";
-import { capacitiesAt, type History, idledOut, loadHistory, playersAt } from "./history";
+import {
+  capacitiesAt,
+  type History,
+  idledOut,
+  loadHistory,
+  playersAt,
+  ranOutOfTime,
+} from "./history";
 import { OtherSeats } from "./other-seats";
 import { GameBoard, MoveLog, News, PlayerList } from "./parts";
 import { PlayAgain } from "./play-again";
+import { Podium } from "./podium";
 import { movedBy } from "./state";
 import type { Line, Table, View } from "./table";
 import { type Verdict, verdictOn } from "./verdict";
-import { moveWords, nameIn, outcomeWords } from "./words";
+import { endWords, moveWords, nameIn, outcomeWords } from "./words";
 
 const REPLAY_STEP_MS = { plain: 1200, jump: 2100 };
 
@@ -144,9 +152,13 @@ export function Finish({
   const name = winner ? nameIn(game, winner.playerId) : "";
   const subject = title.startsWith(name) ? name : "";
   const idleMs = history && idledOut(history, game);
+  const end = history?.events.at(-1);
+  const cause = idleMs
+    ? `Nobody had rolled for ${span(idleMs)}.`
+    : history && end && endWords(game, end, ranOutOfTime(history, game));
   const move = scene.line?.move;
   return (
-    <div class="table over">
+    <div class={`table over ${seek ? "replaying" : ""}`}>
       <div class="stage">
         <GameBoard game={scene.game} arrivals={scene.arrivals} follow={move?.toCell} />
         {winner && witnessed && <Confetti />}
@@ -160,7 +172,8 @@ export function Finish({
               <span>{title.slice(subject.length)}</span>
             </h1>
           </div>
-          {idleMs && <p>Nobody had rolled for {span(idleMs)}.</p>}
+          {cause && <p>{cause}</p>}
+          <Podium game={game} me={table.me} />
           <Removal table={table} />
           <PlayAgain game={game} me={table.me} settling={settling} />
         </section>

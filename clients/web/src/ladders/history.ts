@@ -1,6 +1,6 @@
 // The whole story of a finished game, for its replay and the check of its dice.
 import { durationMs, timestampMs } from "@bufbuild/protobuf/wkt";
-import type { Game, GameEvent, Move, Player } from "snakepit";
+import { type Game, type GameEvent, GameStatus, type Move, type Player } from "snakepit";
 import { withCapacity } from "../board/design";
 import { call } from "../calls";
 import { memberToken } from "../seats";
@@ -64,4 +64,12 @@ export function idledOut({ events }: History, { rules, openSeats }: Game): numbe
     return undefined;
   const limit = durationMs(rules.idleTimeout);
   return timestampMs(end.time) - timestampMs(since) >= limit ? limit : undefined;
+}
+
+/** Whether the game lasted for its whole time_limit. */
+export function ranOutOfTime({ events }: History, { rules }: Game): boolean {
+  const start = events.find(({ status }) => status === GameStatus.RUNNING)?.time;
+  const end = events.at(-1)?.time;
+  if (!start || !end || !rules?.timeLimit) return false;
+  return timestampMs(end) - timestampMs(start) >= durationMs(rules.timeLimit);
 }

@@ -6,6 +6,7 @@ import { call } from "../calls";
 import { ConfirmButton } from "../ui/controls";
 import { useAction } from "../ui/hooks";
 import { Problem } from "../ui/problem";
+import { isPlaying } from "./state";
 import type { Table } from "./table";
 import { nameIn } from "./words";
 
@@ -16,7 +17,7 @@ export function HostTools({ table, game }: { table: Table; game: Game }): VNode 
   const { gameId } = game;
   const ask = (task: (games: Client["games"], requestId: string) => Promise<unknown>): void =>
     action.run((requestId) => call(({ games }) => task(games, requestId), { token }));
-  const others = game.players.filter(({ playerId, left }) => !left && playerId !== myId);
+  const others = game.players.filter((it) => isPlaying(it) && it.playerId !== myId);
   return (
     <details class="card">
       <summary>Host's tools</summary>

@@ -5,10 +5,13 @@ import { Board } from "../board/board";
 import { Pieces } from "../board/pieces";
 import { Badge } from "../board/token";
 import { TextField } from "../ui/controls";
-import { Die } from "./die";
+import { ordinal } from "../ui/text";
+import { Dice } from "./die";
+import { rulesWords } from "./rule-words";
 import { MAX_NAME, myName, rename } from "./seating";
+import { hasFinished } from "./state";
 import type { Line } from "./table";
-import { nameIn, rulesWords } from "./words";
+import { nameIn } from "./words";
 
 export function NameField(): VNode {
   return (
@@ -24,13 +27,13 @@ interface GameBoardProps {
 
 export function GameBoard({ game, arrivals, follow }: GameBoardProps): VNode | null {
   if (!game.board) return null;
-  const pieces = game.players.map(({ playerId, piece, position, left }) => ({
-    playerId,
-    piece,
-    left,
-    cell: position,
-    holding: playerId === game.holderId,
-    arrival: arrivals?.get(playerId),
+  const pieces = game.players.map((player) => ({
+    playerId: player.playerId,
+    piece: player.piece,
+    left: isOut(game, player),
+    cell: player.position,
+    holding: player.playerId === game.holderId,
+    arrival: arrivals?.get(player.playerId),
   }));
   return (
     <Board track={game.board} capacities={game.cellCapacities} follow={follow}>
@@ -46,7 +49,22 @@ interface PlayerListProps {
   aside?: (player: Player) => ComponentChildren;
 }
 
-function standing({ left, position }: Player): VNode {
+/** One who has finished keeps their place, even after leaving. */
+const isOut = (game: Game, player: Player): boolean => player.left && !hasFinished(game, player);
+
+const isPlaced = (game: Game, player: Player): boolean =>
+  (game.rules?.places ?? 0) > 1 && hasFinished(game, player);
+
+function standing(game: Game, player: Player): VNode {
+  const { left, position, place } = player;
+  if (isPlaced(game, player)) {
+    return (
+      <span class="standing placed">
+        <span class="unseen">finished </span>
+        {ordinal(place)}
+      </span>
+    );
+  }
   return (
     <span class="standing">
       {left ? (
@@ -61,23 +79,26 @@ function standing({ left, position }: Player): VNode {
   );
 }
 
-export function PlayerList({ game, me, aside = standing }: PlayerListProps): VNode {
+export function PlayerList({ game, me, aside }: PlayerListProps): VNode {
   const lit = game.holderId ?? game.outcome?.winnerId;
+  const rank = (it: Player): number => (isPlaced(game, it) ? it.place : game.players.length + 1);
   return (
     // The list scrolls when it is long, so the keyboard must be able to reach it.
     <ul class="players" aria-label="Players" tabIndex={game.players.length > 4 ? 0 : undefined}>
-      {game.players.map((player) => (
-        <li
-          key={player.playerId}
-          class={`${player.playerId === lit ? "lit" : ""} ${player.left ? "left" : ""}`}
-        >
-          <Badge {...player} />
-          <span class="name">{nameIn(game, player.playerId)}</span>
-          {player.playerId === me?.playerId && <span class="tag">you</span>}
-          {player.bot && <span class="tag">bot</span>}
-          {aside(player)}
-        </li>
-      ))}
+      {game.players
+        .toSorted((a, b) => rank(a) - rank(b))
+        .map((player) => (
+          <li
+            key={player.playerId}
+            class={`${player.playerId === lit ? "lit" : ""} ${isOut(game, player) ? "left" : ""}`}
+          >
+            <Badge {...player} />
+            <span class="name">{nameIn(game, player.playerId)}</span>
+            {player.playerId === me?.playerId && <span class="tag">you</span>}
+            {player.bot && <span class="tag">bot</span>}
+            {aside ? aside(player) : standing(game, player)}
+          </li>
+        ))}
     </ul>
   );
 }
@@ -90,7 +111,7 @@ export function MoveLog({ log }: { log: readonly Line[] }): VNode {
       <ol aria-label="Moves, newest first" tabIndex={0}>
         {log.toReversed().map(({ sequence, text, move }) => (
           <li key={sequence}>
-            {move && <Die face={move.die} />}
+            {move && <Dice move={move} />}
             <span>{text}</span>
           </li>
         ))}
@@ -114,7 +135,7 @@ export function RuleList({ game }: { game: Game }): VNode {
 export function News({ line, otherwise }: { line?: Line; otherwise: string }): VNode {
   return (
     <p class="news">
-      {line?.move && <Die key={line.sequence} face={line.move.die} />}
+      {line?.move && <Dice key={line.sequence} move={line.move} />}
       <span>{line?.text ?? otherwise}</span>
     </p>
   );

@@ -8,14 +8,16 @@ import { loadSeat } from "../seats";
 import { useAction, useTitle } from "../ui/hooks";
 import { Invite } from "../ui/invite";
 import { Problem } from "../ui/problem";
+import { ordinal } from "../ui/text";
 import { Buzzer } from "./buzzer";
 import { Countdown } from "./countdown";
 import { Exits, Removal } from "./exits";
 import { HostTools } from "./host-tools";
 import { OtherSeats } from "./other-seats";
 import { GameBoard, MoveLog, News, PlayerList, RuleList } from "./parts";
+import { isPlaying } from "./state";
 import type { Table, View } from "./table";
-import { nameIn } from "./words";
+import { nameIn, roundWords } from "./words";
 
 function headline(game: Game, myId: number | undefined): string {
   if (game.holderId === undefined)
@@ -27,6 +29,7 @@ function headline(game: Game, myId: number | undefined): string {
 }
 
 function watchingWords({ previousGameId }: Game, me: Player | undefined): string {
+  if (me?.place) return `You finished ${ordinal(me.place)}! Now watch the others race.`;
   if (me) return "You are out, and watching.";
   const wasInvited = previousGameId && loadSeat(previousGameId).playerId !== undefined;
   return wasInvited
@@ -34,11 +37,31 @@ function watchingWords({ previousGameId }: Game, me: Player | undefined): string
     : "You are watching.";
 }
 
+function Limits({ game }: { game: Game }): VNode | null {
+  const { rules, endDeadline } = game;
+  if (!rules?.roundLimit && !endDeadline) return null;
+  return (
+    <p class="limits">
+      {Boolean(rules?.roundLimit) && <span>{roundWords(game)}</span>}
+      {endDeadline && (
+        <span>
+          Game ends in{" "}
+          <Countdown
+            until={endDeadline}
+            of={rules?.timeLimit}
+            lastMinute="The game ends within a minute."
+          />
+        </span>
+      )}
+    </p>
+  );
+}
+
 export function Play({ table, view }: { table: Table; view: View }): VNode {
   const { game, log, arrivals } = view;
   const { me } = table;
   const action = useAction(game.sequence);
-  const myId = me && !me.left ? me.playerId : undefined;
+  const myId = me && isPlaying(me) ? me.playerId : undefined;
   const title = headline(game, myId);
   useTitle(title);
   // The lobby may have been scrolled far down.
@@ -54,6 +77,7 @@ export function Play({ table, view }: { table: Table; view: View }): VNode {
       </div>
       <div class="side">
         <section class="card console">
+          <Limits game={game} />
           <div class="status">
             {holder && <Badge {...holder} />}
             <h1>{title}</h1>
@@ -61,7 +85,7 @@ export function Play({ table, view }: { table: Table; view: View }): VNode {
           </div>
           <News line={log.at(-1)} otherwise="Everybody is at the start." />
           {myId === undefined ? (
-            <p class="watching">{watchingWords(game, me)}</p>
+            <p class={`watching ${me?.place ? "placed" : ""}`}>{watchingWords(game, me)}</p>
           ) : (
             <Buzzer table={table} game={game} playerId={myId} action={action} />
           )}

@@ -2,6 +2,7 @@
 import { type Duration, durationMs, timestampMs } from "@bufbuild/protobuf/wkt";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { type Game, Round } from "snakepit";
+import { isPlaying } from "./state";
 
 /**
  * How long the button rests after a roll and after a buzz. The second half of a double tap falls
@@ -11,7 +12,7 @@ const REST_MS = { roll: 600, buzz: 300 };
 
 /** Quick bots shorten the rest before a race, or a person could never enter one. */
 function restAfterRoll({ holderId, players, rules }: Game): number {
-  const rivals = holderId === undefined && players.some(({ bot, left }) => bot && !left);
+  const rivals = holderId === undefined && players.some((it) => it.bot && isPlaying(it));
   return rivals && rules?.botDelay
     ? Math.min(REST_MS.roll, durationMs(rules.botDelay) / 2)
     : REST_MS.roll;

@@ -1,9 +1,10 @@
 // "Play again": the server's rematch for a finished game's players, and a like game for the others.
 import { useEffect, useState } from "preact/hooks";
 import { type Game, GameStatus, type Player } from "snakepit";
+import { MAX_SEATS } from "../board/design";
 import { call, withCredentials } from "../calls";
 import { browserSeats, memberToken, saveSeat } from "../seats";
-import { createGame, MAX_SEATS } from "./seating";
+import { createGame } from "./seating";
 
 /** A rematch waits 30 seconds for its players, and is mostly asked for soon after the end. */
 const POLL = { soonMs: 1500, soonCount: 80, laterMs: 10_000 };

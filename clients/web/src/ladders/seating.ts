@@ -12,7 +12,6 @@ import { creatorToken, ownInTab, playerName, userId, userToken } from "../visito
 import { IDLE_MS, type RulesInit } from "./house";
 
 export const MAX_NAME = 64;
-export const MAX_SEATS = 256;
 export const DEFAULT_SEATS = 8;
 
 const BOT_NAMES = ["Viper", "Mamba", "Cobra", "Python", "Krait", "Taipan", "Boa", "Adder"];

@@ -7,6 +7,7 @@ import {
   type GameEvent,
   GameStatus,
   type Move,
+  MoveResult,
   type Options,
   type Player,
   type WatchOptions,
@@ -16,10 +17,11 @@ import { failureOf } from "../failure";
 import { recoverSeat } from "../recover-seat";
 import { fateOf, loadSeat, memberToken, resignation, type Seat, saveSeat } from "../seats";
 import { oncePerFrame, Subscription } from "../subscription";
+import { sentences } from "../ui/text";
 import { forgetMatch } from "./match";
 import { finishJoining } from "./seating";
 import { afterEvent, movedBy } from "./state";
-import { eventWords, nameIn, outcomeWords } from "./words";
+import { endWords, eventWords, nameIn, outcomeWords, roundWords } from "./words";
 
 /** The log keeps this many lines. A finished game's replay has every move. */
 const LOG_LINES = 200;
@@ -143,20 +145,27 @@ export class Table {
     if (kind.case === "created") this.remember(kind.value.players);
     if (kind.case === "joined") this.remember([kind.value]);
     if (kind.case === "left") this.leavers.value = [...this.leavers.value, kind.value.playerId];
-    const known = { ...view.game, updateTime: event.time, players: [...this.people.values()] };
-    const text = [eventWords(known, event), outcome && outcomeWords(known, outcome)]
-      .join(" ")
-      .trim();
+    const isNew = sequence > view.game.sequence;
+    const game = isNew ? afterEvent(view.game, event) : view.game;
+    // The words for a finish give its place, which the move itself does not carry.
+    if (move?.result === MoveResult.FINISHED) this.remember(game.players);
+    const known = { ...game, updateTime: event.time, players: [...this.people.values()] };
+    const ending = outcome ? [endWords(known, event), outcomeWords(known, outcome)] : [];
+    const text = sentences(eventWords(known, event), ...ending);
     const logged = text && (kind.case !== "diceHeld" || kind.value.contenders.length > 1);
     const log = logged ? [...view.log.slice(1 - LOG_LINES), { sequence, text, move }] : view.log;
-    if (sequence <= view.game.sequence) {
+    if (!isNew) {
       this.show({ ...view, log });
       return;
     }
-    const game = afterEvent(view.game, event);
     const began = view.game.status === GameStatus.WAITING && game.status === GameStatus.RUNNING;
     const handed = holderId !== undefined && kind.case !== "diceHeld";
-    const news = `${text}${began ? " The game is on." : ""}${handed ? ` ${nameIn(game, holderId)} has the dice.` : ""}`;
+    const news = sentences(
+      text,
+      began && "The game is on.",
+      !outcome && game.rounds > view.game.rounds && `${roundWords(game)}.`,
+      handed && `${nameIn(game, holderId)} has the dice.`,
+    );
     const arrivals = new Map(view.arrivals);
     if (move) for (const playerId of movedBy(move)) arrivals.set(playerId, move);
     this.show({

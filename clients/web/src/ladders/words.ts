@@ -1,7 +1,7 @@
 // A game in plain words, for the log, the status line and screen readers.
 import { durationMs, timestampMs } from "@bufbuild/protobuf/wkt";
 import {
-  type Buzzer,
+  Bonus,
   BuzzerJudge,
   type DiceHeld,
   EndReason,
@@ -11,13 +11,11 @@ import {
   type Move,
   MoveResult,
   type Outcome,
-  Overshoot,
   type Rules,
-  TurnOrder,
-  WhenFull,
 } from "snakepit";
-import { roomWords } from "../board/design";
-import { count, isolated, listed, span } from "../ui/text";
+import { facesWords, roomWords } from "../board/design";
+import { diceOf, pipsOf } from "../board/journey";
+import { isolated, listed, ordinal, sentences } from "../ui/text";
 
 /** Namesakes are told apart by their pieces. */
 export function nameIn({ players }: Pick<Game, "players">, playerId: number | undefined): string {
@@ -30,18 +28,45 @@ export function nameIn({ players }: Pick<Game, "players">, playerId: number | un
   return isShared ? `${isolated(name)} (${isolated(piece)})` : isolated(name);
 }
 
-const place = (cell: number): string => (cell === 0 ? "the start" : String(cell));
+export const cellWords = (cell: number): string => (cell === 0 ? "the start" : String(cell));
 
 function jumpWords({ fromCell, toCell }: Jump): string {
   const verb = toCell > fromCell ? "climbed the ladder" : "slid down the snake";
-  return `${verb} from ${fromCell} to ${place(toCell)}`;
+  return `${verb} from ${fromCell} to ${cellWords(toCell)}`;
 }
 
-export function moveWords(game: Game, move: Move): string {
+/** Why the mover keeps the dice, if they do. */
+function bonusWords(rules: Rules | undefined, move: Move): string | undefined {
+  const endsTurn = [MoveResult.WON, MoveResult.FINISHED, MoveResult.THIRD_SIX];
+  if (!rules || endsTurn.includes(move.result)) return undefined;
+  const dice = diceOf(move);
+  const alike = dice.every((die) => die === move.die);
+  const climbed = move.result === MoveResult.MOVED && move.toCell > move.landedCell;
+  const earns = (bonus: Bonus): boolean => rules.rollAgainOn.includes(bonus);
+  const cause = [
+    rules.rollAgainOnSix && alike && move.die === 6 && (dice.length > 1 ? "sixes" : "six"),
+    earns(Bonus.DOUBLES) && alike && dice.length > 1 && "doubles",
+    earns(Bonus.LADDER) && climbed && "ladder",
+    earns(Bonus.BUMP) && move.bumpedPlayerIds.length > 0 && "bump",
+  ].find(Boolean);
+  return cause ? `Another roll for the ${cause}!` : undefined;
+}
+
+export const moveWords = (game: Game, move: Move): string =>
+  sentences(pathWords(game, move), bonusWords(game.rules, move));
+
+function pathWords(game: Game, move: Move): string {
   const last = game.board?.cellCount ?? 0;
-  const rolled = `${nameIn(game, move.playerId)} rolled ${move.die}`;
-  const stays = `${rolled} but stays on ${place(move.fromCell)}`;
+  const rolled = `${nameIn(game, move.playerId)} rolled ${diceOf(move).join(" + ")}`;
+  const stays = `${rolled} but stays on ${cellWords(move.fromCell)}`;
   const end = move.jumps.at(-1)?.toCell;
+  if (move.result === MoveResult.THIRD_SIX) {
+    const fate = move.toCell === move.fromCell ? "stays on" : "goes back to";
+    return `${rolled} for the third time in a row, and ${fate} ${cellWords(move.toCell)}.`;
+  }
+  if (move.result === MoveResult.NOT_ENTERED) {
+    return `${stays}: it takes a ${facesWords(game.rules?.enterOn ?? [])} to leave.`;
+  }
   if (move.result === MoveResult.OVERSHOT) {
     return `${stays}: it takes exactly ${last - move.fromCell} to finish.`;
   }
@@ -51,22 +76,33 @@ export function moveWords(game: Game, move: Move): string {
       : `${stays}: ${move.landedCell} leads to ${end}, where there is no room.`;
   }
   const deeds = [rolled];
-  if (move.fromCell + move.die > last && move.landedCell < last) {
-    deeds.push(`bounced back to ${place(move.landedCell)}`);
+  if (move.fromCell + pipsOf(move) > last && move.landedCell < last) {
+    deeds.push(`bounced back to ${cellWords(move.landedCell)}`);
   } else if (end === undefined) {
     deeds.push(`moved to ${move.toCell}`);
   }
   if (move.jumps.length <= 3) deeds.push(...move.jumps.map(jumpWords));
-  else deeds.push(`took ${move.jumps.length} snakes and ladders to ${place(move.toCell)}`);
+  else deeds.push(`took ${move.jumps.length} snakes and ladders to ${cellWords(move.toCell)}`);
+  const place = game.players.find(({ playerId }) => playerId === move.playerId)?.place;
+  if (move.result === MoveResult.FINISHED && place) deeds.push(`finished ${ordinal(place)}`);
   const bumped = move.bumpedPlayerIds.map((id) => nameIn(game, id));
   return `${listed(deeds)}.${bumped.length > 0 ? ` That sends ${listed(bumped)} back to the start.` : ""}`;
 }
 
-/** Whether a timer, and not the host, may have ended the game. */
+export function roundWords({ rounds, rules }: Game): string {
+  const limit = rules?.roundLimit ?? 0;
+  return rounds + 1 === limit ? "Last round" : `Round ${rounds + 1} of ${limit}`;
+}
+
+const isOutOfRounds = (rules: Rules | undefined, rounds: number): boolean =>
+  rounds > 0 && rounds === rules?.roundLimit;
+
+/** Whether a timer or a limit, and not the host, may have ended the game. */
 function mayHaveTimedOut({
   rules,
   previousGameId,
   openSeats,
+  rounds,
   createTime,
   updateTime,
 }: Game): boolean {
@@ -74,8 +110,8 @@ function mayHaveTimedOut({
   const timer =
     openSeats > 0
       ? rules?.lobbyTimeout
-      : rules?.idleTimeout && ageMs >= durationMs(rules.idleTimeout);
-  return Boolean(previousGameId || timer);
+      : [rules?.idleTimeout, rules?.timeLimit].some((limit) => limit && ageMs >= durationMs(limit));
+  return Boolean(previousGameId || timer) || isOutOfRounds(rules, rounds);
 }
 
 function raceResult(game: Game, { playerId, contenders }: DiceHeld): string {
@@ -96,6 +132,8 @@ function raceResult(game: Game, { playerId, contenders }: DiceHeld): string {
 export function outcomeWords(game: Game, outcome: Outcome): string {
   switch (outcome.reason) {
     case EndReason.FINISHED:
+    case EndReason.PLACED:
+    case EndReason.FURTHEST:
       return `${nameIn(game, outcome.winnerId)} wins!`;
     case EndReason.LAST_PLAYER:
       return `${nameIn(game, outcome.winnerId)} wins, as the last one in.`;
@@ -108,6 +146,26 @@ export function outcomeWords(game: Game, outcome: Outcome): string {
     default:
       return "The game is over.";
   }
+}
+
+const AT_A_LIMIT: Partial<Record<EndReason, string>> = {
+  [EndReason.FURTHEST]: ", so the leader takes the game.",
+  [EndReason.CANCELLED]: ", with everybody at the start.",
+};
+
+/**
+ * What cut a game short at its last event, where the outcome does not say. That event alone does
+ * not tell whether the clock or the host called time, so `byClock` may be unknown.
+ */
+export function endWords({ rules }: Game, event: GameEvent, byClock?: boolean): string {
+  const { kind, rounds, outcome } = event;
+  const rest = (outcome && AT_A_LIMIT[outcome.reason]) || ".";
+  if (isOutOfRounds(rules, rounds)) return `The last round is over${rest}`;
+  if (kind.case === "cancelled" && outcome?.reason === EndReason.PLACED)
+    return "The game was stopped early.";
+  if (kind.case !== "timeCalled") return "";
+  if (byClock === undefined) return `Time was called${rest}`;
+  return (byClock ? "Time is up" : "The host called time") + rest;
 }
 
 /** Empty for an event that needs no words, or that a later server added. */
@@ -137,38 +195,4 @@ export function eventWords(game: Game, { kind }: GameEvent): string {
     default:
       return "";
   }
-}
-
-function raceWords(buzzer: Buzzer | undefined): string {
-  switch (buzzer?.judge) {
-    case BuzzerJudge.FASTEST_REACTION:
-      return "The quickest reaction gets the dice, however near or far you are.";
-    case BuzzerJudge.LOTTERY:
-      return "The dice are drawn by lot among all who buzz in time.";
-    default:
-      return "Whoever buzzes first gets the dice, every time.";
-  }
-}
-
-export function rulesWords(rules: Rules, seats: number): string[] {
-  const restMs = rules.buzzer?.rest ? durationMs(rules.buzzer.rest) : 0;
-  const lockout = restMs > 0 ? rules.buzzer?.falseStartLockout : undefined;
-  const lockoutMs = lockout ? durationMs(lockout) : 0;
-  const full =
-    rules.whenFull === WhenFull.BUMP ? "send them back to the start" : "stay where you were";
-  return [
-    rules.turnOrder === TurnOrder.ROTATION ? "Players take turns." : raceWords(rules.buzzer),
-    restMs > 0 && `The buzzer opens ${span(restMs)} after the dice come free.`,
-    lockoutMs > 0 && `Buzz before that, and you wait ${span(lockoutMs)} longer.`,
-    rules.turnTimeout && `You have ${span(durationMs(rules.turnTimeout))} to roll.`,
-    rules.defaultCapacity < seats &&
-      `A cell holds ${count(rules.defaultCapacity, "piece")}. Land on a full one and you ${full}.`,
-    rules.overshoot === Overshoot.STAY && "It takes an exact roll to finish.",
-    rules.overshoot === Overshoot.BOUNCE && "Roll past the finish and you bounce back.",
-    rules.overshoot === Overshoot.WIN && "Any roll that reaches the finish wins.",
-    rules.rollAgainOnSix && "A six rolls again.",
-    rules.chainJumps && "One snake or ladder can lead into the next.",
-    rules.idleTimeout &&
-      `If nobody rolls for ${span(durationMs(rules.idleTimeout))}, the game ends.`,
-  ].filter((line) => typeof line === "string");
 }

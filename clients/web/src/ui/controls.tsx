@@ -110,6 +110,11 @@ export function wholeNumberIn(typed: string): number | undefined {
 
 export type Options<T> = readonly (readonly [value: T, text: string])[];
 
+/** A pasted design may hold a value that a form does not offer. */
+export function including<T>(options: Options<T>, value: T, text: string): Options<T> {
+  return options.some(([offered]) => offered === value) ? options : [...options, [value, text]];
+}
+
 export function Choice<T>(props: FieldProps<T> & { options: Options<T>; hint?: string }): VNode {
   const group = useId();
   return (

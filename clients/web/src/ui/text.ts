@@ -15,9 +15,20 @@ export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
-export function listed(parts: readonly string[]): string {
-  return parts.length > 1 ? `${parts.slice(0, -1).join(", ")} and ${parts.at(-1)}` : parts.join("");
+const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
+const SUFFIXES: Record<string, string> = { one: "st", two: "nd", few: "rd" };
+
+export const ordinal = (place: number): string =>
+  `${place}${SUFFIXES[ORDINALS.select(place)] ?? "th"}`;
+
+export function listed(parts: readonly string[], joint = "and"): string {
+  return parts.length > 1
+    ? `${parts.slice(0, -1).join(", ")} ${joint} ${parts.at(-1)}`
+    : parts.join("");
 }
+
+export const sentences = (...parts: (string | false | undefined)[]): string =>
+  parts.filter(Boolean).join(" ");
 
 const UNITS = [
   ["day", 86_400_000],

@@ -1,7 +1,7 @@
-// The designer's calls, which count against a guest's rate.
+// Calls that follow a visitor's edits, and count against a guest's rate.
 import { type Client, ErrorReason } from "snakepit";
-import { call } from "../calls";
-import { failureOf } from "../failure";
+import { call } from "./calls";
+import { failureOf } from "./failure";
 
 const WAITS_MS = [300, 2000, 5000];
 

@@ -1,20 +1,25 @@
 // A new game of Snakes and Ladders with every choice open.
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import { BuzzerJudge, TurnOrder, WhenFull } from "snakepit";
+import { BuzzerJudge, TurnOrder } from "snakepit";
+import { drawTrack, useAnalysis } from "../board/analysis";
 import { Board } from "../board/board";
-import type { Design } from "../board/design";
-import { OvershootChoice } from "../board/overshoot-choice";
-import { CLASSIC, pairs, SHORT } from "../board/track";
+import { type Design, MAX_SEATS } from "../board/design";
+import { validMix } from "../board/mix";
+import { CLASSIC, pairs, SHORT, type Track } from "../board/track";
+import { Failure } from "../failure";
+import { DEFAULT_BOT_DELAY_MS, IDLE_MS } from "../ladders/house";
+import { NameField } from "../ladders/parts";
+import { createGame, DEFAULT_SEATS } from "../ladders/seating";
 import { go, paths } from "../route";
-import { Button, Choice, Form, type Options, Stepper, Toggle } from "../ui/controls";
+import { Button, Choice, Form, including, type Options, Stepper } from "../ui/controls";
 import { useAction, useTitle } from "../ui/hooks";
 import { Problem } from "../ui/problem";
 import { count, span } from "../ui/text";
-import { DEFAULT_BOT_DELAY_MS, IDLE_MS } from "./house";
-import { NameField } from "./parts";
-import { createGame, DEFAULT_SEATS, MAX_SEATS } from "./seating";
-import { type Choices, choicesFrom, rulesFor } from "./setup-choices";
+import { binder, type Choices, choicesFrom, rulesFor } from "./choices";
+import { Estimate } from "./estimate";
+import { HouseRules } from "./house-rules";
+import { PRESETS, presetOf, withPreset } from "./presets";
 
 const JUDGES: Options<BuzzerJudge> = [
   [BuzzerJudge.FASTEST_REACTION, "Fair"],
@@ -38,19 +43,18 @@ const BOT_PACES: Options<number> = [
   [DEFAULT_BOT_DELAY_MS, "Awake"],
   [900, "Sharp"],
 ];
-const ROOM: Options<number> = [
-  [1, "One"],
-  [2, "Two"],
-  [MAX_SEATS, "Any number"],
-];
 
-/** A pasted design may hold a value that the form does not offer. */
-function including(options: Options<number>, value: number, text: string): Options<number> {
-  return options.some(([offered]) => offered === value) ? options : [...options, [value, text]];
+function timerHint({ timeoutMs, timeLimitMs }: Choices, seats: number): string | undefined {
+  if (timeoutMs > 0) return undefined;
+  if (timeLimitMs > 0)
+    return "With a time limit you still have 30 seconds, so that a leader cannot sit on the dice.";
+  return seats > 1 ? UNTIMED : undefined;
 }
 
 interface Setup {
-  board: "classic" | "short" | "design";
+  board: "classic" | "short" | "random" | "design";
+  /** The last random board. */
+  drawn?: Track;
   choices: Choices;
   seats: number;
   bots: number;
@@ -58,14 +62,20 @@ interface Setup {
 
 /** It is kept with the page's entry in the history, so Back and a reload find it as it was. */
 function useSetup(first: Setup): [Setup, (change: Partial<Setup>) => void] {
-  const [setup, setSetup] = useState<Setup>({ ...first, ...history.state?.setup });
+  const kept: Partial<Setup> | undefined = history.state?.setup;
+  // What an earlier release kept lacks the choices that were added since.
+  const [setup, setSetup] = useState<Setup>({
+    ...first,
+    ...kept,
+    choices: { ...first.choices, ...kept?.choices },
+  });
   useLayoutEffect(() => history.replaceState({ setup }, ""), [setup]);
   return [setup, (change) => setSetup((before) => ({ ...before, ...change }))];
 }
 
 export function SetupPage({ design, useDesign }: { design?: Design; useDesign: boolean }): VNode {
   useTitle("New game");
-  const action = useAction();
+  const [action, drawing] = [useAction(), useAction()];
   const [designed] = useState(design);
   const [setup, change] = useSetup({
     board: useDesign && designed ? "design" : "classic",
@@ -75,45 +85,76 @@ export function SetupPage({ design, useDesign }: { design?: Design; useDesign: b
   });
   const { board, choices, seats } = setup;
   const chosen = board === "design" ? designed : undefined;
-  const track = chosen?.track ?? (board === "short" ? SHORT : CLASSIC);
+  const track =
+    { classic: CLASSIC, short: SHORT, random: setup.drawn, design: designed?.track }[board] ??
+    CLASSIC;
   const capacities = chosen?.capacities;
   const bots = Math.min(setup.bots, seats - 1);
   const open = seats - 1 - bots;
   const { timeoutMs, botDelayMs } = choices;
   const buzzer = choices.turnOrder === TurnOrder.BUZZER;
-  const bumps = choices.whenFull === WhenFull.BUMP;
-  const room = choices.defaultCapacity || (buzzer || bumps ? 1 : MAX_SEATS);
-  const bind = <K extends keyof Choices>(key: K) => ({
-    value: choices[key],
-    onChange: (value: Choices[K]) => change({ choices: { ...choices, [key]: value } }),
-  });
-  const chooseBoard = (next: Setup["board"]): void =>
+  const choose = (some: Partial<Choices>): void => change({ choices: { ...choices, ...some } });
+  const bind = binder(choices, choose);
+  const preset = presetOf(choices);
+  const rules = validMix(choices);
+  const analysis = useAnalysis({ track, rules, capacities });
+  const unwinnable = analysis.fresh && analysis.value && analysis.value.minRolls === undefined;
+
+  // The board is drawn before the game is created, so that it can be seen and its length told.
+  const draw = (): void =>
+    drawing.run(async () => {
+      const drawn = await drawTrack({ track: CLASSIC, rules });
+      if (!drawn) throw new Failure("No random board was found for these rules.");
+      change({ drawn });
+    });
+  const undrawn = board === "random" && !setup.drawn;
+  function chooseBoard(next: Setup["board"]): void {
     change({
       board: next,
       choices: next === "design" ? choicesFrom(designed?.rules, choices) : choices,
     });
+    if (next === "random" && !setup.drawn) draw();
+  }
 
   const create = async (requestId: string): Promise<void> => {
     const plan = { track, capacities, seats, bots, rules: rulesFor(choices, chosen?.rules) };
     go(paths.game(await createGame(plan, requestId)));
   };
 
+  const preview = !undrawn && <Board track={track} capacities={capacities} />;
   return (
     <div class="setup">
       <div class="card">
         <h1>New game</h1>
         <Form class="stack" onSubmit={() => action.run(create)}>
           <NameField />
+          <Choice
+            label="Kind of game"
+            options={PRESETS.map((it) => [it, it.name] as const)}
+            hint={preset?.hint ?? "Your own mix of the choices and house rules below."}
+            value={preset}
+            onChange={(next) => next && choose(withPreset(choices, next))}
+          />
           <Choice<Setup["board"]>
             label="Board"
             options={[
               ["classic", "Classic"],
               ["short", "Short"],
+              ["random", "Random"],
               ...(designed ? [["design", "Your design"] as const] : []),
             ]}
             value={board}
             onChange={chooseBoard}
           />
+          {board === "random" && (
+            <>
+              <div class="drawn">{preview}</div>
+              <Button inactive={drawing.busy} onClick={draw}>
+                {undrawn ? "Draw a board" : "Draw another board"}
+              </Button>
+              <Problem of={drawing} />
+            </>
+          )}
           <Choice
             label="Who rolls next"
             options={[
@@ -161,40 +202,26 @@ export function SetupPage({ design, useDesign }: { design?: Design; useDesign: b
           <Choice
             label="Time to roll"
             options={including(TIMERS, timeoutMs, span(timeoutMs))}
-            hint={timeoutMs === 0 && seats > 1 ? UNTIMED : undefined}
+            hint={timerHint(choices, seats)}
             {...bind("timeoutMs")}
           />
           <details class="stack" open={board === "design"}>
             <summary>House rules</summary>
-            <Choice
-              label="Pieces on one cell"
-              options={including(ROOM, room, String(room))}
-              {...bind("defaultCapacity")}
-              value={room}
+            <HouseRules
+              choices={choices}
+              hasCapacities={pairs(capacities ?? {}).length > 0}
+              onChange={choose}
             />
-            {(room < MAX_SEATS || pairs(capacities ?? {}).length > 0) && (
-              <Choice
-                label="Landing on a full cell"
-                options={[
-                  [WhenFull.STAY, "You stay put"],
-                  [WhenFull.BUMP, "You bump them"],
-                ]}
-                {...bind("whenFull")}
-              />
-            )}
-            <OvershootChoice {...bind("overshoot")} />
-            <Toggle label="A six rolls again" {...bind("rollAgainOnSix")} />
-            <Toggle label="Snakes and ladders chain" {...bind("chainJumps")} />
           </details>
-          <Button kind="primary" inactive={action.busy}>
+          <Button kind="primary" inactive={action.busy || undrawn || unwinnable}>
             Create the game
           </Button>
         </Form>
         <Problem of={action} />
+        {/* Below the button, which an answer must not move in the middle of a click. */}
+        {!undrawn && <Estimate analysis={analysis} plan={{ track, choices: rules, seats, bots }} />}
       </div>
-      <div class="preview">
-        <Board track={track} capacities={capacities} />
-      </div>
+      <div class="preview">{preview}</div>
     </div>
   );
 }

@@ -1,16 +1,31 @@
 // What the form for a new game offers, and the rules that its choices stand for.
 import { durationFromMs, durationMs } from "@bufbuild/protobuf/wkt";
-import { BuzzerJudge, Overshoot, type Rules, TurnOrder, WhenFull } from "snakepit";
-import { DEFAULT_BOT_DELAY_MS, DEFAULT_TIMEOUT_MS, fairBuzzer, type RulesInit } from "./house";
+import { BuzzerJudge, Overshoot, type Rules, ThirdSix, TurnOrder, WhenFull } from "snakepit";
+import type { Movement } from "../board/design";
+import { type Mix, validMix } from "../board/mix";
+import {
+  DEFAULT_BOT_DELAY_MS,
+  DEFAULT_TIMEOUT_MS,
+  fairBuzzer,
+  type RulesInit,
+} from "../ladders/house";
 
-type HouseRule =
-  "turnOrder" | "defaultCapacity" | "whenFull" | "overshoot" | "chainJumps" | "rollAgainOnSix";
-
-export interface Choices extends Pick<Rules, HouseRule> {
+/** A choice that needs another is remembered while that one is off, and left out of the game. */
+export interface Choices extends Movement, Mix, Pick<Rules, "defaultCapacity" | "places"> {
   judge: BuzzerJudge;
   /** 0 for no timer. */
   timeoutMs: number;
+  /** 0 for no limit. */
+  timeLimitMs: number;
   botDelayMs: number;
+}
+
+/** Gives a control the value and the handler of one choice. */
+export function binder(choices: Choices, onChange: (change: Partial<Choices>) => void) {
+  return <K extends keyof Choices>(key: K) => ({
+    value: choices[key],
+    onChange: (value: Choices[K]) => onChange({ [key]: value }),
+  });
 }
 
 const judgeOf = (rules: Rules | undefined): BuzzerJudge | undefined =>
@@ -24,10 +39,18 @@ export function choicesFrom(rules: Rules | undefined, before?: Choices): Choices
     // 0 until chosen: the turn order and bumping then decide, as in the contract.
     defaultCapacity: rules?.defaultCapacity || before?.defaultCapacity || 0,
     whenFull: rules?.whenFull || before?.whenFull || WhenFull.STAY,
-    // These two were part of the design's analysis, even where it left them unset.
+    // These five were part of the design's analysis, even where it left them unset.
     overshoot: rules?.overshoot || Overshoot.STAY,
     chainJumps: rules?.chainJumps ?? false,
+    dice: rules?.dice || 1,
+    enterOn: rules?.enterOn ?? [],
+    thirdSix: rules?.thirdSix ?? ThirdSix.UNSPECIFIED,
     rollAgainOnSix: rules?.rollAgainOnSix || before?.rollAgainOnSix || false,
+    rollAgainOn: rules?.rollAgainOn.length ? rules.rollAgainOn : (before?.rollAgainOn ?? []),
+    drawFirstTurn: rules?.drawFirstTurn || before?.drawFirstTurn || false,
+    places: rules?.places || before?.places || 1,
+    roundLimit: rules?.roundLimit || before?.roundLimit || 0,
+    timeLimitMs: rules?.timeLimit ? durationMs(rules.timeLimit) : (before?.timeLimitMs ?? 0),
     timeoutMs: rules?.turnTimeout
       ? durationMs(rules.turnTimeout)
       : (before?.timeoutMs ?? DEFAULT_TIMEOUT_MS),
@@ -39,7 +62,7 @@ export function choicesFrom(rules: Rules | undefined, before?: Choices): Choices
 
 /** A design's rules that the form has no control for are kept. */
 export function rulesFor(choices: Choices, designed: Rules | undefined): RulesInit {
-  const { judge, timeoutMs, botDelayMs, ...house } = choices;
+  const { judge, timeoutMs, timeLimitMs, botDelayMs, ...house } = validMix(choices);
   const { $typeName: _, ...others } = designed ?? {};
   const usual = judge === BuzzerJudge.FIRST_TO_ARRIVE ? undefined : fairBuzzer(judge);
   const buzzer = judge === judgeOf(designed) ? designed?.buzzer : usual;
@@ -48,6 +71,7 @@ export function rulesFor(choices: Choices, designed: Rules | undefined): RulesIn
     ...house,
     buzzer: house.turnOrder === TurnOrder.BUZZER ? buzzer : undefined,
     turnTimeout: timeoutMs ? durationFromMs(timeoutMs) : undefined,
+    timeLimit: timeLimitMs ? durationFromMs(timeLimitMs) : undefined,
     botDelay: durationFromMs(botDelayMs),
   };
 }

@@ -1,0 +1,40 @@
+// A finished game's whole ranking: the first three on steps, and the others below.
+import type { VNode } from "preact";
+import type { Game, Player } from "snakepit";
+import { Badge } from "../board/token";
+import { ordinal } from "../ui/text";
+import { hasFinished } from "./state";
+import { cellWords, nameIn } from "./words";
+
+const STEPS = 3;
+
+function progressWords(game: Game, player: Player): string {
+  if (hasFinished(game, player)) return "finished";
+  return player.left ? "left" : `on ${cellWords(player.position)}`;
+}
+
+/** Nothing for a lone player, or for a game with no winner or from before rankings were kept. */
+export function Podium({ game, me }: { game: Game; me?: Player }): VNode | null {
+  const ranked = (game.outcome?.ranking ?? []).flatMap((id) =>
+    game.players.filter(({ playerId }) => playerId === id),
+  );
+  if (ranked.length < 2) return null;
+  return (
+    // The list scrolls when it is long, so the keyboard must be able to reach it.
+    <ol class="podium" aria-label="Ranking" tabIndex={ranked.length > STEPS ? 0 : undefined}>
+      {ranked.map((player, index) => (
+        <li key={player.playerId} class={index < STEPS ? "step" : ""}>
+          <strong>{ordinal(index + 1)}</strong>
+          <Badge {...player} />
+          <span class="name" title={player.name}>
+            {nameIn(game, player.playerId)}
+          </span>
+          <span class="tag">
+            {player.playerId === me?.playerId && "you, "}
+            {progressWords(game, player)}
+          </span>
+        </li>
+      ))}
+    </ol>
+  );
+}
