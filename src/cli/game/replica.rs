@@ -77,3 +77,8 @@ impl Replica {
         }
     }
 }
+
+/// What each die of a roll shows.
+pub fn faces(roll: &v1::Move) -> &[i32] {
+    if roll.dice.is_empty() { std::slice::from_ref(&roll.die) } else { &roll.dice }
+}

@@ -6,6 +6,7 @@
 use std::fmt::Display;
 use std::time::Duration;
 
+use crate::cli::game::replica::faces;
 use crate::cli::text::json;
 use crate::common::draws::Seed;
 use crate::common::protobuf::time;
@@ -14,7 +15,7 @@ use crate::common::violations::Violations;
 use crate::games::ladders::codec::{Metadata, request, show};
 use crate::games::ladders::rules::{
     BuzzerRound, Change, Command, Contender, Decision, Event, Game, Judge, Player, PlayerId,
-    Refusal, Rejection, SetupError, Status, Wakeup,
+    Refusal, Rejection, Roll, SetupError, Status, Wakeup,
 };
 use crate::v1::{self, game_event::Kind};
 
@@ -25,6 +26,10 @@ pub struct Checker {
     pub game: Game,
     game_id: String,
     metadata: Metadata,
+    /// The game has no rule that came with rankings, so a release without them may have ended it.
+    may_predate_rankings: bool,
+    /// Somebody called `EndGame`, which the rules allow at any moment.
+    pub was_ended_early: bool,
 }
 
 impl Checker {
@@ -41,7 +46,13 @@ impl Checker {
             .iter_mut()
             .zip(&created.players)
             .for_each(|(it, recorded)| keep_text(it, recorded));
-        let checker = Self { game, game_id: created.game_id.clone(), metadata: created.into() };
+        let checker = Self {
+            game,
+            game_id: created.game_id.clone(),
+            metadata: created.into(),
+            may_predate_rankings: created.rules.as_ref().is_none_or(predates_rankings),
+            was_ended_early: false,
+        };
         compare(1, first, &show::created(checker.snapshot()))?;
         Ok(checker)
     }
@@ -58,18 +69,20 @@ impl Checker {
         } else if sequence != due {
             return Err(format!("event {sequence} stands where {due} should"));
         }
+        let is_late = self.game.end_deadline.is_some_and(|end| end <= time_of(recorded));
+        let calls_time = matches!(recorded.kind, Some(Kind::TimeCalled(_)));
+        if is_late && !calls_time {
+            return Err(format!("event {sequence} comes after the time limit"));
+        }
+        self.was_ended_early = calls_time && !is_late;
         let mut event = self.decide(recorded).map_err(|why| disagrees(sequence, why))?;
         match (&mut event.change, &recorded.kind) {
             (Change::Joined(player), Some(Kind::Joined(recorded))) => keep_text(player, recorded),
             (Change::Moved(drawn), Some(Kind::Moved(roll)))
-                if roll.die != i32::from(drawn.roll.first().pips()) =>
+                if let Some(how) = wrong_die(roll, drawn.roll) =>
             {
-                return Err(format!(
-                    "roll {} (event {sequence}) shows {}, but the seed gives {}",
-                    self.game.rolls.saturating_add(1),
-                    roll.die,
-                    drawn.roll.first().pips()
-                ));
+                let number = self.game.rolls.saturating_add(1);
+                return Err(format!("roll {number} (event {sequence}) {how}"));
             }
             (Change::DiceHeld(PlayerId(winner), _), Some(Kind::DiceHeld(held)))
                 if held.player_id != *winner =>
@@ -80,6 +93,13 @@ impl Checker {
                 ));
             }
             _ => {}
+        }
+        if let (Some(decided), Some(outcome)) = (&mut event.outcome, &recorded.outcome)
+            && outcome.ranking.is_empty()
+            && self.may_predate_rankings
+            && !calls_time
+        {
+            decided.ranking.clear();
         }
         compare(sequence, recorded, &show::event(&event, &self.game))?;
         self.game.apply(&event).map_err(|corrupt| disagrees(sequence, corrupt))
@@ -157,6 +177,32 @@ impl Checker {
             Err(Rejection::PlayerNotInGame(_)) => Err(reason(Refusal::PlayerNotInGame).to_owned()),
         }
     }
+}
+
+/// How the dice of `recorded` differ from those that were `drawn`.
+fn wrong_die(recorded: &v1::Move, drawn: Roll) -> Option<String> {
+    let drawn = Vec::from_iter(drawn.dice().map(|die| i32::from(die.pips())));
+    let shown = faces(recorded);
+    if shown.len() != drawn.len() {
+        let dice = |count| if count == 1 { "1 die".to_owned() } else { format!("{count} dice") };
+        return Some(format!(
+            "has {}, but the rules give {}",
+            dice(shown.len()),
+            dice(drawn.len())
+        ));
+    }
+    let (number, (face, due)) = (1..).zip(shown.iter().zip(&drawn)).find(|(_, (a, b))| a != b)?;
+    let which = if drawn.len() > 1 { format!(" on die {number}") } else { String::new() };
+    Some(format!("shows {face}{which}, but the seed gives {due}"))
+}
+
+fn predates_rankings(rules: &v1::Rules) -> bool {
+    let v1::Rules { dice, third_six, places, round_limit, .. } = *rules;
+    [dice, third_six, places, round_limit] == [0; 4]
+        && rules.enter_on.is_empty()
+        && rules.roll_again_on.is_empty()
+        && rules.time_limit.is_none()
+        && !rules.draw_first_turn
 }
 
 fn hold(player_id: i32) -> Command {

@@ -10,7 +10,7 @@ use crate::cli::remote::follow;
 use crate::cli::remote::resume::StreamItem;
 use crate::cli::text::file;
 use crate::cli::text::json;
-use crate::cli::text::output::plural;
+use crate::cli::text::output::{plural, print};
 use crate::v1::{self, game_event::Kind};
 
 /// Room for a game's million events, in UTF-16.
@@ -74,5 +74,8 @@ fn checked(events: &[v1::GameEvent], noted: Option<&str>) -> Result<Checker> {
 }
 
 fn report(checker: &Checker) -> Result {
+    if checker.was_ended_early {
+        print("The game was ended early, at a moment that its host or the server chose.")?;
+    }
     seed::report(&checker.game.seed, &plural(checker.game.rolls, "roll"))
 }
