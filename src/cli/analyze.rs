@@ -1,11 +1,12 @@
 //! `snakepit analyze`: a board's figures, and a chart of how long its games take.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
 use tonic::Code;
 
-use super::failure::{Failure, Result};
+use super::failure::{Failure, Result, required};
 use super::remote::ServerFlags;
 use super::text::file::read_board;
 use super::text::json;
@@ -48,6 +49,7 @@ pub async fn run(args: Args) -> Result {
         cell_count,
         rules,
         cell_capacities,
+        random_board,
         ..
     } = file.request.clone();
     let start_cell = args.start;
@@ -59,7 +61,7 @@ pub async fn run(args: Args) -> Result {
         rules,
         start_cell,
         cell_capacities,
-        random_board: None,
+        random_board,
     };
     let found = args.server.connect_or_start(async |remote| remote.call(request).await).await;
     let found = found.map_err(|failure| match (failure, file.size_hint()) {
@@ -68,34 +70,58 @@ pub async fn run(args: Args) -> Result {
         }
         (failure, _) => failure,
     })?;
-    let read = [summary(&file)?].into_iter().chain(skipped(&file)).chain(file.size_hint());
+    let drawn = random_board.map(|_| required(found.board.as_ref(), "random board")).transpose()?;
+    let read = [summary(&file, drawn)?].into_iter().chain(skipped(&file)).chain(file.size_hint());
     let read: Vec<_> = read.map(|sentence| sentence + ".").collect();
     if args.json {
         // Standard output is the JSON alone, and a file that needs no remark gets none.
         read.iter().filter(|_| read.len() > 1).for_each(eprint);
         return print(json::write(&found)?);
     }
-    let lines = read.into_iter().chain([String::new()]).chain(figures(&found));
+    let dice = file.request.rules.map_or(0, |rules| rules.dice);
+    let lines = read.into_iter().chain(drawn.into_iter().flat_map(jumps));
+    let lines = lines.chain([String::new()]).chain(figures(&found, dice));
     lines.chain(chart(&found.finish_on_roll)).try_for_each(print)
 }
 
-fn summary(file: &BoardFile) -> Result<String> {
+fn summary(file: &BoardFile, drawn: Option<&v1::Board>) -> Result<String> {
     let v1::CreateGameRequest { board_size, cell_count, snakes, ladders, .. } =
         file.request.clone();
-    let setup = BoardSetup { board_size, cell_count, snakes, ladders };
+    let setup = match drawn.cloned() {
+        Some(v1::Board { cell_count, snakes, ladders, .. }) => {
+            BoardSetup { board_size: 0, cell_count, snakes, ladders }
+        }
+        None => BoardSetup { board_size, cell_count, snakes, ladders },
+    };
     let board = Board::new(&setup, Movement::default()).map_err(Failure::new)?;
     let snakes = board.jumps().iter().filter(|jump| jump.is_snake()).count();
     let closed = file.request.cell_capacities.values().filter(|&&room| room == 0).count();
     let closed = (closed > 0).then(|| format!(", with {} closed", plural(closed, "cell")));
     Ok(format!(
         "{} {}{}, {} and {}{}",
-        if setup == BoardSetup::default() { "The classic board has" } else { "Read" },
+        match drawn {
+            Some(_) => "Drew a random board of",
+            None if setup == BoardSetup::default() => "The classic board has",
+            None => "Read",
+        },
         plural(board.last(), "cell"),
         if file.has_default_size { " (the default of --cells)" } else { "" },
         plural(snakes, "snake"),
         plural(board.jumps().len() - snakes, "ladder"),
         closed.unwrap_or_default(),
     ))
+}
+
+/// The jumps of a board that was drawn, as a JSON board file takes them.
+fn jumps(board: &v1::Board) -> [String; 3] {
+    let pairs = |jumps: &BTreeMap<i32, i32>| {
+        Vec::from_iter(jumps.iter().map(|(from, to)| format!("[{from}, {to}]"))).join(", ")
+    };
+    [
+        "Each run draws another. To keep this one, write in place of random_board:".to_owned(),
+        format!(r#"  "snakes": [{}],"#, pairs(&board.snakes)),
+        format!(r#"  "ladders": [{}]"#, pairs(&board.ladders)),
+    ]
 }
 
 fn skipped(file: &BoardFile) -> Option<String> {
@@ -106,14 +132,15 @@ fn skipped(file: &BoardFile) -> Option<String> {
     (!lines.is_empty()).then(|| format!("Skipped {count} with no jump: {}", listed.join(", ")))
 }
 
-fn figures(found: &v1::AnalyzeBoardResponse) -> Vec<String> {
+fn figures(found: &v1::AnalyzeBoardResponse, dice: i32) -> Vec<String> {
     let Some(shortest) = found.min_rolls else {
         return vec![
             "This board cannot be won: no sequence of rolls reaches the last cell.".into(),
         ];
     };
-    let mut dice: Vec<_> = found.shortest_game.iter().take(20).map(i32::to_string).collect();
-    dice.extend((found.shortest_game.len() > dice.len()).then(|| "...".to_owned()));
+    let mut sums: Vec<_> = found.shortest_game.iter().take(20).map(i32::to_string).collect();
+    sums.extend((found.shortest_game.len() > sums.len()).then(|| "...".to_owned()));
+    let sums = sums.join(" ") + if dice > 1 { ", each the sum of its dice" } else { "" };
     let chance = found.finish_probability();
     let rolls = |figure: Option<i32>, of_all_games: f64| match figure {
         Some(rolls) => plural(rolls, "roll"),
@@ -138,7 +165,7 @@ fn figures(found: &v1::AnalyzeBoardResponse) -> Vec<String> {
     };
     [
         ("Chance of finishing", finishing),
-        ("Shortest game", format!("{} ({})", plural(shortest, "roll"), dice.join(" "))),
+        ("Shortest game", format!("{} ({sums})", plural(shortest, "roll"))),
         ("Expected length", expected),
         ("Most likely length", rolls(found.most_likely_rolls, 0.0)),
         ("Half are over by", rolls(found.median_rolls, 0.5)),

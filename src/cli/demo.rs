@@ -52,7 +52,7 @@ async fn play(remote: &Remote, label: &str, order: TurnOrder, names: &[&str]) ->
     let mut events = follow::ladders(remote, &created.game_id, 0);
     while let Some(item) = events.next().await? {
         let StreamItem::Update(event) = item else { continue };
-        for line in narrate::event(&mut replica, &event) {
+        for line in narrate::story(&mut replica, &event) {
             print(format_args!("{label}: {line}"))?;
         }
         if event.status() != v1::GameStatus::Running {

@@ -37,7 +37,7 @@ async fn ladders(remote: &Remote, game_id: &str, as_json: bool) -> Result {
     while let Some(item) = events.next().await? {
         match item.or_report() {
             Some(event) if as_json => print(json::write(&event)?)?,
-            Some(event) => narrate::event(&mut replica, &event).into_iter().try_for_each(print)?,
+            Some(event) => narrate::story(&mut replica, &event).into_iter().try_for_each(print)?,
             None => {}
         }
     }

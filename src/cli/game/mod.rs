@@ -3,3 +3,4 @@
 pub mod narrate;
 pub mod press;
 pub mod replica;
+pub mod standings;

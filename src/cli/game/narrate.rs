@@ -2,35 +2,105 @@
 
 use std::time::Duration;
 
-use super::replica::Replica;
+use prost_types::Timestamp;
+
+use super::replica::{Replica, faces, sum};
+use super::standings::{self, clock, ordinal};
 use crate::cli::text::output::{isolate, plural};
 use crate::common::protobuf::time;
-use crate::v1::{self, EndReason, MoveResult, SnakeEnd, game_event::Kind};
+use crate::v1::{self, Bonus, EndReason, MoveResult, SnakeEnd, game_event::Kind};
 
-/// Applies `event` to `replica`, and describes it. A game's last event adds a line for the outcome.
+/// Applies `event` to `replica`, and tells what happened and how the game then stands.
+pub fn story(replica: &mut Replica, event: &v1::GameEvent) -> Vec<String> {
+    let before = progress(replica);
+    let mut lines = self::event(replica, event);
+    lines.extend(progress(replica).into_iter().filter(|line| !before.contains(line)));
+    lines.extend(ending(replica));
+    lines
+}
+
+/// Applies `event` to `replica`, and tells only what happened.
 pub fn event(replica: &mut Replica, event: &v1::GameEvent) -> Vec<String> {
     // A player who leaves the lobby has a name only until the event is applied.
-    let mut lines = Vec::from_iter(event.kind.as_ref().and_then(|kind| change(replica, kind)));
-    let deadline = replica.game.lobby_deadline.map(time);
-    if deadline.is_some_and(|deadline| Some(deadline) <= event.time.map(time))
+    let mut lines = Vec::from_iter(change(replica, event));
+    if has_passed(replica.game.lobby_deadline, event)
         && matches!(event.kind, Some(Kind::StartedEarly(_) | Kind::Cancelled(_)))
     {
         lines.push("Nobody else came in time".to_owned());
     }
-    let was_waiting = replica.game.status() == v1::GameStatus::Waiting;
+    let (was_waiting, rounds) =
+        (replica.game.status() == v1::GameStatus::Waiting, replica.game.rounds);
     replica.apply(event);
-    if was_waiting && event.status() == v1::GameStatus::Running {
+    if matches!(event.kind, Some(Kind::Created(_))) {
+        lines.extend(opening(replica));
+    } else if was_waiting && replica.is_running() {
         lines.push("The game starts".to_owned());
+        lines.extend(first_turn(replica));
+    } else if event.outcome.is_some() && event.rounds > rounds {
+        lines.push("The last round is over".to_owned());
     }
-    lines.extend(outcome(replica));
     lines
 }
 
-fn change(replica: &Replica, kind: &Kind) -> Option<String> {
-    Some(match kind {
+fn has_passed(deadline: Option<Timestamp>, event: &v1::GameEvent) -> bool {
+    deadline.is_some_and(|deadline| Some(time(deadline)) <= event.time.map(time))
+}
+
+/// The round and the minutes left, as of the newest event.
+fn progress(replica: &Replica) -> Vec<String> {
+    let minutes = replica.game.end_deadline.zip(replica.game.update_time).map(|(end, now)| {
+        let minutes = time(end).since(time(now)).as_secs().div_ceil(60).max(1);
+        format!("At most {} left", clock(Duration::from_secs(minutes.saturating_mul(60))))
+    });
+    standings::round(replica).into_iter().chain(minutes).collect()
+}
+
+/// What somebody who comes to a game should know first.
+pub fn opening(replica: &Replica) -> Vec<String> {
+    let first_turn = first_turn(replica).filter(|_| replica.game.sequence == 1);
+    house_rules(replica).into_iter().chain(first_turn).collect()
+}
+
+fn house_rules(replica: &Replica) -> Option<String> {
+    let rules = replica.rules();
+    let third_six = match rules.third_six() {
+        v1::ThirdSix::Unspecified => None,
+        v1::ThirdSix::Stay => Some("a third six is lost"),
+        v1::ThirdSix::Undo => Some("a third six undoes all three"),
+        v1::ThirdSix::ToStart => Some("a third six goes to the start"),
+    };
+    let listed = [
+        (rules.dice > 1).then(|| format!("{} dice", rules.dice)),
+        (!rules.enter_on.is_empty()).then(|| format!("{} to enter", entering_faces(rules))),
+        third_six.map(str::to_owned),
+        (rules.places > 1).then(|| plural(rules.places, "place")),
+        (rules.round_limit > 0).then(|| plural(rules.round_limit, "round")),
+        replica.time_limit().map(|limit| format!("{} to play", clock(limit))),
+    ];
+    let listed = Vec::from_iter(listed.into_iter().flatten());
+    (!listed.is_empty()).then(|| format!("Rules: {}", listed.join(", ")))
+}
+
+fn entering_faces(rules: &v1::Rules) -> String {
+    format!("a {}", Vec::from_iter(rules.enter_on.iter().map(i32::to_string)).join(" or "))
+}
+
+/// Of a game that has just started.
+fn first_turn(replica: &Replica) -> Option<String> {
+    let first = replica.game.holder_id.filter(|_| replica.rules().draw_first_turn)?;
+    Some(format!("{} is drawn to go first", replica.name(first)))
+}
+
+fn change(replica: &Replica, event: &v1::GameEvent) -> Option<String> {
+    Some(match event.kind.as_ref()? {
         Kind::Created(game) => introduction(&Replica { game: v1::Game::clone(game) }),
         Kind::DiceHeld(held) => buzz(replica, held),
-        Kind::Moved(roll) => movement(replica, roll),
+        Kind::Moved(roll) => match bonus(replica.rules(), roll) {
+            Some(why) if event.holder_id == Some(roll.player_id) => {
+                format!("{}; rolls again for {why}", movement(replica, roll))
+            }
+            _ => movement(replica, roll),
+        },
         Kind::Joined(player) => format!("{} joins", isolate(&player.name)),
         Kind::TimedOut(out) if out.forfeited => {
             format!("{} runs out of time again and forfeits", replica.name(out.player_id))
@@ -46,7 +116,13 @@ fn change(replica: &Replica, kind: &Kind) -> Option<String> {
             "The game's clock starts again after an outage".to_owned()
         }
         Kind::TurnRestarted(_) => "The turn's clock starts again after an outage".to_owned(),
-        Kind::StartedEarly(_) | Kind::Cancelled(_) | Kind::TimeCalled(_) => return None,
+        Kind::TimeCalled(_) if has_passed(replica.game.end_deadline, event) => {
+            "Time is up".to_owned()
+        }
+        Kind::TimeCalled(_) => "The host ends the game".to_owned(),
+        // The outcome of a game in which somebody has finished does not say what ended it.
+        Kind::Cancelled(_) if replica.next_place() > 1 => "The game is stopped".to_owned(),
+        Kind::StartedEarly(_) | Kind::Cancelled(_) => return None,
     })
 }
 
@@ -81,20 +157,35 @@ fn buzz(replica: &Replica, held: &v1::DiceHeld) -> String {
 }
 
 fn movement(replica: &Replica, roll: &v1::Move) -> String {
-    let v1::Move { die, from_cell: from, landed_cell: landed, .. } = roll;
-    let mut line = format!("{} rolls {die}", replica.name(roll.player_id));
-    if roll.result() == MoveResult::Overshot {
-        return format!("{line}, too many, and stays on {from}");
-    }
+    let v1::Move { from_cell: from, to_cell: to, .. } = roll;
+    let dice = Vec::from_iter(faces(roll).iter().map(i32::to_string)).join("+");
+    let effect = match roll.result() {
+        MoveResult::Overshot => format!(", too many, and stays on {from}"),
+        MoveResult::NotEntered => {
+            format!(", but needs {} to enter", entering_faces(replica.rules()))
+        }
+        MoveResult::ThirdSix if to == from => format!(", a third six, and stays on {from}"),
+        MoveResult::ThirdSix => format!(", a third six, and goes back from {from} to {to}"),
+        _ => path(replica, roll),
+    };
+    format!("{} rolls {dice}{effect}", replica.name(roll.player_id))
+}
+
+fn path(replica: &Replica, roll: &v1::Move) -> String {
+    let v1::Move { from_cell: from, landed_cell: landed, .. } = roll;
     let bounced =
-        from.saturating_add(*die) > replica.cell_count() && *landed < replica.cell_count();
-    line += &format!(": {from} {} {landed}", if bounced { "and back to" } else { "to" });
+        from.saturating_add(sum(roll)) > replica.cell_count() && *landed < replica.cell_count();
+    let mut line = format!(": {from} {} {landed}", if bounced { "and back to" } else { "to" });
     for jump in &roll.jumps {
         let way = if jump.to_cell < jump.from_cell { "down a snake" } else { "up a ladder" };
         line += &format!(", {way} to {}", jump.to_cell);
     }
-    if roll.result() == MoveResult::Blocked {
-        line += &format!(", finds no room and stays on {from}");
+    match roll.result() {
+        MoveResult::Blocked => line += &format!(", finds no room and stays on {from}"),
+        MoveResult::Finished => {
+            line += &format!(", and finishes {}", ordinal(replica.next_place()))
+        }
+        _ => {}
     }
     for &bumped in &roll.bumped_player_ids {
         line += &format!(", bumps {} to the start", replica.name(bumped));
@@ -102,10 +193,40 @@ fn movement(replica: &Replica, roll: &v1::Move) -> String {
     line
 }
 
+/// Why the mover keeps the dice. A lone player may keep them with no bonus.
+fn bonus(rules: &v1::Rules, roll: &v1::Move) -> Option<&'static str> {
+    let (faces, has) = (faces(roll), |bonus| rules.roll_again_on().any(|it| it == bonus));
+    let all_show = |face| faces.iter().all(|&it| it == face);
+    let climbed = roll.result() == MoveResult::Moved && roll.to_cell > roll.landed_cell;
+    match roll.result() {
+        MoveResult::ThirdSix => None,
+        _ if rules.roll_again_on_six && all_show(6) => Some("the six"),
+        _ if has(Bonus::Doubles) && faces.len() > 1 && all_show(roll.die) => Some("doubles"),
+        _ if has(Bonus::Ladder) && climbed => Some("the ladder"),
+        _ if has(Bonus::Bump) && !roll.bumped_player_ids.is_empty() => Some("the bump"),
+        _ => None,
+    }
+}
+
+/// The ranking and then the outcome, once the game is over.
+pub fn ending(replica: &Replica) -> Vec<String> {
+    let line = |player: &v1::Player| {
+        let fate = match player.position {
+            cell if cell == replica.cell_count() => "finished".to_owned(),
+            _ if player.left => "left".to_owned(),
+            cell => format!("on cell {cell}"),
+        };
+        format!("{:>5}  {}, {fate}", ordinal(player.place), isolate(&player.name))
+    };
+    let ranked = standings::worth_listing(&replica.game.players).unwrap_or_default();
+    ranked.into_iter().map(line).chain(outcome(replica)).collect()
+}
+
 pub fn outcome(replica: &Replica) -> Option<String> {
     let outcome = replica.game.outcome.as_ref()?;
     Some(match (outcome.reason(), outcome.winner_id) {
         (EndReason::LastPlayer, Some(id)) => format!("{} wins by default", replica.name(id)),
+        (EndReason::Furthest, Some(id)) => format!("{} is furthest, and wins", replica.name(id)),
         (_, Some(id)) => format!("{} wins", replica.name(id)),
         (EndReason::Abandoned, _) => "The game is abandoned".to_owned(),
         (EndReason::Cancelled, _) => "The game is cancelled".to_owned(),

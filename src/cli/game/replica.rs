@@ -1,6 +1,10 @@
 //! A watcher's copy of a game of Snakes and Ladders, kept up to date from its events.
 
+use std::sync::LazyLock;
+use std::time::Duration;
+
 use crate::cli::text::output::isolate;
+use crate::common::protobuf::{time, timestamp};
 use crate::v1::{self, game_event::Kind};
 
 #[derive(Default)]
@@ -17,17 +21,35 @@ impl Replica {
         self.player(id).map_or_else(|| format!("Player {id}"), |player| isolate(&player.name))
     }
 
+    pub fn is_running(&self) -> bool {
+        self.game.status() == v1::GameStatus::Running
+    }
+
+    pub fn rules(&self) -> &v1::Rules {
+        static UNSET: LazyLock<v1::Rules> = LazyLock::new(Default::default);
+        self.game.rules.as_ref().unwrap_or(&UNSET)
+    }
+
+    pub fn time_limit(&self) -> Option<Duration> {
+        self.rules().time_limit?.try_into().ok()
+    }
+
+    /// The place of the next player to finish.
+    pub fn next_place(&self) -> i32 {
+        self.game.players.iter().map(|player| player.place).max().unwrap_or(0).saturating_add(1)
+    }
+
     pub fn cell_count(&self) -> i32 {
         self.game.board.as_ref().map_or(0, |board| board.cell_count)
     }
 
     pub fn has_buzzer(&self) -> bool {
-        self.game.rules.as_ref().is_none_or(|rules| rules.turn_order() != v1::TurnOrder::Rotation)
+        self.rules().turn_order() != v1::TurnOrder::Rotation
     }
 
     /// `None` with the plain buzzer, and when the players take turns.
     pub fn fair_buzzer(&self) -> Option<v1::Buzzer> {
-        self.game.rules.as_ref()?.buzzer
+        self.rules().buzzer
     }
 
     pub fn apply(&mut self, event: &v1::GameEvent) {
@@ -35,6 +57,10 @@ impl Replica {
             Some(Kind::Created(game)) => self.game.clone_from(game),
             Some(Kind::Moved(roll)) => {
                 self.change(roll.player_id, |player| player.position = roll.to_cell);
+                if roll.result() == v1::MoveResult::Finished {
+                    let place = self.next_place();
+                    self.change(roll.player_id, |player| player.place = place);
+                }
                 for &bumped in &roll.bumped_player_ids {
                     self.change(bumped, |player| player.position = 0);
                 }
@@ -62,6 +88,14 @@ impl Replica {
             )
             | None => {}
         }
+        for (place, &id) in (1..).zip(event.outcome.iter().flat_map(|it| &it.ranking)) {
+            self.change(id, |player| player.place = place);
+        }
+        let if_started_now = || Some(timestamp(time(event.time?) + self.time_limit()?));
+        let end_deadline = self.game.end_deadline.or_else(if_started_now);
+        self.game.end_deadline = end_deadline.filter(|_| event.status() == v1::GameStatus::Running);
+        self.game.rounds = event.rounds;
+        self.game.update_time = event.time;
         self.game.sequence = event.sequence;
         self.game.status = event.status;
         self.game.holder_id = event.holder_id;
@@ -78,7 +112,16 @@ impl Replica {
     }
 }
 
+/// Whether the player still takes turns.
+pub fn is_playing(player: &v1::Player) -> bool {
+    !player.left && player.place == 0
+}
+
 /// What each die of a roll shows.
 pub fn faces(roll: &v1::Move) -> &[i32] {
     if roll.dice.is_empty() { std::slice::from_ref(&roll.die) } else { &roll.dice }
+}
+
+pub fn sum(roll: &v1::Move) -> i32 {
+    faces(roll).iter().copied().fold(0, i32::saturating_add)
 }

@@ -119,6 +119,7 @@ fn focus(scene: &LaddersScene) -> i32 {
     let next_here = scene.seat_with_dice().filter(|_| scene.moving_piece().is_none());
     let seat = next_here.or(moved_here).or(scene.seats().next());
     let player = seat.map(|seat| seat.player_id).or(mover).and_then(|id| scene.replica.player(id));
+    let player = player.or(scene.finished().next());
     player.map_or(0, |player| scene.drawn_cell(player))
 }
 
@@ -132,7 +133,8 @@ fn draw_cell(frame: &mut Frame, rect: Rect, cell: i32, board: &v1::Board, scene:
         _ => Span::default(),
     };
     let here = (game.players.iter().enumerate())
-        .filter(|(_, player)| !player.left && scene.drawn_cell(player) == cell);
+        .filter(|(_, player)| !player.left || player.position == board.cell_count)
+        .filter(|(_, player)| scene.drawn_cell(player) == cell);
     let mut pieces: Vec<Span> = here.map(|(seat, player)| piece(seat, player)).collect();
     let fits = |pieces: &[Span], spare: usize| {
         pieces.iter().map(Span::width).sum::<usize>() + spare <= rect.width.into()

@@ -2,6 +2,7 @@
 
 mod board;
 mod new_game;
+mod podium;
 mod prompt;
 mod race;
 mod scene;
@@ -33,6 +34,7 @@ Without --server, a new game runs in memory, and --game and --quick connect to h
 Examples:
   snakepit play                                         you and a bot, racing for the buzzer
   snakepit play --turns --name Ada --name Grace         two people at one keyboard
+  snakepit play --random --cells 64                     a board that nobody has seen
   snakepit play --server localhost:50051 --open-seats 1 host a game
   snakepit play --game ID --name Alan                   join it
   snakepit play --server localhost:50051 --quick        find an opponent")]
@@ -95,9 +97,10 @@ async fn play(remote: &Remote, seating: Seating, server_flags: Option<String>) -
     let outcome = show(&viewer, &mut scene).await;
     if scene.matched && scene.is_waiting() && give_up_seats(&scene).await {
         eprint("You are no longer waiting for a game.");
-    } else if let Some(ending) = narrate::outcome(&scene.replica) {
-        print(ending)?;
+    } else if scene.replica.game.outcome.is_some() {
+        narrate::ending(&scene.replica).into_iter().try_for_each(print)?;
     } else {
+        prompt::places_of_onlookers(&scene).into_iter().try_for_each(print)?;
         scene.rejoin_commands().into_iter().for_each(eprint);
     }
     outcome

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::ArgGroup;
 use clap::builder::BoolishValueParser;
 
 use super::race::LONGEST_WAIT;
@@ -21,6 +22,7 @@ const LOCKOUT_MARGIN: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "A new game")]
+#[command(group(ArgGroup::new("own_board").args(["board", "random"]).multiple(true)))]
 pub struct NewGameFlags {
     /// Play against whoever else asks the server for the same game
     #[arg(long, env = "SNAKEPIT_QUICK", value_parser = BoolishValueParser::new())]
@@ -28,11 +30,14 @@ pub struct NewGameFlags {
     /// With --quick: meet only players who name the same pool
     #[arg(long, env = "SNAKEPIT_POOL", value_name = "NAME", requires = "quick")]
     pool: Option<String>,
-    /// A board file: a "from to" pair on each line, or JSON [default: the classic board]
+    /// A board file: a "from to" pair on each line, or JSON, which can also set any rule [default: the classic board]
     #[arg(long, env = "SNAKEPIT_BOARD", value_name = "FILE")]
     board: Option<PathBuf>,
+    /// Draw the snakes and ladders at random
+    #[arg(long, env = "SNAKEPIT_RANDOM", value_parser = BoolishValueParser::new())]
+    random: bool,
     /// The number of cells on the board [default: as the file says, or 100]
-    #[arg(long, env = "SNAKEPIT_CELLS", value_name = "N", requires = "board")]
+    #[arg(long, env = "SNAKEPIT_CELLS", value_name = "N", requires = "own_board")]
     #[arg(value_parser = clap::value_parser!(i32).range(1..=MAX_CELLS.into()))]
     cells: Option<i32>,
     /// How many bots play [default: 1, if you would be alone]
@@ -50,7 +55,7 @@ pub struct NewGameFlags {
     /// With --server: seats for others to join [default: 0, or with --quick 1]
     #[arg(long, env = "SNAKEPIT_OPEN_SEATS", value_name = "N")]
     open_seats: Option<u8>,
-    /// Any text; the same seed gives the same dice
+    /// Any text; the same seed gives the same dice, and with --random the same board
     #[arg(long, env = "SNAKEPIT_SEED")]
     seed: Option<String>,
 }
@@ -66,6 +71,9 @@ impl NewGameFlags {
         let file = read_board(self.board.as_deref(), self.cells)?;
         file.size_hint().into_iter().for_each(eprint);
         let mut request = file.request;
+        if self.random {
+            self.ask_for_a_random_board(&mut request)?;
+        }
         if request.players.is_empty() {
             let ids = request.player_ids.drain(..);
             request.players =
@@ -105,6 +113,19 @@ impl NewGameFlags {
         // With tokens, the game's id is safe to hand out: others can only watch and join.
         // A `request_id` from a board file would make this a retry, and return an earlier game.
         Ok(v1::CreateGameRequest { require_tokens: true, request_id: String::new(), ..request })
+    }
+
+    /// A file's own `random_board` is kept.
+    fn ask_for_a_random_board(&self, request: &mut v1::CreateGameRequest) -> Result {
+        if let Some(path) = &self.board
+            && request.snakes.len() + request.ladders.len() > 0
+        {
+            let problem = "has snakes or ladders of its own; take them out, or leave out --random";
+            return Err(Failure::in_file(path, problem));
+        }
+        request.cell_count = self.cells.unwrap_or(request.cell_count);
+        request.random_board.get_or_insert_default();
+        Ok(())
     }
 }
 

@@ -1,16 +1,17 @@
-//! The line of `play` that says what to press, or what everybody is waiting for.
+//! The words under the board of `play`: what to press, whom everybody waits for, and for how long.
 
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Instant, SystemTime};
 
 use prost_types::Timestamp;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 
 use super::race::BuzzerState;
-use super::scene::LaddersScene;
+use super::scene::{LaddersScene, Question};
 use super::seating::Seat;
 use crate::cli::game::narrate;
-use crate::cli::text::output::plural;
+use crate::cli::game::standings::{self, ordinal};
+use crate::cli::text::output::{isolate, plural};
 
 pub fn line(scene: &LaddersScene) -> Line<'static> {
     let (replica, game) = (&scene.replica, &scene.replica.game);
@@ -18,9 +19,16 @@ pub fn line(scene: &LaddersScene) -> Line<'static> {
         return highlighted(ending).green().into();
     }
     let clock = time_left(game.turn_deadline.or(game.lobby_deadline));
+    let clock = clock.map(|left| format!(" ({left})")).unwrap_or_default();
     let text = match game.holder_id {
         _ if scene.disconnected => "Lost the server; trying again".red(),
-        _ if scene.asked_to_leave => highlighted("Leave for good? y/n"),
+        _ if let Some(question) = scene.question => highlighted(match question {
+            Question::Leave => "Leave for good? y/n",
+            Question::End => "End the game as it stands? y/n",
+        }),
+        _ if let Some(places) = places_of_onlookers(scene) => {
+            format!("{places}. Watch on, or quit").green()
+        }
         _ if scene.is_waiting() => {
             format!("Waiting for {}{clock}", plural(game.open_seats, "more player")).into()
         }
@@ -37,12 +45,23 @@ fn highlighted(text: impl AsRef<str>) -> Span<'static> {
     format!(" {} ", text.as_ref()).bold().reversed()
 }
 
-fn time_left(deadline: Option<Timestamp>) -> String {
-    let deadline = deadline.and_then(|deadline| SystemTime::try_from(deadline).ok());
-    deadline.map_or(String::new(), |deadline| {
-        let left = deadline.duration_since(SystemTime::now()).unwrap_or_default().as_secs();
-        format!(" ({} left)", humantime::format_duration(Duration::from_secs(left)))
-    })
+/// "Ada finished 1st", once somebody at this keyboard has, and nobody here is still playing.
+pub fn places_of_onlookers(scene: &LaddersScene) -> Option<String> {
+    let places =
+        scene.finished().map(|it| format!("{} finished {}", isolate(&it.name), ordinal(it.place)));
+    let places = Vec::from_iter(places).join(", ");
+    (!places.is_empty() && scene.seats().next().is_none()).then_some(places)
+}
+
+/// What is left of the game's rounds and of its time. Empty if it has no limit.
+pub fn limits(scene: &LaddersScene) -> String {
+    let time = time_left(scene.replica.game.end_deadline);
+    Vec::from_iter(standings::round(&scene.replica).into_iter().chain(time)).join(", ")
+}
+
+fn time_left(deadline: Option<Timestamp>) -> Option<String> {
+    let left = SystemTime::try_from(deadline?).ok()?.duration_since(SystemTime::now());
+    Some(format!("{} left", standings::clock(left.unwrap_or_default())))
 }
 
 /// The buzzer's state, and then each player at this keyboard who has to wait.

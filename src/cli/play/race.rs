@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::cli::game::replica::Replica;
+use crate::cli::game::replica::{Replica, is_playing};
 
 /// How far this machine's clock may be ahead of the server's and still never open a buzzer early.
 const CLOCK_LEAD: Duration = Duration::from_secs(2);
@@ -45,7 +45,7 @@ impl Race {
     pub fn begun(replica: &Replica, mover: Option<i32>, now: Instant) -> Option<Self> {
         let buzzer = replica.game.buzzer_open_time.and(replica.fair_buzzer())?;
         let opens = now + wait(buzzer.rest);
-        let has_rival = replica.game.players.iter().filter(|player| !player.left).count() > 1;
+        let has_rival = replica.game.players.iter().filter(|player| is_playing(player)).count() > 1;
         let mover = mover.filter(|_| has_rival).map(|id| (id, opens + wait(buzzer.mover_wait)));
         Some(Self {
             opens,

@@ -11,7 +11,7 @@ use super::seating::{Host, Seat, Seating};
 use crate::cli::failure::Result;
 use crate::cli::game::narrate;
 use crate::cli::game::press::Press;
-use crate::cli::game::replica::Replica;
+use crate::cli::game::replica::{Replica, faces, is_playing, sum};
 use crate::cli::remote::Remote;
 use crate::cli::remote::resume::StreamItem;
 use crate::cli::screen::game_loop::{Action, Scene};
@@ -21,15 +21,24 @@ const LOG_LINES: usize = 200;
 const FRAME: Duration = Duration::from_millis(40);
 /// Often enough for a turn's countdown.
 const IDLE_FRAME: Duration = Duration::from_millis(500);
-/// How long a moving piece is drawn on each cell.
+/// How long a moving piece is drawn on each cell. Several dice move it that many cells in this time.
 const STEP: Duration = Duration::from_millis(70);
 /// A piece lingers this many steps where it lands, before a snake or a ladder takes it.
 const LINGER: usize = 5;
+const LONGEST_ROLL: i32 = 24;
 
 pub enum LaddersAction {
     Press(Remote, Press),
     Start(Remote, v1::StartGameRequest),
     Leave(Remote, v1::LeaveGameRequest),
+    End(Remote, v1::EndGameRequest),
+}
+
+/// What cannot be undone, and so waits for a `y`.
+#[derive(Clone, Copy)]
+pub enum Question {
+    Leave,
+    End,
 }
 
 /// The answer to a press of a fair buzzer.
@@ -57,6 +66,7 @@ impl Action for LaddersAction {
             }
             Self::Start(host, request) => host.call(request).await.map(drop),
             Self::Leave(seat, request) => seat.call(request).await.map(drop),
+            Self::End(host, request) => host.call(request).await.map(drop),
         };
         match outcome {
             // The game moved on first, and its events will show how.
@@ -82,7 +92,9 @@ pub struct LaddersScene {
     /// Rows that the user has scrolled up since the last move.
     pub scroll: i32,
     pub disconnected: bool,
-    pub asked_to_leave: bool,
+    pub question: Option<Question>,
+    /// The user has put the podium away, to see the board under it.
+    pub hides_podium: bool,
 }
 
 impl LaddersScene {
@@ -91,33 +103,38 @@ impl LaddersScene {
         let replica = Replica { game };
         Self {
             race: Race::under_way(&replica, Instant::now()),
+            log: narrate::opening(&replica).into(),
             matched,
             replica,
             seats,
             host,
             server_flags,
-            log: VecDeque::new(),
             last_move: None,
             scroll: 0,
             disconnected: false,
-            asked_to_leave: false,
+            question: None,
+            hides_podium: false,
         }
     }
 
-    /// The seats at this keyboard that are still in the game.
+    /// The seats at this keyboard that still take turns.
     pub fn seats(&self) -> impl Iterator<Item = &Seat> {
-        self.seats
-            .iter()
-            .filter(|seat| self.replica.player(seat.player_id).is_some_and(|p| !p.left))
+        self.seats.iter().filter(|seat| self.replica.player(seat.player_id).is_some_and(is_playing))
+    }
+
+    /// The players at this keyboard who have a place.
+    pub fn finished(&self) -> impl Iterator<Item = &v1::Player> {
+        let players = self.seats.iter().filter_map(|seat| self.replica.player(seat.player_id));
+        players.filter(|player| player.place > 0)
     }
 
     pub fn seat_with_dice(&self) -> Option<&Seat> {
         self.seats().find(|seat| self.replica.game.holder_id == Some(seat.player_id))
     }
 
-    /// Whether players here race each other, so that each needs a key.
+    /// Whether players here race each other, so that each needs a key. The last to finish keeps theirs.
     pub fn has_own_keys(&self) -> bool {
-        self.replica.has_buzzer() && self.seats().count() > 1
+        self.replica.has_buzzer() && self.seats().count() + self.finished().count() > 1
     }
 
     pub fn is_waiting(&self) -> bool {
@@ -126,10 +143,20 @@ impl LaddersScene {
 
     /// The client of whoever at this keyboard may start the game now.
     pub fn starter(&self) -> Option<&Remote> {
-        let players_may =
-            self.replica.game.rules.as_ref().is_some_and(|rules| rules.players_may_start);
+        let players_may = self.replica.rules().players_may_start;
         let player = self.seats().next().filter(|_| players_may).map(|seat| &seat.remote);
         self.host.as_ref().map(|host| &host.remote).or(player).filter(|_| self.is_waiting())
+    }
+
+    /// The host's client, if the host is here and may end the game now.
+    pub fn ender(&self) -> Option<&Remote> {
+        self.host.as_ref().map(|host| &host.remote).filter(|_| self.replica.is_running())
+    }
+
+    fn end(&self) -> Option<LaddersAction> {
+        let game_id = self.replica.game.game_id.clone();
+        let request = v1::EndGameRequest { game_id, ..Default::default() };
+        Some(LaddersAction::End(self.ender()?.clone(), request))
     }
 
     pub fn can_leave(&self) -> bool {
@@ -165,17 +192,20 @@ impl LaddersScene {
             _ => self.seats().find(|seat| self.has_own_keys() && key == KeyCode::Char(seat.key)),
         }?;
         let free = self.replica.game.holder_id.is_none_or(|holder| holder == seat.player_id);
-        (free && self.replica.game.status() == GameStatus::Running).then_some(seat)
+        (free && self.replica.is_running()).then_some(seat)
     }
 
     /// The player whose last move is still being animated, and the cell that the piece has reached.
     pub fn moving_piece(&self) -> Option<(i32, i32)> {
         let (roll, began) = self.last_move.as_ref()?;
-        if roll.result() == MoveResult::Overshot {
+        if matches!(
+            roll.result(),
+            MoveResult::Overshot | MoveResult::NotEntered | MoveResult::ThirdSix
+        ) {
             return None;
         }
         let last = self.replica.cell_count();
-        let walk = (1..roll.die.min(6)).map(|step| {
+        let walk = (1..sum(roll).min(LONGEST_ROLL)).step_by(faces(roll).len()).map(|step| {
             let reach = roll.from_cell.saturating_add(step);
             let bounced = last.saturating_sub(reach.saturating_sub(last)).max(roll.landed_cell);
             if reach > last { bounced } else { reach }
@@ -234,10 +264,6 @@ impl Scene for LaddersScene {
             };
             self.race = Race::begun(&self.replica, mover, Instant::now());
         }
-        if event.outcome.is_some() {
-            // The outcome has a line of its own on the screen.
-            self.log.pop_back();
-        }
         self.log.drain(..self.log.len().saturating_sub(LOG_LINES));
         if let Some(Kind::Moved(roll)) = event.kind {
             self.last_move = Some((roll, Instant::now()));
@@ -252,14 +278,21 @@ impl Scene for LaddersScene {
     }
 
     fn press(&mut self, key: KeyCode) -> Option<Vec<LaddersAction>> {
-        let confirms = std::mem::take(&mut self.asked_to_leave);
+        let question = self.question.take();
         match key {
             _ if self.disconnected => {}
             KeyCode::Up => self.scroll = self.scroll.saturating_add(1),
             KeyCode::Down => self.scroll = self.scroll.saturating_sub(1),
-            KeyCode::Char('x') => self.asked_to_leave = self.can_leave(),
-            KeyCode::Char('y') if confirms => return Some(self.leave()),
-            _ if confirms => {}
+            KeyCode::Char('b') if self.replica.game.outcome.is_some() => self.hides_podium ^= true,
+            KeyCode::Char('x') => self.question = self.can_leave().then_some(Question::Leave),
+            KeyCode::Char('e') => self.question = self.ender().map(|_| Question::End),
+            KeyCode::Char('y') if let Some(question) = question => {
+                return Some(match question {
+                    Question::Leave => self.leave(),
+                    Question::End => Vec::from_iter(self.end()),
+                });
+            }
+            _ if question.is_some() => {}
             KeyCode::Char('s') if let Some(starter) = self.starter() => {
                 let game_id = self.replica.game.game_id.clone();
                 let request = v1::StartGameRequest { game_id, ..Default::default() };

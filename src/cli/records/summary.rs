@@ -1,5 +1,6 @@
 //! A summary of either kind of game, as cells of a table.
 
+use crate::cli::game::standings::{self, ordinal};
 use crate::cli::text::output::{isolate, plural};
 use crate::v1::feed_entry::Game;
 use crate::v1::{self, EndReason, GameStatus, SnakeStatus};
@@ -40,6 +41,7 @@ fn ending(game: &v1::GameSummary) -> String {
     };
     match (outcome.reason(), outcome.winner_id) {
         (EndReason::LastPlayer, Some(id)) => format!(", {} won by default", name(id)),
+        (EndReason::Furthest, Some(id)) => format!(", {} was furthest", name(id)),
         (_, Some(id)) => format!(", {} won", name(id)),
         (EndReason::Abandoned, _) => ", abandoned".to_owned(),
         (EndReason::Cancelled, _) => ", cancelled".to_owned(),
@@ -53,9 +55,15 @@ pub fn players(game: &Game) -> String {
         Game::Ladders(game) if game.players.is_empty() => return "0 players".to_owned(),
         Game::Ladders(game) => game,
     };
-    let named = game.players.iter().take(MAX_NAMED_PLAYERS).map(|it| person(&it.name, &it.user_id));
+    let name = |player: &v1::Player| person(&player.name, &player.user_id);
+    let placed = |player: &v1::Player| format!("{} {}", ordinal(player.place), name(player));
+    let named: Vec<_> = match standings::worth_listing(&game.players) {
+        Some(ranked) => ranked.into_iter().take(MAX_NAMED_PLAYERS).map(placed).collect(),
+        None => game.players.iter().take(MAX_NAMED_PLAYERS).map(name).collect(),
+    };
     let others = game.players.len().saturating_sub(MAX_NAMED_PLAYERS);
-    Vec::from_iter(named.chain((others > 0).then(|| format!("{others} more")))).join(", ")
+    Vec::from_iter(named.into_iter().chain((others > 0).then(|| format!("{others} more"))))
+        .join(", ")
 }
 
 fn person(name: &str, user_id: &str) -> String {
