@@ -264,6 +264,14 @@ pub fn ada_and_grace(bot: bool) -> v1::CreateGameRequest {
     }
 }
 
+/// Ada, Grace and Alan take turns at once, on 100 cells with no jumps. The dice begin 6 1 4 1 4 6.
+pub fn three_bots(change: impl FnOnce(&mut v1::Rules)) -> v1::CreateGameRequest {
+    let mut request = v1::CreateGameRequest { cell_count: 100, ..ada_and_grace(true) };
+    request.players.push(v1::NewPlayer { name: "Alan".to_owned(), ..request.players[0].clone() });
+    change(request.rules.as_mut().unwrap());
+    request
+}
+
 pub fn labelled(labels: &[(&str, &str)]) -> v1::CreateGameRequest {
     let labels = labels.iter().map(|&(key, value)| (key.to_owned(), value.to_owned())).collect();
     v1::CreateGameRequest { labels, ..ada_and_grace(false) }

@@ -15,8 +15,11 @@ const FULL: &str = r#"{
   "players": [{"player_id": 0, "name": "Zoë", "piece": "🐍"}, {"bot": true}], "player_ids": [7],
   "open_seats": 1, "cell_capacities": {"5": 0}, "seed": "s", "require_tokens": true, "request_id": "r",
   "rules": {"turn_order": "TURN_ORDER_ROTATION", "overshoot": 2, "chain_jumps": true, "bot_delay": "0.5s",
+    "dice": 2, "enter_on": [1, 6], "roll_again_on": ["BONUS_DOUBLES", 2], "third_six": "THIRD_SIX_TO_START",
+    "places": 3, "round_limit": 20, "time_limit": "600s", "draw_first_turn": true,
     "buzzer": {"judge": "BUZZER_JUDGE_LOTTERY", "rest": "1s"}, "after_lobby_timeout": "AFTER_LOBBY_TIMEOUT_CANCEL"},
-  "labels": {"cup": "spring", "07": "1.0"}, "leaderboards": ["2026"], "members_only": true
+  "labels": {"cup": "spring", "07": "1.0"}, "leaderboards": ["2026"], "members_only": true,
+  "random_board": {"snakes": 0, "expected_rolls": 30}
 }"#;
 
 fn descriptor() -> MessageDescriptor {
@@ -44,12 +47,13 @@ fn every_way_of_saving_a_board_reads_as_protobuf_reads_it() {
     let wanted: v1::CreateGameRequest = protobuf_reads(FULL);
     assert_eq!((wanted.snakes[&47], wanted.players[0].player_id), (26, Some(0)));
     let marked = format!("\u{feff}{FULL}");
-    let files: [Vec<u8>; 9] = [
+    let files: [Vec<u8>; 10] = [
         FULL.into(),
         protobuf_writes(&wanted).to_string().into(),
         FULL.replace(": 10,", r#": "10","#).replace(": 6", r#": " 6""#).into(),
         FULL.replace(": 10,", ": 1e1,").replace(r#""16": 6"#, r#""16.0": 6.0"#).into(),
         FULL.replace("{\"bot\": true", "{\"name\": null, \"bot\": \"true\"").into(),
+        FULL.replace("BONUS_DOUBLES", "doubles").replace("THIRD_SIX_TO_START", "To start").into(),
         FULL.replace('\n', "\r\n").into(),
         marked.clone().into(),
         utf16(&marked, u16::to_le_bytes),
