@@ -7,7 +7,8 @@ use clap::builder::BoolishValueParser;
 use tonic::Code;
 
 use super::failure::{Failure, Result, required};
-use super::remote::ServerFlags;
+use super::game::releases::check_server;
+use super::remote::{Remote, ServerFlags};
 use super::text::file::read_board;
 use super::text::json;
 use super::text::output::{eprint, plural, print};
@@ -63,7 +64,11 @@ pub async fn run(args: Args) -> Result {
         cell_capacities,
         random_board,
     };
-    let found = args.server.connect_or_start(async |remote| remote.call(request).await).await;
+    let analyze = async |remote: Remote| {
+        check_server(&remote, &file.request).await?;
+        remote.call(request).await
+    };
+    let found = args.server.connect_or_start(analyze).await;
     let found = found.map_err(|failure| match (failure, file.size_hint()) {
         (Failure::Status(status), Some(hint)) if status.code() == Code::InvalidArgument => {
             Failure::new(format_args!("{}. {hint}", Failure::from(status)))

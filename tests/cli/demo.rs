@@ -9,9 +9,12 @@ fn two_games_play_at_once_to_a_winner_and_write_no_file() {
     let folder = tempfile::tempdir().unwrap();
     let output = snakepit("demo").current_dir(&folder).env("TMPDIR", folder.path()).succeeds();
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
-    for (label, names, ranked) in [("Game 1: ", "Ada Grace", 0), ("Game 2: ", "Alan Barbara Edsger", 3)] {
+    for (label, names, ranked) in
+        [("Game 1: ", "Ada Grace", 0), ("Game 2: ", "Alan Barbara Edsger", 3)]
+    {
         let lines: Vec<_> = output.lines().filter_map(|line| line.strip_prefix(label)).collect();
-        let (ranking, lines): (Vec<&str>, Vec<&str>) = lines.iter().partition(|it| it.starts_with(' '));
+        let (ranking, lines): (Vec<&str>, Vec<&str>) =
+            lines.iter().partition(|it| it.starts_with(' '));
         let [.., last_move, ending] = lines[..] else { panic!("{output}") };
         let winner = ending.strip_suffix(" wins").unwrap();
         assert!(names.split(' ').any(|name| name == winner), "{ending}");

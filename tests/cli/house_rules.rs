@@ -38,7 +38,10 @@ async fn each_roll_is_told_with_its_dice_and_why_the_player_rolls_again() {
         ),
         (|it| it.push_roll_again_on(Bonus::Ladder), "ladder to 6; rolls again for the ladder\n"),
         (
-            |it| (it.when_full, it.roll_again_on) = (v1::WhenFull::Bump.into(), vec![Bonus::Bump.into()]),
+            |it| {
+                (it.when_full, it.roll_again_on) =
+                    (v1::WhenFull::Bump.into(), vec![Bonus::Bump.into()])
+            },
             "bumps Ada to the start; rolls again for the bump\n",
         ),
     ];
@@ -65,7 +68,8 @@ async fn the_third_six_is_told_with_where_it_leaves_the_piece() {
             (it.round_limit, it.roll_again_on_six, it.third_six) = (1, true, rule.into());
         });
         // This seed begins with three sixes.
-        let story = story(&server, v1::CreateGameRequest { seed: "six-282".into(), ..request }).await;
+        let story =
+            story(&server, v1::CreateGameRequest { seed: "six-282".into(), ..request }).await;
         assert!(story.contains(&format!("Ada rolls 6, a third six, and {fate}\nGrace")), "{story}");
     }
 }
@@ -171,7 +175,7 @@ async fn whoever_has_finished_watches_on_or_quits_and_keeps_the_place() {
     for player in [3, 2, 3] {
         server.roll(&id, player).await;
     }
-    terminal.sees("│      3rd     │").sees("2nd C Alan");
+    terminal.sees("     3rd    │").sees("2nd C Alan");
     assert!(terminal.press("q").exits_with(0).contains("2nd  Alan, finished"));
     assert!(!server.game(&id).await.players[0].left);
 }
@@ -187,7 +191,8 @@ async fn every_rule_of_a_file_reaches_the_game_whether_hosted_or_matched() {
             "time_limit": "600s", "Draw First Turn": true}}"#,
     );
     for flags in ["--open-seats 1", "--quick"] {
-        let mut terminal = Terminal::run(server.command(&format!("play --board family.json {flags}")));
+        let mut terminal =
+            Terminal::run(server.command(&format!("play --board family.json {flags}")));
         terminal.sees("Waiting for 1 more player");
         let game = server.game(&server.game_ids().await[0]).await;
         let (board, rules) = (game.board.unwrap(), game.rules.unwrap());

@@ -47,7 +47,10 @@ fn the_analysis_shows_the_drawn_board_as_a_file_takes_it() {
     let random = r#""random_board": {"snakes": 4, "expected_rolls": 15}"#;
     let drawn = analyze("", random);
     let (board, figures) = drawn.split_once("\n\n").unwrap();
-    assert!(board.starts_with("Drew a random board of 64 cells, 4 snakes and 6 ladders."), "{drawn}");
+    assert!(
+        board.starts_with("Drew a random board of 64 cells, 4 snakes and 6 ladders."),
+        "{drawn}"
+    );
     assert!(figures.contains(", each the sum of its dice)"), "{drawn}");
     let kept = analyze("", board.split_once("random_board:").unwrap().1);
     assert_eq!(kept.split_once("\n\n").unwrap().1, figures);

@@ -44,8 +44,14 @@ async fn forged_dice_first_turns_rounds_and_rankings_are_caught() {
     // printf 1:2 | openssl dgst -sha256 -hmac snakepit
     assert_eq!(events[1]["moved"]["dice"], json!([6, 5]));
     let forgeries: [(Forgery, &str); 11] = [
-        (|it| it[1]["moved"]["dice"][1] = 4.into(), "(event 2) shows 4 on die 2, but the seed gives 5"),
-        (|it| it[1]["moved"]["dice"][0] = 1.into(), "(event 2) shows 1 on die 1, but the seed gives 6"),
+        (
+            |it| it[1]["moved"]["dice"][1] = 4.into(),
+            "(event 2) shows 4 on die 2, but the seed gives 5",
+        ),
+        (
+            |it| it[1]["moved"]["dice"][0] = 1.into(),
+            "(event 2) shows 1 on die 1, but the seed gives 6",
+        ),
         (|it| it[1]["moved"]["die"] = 1.into(), "moved.die is 1, and should be 6"),
         (|it| it[1]["moved"]["dice"] = json!([6, 5, 1]), "has 3 dice, but the rules give 2 dice"),
         (|it| it[1]["moved"]["dice"] = Value::Null, "has 1 die, but the rules give 2 dice"),
@@ -67,7 +73,11 @@ async fn a_game_for_places_cannot_end_before_they_are_taken() {
     let request = v1::CreateGameRequest { cell_count: 6, ..three_bots(|rules| rules.places = 2) };
     let events = true_history(&server, &server.create(request).await);
     assert_caught(&events, end_early, "disagrees with the rules");
-    assert_caught(&events, |it| it[1]["moved"]["result"] = "MOVE_RESULT_WON".into(), "moved.result");
+    assert_caught(
+        &events,
+        |it| it[1]["moved"]["result"] = "MOVE_RESULT_WON".into(),
+        "moved.result",
+    );
 }
 
 #[tokio::test]
@@ -78,7 +88,11 @@ async fn only_a_game_that_an_earlier_release_could_have_played_may_lack_its_rank
         true_history(&server, &server.create(request).await)
     };
     let mut plain = history(|_| ()).await;
-    assert_caught(&plain, |it| outcome(it)["ranking"] = json!([1, 3, 2]), "outcome.ranking[1] is 3");
+    assert_caught(
+        &plain,
+        |it| outcome(it)["ranking"] = json!([1, 3, 2]),
+        "outcome.ranking[1] is 3",
+    );
     assert_caught(&plain, |it| it[1]["moved"]["dice"] = json!([6]), "moved.dice is [6]");
     drop_the_ranking(&mut plain);
     assert_eq!(fault_in(&plain), None);

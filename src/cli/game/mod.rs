@@ -2,5 +2,6 @@
 
 pub mod narrate;
 pub mod press;
+pub mod releases;
 pub mod replica;
 pub mod standings;

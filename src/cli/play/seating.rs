@@ -3,6 +3,7 @@
 use std::mem::take;
 
 use crate::cli::failure::{Failure, Result, required};
+use crate::cli::game::releases::check_server;
 use crate::cli::remote::Remote;
 use crate::cli::remote::follow::{self, AnyGame};
 use crate::cli::text::output::{isolate, plural};
@@ -64,6 +65,7 @@ fn seats(remote: &Remote, tokens: Vec<(i32, String)>) -> Result<Vec<Seat>> {
 
 impl Seating {
     pub async fn create(remote: &Remote, request: v1::CreateGameRequest) -> Result<Self> {
+        check_server(remote, &request).await?;
         let mut created = remote.call(request).await?;
         let game = required(created.game, "game")?;
         let people =
@@ -81,6 +83,7 @@ impl Seating {
         pool: &str,
         mut game: v1::CreateGameRequest,
     ) -> Result<Self> {
+        check_server(remote, &game).await?;
         let players = take(&mut game.players);
         game.open_seats =
             game.open_seats.saturating_add(players.len().try_into().map_err(Failure::new)?);

@@ -101,6 +101,15 @@ impl Remote {
         R::decode_response(answer.map_err(|status| self.failure(status))?)
     }
 
+    /// Sends `request` once, and fails only if the server does not have its method.
+    pub async fn check_serves(&self, mut request: impl Rpc) -> Result {
+        match timeout(CONNECT_TIMEOUT, self.channel.unary(EncodedRequest::new(&mut request))).await
+        {
+            Ok(Err(status)) if status.code() == Code::Unimplemented => Err(too_old(&self.url)),
+            _ => Ok(()),
+        }
+    }
+
     async fn retry(&self, request: EncodedRequest) -> Result<Bytes, Status> {
         let mut attempts = self.attempts();
         loop {

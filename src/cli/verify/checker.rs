@@ -6,6 +6,7 @@
 use std::fmt::Display;
 use std::time::Duration;
 
+use crate::cli::game::releases::predates_rankings;
 use crate::cli::game::replica::faces;
 use crate::cli::text::json;
 use crate::common::draws::Seed;
@@ -194,15 +195,6 @@ fn wrong_die(recorded: &v1::Move, drawn: Roll) -> Option<String> {
     let (number, (face, due)) = (1..).zip(shown.iter().zip(&drawn)).find(|(_, (a, b))| a != b)?;
     let which = if drawn.len() > 1 { format!(" on die {number}") } else { String::new() };
     Some(format!("shows {face}{which}, but the seed gives {due}"))
-}
-
-fn predates_rankings(rules: &v1::Rules) -> bool {
-    let v1::Rules { dice, third_six, places, round_limit, .. } = *rules;
-    [dice, third_six, places, round_limit] == [0; 4]
-        && rules.enter_on.is_empty()
-        && rules.roll_again_on.is_empty()
-        && rules.time_limit.is_none()
-        && !rules.draw_first_turn
 }
 
 fn hold(player_id: i32) -> Command {
