@@ -180,6 +180,17 @@ async fn whoever_has_finished_watches_on_or_quits_and_keeps_the_place() {
     assert!(!server.game(&id).await.players[0].left);
 }
 
+#[test]
+fn a_buzzer_key_stays_when_the_other_player_at_the_keyboard_finishes() {
+    let server = Server::start("");
+    server.write("short.json", r#"{"cell_count": 6, "seed": "snakepit", "rules": {"places": 3}}"#);
+    let words = "play --board short.json --name Ada --name Grace --bots 1 --bot-delay 60s";
+    let mut terminal = Terminal::run(server.command(&format!("{words} --plain-buzzer")));
+    terminal.sees("Buzz! [a] Ada").press("a").sees("Space rolls for Ada").press("a");
+    terminal.sees("and finishes 1st").sees("Buzz! [l] Grace");
+    terminal.press("al").sees("Space rolls for Grace");
+}
+
 #[tokio::test]
 async fn every_rule_of_a_file_reaches_the_game_whether_hosted_or_matched() {
     let server = Server::start("");

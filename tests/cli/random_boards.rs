@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::support::{Outcome, Server, snakepit};
+use crate::history::true_history;
+use crate::support::{Outcome, Server, snakepit, three_bots};
 use crate::terminal::Terminal;
 
 #[tokio::test]
@@ -25,6 +26,15 @@ async fn a_random_board_has_the_cells_asked_for_and_a_files_rules() {
         let found = (board.cell_count, board.snakes.len(), board.ladders.len(), rules.dice);
         assert_eq!(found, (cells, snakes, cells as usize / 10, dice), "{flags}");
     }
+}
+
+#[tokio::test]
+async fn a_game_on_a_random_board_is_verified() {
+    let server = Server::start("");
+    let mut request = three_bots(|rules| (rules.dice, rules.places) = (3, 2));
+    request.random_board = Some(Default::default());
+    let events = true_history(&server, &server.create(request).await);
+    assert_eq!(events[0]["created"]["board"]["snakes"].as_object().unwrap().len(), 10);
 }
 
 #[test]

@@ -21,7 +21,7 @@ const LOG_LINES: usize = 200;
 const FRAME: Duration = Duration::from_millis(40);
 /// Often enough for a turn's countdown.
 const IDLE_FRAME: Duration = Duration::from_millis(500);
-/// How long a moving piece is drawn on each cell. Several dice move it that many cells in this time.
+/// How long each step of a moving piece is drawn. A step is one cell for each die.
 const STEP: Duration = Duration::from_millis(70);
 /// A piece lingers this many steps where it lands, before a snake or a ladder takes it.
 const LINGER: usize = 5;
@@ -132,7 +132,7 @@ impl LaddersScene {
         self.seats().find(|seat| self.replica.game.holder_id == Some(seat.player_id))
     }
 
-    /// Whether players here race each other, so that each needs a key. The last to finish keeps theirs.
+    /// Whether players here race each other, so that each needs a key. A finish changes no key.
     pub fn has_own_keys(&self) -> bool {
         self.replica.has_buzzer() && self.seats().count() + self.finished().count() > 1
     }
