@@ -1,6 +1,7 @@
 //! Boards that the server draws, in a new game, a quick match and an analysis.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use futures_util::future::join_all;
 use snakepit::internals::common::budget::Account;
@@ -113,6 +114,29 @@ async fn only_a_call_that_draws_is_a_computation() {
     assert_eq!(server.games().create_game(retried).await.ok_reply(), first);
     assert_eq!(server.quick_match(table.clone()).await.unwrap().game_id, lobby);
     limited(server.quick_match(table).await, "computations");
+}
+
+#[tokio::test]
+async fn a_games_timers_do_not_run_while_it_waits_for_its_board() {
+    let server = Harness::new().await;
+    let shared = &server.server.engine().shared;
+    let ticket = || shared.workers.enqueue(Account::Trusted).ok();
+    let gate = Arc::new(tokio::sync::RwLock::new(()));
+    let closed = gate.write().await;
+    for _ in 0..4 {
+        let gate = Arc::clone(&gate);
+        tokio::spawn(ticket().unwrap().run(move || drop(gate.blocking_read())));
+    }
+    let free = || Vec::from_iter(std::iter::from_fn(ticket)).len();
+    let before = free();
+    let (id, opened) = tokio::join!(server.create(drawn(0, unseeded())), async {
+        eventually("the draw is queued", || async { (free() < before).then_some(()) }).await;
+        let opened = shared.clock.now();
+        drop(closed);
+        opened
+    });
+    let created = server.get(&id).await.create_time.unwrap();
+    assert!(created.seconds * 1_000_000 + i64::from(created.nanos / 1_000) >= opened.0);
 }
 
 #[tokio::test]

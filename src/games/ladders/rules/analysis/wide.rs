@@ -16,6 +16,8 @@ const LOW: f64 = power_of_two(-256);
 
 /// `digits` times `STEP` to the power of `steps`.
 #[derive(Debug, Clone, Copy)]
+// Otherwise a quarter of the solver's memory would be padding.
+#[repr(Rust, packed(4))]
 pub struct Wide {
     /// 0, or in `LOW..HIGH`, so that no operation meets a slow subnormal.
     digits: f64,

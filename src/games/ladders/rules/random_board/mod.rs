@@ -99,7 +99,7 @@ impl RandomBoard {
         let (mut best, mut nearest) = (None::<(Layout, f64)>, None::<f64>);
         let mut failures = 0;
         // A small board has few layouts, and one with no jumps has only one.
-        for _ in 0..=10 * jumps * self.last.index() {
+        for _ in 0..=jumps * (10 * self.last.index()).max(1_000) {
             if trials.work + draws.work() > MAX_WORK {
                 break;
             }

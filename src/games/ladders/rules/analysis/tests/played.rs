@@ -147,7 +147,7 @@ fn games_that_are_played_take_as_long_as_the_analysis_says() {
     const GAMES: usize = 400;
     const PATIENCE: usize = 25;
     let roll = Command::Roll { player: PlayerId(1), if_sequence: None };
-    let mut worst_with_plain_rules = 0.0_f64;
+    let mut worst_with_one_die = 0.0_f64;
     for case in 0..24 {
         let fresh = random_game(&mut StdRng::seed_from_u64(case));
         let play = |number| {
@@ -174,9 +174,9 @@ fn games_that_are_played_take_as_long_as_the_analysis_says() {
         assert!(gap(analysis_of(&fresh)) < 0.11, "{case}");
         let mut plain = fresh.clone();
         plain.rules.movement.dice = None;
-        worst_with_plain_rules = worst_with_plain_rules.max(gap(analysis_of(&plain)));
+        worst_with_one_die = worst_with_one_die.max(gap(analysis_of(&plain)));
     }
-    assert!(worst_with_plain_rules > 0.2, "the games could not tell a wrong analysis");
+    assert!(worst_with_one_die > 0.2, "the games could not tell a wrong analysis");
 }
 
 #[test]
