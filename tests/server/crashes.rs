@@ -6,7 +6,7 @@ use std::time::Duration;
 use rand::prelude::*;
 use watch_snake_game_response::Update;
 
-use crate::support::load::{Dial, Load, feed, leaderboards, lobbies, matches, snake};
+use crate::support::load::{Dial, Load, endings, feed, leaderboards, lobbies, matches, snake};
 use crate::support::*;
 use crate::with;
 
@@ -49,6 +49,7 @@ async fn killed_again_and_again_no_entry_seat_or_score_is_lost_or_doubled() {
         load.add(2, matches::pools);
         load.add(3, matches::rematches);
         load.add(4, leaderboards::results);
+        load.add(5, endings::limits);
         load
     })
     .await;
