@@ -177,7 +177,8 @@ fn play(mut game: rules::Game, rng: &mut StdRng) -> (Vec<GameEvent>, Vec<Game>) 
     let snapshot = |game: &_| show::game(game, String::new(), &Metadata::default());
     let (mut events, mut snapshots) = (vec![show::created(snapshot(&game))], vec![snapshot(&game)]);
     let (mut replayed, _) = load::created(events[0].clone(), game.seed.clone()).unwrap();
-    let mut now = game.updated;
+    // At the slow pace most turns time out, so that several players forfeit.
+    let (mut now, pace) = (game.updated, *[250, 250, 2_000].choose(rng).unwrap());
     loop {
         assert_eq!(replayed, game, "from its events");
         let checkpoint = show::state(&game, snapshot(&game));
@@ -190,7 +191,7 @@ fn play(mut game: rules::Game, rng: &mut StdRng) -> (Vec<GameEvent>, Vec<Game>) 
             return (events, snapshots);
         }
         let event = loop {
-            now = now + Duration::from_millis(250 * rng.random_range(0..3));
+            now = now + Duration::from_millis(pace * rng.random_range(0..3));
             if let Some(event) = any_event(&game, now, rng) {
                 break event;
             }
@@ -226,7 +227,8 @@ fn any_mix_plays_by_the_contract_and_loads_the_same_from_any_event() {
         let (outcome, rules) = (last.outcome.as_ref().unwrap(), last.rules.as_ref().unwrap());
         let mut places = Vec::from_iter(last.players.iter().map(|player| player.place));
         places.sort();
-        let is_ranked = outcome.ranking.len() == places.len()
+        let is_ranked = !places.is_empty()
+            && outcome.ranking.len() == places.len()
             && places.into_iter().eq((1..).take(last.players.len()));
         assert_eq!(is_ranked, outcome.winner_id.is_some(), "with seed {seed}");
         covered.insert(format!("{:?}", outcome.reason()));

@@ -177,3 +177,15 @@ fn those_on_0_rank_in_seat_order_and_then_leavers_the_latest_first() {
     }
     assert_eq!(ending(&game), Some((Furthest, vec![6, 1, 2, 5, 3, 4])));
 }
+
+#[test]
+fn one_who_forfeits_ranks_as_a_leaver_of_that_moment() {
+    let turn_timeout = Some(Duration::from_secs(1));
+    let mut game = large(RulesSetup { turn_timeout, ..in_turns() }, &[20, 90, 50]);
+    play(&mut game, leave(3));
+    for _ in 0..3 {
+        roll(&mut game, &[1]);
+        wait(&mut game);
+    }
+    assert_eq!(ending(&game), Some((LastPlayer, vec![1, 2, 3])));
+}
