@@ -8,6 +8,9 @@ use super::chain::Chain;
 use super::moves::{PerState, Stage, State};
 use super::wide::Wide;
 
+/// Tails are substituted this many at a time, so that a row is fetched from memory once for them all.
+const BATCH: usize = 32;
+
 /// The chance of finishing from each state, where it is known already.
 type Known = PerState<Option<Wide>>;
 
@@ -54,15 +57,44 @@ impl Row {
     }
 }
 
+/// An eliminated tail, which had that `column` of that many `columns`.
+struct Tail {
+    column: usize,
+    columns: usize,
+    row: Row,
+}
+
+#[derive(Clone)]
+struct KeptRow {
+    row: Row,
+    /// How many of the pending tails it is rid of.
+    substituted: usize,
+}
+
+impl KeptRow {
+    fn catch_up(&mut self, pending: &[Tail], work: &mut usize) {
+        for tail in &pending[self.substituted..] {
+            let chance = self.row.remove(tail.column, tail.columns);
+            if !chance.is_zero() {
+                self.row.add(&tail.row, chance);
+                *work += tail.row.tails.len();
+            }
+            *work += 1;
+        }
+        self.substituted = pending.len();
+    }
+}
+
 struct Elimination<'a> {
     chain: &'a Chain,
     known: &'a Known,
     /// The tail of each column, and the column of each tail.
     tails: Vec<State>,
     columns: PerState<Option<usize>>,
-    rows: PerState<Option<Box<Row>>>,
+    rows: PerState<Option<Box<KeptRow>>>,
     /// Every state that has a row, and some that no longer do.
     with_rows: Vec<State>,
+    pending: Vec<Tail>,
     /// How many numbers have been written to rows.
     work: usize,
 }
@@ -82,8 +114,8 @@ impl<'a> Elimination<'a> {
             }
         }
         let (columns, rows) = (chain.states.each_with(None), chain.states.each_with(None));
-        let (tails, with_rows) = Default::default();
-        let mut this = Self { chain, known, tails, columns, rows, with_rows, work: 0 };
+        let (tails, with_rows, pending) = Default::default();
+        let mut this = Self { chain, known, tails, columns, rows, with_rows, pending, work: 0 };
         for state in unknown() {
             let mut row = this.one_step(state);
             for step in chain.steps(state) {
@@ -92,15 +124,19 @@ impl<'a> Elimination<'a> {
                 }
             }
             match this.columns[state].take() {
-                Some(column) => this.substitute(column, &mut row),
+                Some(column) => this.eliminate_tail(column, &mut row),
                 None => row.normalize(),
             }
             record(state, &row, &this.tails);
             if lowest_source[state].is_some() || state == chain.start {
-                this.rows[state] = Some(row.into());
+                this.rows[state] = Some(KeptRow { row, substituted: this.pending.len() }.into());
                 this.with_rows.push(state);
             }
+            if this.pending.len() == BATCH {
+                this.substitute();
+            }
         }
+        this.substitute();
         this
     }
 
@@ -116,9 +152,10 @@ impl<'a> Elimination<'a> {
             if let Some(chance) = self.known[step.to] {
                 row.known = row.known + ways;
                 row.finish.add_product(chance, ways);
-            } else if let Some(onward) = &self.rows[step.to] {
-                row.add(onward, ways);
-                self.work += onward.tails.len();
+            } else if let Some(onward) = &mut self.rows[step.to] {
+                onward.catch_up(&self.pending, &mut self.work);
+                row.add(&onward.row, ways);
+                self.work += onward.row.tails.len();
             } else {
                 let column = *self.columns[step.to].get_or_insert_with(|| {
                     self.tails.push(step.to);
@@ -132,8 +169,8 @@ impl<'a> Elimination<'a> {
         row
     }
 
-    /// Finishes the `row` of the tail in `column`, and puts it in that column's place in every other.
-    fn substitute(&mut self, column: usize, row: &mut Row) {
+    /// Finishes the `row` of the tail in `column`, and gives up that column.
+    fn eliminate_tail(&mut self, column: usize, row: &mut Row) {
         let columns = self.tails.len();
         self.tails.swap_remove(column);
         if let Some(&moved) = self.tails.get(column) {
@@ -141,14 +178,16 @@ impl<'a> Elimination<'a> {
         }
         row.remove(column, columns);
         row.normalize();
+        self.pending.push(Tail { column, columns, row: row.clone() });
+    }
+
+    /// Puts the pending tails' rows in the place of their columns, in every other row.
+    fn substitute(&mut self) {
+        let pending = std::mem::take(&mut self.pending);
         self.with_rows.retain(|&state| {
-            let Some(other) = &mut self.rows[state] else { return false };
-            let chance = other.remove(column, columns);
-            if !chance.is_zero() {
-                other.add(row, chance);
-                self.work += row.tails.len();
-            }
-            self.work += 1;
+            let Some(kept) = &mut self.rows[state] else { return false };
+            kept.catch_up(&pending, &mut self.work);
+            kept.substituted = 0;
             true
         });
     }
@@ -166,7 +205,7 @@ fn ends(chain: &Chain) -> Known {
 pub fn expected_rolls(chain: &Chain) -> (f64, usize) {
     let known = ends(chain);
     let Elimination { rows, work, .. } = Elimination::run(chain, &known, |_, _, _| {});
-    (rows[chain.start].as_ref().map_or(0.0, |row| row.rolls.to_f64()), work)
+    (rows[chain.start].as_ref().map_or(0.0, |kept| kept.row.rolls.to_f64()), work)
 }
 
 /// To keep every state's row would take a gigabyte. So the first pass solves only the states that a
