@@ -82,6 +82,10 @@ pub trait Game: HasKind + Sized + Send + 'static {
     fn replay(&mut self, fact: Self::Fact) -> Result<(), Corrupt>;
     /// Called once the last stored fact has been replayed.
     fn loaded(&mut self) {}
+    /// Whether it needs something that an earlier release's checkpoint lacks, and so all its records.
+    fn needs_every_record(&self) -> bool {
+        false
+    }
     fn state(&self) -> Self::State;
 
     fn stage(&self) -> Stage;

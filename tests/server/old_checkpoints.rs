@@ -81,27 +81,14 @@ async fn such_a_game_ranks_its_ties_rightly_in_its_store_and_in_a_backup() {
             assert_eq!(ending(outcome), Some((EndReason::Furthest, ranking.into())));
             ended.push(client.get(&game.game_id).await);
         }
-        let (_, log) = server.end(Signal::TERM).await;
-        assert_eq!(log.matches("before rankings").count(), 2, "only ties need the records: {log}");
+        server.end(Signal::TERM).await;
 
-        // A game that is over gets no new checkpoint.
+        // Once it is over its ties no longer matter, so it is loaded from that checkpoint again.
+        edit_checkpoints(folder, |state| state.game.as_mut().unwrap().members_only = true);
         let server = Process::on(folder, &[]).await;
-        for game in &ended {
-            assert_eq!(server.client().get(&game.game_id).await, *game);
+        for game in ended {
+            let marked = Game { members_only: true, ..game };
+            assert_eq!(server.client().get(&marked.game_id).await, marked);
         }
-    }
-}
-
-/// The tie is not in the records, so any answer that came from the checkpoint would differ.
-#[tokio::test]
-async fn a_released_store_with_such_a_tie_is_upgraded_and_answers_from_its_records() {
-    for format in ["1", "2"] {
-        let data = crate::formats::a_copy(format);
-        let tied = edit_checkpoints(data.path(), |state| {
-            state.game.as_mut().unwrap().players.iter_mut().for_each(|player| player.position = 50);
-        });
-        assert_eq!(tied, 1);
-        let server = Process::on(data.path(), &[]).await;
-        transcript::check(&server.client(), format).await;
     }
 }

@@ -141,7 +141,10 @@ impl<G: Game> Registry<G> {
                 )
                 .ok()
         });
-        let history = self.replay_from(key, id, restored.or(so_far), |_| true).await?;
+        let mut history = self.replay_from(key, id, restored.or(so_far), |_| true).await?;
+        if history.game.needs_every_record() {
+            history = self.replay_from(key, id, None, |_| true).await?;
+        }
         if history.number < known_number { Err(MISSING.into()) } else { Ok(history) }
     }
 

@@ -36,10 +36,6 @@ pub fn state(state: stored::LaddersState, seed: Seed) -> Result<(Game, Metadata)
     for (player, rolled) in game.players.iter_mut().zip(state.rolled) {
         player.has_rolled = rolled;
     }
-    // Only the records of such a game say who came to a cell first, or left last.
-    if state.since.is_empty() && game.status == Status::Running && game.ranks_by_sequence() {
-        return Err(Corrupt("it is from before rankings, and cannot break the game's ties"));
-    }
     for (player, since) in game.players.iter_mut().zip(state.since) {
         player.since = Sequence(since);
     }

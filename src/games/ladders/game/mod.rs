@@ -131,6 +131,10 @@ impl Game for Ladders {
         self.game.apply(&load::event(event)?)
     }
 
+    fn needs_every_record(&self) -> bool {
+        self.game.has_unknown_ties()
+    }
+
     fn state(&self) -> stored::LaddersState {
         show::state(&self.game, self.snapshot())
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::games::ladders::rules::{
-    Cell, Change, EndReason, Game, Outcome, Player, PlayerId, Sequence,
+    Cell, Change, EndReason, Game, Outcome, Player, PlayerId, Sequence, Status,
 };
 
 pub(super) const MAX_EVENTS: Sequence = Sequence(1_000_000);
@@ -49,13 +49,13 @@ impl Game {
         players.into_iter().map(|player| player.id).collect()
     }
 
-    /// Whether two players are ranked by their `since`, as they stand.
-    pub fn ranks_by_sequence(&self) -> bool {
-        let mut ranks: Vec<_> = self.players.iter().map(Progress::of).collect();
+    /// Whether a ranking would need to know who came to a cell first, or left last, and cannot.
+    /// That is so only after loading a checkpoint from before rankings, which has no `since`.
+    pub fn has_unknown_ties(&self) -> bool {
+        let unknown = self.players.iter().filter(|player| player.since == Sequence::FIRST);
+        let mut ranks: Vec<_> =
+            unknown.map(Progress::of).filter(|rank| *rank != Progress::AtTheStart).collect();
         ranks.sort();
-        ranks.array_windows().any(|pair| match pair {
-            [Progress::OnTheBoard { cell: a, .. }, Progress::OnTheBoard { cell: b, .. }] => a == b,
-            [first, _] => matches!(first, Progress::Left { .. }),
-        })
+        self.status == Status::Running && ranks.array_windows().any(|[a, b]| a == b)
     }
 }
