@@ -147,6 +147,8 @@ async fn whether_a_board_can_be_won_depends_on_the_rules() {
 
     let said = refusal(100, &[6], with!(Rules { enter_on: vec![6] })).await;
     assert!(said.starts_with("rules.enter_on: no sequence of rolls gets past cell 0"), "{said}");
+    let said = refusal(100, &[1, 2, 3, 4, 5, 6], with!(Rules { enter_on: vec![6] })).await;
+    assert!(said.ends_with("remove a snake from the six cells after 0"), "{said}");
 
     let all_but_sixes = Vec::from_iter((1..18).filter(|cell| cell % 6 != 0));
     let third = |rule: ThirdSix| with!(Rules { roll_again_on_six: true, third_six: rule.into() });

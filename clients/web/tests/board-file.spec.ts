@@ -16,6 +16,14 @@ import { expect, test } from "./fixtures";
 const read = (server: Server, text: string, cells?: number) =>
   readBoardFile(server.games, Buffer.from(text), cells);
 
+test("a file's random board is drawn, or refused with its cause", async ({ server }) => {
+  const { design } = await read(server, '{"board_size": 8, "random_board": {"snakes": 4}}');
+  const { cellCount, snakes, ladders } = design.track;
+  expect([cellCount, Object.keys(snakes).length, Object.keys(ladders).length]).toEqual([64, 4, 6]);
+  const crowded = read(server, '{"board_size": 3, "random_board": {"snakes": 9}}');
+  await expect(crowded).rejects.toThrow("random_board");
+});
+
 test("a board is read in either spelling, and survives printing", async ({ server }) => {
   const track = { cellCount: 25, snakes: { 9: 0 }, ladders: { 2: 25 } };
   for (const text of [

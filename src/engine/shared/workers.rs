@@ -38,13 +38,21 @@ impl Workers {
 
     /// Takes a place in the queue for a worker, or is refused at once.
     pub fn enqueue(&self, account: Account) -> Result<Ticket, Error> {
+        let mut ticket = self.enqueue_for_many(account)?;
+        if let Account::Guest(GuestId(id)) = account {
+            let [queue, ..] = id.to_le_bytes();
+            ticket.semaphores.insert(0, Arc::clone(&self.guest_queues[usize::from(queue)]));
+        }
+        Ok(ticket)
+    }
+
+    /// The same for work that other callers wait for too. It counts against `account`, but does not
+    /// wait behind that guest's other work, or the guest could keep them all waiting.
+    pub fn enqueue_for_many(&self, account: Account) -> Result<Ticket, Error> {
         let _permit = self.queued.take(account, 1)?;
         let semaphores = match account {
             Account::Trusted => vec![&self.running],
-            Account::Guest(GuestId(id)) => {
-                let [queue, ..] = id.to_le_bytes();
-                vec![&self.guest_queues[usize::from(queue)], &self.guests, &self.running]
-            }
+            Account::Guest(_) => vec![&self.guests, &self.running],
         };
         Ok(Ticket { semaphores: semaphores.into_iter().cloned().collect(), _permit })
     }
@@ -83,9 +91,15 @@ mod tests {
         let workers = Workers::new(2, true);
         let (begun, mut order) = tokio::sync::mpsc::unbounded_channel();
         let (greedy, other) = (Account::Guest(GuestId(1)), Account::Guest(GuestId(2)));
-        let all = [greedy; 10].into_iter().chain([other, Account::Trusted]).map(|account| {
+        let tickets = [greedy; 10].map(|greedy| ("greedy", workers.enqueue(greedy)));
+        let others = [
+            ("other", workers.enqueue(other)),
+            ("trusted", workers.enqueue(Account::Trusted)),
+            ("for many", workers.enqueue_for_many(greedy)),
+        ];
+        let all = tickets.into_iter().chain(others).map(|(name, ticket)| {
             let begun = begun.clone();
-            workers.enqueue(account).unwrap().run(move || begun.send(account))
+            ticket.unwrap().run(move || begun.send(name))
         });
         // No work can end until all of it has been queued.
         let everything = Arc::clone(&workers.running)
@@ -96,6 +110,8 @@ mod tests {
         drop(everything);
         all.await;
         let order: Vec<_> = std::iter::from_fn(|| order.try_recv().ok()).collect();
-        assert!(order[..6].contains(&other) && order[..6].contains(&Account::Trusted), "{order:?}");
+        for name in ["other", "trusted", "for many"] {
+            assert!(order[..6].contains(&name), "{order:?}");
+        }
     }
 }

@@ -17,6 +17,7 @@ use super::waiting::{HeldSeats, WaitingSeats};
 use crate::common::budget::Account;
 use crate::common::draws::Seed;
 use crate::common::ids::GameId;
+use crate::common::violations::Violations;
 use crate::engine::{self, Secrets, tags};
 use crate::games::ladders::codec::Draft;
 use crate::games::ladders::error::Error;
@@ -180,7 +181,7 @@ impl Batch {
             }
         }
         self.applicants = later;
-        let drawing = Mutex::new(());
+        let drawing = Mutex::new(None);
         let creations = tables.into_iter().map(async |(group, succession)| {
             let seated = self.create(&group, succession, &drawing).await;
             (group, seated)
@@ -201,12 +202,12 @@ impl Batch {
     }
 
     /// Boards are drawn one at a time, under `drawing`, or a large batch would alone pass the limit
-    /// on computations.
+    /// on computations. It keeps the refusal of a board that cannot be found, to spare more searches.
     async fn create(
         &self,
         group: &[Applicant],
         succession: Option<Succession>,
-        drawing: &Mutex<()>,
+        drawing: &Mutex<Option<Violations>>,
     ) -> Result<Vec<Option<Seated>>, Error> {
         let Some(Application { pool, draft, .. }) = group.first().map(|first| &first.application)
         else {
@@ -219,12 +220,18 @@ impl Batch {
         let secrets = Secrets { pool: Some(*pool), members_only: secrets.members_only, ..fresh };
         let draft =
             Draft { random_board: *random_board, ..Draft::new(game, metadata.clone(), secrets) };
-        let turn = drawing.lock().await;
-        let draft = draft.drawn(shared).await.map_err(|error| match error {
-            engine::Error::Invalid(why) => engine::Error::Invalid(why.under("game")),
+        let mut not_found = drawing.lock().await;
+        let drawn = match not_found.clone() {
+            Some(why) => Err(engine::Error::Invalid(why)),
+            None => draft.drawn(shared).await,
+        };
+        let draft = drawn.map_err(|error| match error {
+            engine::Error::Invalid(why) => {
+                engine::Error::Invalid(not_found.insert(why).clone().under("game"))
+            }
             error => error,
         })?;
-        drop(turn);
+        drop(not_found);
         seating::create(&self.games, draft, &[self.table], succession, seat(group)).await
     }
 

@@ -84,10 +84,11 @@ func record(ctx context.Context, db *sql.DB, response *pb.WatchFeedResponse) err
 	return tx.Commit()
 }
 
-// winner is the user who finished first or got furthest, if any. A win by default earns nothing.
+// winner is the user who reached the last cell first, if any. A win by default earns nothing, and nor
+// does being furthest, since whoever has the host's token can end a game while they lead.
 func winner(game *pb.GameSummary) string {
 	switch outcome := game.GetOutcome(); outcome.GetReason() {
-	case pb.EndReason_END_REASON_FINISHED, pb.EndReason_END_REASON_PLACED, pb.EndReason_END_REASON_FURTHEST:
+	case pb.EndReason_END_REASON_FINISHED, pb.EndReason_END_REASON_PLACED:
 		for _, player := range game.Players {
 			if player.PlayerId == outcome.GetWinnerId() {
 				return player.UserId

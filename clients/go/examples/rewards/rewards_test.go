@@ -170,12 +170,13 @@ func TestTwoUsersSignInPlayAndTheWinnerIsPaid(t *testing.T) {
 	r.settles(id, map[string]string{id: r.play(id, tokens)})
 }
 
-func TestTheFirstOfSeveralPlacesIsPaidAndSoIsTheFurthest(t *testing.T) {
+func TestTheFirstOfSeveralPlacesIsPaidAndTheFurthestIsNot(t *testing.T) {
 	r := newRig(t)
 	r.start(r.example("pay", "ledger.db"))
-	owed, newest := map[string]string{}, ""
+	var newest string
 	// The seed's first die is a 6, which finishes the shorter board.
-	for cells, reason := range map[int32]pb.EndReason{6: pb.EndReason_END_REASON_PLACED, 30: pb.EndReason_END_REASON_FURTHEST} {
+	reasons := map[int32]pb.EndReason{30: pb.EndReason_END_REASON_FURTHEST, 6: pb.EndReason_END_REASON_PLACED}
+	for _, cells := range []int32{30, 6} {
 		newest = must(r.client.Games.CreateGame(t.Context(), &pb.CreateGameRequest{
 			CellCount: cells, Seed: "snakepit", Labels: prizeLabels,
 			Players: []*pb.NewPlayer{{UserId: "ada"}, {UserId: "grace"}, {UserId: "edsger"}},
@@ -183,12 +184,11 @@ func TestTheFirstOfSeveralPlacesIsPaidAndSoIsTheFurthest(t *testing.T) {
 		})).GameId
 		must(r.client.Games.RollDiceAndMove(t.Context(), &pb.RollDiceAndMoveRequest{GameId: newest, PlayerId: 1}))
 		ended := must(r.client.Games.EndGame(t.Context(), &pb.EndGameRequest{GameId: newest}))
-		if got := ended.Event.Outcome.Reason; got != reason {
+		if got := ended.Event.Outcome.Reason; got != reasons[cells] {
 			t.Fatalf("the game on %d cells ended as %v", cells, got)
 		}
-		owed[newest] = "ada"
 	}
-	r.settles(newest, owed)
+	r.settles(newest, map[string]string{newest: "ada"})
 }
 
 func TestEachRewardIsPaidOnceThoughTheServiceAndTheServerAreKilled(t *testing.T) {

@@ -55,9 +55,17 @@ export async function readBoardFile(
   const request = { file, defaultCellCount: cells };
   const answer = await games.readBoardFile(request, { signal }).catch(refused);
   const { game = create(CreateGameRequestSchema), skippedLines, hint } = answer;
+  if (game.randomBoard) Object.assign(game, await drawn(games, game, signal));
   const design = designOf(game, hint);
   checkDesign(design);
   return { design, skippedLines, sizeHint: game.boardSize || game.cellCount ? hint : NO_SIZE };
+}
+
+/** A design has its own snakes and ladders, so a file's random board is drawn as it is read. */
+async function drawn(games: Client["games"], game: CreateGameRequest, signal?: AbortSignal) {
+  const { $typeName, ...fields } = game;
+  const { board } = await games.analyzeBoard(fields, { signal }).catch(refused);
+  return board && { cellCount: board.cellCount, snakes: board.snakes, ladders: board.ladders };
 }
 
 function refused(thrown: unknown): never {

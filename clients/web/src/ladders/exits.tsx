@@ -32,7 +32,11 @@ export function Exits({ table }: { table: Table }): VNode {
   const end = (requestId: string): Promise<unknown> =>
     call(({ games }) => games.endGame({ gameId, requestId }), { token: hostToken });
   const game = table.view.value?.game;
-  const mayEnd = hostToken && game?.status === GameStatus.RUNNING;
+  // With everybody at the start there is nobody to rank, and ending would only cancel.
+  const hasLeader = game?.players.some(
+    ({ position, left, place }) => place > 0 || (position > 0 && !left),
+  );
+  const mayEnd = hostToken && game?.status === GameStatus.RUNNING && hasLeader;
   // Once somebody has finished, cancelling would rank the players just as ending does.
   const mayCancel = hostToken && !game?.players.some(({ place }) => place > 0);
   return (

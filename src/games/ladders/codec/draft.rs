@@ -36,7 +36,10 @@ impl Draft {
         let (seed, movement) = (self.game.seed.clone(), self.game.rules.movement);
         let closed = Capacity::closed_cells(self.game.capacities.clone());
         shared.check_running()?;
-        let worker = shared.workers.enqueue(self.secrets.creator)?;
+        let worker = match self.secrets.pool {
+            Some(_) => shared.workers.enqueue_for_many(self.secrets.creator)?,
+            None => shared.workers.enqueue(self.secrets.creator)?,
+        };
         let board = worker.run(move || random_board.draw(&seed, movement, &closed)).await??;
         Ok(Self { game: self.game.on_board(board, shared.clock.now()), random_board: None, ..self })
     }

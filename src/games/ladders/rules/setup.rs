@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::analysis::furthest_reach;
 use super::seats::InUse;
 use super::{
-    AfterLobbyTimeout, Board, BoardSetup, Cell, Game, JoinPolicy, MAX_SEATS, NewPlayer, Player,
-    PlayerId, Rules, RulesSetup, Sequence, Status,
+    AfterLobbyTimeout, Board, BoardSetup, Cell, Faces, Game, JoinPolicy, MAX_SEATS, Movement,
+    NewPlayer, Player, PlayerId, Rules, RulesSetup, Sequence, Status,
 };
 use crate::common::draws::Seed;
 use crate::common::time::Time;
@@ -187,8 +187,9 @@ fn check_winnable(board: &Board, rules: &Rules) -> Result<(), SetupError> {
     if furthest == last {
         return Ok(());
     }
+    let entering_freely = Movement { enter_on: Faces::NONE, ..rules.movement };
     let (field, remedy) = match rules.movement.dice_to_roll(furthest, last) {
-        _ if furthest == Cell::START && !rules.movement.enter_on.is_empty() => {
+        _ if furthest == Cell::START && furthest_reach(board, entering_freely) > furthest => {
             ("rules.enter_on", "add a face that takes a piece onto the board".to_owned())
         }
         1 => ("snakes", format!("remove a snake from the six cells after {furthest}")),

@@ -309,8 +309,8 @@ type RandomBoard struct {
 	// Unset, each is a tenth of the cells, rounded down, and 500 at most.
 	Snakes  *int32 `protobuf:"varint,1,opt,name=snakes,proto3,oneof" json:"snakes,omitempty"`
 	Ladders *int32 `protobuf:"varint,2,opt,name=ladders,proto3,oneof" json:"ladders,omitempty"`
-	// AnalyzeBoard's expected_rolls for the board is within 5% of this. Only on up to 400 cells.
-	// Unset, any length.
+	// AnalyzeBoard's expected_rolls for the board, from cell 0, is within 5% of this. Only on up to
+	// 400 cells. Unset, any length.
 	ExpectedRolls int32 `protobuf:"varint,3,opt,name=expected_rolls,json=expectedRolls,proto3" json:"expected_rolls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -177,8 +177,8 @@ export type RandomBoard = Message<"snakepit.v1.RandomBoard"> & {
   ladders?: number | undefined;
 
   /**
-   * AnalyzeBoard's expected_rolls for the board is within 5% of this. Only on up to 400 cells.
-   * Unset, any length.
+   * AnalyzeBoard's expected_rolls for the board, from cell 0, is within 5% of this. Only on up to
+   * 400 cells. Unset, any length.
    *
    * @generated from field: int32 expected_rolls = 3;
    */
