@@ -30,8 +30,10 @@ pub use self::secrets::{Secrets, TokenKey};
 pub use self::sender::Sender;
 pub use self::shared::Shared;
 #[cfg(feature = "internals")]
+pub use self::stored::envelope;
+#[cfg(feature = "internals")]
 pub use self::stored::history::History;
 pub use self::stored::notice::{Milestone, Notice};
-pub use self::stored::{envelope, tags};
+pub use self::stored::tags;
 pub use self::upkeep::Registries;
 pub use self::watchers::{Cursor, FeedReader, Next};

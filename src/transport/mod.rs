@@ -14,7 +14,7 @@ mod router;
 mod wire;
 
 pub use self::auth::{
-    ApiKeys, Authenticator, Issuer, Origins, Permission, Principal, Role, Scope, UserTokens,
+    ApiKeys, Authenticator, Origins, Permission, Principal, Role, Scope, UserTokens,
 };
 pub use self::call::access::{self, Call};
 pub(crate) use self::call::service;

@@ -16,4 +16,4 @@ pub use self::guests::VOUCHER;
 pub use self::origins::Origins;
 pub use self::principal::{Permission, Principal, WITHDRAWN};
 pub use self::scope::Scope;
-pub use self::user_tokens::{Issuer, UserTokens};
+pub use self::user_tokens::UserTokens;

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod board;
+mod capacity;
 mod decide;
 mod dice;
 mod event;
@@ -15,7 +16,8 @@ mod tests;
 mod units;
 
 pub use analysis::{Analysis, analyze};
-pub use board::{Board, BoardSetup, Capacity, Jump, MAX_CELLS, MAX_JUMPS};
+pub use board::{Board, BoardSetup, Jump, MAX_CELLS, MAX_JUMPS};
+pub use capacity::Capacity;
 pub use decide::{
     BuzzerRound, Command, Decision, LOBBY_OVERTIME, Press, Refusal, Rejection, Wakeup,
 };

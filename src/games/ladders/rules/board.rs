@@ -1,11 +1,8 @@
 //! The board: its checks, and where a roll leads on it.
 
-mod capacity;
-
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use self::capacity::Capacity;
-use super::{Cell, Movement, Overshoot};
+use super::{Capacity, Cell, Movement, Overshoot};
 use crate::common::corrupt::Corrupt;
 use crate::common::violations::Violations;
 
