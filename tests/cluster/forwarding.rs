@@ -97,7 +97,7 @@ async fn every_call_with_every_credential_ends_as_it_does_at_the_owner() {
     let database = Postgres::new().await;
     let cluster = Cluster::with([(); 3].map(|()| database.url()), &["--api-key", "key"]).await;
     let (owner, calls) = (cluster.at(0).bearing("key"), calls_on_games());
-    assert_eq!(calls.len(), 20);
+    assert_eq!(calls.len(), 21);
     for (call, credential) in calls.iter().flat_map(|call| (0..5).map(move |n| (call, n))) {
         let mut endings = Vec::new();
         for at in [0, 1] {

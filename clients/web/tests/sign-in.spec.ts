@@ -199,7 +199,7 @@ test("a fresh token keeps its user's seats, also once the last has expired", asy
   const page = await visit(`/#/snake?user=${tokens.ann}`);
   await page.getByRole("radio", { name: "Perfect bot" }).check();
   await button(page, "Play Snake").click();
-  await expect(button(page, "Cancel game")).toBeVisible();
+  await expect(button(page, "End the game")).toBeVisible();
   const snake = `/#/snake/${idOf(page)}`;
   await open(page, `${snake}?user=${await tokenOf(backEnd, "ann", 60_000n)}`);
   await expect(await myGames(page)).toHaveText([/by a bot/]);
@@ -212,7 +212,7 @@ test("a fresh token keeps its user's seats, also once the last has expired", asy
   await expect(account(page)).toHaveCount(0);
   await expect(await myGames(page)).toHaveCount(0);
   await open(page, `${snake}?user=${tokens.ann}`);
-  await expect(button(page, "Cancel game")).toBeVisible();
+  await expect(button(page, "End the game")).toBeVisible();
 });
 
 test("users come and go where the browser stores nothing", async ({ backEnd, tokens, visit }) => {
