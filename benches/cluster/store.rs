@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use prometheus_client::metrics::histogram::Histogram;
 use serde_json::{Value, json};
+use snakepit::internals::store::conformance::{place, top};
 use snakepit::internals::store::*;
 
 use crate::common::{is_brief, percentile, round};
@@ -104,11 +105,11 @@ async fn feed(store: &PostgresStore, entries: u32) -> Value {
 
 async fn leaderboard(store: &PostgresStore, database: &Postgres, members: u32) -> Value {
     let first_page = async |_| {
-        assert_eq!(store.standings("wins", None, PAGE).await.expect("a page").len(), PAGE as usize);
+        assert_eq!(top(store, "wins").await.len(), PAGE as usize);
     };
     let rank = async |rank: u32| {
-        let found = store.standing("wins", &format!("user-{rank}"), MAX_RANK).await;
-        assert_eq!(found.expect("a rank").expect("a member").1, (rank <= MAX_RANK).then_some(rank));
+        let found = place(store, "wins", &format!("user-{rank}"), MAX_RANK).await;
+        assert_eq!(found.expect("a member").1, (rank <= MAX_RANK).then_some(rank));
     };
     let mut report = json!({
         "case": "leaderboard",

@@ -20,6 +20,8 @@ pub enum Error {
     CredentialsNeeded(&'static str),
     #[error("{0}")]
     NotAllowed(&'static str),
+    #[error("the user {0:?} is banned")]
+    UserBanned(Box<str>),
     #[error("{0}; retry later")]
     LimitReached(#[from] &'static Limit),
     #[error(
@@ -35,9 +37,10 @@ pub enum Error {
     /// A caller sees this only if the call cannot be forwarded.
     #[error("{}", Self::OwnerChanged)]
     NotOwner(Arc<Peer>),
-    /// Nothing was written. A caller sees this only after losing many races in a row.
+    /// Nothing was written. A caller sees this only after losing many races in a row, or one
+    /// with a change to a user whom the call seats.
     #[error("other calls kept getting there first; send the call again with the same request_id")]
-    AliasTaken,
+    LostRace,
     #[error("this game's stored history cannot be read: {0}")]
     Corrupt(#[from] Corrupt),
     #[error(
@@ -47,6 +50,9 @@ pub enum Error {
 }
 
 impl Error {
+    pub const LAPSED: Self =
+        Self::CredentialsNeeded("the user token has expired or is not valid here; get a new one");
+
     /// For a state that the server's own code should have ruled out. `cause` goes to the log alone.
     #[cold]
     pub fn bug(cause: &str) -> Self {

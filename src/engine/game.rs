@@ -37,6 +37,14 @@ impl<G: Game> Outbox<G> {
     }
 }
 
+/// All that a game has stored in which a person may be named.
+pub struct Mentions<G: Game> {
+    pub first_fact: G::FirstFact,
+    /// The later facts that are introductions.
+    pub facts: Vec<G::Fact>,
+    pub summaries: Vec<G::Summary>,
+}
+
 /// How far a game has come. Each change is an entry in the feed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
@@ -60,6 +68,8 @@ pub trait Game: HasKind + Sized + Send + 'static {
     const UPDATES_ARE_RECORDS: bool;
     /// How many bytes of the newest updates stay in memory while anybody watches.
     const TAIL_BYTES: usize;
+    /// The `status` of a game that has ended.
+    const OVER: i32;
 
     type Command: Send + 'static;
     /// What a command gives back to its caller.
@@ -102,7 +112,7 @@ pub trait Game: HasKind + Sized + Send + 'static {
     /// What lists and the feed show of the game, without its id and status. It was last changed at
     /// `time`.
     fn summary(&self, time: Time) -> Self::Summary;
-    /// The tags under which lists find the game when it is new.
+    /// The tags under which lists find the game when it is new, beside those of its users.
     fn tags(&self) -> Vec<Name>;
     /// The names that the game takes when it is new. It is not created if another game has one.
     fn aliases(&self) -> Vec<Name> {
@@ -112,6 +122,21 @@ pub trait Game: HasKind + Sized + Send + 'static {
     fn scores(&self, time: Time) -> Vec<Score>;
     /// When the game must next be in memory for a timer, a bot or the clock, even if nobody calls.
     fn due(&self) -> Option<Time>;
+
+    /// The ids of the users who are listed in the game. An empty one stands for nobody.
+    fn users(&self) -> Vec<&str>;
+    /// What takes this user out of the game, if it is not over and they are in it.
+    fn departure(&self, user: &str) -> Option<Self::Command>;
+    /// Whether this fact names a person.
+    fn is_introduction(_fact: &Self::Fact) -> bool {
+        false
+    }
+    /// How many of the game's facts are introductions.
+    fn introductions(&self) -> usize {
+        0
+    }
+    /// Takes all that tells of a user who has departed out of the game, and out of `mentions`.
+    fn forget(&mut self, user: &str, mentions: &mut Mentions<Self>);
 
     /// Whether the player with this id may still act.
     fn is_playing(&self, _player: i32) -> bool {

@@ -131,11 +131,7 @@ impl Engine {
         self.repeat(DETECT_HANG_EVERY, Arc::clone(&self.shared), |shared| async move {
             shared.health.detect_hang();
         });
-        let retain = self.settings.retain;
-        self.repeat(self.delete_every(), Arc::clone(&self.shared), move |shared| async move {
-            if let Some(retain) = retain {
-                shared.read(shared.store.expire(shared.clock.now().minus(retain).0).await)?;
-            }
+        self.repeat(self.delete_every(), Arc::clone(&self.shared), |shared| async move {
             shared.read(shared.store.maintain().await)
         });
         if self.shared.store.is_shared() {

@@ -16,18 +16,19 @@ mod sender;
 mod shared;
 mod stored;
 mod upkeep;
+mod users;
 mod watchers;
 
 pub use self::call::{Authorizer, Call, Creation, Grant};
 pub use self::clock::{Clock, Moment};
 pub use self::error::Error;
-pub use self::game::{Game, HasKind, Outbox, Stage};
+pub use self::game::{Game, HasKind, Mentions, Outbox, Stage};
 pub use self::idempotency::IdempotencyKey;
 pub use self::lifecycle::{Engine, Settings};
 pub use self::random::Random;
-pub use self::registry::{PageRequest, Recalled, Registry, Summarized};
+pub use self::registry::{PageRequest, Recalled, Registry, Remainder, Removal, Summarized};
 pub use self::secrets::{Secrets, TokenKey};
-pub use self::sender::{Actor, Sender};
+pub use self::sender::{Actor, Sender, User};
 pub use self::shared::Shared;
 #[cfg(feature = "internals")]
 pub use self::stored::envelope;
@@ -36,4 +37,5 @@ pub use self::stored::history::History;
 pub use self::stored::notice::{Milestone, Notice};
 pub use self::stored::tags;
 pub use self::upkeep::Registries;
+pub use self::users::Users;
 pub use self::watchers::{Cursor, FeedReader, Next};

@@ -13,7 +13,8 @@ pub struct Secrets {
     pub seed: Seed,
     /// Set if the game requires tokens.
     pub token_key: Option<TokenKey>,
-    /// In a rematch: what signs the host's token, which is that of the game before.
+    /// What signs the host's token in place of `token_key`: in a rematch, that of the game before,
+    /// and once the host is dismissed, a key that has signed nothing.
     pub host_key: Option<TokenKey>,
     /// The account that the game's memory and stored bytes count against.
     pub creator: Account,
@@ -40,16 +41,21 @@ impl Secrets {
         seed: Seed,
         require_tokens: bool,
         members_only: bool,
-        sender: Sender,
+        sender: &Sender,
         random: &Random,
     ) -> Self {
         let secrets = Self::new(seed, require_tokens || members_only, sender.account, random);
-        Self { host: sender.user, members_only, ..secrets }
+        Self { host: sender.user_id().map(str::to_owned), members_only, ..secrets }
     }
 
     /// What signs the host's token, if the game requires tokens.
     pub fn key_of_host(&self) -> Option<&TokenKey> {
         self.host_key.as_ref().or(self.token_key.as_ref())
+    }
+
+    /// From now on no user hosts the game, and the host's token is void.
+    pub fn dismiss_host(&mut self, random: &Random) {
+        (self.host, self.host_key) = (None, self.token_key.map(|_| random.draw()));
     }
 
     /// The account that pays for what `caller` asks of the game, or with `None` for what a timer

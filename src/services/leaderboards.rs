@@ -9,17 +9,20 @@ use crate::common::time::Time;
 use crate::common::violations::Violations;
 use crate::engine::{Error, Shared};
 use crate::games::Games;
-use crate::store::{RankKey, Standing};
+use crate::games::ladders::rules::is_default_name;
+use crate::store::{RankKey, Standing, Standings, StandingsQuery};
 use crate::transport::{Principal, Service, service};
 use crate::v1::*;
 
 /// A user's rank is given only up to this, since finding it counts the entries above.
 const MAX_RANK: u32 = 100_000;
+const LIST: &[u8] = b"list of leaderboards";
 
 service! {
     impl leaderboard_service_server::LeaderboardService for Handlers as LeaderboardServiceServer;
 
     get_leaderboard(GetLeaderboardRequest) -> GetLeaderboardResponse: Browse;
+    list_leaderboards(ListLeaderboardsRequest) -> ListLeaderboardsResponse: List;
     delete_entries(DeleteEntriesRequest) -> DeleteEntriesResponse: Trusted;
 }
 
@@ -52,22 +55,55 @@ impl Handlers {
         shared.check_running()?;
 
         let (passed, after) = start.map_or((0, None), |(rank, place)| (rank, Some(place)));
-        let mut page = shared.read(shared.store.standings(&board, after, size + 1).await)?;
-        let more = u32::try_from(page.len()) == Ok(size + 1) && page.pop().is_some();
-        let next = page.last().filter(|_| more);
-        let next = next.map(|last| token(signer, &board, passed + i64::from(size), &last.rank_key));
-        let own =
-            match Some(request.user_id).filter(|user| !user.is_empty()).or(caller.sender().user) {
-                Some(user) => shared.read(shared.store.standing(&board, &user, MAX_RANK).await)?,
-                None => None,
-            };
+        let member = Some(request.user_id).filter(|user| !user.is_empty());
+        let member = member.or_else(|| caller.user().map(|user| user.id.clone()));
+        let query = StandingsQuery {
+            board: board.clone(),
+            after,
+            limit: size + 1,
+            member,
+            max_rank: MAX_RANK,
+        };
+        let Standings { mut page, first_rank, member } =
+            shared.read(shared.store.standings(query).await)?;
+        let passed = first_rank.map_or(passed.max(MAX_RANK.into()), |rank| i64::from(rank) - 1);
+        let next = end_page(&mut page, size)
+            .map(|last| token(signer, &board, passed + i64::from(size), &last.rank_key));
         Ok(GetLeaderboardResponse {
             entries: (passed + 1..)
                 .zip(page)
                 .map(|(rank, standing)| entry(rank, standing))
                 .collect(),
             next_page_token: next.unwrap_or_default(),
-            user_entry: own.map(|(standing, rank)| entry(rank.unwrap_or(0).into(), standing)),
+            user_entry: member.map(|(standing, rank)| entry(rank.unwrap_or(0).into(), standing)),
+        })
+    }
+
+    async fn list_leaderboards(
+        &self,
+        caller: Principal,
+        request: ListLeaderboardsRequest,
+    ) -> Result<ListLeaderboardsResponse, Error> {
+        let (shared, signer, mut violations) =
+            (&self.shared, self.shared.signer(), Violations::default());
+        let size = page_size(request.page_size, &mut violations);
+        let after =
+            page_start(&request.page_token, |token| signer.verify(LIST, token), &mut violations);
+        violations.or(())?;
+        shared.check_running()?;
+
+        let member = caller.user().map(|user| user.id.as_str());
+        let mut page =
+            shared.read(shared.store.boards(member, after.unwrap_or(""), size + 1).await)?;
+        let next = end_page(&mut page, size).map(|last| signer.sign(LIST, last));
+        let named = |board: &String| {
+            prefixes(&self.games).into_iter().find_map(|(kind, prefix)| {
+                Some(Leaderboard { kind: kind.into(), name: board.strip_prefix(&prefix)?.into() })
+            })
+        };
+        Ok(ListLeaderboardsResponse {
+            leaderboards: page.iter().filter_map(named).collect(),
+            next_page_token: next.unwrap_or_default(),
         })
     }
 
@@ -92,29 +128,34 @@ impl Handlers {
     }
 }
 
+/// What the store's names of each kind's leaderboards begin with. They sort as the kinds do.
+fn prefixes(Games { ladders, snake }: &Games) -> [(LeaderboardKind, String); 2] {
+    [
+        (LeaderboardKind::LaddersWins, ladders.leaderboard("")),
+        (LeaderboardKind::SnakeScore, snake.leaderboard("")),
+    ]
+}
+
 /// The store's name for a leaderboard.
-fn board(
-    Games { ladders, snake }: &Games,
-    kind: i32,
-    name: &str,
-    violations: &mut Violations,
-) -> String {
+fn board(games: &Games, kind: i32, name: &str, violations: &mut Violations) -> String {
     if kind == 0 {
         violations.add(
             "kind",
             "missing; use LEADERBOARD_KIND_LADDERS_WINS or LEADERBOARD_KIND_SNAKE_SCORE",
         );
     }
-    let board = match enum_field("kind", kind, violations) {
-        LeaderboardKind::Unspecified => String::new(),
-        LeaderboardKind::LaddersWins => ladders.leaderboard(name),
-        LeaderboardKind::SnakeScore => snake.leaderboard(name),
-    };
-    violations.check_name("name", name);
-    board
+    let kind: LeaderboardKind = enum_field("kind", kind, violations);
+    let prefix = prefixes(games).into_iter().find(|(known, _)| *known == kind);
+    prefix.unwrap_or_default().1 + &violations.name("name", name)
 }
 
-/// A page starts after a place, and counts its ranks on from the page before.
+/// Cuts a page that was read with one item more than `size`. If more follow, it gives the last.
+fn end_page<T>(page: &mut Vec<T>, size: u32) -> Option<&T> {
+    let more = u32::try_from(page.len()) == Ok(size + 1) && page.pop().is_some();
+    page.last().filter(|_| more)
+}
+
+/// A page starts after a place. Past `MAX_RANK`, it counts on from that place's `rank`.
 fn token(
     signer: Signer,
     board: &str,
@@ -136,7 +177,8 @@ fn entry(rank: i64, Standing { rank_key, name, games, game }: Standing) -> Leade
     LeaderboardEntry {
         rank,
         user_id: rank_key.member,
-        name,
+        // Entries that format 2 stored may have a default name.
+        name: if is_default_name(&name) { String::new() } else { name },
         score: rank_key.points,
         games,
         game_id: game.to_string(),

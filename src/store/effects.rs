@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use sha2::{Digest, Sha256};
 
-use super::Key;
+use super::{Key, Score};
 use crate::common::ids::GameId;
 
 /// An ordinary turn has no effects, so an empty `Effects` must cost nothing to write.
@@ -13,7 +13,7 @@ pub struct Effects {
     /// A tag leads to this game until it is released, and may lead to other games too. Adding it
     /// twice does nothing.
     pub tags: Vec<Name>,
-    /// If one is in use, or is here twice, the write fails with `AliasTaken`.
+    /// If one is in use, or is here twice, the write fails with `LostRace`.
     pub aliases: Vec<Alias>,
     /// Tags and aliases that this game gives up. They may be among those just added.
     pub released: Vec<Name>,
@@ -21,6 +21,8 @@ pub struct Effects {
     pub entries: Vec<Entry>,
     /// No two are for the same member of the same leaderboard.
     pub scores: Vec<Score>,
+    /// If one of these users has another version by now, the write fails with `LostRace`.
+    pub users: Vec<UserVersion>,
 }
 
 impl Effects {
@@ -70,6 +72,13 @@ pub enum Aliased {
     Deleted,
 }
 
+/// A user's row as it was read. A write that depends on it fails if the row has changed since.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct UserVersion {
+    pub user: Name,
+    pub version: i64,
+}
+
 /// An entry on its way into the feed.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Entry {
@@ -93,47 +102,4 @@ pub struct FeedRow {
     /// `None` in the first row, and once the entry's game is deleted. The row stays, so that a
     /// reader can still resume from its mark.
     pub body: Option<Vec<u8>>,
-}
-
-/// One game's result for one member of a leaderboard.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Score {
-    pub board: String,
-    pub member: String,
-    /// It replaces the member's name, whatever becomes of the points.
-    pub name: String,
-    pub points: Points,
-    /// `game` and `time` are stored only if the member is new, or their points change.
-    pub game: GameId,
-    pub time: i64,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Points {
-    Add(i64),
-    RaiseTo(i64),
-}
-
-/// What a leaderboard is sorted by: most points first, then the earliest time, then the member's
-/// bytes.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct RankKey {
-    pub points: i64,
-    pub time: i64,
-    pub member: String,
-}
-
-impl RankKey {
-    /// Sorts before every member.
-    pub(super) const TOP: Self = Self { points: i64::MAX, time: i64::MIN, member: String::new() };
-}
-
-/// One member's row on a leaderboard.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Standing {
-    pub rank_key: RankKey,
-    pub name: String,
-    /// How many scores the member has had.
-    pub games: i64,
-    pub game: GameId,
 }

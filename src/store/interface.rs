@@ -8,7 +8,8 @@ use tokio::task::JoinError;
 use uuid::Uuid;
 
 use super::{
-    Aliased, Claim, Effects, Entry, FeedRow, Key, Mark, Name, Peer, RankKey, Standing, Surplus,
+    Aliased, Claim, Effects, Entry, FeedRow, Key, Mark, Name, Peer, Standings, StandingsQuery,
+    Surplus, UserChange, UserRow,
 };
 use crate::common::ids::GameId;
 
@@ -58,6 +59,35 @@ pub struct Append {
     /// The game as of the last of `records`. It replaces the previous checkpoint.
     pub checkpoint: Option<Vec<u8>>,
     pub effects: Effects,
+}
+
+/// New bytes in place of some that a game has stored. All of it is stored, or none.
+#[derive(Debug, Clone)]
+pub struct Rewrite {
+    pub claim: Claim,
+    /// The number of the game's last record.
+    pub last: u32,
+    /// Each replaces the record of its number. They are in order.
+    pub records: Vec<Record>,
+    /// The game as of `last`. It is stored only in place of an earlier checkpoint.
+    pub checkpoint: Vec<u8>,
+    /// Set if the old bytes must go for good, as those of a deleted game do.
+    pub erasure: Option<Erasure>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Erasure {
+    pub summaries: Summaries,
+    /// The game gives this tag up.
+    pub tag: Name,
+}
+
+/// What lists and the feed hold of one game.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Summaries {
+    pub header: Vec<u8>,
+    /// The position and the body of each of its entries, in order.
+    pub entries: Vec<(i64, Vec<u8>)>,
 }
 
 impl NewGame {
@@ -151,9 +181,9 @@ pub enum StoreError {
     /// Nothing was written.
     #[error("the write does not follow what is stored")]
     Conflict,
-    /// One of the write's aliases is in use. Nothing was written.
-    #[error("an alias is in use")]
-    AliasTaken,
+    /// One of the write's aliases is in use, or one of its users has changed. Nothing was written.
+    #[error("another write came first")]
+    LostRace,
     /// A write may or may not have taken effect.
     #[error("{0}")]
     Unavailable(String),
@@ -240,6 +270,24 @@ pub trait Store: Send + Sync {
     /// which is no game's, to the feed. `Conflict` if the game is gone or the claim is not its newest.
     async fn delete(&self, claim: Claim, entry: Entry) -> Result<(), StoreError>;
 
+    /// All that `rewrite` can replace of a game beside its records. `Conflict` if the game is gone.
+    async fn summaries(&self, key: Key) -> Result<Summaries, StoreError>;
+
+    /// `Conflict` if the game is gone, has a later record, or the claim is not its newest.
+    async fn rewrite(&self, rewrite: Rewrite) -> Result<(), StoreError>;
+
+    /// The row of each user, in order.
+    async fn users(&self, users: &[Name]) -> Result<Vec<UserRow>, StoreError>;
+
+    /// Once it has returned, a write that depends on an earlier version of the user either shows in
+    /// every later read, or fails.
+    async fn change_user(
+        &self,
+        user: Name,
+        change: UserChange,
+        time: i64,
+    ) -> Result<(), StoreError>;
+
     /// Deletes the aliases of games that were deleted at `until` or earlier, and the feed's entries
     /// up to the first that is later than `until`.
     async fn expire(&self, until: i64) -> Result<(), StoreError>;
@@ -261,21 +309,16 @@ pub trait Store: Send + Sync {
     /// it. In a shared store, `feed` may lack new entries until some server has called this.
     async fn feed_end(&self) -> Result<Mark, StoreError>;
 
-    /// Up to `limit` members of a leaderboard who rank below `after`, best first.
-    async fn standings(
-        &self,
-        board: &str,
-        after: Option<RankKey>,
-        limit: u32,
-    ) -> Result<Vec<Standing>, StoreError>;
+    async fn standings(&self, query: StandingsQuery) -> Result<Standings, StoreError>;
 
-    /// A member's standing, and their rank from 1 unless that is past `max_rank`.
-    async fn standing(
+    /// Up to `limit` leaderboards whose names come after `after`, in order of their bytes: all of
+    /// them, or those that have `member`.
+    async fn boards(
         &self,
-        board: &str,
-        member: &str,
-        max_rank: u32,
-    ) -> Result<Option<(Standing, Option<u32>)>, StoreError>;
+        member: Option<&str>,
+        after: &str,
+        limit: u32,
+    ) -> Result<Vec<String>, StoreError>;
 
     /// Erases the standings of a leaderboard, of a member, or of one member on one leaderboard. A
     /// failure may leave some.

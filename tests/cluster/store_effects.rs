@@ -2,6 +2,7 @@
 
 use futures_util::future::{join_all, try_join_all};
 use snakepit::internals::common::ids::GameId;
+use snakepit::internals::store::conformance::top;
 use snakepit::internals::store::*;
 use uuid::Uuid;
 
@@ -147,7 +148,7 @@ async fn servers_that_score_and_erase_the_same_members_never_deadlock() {
         Ok::<_, StoreError>(i64::try_from(kept).unwrap())
     });
     let scored: i64 = try_join_all(scoring).await.unwrap().iter().sum();
-    let kept = stores[0].standings("kept", None, 99).await.unwrap();
+    let kept = top(&*stores[0], "kept").await;
     assert_eq!(kept.iter().map(|one| one.rank_key.points).sum::<i64>(), scored);
 }
 
@@ -216,8 +217,10 @@ async fn a_page_reads_few_rows_whether_or_not_the_planner_knows_the_tables() {
             }
         }
         let deep = RankKey { points: 1, time: 20_000, member: String::new() };
-        found += store.standings("b", Some(deep), 5).await.unwrap().len();
-        found += store.standing("b", "20000", 5).await.unwrap().iter().len();
+        let (after, member) = (Some(deep), Some("20000".into()));
+        let query = StandingsQuery { board: "b".into(), after, limit: 5, member, max_rank: 5 };
+        let standings = store.standings(query).await.unwrap();
+        found += standings.page.len() + standings.member.iter().len();
         store.feed_end().await.unwrap();
         found + store.feed(20_000, 5, 99).await.unwrap().len()
     };

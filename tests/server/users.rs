@@ -21,7 +21,11 @@ async fn own_games(client: &Client) -> Result<Vec<String>, Status> {
 #[tokio::test(start_paused = true)]
 async fn a_token_works_until_it_expires_or_its_key_is_withdrawn() {
     let mut server = keyed(false).await;
-    let request = CreateUserTokenRequest { user_id: "ada.🐍-1".into(), lifetime: millis(60_000) };
+    let request = CreateUserTokenRequest {
+        user_id: "ada.🐍-1".into(),
+        lifetime: millis(60_000),
+        ..Default::default()
+    };
     let brief = server.bearing("new").users().create_user_token(request).await.ok_reply();
     assert_eq!(brief.expire_time, Some((server.now() + Duration::from_mins(1)).into()));
     let (old, new) = (
@@ -160,7 +164,11 @@ async fn a_bot_that_a_user_seats_is_not_that_user() {
 async fn a_bad_user_or_lifetime_is_refused_by_field() {
     let server = Harness::new().await;
     for lifetime in [999, 401 * 86_400_000] {
-        let request = CreateUserTokenRequest { user_id: "a\n".into(), lifetime: millis(lifetime) };
+        let request = CreateUserTokenRequest {
+            user_id: "a\n".into(),
+            lifetime: millis(lifetime),
+            ..Default::default()
+        };
         server.users().create_user_token(request).await.invalid(&["user_id", "lifetime"]);
     }
 }

@@ -21,10 +21,7 @@ pub fn decide(game: &Game, kind: &Kind, now: Time) -> Result<Event> {
         Kind::Moved(roll) => {
             Ok(Command::Roll { player: PlayerId(roll.player_id), if_sequence: None })
         }
-        Kind::Joined(player) => {
-            let player = Some(new_player(player));
-            request::join(v1::JoinGameRequest { player, ..Default::default() })
-        }
+        Kind::Joined(player) => request::checked_player(new_player(player)).map(Command::Join),
         Kind::QuestionAsked(asked) => {
             request::ask(v1::AskQuestionRequest { text: asked.text.clone(), ..Default::default() })
         }

@@ -13,8 +13,14 @@ const MAX_VALUE_BYTES: usize = 256;
 pub type Labels = BTreeMap<String, String>;
 
 impl Violations {
-    /// For a label's key, a leaderboard or a pool.
-    pub fn check_name(&mut self, field: impl Display, name: &str) -> bool {
+    /// The name of a leaderboard or a pool, with its capitals turned into small letters.
+    pub fn name(&mut self, field: impl Display, given: &str) -> String {
+        let name = given.to_ascii_lowercase();
+        self.check_name(field, &name);
+        name
+    }
+
+    fn check_name(&mut self, field: impl Display, name: &str) -> bool {
         let is_allowed = |c: &char| matches!(c, 'a'..='z' | '0'..='9' | '.' | '_' | '-' | '/');
         let problem = match name.chars().find(|c| !is_allowed(c)) {
             Some(other) => format!("a name has the character {other:?}"),
@@ -36,7 +42,9 @@ impl Violations {
         }
     }
 
-    pub fn check_leaderboards(&mut self, names: &[String]) {
+    /// A game's leaderboards, each spelt as `name` gives it.
+    pub fn leaderboards(&mut self, mut names: Vec<String>) -> Vec<String> {
+        names.iter_mut().for_each(|name| name.make_ascii_lowercase());
         if self.check_count("leaderboards", names.len(), MAX_LEADERBOARDS) {
             for (i, name) in names.iter().enumerate() {
                 let field = format!("leaderboards[{i}]");
@@ -46,6 +54,7 @@ impl Violations {
                 }
             }
         }
+        names
     }
 
     fn check_count(&mut self, field: &str, count: usize, max: usize) -> bool {

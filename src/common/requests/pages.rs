@@ -19,9 +19,9 @@ pub fn page_size(requested: i32, violations: &mut Violations) -> u32 {
 
 /// Where a page starts, as `read` finds it in the token. `None` for the first page, whose token is
 /// empty.
-pub fn page_start<T>(
-    token: &str,
-    read: impl FnOnce(&str) -> Option<T>,
+pub fn page_start<'a, T>(
+    token: &'a str,
+    read: impl FnOnce(&'a str) -> Option<T>,
     violations: &mut Violations,
 ) -> Option<T> {
     let start = read(token);

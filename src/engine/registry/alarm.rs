@@ -92,7 +92,7 @@ impl<G: Game> Registry<G> {
                     let change = PendingChange::automatic(guard, moment);
                     let commit = Arc::clone(&self).commit(change, move |live, out| {
                         live.history.game.step(moment, &random, out);
-                        Ok(())
+                        Ok::<_, G::Error>(())
                     });
                     match self.shared.run_to_completion(commit).await {
                         Ok(()) => tokio::task::consume_budget().await,

@@ -88,11 +88,11 @@ impl<G: Game> Registry<G> {
     }
 
     /// Bots, timers and clocks have no call to check, and join the path here.
-    pub(in crate::engine) async fn commit<T: Send + 'static>(
+    pub(in crate::engine) async fn commit<T: Send + 'static, E: From<Error> + Send + 'static>(
         self: Arc<Self>,
         PendingChange { mut guard, moment, caller, actor, key, worker }: PendingChange<G>,
-        decide: impl FnOnce(&mut Live<G>, &mut Outbox<G>) -> Result<T, G::Error> + Send + 'static,
-    ) -> Result<T, G::Error> {
+        decide: impl FnOnce(&mut Live<G>, &mut Outbox<G>) -> Result<T, E> + Send + 'static,
+    ) -> Result<T, E> {
         // 3. Take the game out of its slot, and let the rules decide and apply. Should anything
         //    fail from here on, the slot stays empty, and its next user loads what is stored.
         let mut live =

@@ -14,13 +14,14 @@ use crate::engine::memory::live::Live;
 use crate::engine::shared::storage_rate::Priority;
 use crate::engine::stored::envelope::{Envelope, Location};
 use crate::engine::stored::history::History;
-use crate::engine::{Actor, Error, Game, IdempotencyKey, Moment, Outbox, Secrets, tags};
+use crate::engine::{Actor, Error, Game, IdempotencyKey, Moment, Outbox, Secrets, Sender, tags};
 use crate::store::{Alias, Effects, NewGame};
 
 impl<G: Game> Registry<G> {
     /// Stores a new game, or gives the one that an earlier attempt with `key` stored.
     pub async fn create(
         self: &Arc<Self>,
+        sender: &Sender,
         key: Option<IdempotencyKey>,
         secrets: Secrets,
         first_fact: impl FnOnce(GameId) -> G::FirstFact,
@@ -36,18 +37,32 @@ impl<G: Game> Registry<G> {
         }
         let id = GameId(self.shared.random.uuid());
         let first_fact = first_fact(id);
-        let history = History::begin(id, first_fact.clone(), secrets.clone(), key)?;
-        let mut out = Outbox::new(None, secrets.creator.into());
-        out.effects.aliases.extend(alias.map(|alias| tags::answered(alias, 1)));
-        match (self.store_new(history, first_fact.encode_to_vec(), key, out).await, alias.zip(key))
+        let history = History::<G>::begin(id, first_fact.clone(), secrets.clone(), key)?;
+        let users = Vec::from_iter(history.game.users().into_iter().map(str::to_owned));
+        let users = Vec::from_iter(users.iter().map(String::as_str));
+        let admit = || self.shared.admit(sender.user.as_deref(), &users);
+        let storing = async {
+            let mut out = Outbox::new(None, secrets.creator.into());
+            out.effects.aliases.extend(alias.map(|alias| tags::answered(alias, 1)));
+            out.effects.users = admit().await?;
+            self.store_new(history, first_fact.encode_to_vec(), key, out).await
+        };
+        let error = match storing.await {
+            Ok(()) => return Ok(Recalled { id, first_fact, secrets, facts: Vec::new() }),
+            Err(error) => error,
+        };
+        // Neither a limit nor a ban may hide the game that an earlier attempt made.
+        if let Error::LostRace | Error::LimitReached(_) | Error::UserBanned(_) = error
+            && let Some((alias, key)) = alias.zip(key)
+            && let Some(earlier) = self.recall(alias, &key, 0).await?
         {
-            (Ok(()), _) => Ok(Recalled { id, first_fact, secrets, facts: Vec::new() }),
-            // A limit must not hide the game that an earlier attempt made.
-            (Err(error @ (Error::AliasTaken | Error::LimitReached(_))), Some((alias, key))) => {
-                self.recall(alias, &key, 0).await?.ok_or(error)
-            }
-            (Err(error), _) => Err(error),
+            return Ok(earlier);
         }
+        // The race may have been with a ban.
+        if error == Error::LostRace {
+            admit().await?;
+        }
+        Err(error)
     }
 
     /// Stores a new game with `effects` and its first command, all or none.
@@ -95,7 +110,8 @@ impl<G: Game> Registry<G> {
         let mut records = vec![first.seal(Location { game: id, number: 1 })];
         records.extend(history.seal(facts, None));
         effects.tags.extend(history.game.tags());
-        effects.tags.extend(tags::of::<G>(&Labels::new(), history.secrets.host.as_deref()));
+        let users = history.game.users().into_iter().chain(history.secrets.host.as_deref());
+        effects.tags.extend(tags::of::<G>(&Labels::new(), users));
         effects.tags.sort_unstable();
         effects.tags.dedup();
         let alias = |name| Alias { name, number: 1, outlives_deletion: false };

@@ -5,16 +5,17 @@
 mod alarm;
 pub(super) mod commit;
 mod create;
-mod delete;
 mod eviction;
 mod grants;
 mod list;
 mod load;
 mod read;
 mod recall;
+mod removal;
 mod retry;
 pub(super) mod slots;
 
 pub use self::list::{PageRequest, Summarized};
 pub use self::recall::Recalled;
+pub use self::removal::{Remainder, Removal};
 pub use self::slots::Registry;

@@ -147,7 +147,7 @@ fn for_caller(error: StoreError) -> Error {
     match error {
         StoreError::Unavailable(_) | StoreError::Busy => Error::StoreUnavailable,
         StoreError::Panicked => Error::Panicked,
-        StoreError::AliasTaken => Error::AliasTaken,
+        StoreError::LostRace => Error::LostRace,
         StoreError::Conflict => {
             tracing::warn!(
                 "a game in memory was out of step with the store, and will be loaded again"

@@ -50,7 +50,16 @@ impl Notice {
         Self { kind, id, milestone: Milestone::Deleted, status: 0, summary: Vec::new() }.seal(time)
     }
 
+    /// The body of this entry with another summary.
+    pub(in crate::engine) fn seal_with(self, summary: &impl Message) -> Vec<u8> {
+        Self { summary: summary.encode_to_vec(), ..self }.body()
+    }
+
     fn seal(self, time: Time) -> Entry {
+        Entry { time: time.0, body: self.body() }
+    }
+
+    fn body(self) -> Vec<u8> {
         let number = (1..).zip(MILESTONES).find(|(_, milestone)| *milestone == self.milestone);
         let notice = stored::Notice {
             kind: self.kind.0.into(),
@@ -59,7 +68,7 @@ impl Notice {
             status: self.status,
             summary: self.summary,
         };
-        Entry { time: time.0, body: LOCATION.seal(&notice) }
+        LOCATION.seal(&notice)
     }
 
     pub fn unseal(body: &[u8]) -> Result<Self, Corrupt> {

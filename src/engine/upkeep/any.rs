@@ -77,7 +77,7 @@ async fn suspend<G: Game>(games: Arc<Registry<G>>, slot: Arc<Slot<G>>) -> Option
     let moment = games.moment(&guard);
     let commit = games.commit(PendingChange::automatic(guard, moment), move |live, out| {
         live.history.game.suspend(moment, out);
-        Ok(())
+        Ok::<_, Error>(())
     });
     commit.await.ok()
 }

@@ -3,7 +3,7 @@
 use super::rules::{NewPlayer, Rules};
 use crate::common::ids::GameId;
 use crate::engine::{IdempotencyKey, TokenKey};
-use crate::store::Name;
+use crate::store::{Name, UserVersion};
 use crate::transport::Role;
 use crate::v1;
 
@@ -13,9 +13,15 @@ pub struct Party {
     pub players: Vec<NewPlayer>,
     /// The request's key, and the alias by which its retries find their seats.
     pub request: Option<(IdempotencyKey, Name)>,
+    /// What `Users::admit` gave for the party, once it has been asked.
+    pub admitted: Vec<UserVersion>,
 }
 
 impl Party {
+    pub fn new(players: Vec<NewPlayer>, request: Option<(IdempotencyKey, Name)>) -> Self {
+        Self { players, request, admitted: Vec::new() }
+    }
+
     pub fn users(&self) -> impl Iterator<Item = &str> {
         self.players.iter().map(|player| player.user.as_str()).filter(|user| !user.is_empty())
     }

@@ -7,7 +7,7 @@ use tokio::time::timeout;
 use super::codec::request::{self, ANALYSIS_LISTS, NEW_GAME_LISTS, PAGE_LISTS};
 use super::codec::{Draft, show};
 use super::error::Error;
-use super::game::Command::{End, Play, Press};
+use super::game::Command::{End, Join, Play, Press};
 use super::game::{Ladders, Output};
 use super::presses::Verdict;
 use super::rules::Command;
@@ -17,7 +17,7 @@ use super::{board_file, join_code};
 use crate::common::budget::{Budget, Limit};
 use crate::common::draws::Seed;
 use crate::common::ids::GameId;
-use crate::engine::{self, Creation, IdempotencyKey, Recalled, Registries, Registry, tags};
+use crate::engine::{self, Creation, IdempotencyKey, Recalled, Registries, Registry, Sender, tags};
 use crate::store::Aliased;
 use crate::transport::{Admitted, Call, Permission, Principal, Responses, Role, service};
 use crate::v1::game_event::Kind;
@@ -118,10 +118,11 @@ impl Handlers {
         request: CreateGameRequest,
     ) -> Result<CreateGameResponse> {
         request::check_access(&request, &creation.sender)?;
-        let (key, now) = (creation.key, self.games.shared.clock.now());
+        let (sender, key) = (creation.sender.clone(), creation.key);
+        let now = self.games.shared.clock.now();
         let draft = request::new_game(request, creation, now, &self.games.shared.random)?;
         let created = match (draft.drawn(&self.games.shared).await, key) {
-            (Ok(draft), _) => self.store(draft, key).await?,
+            (Ok(draft), _) => self.store(&sender, draft, key).await?,
             // A retry whose own board fails must still get the game that an earlier attempt made.
             (Err(error), Some(key)) => {
                 self.games.recall(tags::request::<Ladders>(&key), &key, 0).await?.ok_or(error)?
@@ -142,6 +143,7 @@ impl Handlers {
             player_tokens: people
                 .map(|player| (player.player_id, Role::Player(player.player_id).token(key)))
                 .collect(),
+            // Not by `key_of_host`, or a retry would give a dismissed host a token that works.
             host_token: Role::Host.token(key),
             game,
         })
@@ -150,13 +152,18 @@ impl Handlers {
     /// Stores a new game, with another join code for as long as its own is taken.
     async fn store(
         &self,
+        sender: &Sender,
         mut draft: Draft,
         key: Option<IdempotencyKey>,
     ) -> Result<Recalled<Ladders>, engine::Error> {
         let mut redraws = if draft.metadata.join_code.is_empty() { 0 } else { MAX_REDRAWS };
         loop {
-            match self.games.create(key, draft.secrets.clone(), |id| draft.first_fact(id)).await {
-                Err(engine::Error::AliasTaken) if redraws > 0 => {
+            match self
+                .games
+                .create(sender, key, draft.secrets.clone(), |id| draft.first_fact(id))
+                .await
+            {
+                Err(engine::Error::LostRace) if redraws > 0 => {
                     draft.metadata.join_code = join_code::draw(&self.games.shared.random);
                     redraws -= 1;
                 }
@@ -199,22 +206,22 @@ impl Handlers {
         Ok(ListGamesResponse { games, next_page_token })
     }
 
-    async fn join_game(
-        &self,
-        call: Call,
-        mut request: JoinGameRequest,
-    ) -> Result<JoinGameResponse> {
+    async fn join_game(&self, call: Call, request: JoinGameRequest) -> Result<JoinGameResponse> {
         let (sender, mut key) = (call.sender.clone(), None);
+        let player = request::joiner(request, &sender);
+        let user = player.as_ref().map(|player| player.user.clone()).unwrap_or_default();
+        let admit = async || self.games.shared.admit(sender.user.as_deref(), &[&user]).await;
+        let admitted = admit().await;
         let joining = self.games.act(call, |ladders| {
             key = ladders.token_key;
-            let player = request.player.get_or_insert_default();
-            sender.check_user(&player.user_id)?;
-            if let Some(user) = sender.user.filter(|_| !player.bot) {
-                player.user_id = user;
-            }
-            Ok(Play(request::join(request)?))
+            Ok(Join(player?, admitted))
         });
-        let GameEvent { sequence, kind, .. } = joining.await?.event().unwrap_or_default();
+        let joined = joining.await;
+        // The race may have been with a ban.
+        if let Err(Error::Engine(engine::Error::LostRace)) = joined {
+            admit().await?;
+        }
+        let GameEvent { sequence, kind, .. } = joined?.event().unwrap_or_default();
         let player = if let Some(Kind::Joined(player)) = kind { Some(player) } else { None };
         let person = player.as_ref().filter(|player| !player.bot);
         let token = person.map(|player| Role::Player(player.player_id).token(key.as_ref()));

@@ -13,7 +13,7 @@ use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
 use crate::common::labels;
 use crate::common::time::Time;
-use crate::engine::{Game, Moment, Outbox, Random, Secrets, Stage, tags};
+use crate::engine::{Game, Mentions, Moment, Outbox, Random, Secrets, Stage, tags};
 use crate::store::{Name, Points, Score};
 use crate::v1;
 
@@ -147,6 +147,7 @@ impl Snake {
 impl Game for Snake {
     const UPDATES_ARE_RECORDS: bool = false;
     const TAIL_BYTES: usize = 8 << 10;
+    const OVER: i32 = v1::SnakeStatus::Over as i32;
 
     type Command = Command;
     type Output = Output;
@@ -209,7 +210,7 @@ impl Game for Snake {
     }
 
     fn tags(&self) -> Vec<Name> {
-        tags::of::<Self>(&self.metadata.labels, [self.metadata.user_id.as_str()])
+        tags::of::<Self>(&self.metadata.labels, [])
     }
 
     fn scores(&self, time: Time) -> Vec<Score> {
@@ -227,6 +228,23 @@ impl Game for Snake {
     /// A game on the clock is always due, so after a crash it is loaded, paused and listed as such.
     fn due(&self) -> Option<Time> {
         self.is_on_the_clock().then_some(self.metadata.created)
+    }
+
+    fn users(&self) -> Vec<&str> {
+        vec![&self.metadata.user_id]
+    }
+
+    fn departure(&self, user: &str) -> Option<Command> {
+        (self.metadata.user_id == user && self.game.status != Status::Over).then_some(Command::End)
+    }
+
+    fn forget(&mut self, user: &str, Mentions { first_fact, summaries, .. }: &mut Mentions<Self>) {
+        let own = (&mut self.metadata.user_id, &mut self.metadata.player_name);
+        let first = (&mut first_fact.user_id, &mut first_fact.player_name);
+        let listed = summaries.iter_mut().map(|it| (&mut it.user_id, &mut it.player_name));
+        for (id, name) in listed.chain([own, first]).filter(|(id, _)| *id == user) {
+            (*id, *name) = Default::default();
+        }
     }
 
     fn act(

@@ -71,11 +71,12 @@ impl Handlers {
         creation: Creation,
         request: CreateSnakeGameRequest,
     ) -> Result<CreateSnakeGameResponse, engine::Error> {
-        let (key, now) = (creation.key, self.games.shared.clock.now());
+        let (sender, key) = (creation.sender.clone(), creation.key);
+        let now = self.games.shared.clock.now();
         let (game, metadata, secrets) =
             request::new_game(request, creation, now, &self.games.shared.random)?;
         let first_fact = |id: GameId| show::game(&game, id.to_string(), &metadata);
-        let created = self.games.create(key, secrets, first_fact).await?;
+        let created = self.games.create(&sender, key, secrets, first_fact).await?;
         Ok(CreateSnakeGameResponse {
             game_id: created.id.to_string(),
             game: Some(created.first_fact),

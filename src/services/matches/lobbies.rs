@@ -75,7 +75,7 @@ impl Batch {
         while !self.applicants.is_empty() && fruitless_passes < MAX_TRIES {
             let before = self.applicants.len();
             match self.pass().await {
-                Ok(()) | Err(Error::Engine(engine::Error::AliasTaken)) => {}
+                Ok(()) | Err(Error::Engine(engine::Error::LostRace)) => {}
                 // With `NotOwner`, each call goes on to the server that has the oldest lobby.
                 Err(error) => (failure, fruitless_passes) = (error, MAX_TRIES),
             }
@@ -85,7 +85,7 @@ impl Batch {
     }
 
     async fn pass(&mut self) -> Result<(), Error> {
-        self.answer_already_seated().await?;
+        self.screen().await?;
         let tag = Name::new("left with room", &[&self.table.0]);
         let newest = self.games.newest(tag).await?.map(|game| game.id);
         self.fill_lobbies().await?;
@@ -93,27 +93,36 @@ impl Batch {
         Ok(())
     }
 
-    /// Answers each retry with its seats, and refuses each party with a user who already waits in
-    /// the pool.
-    async fn answer_already_seated(&mut self) -> Result<(), Error> {
+    /// Answers each retry with its seats. Refuses each caller whose user token no longer works, and
+    /// each party with a user who is banned or already waits in the pool.
+    async fn screen(&mut self) -> Result<(), Error> {
         let (shared, games) = (&self.games.shared, &self.games);
         let names: Vec<_> = self.applicants.iter().flat_map(Applicant::aliases).collect();
-        let mut resolved = shared.read(shared.store.resolve(&names).await)?.into_iter();
-        for applicant in take(&mut self.applicants) {
-            let party = &applicant.application.party;
+        let ids =
+            Vec::from_iter(self.applicants.iter().flat_map(|it| it.application.party.users()));
+        let (resolved, users) = tokio::join!(shared.store.resolve(&names), shared.users(ids));
+        let (mut resolved, users) = (shared.read(resolved)?.into_iter(), users?);
+        for mut applicant in take(&mut self.applicants) {
+            let Application { party, token, .. } = &applicant.application;
             let lobbies: Vec<_> = party.users().zip(&mut resolved).collect();
             let known = applicant.request_aliases().filter_map(|_| resolved.next()?).count();
-            let answer = if known > 0 {
-                seating::recall(games, party).await.transpose()
-            } else {
-                lobbies.into_iter().find_map(|(user, lobby)| {
-                    let Aliased::Record { id: game, .. } = lobby? else { return None };
-                    Some(Err(Error::AlreadySeated { user: user.into(), game }))
-                })
+            let seated = lobbies.into_iter().find_map(|(user, lobby)| {
+                let Aliased::Record { id: game, .. } = lobby? else { return None };
+                Some(Error::AlreadySeated { user: user.into(), game })
+            });
+            let recalled = match users.check_token(token.as_deref()) {
+                Err(refusal) => Err(refusal.into()),
+                Ok(()) if known > 0 => seating::recall(games, party).await,
+                Ok(()) => Ok(None),
             };
-            match answer {
-                Some(answer) => applicant.answer(answer),
-                None => self.applicants.push(applicant),
+            match (recalled.transpose(), users.admit(party.users()), seated) {
+                (Some(answer), ..) => applicant.answer(answer),
+                (None, Err(banned), _) => applicant.answer(Err(banned.into())),
+                (None, Ok(_), Some(seated)) => applicant.answer(Err(seated)),
+                (None, Ok(admitted), None) => {
+                    applicant.application.party.admitted = admitted;
+                    self.applicants.push(applicant);
+                }
             }
         }
         Ok(())
@@ -185,7 +194,7 @@ impl Batch {
         });
         for (group, seated) in join_all(creations).await.into_iter().rev() {
             match seated {
-                Ok(_) | Err(Error::Engine(engine::Error::AliasTaken)) => {
+                Ok(_) | Err(Error::Engine(engine::Error::LostRace)) => {
                     drop(self.settle(group, seated))
                 }
                 Err(limit @ Error::Engine(engine::Error::LimitReached(_))) => {

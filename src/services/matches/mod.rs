@@ -53,7 +53,13 @@ impl Handlers {
         creation: Creation,
         request: QuickMatchRequest,
     ) -> Result<QuickMatchResponse, Error> {
-        let application = request::application(request, creation, &self.games.shared)?;
+        let (shared, token) = (&self.games.shared, creation.sender.user.clone());
+        let application = request::application(request, creation, shared);
+        if application.is_err() {
+            // No batch will check this caller's token, and its refusal comes before any other.
+            shared.admit(token.as_deref(), &[]).await?;
+        }
+        let application = application?;
         let Seated { game, seats } = self.pools.seat(application).await?;
         Ok(QuickMatchResponse { game_id: game.to_string(), seats })
     }

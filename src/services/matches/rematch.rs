@@ -13,13 +13,55 @@ use crate::games::ladders::seating::{Party, Seated, successors};
 use crate::store::Name;
 use crate::transport::Call;
 
+/// A player who asks for a rematch, and the game to create if they are the first.
+struct Returner {
+    /// The tag of the old game's successors.
+    tag: Name,
+    player: PlayerId,
+    party: Party,
+    draft: Draft,
+}
+
 pub async fn seat(
     games: &LaddersGames,
     call: Call,
     player_id: Option<i32>,
 ) -> Result<Seated, Error> {
-    let account = call.sender.account;
-    let looking = games.peek(&call, |old, secrets| {
+    let mut returner = look(games, &call, player_id).await?;
+    for _ in 0..MAX_TRIES {
+        if let Some(seated) = seating::recall(games, &returner.party).await? {
+            return Ok(seated);
+        }
+        let ids = returner.party.users().chain(returner.draft.secrets.host.as_deref());
+        let users = games.shared.users(Vec::from_iter(ids)).await?;
+        // A user who was forgotten before their row was read is gone from the old game by now. One
+        // who is forgotten later has another row, which fails the write.
+        if !users.is_empty() {
+            returner = look(games, &call, player_id).await?;
+        }
+        let Returner { party, draft, .. } = &mut returner;
+        party.admitted = users.admit(party.users())?;
+        match users.admit(draft.secrets.host.as_deref()) {
+            Ok(host) => party.admitted.extend(host),
+            Err(_) => draft.secrets.dismiss_host(&games.shared.random),
+        }
+        match try_seat(games, &returner).await {
+            Ok(Some(seated)) => return Ok(seated),
+            Ok(None)
+            | Err(Error::Engine(engine::Error::LostRace | engine::Error::GameNotFound)) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Err(LOST_RACE)
+}
+
+/// Checks the call against the old game.
+async fn look(
+    games: &LaddersGames,
+    call: &Call,
+    player_id: Option<i32>,
+) -> Result<Returner, Error> {
+    let looking = games.peek(call, |old, secrets| {
         let missing = || Violations::one("player_id", "missing; say which player returns").into();
         let id = engine::Error::merge(call.violations.clone(), player_id.ok_or_else(missing))?;
         if old.game.status != Status::Over || !old.game.has_started {
@@ -35,33 +77,18 @@ pub async fn seat(
         let request =
             call.key.map(|key| (key, Name::new("rematch", &[old.id.0.as_bytes(), &key.id])));
         let (_, actor) = call.authorizer.authorize(secrets, old)?;
-        let draft = Draft { actor, ..successor(old, secrets, account, &games.shared) };
-        Ok((successors(old.id), PlayerId(id), Party { players, request }, draft))
+        let draft = Draft { actor, ..successor(old, secrets, call.sender.account, &games.shared) };
+        let party = Party::new(players, request);
+        Ok(Returner { tag: successors(old.id), player: PlayerId(id), party, draft })
     });
-    let (tag, player, party, draft) = looking.await??;
-
-    for _ in 0..MAX_TRIES {
-        if let Some(seated) = seating::recall(games, &party).await? {
-            return Ok(seated);
-        }
-        match try_seat(games, tag, player, &party, &draft).await {
-            Ok(Some(seated)) => return Ok(seated),
-            Ok(None)
-            | Err(Error::Engine(engine::Error::AliasTaken | engine::Error::GameNotFound)) => {}
-            Err(error) => return Err(error),
-        }
-    }
-    Err(LOST_RACE)
+    looking.await?
 }
 
 /// Seats the player in the newest successor. Creates one if there is none, or if the newest was
 /// cancelled before its start.
 async fn try_seat(
     games: &LaddersGames,
-    tag: Name,
-    player: PlayerId,
-    party: &Party,
-    draft: &Draft,
+    &Returner { tag, player, ref party, ref draft }: &Returner,
 ) -> Result<Option<Seated>, Error> {
     let (newest, returning) =
         (games.newest(tag).await?.map(|game| game.id), || Command::Return(player, party.clone()));

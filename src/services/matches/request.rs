@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::mem::take;
+use std::sync::Arc;
 use std::time::Duration;
 
 use prost::Message;
@@ -11,7 +12,7 @@ use crate::common::labels::{MAX_LABELS, MAX_LEADERBOARDS};
 use crate::common::protobuf::duration;
 use crate::common::violations::Violations;
 use crate::contract::fields::quick_match_request;
-use crate::engine::{self, Creation, Sender, Shared, tags};
+use crate::engine::{self, Creation, Sender, Shared, User, tags};
 use crate::games::ladders::codec::{Draft, request, show};
 use crate::games::ladders::error::Error;
 use crate::games::ladders::game::Ladders;
@@ -47,6 +48,8 @@ pub const LISTS: &[ListLimit] = &[
 
 pub struct Application {
     pub party: Party,
+    /// What the caller's user token says, if they sent one.
+    pub token: Option<Arc<User>>,
     pub pool: Name,
     /// The tag of the games that have this pool and these settings.
     pub table: Name,
@@ -62,8 +65,7 @@ pub fn application(
 ) -> Result<Application, Error> {
     let game = game.unwrap_or_default();
     sender.check_labels(&game.labels, &game.leaderboards)?;
-    let pool = if pool.is_empty() { "default" } else { &pool };
-    violations.check_name("pool", pool);
+    let pool = violations.name("pool", if pool.is_empty() { "default" } else { &pool });
     let players = party(players, &sender, &mut violations)?;
     let draft = match lobby(game, sender.account, shared) {
         Ok(draft) => Some(draft),
@@ -84,8 +86,8 @@ pub fn application(
     let draft = violations.or_some(draft).map_err(engine::Error::Invalid)?;
 
     let pool = Name::new("pool", &[&[sender.is_trusted().into()], pool.as_bytes()]);
-    let party = Party { players, request: key.map(|key| (key, tags::request::<Ladders>(&key))) };
-    Ok(Application { party, pool, table: table(pool, &draft), draft })
+    let party = Party::new(players, key.map(|key| (key, tags::request::<Ladders>(&key))));
+    Ok(Application { party, token: sender.user, pool, table: table(pool, &draft), draft })
 }
 
 /// The players of the party. With none given, it is one player with every default.
@@ -98,8 +100,9 @@ fn party(
     if written.is_empty() {
         written.push(v1::NewPlayer::default());
     }
-    if let Some((first, user)) = written.first_mut().zip(sender.user.as_ref()) {
-        first.user_id.clone_from(user);
+    if let Some((first, user)) = written.first_mut().zip(sender.user_id()) {
+        first.user_id = user.into();
+        sender.apply_name(user, &mut first.name);
     }
     let players: Vec<_> = written.into_iter().map(request::new_player).collect();
     let mut users = BTreeSet::new();

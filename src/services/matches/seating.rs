@@ -15,7 +15,7 @@ pub type LaddersGames = Arc<Registry<Ladders>>;
 
 /// How many races one call may lose. Each means that another call has been answered.
 pub const MAX_TRIES: usize = 64;
-pub const LOST_RACE: Error = Error::Engine(engine::Error::AliasTaken);
+pub const LOST_RACE: Error = Error::Engine(engine::Error::LostRace);
 
 /// The seats that an earlier attempt at the party's request took, if one did.
 pub async fn recall(games: &LaddersGames, party: &Party) -> Result<Option<Seated>, Error> {

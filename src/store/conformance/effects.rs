@@ -55,8 +55,7 @@ async fn feed_times(store: &Arc<dyn Store>) -> Vec<i64> {
 }
 
 async fn members(store: &Arc<dyn Store>, board: &str) -> Vec<String> {
-    let standings = store.standings(board, None, 100).await.unwrap();
-    standings.into_iter().map(|standing| standing.rank_key.member).collect()
+    top(&**store, board).await.into_iter().map(|standing| standing.rank_key.member).collect()
 }
 
 pub async fn a_list_has_the_games_with_every_tag_in_either_order(store: &Arc<dyn Store>) {
@@ -126,14 +125,14 @@ pub async fn an_alias_is_taken_once_until_it_is_released(store: &Arc<dyn Store>)
         Ok(vec![record(1, &first, 2), None, record(1, &first, 1)])
     );
     for taken in [[alias("c", 1), alias("b", 1)], [alias("c", 1), alias("c", 1)]] {
-        assert_eq!(create(store, 2, aliases(&taken)).await.err(), Some(StoreError::AliasTaken));
+        assert_eq!(create(store, 2, aliases(&taken)).await.err(), Some(StoreError::LostRace));
     }
 
     // An alias that is added and released in one write must still be free, and only its own game
     // can release it.
     let passing =
         |text| Effects { released: ["b", "c"].map(name).into(), ..aliases(&[alias(text, 1)]) };
-    assert_eq!(create(store, 2, passing("b")).await.err(), Some(StoreError::AliasTaken));
+    assert_eq!(create(store, 2, passing("b")).await.err(), Some(StoreError::LostRace));
     let second = create(store, 2, passing("c")).await.unwrap();
     assert_eq!(store.resolve(&names[..2]).await, Ok(vec![record(1, &first, 2), None]));
     store.append(Append { effects: passing("c"), ..append(&first, 3) }).await.unwrap();
@@ -159,7 +158,7 @@ pub async fn one_of_many_racers_gets_an_alias(store: &Arc<dyn Store>) {
                 1 => store.append(Append { effects: aliases(&both), ..append(&ours, 2) }).await,
                 _ => return store.append(append(&ours, 2)).await.map(|()| false),
             };
-            if wanted == Err(StoreError::AliasTaken) { Ok(false) } else { wanted.map(|()| true) }
+            if wanted == Err(StoreError::LostRace) { Ok(false) } else { wanted.map(|()| true) }
         });
     }
     assert_eq!(racers.join_all().await.into_iter().filter(|won| won.clone().unwrap()).count(), 1);
@@ -169,9 +168,9 @@ pub async fn a_refused_write_has_no_effects(store: &Arc<dyn Store>) {
     let ours = create(store, 1, aliases(&[alias("taken", 1)])).await.unwrap();
     let [free, taken] = ["free", "taken"].map(|text| all_effects(5, alias(text, 1)));
     assert_eq!(create(store, 1, free.clone()).await.err(), Some(StoreError::Conflict));
-    assert_eq!(create(store, 2, taken.clone()).await.err(), Some(StoreError::AliasTaken));
+    assert_eq!(create(store, 2, taken.clone()).await.err(), Some(StoreError::LostRace));
     for (effects, number, error) in
-        [(free, 3, StoreError::Conflict), (taken, 2, StoreError::AliasTaken)]
+        [(free, 3, StoreError::Conflict), (taken, 2, StoreError::LostRace)]
     {
         assert_eq!(store.append(Append { effects, ..append(&ours, number) }).await, Err(error));
     }
@@ -230,12 +229,12 @@ pub async fn deleting_leaves_marks_and_tombstones(store: &Arc<dyn Store>) {
     assert_eq!(store.due(scan(i64::MAX)).await, Ok(vec![]));
     assert_eq!(store.append(append(&ours, 3)).await, Err(StoreError::Conflict));
     assert_eq!((listed(store, listing()).await, tagged(store).await), (vec![2], vec![2]));
-    assert_eq!(store.standings("board", None, 9).await.unwrap()[0].games, 3);
+    assert_eq!(top(&**store, "board").await[0].games, 3);
 
     let names = ["lasting", "brief"].map(name);
     store.expire(39).await.unwrap();
     assert_eq!(store.resolve(&names).await, Ok(vec![Some(Aliased::Deleted), None]));
-    assert_eq!(create(store, 3, aliases(&[lasting])).await.err(), Some(StoreError::AliasTaken));
+    assert_eq!(create(store, 3, aliases(&[lasting])).await.err(), Some(StoreError::LostRace));
     store.expire(40).await.unwrap();
     let next =
         create(store, 3, Effects { aliases: vec![lasting], ..entries(&[60]) }).await.unwrap();
@@ -290,18 +289,23 @@ pub async fn scores_add_or_raise_and_the_earliest_ranks_first(store: &Arc<dyn St
         ("cy", -4, 2, 9, 9),
     ]
     .map(standing);
-    assert_eq!(store.standings("b", None, 9).await.unwrap(), expected);
+    assert_eq!(top(&**store, "b").await, expected);
     for (rank, one) in (1..).zip(&expected) {
         let later = Vec::from_iter(
             expected.iter().skip_while(|&other| other != one).skip(1).take(2).cloned(),
         );
-        assert_eq!(store.standings("b", Some(one.rank_key.clone()), 2).await, Ok(later));
         for max_rank in [1, 2, 5, 9] {
-            let found = store.standing("b", &one.rank_key.member, max_rank).await;
-            assert_eq!(found, Ok(Some((one.clone(), (rank <= max_rank).then_some(rank)))));
+            let (after, member) = (Some(one.rank_key.clone()), Some(one.rank_key.member.clone()));
+            let query = StandingsQuery { board: "b".into(), after, limit: 2, member, max_rank };
+            let expected = Standings {
+                page: later.clone(),
+                first_rank: Some(rank + 1).filter(|&next| next <= max_rank && !later.is_empty()),
+                member: Some((one.clone(), (rank <= max_rank).then_some(rank))),
+            };
+            assert_eq!(store.standings(query).await, Ok(expected));
         }
     }
-    assert_eq!(store.standing("other", "bob", 5).await, Ok(None));
+    assert_eq!(place(&**store, "other", "bob", 5).await, None);
 }
 
 pub async fn racing_scores_all_count(store: &Arc<dyn Store>) {
@@ -315,7 +319,7 @@ pub async fn racing_scores_all_count(store: &Arc<dyn Store>) {
         });
     }
     games.join_all().await.into_iter().for_each(Result::unwrap);
-    let standings = store.standings("b", None, 9).await.unwrap();
+    let standings = top(&**store, "b").await;
     assert_eq!(
         Vec::from_iter(standings.iter().map(|one| (one.rank_key.points, one.games))),
         [(32, 32); 3]
@@ -336,6 +340,6 @@ pub async fn standings_are_deleted_by_board_or_member(store: &Arc<dyn Store>) {
         assert_eq!(members(store, board).await, left);
     }
     create(store, 2, scores([score("a", "ann", Add(1), 6)])).await.unwrap();
-    let (afresh, rank) = store.standing("a", "ann", 9).await.unwrap().unwrap();
+    let (afresh, rank) = place(&**store, "a", "ann", 9).await.unwrap();
     assert_eq!((afresh.rank_key.points, afresh.games, rank), (1, 1, Some(2)));
 }

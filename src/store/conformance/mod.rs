@@ -6,6 +6,7 @@ mod samples;
 
 pub use self::effects::*;
 pub use self::games::*;
+pub use self::samples::{place, top};
 
 /// Declares a test for each check. `$open` gives an empty store and whatever must outlive it.
 #[macro_export]

@@ -81,3 +81,20 @@ pub fn score(board: &str, member: &str, points: Points, time: i64) -> Score {
     let (name, game) = (format!("{member} at {time}"), id(time.unsigned_abs().into()));
     Score { board: board.into(), member: member.into(), name, points, game, time }
 }
+
+/// The best 100 of a leaderboard.
+pub async fn top(store: &dyn Store, board: &str) -> Vec<Standing> {
+    let query = StandingsQuery { board: board.into(), limit: 100, ..StandingsQuery::default() };
+    store.standings(query).await.unwrap().page
+}
+
+pub async fn place(
+    store: &dyn Store,
+    board: &str,
+    member: &str,
+    max_rank: u32,
+) -> Option<(Standing, Option<u32>)> {
+    let (board, member) = (board.into(), Some(member.into()));
+    let query = StandingsQuery { board, member, max_rank, ..StandingsQuery::default() };
+    store.standings(query).await.unwrap().member
+}

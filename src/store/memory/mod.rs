@@ -12,7 +12,8 @@ use self::tables::{Game, Links, Tables};
 use super::pages::{count, feed_page};
 use super::{
     Aliased, Append, Claim, Effects, Entry, FeedRow, Found, Key, Kind, Listed, Listing, Mark, Name,
-    NewGame, RankKey, Record, Scan, Standing, Store, StoreError, Timed,
+    NewGame, Record, Rewrite, Scan, Standings, StandingsQuery, Store, StoreError, Summaries, Timed,
+    UserChange, UserRow,
 };
 use crate::common::ids::GameId;
 use crate::common::lock::lock;
@@ -50,7 +51,7 @@ impl Store for MemoryStore {
         if tables.by_id.contains_key(&id) {
             return Err(StoreError::Conflict);
         }
-        tables.check_aliases(&effects)?;
+        tables.check_conditions(&effects)?;
         tables.last_key += 1;
         let key = Key(tables.last_key);
         let (header_number, links) =
@@ -75,7 +76,7 @@ impl Store for MemoryStore {
         let (key, last) = (append.claim.key, append.last());
         let Append { first, records, time, header, due, checkpoint, effects, .. } = append;
         let mut tables = self.tables();
-        let free = tables.check_aliases(&effects);
+        let free = tables.check_conditions(&effects);
         let game = tables.games.get_mut(&key).filter(|game| game.records.len() + 1 == count(first));
         let game = game.ok_or(StoreError::Conflict)?;
         free?;
@@ -166,6 +167,31 @@ impl Store for MemoryStore {
         self.tables().erase(claim.key, entry).ok_or(StoreError::Conflict)
     }
 
+    async fn summaries(&self, key: Key) -> Result<Summaries, StoreError> {
+        self.tables().summaries(key).ok_or(StoreError::Conflict)
+    }
+
+    async fn rewrite(&self, rewrite: Rewrite) -> Result<(), StoreError> {
+        self.tables().rewrite(rewrite).ok_or(StoreError::Conflict)
+    }
+
+    async fn users(&self, users: &[Name]) -> Result<Vec<UserRow>, StoreError> {
+        let tables = self.tables();
+        Ok(users.iter().map(|&user| tables.user(user)).collect())
+    }
+
+    async fn change_user(
+        &self,
+        user: Name,
+        change: UserChange,
+        time: i64,
+    ) -> Result<(), StoreError> {
+        let mut tables = self.tables();
+        let changed = tables.user(user).after(change, time);
+        tables.users.insert(user, changed);
+        Ok(())
+    }
+
     async fn expire(&self, until: i64) -> Result<(), StoreError> {
         self.tables().expire(until);
         Ok(())
@@ -191,22 +217,17 @@ impl Store for MemoryStore {
         Ok(self.tables().feed_end())
     }
 
-    async fn standings(
-        &self,
-        board: &str,
-        after: Option<RankKey>,
-        limit: u32,
-    ) -> Result<Vec<Standing>, StoreError> {
-        Ok(self.tables().leaderboards.page(board, &after.unwrap_or(RankKey::TOP), count(limit)))
+    async fn standings(&self, query: StandingsQuery) -> Result<Standings, StoreError> {
+        Ok(self.tables().leaderboards.standings(query))
     }
 
-    async fn standing(
+    async fn boards(
         &self,
-        board: &str,
-        member: &str,
-        max_rank: u32,
-    ) -> Result<Option<(Standing, Option<u32>)>, StoreError> {
-        Ok(self.tables().leaderboards.standing(board, member, max_rank))
+        member: Option<&str>,
+        after: &str,
+        limit: u32,
+    ) -> Result<Vec<String>, StoreError> {
+        Ok(self.tables().leaderboards.names(member, after, count(limit)))
     }
 
     async fn delete_standings(

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::leaderboards::Leaderboards;
 use crate::common::ids::GameId;
-use crate::store::pages::Filter;
+use crate::store::pages::{Filter, count};
 use crate::store::{
-    Alias, Aliased, Effects, Entry, FeedRow, Header, Key, Kind, Listing, Mark, Name, Order, Record,
-    StoreError,
+    Alias, Aliased, Effects, Entry, Erasure, FeedRow, Header, Key, Kind, Listing, Mark, Name,
+    Order, Record, Rewrite, StoreError, Summaries, UserRow,
 };
 
 pub struct Tables {
@@ -21,6 +21,7 @@ pub struct Tables {
     tombstones: BTreeSet<(i64, Name)>,
     pub feed: BTreeMap<i64, FeedRow>,
     pub leaderboards: Leaderboards,
+    pub users: HashMap<Name, UserRow>,
 }
 
 pub struct Game {
@@ -61,6 +62,7 @@ impl Default for Tables {
             tombstones: BTreeSet::new(),
             feed: [(0, FeedRow { mark: Mark::default(), body: None })].into(),
             leaderboards: Leaderboards::default(),
+            users: HashMap::new(),
         }
     }
 }
@@ -86,12 +88,19 @@ impl Tables {
         Some(game)
     }
 
-    pub fn check_aliases(&self, effects: &Effects) -> Result<(), StoreError> {
+    pub fn check_conditions(&self, effects: &Effects) -> Result<(), StoreError> {
         let is_taken = effects.aliases.iter().any(|alias| self.aliases.contains_key(&alias.name));
-        if is_taken || effects.repeats_an_alias() { Err(StoreError::AliasTaken) } else { Ok(()) }
+        let is_stale =
+            effects.users.iter().any(|read| self.user(read.user).version != read.version);
+        let has_lost = is_taken || is_stale || effects.repeats_an_alias();
+        if has_lost { Err(StoreError::LostRace) } else { Ok(()) }
     }
 
-    /// `game` must be out of the tables, and `check_aliases` must have passed.
+    pub fn user(&self, user: Name) -> UserRow {
+        self.users.get(&user).copied().unwrap_or_default()
+    }
+
+    /// `game` must be out of the tables, and `check_conditions` must have passed.
     pub fn apply(&mut self, key: Key, game: &mut Game, effects: Effects) {
         let Game { id, kind, links, .. } = game;
         let is_new = |&tag: &Name| self.by_filter.insert((*kind, Filter::Tag(tag), key));
@@ -132,6 +141,35 @@ impl Tables {
             self.feed.entry(position).and_modify(|row| row.body = None);
         }
         self.add_entry(entry);
+        Some(())
+    }
+
+    pub fn summaries(&self, key: Key) -> Option<Summaries> {
+        let Game { header, links, .. } = self.games.get(&key)?;
+        let entry = |&position| Some((position, self.feed.get(&position)?.body.clone()?));
+        let entries = links.positions.iter().filter_map(entry).collect();
+        Some(Summaries { header: header.summary.clone(), entries })
+    }
+
+    pub fn rewrite(&mut self, rewrite: Rewrite) -> Option<()> {
+        let Rewrite { claim, last, records, checkpoint, erasure } = rewrite;
+        let game =
+            self.games.get_mut(&claim.key).filter(|game| game.records.len() == count(last))?;
+        for Record { number, body } in records {
+            *game.records.get_mut(count(number).checked_sub(1)?)? = body;
+        }
+        game.checkpoint =
+            game.checkpoint.take().and(Some(Record { number: last, body: checkpoint }));
+        if let Some(Erasure { summaries: Summaries { header, entries }, tag }) = erasure {
+            game.header.summary = header;
+            game.links.tags.retain(|&other| other != tag);
+            self.by_filter.remove(&(game.kind, Filter::Tag(tag), claim.key));
+            for (position, body) in entries {
+                self.feed
+                    .entry(position)
+                    .and_modify(|row| row.body = row.body.take().and(Some(body)));
+            }
+        }
         Some(())
     }
 

@@ -13,7 +13,7 @@ impl From<tokio_postgres::Error> for StoreError {
         let constraint = error.as_db_error().and_then(DbError::constraint);
         match error.code() {
             Some(&SqlState::UNIQUE_VIOLATION) if constraint == Some("aliases_pkey") => {
-                Self::AliasTaken
+                Self::LostRace
             }
             Some(&SqlState::DATA_CORRUPTED | &SqlState::INDEX_CORRUPTED) => {
                 Self::Damaged(describe(&error))

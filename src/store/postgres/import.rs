@@ -14,14 +14,15 @@ use crate::store::sqlite::{Snapshot, StoredGame};
 use crate::store::{OpenError, Record};
 
 const PAGE: u32 = 1_000;
-/// The tables that have the same columns in SQLite and PostgreSQL.
-const SAME_TABLES: [(&str, &str); 6] = [
-    ("tags", "tag, game"),
-    ("aliases", "name, game, number, lasting, deleted"),
-    ("feed", "position, time, game, body"),
-    ("standings", "board, member, negated, time, name, games, game_id"),
-    ("unindexed", "game, remaining"),
-    ("backlog", "time, game, place, body"),
+/// The tables that have the same columns in SQLite and PostgreSQL, each with its first format.
+const SAME_TABLES: [(usize, &str, &str); 7] = [
+    (2, "tags", "tag, game"),
+    (2, "aliases", "name, game, number, lasting, deleted"),
+    (2, "feed", "position, time, game, body"),
+    (2, "standings", "board, member, negated, time, name, games, game_id"),
+    (2, "unindexed", "game, remaining"),
+    (2, "backlog", "time, game, place, body"),
+    (3, "users", "name, version, banned_until, valid_from"),
 ];
 const AS_FROM_FORMAT_1: &str = "
     INSERT INTO feed (position, time) VALUES (0, 0);
@@ -53,10 +54,11 @@ pub async fn import(data: &Path, url: &str) -> Result<u64, OpenError> {
             copy_records(&db, &source, &games).await?;
             copy_checkpoints(&db, &source, &games).await?;
         }
-        if source.is_format_1 {
+        if source.format == 1 {
             db.batch_execute(AS_FROM_FORMAT_1).await?;
-        } else {
-            for (table, columns) in SAME_TABLES {
+        }
+        for (since, table, columns) in SAME_TABLES {
+            if source.format >= since {
                 copy_table(&db, &source, table, columns).await?;
             }
         }
@@ -76,13 +78,13 @@ pub async fn import(data: &Path, url: &str) -> Result<u64, OpenError> {
 async fn check_empty(db: &Transaction<'_>) -> Result<(), Failure> {
     db.batch_execute("LOCK servers, games").await?;
     let used = "
-        SELECT EXISTS (SELECT FROM games) OR EXISTS (SELECT FROM standings)
+        SELECT EXISTS (SELECT FROM games) OR EXISTS (SELECT FROM standings) OR EXISTS (SELECT FROM users)
                    OR EXISTS (SELECT FROM pending) OR EXISTS (SELECT FROM feed WHERE body IS NOT NULL),
                EXISTS (SELECT FROM servers WHERE expires > now())";
     let used = db.query_one(used, &[]).await?;
     match (used.try_get(0)?, used.try_get(1)?) {
         (true, _) => {
-            Err("it already holds games or their results, which a backup never replaces; name an empty one".into())
+            Err("it already holds games, their results or bans, which a backup never replaces; name an empty one".into())
         }
         (_, true) => Err("servers are using it; stop them, copy, and then start them".into()),
         _ => Ok(()),

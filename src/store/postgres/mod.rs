@@ -10,6 +10,7 @@ mod membership;
 mod schema;
 mod standings;
 mod statements;
+mod users;
 mod writes;
 
 use std::pin::pin;
@@ -36,8 +37,8 @@ use super::batches::Batches;
 use super::ownership::Fence;
 use super::{
     Aliased, Append, Claim, Contact, Effects, Entry, FeedRow, Found, Key, Kind, Listed, Listing,
-    Mark, Name, NewGame, OpenError, RankKey, Record, Scan, Standing, Store, StoreError, Surplus,
-    Timed,
+    Mark, Name, NewGame, OpenError, Record, Rewrite, Scan, Standings, StandingsQuery, Store,
+    StoreError, Summaries, Surplus, Timed, UserChange, UserRow,
 };
 use crate::common::ids::GameId;
 
@@ -246,6 +247,28 @@ impl Store for PostgresStore {
         deleted.then_some(()).ok_or(StoreError::Conflict)
     }
 
+    async fn summaries(&self, key: Key) -> Result<Summaries, StoreError> {
+        self.feed_end().await?;
+        writes::summaries(&self.pool, key).await
+    }
+
+    async fn rewrite(&self, rewrite: Rewrite) -> Result<(), StoreError> {
+        writes::rewrite(&self.pool, &*self.membership.lease()?, rewrite).await
+    }
+
+    async fn users(&self, users: &[Name]) -> Result<Vec<UserRow>, StoreError> {
+        users::read(&self.pool, users).await
+    }
+
+    async fn change_user(
+        &self,
+        user: Name,
+        change: UserChange,
+        time: i64,
+    ) -> Result<(), StoreError> {
+        users::change(&self.pool, user, change, time).await
+    }
+
     async fn expire(&self, until: i64) -> Result<(), StoreError> {
         self.feed_end().await?;
         feed::expire(&self.pool, until).await
@@ -286,22 +309,17 @@ impl Store for PostgresStore {
         self.pending.publish(&self.pool).await
     }
 
-    async fn standings(
-        &self,
-        board: &str,
-        after: Option<RankKey>,
-        limit: u32,
-    ) -> Result<Vec<Standing>, StoreError> {
-        standings::page(&self.pool, board, after.unwrap_or(RankKey::TOP), limit).await
+    async fn standings(&self, query: StandingsQuery) -> Result<Standings, StoreError> {
+        standings::read(&self.pool, query).await
     }
 
-    async fn standing(
+    async fn boards(
         &self,
-        board: &str,
-        member: &str,
-        max_rank: u32,
-    ) -> Result<Option<(Standing, Option<u32>)>, StoreError> {
-        standings::of_member(&self.pool, board, member, max_rank).await
+        member: Option<&str>,
+        after: &str,
+        limit: u32,
+    ) -> Result<Vec<String>, StoreError> {
+        standings::boards(&self.pool, member, after, limit).await
     }
 
     async fn delete_standings(

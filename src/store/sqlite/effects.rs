@@ -2,15 +2,21 @@
 
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
-use super::{queries, standings};
+use super::{queries, standings, users};
 use crate::store::pages::feed_page;
-use crate::store::{Alias, Aliased, Effects, Entry, FeedRow, Key, Mark, Name};
+use crate::store::{Alias, Aliased, Effects, Entry, Erasure, FeedRow, Key, Mark, Name};
 
 const EXPIRE_AT_ONCE: u32 = 1_000;
 
-pub fn aliases_are_free(db: &Connection, effects: &Effects) -> Result<bool> {
+/// Whether the aliases are free, and the users unchanged.
+pub fn can_be_written(db: &Connection, effects: &Effects) -> Result<bool> {
     for Alias { name, .. } in &effects.aliases {
         if db.prepare_cached("SELECT 1 FROM aliases WHERE name = ?1")?.exists([name.0])? {
+            return Ok(false);
+        }
+    }
+    for read in &effects.users {
+        if users::read(db, read.user)?.version != read.version {
             return Ok(false);
         }
     }
@@ -18,7 +24,7 @@ pub fn aliases_are_free(db: &Connection, effects: &Effects) -> Result<bool> {
 }
 
 pub fn write(db: &Connection, key: Key, effects: &Effects) -> Result<()> {
-    let Effects { tags, aliases, released, entries, scores } = effects;
+    let Effects { tags, aliases, released, entries, scores, users: _ } = effects;
     for tag in tags {
         db.prepare_cached("INSERT OR IGNORE INTO tags VALUES (?1, ?2)")?.execute((tag.0, key.0))?;
     }
@@ -26,13 +32,18 @@ pub fn write(db: &Connection, key: Key, effects: &Effects) -> Result<()> {
         add_alias(db, key, alias)?;
     }
     for name in released {
-        db.prepare_cached("DELETE FROM tags WHERE tag = ?1 AND game = ?2")?
-            .execute((name.0, key.0))?;
+        untag(db, key, *name)?;
         db.prepare_cached("DELETE FROM aliases WHERE name = ?1 AND game = ?2")?
             .execute((name.0, key.0))?;
     }
     entries.iter().try_for_each(|entry| add_entry(db, Some(key), entry))?;
     scores.iter().try_for_each(|score| standings::score(db, score))
+}
+
+fn untag(db: &Connection, key: Key, tag: Name) -> Result<()> {
+    db.prepare_cached("DELETE FROM tags WHERE tag = ?1 AND game = ?2")?
+        .execute((tag.0, key.0))
+        .map(drop)
 }
 
 pub fn add_alias(db: &Connection, key: Key, alias: &Alias) -> Result<()> {
@@ -54,6 +65,16 @@ pub fn erase(db: &Connection, key: Key, entry: &Entry) -> Result<()> {
     db.prepare_cached("UPDATE feed SET game = NULL, body = NULL WHERE game = ?1")?
         .execute([key.0])?;
     add_entry(db, None, entry)
+}
+
+pub fn rewrite(db: &Connection, key: Key, Erasure { summaries, tag }: &Erasure) -> Result<()> {
+    db.prepare_cached("UPDATE games SET summary = ?2 WHERE key = ?1")?
+        .execute(params![key.0, summaries.header])?;
+    for (position, body) in &summaries.entries {
+        db.prepare_cached("UPDATE feed SET body = ?3 WHERE position = ?1 AND game = ?2")?
+            .execute(params![position, key.0, body])?;
+    }
+    untag(db, key, *tag)
 }
 
 pub fn unlink(db: &Connection, key: Key) -> Result<()> {

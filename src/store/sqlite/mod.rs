@@ -10,6 +10,7 @@ pub(super) mod queries;
 mod schema;
 mod snapshot;
 mod standings;
+mod users;
 mod writer;
 mod writes;
 
@@ -31,7 +32,8 @@ use self::writes::Write;
 use super::batches::Batches;
 use super::{
     Aliased, Append, Claim, Entry, FeedRow, Found, Key, Kind, Listed, Listing, Mark, Name, NewGame,
-    OpenError, RankKey, Record, Scan, Standing, Store, StoreError, Timed,
+    OpenError, Record, Rewrite, Scan, Standings, StandingsQuery, Store, StoreError, Summaries,
+    Timed, UserChange, UserRow,
 };
 use crate::common::ids::GameId;
 use crate::common::task;
@@ -94,6 +96,14 @@ impl SqliteStore {
         Ok(())
     }
 
+    /// Makes a write whose old bytes must not stay in the files.
+    async fn erasing<T>(&self, writing: impl Future<Output = T>) -> T {
+        self.erased.store(true, Relaxed);
+        let written = writing.await;
+        self.needs_purge.store(true, Relaxed);
+        written
+    }
+
     pub(super) async fn query<T: Send + 'static>(
         &self,
         query: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
@@ -146,10 +156,33 @@ impl Store for SqliteStore {
     }
 
     async fn delete(&self, claim: Claim, entry: Entry) -> Result<(), StoreError> {
-        self.erased.store(true, Relaxed);
-        let deleted = self.writes.write(Write::Delete(claim.key, entry)).await;
-        self.needs_purge.store(true, Relaxed);
-        deleted?.map(drop)
+        self.erasing(async { self.writes.write(Write::Delete(claim.key, entry)).await?.map(drop) })
+            .await
+    }
+
+    async fn summaries(&self, key: Key) -> Result<Summaries, StoreError> {
+        self.query(move |db| queries::summaries(db, key)).await?.ok_or(StoreError::Conflict)
+    }
+
+    async fn rewrite(&self, rewrite: Rewrite) -> Result<(), StoreError> {
+        let erases = rewrite.erasure.is_some();
+        let writing =
+            async { self.writes.write(Write::Rewrite(Box::new(rewrite))).await?.map(drop) };
+        if erases { self.erasing(writing).await } else { writing.await }
+    }
+
+    async fn users(&self, users: &[Name]) -> Result<Vec<UserRow>, StoreError> {
+        let users = users.to_vec();
+        self.query(move |db| users.iter().map(|&user| users::read(db, user)).collect()).await
+    }
+
+    async fn change_user(
+        &self,
+        user: Name,
+        change: UserChange,
+        time: i64,
+    ) -> Result<(), StoreError> {
+        self.change(move |db| users::change(db, user, change, time)).await.map(drop)
     }
 
     async fn expire(&self, until: i64) -> Result<(), StoreError> {
@@ -184,25 +217,18 @@ impl Store for SqliteStore {
         self.query(effects::feed_end).await
     }
 
-    async fn standings(
-        &self,
-        board: &str,
-        after: Option<RankKey>,
-        limit: u32,
-    ) -> Result<Vec<Standing>, StoreError> {
-        let board = board.to_owned();
-        self.query(move |db| standings::page(db, &board, after.unwrap_or(RankKey::TOP), limit))
-            .await
+    async fn standings(&self, query: StandingsQuery) -> Result<Standings, StoreError> {
+        self.query(move |db| standings::read(db, query)).await
     }
 
-    async fn standing(
+    async fn boards(
         &self,
-        board: &str,
-        member: &str,
-        max_rank: u32,
-    ) -> Result<Option<(Standing, Option<u32>)>, StoreError> {
-        let (board, member) = (board.to_owned(), member.to_owned());
-        self.query(move |db| standings::of_member(db, &board, &member, max_rank)).await
+        member: Option<&str>,
+        after: &str,
+        limit: u32,
+    ) -> Result<Vec<String>, StoreError> {
+        let (member, after) = (member.map(str::to_owned), after.to_owned());
+        self.query(move |db| standings::boards(db, member.as_deref(), after, limit)).await
     }
 
     async fn delete_standings(
@@ -212,10 +238,7 @@ impl Store for SqliteStore {
     ) -> Result<(), StoreError> {
         let (board, member) = (board.map(str::to_owned), member.map(str::to_owned));
         let step = move |db: &_| standings::delete(db, board.as_deref(), member.as_deref());
-        self.erased.store(true, Relaxed);
-        let deleted = self.in_steps(step).await;
-        self.needs_purge.store(true, Relaxed);
-        deleted
+        self.erasing(self.in_steps(step)).await
     }
 
     /// After an erasure, compacts the journal and empties the write-ahead log.

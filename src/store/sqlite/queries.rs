@@ -6,7 +6,7 @@ use uuid::Uuid;
 use super::history::Memtable;
 use crate::common::ids::GameId;
 use crate::store::pages::{Filter, count};
-use crate::store::{Found, Key, Kind, Listed, Listing, Order, Record, Scan, Timed};
+use crate::store::{Found, Key, Kind, Listed, Listing, Order, Record, Scan, Summaries, Timed};
 
 /// For each `Filter`, the first key from `?1` on.
 const NEWEST_FIRST: [&str; 3] = [
@@ -73,6 +73,17 @@ pub fn list(db: &Connection, listing: &Listing) -> Result<Vec<Listed>> {
             })
             .optional()
     })
+}
+
+pub fn summaries(db: &Connection, key: Key) -> Result<Option<Summaries>> {
+    let mut header = db.prepare_cached("SELECT summary FROM games WHERE key = ?1")?;
+    let Some(header) = header.query_row([key.0], |row| row.get(0)).optional()? else {
+        return Ok(None);
+    };
+    let mut entries =
+        db.prepare_cached("SELECT position, body FROM feed WHERE game = ?1 ORDER BY position")?;
+    let entries = entries.query_map([key.0], |row| row.try_into())?.collect::<Result<_>>()?;
+    Ok(Some(Summaries { header, entries }))
 }
 
 /// A due time reaches its game's row only at compaction, so the newest are in `memtable`.

@@ -15,7 +15,7 @@ pub struct Snapshot {
     db: Connection,
     memtable: Memtable,
     /// A snapshot never migrates its store.
-    pub is_format_1: bool,
+    pub format: usize,
     _lock: Option<File>,
 }
 
@@ -34,14 +34,9 @@ impl Snapshot {
         let folder = Folder(data.into());
         let (db, _lock) = folder.open_to_copy()?;
         db.execute_batch("BEGIN").map_err(|error| folder.error(error))?;
-        let is_format_1 = folder.format(&db)? == 1;
-        let memtable = if is_format_1 { read_as_format_2(&db) } else { history::recover(&db) };
-        Ok(Self {
-            memtable: memtable.map_err(|error| folder.error(error))?,
-            db,
-            is_format_1,
-            _lock,
-        })
+        let format = folder.format(&db)?;
+        let memtable = if format == 1 { read_as_format_2(&db) } else { history::recover(&db) };
+        Ok(Self { memtable: memtable.map_err(|error| folder.error(error))?, db, format, _lock })
     }
 
     pub fn secret(&self) -> Result<[u8; 32]> {

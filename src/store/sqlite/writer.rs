@@ -70,12 +70,12 @@ impl Database {
         let mut transaction = Transaction::new(&db, &self.memtable, writes);
         let written = writes.iter().map(|write| transaction.perform(write));
         let mut written: Vec<Written> = written.collect::<rusqlite::Result<_>>()?;
-        let Transaction { row, deleted, .. } = transaction;
+        let Transaction { row, deleted, compacted, .. } = transaction;
         if !row.contents.runs.is_empty() {
             row.write(&db)?;
             self.compactor.new_bytes += row.body.len();
         }
-        self.memtable.commit(db, row)?;
+        self.memtable.commit(db, &compacted, row)?;
         deleted.iter().for_each(|key| drop(self.memtable.runs().remove(key)));
         for (write, written) in writes.iter().zip(&mut written) {
             if let &Write::Purge { restart } = write {

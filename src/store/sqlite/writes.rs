@@ -5,7 +5,7 @@ use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use super::history::{Due, Memtable, Row, Run};
 use super::{effects, erasure, history};
-use crate::store::{Append, Entry, Key, NewGame, StoreError};
+use crate::store::{Append, Entry, Key, NewGame, Rewrite, StoreError};
 
 /// Returns how many rows it changed.
 type Work = dyn Fn(&Connection) -> Result<usize> + Send + Sync;
@@ -13,6 +13,7 @@ type Work = dyn Fn(&Connection) -> Result<usize> + Send + Sync;
 pub enum Write {
     Create(NewGame),
     Append(Append),
+    Rewrite(Box<Rewrite>),
     Delete(Key, Entry),
     DeleteIfInactive {
         key: Key,
@@ -41,6 +42,8 @@ pub struct Transaction<'a> {
     /// The index in `row` of each game's newest run.
     newest: HashMap<Key, usize>,
     pub deleted: Vec<Key>,
+    /// The games whose runs in the memtable have been moved to chunks, to be rewritten there.
+    pub compacted: Vec<Key>,
 }
 
 impl<'a> Transaction<'a> {
@@ -51,13 +54,14 @@ impl<'a> Transaction<'a> {
         });
         let row = Row::with_capacity(writes.len(), records.map(Vec::len).sum());
         let newest = HashMap::with_capacity(writes.len());
-        Self { db, memtable, row, newest, deleted: Vec::new() }
+        Self { db, memtable, row, newest, deleted: Vec::new(), compacted: Vec::new() }
     }
 
     pub fn perform(&mut self, write: &Write) -> Result<Written> {
         match write {
             Write::Create(game) => self.create(game),
             Write::Append(append) => self.append(append),
+            Write::Rewrite(rewrite) => self.rewrite(rewrite),
             Write::Delete(key, entry) => self.delete(*key, entry),
             &Write::DeleteIfInactive { key, until } => self.delete_if_inactive(key, until),
             Write::Other(work) => Ok(Ok(work(self.db)?.try_into().unwrap_or(i64::MAX))),
@@ -70,8 +74,8 @@ impl<'a> Transaction<'a> {
         if db.prepare_cached("SELECT 1 FROM games WHERE id = ?1")?.exists([id.0.as_bytes()])? {
             return CONFLICT;
         }
-        if !effects::aliases_are_free(db, effects)? {
-            return Ok(Err(StoreError::AliasTaken));
+        if !effects::can_be_written(db, effects)? {
+            return Ok(Err(StoreError::LostRace));
         }
         let number = i64::try_from(records.len()).ok();
         db.prepare_cached(
@@ -99,8 +103,8 @@ impl<'a> Transaction<'a> {
         if self.last(key)?.is_none_or(|(last, _)| Some(last) != first.checked_sub(1)) {
             return CONFLICT;
         }
-        if !effects::aliases_are_free(db, effects)? {
-            return Ok(Err(StoreError::AliasTaken));
+        if !effects::can_be_written(db, effects)? {
+            return Ok(Err(StoreError::LostRace));
         }
         if let Some(header) = header {
             db.prepare_cached(
@@ -120,6 +124,28 @@ impl<'a> Transaction<'a> {
         self.newest.insert(key, self.row.contents.runs.len());
         let run = Run { game: key.0, first: *first, time: *time, due, ..Run::default() };
         self.row.push(run, records);
+        Ok(Ok(1))
+    }
+
+    fn rewrite(&mut self, rewrite: &Rewrite) -> Result<Written> {
+        let Rewrite { claim, last, records, checkpoint, erasure } = rewrite;
+        let (db, key) = (self.db, claim.key);
+        if self.staged(key).is_some() || self.last(key)?.is_none_or(|(stored, _)| stored != *last) {
+            return CONFLICT;
+        }
+        if !self.compacted.contains(&key)
+            && let Some(run) = self.memtable.get(key, Clone::clone)
+        {
+            history::write_chunks(db, run)?;
+            self.compacted.push(key);
+        }
+        records.iter().try_for_each(|record| history::replace(db, key, record))?;
+        db.prepare_cached("UPDATE checkpoints SET number = ?2, body = ?3 WHERE game = ?1")?
+            .execute(params![key.0, last, checkpoint])?;
+        if let Some(erasure) = erasure {
+            effects::rewrite(db, key, erasure)?;
+            erasure::note(db)?;
+        }
         Ok(Ok(1))
     }
 

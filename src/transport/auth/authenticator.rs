@@ -100,7 +100,7 @@ impl Authenticator {
             // A guest can get any number of user tokens, so only a user that a trusted caller
             // signed in has a share of their own.
             Credential::User(user, Issuer::Key(_) | Issuer::Open) => {
-                Account::Guest(self.guests.user(user))
+                Account::Guest(self.guests.user(&user.id))
             }
             _ => account,
         };
@@ -155,7 +155,7 @@ impl Authenticator {
         let open = self.audience.is_open().then_some(Issuer::Open);
         (self.keys.all().iter().map(|key| Issuer::Key(key.hash)).chain(guests).chain(open))
             .find_map(|issuer| {
-                Some(Credential::User(self.user_tokens.user_of(issuer, text)?, issuer))
+                Some(Credential::User(self.user_tokens.user_of(issuer, text)?.into(), issuer))
             })
             .unwrap_or(Credential::Lapsed)
     }

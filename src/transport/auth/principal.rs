@@ -8,7 +8,7 @@ use super::api_keys::ApiKey;
 use super::game_tokens::Role;
 use super::user_tokens::Issuer;
 use crate::common::budget::Account;
-use crate::engine::{Actor, Error, Game, Grant, Secrets, Sender};
+use crate::engine::{Actor, Error, Game, Grant, Secrets, Sender, User};
 use crate::transport::net::proxies;
 
 const KEY_NEEDED: Error = Error::CredentialsNeeded(
@@ -19,8 +19,6 @@ const TOKEN_NEEDED: Error = Error::CredentialsNeeded(
 );
 const WRONG: Error = Error::CredentialsNeeded("the key or token that was sent is not valid here");
 pub const WITHDRAWN: Error = Error::CredentialsNeeded("the API key has been withdrawn");
-const LAPSED: Error =
-    Error::CredentialsNeeded("the user token has expired or is not valid here; get a new one");
 const USERS_ARE_UNTRUSTED: Error =
     Error::NotAllowed("only a trusted caller may do this, and a user token is not trusted");
 const USERS_NEED_TOKENS: Error =
@@ -66,7 +64,7 @@ impl Audience {
 pub(super) enum Credential {
     None,
     Key(Arc<ApiKey>),
-    User(String, Issuer),
+    User(Arc<User>, Issuer),
     /// A user token that is wrong or expired.
     Lapsed,
     /// Whatever came through a proxy, to a server that allows none.
@@ -84,8 +82,11 @@ pub struct Principal {
 
 impl Principal {
     pub fn sender(&self) -> Sender {
-        let user = if let Credential::User(user, _) = &self.credential { Some(user) } else { None };
-        Sender { account: self.account, user: user.cloned() }
+        Sender { account: self.account, user: self.user().cloned() }
+    }
+
+    pub fn user(&self) -> Option<&Arc<User>> {
+        if let Credential::User(user, _) = &self.credential { Some(user) } else { None }
     }
 
     /// The issuer of a user token that this caller asks for.
@@ -174,7 +175,7 @@ impl Principal {
     /// Even an open server refuses a bad user token, or its user would go on as an anonymous caller.
     pub(super) fn check_current(&self) -> Result<(), Error> {
         match &self.credential {
-            Credential::Lapsed => Err(LAPSED),
+            Credential::Lapsed => Err(Error::LAPSED),
             Credential::Barred => Err(Error::NotAllowed(proxies::BARRED)),
             Credential::Key(key) if key.withdrawn.is_cancelled() => Err(WITHDRAWN),
             _ => Ok(()),

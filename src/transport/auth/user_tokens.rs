@@ -1,8 +1,8 @@
-//! Tokens that say who a user is. Each is the user, an expiry and a signature, so none is stored.
+//! Tokens that say who a user is. Each holds all that it says and a signature, so none is stored.
 
 use crate::common::signer::Signer;
 use crate::common::time::Time;
-use crate::engine::Clock;
+use crate::engine::{Clock, User};
 
 const PREFIX: &str = "user.";
 
@@ -39,15 +39,24 @@ impl UserTokens {
         text.starts_with(PREFIX)
     }
 
-    pub fn make(&self, issuer: Issuer, user: &str, expires: Time) -> String {
-        self.signer.sign(&issuer.scope(), &format!("{PREFIX}{}.{:x}", hex::encode(user), expires.0))
+    /// The version and the name come last, and are left out where the user has neither.
+    pub fn make(&self, issuer: Issuer, User { id, name, version }: &User, expires: Time) -> String {
+        let mut text = format!("{PREFIX}{}.{:x}", hex::encode(id), expires.0);
+        if *version > 0 || !name.is_empty() {
+            text = format!("{text}.{version:x}.{}", hex::encode(name));
+        }
+        self.signer.sign(&issuer.scope(), &text)
     }
 
     /// The user that `token` proves if `issuer` asked for it, unless it has expired.
-    pub(super) fn user_of(&self, issuer: Issuer, token: &str) -> Option<String> {
-        let text = self.signer.verify(&issuer.scope(), token)?;
-        let (user, expires) = text.strip_prefix(PREFIX)?.split_once('.')?;
-        let is_current = self.clock.now() < Time(i64::from_str_radix(expires, 16).ok()?);
-        String::from_utf8(hex::decode(user).ok()?).ok().filter(|_| is_current)
+    pub(super) fn user_of(&self, issuer: Issuer, token: &str) -> Option<User> {
+        let mut parts =
+            self.signer.verify(&issuer.scope(), token)?.strip_prefix(PREFIX)?.split('.');
+        let text = |part| String::from_utf8(hex::decode(part).ok()?).ok();
+        let number = |part| i64::from_str_radix(part, 16).ok();
+        let (id, expires) = (text(parts.next()?)?, Time(number(parts.next()?)?));
+        let (version, name) =
+            (number(parts.next().unwrap_or("0"))?, text(parts.next().unwrap_or(""))?);
+        (self.clock.now() < expires).then_some(User { id, name, version })
     }
 }

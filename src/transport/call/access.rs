@@ -66,7 +66,7 @@ fn scoped(
     sender: &Sender,
     gives_tokens: bool,
 ) -> Option<IdempotencyKey> {
-    key.map(|key| match &sender.user {
+    key.map(|key| match sender.user_id() {
         Some(user) => key.of_user(user),
         None => IdempotencyKey { trusted: gives_tokens.then(|| sender.is_trusted()), ..key },
     })

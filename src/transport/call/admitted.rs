@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use futures_util::future::BoxFuture;
 use http::Extensions;
 use tokio::sync::Semaphore;
 use tokio::sync::mpsc::UnboundedSender;
@@ -13,7 +14,7 @@ use crate::common::budget::{Budget, Permit};
 use crate::common::ids::GameId;
 use crate::common::lock::lock;
 use crate::engine::Error;
-use crate::transport::auth::{Principal, Source};
+use crate::transport::auth::{Principal, Scope, Source};
 
 /// The call counts among those under way for as long as anything holds this.
 pub struct Admitted {
@@ -55,6 +56,13 @@ impl Admitted {
     /// That of a plain RPC, which passes through tonic among its request's extensions.
     pub fn take_from(extensions: &mut Extensions) -> Result<Arc<Self>, Error> {
         extensions.remove().ok_or_else(|| Error::bug("a request reached its handler unadmitted"))
+    }
+
+    /// For a call with a user token: the check that the token is not void, nor its user banned. A
+    /// match has none here, since its batch makes it for all its callers in one read.
+    pub fn check_user(&self) -> Option<BoxFuture<'_, Result<(), Error>>> {
+        let user = self.principal.user().filter(|_| self.method.scope != Scope::Match)?;
+        Some(Box::pin(async { self.gates.shared.admit(Some(user), &[]).await.map(drop) }))
     }
 
     pub(super) fn take_permit(&self, budget: &Budget) -> Result<(), Error> {

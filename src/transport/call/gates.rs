@@ -39,12 +39,13 @@ pub struct Gates {
     pub large_requests: Budget,
     pub large_answers: Budget,
     pub metrics: Arc<Metrics>,
+    pub(super) shared: Arc<Shared>,
     pub stopping: CancellationToken,
 }
 
 impl Gates {
     pub fn new(
-        shared: &Shared,
+        shared: &Arc<Shared>,
         authenticator: Authenticator,
         limits: Limits,
         stopping: CancellationToken,
@@ -57,6 +58,7 @@ impl Gates {
             large_requests: shared.budget(&LARGE_REQUESTS, LARGE_REQUESTS_BYTES),
             large_answers: shared.budget(&LARGE_ANSWERS, LARGE_ANSWERS_BYTES),
             metrics: Arc::clone(&shared.metrics),
+            shared: Arc::clone(shared),
             stopping,
         }
     }

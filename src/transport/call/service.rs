@@ -105,6 +105,9 @@ macro_rules! service {
                 admitted: std::sync::Arc<$crate::transport::Admitted>,
                 fields: $crate::v1::$request,
             ) -> Result<$response, tonic::Status> {
+                if let Some(checking) = admitted.check_user() {
+                    checking.await?;
+                }
                 let answering = service!(@$scope self.$handler(admitted, fields: $request) $($caller)?);
                 answering.await.map_err(Into::into)
             }

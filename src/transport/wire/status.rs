@@ -85,8 +85,9 @@ impl From<Error> for Status {
             Error::GameNotFound => (Code::NotFound, Reason::GameNotFound),
             Error::CredentialsNeeded(_) => (Code::Unauthenticated, Reason::CredentialsNeeded),
             Error::NotAllowed(_) => (Code::PermissionDenied, Reason::NotAllowed),
+            Error::UserBanned(_) => (Code::PermissionDenied, Reason::UserBanned),
             Error::LimitReached(_) => (Code::ResourceExhausted, Reason::LimitReached),
-            Error::StoreUnavailable | Error::AliasTaken => {
+            Error::StoreUnavailable | Error::LostRace => {
                 (Code::Unavailable, Reason::StoreUnavailable)
             }
             Error::Panicked => (Code::Internal, Reason::ServerFault),
@@ -101,7 +102,11 @@ impl From<Error> for Status {
             }
             _ => None,
         };
-        let mut status = new(code, reason, &error, fields);
+        let mut metadata = HashMap::new();
+        if let Error::UserBanned(user) = &error {
+            metadata.insert("user_id".into(), user.to_string());
+        }
+        let mut status = with_metadata(code, reason, &error, fields, metadata);
         // It stays in this server, where `cause` reads it.
         status.set_source(Arc::new(error));
         status

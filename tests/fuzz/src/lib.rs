@@ -49,7 +49,9 @@ pub fn request(data: &[u8]) -> bool {
         3 => Message::decode(message).is_ok_and(|asked| {
             snake::request::playback(asked).map(|steps| steps.take(200).count()).is_ok()
         }),
-        4 => Message::decode(message).is_ok_and(|asked| ladders::request::join(asked).is_ok()),
+        4 => Message::decode(message).is_ok_and(|asked: v1::JoinGameRequest| {
+            ladders::request::checked_player(asked.player.unwrap_or_default()).is_ok()
+        }),
         6 => Message::decode(message).is_ok_and(|asked| ladders::request::ask(asked).is_ok()),
         7 => Message::decode(message).is_ok_and(|asked| ladders::request::judge(&asked).is_ok()),
         8 => v1::FindGameRequest::decode(message)
@@ -67,7 +69,7 @@ pub fn request(data: &[u8]) -> bool {
 fn play_ladders(asked: v1::CreateGameRequest) -> Option<()> {
     let mut violations = Violations::default();
     violations.check_labels(&asked.labels);
-    violations.check_leaderboards(&asked.leaderboards);
+    violations.leaderboards(asked.leaderboards.clone());
     let setup = ladders::request::setup(asked, &mut violations);
     let mut game = rules::Game::new(setup, seed(), Time(0), violations).ok()?;
     for turn in 0..20 {

@@ -40,6 +40,7 @@ pub struct Faulty {
     pub spoil: Mutex<fn(&mut Effects)>,
     pub records_read: AtomicUsize,
     pub games_listed: AtomicUsize,
+    pub users_read: AtomicUsize,
 }
 
 fn injected() -> StoreError {
@@ -58,6 +59,7 @@ impl Faulty {
             spoil: Mutex::new(|_| {}),
             records_read: 0.into(),
             games_listed: 0.into(),
+            users_read: 0.into(),
         })
     }
 
@@ -164,6 +166,28 @@ impl Store for Faulty {
         self.write(Some(()), self.inner.delete(claim, entry)).await
     }
 
+    async fn summaries(&self, key: Key) -> Result<Summaries, StoreError> {
+        self.connected()?.summaries(key).await
+    }
+
+    async fn rewrite(&self, rewrite: Rewrite) -> Result<(), StoreError> {
+        self.write(Some(()), self.inner.rewrite(rewrite)).await
+    }
+
+    async fn users(&self, users: &[Name]) -> Result<Vec<UserRow>, StoreError> {
+        self.users_read.fetch_add(users.len(), SeqCst);
+        self.connected()?.users(users).await
+    }
+
+    async fn change_user(
+        &self,
+        user: Name,
+        change: UserChange,
+        time: i64,
+    ) -> Result<(), StoreError> {
+        self.write(Some(()), self.inner.change_user(user, change, time)).await
+    }
+
     async fn expire(&self, until: i64) -> Result<(), StoreError> {
         self.connected()?.expire(until).await
     }
@@ -187,22 +211,17 @@ impl Store for Faulty {
         self.connected()?.feed_end().await
     }
 
-    async fn standings(
-        &self,
-        board: &str,
-        after: Option<RankKey>,
-        limit: u32,
-    ) -> Result<Vec<Standing>, StoreError> {
-        self.connected()?.standings(board, after, limit).await
+    async fn standings(&self, query: StandingsQuery) -> Result<Standings, StoreError> {
+        self.connected()?.standings(query).await
     }
 
-    async fn standing(
+    async fn boards(
         &self,
-        board: &str,
-        member: &str,
-        max_rank: u32,
-    ) -> Result<Option<(Standing, Option<u32>)>, StoreError> {
-        self.connected()?.standing(board, member, max_rank).await
+        member: Option<&str>,
+        after: &str,
+        limit: u32,
+    ) -> Result<Vec<String>, StoreError> {
+        self.connected()?.boards(member, after, limit).await
     }
 
     async fn delete_standings(

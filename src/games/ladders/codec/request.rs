@@ -55,11 +55,17 @@ pub fn new_game(
     random: &Random,
 ) -> Result<Draft, SetupError> {
     let seed = Seed::requested(&request.seed, random.draw(), &mut violations);
-    let secrets =
-        Secrets::hosted(seed.clone(), request.require_tokens, request.members_only, sender, random);
+    let secrets = Secrets::hosted(
+        seed.clone(),
+        request.require_tokens,
+        request.members_only,
+        &sender,
+        random,
+    );
+    request.players.iter_mut().for_each(|it| sender.apply_name(&it.user_id, &mut it.name));
     let (labels, leaderboards) = (take(&mut request.labels), take(&mut request.leaderboards));
     violations.check_labels(&labels);
-    violations.check_leaderboards(&leaderboards);
+    let leaderboards = violations.leaderboards(leaderboards);
     if request.with_join_code && request.members_only {
         let problem =
             "a code gives only the game's id, which admits nobody here; unset members_only";
@@ -114,11 +120,21 @@ pub fn roll(request: &v1::RollDiceAndMoveRequest) -> Command {
     Command::Roll { player: PlayerId(request.player_id), if_sequence }
 }
 
-pub fn join(request: v1::JoinGameRequest) -> Result<Command, Violations> {
-    let mut violations = Violations::default();
-    let player = new_player(request.player.unwrap_or_default());
+/// The player who joins. A person who sends a user token joins as its user.
+pub fn joiner(request: v1::JoinGameRequest, sender: &Sender) -> Result<NewPlayer, Error> {
+    let mut player = request.player.unwrap_or_default();
+    sender.check_user(&player.user_id)?;
+    if !player.bot {
+        player.user_id = sender.user_for(player.user_id)?;
+        sender.apply_name(&player.user_id, &mut player.name);
+    }
+    Ok(checked_player(player)?)
+}
+
+pub fn checked_player(player: v1::NewPlayer) -> Result<NewPlayer, Violations> {
+    let (player, mut violations) = (new_player(player), Violations::default());
     player.check("player", &mut violations);
-    violations.or(Command::Join(player))
+    violations.or(player)
 }
 
 pub fn leave(request: &v1::LeaveGameRequest) -> Result<Command, Violations> {

@@ -1,6 +1,7 @@
 //! Snakes and Ladders on the engine. Each record is one public event.
 
 mod attendance;
+mod forget;
 mod play;
 mod presence;
 mod seat;
@@ -14,14 +15,16 @@ use super::codec::{Metadata, load, show, stored};
 use super::error::Error;
 use super::join_code;
 use super::presses::{Presses, Verdict};
-use super::rules::{self, BuzzerRound, JoinPolicy, Player, PlayerId, Press, Status, Wakeup};
+use super::rules::{
+    self, BuzzerRound, JoinPolicy, NewPlayer, Player, PlayerId, Press, Status, Wakeup,
+};
 use super::seating::{Party, Seated};
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
 use crate::common::labels;
 use crate::common::time::Time;
-use crate::engine::{Game, Moment, Outbox, Random, Secrets, Stage, TokenKey, tags};
-use crate::store::{Name, Points, Score};
+use crate::engine::{self, Game, Mentions, Moment, Outbox, Random, Secrets, Stage, TokenKey, tags};
+use crate::store::{Name, Points, Score, UserVersion};
 use crate::v1;
 
 pub struct Ladders {
@@ -43,6 +46,9 @@ pub struct Ladders {
 
 pub enum Command {
     Play(rules::Command),
+    /// With what `Shared::admit` said of the player's user. A refusal comes this far so that a
+    /// retry is answered before it.
+    Join(NewPlayer, Result<Vec<UserVersion>, engine::Error>),
     Press(Press),
     End {
         is_trusted: bool,
@@ -112,6 +118,7 @@ impl Ladders {
 impl Game for Ladders {
     const UPDATES_ARE_RECORDS: bool = true;
     const TAIL_BYTES: usize = 4 << 10;
+    const OVER: i32 = v1::GameStatus::Over as i32;
 
     type Command = Command;
     type Output = Output;
@@ -180,8 +187,7 @@ impl Game for Ladders {
     }
 
     fn tags(&self) -> Vec<Name> {
-        let users = self.game.people().map(|player| player.user.as_str());
-        let mut tags = tags::of::<Self>(&self.metadata.labels, users);
+        let mut tags = tags::of::<Self>(&self.metadata.labels, []);
         tags.extend(self.open_seats_tags(0, self.open_seats()));
         tags
     }
@@ -200,7 +206,7 @@ impl Game for Ladders {
             users().map(move |player| Score {
                 board: board.clone(),
                 member: player.user.clone(),
-                name: player.name.clone(),
+                name: self.game.name_of(&player.user).into(),
                 points: Points::Add((player.user == winner.user).into()),
                 game: self.id,
                 time: time.0,
@@ -211,6 +217,27 @@ impl Game for Ladders {
 
     fn due(&self) -> Option<Time> {
         self.game.due().into_iter().chain(self.game.presence_due_unseen()).min()
+    }
+
+    fn users(&self) -> Vec<&str> {
+        self.game.people().map(|player| player.user.as_str()).collect()
+    }
+
+    fn departure(&self, user: &str) -> Option<Command> {
+        let player = self.game.seat_of(user).filter(|_| self.game.status != Status::Over)?;
+        Some(Command::Play(rules::Command::Leave(player.id)))
+    }
+
+    fn is_introduction(event: &v1::GameEvent) -> bool {
+        matches!(event.kind, Some(v1::game_event::Kind::Joined(_)))
+    }
+
+    fn introductions(&self) -> usize {
+        self.game.joins.try_into().unwrap_or(usize::MAX)
+    }
+
+    fn forget(&mut self, user: &str, mentions: &mut Mentions<Self>) {
+        self.anonymize(user, mentions);
     }
 
     fn is_playing(&self, player: i32) -> bool {
@@ -247,6 +274,10 @@ impl Game for Ladders {
                     _ => {}
                 }
                 self.play(command, now, out)?
+            }
+            Command::Join(player, admitted) => {
+                out.effects.users = admitted?;
+                self.play(rules::Command::Join(player), now, out)?
             }
             Command::Press(press) => self.press(press, now, out)?,
             Command::Seat(parties) => self.seat_parties(parties, moment, out)?,

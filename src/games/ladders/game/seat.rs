@@ -14,6 +14,7 @@ impl Ladders {
     fn seat(&mut self, party: Party, now: Time, out: &mut Outbox<Self>) -> Result<Seated, Error> {
         let first = self.game.sequence.next().0;
         out.key = party.request.map(|(key, _)| key);
+        out.effects.users.extend(party.admitted);
         let mut seats = Vec::new();
         for player in party.players {
             let is_taken = self.game.players.iter().any(|other| other.piece == player.piece);
@@ -38,7 +39,7 @@ impl Ladders {
         if self.game.status == Status::Waiting
             && parties.iter().flat_map(Party::users).any(is_seated)
         {
-            return Err(engine::Error::AliasTaken.into());
+            return Err(engine::Error::LostRace.into());
         }
         let (now, up_since) = (moment.time, self.up_since(moment));
         let seat = |party: Party| {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     Board, Capacity, Cell, Outcome, Player, PlayerId, Question, Rules, Sequence, Sixes, Status,
-    TurnOrder, WhenAway,
+    TurnOrder, WhenAway, is_default_name,
 };
 use crate::common::draws::Seed;
 use crate::common::time::Time;
@@ -149,6 +149,12 @@ impl Game {
     pub fn distinct_people(&self) -> impl Iterator<Item = &Player> {
         let mut users = BTreeSet::new();
         self.people().filter(move |player| player.user.is_empty() || users.insert(&player.user))
+    }
+
+    /// The last name that a user has had in this game, or nothing if that is only a default.
+    pub fn name_of(&self, user: &str) -> &str {
+        let seats = self.players.iter().rev().filter(|player| player.user == user);
+        seats.map(|player| player.name.as_str()).find(|name| !is_default_name(name)).unwrap_or("")
     }
 
     /// Whether bots can go on for ever with no person taking part. In turns they wait for every

@@ -1,6 +1,7 @@
 //! Players, and the ids, names and pieces that newcomers get.
 
 use std::collections::BTreeSet;
+use std::iter::successors;
 
 use super::{Cell, PlayerId, Sequence};
 use crate::common::time::Time;
@@ -118,8 +119,9 @@ impl InUse {
             }
             id
         });
-        let name = if player.name.is_empty() { format!("Player {id}") } else { player.name };
-        let piece = if player.piece.is_empty() { self.free_piece() } else { player.piece };
+        let name = if player.name.is_empty() { default_name(id) } else { player.name };
+        let piece =
+            if player.piece.is_empty() { default_piece(&mut self.pieces) } else { player.piece };
         Player {
             id,
             name,
@@ -136,14 +138,30 @@ impl InUse {
             away_since: Time::default(),
         }
     }
+}
 
-    /// One or two letters give 702 pieces, more than any game has seats.
-    fn free_piece(&mut self) -> String {
-        let single = ('A'..='Z').map(String::from);
-        let double = ('A'..='Z').flat_map(|a| ('A'..='Z').map(move |b| String::from_iter([a, b])));
-        let piece =
-            single.chain(double).find(|piece| !self.pieces.contains(piece)).unwrap_or_default();
-        self.pieces.insert(piece.clone());
-        piece
-    }
+pub fn default_name(id: PlayerId) -> String {
+    format!("Player {id}")
+}
+
+/// Whether `name` is some seat's default, and so says nothing of who sits there.
+pub fn is_default_name(name: &str) -> bool {
+    let id = name.rsplit(' ').next().and_then(|id| id.parse().ok());
+    id.is_some_and(|id| name == default_name(PlayerId(id)))
+}
+
+/// Takes the first of A, B, ... Z, AA, AB, ... that is not `taken`.
+pub fn default_piece(taken: &mut BTreeSet<String>) -> String {
+    let spell = |number: usize| {
+        let shorter = |&rest: &usize| (rest / 26).checked_sub(1);
+        let letters =
+            successors(Some(number), shorter).filter_map(|rest| ('A'..='Z').nth(rest % 26));
+        letters.fold(String::new(), |mut piece, letter| {
+            piece.insert(0, letter);
+            piece
+        })
+    };
+    let piece = (0..).map(spell).find(|piece| !taken.contains(piece)).unwrap_or_default();
+    taken.insert(piece.clone());
+    piece
 }

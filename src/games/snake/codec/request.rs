@@ -49,13 +49,14 @@ pub fn new_game(
 ) -> Result<(Game, Metadata, Secrets), Error> {
     let v1::CreateSnakeGameRequest { labels, leaderboards, members_only, .. } = request;
     sender.check_labels(&labels, &leaderboards)?;
-    let (user_id, player_name) =
+    let (user_id, mut player_name) =
         (sender.user_for(request.user_id)?, unless_blank(request.player_name));
+    sender.apply_name(&user_id, &mut player_name);
 
     let seed = Seed::requested(&request.seed, random.draw(), &mut violations);
     let settings = violations.merge(new_settings(request.settings.unwrap_or_default()));
     violations.check_labels(&labels);
-    violations.check_leaderboards(&leaderboards);
+    let leaderboards = violations.leaderboards(leaderboards);
     if violations.check_user_id("user_id", &user_id)
         && user_id.is_empty()
         && !leaderboards.is_empty()
@@ -65,7 +66,7 @@ pub fn new_game(
     violations.check_text("player_name", &player_name, MAX_PLAYER_NAME);
 
     let world = World::new(violations.or_some(settings)?.into(), seed.clone());
-    let secrets = Secrets::hosted(seed, request.require_tokens, members_only, sender, random);
+    let secrets = Secrets::hosted(seed, request.require_tokens, members_only, &sender, random);
     let require_tokens = secrets.token_key.is_some();
     let metadata = Metadata {
         created,

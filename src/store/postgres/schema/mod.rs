@@ -5,11 +5,11 @@ use deadpool_postgres::{ClientWrapper, Transaction};
 use super::errors::Failure;
 use crate::store::interface::newer_format;
 
-pub const FORMAT: i32 = 2;
+pub const FORMAT: i32 = 3;
 /// Element n takes a database from format n to n + 1. If older servers cannot run beside the new
 /// format, the migration must end their leases. They then get no new one.
 const MIGRATIONS: [&str; FORMAT as usize] =
-    [include_str!("format-1.sql"), include_str!("format-2.sql")];
+    [include_str!("format-1.sql"), include_str!("format-2.sql"), include_str!("format-3.sql")];
 /// Has no time limit, since it may wait for another server's migration. The number is "SNKP".
 const LOCK_MIGRATIONS: &str =
     "SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(1397639504)";

@@ -10,8 +10,8 @@ use crate::store::postgres::connect::{Pool, Values, column};
 use crate::store::postgres::membership::{in_force, no_lease};
 use crate::store::{Append, Claim, Effects, Key, NewGame, Points, StoreError};
 
-/// `$made` writes the game's row unless an alias is `taken`, and gives its key. Its own parameters
-/// begin at `$19`. The answer is that key, whether an alias alone was in the way, and whether the
+/// `$made` writes the game's row unless a race is `lost`, and gives its key. Its own parameters
+/// begin at `$21`. The answer is that key, whether that race alone was in the way, and whether the
 /// lease was in force. An alias that is taken meanwhile fails the statement.
 ///
 /// To avoid deadlock, every write locks its game, then its new aliases, then its standings, the
@@ -20,7 +20,12 @@ use crate::store::{Append, Claim, Effects, Key, NewGame, Points, StoreError};
 macro_rules! write_with_effects {
     ($made:expr, $could_be_made:expr) => {
         concat!(
-            "WITH taken AS (SELECT WHERE $8 OR EXISTS (SELECT FROM aliases WHERE name = ANY ($5))), ",
+            "WITH lost AS (
+                SELECT WHERE $8 OR EXISTS (SELECT FROM aliases WHERE name = ANY ($5)) OR EXISTS (
+                    SELECT FROM unnest($19::bytea[], $20::bigint[]) AS read (name, version)
+                    WHERE version <> coalesce((SELECT version FROM users WHERE name = read.name), 0)
+                )
+            ), ",
             $made,
             ", recorded AS (
                 INSERT INTO records SELECT key, $2::bigint + ordinal - 1, body
@@ -46,7 +51,7 @@ macro_rules! write_with_effects {
                 INSERT INTO standings AS had
                 SELECT board, member, negated, time, name, 1, game_id FROM made, scores
                 ON CONFLICT (member, board) DO UPDATE SET
-                    name = excluded.name,
+                    name = coalesce(nullif(excluded.name, ''), had.name),
                     games = had.games + 1,
                     (negated, time, game_id) = (
                         SELECT total,
@@ -59,7 +64,7 @@ macro_rules! write_with_effects {
                         WHERE board = had.board AND member = had.member
                     )
             )
-            SELECT (SELECT key FROM made), EXISTS (SELECT FROM taken) AND ",
+            SELECT (SELECT key FROM made), EXISTS (SELECT FROM lost) AND ",
             $could_be_made,
             ", ",
             in_force!(),
@@ -73,18 +78,18 @@ const CREATE: &str = write_with_effects!(
         "made AS (
             INSERT INTO games
                 (owner, id, kind, status, due, earliest_due, summary, last_number, last_time, touched)
-            SELECT $1, $19, $20, $21, $22, $22, $23, cardinality($3::bytea[]), $24, $24
-            WHERE NOT EXISTS (SELECT FROM taken) AND ",
+            SELECT $1, $21, $22, $23, $24, $24, $25, cardinality($3::bytea[]), $26, $26
+            WHERE NOT EXISTS (SELECT FROM lost) AND ",
         in_force!(),
         "   ON CONFLICT (id) DO NOTHING RETURNING key
         )"
     ),
-    "NOT EXISTS (SELECT FROM games WHERE id = $19)"
+    "NOT EXISTS (SELECT FROM games WHERE id = $21)"
 );
 
 macro_rules! follows {
     () => {
-        "key = $19 AND owner = $1 AND epoch = $20 AND last_number = $2::bigint - 1"
+        "key = $21 AND owner = $1 AND epoch = $22 AND last_number = $2::bigint - 1"
     };
 }
 
@@ -94,17 +99,17 @@ const APPEND: &str = write_with_effects!(
             UPDATE games SET
                 last_number = last_number + cardinality($3::bytea[]),
                 last_time = a.time,
-                status = coalesce($22, status),
+                status = coalesce($24, status),
                 summary = coalesce(a.summary, games.summary), ",
         set_due!(),
-        "   FROM (SELECT $21::bigint, $23::bytea, $24::boolean, $25::bigint) AS a (time, summary, sets_due, due)
-            WHERE NOT EXISTS (SELECT FROM taken) AND ",
+        "   FROM (SELECT $23::bigint, $25::bytea, $26::boolean, $27::bigint) AS a (time, summary, sets_due, due)
+            WHERE NOT EXISTS (SELECT FROM lost) AND ",
         follows!(),
         " AND ",
         in_force!(),
         "   RETURNING key, last_number
         ), checkpointed AS (
-            INSERT INTO checkpoints SELECT key, last_number, $26 FROM made WHERE $26::bytea IS NOT NULL
+            INSERT INTO checkpoints SELECT key, last_number, $28 FROM made WHERE $28::bytea IS NOT NULL
             ON CONFLICT (game) DO UPDATE SET number = excluded.number, body = excluded.body
         )"
     ),
@@ -149,7 +154,7 @@ impl Write {
         own: Values<'_>,
     ) -> Result<Key, StoreError> {
         let repeats_an_alias = self.effects.repeats_an_alias();
-        let Effects { tags, mut aliases, released, entries, mut scores } = self.effects;
+        let Effects { tags, mut aliases, released, entries, mut scores, users } = self.effects;
         aliases.sort_unstable_by_key(|alias| alias.name);
         scores.sort_unstable_by(|a, b| (&a.member, &a.board).cmp(&(&b.member, &b.board)));
         let shared: Values = &[
@@ -173,6 +178,8 @@ impl Write {
             &column(&scores, |score| score.time),
             &column(&scores, |score| score.name.as_bytes()),
             &column(&scores, |score| &score.game.0.as_bytes()[..]),
+            &column(&users, |read| &read.user.0[..]),
+            &column(&users, |read| read.version),
         ];
         outcome(&pool.query_one(sql, &[shared, own].concat()).await?)
     }
@@ -182,7 +189,7 @@ fn outcome(answer: &Row) -> Result<Key, StoreError> {
     match (answer.try_get(0)?, answer.try_get(1)?, answer.try_get(2)?) {
         (Some(key), ..) => Ok(Key(key)),
         (None, _, false) => Err(no_lease()),
-        (None, true, true) => Err(StoreError::AliasTaken),
+        (None, true, true) => Err(StoreError::LostRace),
         (None, false, true) => Err(StoreError::Conflict),
     }
 }

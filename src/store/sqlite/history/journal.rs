@@ -93,9 +93,13 @@ impl Memtable {
         lock(&self.runs)
     }
 
-    pub fn commit(&self, db: Transaction, row: Row) -> Result<()> {
+    /// `db` has added `row` to the journal, and written the runs of `compacted` as chunks.
+    pub fn commit(&self, db: Transaction, compacted: &[Key], row: Row) -> Result<()> {
         let _committing = lock(&self.committing);
-        db.commit().map(|()| self.extend(row.into_runs()))
+        db.commit()?;
+        compacted.iter().for_each(|key| drop(self.runs().remove(key)));
+        self.extend(row.into_runs());
+        Ok(())
     }
 
     /// Waits for the runs of every commit that a query can have seen.

@@ -18,6 +18,8 @@ use crate::store::{Key, Record};
 
 /// Reading one record reads its whole chunk.
 const CHUNK_BYTES: usize = 16 << 10;
+const CHUNKS_AFTER: &str =
+    "SELECT first, last, body FROM chunks WHERE game = ?1 AND last > ?2 ORDER BY last";
 
 pub fn read(
     db: &Connection,
@@ -39,23 +41,42 @@ pub fn read(
             Ok(Record { number: row.get(0)?, body: row.get(1)? })
         })?
         .collect::<Result<_>>()?;
-    let mut chunks = db.prepare_cached(
-        "SELECT first, last, body FROM chunks WHERE game = ?1 AND last > ?2 ORDER BY last",
-    )?;
+    let mut chunks = db.prepare_cached(CHUNKS_AFTER)?;
     let mut chunks = chunks.query(params![key.0, after])?;
     while records.len() < count(limit)
         && let Some(chunk) = chunks.next()?
     {
-        let (first, last, body): (u32, u32, Vec<u8>) = chunk.try_into()?;
-        let run = Run::decode(Bytes::from(body)).ok().map(|run| Run { first, ..run });
-        let run =
-            run.filter(|run| run.last() == last).ok_or_else(|| damaged("a chunk is damaged"))?;
-        records.extend(run.after(records.last().map_or(after, |last| last.number)));
+        records.extend(run_in(chunk)?.after(records.last().map_or(after, |last| last.number)));
     }
     let compacted = records.last().map_or(after, |last| last.number);
     records.extend(newest.into_iter().filter(|record| record.number > compacted));
     records.truncate(count(limit));
     Ok(records)
+}
+
+fn run_in(chunk: &rusqlite::Row) -> Result<Run> {
+    let (first, last, body): (u32, u32, Vec<u8>) = chunk.try_into()?;
+    let run = Run::decode(Bytes::from(body)).ok().map(|run| Run { first, ..run });
+    run.filter(|run| run.last() == last).ok_or_else(|| damaged("a chunk is damaged"))
+}
+
+/// Replaces a record that is not in the memtable.
+pub fn replace(db: &Connection, key: Key, Record { number, body }: &Record) -> Result<()> {
+    let mut update =
+        db.prepare_cached("UPDATE records SET body = ?3 WHERE game = ?1 AND number = ?2")?;
+    if update.execute(params![key.0, number, body])? > 0 {
+        return Ok(());
+    }
+    let missing = || damaged("a chunk is missing");
+    let mut chunks = db.prepare_cached(CHUNKS_AFTER)?;
+    let run = chunks.query_row(params![key.0, number.saturating_sub(1)], run_in).optional()?;
+    let mut run = run.ok_or_else(missing)?;
+    let old = number.checked_sub(run.first).and_then(|index| run.records.get_mut(count(index)));
+    *old.ok_or_else(missing)? = body.clone().into();
+    let last = run.last();
+    db.prepare_cached("UPDATE chunks SET body = ?3 WHERE game = ?1 AND last = ?2")?
+        .execute(params![key.0, last, Run { first: 0, ..run }.encode_to_vec()])
+        .map(drop)
 }
 
 /// The number and the time of a game's last record.
@@ -80,7 +101,7 @@ pub fn begin(db: &Connection, key: Key, time: i64, records: &[Vec<u8>]) -> Resul
     })
 }
 
-fn write_chunks(db: &Connection, run: Run) -> Result<()> {
+pub fn write_chunks(db: &Connection, run: Run) -> Result<()> {
     let mut insert = db.prepare_cached("INSERT INTO chunks VALUES (?1, ?2, ?3, ?4, ?5)")?;
     let (mut first, mut records) = (run.first, run.records.into_iter());
     while records.len() > 0 {

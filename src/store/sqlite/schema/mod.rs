@@ -5,7 +5,8 @@ use rusqlite::{Connection, Result};
 /// "SNKP", in the database's `application_id`.
 pub const APPLICATION_ID: i32 = 0x534e_4b50;
 /// Element n takes a database from format n to n + 1. The format is its `user_version`.
-pub const MIGRATIONS: [&str; 2] = [include_str!("format-1.sql"), include_str!("format-2.sql")];
+pub const MIGRATIONS: [&str; 3] =
+    [include_str!("format-1.sql"), include_str!("format-2.sql"), include_str!("format-3.sql")];
 
 /// Runs the migrations that follow `format`, in one transaction.
 pub fn migrate(connection: &mut Connection, format: usize) -> Result<()> {

@@ -70,6 +70,8 @@ const (
 	// ALREADY_EXISTS: the user has a seat in this game, or waits in this pool. The ErrorInfo's
 	// metadata gives `user_id` and `game_id`, and GetSeat recovers the seat.
 	ErrorReason_ERROR_REASON_ALREADY_SEATED ErrorReason = 19
+	// PERMISSION_DENIED: the user is banned. The ErrorInfo's metadata gives `user_id`.
+	ErrorReason_ERROR_REASON_USER_BANNED ErrorReason = 20
 )
 
 // Enum value maps for ErrorReason.
@@ -95,6 +97,7 @@ var (
 		17: "ERROR_REASON_CURSOR_EXPIRED",
 		18: "ERROR_REASON_SERVER_FAULT",
 		19: "ERROR_REASON_ALREADY_SEATED",
+		20: "ERROR_REASON_USER_BANNED",
 	}
 	ErrorReason_value = map[string]int32{
 		"ERROR_REASON_UNSPECIFIED":        0,
@@ -117,6 +120,7 @@ var (
 		"ERROR_REASON_CURSOR_EXPIRED":     17,
 		"ERROR_REASON_SERVER_FAULT":       18,
 		"ERROR_REASON_ALREADY_SEATED":     19,
+		"ERROR_REASON_USER_BANNED":        20,
 	}
 )
 
@@ -225,7 +229,7 @@ const file_snakepit_v1_common_proto_rawDesc = "" +
 	"commitment\x18\x01 \x01(\tR\n" +
 	"commitment\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\tR\x04seed\x12*\n" +
-	"\x11chosen_by_creator\x18\x03 \x01(\bR\x0fchosenByCreator*\x9e\x05\n" +
+	"\x11chosen_by_creator\x18\x03 \x01(\bR\x0fchosenByCreator*\xbc\x05\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x1e\n" +
 	"\x1aERROR_REASON_INVALID_FIELD\x10\x01\x12!\n" +
@@ -247,7 +251,8 @@ const file_snakepit_v1_common_proto_rawDesc = "" +
 	"\x1aERROR_REASON_OWNER_CHANGED\x10\x10\x12\x1f\n" +
 	"\x1bERROR_REASON_CURSOR_EXPIRED\x10\x11\x12\x1d\n" +
 	"\x19ERROR_REASON_SERVER_FAULT\x10\x12\x12\x1f\n" +
-	"\x1bERROR_REASON_ALREADY_SEATED\x10\x13BA\n" +
+	"\x1bERROR_REASON_ALREADY_SEATED\x10\x13\x12\x1c\n" +
+	"\x18ERROR_REASON_USER_BANNED\x10\x14BA\n" +
 	"\vsnakepit.v1B\vCommonProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3"
 
 var (

@@ -159,7 +159,7 @@ type CreateGameRequest struct {
 	// and "._-/"; a value is at most 256 bytes, with no control character. Trusted only.
 	Labels map[string]string `protobuf:"bytes,13,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The leaderboards for which this game counts: at most 4 names, each spelt as a label's
-	// key is. Trusted only.
+	// key is, except that every call turns capitals into small letters. Trusted only.
 	Leaderboards []string `protobuf:"bytes,14,rep,name=leaderboards,proto3" json:"leaderboards,omitempty"`
 	// The game's id alone gives nothing. Seeing the game takes one of its tokens, and JoinGame
 	// the host's; a trusted caller may do both. It implies require_tokens.
@@ -395,6 +395,7 @@ type NewPlayer struct {
 	PlayerId *int32 `protobuf:"varint,1,opt,name=player_id,json=playerId,proto3,oneof" json:"player_id,omitempty"`
 	// At most 64 code points, none a control character. Unset, "Player ID". Text
 	// with nothing visible in it, such as only spaces or zero-width characters, is unset.
+	// A user token's name takes its place.
 	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	// Unique in the game, such as an emoji: at most 16 code points, as for name.
 	// Unset, the first of A, B, ... Z, AA, AB, ... that no other player has.

@@ -219,10 +219,12 @@ func (x *GetLeaderboardResponse) GetUserEntry() *LeaderboardEntry {
 type LeaderboardEntry struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// From 1, with no ties: of equal scores, the one reached first ranks higher. In
-	// user_entry, 0 if it is past 100,000.
+	// user_entry, 0 if it is past 100,000. Up to there, every rank in an answer is as of one
+	// instant. Past it, a page counts on from the page before.
 	Rank   int64  `protobuf:"varint,1,opt,name=rank,proto3" json:"rank,omitempty"`
 	UserId string `protobuf:"bytes,2,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
-	// The player's name in their latest game that counted.
+	// The last name that the user had in a game that counted. A default such as "Player 1" is
+	// no name, so this may be empty.
 	Name  string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
 	Score int64  `protobuf:"varint,4,opt,name=score,proto3" json:"score,omitempty"`
 	// How many games have counted for this user.
@@ -313,6 +315,163 @@ func (x *LeaderboardEntry) GetTime() *timestamppb.Timestamp {
 	return nil
 }
 
+// Pages work as in ListGamesRequest.
+type ListLeaderboardsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	PageSize      int32                  `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string                 `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListLeaderboardsRequest) Reset() {
+	*x = ListLeaderboardsRequest{}
+	mi := &file_snakepit_v1_leaderboard_service_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListLeaderboardsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListLeaderboardsRequest) ProtoMessage() {}
+
+func (x *ListLeaderboardsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_snakepit_v1_leaderboard_service_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListLeaderboardsRequest.ProtoReflect.Descriptor instead.
+func (*ListLeaderboardsRequest) Descriptor() ([]byte, []int) {
+	return file_snakepit_v1_leaderboard_service_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ListLeaderboardsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListLeaderboardsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type ListLeaderboardsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Leaderboards  []*Leaderboard         `protobuf:"bytes,1,rep,name=leaderboards,proto3" json:"leaderboards,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListLeaderboardsResponse) Reset() {
+	*x = ListLeaderboardsResponse{}
+	mi := &file_snakepit_v1_leaderboard_service_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListLeaderboardsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListLeaderboardsResponse) ProtoMessage() {}
+
+func (x *ListLeaderboardsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_snakepit_v1_leaderboard_service_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListLeaderboardsResponse.ProtoReflect.Descriptor instead.
+func (*ListLeaderboardsResponse) Descriptor() ([]byte, []int) {
+	return file_snakepit_v1_leaderboard_service_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ListLeaderboardsResponse) GetLeaderboards() []*Leaderboard {
+	if x != nil {
+		return x.Leaderboards
+	}
+	return nil
+}
+
+func (x *ListLeaderboardsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+type Leaderboard struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Kind          LeaderboardKind        `protobuf:"varint,1,opt,name=kind,proto3,enum=snakepit.v1.LeaderboardKind" json:"kind,omitempty"`
+	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Leaderboard) Reset() {
+	*x = Leaderboard{}
+	mi := &file_snakepit_v1_leaderboard_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Leaderboard) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Leaderboard) ProtoMessage() {}
+
+func (x *Leaderboard) ProtoReflect() protoreflect.Message {
+	mi := &file_snakepit_v1_leaderboard_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Leaderboard.ProtoReflect.Descriptor instead.
+func (*Leaderboard) Descriptor() ([]byte, []int) {
+	return file_snakepit_v1_leaderboard_service_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Leaderboard) GetKind() LeaderboardKind {
+	if x != nil {
+		return x.Kind
+	}
+	return LeaderboardKind_LEADERBOARD_KIND_UNSPECIFIED
+}
+
+func (x *Leaderboard) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
 // Give a user, a leaderboard or both.
 type DeleteEntriesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -327,7 +486,7 @@ type DeleteEntriesRequest struct {
 
 func (x *DeleteEntriesRequest) Reset() {
 	*x = DeleteEntriesRequest{}
-	mi := &file_snakepit_v1_leaderboard_service_proto_msgTypes[3]
+	mi := &file_snakepit_v1_leaderboard_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -339,7 +498,7 @@ func (x *DeleteEntriesRequest) String() string {
 func (*DeleteEntriesRequest) ProtoMessage() {}
 
 func (x *DeleteEntriesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_leaderboard_service_proto_msgTypes[3]
+	mi := &file_snakepit_v1_leaderboard_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -352,7 +511,7 @@ func (x *DeleteEntriesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteEntriesRequest.ProtoReflect.Descriptor instead.
 func (*DeleteEntriesRequest) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_leaderboard_service_proto_rawDescGZIP(), []int{3}
+	return file_snakepit_v1_leaderboard_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *DeleteEntriesRequest) GetUserId() string {
@@ -384,7 +543,7 @@ type DeleteEntriesResponse struct {
 
 func (x *DeleteEntriesResponse) Reset() {
 	*x = DeleteEntriesResponse{}
-	mi := &file_snakepit_v1_leaderboard_service_proto_msgTypes[4]
+	mi := &file_snakepit_v1_leaderboard_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -396,7 +555,7 @@ func (x *DeleteEntriesResponse) String() string {
 func (*DeleteEntriesResponse) ProtoMessage() {}
 
 func (x *DeleteEntriesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_leaderboard_service_proto_msgTypes[4]
+	mi := &file_snakepit_v1_leaderboard_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -409,7 +568,7 @@ func (x *DeleteEntriesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteEntriesResponse.ProtoReflect.Descriptor instead.
 func (*DeleteEntriesResponse) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_leaderboard_service_proto_rawDescGZIP(), []int{4}
+	return file_snakepit_v1_leaderboard_service_proto_rawDescGZIP(), []int{7}
 }
 
 var File_snakepit_v1_leaderboard_service_proto protoreflect.FileDescriptor
@@ -436,7 +595,17 @@ const file_snakepit_v1_leaderboard_service_proto_rawDesc = "" +
 	"\x05score\x18\x04 \x01(\x03R\x05score\x12\x14\n" +
 	"\x05games\x18\x05 \x01(\x03R\x05games\x12\x17\n" +
 	"\agame_id\x18\x06 \x01(\tR\x06gameId\x12.\n" +
-	"\x04time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x04time\"u\n" +
+	"\x04time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x04time\"U\n" +
+	"\x17ListLeaderboardsRequest\x12\x1b\n" +
+	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x02 \x01(\tR\tpageToken\"\x80\x01\n" +
+	"\x18ListLeaderboardsResponse\x12<\n" +
+	"\fleaderboards\x18\x01 \x03(\v2\x18.snakepit.v1.LeaderboardR\fleaderboards\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"S\n" +
+	"\vLeaderboard\x120\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x1c.snakepit.v1.LeaderboardKindR\x04kind\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\"u\n" +
 	"\x14DeleteEntriesRequest\x12\x17\n" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\x120\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x1c.snakepit.v1.LeaderboardKindR\x04kind\x12\x12\n" +
@@ -445,9 +614,10 @@ const file_snakepit_v1_leaderboard_service_proto_rawDesc = "" +
 	"\x0fLeaderboardKind\x12 \n" +
 	"\x1cLEADERBOARD_KIND_UNSPECIFIED\x10\x00\x12!\n" +
 	"\x1dLEADERBOARD_KIND_LADDERS_WINS\x10\x01\x12 \n" +
-	"\x1cLEADERBOARD_KIND_SNAKE_SCORE\x10\x022\xd1\x01\n" +
+	"\x1cLEADERBOARD_KIND_SNAKE_SCORE\x10\x022\xb7\x02\n" +
 	"\x12LeaderboardService\x12^\n" +
-	"\x0eGetLeaderboard\x12\".snakepit.v1.GetLeaderboardRequest\x1a#.snakepit.v1.GetLeaderboardResponse\"\x03\x90\x02\x01\x12[\n" +
+	"\x0eGetLeaderboard\x12\".snakepit.v1.GetLeaderboardRequest\x1a#.snakepit.v1.GetLeaderboardResponse\"\x03\x90\x02\x01\x12d\n" +
+	"\x10ListLeaderboards\x12$.snakepit.v1.ListLeaderboardsRequest\x1a%.snakepit.v1.ListLeaderboardsResponse\"\x03\x90\x02\x01\x12[\n" +
 	"\rDeleteEntries\x12!.snakepit.v1.DeleteEntriesRequest\x1a\".snakepit.v1.DeleteEntriesResponse\"\x03\x90\x02\x02BM\n" +
 	"\vsnakepit.v1B\x17LeaderboardServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3"
 
@@ -464,31 +634,38 @@ func file_snakepit_v1_leaderboard_service_proto_rawDescGZIP() []byte {
 }
 
 var file_snakepit_v1_leaderboard_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_snakepit_v1_leaderboard_service_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_snakepit_v1_leaderboard_service_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_snakepit_v1_leaderboard_service_proto_goTypes = []any{
-	(LeaderboardKind)(0),           // 0: snakepit.v1.LeaderboardKind
-	(*GetLeaderboardRequest)(nil),  // 1: snakepit.v1.GetLeaderboardRequest
-	(*GetLeaderboardResponse)(nil), // 2: snakepit.v1.GetLeaderboardResponse
-	(*LeaderboardEntry)(nil),       // 3: snakepit.v1.LeaderboardEntry
-	(*DeleteEntriesRequest)(nil),   // 4: snakepit.v1.DeleteEntriesRequest
-	(*DeleteEntriesResponse)(nil),  // 5: snakepit.v1.DeleteEntriesResponse
-	(*timestamppb.Timestamp)(nil),  // 6: google.protobuf.Timestamp
+	(LeaderboardKind)(0),             // 0: snakepit.v1.LeaderboardKind
+	(*GetLeaderboardRequest)(nil),    // 1: snakepit.v1.GetLeaderboardRequest
+	(*GetLeaderboardResponse)(nil),   // 2: snakepit.v1.GetLeaderboardResponse
+	(*LeaderboardEntry)(nil),         // 3: snakepit.v1.LeaderboardEntry
+	(*ListLeaderboardsRequest)(nil),  // 4: snakepit.v1.ListLeaderboardsRequest
+	(*ListLeaderboardsResponse)(nil), // 5: snakepit.v1.ListLeaderboardsResponse
+	(*Leaderboard)(nil),              // 6: snakepit.v1.Leaderboard
+	(*DeleteEntriesRequest)(nil),     // 7: snakepit.v1.DeleteEntriesRequest
+	(*DeleteEntriesResponse)(nil),    // 8: snakepit.v1.DeleteEntriesResponse
+	(*timestamppb.Timestamp)(nil),    // 9: google.protobuf.Timestamp
 }
 var file_snakepit_v1_leaderboard_service_proto_depIdxs = []int32{
-	0, // 0: snakepit.v1.GetLeaderboardRequest.kind:type_name -> snakepit.v1.LeaderboardKind
-	3, // 1: snakepit.v1.GetLeaderboardResponse.entries:type_name -> snakepit.v1.LeaderboardEntry
-	3, // 2: snakepit.v1.GetLeaderboardResponse.user_entry:type_name -> snakepit.v1.LeaderboardEntry
-	6, // 3: snakepit.v1.LeaderboardEntry.time:type_name -> google.protobuf.Timestamp
-	0, // 4: snakepit.v1.DeleteEntriesRequest.kind:type_name -> snakepit.v1.LeaderboardKind
-	1, // 5: snakepit.v1.LeaderboardService.GetLeaderboard:input_type -> snakepit.v1.GetLeaderboardRequest
-	4, // 6: snakepit.v1.LeaderboardService.DeleteEntries:input_type -> snakepit.v1.DeleteEntriesRequest
-	2, // 7: snakepit.v1.LeaderboardService.GetLeaderboard:output_type -> snakepit.v1.GetLeaderboardResponse
-	5, // 8: snakepit.v1.LeaderboardService.DeleteEntries:output_type -> snakepit.v1.DeleteEntriesResponse
-	7, // [7:9] is the sub-list for method output_type
-	5, // [5:7] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	0,  // 0: snakepit.v1.GetLeaderboardRequest.kind:type_name -> snakepit.v1.LeaderboardKind
+	3,  // 1: snakepit.v1.GetLeaderboardResponse.entries:type_name -> snakepit.v1.LeaderboardEntry
+	3,  // 2: snakepit.v1.GetLeaderboardResponse.user_entry:type_name -> snakepit.v1.LeaderboardEntry
+	9,  // 3: snakepit.v1.LeaderboardEntry.time:type_name -> google.protobuf.Timestamp
+	6,  // 4: snakepit.v1.ListLeaderboardsResponse.leaderboards:type_name -> snakepit.v1.Leaderboard
+	0,  // 5: snakepit.v1.Leaderboard.kind:type_name -> snakepit.v1.LeaderboardKind
+	0,  // 6: snakepit.v1.DeleteEntriesRequest.kind:type_name -> snakepit.v1.LeaderboardKind
+	1,  // 7: snakepit.v1.LeaderboardService.GetLeaderboard:input_type -> snakepit.v1.GetLeaderboardRequest
+	4,  // 8: snakepit.v1.LeaderboardService.ListLeaderboards:input_type -> snakepit.v1.ListLeaderboardsRequest
+	7,  // 9: snakepit.v1.LeaderboardService.DeleteEntries:input_type -> snakepit.v1.DeleteEntriesRequest
+	2,  // 10: snakepit.v1.LeaderboardService.GetLeaderboard:output_type -> snakepit.v1.GetLeaderboardResponse
+	5,  // 11: snakepit.v1.LeaderboardService.ListLeaderboards:output_type -> snakepit.v1.ListLeaderboardsResponse
+	8,  // 12: snakepit.v1.LeaderboardService.DeleteEntries:output_type -> snakepit.v1.DeleteEntriesResponse
+	10, // [10:13] is the sub-list for method output_type
+	7,  // [7:10] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_snakepit_v1_leaderboard_service_proto_init() }
@@ -502,7 +679,7 @@ func file_snakepit_v1_leaderboard_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_snakepit_v1_leaderboard_service_proto_rawDesc), len(file_snakepit_v1_leaderboard_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   5,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,8 +19,9 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	LeaderboardService_GetLeaderboard_FullMethodName = "/snakepit.v1.LeaderboardService/GetLeaderboard"
-	LeaderboardService_DeleteEntries_FullMethodName  = "/snakepit.v1.LeaderboardService/DeleteEntries"
+	LeaderboardService_GetLeaderboard_FullMethodName   = "/snakepit.v1.LeaderboardService/GetLeaderboard"
+	LeaderboardService_ListLeaderboards_FullMethodName = "/snakepit.v1.LeaderboardService/ListLeaderboards"
+	LeaderboardService_DeleteEntries_FullMethodName    = "/snakepit.v1.LeaderboardService/DeleteEntries"
 )
 
 // LeaderboardServiceClient is the client API for LeaderboardService service.
@@ -35,6 +36,9 @@ const (
 type LeaderboardServiceClient interface {
 	// Returns a page of entries, best first. Any user token may call it, and with --guests anybody.
 	GetLeaderboard(ctx context.Context, in *GetLeaderboardRequest, opts ...grpc.CallOption) (*GetLeaderboardResponse, error)
+	// Lists leaderboards by kind and then by name: all of them for a trusted caller, and for a
+	// user token those on which its user has an entry.
+	ListLeaderboards(ctx context.Context, in *ListLeaderboardsRequest, opts ...grpc.CallOption) (*ListLeaderboardsResponse, error)
 	// Removes entries. Later games count afresh. Trusted only, and safe to repeat.
 	DeleteEntries(ctx context.Context, in *DeleteEntriesRequest, opts ...grpc.CallOption) (*DeleteEntriesResponse, error)
 }
@@ -51,6 +55,16 @@ func (c *leaderboardServiceClient) GetLeaderboard(ctx context.Context, in *GetLe
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(GetLeaderboardResponse)
 	err := c.cc.Invoke(ctx, LeaderboardService_GetLeaderboard_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leaderboardServiceClient) ListLeaderboards(ctx context.Context, in *ListLeaderboardsRequest, opts ...grpc.CallOption) (*ListLeaderboardsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListLeaderboardsResponse)
+	err := c.cc.Invoke(ctx, LeaderboardService_ListLeaderboards_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -79,6 +93,9 @@ func (c *leaderboardServiceClient) DeleteEntries(ctx context.Context, in *Delete
 type LeaderboardServiceServer interface {
 	// Returns a page of entries, best first. Any user token may call it, and with --guests anybody.
 	GetLeaderboard(context.Context, *GetLeaderboardRequest) (*GetLeaderboardResponse, error)
+	// Lists leaderboards by kind and then by name: all of them for a trusted caller, and for a
+	// user token those on which its user has an entry.
+	ListLeaderboards(context.Context, *ListLeaderboardsRequest) (*ListLeaderboardsResponse, error)
 	// Removes entries. Later games count afresh. Trusted only, and safe to repeat.
 	DeleteEntries(context.Context, *DeleteEntriesRequest) (*DeleteEntriesResponse, error)
 	mustEmbedUnimplementedLeaderboardServiceServer()
@@ -93,6 +110,9 @@ type UnimplementedLeaderboardServiceServer struct{}
 
 func (UnimplementedLeaderboardServiceServer) GetLeaderboard(context.Context, *GetLeaderboardRequest) (*GetLeaderboardResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetLeaderboard not implemented")
+}
+func (UnimplementedLeaderboardServiceServer) ListLeaderboards(context.Context, *ListLeaderboardsRequest) (*ListLeaderboardsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListLeaderboards not implemented")
 }
 func (UnimplementedLeaderboardServiceServer) DeleteEntries(context.Context, *DeleteEntriesRequest) (*DeleteEntriesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteEntries not implemented")
@@ -136,6 +156,24 @@ func _LeaderboardService_GetLeaderboard_Handler(srv interface{}, ctx context.Con
 	return interceptor(ctx, in, info, handler)
 }
 
+func _LeaderboardService_ListLeaderboards_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListLeaderboardsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeaderboardServiceServer).ListLeaderboards(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeaderboardService_ListLeaderboards_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeaderboardServiceServer).ListLeaderboards(ctx, req.(*ListLeaderboardsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _LeaderboardService_DeleteEntries_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(DeleteEntriesRequest)
 	if err := dec(in); err != nil {
@@ -164,6 +202,10 @@ var LeaderboardService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GetLeaderboard",
 			Handler:    _LeaderboardService_GetLeaderboard_Handler,
+		},
+		{
+			MethodName: "ListLeaderboards",
+			Handler:    _LeaderboardService_ListLeaderboards_Handler,
 		},
 		{
 			MethodName: "DeleteEntries",

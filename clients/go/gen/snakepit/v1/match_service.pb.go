@@ -24,7 +24,7 @@ const (
 type QuickMatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Only players who name the same pool meet, such as a region or a band of skill. Spelt as
-	// a label's key is. Unset, "default". Trusted callers' pools are apart from the others'.
+	// a leaderboard's name is. Unset, "default". Trusted callers' pools are apart from the others'.
 	Pool string `protobuf:"bytes,1,opt,name=pool,proto3" json:"pool,omitempty"`
 	// The game wanted, with open_seats as its number of seats: unset, 2. Settings are the same
 	// if they are once defaults are filled in. It has no players, player_ids, seed or

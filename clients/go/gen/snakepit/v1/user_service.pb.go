@@ -29,7 +29,11 @@ type CreateUserTokenRequest struct {
 	UserId string `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	// How long the token works: 1 second to 400 days. Unset, 30 days. One made with an API key
 	// stops working when that key does, and cannot be renewed by its holder.
-	Lifetime      *durationpb.Duration `protobuf:"bytes,2,opt,name=lifetime,proto3" json:"lifetime,omitempty"`
+	Lifetime *durationpb.Duration `protobuf:"bytes,2,opt,name=lifetime,proto3" json:"lifetime,omitempty"`
+	// As in NewPlayer. Trusted only. A seat or a game of Snake that the token takes for its user
+	// has this name, whatever the request says. A seat with no user_id can still have any name.
+	// A token that its holder renews keeps its name.
+	Name          string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -76,6 +80,13 @@ func (x *CreateUserTokenRequest) GetLifetime() *durationpb.Duration {
 		return x.Lifetime
 	}
 	return nil
+}
+
+func (x *CreateUserTokenRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
 }
 
 type CreateUserTokenResponse struct {
@@ -138,6 +149,255 @@ func (x *CreateUserTokenResponse) GetExpireTime() *timestamppb.Timestamp {
 	return nil
 }
 
+type BanUserRequest struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	UserId string                 `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	// In the future. Unset, for ever. It replaces the end of any earlier ban.
+	EndTime       *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BanUserRequest) Reset() {
+	*x = BanUserRequest{}
+	mi := &file_snakepit_v1_user_service_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BanUserRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BanUserRequest) ProtoMessage() {}
+
+func (x *BanUserRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_snakepit_v1_user_service_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BanUserRequest.ProtoReflect.Descriptor instead.
+func (*BanUserRequest) Descriptor() ([]byte, []int) {
+	return file_snakepit_v1_user_service_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *BanUserRequest) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *BanUserRequest) GetEndTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.EndTime
+	}
+	return nil
+}
+
+type BanUserResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BanUserResponse) Reset() {
+	*x = BanUserResponse{}
+	mi := &file_snakepit_v1_user_service_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BanUserResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BanUserResponse) ProtoMessage() {}
+
+func (x *BanUserResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_snakepit_v1_user_service_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BanUserResponse.ProtoReflect.Descriptor instead.
+func (*BanUserResponse) Descriptor() ([]byte, []int) {
+	return file_snakepit_v1_user_service_proto_rawDescGZIP(), []int{3}
+}
+
+type UnbanUserRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	UserId        string                 `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UnbanUserRequest) Reset() {
+	*x = UnbanUserRequest{}
+	mi := &file_snakepit_v1_user_service_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UnbanUserRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UnbanUserRequest) ProtoMessage() {}
+
+func (x *UnbanUserRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_snakepit_v1_user_service_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UnbanUserRequest.ProtoReflect.Descriptor instead.
+func (*UnbanUserRequest) Descriptor() ([]byte, []int) {
+	return file_snakepit_v1_user_service_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *UnbanUserRequest) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+type UnbanUserResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UnbanUserResponse) Reset() {
+	*x = UnbanUserResponse{}
+	mi := &file_snakepit_v1_user_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UnbanUserResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UnbanUserResponse) ProtoMessage() {}
+
+func (x *UnbanUserResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_snakepit_v1_user_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UnbanUserResponse.ProtoReflect.Descriptor instead.
+func (*UnbanUserResponse) Descriptor() ([]byte, []int) {
+	return file_snakepit_v1_user_service_proto_rawDescGZIP(), []int{5}
+}
+
+type ForgetUserRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	UserId        string                 `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ForgetUserRequest) Reset() {
+	*x = ForgetUserRequest{}
+	mi := &file_snakepit_v1_user_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ForgetUserRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ForgetUserRequest) ProtoMessage() {}
+
+func (x *ForgetUserRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_snakepit_v1_user_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ForgetUserRequest.ProtoReflect.Descriptor instead.
+func (*ForgetUserRequest) Descriptor() ([]byte, []int) {
+	return file_snakepit_v1_user_service_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ForgetUserRequest) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+type ForgetUserResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ForgetUserResponse) Reset() {
+	*x = ForgetUserResponse{}
+	mi := &file_snakepit_v1_user_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ForgetUserResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ForgetUserResponse) ProtoMessage() {}
+
+func (x *ForgetUserResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_snakepit_v1_user_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ForgetUserResponse.ProtoReflect.Descriptor instead.
+func (*ForgetUserResponse) Descriptor() ([]byte, []int) {
+	return file_snakepit_v1_user_service_proto_rawDescGZIP(), []int{7}
+}
+
 type GetSeatRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	GameId string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
@@ -149,7 +409,7 @@ type GetSeatRequest struct {
 
 func (x *GetSeatRequest) Reset() {
 	*x = GetSeatRequest{}
-	mi := &file_snakepit_v1_user_service_proto_msgTypes[2]
+	mi := &file_snakepit_v1_user_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -161,7 +421,7 @@ func (x *GetSeatRequest) String() string {
 func (*GetSeatRequest) ProtoMessage() {}
 
 func (x *GetSeatRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_user_service_proto_msgTypes[2]
+	mi := &file_snakepit_v1_user_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -174,7 +434,7 @@ func (x *GetSeatRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetSeatRequest.ProtoReflect.Descriptor instead.
 func (*GetSeatRequest) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_user_service_proto_rawDescGZIP(), []int{2}
+	return file_snakepit_v1_user_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *GetSeatRequest) GetGameId() string {
@@ -204,7 +464,7 @@ type GetSeatResponse struct {
 
 func (x *GetSeatResponse) Reset() {
 	*x = GetSeatResponse{}
-	mi := &file_snakepit_v1_user_service_proto_msgTypes[3]
+	mi := &file_snakepit_v1_user_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -216,7 +476,7 @@ func (x *GetSeatResponse) String() string {
 func (*GetSeatResponse) ProtoMessage() {}
 
 func (x *GetSeatResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_snakepit_v1_user_service_proto_msgTypes[3]
+	mi := &file_snakepit_v1_user_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -229,7 +489,7 @@ func (x *GetSeatResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetSeatResponse.ProtoReflect.Descriptor instead.
 func (*GetSeatResponse) Descriptor() ([]byte, []int) {
-	return file_snakepit_v1_user_service_proto_rawDescGZIP(), []int{3}
+	return file_snakepit_v1_user_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *GetSeatResponse) GetPlayerId() int32 {
@@ -257,16 +517,27 @@ var File_snakepit_v1_user_service_proto protoreflect.FileDescriptor
 
 const file_snakepit_v1_user_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1esnakepit/v1/user_service.proto\x12\vsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"h\n" +
+	"\x1esnakepit/v1/user_service.proto\x12\vsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"|\n" +
 	"\x16CreateUserTokenRequest\x12\x17\n" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\x125\n" +
-	"\blifetime\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\blifetime\"\x8e\x01\n" +
+	"\blifetime\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\blifetime\x12\x12\n" +
+	"\x04name\x18\x03 \x01(\tR\x04name\"\x8e\x01\n" +
 	"\x17CreateUserTokenResponse\x12\x17\n" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\x12\x1d\n" +
 	"\n" +
 	"user_token\x18\x02 \x01(\tR\tuserToken\x12;\n" +
 	"\vexpire_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"expireTime\"B\n" +
+	"expireTime\"`\n" +
+	"\x0eBanUserRequest\x12\x17\n" +
+	"\auser_id\x18\x01 \x01(\tR\x06userId\x125\n" +
+	"\bend_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\"\x11\n" +
+	"\x0fBanUserResponse\"+\n" +
+	"\x10UnbanUserRequest\x12\x17\n" +
+	"\auser_id\x18\x01 \x01(\tR\x06userId\"\x13\n" +
+	"\x11UnbanUserResponse\",\n" +
+	"\x11ForgetUserRequest\x12\x17\n" +
+	"\auser_id\x18\x01 \x01(\tR\x06userId\"\x14\n" +
+	"\x12ForgetUserResponse\"B\n" +
 	"\x0eGetSeatRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x17\n" +
 	"\auser_id\x18\x02 \x01(\tR\x06userId\"\x83\x01\n" +
@@ -276,10 +547,14 @@ const file_snakepit_v1_user_service_proto_rawDesc = "" +
 	"\n" +
 	"host_token\x18\x03 \x01(\tR\thostTokenB\f\n" +
 	"\n" +
-	"_player_id2\xbb\x01\n" +
+	"_player_id2\xab\x03\n" +
 	"\vUserService\x12a\n" +
 	"\x0fCreateUserToken\x12#.snakepit.v1.CreateUserTokenRequest\x1a$.snakepit.v1.CreateUserTokenResponse\"\x03\x90\x02\x02\x12I\n" +
-	"\aGetSeat\x12\x1b.snakepit.v1.GetSeatRequest\x1a\x1c.snakepit.v1.GetSeatResponse\"\x03\x90\x02\x01BF\n" +
+	"\aGetSeat\x12\x1b.snakepit.v1.GetSeatRequest\x1a\x1c.snakepit.v1.GetSeatResponse\"\x03\x90\x02\x01\x12I\n" +
+	"\aBanUser\x12\x1b.snakepit.v1.BanUserRequest\x1a\x1c.snakepit.v1.BanUserResponse\"\x03\x90\x02\x02\x12O\n" +
+	"\tUnbanUser\x12\x1d.snakepit.v1.UnbanUserRequest\x1a\x1e.snakepit.v1.UnbanUserResponse\"\x03\x90\x02\x02\x12R\n" +
+	"\n" +
+	"ForgetUser\x12\x1e.snakepit.v1.ForgetUserRequest\x1a\x1f.snakepit.v1.ForgetUserResponse\"\x03\x90\x02\x02BF\n" +
 	"\vsnakepit.v1B\x10UserServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3"
 
 var (
@@ -294,27 +569,40 @@ func file_snakepit_v1_user_service_proto_rawDescGZIP() []byte {
 	return file_snakepit_v1_user_service_proto_rawDescData
 }
 
-var file_snakepit_v1_user_service_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_snakepit_v1_user_service_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_snakepit_v1_user_service_proto_goTypes = []any{
 	(*CreateUserTokenRequest)(nil),  // 0: snakepit.v1.CreateUserTokenRequest
 	(*CreateUserTokenResponse)(nil), // 1: snakepit.v1.CreateUserTokenResponse
-	(*GetSeatRequest)(nil),          // 2: snakepit.v1.GetSeatRequest
-	(*GetSeatResponse)(nil),         // 3: snakepit.v1.GetSeatResponse
-	(*durationpb.Duration)(nil),     // 4: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil),   // 5: google.protobuf.Timestamp
+	(*BanUserRequest)(nil),          // 2: snakepit.v1.BanUserRequest
+	(*BanUserResponse)(nil),         // 3: snakepit.v1.BanUserResponse
+	(*UnbanUserRequest)(nil),        // 4: snakepit.v1.UnbanUserRequest
+	(*UnbanUserResponse)(nil),       // 5: snakepit.v1.UnbanUserResponse
+	(*ForgetUserRequest)(nil),       // 6: snakepit.v1.ForgetUserRequest
+	(*ForgetUserResponse)(nil),      // 7: snakepit.v1.ForgetUserResponse
+	(*GetSeatRequest)(nil),          // 8: snakepit.v1.GetSeatRequest
+	(*GetSeatResponse)(nil),         // 9: snakepit.v1.GetSeatResponse
+	(*durationpb.Duration)(nil),     // 10: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil),   // 11: google.protobuf.Timestamp
 }
 var file_snakepit_v1_user_service_proto_depIdxs = []int32{
-	4, // 0: snakepit.v1.CreateUserTokenRequest.lifetime:type_name -> google.protobuf.Duration
-	5, // 1: snakepit.v1.CreateUserTokenResponse.expire_time:type_name -> google.protobuf.Timestamp
-	0, // 2: snakepit.v1.UserService.CreateUserToken:input_type -> snakepit.v1.CreateUserTokenRequest
-	2, // 3: snakepit.v1.UserService.GetSeat:input_type -> snakepit.v1.GetSeatRequest
-	1, // 4: snakepit.v1.UserService.CreateUserToken:output_type -> snakepit.v1.CreateUserTokenResponse
-	3, // 5: snakepit.v1.UserService.GetSeat:output_type -> snakepit.v1.GetSeatResponse
-	4, // [4:6] is the sub-list for method output_type
-	2, // [2:4] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	10, // 0: snakepit.v1.CreateUserTokenRequest.lifetime:type_name -> google.protobuf.Duration
+	11, // 1: snakepit.v1.CreateUserTokenResponse.expire_time:type_name -> google.protobuf.Timestamp
+	11, // 2: snakepit.v1.BanUserRequest.end_time:type_name -> google.protobuf.Timestamp
+	0,  // 3: snakepit.v1.UserService.CreateUserToken:input_type -> snakepit.v1.CreateUserTokenRequest
+	8,  // 4: snakepit.v1.UserService.GetSeat:input_type -> snakepit.v1.GetSeatRequest
+	2,  // 5: snakepit.v1.UserService.BanUser:input_type -> snakepit.v1.BanUserRequest
+	4,  // 6: snakepit.v1.UserService.UnbanUser:input_type -> snakepit.v1.UnbanUserRequest
+	6,  // 7: snakepit.v1.UserService.ForgetUser:input_type -> snakepit.v1.ForgetUserRequest
+	1,  // 8: snakepit.v1.UserService.CreateUserToken:output_type -> snakepit.v1.CreateUserTokenResponse
+	9,  // 9: snakepit.v1.UserService.GetSeat:output_type -> snakepit.v1.GetSeatResponse
+	3,  // 10: snakepit.v1.UserService.BanUser:output_type -> snakepit.v1.BanUserResponse
+	5,  // 11: snakepit.v1.UserService.UnbanUser:output_type -> snakepit.v1.UnbanUserResponse
+	7,  // 12: snakepit.v1.UserService.ForgetUser:output_type -> snakepit.v1.ForgetUserResponse
+	8,  // [8:13] is the sub-list for method output_type
+	3,  // [3:8] is the sub-list for method input_type
+	3,  // [3:3] is the sub-list for extension type_name
+	3,  // [3:3] is the sub-list for extension extendee
+	0,  // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_snakepit_v1_user_service_proto_init() }
@@ -322,14 +610,14 @@ func file_snakepit_v1_user_service_proto_init() {
 	if File_snakepit_v1_user_service_proto != nil {
 		return
 	}
-	file_snakepit_v1_user_service_proto_msgTypes[3].OneofWrappers = []any{}
+	file_snakepit_v1_user_service_proto_msgTypes[9].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_snakepit_v1_user_service_proto_rawDesc), len(file_snakepit_v1_user_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

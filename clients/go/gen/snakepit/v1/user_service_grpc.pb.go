@@ -21,6 +21,9 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	UserService_CreateUserToken_FullMethodName = "/snakepit.v1.UserService/CreateUserToken"
 	UserService_GetSeat_FullMethodName         = "/snakepit.v1.UserService/GetSeat"
+	UserService_BanUser_FullMethodName         = "/snakepit.v1.UserService/BanUser"
+	UserService_UnbanUser_FullMethodName       = "/snakepit.v1.UserService/UnbanUser"
+	UserService_ForgetUser_FullMethodName      = "/snakepit.v1.UserService/ForgetUser"
 )
 
 // UserServiceClient is the client API for UserService service.
@@ -31,11 +34,11 @@ const (
 // signs a user in, and asks here for a token that says so.
 //
 // A user token is sent as "authorization: Bearer TOKEN". It may do all that a caller with
-// no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard and PlaySnakeReplay and
-// list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
-// still takes that game's own token. With a key and no guests, a user token creates games by
-// QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
-// limits on guests apply to all that untrusted callers create.
+// no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard, ListLeaderboards and
+// PlaySnakeReplay, and list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED
+// on any server. Acting in a game still takes that game's own token. With a key and no guests, a
+// user token creates games by QuickMatch alone. It is never trusted, even where a caller with no
+// credentials is, and the limits on guests apply to all that untrusted callers create.
 type UserServiceClient interface {
 	// A trusted caller gets a token for any user. With --guests, anybody gets one for a new
 	// user, and the holder of a valid one gets a fresh one for the same user.
@@ -44,6 +47,22 @@ type UserServiceClient interface {
 	// device. The host is the user whose token created the game. PLAYER_NOT_IN_GAME if the user
 	// is not the host, and has no seat or has left it.
 	GetSeat(ctx context.Context, in *GetSeatRequest, opts ...grpc.CallOption) (*GetSeatResponse, error)
+	// Takes a user out of every unfinished game, as LeaveGame and EndSnakeGame do, and keeps them
+	// out. From the answer on, at every server, their user tokens get USER_BANNED, and so does any
+	// call that would seat them or make them a token. They host none of those games any more. Their
+	// leaderboard entries stay. It cannot stop a person from coming back as a new guest. If the call
+	// fails, part may be done: repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's
+	// metadata, a game of theirs that must first be deleted. Trusted only.
+	BanUser(ctx context.Context, in *BanUserRequest, opts ...grpc.CallOption) (*BanUserResponse, error)
+	// Lifts a ban, if there is one. Trusted only.
+	UnbanUser(ctx context.Context, in *UnbanUserRequest, opts ...grpc.CallOption) (*UnbanUserResponse, error)
+	// Erases a person, and harms nobody else's game. They leave their games as with a ban. In every
+	// history, summary and feed entry their user_id is removed, and their name and piece become
+	// defaults; nothing else changes, not even labels, and the dice can still be checked. Then their
+	// leaderboard entries go, and the user tokens made so far get CREDENTIALS_NEEDED. Old bytes remain
+	// as after DeleteGame. A ban stays, under a hash of the id. If the call fails, part may be done:
+	// repeat it, as with BanUser. Trusted only.
+	ForgetUser(ctx context.Context, in *ForgetUserRequest, opts ...grpc.CallOption) (*ForgetUserResponse, error)
 }
 
 type userServiceClient struct {
@@ -74,6 +93,36 @@ func (c *userServiceClient) GetSeat(ctx context.Context, in *GetSeatRequest, opt
 	return out, nil
 }
 
+func (c *userServiceClient) BanUser(ctx context.Context, in *BanUserRequest, opts ...grpc.CallOption) (*BanUserResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(BanUserResponse)
+	err := c.cc.Invoke(ctx, UserService_BanUser_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *userServiceClient) UnbanUser(ctx context.Context, in *UnbanUserRequest, opts ...grpc.CallOption) (*UnbanUserResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(UnbanUserResponse)
+	err := c.cc.Invoke(ctx, UserService_UnbanUser_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *userServiceClient) ForgetUser(ctx context.Context, in *ForgetUserRequest, opts ...grpc.CallOption) (*ForgetUserResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ForgetUserResponse)
+	err := c.cc.Invoke(ctx, UserService_ForgetUser_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // UserServiceServer is the server API for UserService service.
 // All implementations must embed UnimplementedUserServiceServer
 // for forward compatibility.
@@ -82,11 +131,11 @@ func (c *userServiceClient) GetSeat(ctx context.Context, in *GetSeatRequest, opt
 // signs a user in, and asks here for a token that says so.
 //
 // A user token is sent as "authorization: Bearer TOKEN". It may do all that a caller with
-// no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard and PlaySnakeReplay and
-// list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
-// still takes that game's own token. With a key and no guests, a user token creates games by
-// QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
-// limits on guests apply to all that untrusted callers create.
+// no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard, ListLeaderboards and
+// PlaySnakeReplay, and list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED
+// on any server. Acting in a game still takes that game's own token. With a key and no guests, a
+// user token creates games by QuickMatch alone. It is never trusted, even where a caller with no
+// credentials is, and the limits on guests apply to all that untrusted callers create.
 type UserServiceServer interface {
 	// A trusted caller gets a token for any user. With --guests, anybody gets one for a new
 	// user, and the holder of a valid one gets a fresh one for the same user.
@@ -95,6 +144,22 @@ type UserServiceServer interface {
 	// device. The host is the user whose token created the game. PLAYER_NOT_IN_GAME if the user
 	// is not the host, and has no seat or has left it.
 	GetSeat(context.Context, *GetSeatRequest) (*GetSeatResponse, error)
+	// Takes a user out of every unfinished game, as LeaveGame and EndSnakeGame do, and keeps them
+	// out. From the answer on, at every server, their user tokens get USER_BANNED, and so does any
+	// call that would seat them or make them a token. They host none of those games any more. Their
+	// leaderboard entries stay. It cannot stop a person from coming back as a new guest. If the call
+	// fails, part may be done: repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's
+	// metadata, a game of theirs that must first be deleted. Trusted only.
+	BanUser(context.Context, *BanUserRequest) (*BanUserResponse, error)
+	// Lifts a ban, if there is one. Trusted only.
+	UnbanUser(context.Context, *UnbanUserRequest) (*UnbanUserResponse, error)
+	// Erases a person, and harms nobody else's game. They leave their games as with a ban. In every
+	// history, summary and feed entry their user_id is removed, and their name and piece become
+	// defaults; nothing else changes, not even labels, and the dice can still be checked. Then their
+	// leaderboard entries go, and the user tokens made so far get CREDENTIALS_NEEDED. Old bytes remain
+	// as after DeleteGame. A ban stays, under a hash of the id. If the call fails, part may be done:
+	// repeat it, as with BanUser. Trusted only.
+	ForgetUser(context.Context, *ForgetUserRequest) (*ForgetUserResponse, error)
 	mustEmbedUnimplementedUserServiceServer()
 }
 
@@ -110,6 +175,15 @@ func (UnimplementedUserServiceServer) CreateUserToken(context.Context, *CreateUs
 }
 func (UnimplementedUserServiceServer) GetSeat(context.Context, *GetSeatRequest) (*GetSeatResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetSeat not implemented")
+}
+func (UnimplementedUserServiceServer) BanUser(context.Context, *BanUserRequest) (*BanUserResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method BanUser not implemented")
+}
+func (UnimplementedUserServiceServer) UnbanUser(context.Context, *UnbanUserRequest) (*UnbanUserResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method UnbanUser not implemented")
+}
+func (UnimplementedUserServiceServer) ForgetUser(context.Context, *ForgetUserRequest) (*ForgetUserResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ForgetUser not implemented")
 }
 func (UnimplementedUserServiceServer) mustEmbedUnimplementedUserServiceServer() {}
 func (UnimplementedUserServiceServer) testEmbeddedByValue()                     {}
@@ -168,6 +242,60 @@ func _UserService_GetSeat_Handler(srv interface{}, ctx context.Context, dec func
 	return interceptor(ctx, in, info, handler)
 }
 
+func _UserService_BanUser_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(BanUserRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(UserServiceServer).BanUser(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: UserService_BanUser_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(UserServiceServer).BanUser(ctx, req.(*BanUserRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _UserService_UnbanUser_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UnbanUserRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(UserServiceServer).UnbanUser(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: UserService_UnbanUser_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(UserServiceServer).UnbanUser(ctx, req.(*UnbanUserRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _UserService_ForgetUser_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ForgetUserRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(UserServiceServer).ForgetUser(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: UserService_ForgetUser_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(UserServiceServer).ForgetUser(ctx, req.(*ForgetUserRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // UserService_ServiceDesc is the grpc.ServiceDesc for UserService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -182,6 +310,18 @@ var UserService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GetSeat",
 			Handler:    _UserService_GetSeat_Handler,
+		},
+		{
+			MethodName: "BanUser",
+			Handler:    _UserService_BanUser_Handler,
+		},
+		{
+			MethodName: "UnbanUser",
+			Handler:    _UserService_UnbanUser_Handler,
+		},
+		{
+			MethodName: "ForgetUser",
+			Handler:    _UserService_ForgetUser_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -13,7 +13,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18snakepit/v1/common.proto\x12\x0bsnakepit.v1\"I\n\nRandomness\x12\x12\n\ncommitment\x18\x01 \x01(\t\x12\x0c\n\x04seed\x18\x02 \x01(\t\x12\x19\n\x11\x63hosen_by_creator\x18\x03 \x01(\x08*\x9e\x05\n\x0b\x45rrorReason\x12\x1c\n\x18\x45RROR_REASON_UNSPECIFIED\x10\x00\x12\x1e\n\x1a\x45RROR_REASON_INVALID_FIELD\x10\x01\x12!\n\x1d\x45RROR_REASON_BOARD_UNWINNABLE\x10\x02\x12\"\n\x1e\x45RROR_REASON_REQUEST_ID_REUSED\x10\x03\x12\x1f\n\x1b\x45RROR_REASON_GAME_NOT_FOUND\x10\x04\x12#\n\x1f\x45RROR_REASON_PLAYER_NOT_IN_GAME\x10\x05\x12\x1d\n\x19\x45RROR_REASON_WRONG_STATUS\x10\x06\x12\x1a\n\x16\x45RROR_REASON_GAME_FULL\x10\x07\x12!\n\x1d\x45RROR_REASON_CLOCK_NOT_MANUAL\x10\x08\x12\x1f\n\x1b\x45RROR_REASON_SEQUENCE_AHEAD\x10\t\x12#\n\x1f\x45RROR_REASON_CREDENTIALS_NEEDED\x10\n\x12\x1c\n\x18\x45RROR_REASON_NOT_ALLOWED\x10\x0b\x12\x1e\n\x1a\x45RROR_REASON_LIMIT_REACHED\x10\x0c\x12\"\n\x1e\x45RROR_REASON_STORE_UNAVAILABLE\x10\r\x12\x1e\n\x1a\x45RROR_REASON_SHUTTING_DOWN\x10\x0e\x12\x1d\n\x19\x45RROR_REASON_GAME_CORRUPT\x10\x0f\x12\x1e\n\x1a\x45RROR_REASON_OWNER_CHANGED\x10\x10\x12\x1f\n\x1b\x45RROR_REASON_CURSOR_EXPIRED\x10\x11\x12\x1d\n\x19\x45RROR_REASON_SERVER_FAULT\x10\x12\x12\x1f\n\x1b\x45RROR_REASON_ALREADY_SEATED\x10\x13\x42\x41\n\x0bsnakepit.v1B\x0b\x43ommonProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18snakepit/v1/common.proto\x12\x0bsnakepit.v1\"I\n\nRandomness\x12\x12\n\ncommitment\x18\x01 \x01(\t\x12\x0c\n\x04seed\x18\x02 \x01(\t\x12\x19\n\x11\x63hosen_by_creator\x18\x03 \x01(\x08*\xbc\x05\n\x0b\x45rrorReason\x12\x1c\n\x18\x45RROR_REASON_UNSPECIFIED\x10\x00\x12\x1e\n\x1a\x45RROR_REASON_INVALID_FIELD\x10\x01\x12!\n\x1d\x45RROR_REASON_BOARD_UNWINNABLE\x10\x02\x12\"\n\x1e\x45RROR_REASON_REQUEST_ID_REUSED\x10\x03\x12\x1f\n\x1b\x45RROR_REASON_GAME_NOT_FOUND\x10\x04\x12#\n\x1f\x45RROR_REASON_PLAYER_NOT_IN_GAME\x10\x05\x12\x1d\n\x19\x45RROR_REASON_WRONG_STATUS\x10\x06\x12\x1a\n\x16\x45RROR_REASON_GAME_FULL\x10\x07\x12!\n\x1d\x45RROR_REASON_CLOCK_NOT_MANUAL\x10\x08\x12\x1f\n\x1b\x45RROR_REASON_SEQUENCE_AHEAD\x10\t\x12#\n\x1f\x45RROR_REASON_CREDENTIALS_NEEDED\x10\n\x12\x1c\n\x18\x45RROR_REASON_NOT_ALLOWED\x10\x0b\x12\x1e\n\x1a\x45RROR_REASON_LIMIT_REACHED\x10\x0c\x12\"\n\x1e\x45RROR_REASON_STORE_UNAVAILABLE\x10\r\x12\x1e\n\x1a\x45RROR_REASON_SHUTTING_DOWN\x10\x0e\x12\x1d\n\x19\x45RROR_REASON_GAME_CORRUPT\x10\x0f\x12\x1e\n\x1a\x45RROR_REASON_OWNER_CHANGED\x10\x10\x12\x1f\n\x1b\x45RROR_REASON_CURSOR_EXPIRED\x10\x11\x12\x1d\n\x19\x45RROR_REASON_SERVER_FAULT\x10\x12\x12\x1f\n\x1b\x45RROR_REASON_ALREADY_SEATED\x10\x13\x12\x1c\n\x18\x45RROR_REASON_USER_BANNED\x10\x14\x42\x41\n\x0bsnakepit.v1B\x0b\x43ommonProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'snakepit.v1.common_pb2', globals())
@@ -22,7 +22,7 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\013snakepit.v1B\013CommonProtoP\001Z#snakepit/gen/snakepit/v1;snakepitv1'
   _ERRORREASON._serialized_start=117
-  _ERRORREASON._serialized_end=787
+  _ERRORREASON._serialized_end=817
   _RANDOMNESS._serialized_start=41
   _RANDOMNESS._serialized_end=114
 # @@protoc_insertion_point(module_scope)

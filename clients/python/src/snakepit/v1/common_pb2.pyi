@@ -27,6 +27,7 @@ class ErrorReason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ERROR_REASON_CURSOR_EXPIRED: _ClassVar[ErrorReason]
     ERROR_REASON_SERVER_FAULT: _ClassVar[ErrorReason]
     ERROR_REASON_ALREADY_SEATED: _ClassVar[ErrorReason]
+    ERROR_REASON_USER_BANNED: _ClassVar[ErrorReason]
 ERROR_REASON_UNSPECIFIED: ErrorReason
 ERROR_REASON_INVALID_FIELD: ErrorReason
 ERROR_REASON_BOARD_UNWINNABLE: ErrorReason
@@ -47,6 +48,7 @@ ERROR_REASON_OWNER_CHANGED: ErrorReason
 ERROR_REASON_CURSOR_EXPIRED: ErrorReason
 ERROR_REASON_SERVER_FAULT: ErrorReason
 ERROR_REASON_ALREADY_SEATED: ErrorReason
+ERROR_REASON_USER_BANNED: ErrorReason
 
 class Randomness(_message.Message):
     __slots__ = ("commitment", "seed", "chosen_by_creator")

@@ -14,7 +14,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%snakepit/v1/leaderboard_service.proto\x12\x0bsnakepit.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x89\x01\n\x15GetLeaderboardRequest\x12*\n\x04kind\x18\x01 \x01(\x0e\x32\x1c.snakepit.v1.LeaderboardKind\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\x0f\n\x07user_id\x18\x05 \x01(\t\"\x94\x01\n\x16GetLeaderboardResponse\x12.\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x1d.snakepit.v1.LeaderboardEntry\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x31\n\nuser_entry\x18\x03 \x01(\x0b\x32\x1d.snakepit.v1.LeaderboardEntry\"\x98\x01\n\x10LeaderboardEntry\x12\x0c\n\x04rank\x18\x01 \x01(\x03\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x03\x12\r\n\x05games\x18\x05 \x01(\x03\x12\x0f\n\x07game_id\x18\x06 \x01(\t\x12(\n\x04time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"a\n\x14\x44\x65leteEntriesRequest\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12*\n\x04kind\x18\x02 \x01(\x0e\x32\x1c.snakepit.v1.LeaderboardKind\x12\x0c\n\x04name\x18\x03 \x01(\t\"\x17\n\x15\x44\x65leteEntriesResponse*x\n\x0fLeaderboardKind\x12 \n\x1cLEADERBOARD_KIND_UNSPECIFIED\x10\x00\x12!\n\x1dLEADERBOARD_KIND_LADDERS_WINS\x10\x01\x12 \n\x1cLEADERBOARD_KIND_SNAKE_SCORE\x10\x02\x32\xd1\x01\n\x12LeaderboardService\x12^\n\x0eGetLeaderboard\x12\".snakepit.v1.GetLeaderboardRequest\x1a#.snakepit.v1.GetLeaderboardResponse\"\x03\x90\x02\x01\x12[\n\rDeleteEntries\x12!.snakepit.v1.DeleteEntriesRequest\x1a\".snakepit.v1.DeleteEntriesResponse\"\x03\x90\x02\x02\x42M\n\x0bsnakepit.v1B\x17LeaderboardServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%snakepit/v1/leaderboard_service.proto\x12\x0bsnakepit.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x89\x01\n\x15GetLeaderboardRequest\x12*\n\x04kind\x18\x01 \x01(\x0e\x32\x1c.snakepit.v1.LeaderboardKind\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\x0f\n\x07user_id\x18\x05 \x01(\t\"\x94\x01\n\x16GetLeaderboardResponse\x12.\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x1d.snakepit.v1.LeaderboardEntry\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x31\n\nuser_entry\x18\x03 \x01(\x0b\x32\x1d.snakepit.v1.LeaderboardEntry\"\x98\x01\n\x10LeaderboardEntry\x12\x0c\n\x04rank\x18\x01 \x01(\x03\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x03\x12\r\n\x05games\x18\x05 \x01(\x03\x12\x0f\n\x07game_id\x18\x06 \x01(\t\x12(\n\x04time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"@\n\x17ListLeaderboardsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"c\n\x18ListLeaderboardsResponse\x12.\n\x0cleaderboards\x18\x01 \x03(\x0b\x32\x18.snakepit.v1.Leaderboard\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"G\n\x0bLeaderboard\x12*\n\x04kind\x18\x01 \x01(\x0e\x32\x1c.snakepit.v1.LeaderboardKind\x12\x0c\n\x04name\x18\x02 \x01(\t\"a\n\x14\x44\x65leteEntriesRequest\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12*\n\x04kind\x18\x02 \x01(\x0e\x32\x1c.snakepit.v1.LeaderboardKind\x12\x0c\n\x04name\x18\x03 \x01(\t\"\x17\n\x15\x44\x65leteEntriesResponse*x\n\x0fLeaderboardKind\x12 \n\x1cLEADERBOARD_KIND_UNSPECIFIED\x10\x00\x12!\n\x1dLEADERBOARD_KIND_LADDERS_WINS\x10\x01\x12 \n\x1cLEADERBOARD_KIND_SNAKE_SCORE\x10\x02\x32\xb7\x02\n\x12LeaderboardService\x12^\n\x0eGetLeaderboard\x12\".snakepit.v1.GetLeaderboardRequest\x1a#.snakepit.v1.GetLeaderboardResponse\"\x03\x90\x02\x01\x12\x64\n\x10ListLeaderboards\x12$.snakepit.v1.ListLeaderboardsRequest\x1a%.snakepit.v1.ListLeaderboardsResponse\"\x03\x90\x02\x01\x12[\n\rDeleteEntries\x12!.snakepit.v1.DeleteEntriesRequest\x1a\".snakepit.v1.DeleteEntriesResponse\"\x03\x90\x02\x02\x42M\n\x0bsnakepit.v1B\x17LeaderboardServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'snakepit.v1.leaderboard_service_pb2', globals())
@@ -24,20 +24,28 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._serialized_options = b'\n\013snakepit.v1B\027LeaderboardServiceProtoP\001Z#snakepit/gen/snakepit/v1;snakepitv1'
   _LEADERBOARDSERVICE.methods_by_name['GetLeaderboard']._options = None
   _LEADERBOARDSERVICE.methods_by_name['GetLeaderboard']._serialized_options = b'\220\002\001'
+  _LEADERBOARDSERVICE.methods_by_name['ListLeaderboards']._options = None
+  _LEADERBOARDSERVICE.methods_by_name['ListLeaderboards']._serialized_options = b'\220\002\001'
   _LEADERBOARDSERVICE.methods_by_name['DeleteEntries']._options = None
   _LEADERBOARDSERVICE.methods_by_name['DeleteEntries']._serialized_options = b'\220\002\002'
-  _LEADERBOARDKIND._serialized_start=657
-  _LEADERBOARDKIND._serialized_end=777
+  _LEADERBOARDKIND._serialized_start=897
+  _LEADERBOARDKIND._serialized_end=1017
   _GETLEADERBOARDREQUEST._serialized_start=88
   _GETLEADERBOARDREQUEST._serialized_end=225
   _GETLEADERBOARDRESPONSE._serialized_start=228
   _GETLEADERBOARDRESPONSE._serialized_end=376
   _LEADERBOARDENTRY._serialized_start=379
   _LEADERBOARDENTRY._serialized_end=531
-  _DELETEENTRIESREQUEST._serialized_start=533
-  _DELETEENTRIESREQUEST._serialized_end=630
-  _DELETEENTRIESRESPONSE._serialized_start=632
-  _DELETEENTRIESRESPONSE._serialized_end=655
-  _LEADERBOARDSERVICE._serialized_start=780
-  _LEADERBOARDSERVICE._serialized_end=989
+  _LISTLEADERBOARDSREQUEST._serialized_start=533
+  _LISTLEADERBOARDSREQUEST._serialized_end=597
+  _LISTLEADERBOARDSRESPONSE._serialized_start=599
+  _LISTLEADERBOARDSRESPONSE._serialized_end=698
+  _LEADERBOARD._serialized_start=700
+  _LEADERBOARD._serialized_end=771
+  _DELETEENTRIESREQUEST._serialized_start=773
+  _DELETEENTRIESREQUEST._serialized_end=870
+  _DELETEENTRIESRESPONSE._serialized_start=872
+  _DELETEENTRIESRESPONSE._serialized_end=895
+  _LEADERBOARDSERVICE._serialized_start=1020
+  _LEADERBOARDSERVICE._serialized_end=1331
 # @@protoc_insertion_point(module_scope)

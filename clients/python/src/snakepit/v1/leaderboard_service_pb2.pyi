@@ -61,6 +61,30 @@ class LeaderboardEntry(_message.Message):
     time: _timestamp_pb2.Timestamp
     def __init__(self, rank: _Optional[int] = ..., user_id: _Optional[str] = ..., name: _Optional[str] = ..., score: _Optional[int] = ..., games: _Optional[int] = ..., game_id: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
+class ListLeaderboardsRequest(_message.Message):
+    __slots__ = ("page_size", "page_token")
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    page_size: int
+    page_token: str
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListLeaderboardsResponse(_message.Message):
+    __slots__ = ("leaderboards", "next_page_token")
+    LEADERBOARDS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    leaderboards: _containers.RepeatedCompositeFieldContainer[Leaderboard]
+    next_page_token: str
+    def __init__(self, leaderboards: _Optional[_Iterable[_Union[Leaderboard, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class Leaderboard(_message.Message):
+    __slots__ = ("kind", "name")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    kind: LeaderboardKind
+    name: str
+    def __init__(self, kind: _Optional[_Union[LeaderboardKind, str]] = ..., name: _Optional[str] = ...) -> None: ...
+
 class DeleteEntriesRequest(_message.Message):
     __slots__ = ("user_id", "kind", "name")
     USER_ID_FIELD_NUMBER: _ClassVar[int]

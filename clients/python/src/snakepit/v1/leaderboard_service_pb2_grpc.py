@@ -24,6 +24,11 @@ class LeaderboardServiceStub(object):
                 request_serializer=snakepit_dot_v1_dot_leaderboard__service__pb2.GetLeaderboardRequest.SerializeToString,
                 response_deserializer=snakepit_dot_v1_dot_leaderboard__service__pb2.GetLeaderboardResponse.FromString,
                 )
+        self.ListLeaderboards = channel.unary_unary(
+                '/snakepit.v1.LeaderboardService/ListLeaderboards',
+                request_serializer=snakepit_dot_v1_dot_leaderboard__service__pb2.ListLeaderboardsRequest.SerializeToString,
+                response_deserializer=snakepit_dot_v1_dot_leaderboard__service__pb2.ListLeaderboardsResponse.FromString,
+                )
         self.DeleteEntries = channel.unary_unary(
                 '/snakepit.v1.LeaderboardService/DeleteEntries',
                 request_serializer=snakepit_dot_v1_dot_leaderboard__service__pb2.DeleteEntriesRequest.SerializeToString,
@@ -46,6 +51,14 @@ class LeaderboardServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListLeaderboards(self, request, context):
+        """Lists leaderboards by kind and then by name: all of them for a trusted caller, and for a
+        user token those on which its user has an entry.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DeleteEntries(self, request, context):
         """Removes entries. Later games count afresh. Trusted only, and safe to repeat.
         """
@@ -60,6 +73,11 @@ def add_LeaderboardServiceServicer_to_server(servicer, server):
                     servicer.GetLeaderboard,
                     request_deserializer=snakepit_dot_v1_dot_leaderboard__service__pb2.GetLeaderboardRequest.FromString,
                     response_serializer=snakepit_dot_v1_dot_leaderboard__service__pb2.GetLeaderboardResponse.SerializeToString,
+            ),
+            'ListLeaderboards': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLeaderboards,
+                    request_deserializer=snakepit_dot_v1_dot_leaderboard__service__pb2.ListLeaderboardsRequest.FromString,
+                    response_serializer=snakepit_dot_v1_dot_leaderboard__service__pb2.ListLeaderboardsResponse.SerializeToString,
             ),
             'DeleteEntries': grpc.unary_unary_rpc_method_handler(
                     servicer.DeleteEntries,
@@ -95,6 +113,23 @@ class LeaderboardService(object):
         return grpc.experimental.unary_unary(request, target, '/snakepit.v1.LeaderboardService/GetLeaderboard',
             snakepit_dot_v1_dot_leaderboard__service__pb2.GetLeaderboardRequest.SerializeToString,
             snakepit_dot_v1_dot_leaderboard__service__pb2.GetLeaderboardResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ListLeaderboards(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/snakepit.v1.LeaderboardService/ListLeaderboards',
+            snakepit_dot_v1_dot_leaderboard__service__pb2.ListLeaderboardsRequest.SerializeToString,
+            snakepit_dot_v1_dot_leaderboard__service__pb2.ListLeaderboardsResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

@@ -40,6 +40,10 @@ class LeaderboardServiceStub:
     def __new__(cls, channel: _aio.Channel) -> LeaderboardServiceAsyncStub: ...
     GetLeaderboard: _grpc.UnaryUnaryMultiCallable[_leaderboard_service_pb2.GetLeaderboardRequest, _leaderboard_service_pb2.GetLeaderboardResponse]
     """Returns a page of entries, best first. Any user token may call it, and with --guests anybody."""
+    ListLeaderboards: _grpc.UnaryUnaryMultiCallable[_leaderboard_service_pb2.ListLeaderboardsRequest, _leaderboard_service_pb2.ListLeaderboardsResponse]
+    """Lists leaderboards by kind and then by name: all of them for a trusted caller, and for a
+    user token those on which its user has an entry.
+    """
     DeleteEntries: _grpc.UnaryUnaryMultiCallable[_leaderboard_service_pb2.DeleteEntriesRequest, _leaderboard_service_pb2.DeleteEntriesResponse]
     """Removes entries. Later games count afresh. Trusted only, and safe to repeat."""
 
@@ -55,6 +59,10 @@ class LeaderboardServiceAsyncStub(LeaderboardServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetLeaderboard: _aio.UnaryUnaryMultiCallable[_leaderboard_service_pb2.GetLeaderboardRequest, _leaderboard_service_pb2.GetLeaderboardResponse]  # type: ignore[assignment]
     """Returns a page of entries, best first. Any user token may call it, and with --guests anybody."""
+    ListLeaderboards: _aio.UnaryUnaryMultiCallable[_leaderboard_service_pb2.ListLeaderboardsRequest, _leaderboard_service_pb2.ListLeaderboardsResponse]  # type: ignore[assignment]
+    """Lists leaderboards by kind and then by name: all of them for a trusted caller, and for a
+    user token those on which its user has an entry.
+    """
     DeleteEntries: _aio.UnaryUnaryMultiCallable[_leaderboard_service_pb2.DeleteEntriesRequest, _leaderboard_service_pb2.DeleteEntriesResponse]  # type: ignore[assignment]
     """Removes entries. Later games count afresh. Trusted only, and safe to repeat."""
 
@@ -73,6 +81,16 @@ class LeaderboardServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_leaderboard_service_pb2.GetLeaderboardResponse, _abc.Awaitable[_leaderboard_service_pb2.GetLeaderboardResponse]]:
         """Returns a page of entries, best first. Any user token may call it, and with --guests anybody."""
+
+    @_abc_1.abstractmethod
+    def ListLeaderboards(
+        self,
+        request: _leaderboard_service_pb2.ListLeaderboardsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_leaderboard_service_pb2.ListLeaderboardsResponse, _abc.Awaitable[_leaderboard_service_pb2.ListLeaderboardsResponse]]:
+        """Lists leaderboards by kind and then by name: all of them for a trusted caller, and for a
+        user token those on which its user has an entry.
+        """
 
     @_abc_1.abstractmethod
     def DeleteEntries(

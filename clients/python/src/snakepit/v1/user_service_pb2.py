@@ -15,7 +15,7 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1esnakepit/v1/user_service.proto\x12\x0bsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"V\n\x16\x43reateUserTokenRequest\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12+\n\x08lifetime\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\"o\n\x17\x43reateUserTokenResponse\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\x12\n\nuser_token\x18\x02 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"2\n\x0eGetSeatRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\"a\n\x0fGetSeatResponse\x12\x16\n\tplayer_id\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0cplayer_token\x18\x02 \x01(\t\x12\x12\n\nhost_token\x18\x03 \x01(\tB\x0c\n\n_player_id2\xbb\x01\n\x0bUserService\x12\x61\n\x0f\x43reateUserToken\x12#.snakepit.v1.CreateUserTokenRequest\x1a$.snakepit.v1.CreateUserTokenResponse\"\x03\x90\x02\x02\x12I\n\x07GetSeat\x12\x1b.snakepit.v1.GetSeatRequest\x1a\x1c.snakepit.v1.GetSeatResponse\"\x03\x90\x02\x01\x42\x46\n\x0bsnakepit.v1B\x10UserServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1esnakepit/v1/user_service.proto\x12\x0bsnakepit.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"d\n\x16\x43reateUserTokenRequest\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12+\n\x08lifetime\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0c\n\x04name\x18\x03 \x01(\t\"o\n\x17\x43reateUserTokenResponse\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\x12\n\nuser_token\x18\x02 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"O\n\x0e\x42\x61nUserRequest\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12,\n\x08\x65nd_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x11\n\x0f\x42\x61nUserResponse\"#\n\x10UnbanUserRequest\x12\x0f\n\x07user_id\x18\x01 \x01(\t\"\x13\n\x11UnbanUserResponse\"$\n\x11\x46orgetUserRequest\x12\x0f\n\x07user_id\x18\x01 \x01(\t\"\x14\n\x12\x46orgetUserResponse\"2\n\x0eGetSeatRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\"a\n\x0fGetSeatResponse\x12\x16\n\tplayer_id\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0cplayer_token\x18\x02 \x01(\t\x12\x12\n\nhost_token\x18\x03 \x01(\tB\x0c\n\n_player_id2\xab\x03\n\x0bUserService\x12\x61\n\x0f\x43reateUserToken\x12#.snakepit.v1.CreateUserTokenRequest\x1a$.snakepit.v1.CreateUserTokenResponse\"\x03\x90\x02\x02\x12I\n\x07GetSeat\x12\x1b.snakepit.v1.GetSeatRequest\x1a\x1c.snakepit.v1.GetSeatResponse\"\x03\x90\x02\x01\x12I\n\x07\x42\x61nUser\x12\x1b.snakepit.v1.BanUserRequest\x1a\x1c.snakepit.v1.BanUserResponse\"\x03\x90\x02\x02\x12O\n\tUnbanUser\x12\x1d.snakepit.v1.UnbanUserRequest\x1a\x1e.snakepit.v1.UnbanUserResponse\"\x03\x90\x02\x02\x12R\n\nForgetUser\x12\x1e.snakepit.v1.ForgetUserRequest\x1a\x1f.snakepit.v1.ForgetUserResponse\"\x03\x90\x02\x02\x42\x46\n\x0bsnakepit.v1B\x10UserServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'snakepit.v1.user_service_pb2', globals())
@@ -27,14 +27,32 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _USERSERVICE.methods_by_name['CreateUserToken']._serialized_options = b'\220\002\002'
   _USERSERVICE.methods_by_name['GetSeat']._options = None
   _USERSERVICE.methods_by_name['GetSeat']._serialized_options = b'\220\002\001'
+  _USERSERVICE.methods_by_name['BanUser']._options = None
+  _USERSERVICE.methods_by_name['BanUser']._serialized_options = b'\220\002\002'
+  _USERSERVICE.methods_by_name['UnbanUser']._options = None
+  _USERSERVICE.methods_by_name['UnbanUser']._serialized_options = b'\220\002\002'
+  _USERSERVICE.methods_by_name['ForgetUser']._options = None
+  _USERSERVICE.methods_by_name['ForgetUser']._serialized_options = b'\220\002\002'
   _CREATEUSERTOKENREQUEST._serialized_start=112
-  _CREATEUSERTOKENREQUEST._serialized_end=198
-  _CREATEUSERTOKENRESPONSE._serialized_start=200
-  _CREATEUSERTOKENRESPONSE._serialized_end=311
-  _GETSEATREQUEST._serialized_start=313
-  _GETSEATREQUEST._serialized_end=363
-  _GETSEATRESPONSE._serialized_start=365
-  _GETSEATRESPONSE._serialized_end=462
-  _USERSERVICE._serialized_start=465
-  _USERSERVICE._serialized_end=652
+  _CREATEUSERTOKENREQUEST._serialized_end=212
+  _CREATEUSERTOKENRESPONSE._serialized_start=214
+  _CREATEUSERTOKENRESPONSE._serialized_end=325
+  _BANUSERREQUEST._serialized_start=327
+  _BANUSERREQUEST._serialized_end=406
+  _BANUSERRESPONSE._serialized_start=408
+  _BANUSERRESPONSE._serialized_end=425
+  _UNBANUSERREQUEST._serialized_start=427
+  _UNBANUSERREQUEST._serialized_end=462
+  _UNBANUSERRESPONSE._serialized_start=464
+  _UNBANUSERRESPONSE._serialized_end=483
+  _FORGETUSERREQUEST._serialized_start=485
+  _FORGETUSERREQUEST._serialized_end=521
+  _FORGETUSERRESPONSE._serialized_start=523
+  _FORGETUSERRESPONSE._serialized_end=543
+  _GETSEATREQUEST._serialized_start=545
+  _GETSEATREQUEST._serialized_end=595
+  _GETSEATRESPONSE._serialized_start=597
+  _GETSEATRESPONSE._serialized_end=694
+  _USERSERVICE._serialized_start=697
+  _USERSERVICE._serialized_end=1124
 # @@protoc_insertion_point(module_scope)

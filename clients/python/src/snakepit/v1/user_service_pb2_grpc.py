@@ -10,11 +10,11 @@ class UserServiceStub(object):
     signs a user in, and asks here for a token that says so.
 
     A user token is sent as "authorization: Bearer TOKEN". It may do all that a caller with
-    no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard and PlaySnakeReplay and
-    list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
-    still takes that game's own token. With a key and no guests, a user token creates games by
-    QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
-    limits on guests apply to all that untrusted callers create.
+    no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard, ListLeaderboards and
+    PlaySnakeReplay, and list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED
+    on any server. Acting in a game still takes that game's own token. With a key and no guests, a
+    user token creates games by QuickMatch alone. It is never trusted, even where a caller with no
+    credentials is, and the limits on guests apply to all that untrusted callers create.
     """
 
     def __init__(self, channel):
@@ -33,6 +33,21 @@ class UserServiceStub(object):
                 request_serializer=snakepit_dot_v1_dot_user__service__pb2.GetSeatRequest.SerializeToString,
                 response_deserializer=snakepit_dot_v1_dot_user__service__pb2.GetSeatResponse.FromString,
                 )
+        self.BanUser = channel.unary_unary(
+                '/snakepit.v1.UserService/BanUser',
+                request_serializer=snakepit_dot_v1_dot_user__service__pb2.BanUserRequest.SerializeToString,
+                response_deserializer=snakepit_dot_v1_dot_user__service__pb2.BanUserResponse.FromString,
+                )
+        self.UnbanUser = channel.unary_unary(
+                '/snakepit.v1.UserService/UnbanUser',
+                request_serializer=snakepit_dot_v1_dot_user__service__pb2.UnbanUserRequest.SerializeToString,
+                response_deserializer=snakepit_dot_v1_dot_user__service__pb2.UnbanUserResponse.FromString,
+                )
+        self.ForgetUser = channel.unary_unary(
+                '/snakepit.v1.UserService/ForgetUser',
+                request_serializer=snakepit_dot_v1_dot_user__service__pb2.ForgetUserRequest.SerializeToString,
+                response_deserializer=snakepit_dot_v1_dot_user__service__pb2.ForgetUserResponse.FromString,
+                )
 
 
 class UserServiceServicer(object):
@@ -40,11 +55,11 @@ class UserServiceServicer(object):
     signs a user in, and asks here for a token that says so.
 
     A user token is sent as "authorization: Bearer TOKEN". It may do all that a caller with
-    no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard and PlaySnakeReplay and
-    list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
-    still takes that game's own token. With a key and no guests, a user token creates games by
-    QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
-    limits on guests apply to all that untrusted callers create.
+    no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard, ListLeaderboards and
+    PlaySnakeReplay, and list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED
+    on any server. Acting in a game still takes that game's own token. With a key and no guests, a
+    user token creates games by QuickMatch alone. It is never trusted, even where a caller with no
+    credentials is, and the limits on guests apply to all that untrusted callers create.
     """
 
     def CreateUserToken(self, request, context):
@@ -64,6 +79,37 @@ class UserServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def BanUser(self, request, context):
+        """Takes a user out of every unfinished game, as LeaveGame and EndSnakeGame do, and keeps them
+        out. From the answer on, at every server, their user tokens get USER_BANNED, and so does any
+        call that would seat them or make them a token. They host none of those games any more. Their
+        leaderboard entries stay. It cannot stop a person from coming back as a new guest. If the call
+        fails, part may be done: repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's
+        metadata, a game of theirs that must first be deleted. Trusted only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UnbanUser(self, request, context):
+        """Lifts a ban, if there is one. Trusted only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ForgetUser(self, request, context):
+        """Erases a person, and harms nobody else's game. They leave their games as with a ban. In every
+        history, summary and feed entry their user_id is removed, and their name and piece become
+        defaults; nothing else changes, not even labels, and the dice can still be checked. Then their
+        leaderboard entries go, and the user tokens made so far get CREDENTIALS_NEEDED. Old bytes remain
+        as after DeleteGame. A ban stays, under a hash of the id. If the call fails, part may be done:
+        repeat it, as with BanUser. Trusted only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_UserServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -77,6 +123,21 @@ def add_UserServiceServicer_to_server(servicer, server):
                     request_deserializer=snakepit_dot_v1_dot_user__service__pb2.GetSeatRequest.FromString,
                     response_serializer=snakepit_dot_v1_dot_user__service__pb2.GetSeatResponse.SerializeToString,
             ),
+            'BanUser': grpc.unary_unary_rpc_method_handler(
+                    servicer.BanUser,
+                    request_deserializer=snakepit_dot_v1_dot_user__service__pb2.BanUserRequest.FromString,
+                    response_serializer=snakepit_dot_v1_dot_user__service__pb2.BanUserResponse.SerializeToString,
+            ),
+            'UnbanUser': grpc.unary_unary_rpc_method_handler(
+                    servicer.UnbanUser,
+                    request_deserializer=snakepit_dot_v1_dot_user__service__pb2.UnbanUserRequest.FromString,
+                    response_serializer=snakepit_dot_v1_dot_user__service__pb2.UnbanUserResponse.SerializeToString,
+            ),
+            'ForgetUser': grpc.unary_unary_rpc_method_handler(
+                    servicer.ForgetUser,
+                    request_deserializer=snakepit_dot_v1_dot_user__service__pb2.ForgetUserRequest.FromString,
+                    response_serializer=snakepit_dot_v1_dot_user__service__pb2.ForgetUserResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'snakepit.v1.UserService', rpc_method_handlers)
@@ -89,11 +150,11 @@ class UserService(object):
     signs a user in, and asks here for a token that says so.
 
     A user token is sent as "authorization: Bearer TOKEN". It may do all that a caller with
-    no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard and PlaySnakeReplay and
-    list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
-    still takes that game's own token. With a key and no guests, a user token creates games by
-    QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
-    limits on guests apply to all that untrusted callers create.
+    no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard, ListLeaderboards and
+    PlaySnakeReplay, and list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED
+    on any server. Acting in a game still takes that game's own token. With a key and no guests, a
+    user token creates games by QuickMatch alone. It is never trusted, even where a caller with no
+    credentials is, and the limits on guests apply to all that untrusted callers create.
     """
 
     @staticmethod
@@ -127,5 +188,56 @@ class UserService(object):
         return grpc.experimental.unary_unary(request, target, '/snakepit.v1.UserService/GetSeat',
             snakepit_dot_v1_dot_user__service__pb2.GetSeatRequest.SerializeToString,
             snakepit_dot_v1_dot_user__service__pb2.GetSeatResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def BanUser(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/snakepit.v1.UserService/BanUser',
+            snakepit_dot_v1_dot_user__service__pb2.BanUserRequest.SerializeToString,
+            snakepit_dot_v1_dot_user__service__pb2.BanUserResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def UnbanUser(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/snakepit.v1.UserService/UnbanUser',
+            snakepit_dot_v1_dot_user__service__pb2.UnbanUserRequest.SerializeToString,
+            snakepit_dot_v1_dot_user__service__pb2.UnbanUserResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ForgetUser(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/snakepit.v1.UserService/ForgetUser',
+            snakepit_dot_v1_dot_user__service__pb2.ForgetUserRequest.SerializeToString,
+            snakepit_dot_v1_dot_user__service__pb2.ForgetUserResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)

@@ -31,11 +31,11 @@ class UserServiceStub:
     signs a user in, and asks here for a token that says so.
 
     A user token is sent as "authorization: Bearer TOKEN". It may do all that a caller with
-    no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard and PlaySnakeReplay and
-    list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
-    still takes that game's own token. With a key and no guests, a user token creates games by
-    QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
-    limits on guests apply to all that untrusted callers create.
+    no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard, ListLeaderboards and
+    PlaySnakeReplay, and list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED
+    on any server. Acting in a game still takes that game's own token. With a key and no guests, a
+    user token creates games by QuickMatch alone. It is never trusted, even where a caller with no
+    credentials is, and the limits on guests apply to all that untrusted callers create.
     """
 
     @_typing.overload
@@ -51,6 +51,24 @@ class UserServiceStub:
     device. The host is the user whose token created the game. PLAYER_NOT_IN_GAME if the user
     is not the host, and has no seat or has left it.
     """
+    BanUser: _grpc.UnaryUnaryMultiCallable[_user_service_pb2.BanUserRequest, _user_service_pb2.BanUserResponse]
+    """Takes a user out of every unfinished game, as LeaveGame and EndSnakeGame do, and keeps them
+    out. From the answer on, at every server, their user tokens get USER_BANNED, and so does any
+    call that would seat them or make them a token. They host none of those games any more. Their
+    leaderboard entries stay. It cannot stop a person from coming back as a new guest. If the call
+    fails, part may be done: repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's
+    metadata, a game of theirs that must first be deleted. Trusted only.
+    """
+    UnbanUser: _grpc.UnaryUnaryMultiCallable[_user_service_pb2.UnbanUserRequest, _user_service_pb2.UnbanUserResponse]
+    """Lifts a ban, if there is one. Trusted only."""
+    ForgetUser: _grpc.UnaryUnaryMultiCallable[_user_service_pb2.ForgetUserRequest, _user_service_pb2.ForgetUserResponse]
+    """Erases a person, and harms nobody else's game. They leave their games as with a ban. In every
+    history, summary and feed entry their user_id is removed, and their name and piece become
+    defaults; nothing else changes, not even labels, and the dice can still be checked. Then their
+    leaderboard entries go, and the user tokens made so far get CREDENTIALS_NEEDED. Old bytes remain
+    as after DeleteGame. A ban stays, under a hash of the id. If the call fails, part may be done:
+    repeat it, as with BanUser. Trusted only.
+    """
 
 @_typing.type_check_only
 class UserServiceAsyncStub(UserServiceStub):
@@ -58,11 +76,11 @@ class UserServiceAsyncStub(UserServiceStub):
     signs a user in, and asks here for a token that says so.
 
     A user token is sent as "authorization: Bearer TOKEN". It may do all that a caller with
-    no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard and PlaySnakeReplay and
-    list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
-    still takes that game's own token. With a key and no guests, a user token creates games by
-    QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
-    limits on guests apply to all that untrusted callers create.
+    no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard, ListLeaderboards and
+    PlaySnakeReplay, and list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED
+    on any server. Acting in a game still takes that game's own token. With a key and no guests, a
+    user token creates games by QuickMatch alone. It is never trusted, even where a caller with no
+    credentials is, and the limits on guests apply to all that untrusted callers create.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -75,17 +93,35 @@ class UserServiceAsyncStub(UserServiceStub):
     device. The host is the user whose token created the game. PLAYER_NOT_IN_GAME if the user
     is not the host, and has no seat or has left it.
     """
+    BanUser: _aio.UnaryUnaryMultiCallable[_user_service_pb2.BanUserRequest, _user_service_pb2.BanUserResponse]  # type: ignore[assignment]
+    """Takes a user out of every unfinished game, as LeaveGame and EndSnakeGame do, and keeps them
+    out. From the answer on, at every server, their user tokens get USER_BANNED, and so does any
+    call that would seat them or make them a token. They host none of those games any more. Their
+    leaderboard entries stay. It cannot stop a person from coming back as a new guest. If the call
+    fails, part may be done: repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's
+    metadata, a game of theirs that must first be deleted. Trusted only.
+    """
+    UnbanUser: _aio.UnaryUnaryMultiCallable[_user_service_pb2.UnbanUserRequest, _user_service_pb2.UnbanUserResponse]  # type: ignore[assignment]
+    """Lifts a ban, if there is one. Trusted only."""
+    ForgetUser: _aio.UnaryUnaryMultiCallable[_user_service_pb2.ForgetUserRequest, _user_service_pb2.ForgetUserResponse]  # type: ignore[assignment]
+    """Erases a person, and harms nobody else's game. They leave their games as with a ban. In every
+    history, summary and feed entry their user_id is removed, and their name and piece become
+    defaults; nothing else changes, not even labels, and the dice can still be checked. Then their
+    leaderboard entries go, and the user tokens made so far get CREDENTIALS_NEEDED. Old bytes remain
+    as after DeleteGame. A ban stays, under a hash of the id. If the call fails, part may be done:
+    repeat it, as with BanUser. Trusted only.
+    """
 
 class UserServiceServicer(metaclass=_abc_1.ABCMeta):
     """Who a player is, across games. Snakepit keeps no accounts or passwords: your own service
     signs a user in, and asks here for a token that says so.
 
     A user token is sent as "authorization: Bearer TOKEN". It may do all that a caller with
-    no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard and PlaySnakeReplay and
-    list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
-    still takes that game's own token. With a key and no guests, a user token creates games by
-    QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
-    limits on guests apply to all that untrusted callers create.
+    no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard, ListLeaderboards and
+    PlaySnakeReplay, and list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED
+    on any server. Acting in a game still takes that game's own token. With a key and no guests, a
+    user token creates games by QuickMatch alone. It is never trusted, even where a caller with no
+    credentials is, and the limits on guests apply to all that untrusted callers create.
     """
 
     @_abc_1.abstractmethod
@@ -107,6 +143,42 @@ class UserServiceServicer(metaclass=_abc_1.ABCMeta):
         """Returns the user's tokens for a game of either kind, so that they can go on from another
         device. The host is the user whose token created the game. PLAYER_NOT_IN_GAME if the user
         is not the host, and has no seat or has left it.
+        """
+
+    @_abc_1.abstractmethod
+    def BanUser(
+        self,
+        request: _user_service_pb2.BanUserRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_user_service_pb2.BanUserResponse, _abc.Awaitable[_user_service_pb2.BanUserResponse]]:
+        """Takes a user out of every unfinished game, as LeaveGame and EndSnakeGame do, and keeps them
+        out. From the answer on, at every server, their user tokens get USER_BANNED, and so does any
+        call that would seat them or make them a token. They host none of those games any more. Their
+        leaderboard entries stay. It cannot stop a person from coming back as a new guest. If the call
+        fails, part may be done: repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's
+        metadata, a game of theirs that must first be deleted. Trusted only.
+        """
+
+    @_abc_1.abstractmethod
+    def UnbanUser(
+        self,
+        request: _user_service_pb2.UnbanUserRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_user_service_pb2.UnbanUserResponse, _abc.Awaitable[_user_service_pb2.UnbanUserResponse]]:
+        """Lifts a ban, if there is one. Trusted only."""
+
+    @_abc_1.abstractmethod
+    def ForgetUser(
+        self,
+        request: _user_service_pb2.ForgetUserRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_user_service_pb2.ForgetUserResponse, _abc.Awaitable[_user_service_pb2.ForgetUserResponse]]:
+        """Erases a person, and harms nobody else's game. They leave their games as with a ban. In every
+        history, summary and feed entry their user_id is removed, and their name and piece become
+        defaults; nothing else changes, not even labels, and the dice can still be checked. Then their
+        leaderboard entries go, and the user tokens made so far get CREDENTIALS_NEEDED. Old bytes remain
+        as after DeleteGame. A ban stays, under a hash of the id. If the call fails, part may be done:
+        repeat it, as with BanUser. Trusted only.
         """
 
 def add_UserServiceServicer_to_server(servicer: UserServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -125,7 +125,7 @@ export type CreateGameRequest = Message<"snakepit.v1.CreateGameRequest"> & {
 
   /**
    * The leaderboards for which this game counts: at most 4 names, each spelt as a label's
-   * key is. Trusted only.
+   * key is, except that every call turns capitals into small letters. Trusted only.
    *
    * @generated from field: repeated string leaderboards = 14;
    */
@@ -213,6 +213,7 @@ export type NewPlayer = Message<"snakepit.v1.NewPlayer"> & {
   /**
    * At most 64 code points, none a control character. Unset, "Player ID". Text
    * with nothing visible in it, such as only spaces or zero-width characters, is unset.
+   * A user token's name takes its place.
    *
    * @generated from field: string name = 2;
    */

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file snakepit/v1/leaderboard_service.proto.
  */
 export const file_snakepit_v1_leaderboard_service: GenFile = /*@__PURE__*/
-  fileDesc("CiVzbmFrZXBpdC92MS9sZWFkZXJib2FyZF9zZXJ2aWNlLnByb3RvEgtzbmFrZXBpdC52MSKJAQoVR2V0TGVhZGVyYm9hcmRSZXF1ZXN0EioKBGtpbmQYASABKA4yHC5zbmFrZXBpdC52MS5MZWFkZXJib2FyZEtpbmQSDAoEbmFtZRgCIAEoCRIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCRIPCgd1c2VyX2lkGAUgASgJIpQBChZHZXRMZWFkZXJib2FyZFJlc3BvbnNlEi4KB2VudHJpZXMYASADKAsyHS5zbmFrZXBpdC52MS5MZWFkZXJib2FyZEVudHJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRIxCgp1c2VyX2VudHJ5GAMgASgLMh0uc25ha2VwaXQudjEuTGVhZGVyYm9hcmRFbnRyeSKYAQoQTGVhZGVyYm9hcmRFbnRyeRIMCgRyYW5rGAEgASgDEg8KB3VzZXJfaWQYAiABKAkSDAoEbmFtZRgDIAEoCRINCgVzY29yZRgEIAEoAxINCgVnYW1lcxgFIAEoAxIPCgdnYW1lX2lkGAYgASgJEigKBHRpbWUYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wImEKFERlbGV0ZUVudHJpZXNSZXF1ZXN0Eg8KB3VzZXJfaWQYASABKAkSKgoEa2luZBgCIAEoDjIcLnNuYWtlcGl0LnYxLkxlYWRlcmJvYXJkS2luZBIMCgRuYW1lGAMgASgJIhcKFURlbGV0ZUVudHJpZXNSZXNwb25zZSp4Cg9MZWFkZXJib2FyZEtpbmQSIAocTEVBREVSQk9BUkRfS0lORF9VTlNQRUNJRklFRBAAEiEKHUxFQURFUkJPQVJEX0tJTkRfTEFEREVSU19XSU5TEAESIAocTEVBREVSQk9BUkRfS0lORF9TTkFLRV9TQ09SRRACMtEBChJMZWFkZXJib2FyZFNlcnZpY2USXgoOR2V0TGVhZGVyYm9hcmQSIi5zbmFrZXBpdC52MS5HZXRMZWFkZXJib2FyZFJlcXVlc3QaIy5zbmFrZXBpdC52MS5HZXRMZWFkZXJib2FyZFJlc3BvbnNlIgOQAgESWwoNRGVsZXRlRW50cmllcxIhLnNuYWtlcGl0LnYxLkRlbGV0ZUVudHJpZXNSZXF1ZXN0GiIuc25ha2VwaXQudjEuRGVsZXRlRW50cmllc1Jlc3BvbnNlIgOQAgJCTQoLc25ha2VwaXQudjFCF0xlYWRlcmJvYXJkU2VydmljZVByb3RvUAFaI3NuYWtlcGl0L2dlbi9zbmFrZXBpdC92MTtzbmFrZXBpdHYxYgZwcm90bzM", [file_google_protobuf_timestamp]);
+  fileDesc("CiVzbmFrZXBpdC92MS9sZWFkZXJib2FyZF9zZXJ2aWNlLnByb3RvEgtzbmFrZXBpdC52MSKJAQoVR2V0TGVhZGVyYm9hcmRSZXF1ZXN0EioKBGtpbmQYASABKA4yHC5zbmFrZXBpdC52MS5MZWFkZXJib2FyZEtpbmQSDAoEbmFtZRgCIAEoCRIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCRIPCgd1c2VyX2lkGAUgASgJIpQBChZHZXRMZWFkZXJib2FyZFJlc3BvbnNlEi4KB2VudHJpZXMYASADKAsyHS5zbmFrZXBpdC52MS5MZWFkZXJib2FyZEVudHJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRIxCgp1c2VyX2VudHJ5GAMgASgLMh0uc25ha2VwaXQudjEuTGVhZGVyYm9hcmRFbnRyeSKYAQoQTGVhZGVyYm9hcmRFbnRyeRIMCgRyYW5rGAEgASgDEg8KB3VzZXJfaWQYAiABKAkSDAoEbmFtZRgDIAEoCRINCgVzY29yZRgEIAEoAxINCgVnYW1lcxgFIAEoAxIPCgdnYW1lX2lkGAYgASgJEigKBHRpbWUYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIkAKF0xpc3RMZWFkZXJib2FyZHNSZXF1ZXN0EhEKCXBhZ2Vfc2l6ZRgBIAEoBRISCgpwYWdlX3Rva2VuGAIgASgJImMKGExpc3RMZWFkZXJib2FyZHNSZXNwb25zZRIuCgxsZWFkZXJib2FyZHMYASADKAsyGC5zbmFrZXBpdC52MS5MZWFkZXJib2FyZBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiRwoLTGVhZGVyYm9hcmQSKgoEa2luZBgBIAEoDjIcLnNuYWtlcGl0LnYxLkxlYWRlcmJvYXJkS2luZBIMCgRuYW1lGAIgASgJImEKFERlbGV0ZUVudHJpZXNSZXF1ZXN0Eg8KB3VzZXJfaWQYASABKAkSKgoEa2luZBgCIAEoDjIcLnNuYWtlcGl0LnYxLkxlYWRlcmJvYXJkS2luZBIMCgRuYW1lGAMgASgJIhcKFURlbGV0ZUVudHJpZXNSZXNwb25zZSp4Cg9MZWFkZXJib2FyZEtpbmQSIAocTEVBREVSQk9BUkRfS0lORF9VTlNQRUNJRklFRBAAEiEKHUxFQURFUkJPQVJEX0tJTkRfTEFEREVSU19XSU5TEAESIAocTEVBREVSQk9BUkRfS0lORF9TTkFLRV9TQ09SRRACMrcCChJMZWFkZXJib2FyZFNlcnZpY2USXgoOR2V0TGVhZGVyYm9hcmQSIi5zbmFrZXBpdC52MS5HZXRMZWFkZXJib2FyZFJlcXVlc3QaIy5zbmFrZXBpdC52MS5HZXRMZWFkZXJib2FyZFJlc3BvbnNlIgOQAgESZAoQTGlzdExlYWRlcmJvYXJkcxIkLnNuYWtlcGl0LnYxLkxpc3RMZWFkZXJib2FyZHNSZXF1ZXN0GiUuc25ha2VwaXQudjEuTGlzdExlYWRlcmJvYXJkc1Jlc3BvbnNlIgOQAgESWwoNRGVsZXRlRW50cmllcxIhLnNuYWtlcGl0LnYxLkRlbGV0ZUVudHJpZXNSZXF1ZXN0GiIuc25ha2VwaXQudjEuRGVsZXRlRW50cmllc1Jlc3BvbnNlIgOQAgJCTQoLc25ha2VwaXQudjFCF0xlYWRlcmJvYXJkU2VydmljZVByb3RvUAFaI3NuYWtlcGl0L2dlbi9zbmFrZXBpdC92MTtzbmFrZXBpdHYxYgZwcm90bzM", [file_google_protobuf_timestamp]);
 
 /**
  * @generated from message snakepit.v1.GetLeaderboardRequest
@@ -92,7 +92,8 @@ export const GetLeaderboardResponseSchema: GenMessage<GetLeaderboardResponse> = 
 export type LeaderboardEntry = Message<"snakepit.v1.LeaderboardEntry"> & {
   /**
    * From 1, with no ties: of equal scores, the one reached first ranks higher. In
-   * user_entry, 0 if it is past 100,000.
+   * user_entry, 0 if it is past 100,000. Up to there, every rank in an answer is as of one
+   * instant. Past it, a page counts on from the page before.
    *
    * @generated from field: int64 rank = 1;
    */
@@ -104,7 +105,8 @@ export type LeaderboardEntry = Message<"snakepit.v1.LeaderboardEntry"> & {
   userId: string;
 
   /**
-   * The player's name in their latest game that counted.
+   * The last name that the user had in a game that counted. A default such as "Player 1" is
+   * no name, so this may be empty.
    *
    * @generated from field: string name = 3;
    */
@@ -143,6 +145,74 @@ export const LeaderboardEntrySchema: GenMessage<LeaderboardEntry> = /*@__PURE__*
   messageDesc(file_snakepit_v1_leaderboard_service, 2);
 
 /**
+ * Pages work as in ListGamesRequest.
+ *
+ * @generated from message snakepit.v1.ListLeaderboardsRequest
+ */
+export type ListLeaderboardsRequest = Message<"snakepit.v1.ListLeaderboardsRequest"> & {
+  /**
+   * @generated from field: int32 page_size = 1;
+   */
+  pageSize: number;
+
+  /**
+   * @generated from field: string page_token = 2;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message snakepit.v1.ListLeaderboardsRequest.
+ * Use `create(ListLeaderboardsRequestSchema)` to create a new message.
+ */
+export const ListLeaderboardsRequestSchema: GenMessage<ListLeaderboardsRequest> = /*@__PURE__*/
+  messageDesc(file_snakepit_v1_leaderboard_service, 3);
+
+/**
+ * @generated from message snakepit.v1.ListLeaderboardsResponse
+ */
+export type ListLeaderboardsResponse = Message<"snakepit.v1.ListLeaderboardsResponse"> & {
+  /**
+   * @generated from field: repeated snakepit.v1.Leaderboard leaderboards = 1;
+   */
+  leaderboards: Leaderboard[];
+
+  /**
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message snakepit.v1.ListLeaderboardsResponse.
+ * Use `create(ListLeaderboardsResponseSchema)` to create a new message.
+ */
+export const ListLeaderboardsResponseSchema: GenMessage<ListLeaderboardsResponse> = /*@__PURE__*/
+  messageDesc(file_snakepit_v1_leaderboard_service, 4);
+
+/**
+ * @generated from message snakepit.v1.Leaderboard
+ */
+export type Leaderboard = Message<"snakepit.v1.Leaderboard"> & {
+  /**
+   * @generated from field: snakepit.v1.LeaderboardKind kind = 1;
+   */
+  kind: LeaderboardKind;
+
+  /**
+   * @generated from field: string name = 2;
+   */
+  name: string;
+};
+
+/**
+ * Describes the message snakepit.v1.Leaderboard.
+ * Use `create(LeaderboardSchema)` to create a new message.
+ */
+export const LeaderboardSchema: GenMessage<Leaderboard> = /*@__PURE__*/
+  messageDesc(file_snakepit_v1_leaderboard_service, 5);
+
+/**
  * Give a user, a leaderboard or both.
  *
  * @generated from message snakepit.v1.DeleteEntriesRequest
@@ -173,7 +243,7 @@ export type DeleteEntriesRequest = Message<"snakepit.v1.DeleteEntriesRequest"> &
  * Use `create(DeleteEntriesRequestSchema)` to create a new message.
  */
 export const DeleteEntriesRequestSchema: GenMessage<DeleteEntriesRequest> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_leaderboard_service, 3);
+  messageDesc(file_snakepit_v1_leaderboard_service, 6);
 
 /**
  * @generated from message snakepit.v1.DeleteEntriesResponse
@@ -186,7 +256,7 @@ export type DeleteEntriesResponse = Message<"snakepit.v1.DeleteEntriesResponse">
  * Use `create(DeleteEntriesResponseSchema)` to create a new message.
  */
 export const DeleteEntriesResponseSchema: GenMessage<DeleteEntriesResponse> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_leaderboard_service, 4);
+  messageDesc(file_snakepit_v1_leaderboard_service, 7);
 
 /**
  * Each kind has its own names.
@@ -241,6 +311,17 @@ export const LeaderboardService: GenService<{
     methodKind: "unary";
     input: typeof GetLeaderboardRequestSchema;
     output: typeof GetLeaderboardResponseSchema;
+  },
+  /**
+   * Lists leaderboards by kind and then by name: all of them for a trusted caller, and for a
+   * user token those on which its user has an entry.
+   *
+   * @generated from rpc snakepit.v1.LeaderboardService.ListLeaderboards
+   */
+  listLeaderboards: {
+    methodKind: "unary";
+    input: typeof ListLeaderboardsRequestSchema;
+    output: typeof ListLeaderboardsResponseSchema;
   },
   /**
    * Removes entries. Later games count afresh. Trusted only, and safe to repeat.

@@ -22,7 +22,7 @@ export const file_snakepit_v1_match_service: GenFile = /*@__PURE__*/
 export type QuickMatchRequest = Message<"snakepit.v1.QuickMatchRequest"> & {
   /**
    * Only players who name the same pool meet, such as a region or a band of skill. Spelt as
-   * a label's key is. Unset, "default". Trusted callers' pools are apart from the others'.
+   * a leaderboard's name is. Unset, "default". Trusted callers' pools are apart from the others'.
    *
    * @generated from field: string pool = 1;
    */
@@ -205,7 +205,7 @@ export const MatchService: GenService<{
    * cancelled before its start, the next call creates another. A player who left either game is
    * PLAYER_NOT_IN_GAME, and one who comes after the start gets GAME_FULL. A game that never
    * started, or that had several players of whom only one has not left, is WRONG_STATUS. No player
-   * can start a successor early.
+   * can start a successor early. A host who is banned or forgotten does not host it.
    *
    * @generated from rpc snakepit.v1.MatchService.Rematch
    */

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file snakepit/v1/user_service.proto.
  */
 export const file_snakepit_v1_user_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch5zbmFrZXBpdC92MS91c2VyX3NlcnZpY2UucHJvdG8SC3NuYWtlcGl0LnYxIlYKFkNyZWF0ZVVzZXJUb2tlblJlcXVlc3QSDwoHdXNlcl9pZBgBIAEoCRIrCghsaWZldGltZRgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiJvChdDcmVhdGVVc2VyVG9rZW5SZXNwb25zZRIPCgd1c2VyX2lkGAEgASgJEhIKCnVzZXJfdG9rZW4YAiABKAkSLwoLZXhwaXJlX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIjIKDkdldFNlYXRSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSDwoHdXNlcl9pZBgCIAEoCSJhCg9HZXRTZWF0UmVzcG9uc2USFgoJcGxheWVyX2lkGAEgASgFSACIAQESFAoMcGxheWVyX3Rva2VuGAIgASgJEhIKCmhvc3RfdG9rZW4YAyABKAlCDAoKX3BsYXllcl9pZDK7AQoLVXNlclNlcnZpY2USYQoPQ3JlYXRlVXNlclRva2VuEiMuc25ha2VwaXQudjEuQ3JlYXRlVXNlclRva2VuUmVxdWVzdBokLnNuYWtlcGl0LnYxLkNyZWF0ZVVzZXJUb2tlblJlc3BvbnNlIgOQAgISSQoHR2V0U2VhdBIbLnNuYWtlcGl0LnYxLkdldFNlYXRSZXF1ZXN0Ghwuc25ha2VwaXQudjEuR2V0U2VhdFJlc3BvbnNlIgOQAgFCRgoLc25ha2VwaXQudjFCEFVzZXJTZXJ2aWNlUHJvdG9QAVojc25ha2VwaXQvZ2VuL3NuYWtlcGl0L3YxO3NuYWtlcGl0djFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("Ch5zbmFrZXBpdC92MS91c2VyX3NlcnZpY2UucHJvdG8SC3NuYWtlcGl0LnYxImQKFkNyZWF0ZVVzZXJUb2tlblJlcXVlc3QSDwoHdXNlcl9pZBgBIAEoCRIrCghsaWZldGltZRgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIMCgRuYW1lGAMgASgJIm8KF0NyZWF0ZVVzZXJUb2tlblJlc3BvbnNlEg8KB3VzZXJfaWQYASABKAkSEgoKdXNlcl90b2tlbhgCIAEoCRIvCgtleHBpcmVfdGltZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiTwoOQmFuVXNlclJlcXVlc3QSDwoHdXNlcl9pZBgBIAEoCRIsCghlbmRfdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiEQoPQmFuVXNlclJlc3BvbnNlIiMKEFVuYmFuVXNlclJlcXVlc3QSDwoHdXNlcl9pZBgBIAEoCSITChFVbmJhblVzZXJSZXNwb25zZSIkChFGb3JnZXRVc2VyUmVxdWVzdBIPCgd1c2VyX2lkGAEgASgJIhQKEkZvcmdldFVzZXJSZXNwb25zZSIyCg5HZXRTZWF0UmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEg8KB3VzZXJfaWQYAiABKAkiYQoPR2V0U2VhdFJlc3BvbnNlEhYKCXBsYXllcl9pZBgBIAEoBUgAiAEBEhQKDHBsYXllcl90b2tlbhgCIAEoCRISCgpob3N0X3Rva2VuGAMgASgJQgwKCl9wbGF5ZXJfaWQyqwMKC1VzZXJTZXJ2aWNlEmEKD0NyZWF0ZVVzZXJUb2tlbhIjLnNuYWtlcGl0LnYxLkNyZWF0ZVVzZXJUb2tlblJlcXVlc3QaJC5zbmFrZXBpdC52MS5DcmVhdGVVc2VyVG9rZW5SZXNwb25zZSIDkAICEkkKB0dldFNlYXQSGy5zbmFrZXBpdC52MS5HZXRTZWF0UmVxdWVzdBocLnNuYWtlcGl0LnYxLkdldFNlYXRSZXNwb25zZSIDkAIBEkkKB0JhblVzZXISGy5zbmFrZXBpdC52MS5CYW5Vc2VyUmVxdWVzdBocLnNuYWtlcGl0LnYxLkJhblVzZXJSZXNwb25zZSIDkAICEk8KCVVuYmFuVXNlchIdLnNuYWtlcGl0LnYxLlVuYmFuVXNlclJlcXVlc3QaHi5zbmFrZXBpdC52MS5VbmJhblVzZXJSZXNwb25zZSIDkAICElIKCkZvcmdldFVzZXISHi5zbmFrZXBpdC52MS5Gb3JnZXRVc2VyUmVxdWVzdBofLnNuYWtlcGl0LnYxLkZvcmdldFVzZXJSZXNwb25zZSIDkAICQkYKC3NuYWtlcGl0LnYxQhBVc2VyU2VydmljZVByb3RvUAFaI3NuYWtlcGl0L2dlbi9zbmFrZXBpdC92MTtzbmFrZXBpdHYxYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * @generated from message snakepit.v1.CreateUserTokenRequest
@@ -32,6 +32,15 @@ export type CreateUserTokenRequest = Message<"snakepit.v1.CreateUserTokenRequest
    * @generated from field: google.protobuf.Duration lifetime = 2;
    */
   lifetime?: Duration | undefined;
+
+  /**
+   * As in NewPlayer. Trusted only. A seat or a game of Snake that the token takes for its user
+   * has this name, whatever the request says. A seat with no user_id can still have any name.
+   * A token that its holder renews keeps its name.
+   *
+   * @generated from field: string name = 3;
+   */
+  name: string;
 };
 
 /**
@@ -69,6 +78,103 @@ export const CreateUserTokenResponseSchema: GenMessage<CreateUserTokenResponse> 
   messageDesc(file_snakepit_v1_user_service, 1);
 
 /**
+ * @generated from message snakepit.v1.BanUserRequest
+ */
+export type BanUserRequest = Message<"snakepit.v1.BanUserRequest"> & {
+  /**
+   * @generated from field: string user_id = 1;
+   */
+  userId: string;
+
+  /**
+   * In the future. Unset, for ever. It replaces the end of any earlier ban.
+   *
+   * @generated from field: google.protobuf.Timestamp end_time = 2;
+   */
+  endTime?: Timestamp | undefined;
+};
+
+/**
+ * Describes the message snakepit.v1.BanUserRequest.
+ * Use `create(BanUserRequestSchema)` to create a new message.
+ */
+export const BanUserRequestSchema: GenMessage<BanUserRequest> = /*@__PURE__*/
+  messageDesc(file_snakepit_v1_user_service, 2);
+
+/**
+ * @generated from message snakepit.v1.BanUserResponse
+ */
+export type BanUserResponse = Message<"snakepit.v1.BanUserResponse"> & {
+};
+
+/**
+ * Describes the message snakepit.v1.BanUserResponse.
+ * Use `create(BanUserResponseSchema)` to create a new message.
+ */
+export const BanUserResponseSchema: GenMessage<BanUserResponse> = /*@__PURE__*/
+  messageDesc(file_snakepit_v1_user_service, 3);
+
+/**
+ * @generated from message snakepit.v1.UnbanUserRequest
+ */
+export type UnbanUserRequest = Message<"snakepit.v1.UnbanUserRequest"> & {
+  /**
+   * @generated from field: string user_id = 1;
+   */
+  userId: string;
+};
+
+/**
+ * Describes the message snakepit.v1.UnbanUserRequest.
+ * Use `create(UnbanUserRequestSchema)` to create a new message.
+ */
+export const UnbanUserRequestSchema: GenMessage<UnbanUserRequest> = /*@__PURE__*/
+  messageDesc(file_snakepit_v1_user_service, 4);
+
+/**
+ * @generated from message snakepit.v1.UnbanUserResponse
+ */
+export type UnbanUserResponse = Message<"snakepit.v1.UnbanUserResponse"> & {
+};
+
+/**
+ * Describes the message snakepit.v1.UnbanUserResponse.
+ * Use `create(UnbanUserResponseSchema)` to create a new message.
+ */
+export const UnbanUserResponseSchema: GenMessage<UnbanUserResponse> = /*@__PURE__*/
+  messageDesc(file_snakepit_v1_user_service, 5);
+
+/**
+ * @generated from message snakepit.v1.ForgetUserRequest
+ */
+export type ForgetUserRequest = Message<"snakepit.v1.ForgetUserRequest"> & {
+  /**
+   * @generated from field: string user_id = 1;
+   */
+  userId: string;
+};
+
+/**
+ * Describes the message snakepit.v1.ForgetUserRequest.
+ * Use `create(ForgetUserRequestSchema)` to create a new message.
+ */
+export const ForgetUserRequestSchema: GenMessage<ForgetUserRequest> = /*@__PURE__*/
+  messageDesc(file_snakepit_v1_user_service, 6);
+
+/**
+ * @generated from message snakepit.v1.ForgetUserResponse
+ */
+export type ForgetUserResponse = Message<"snakepit.v1.ForgetUserResponse"> & {
+};
+
+/**
+ * Describes the message snakepit.v1.ForgetUserResponse.
+ * Use `create(ForgetUserResponseSchema)` to create a new message.
+ */
+export const ForgetUserResponseSchema: GenMessage<ForgetUserResponse> = /*@__PURE__*/
+  messageDesc(file_snakepit_v1_user_service, 7);
+
+/**
  * @generated from message snakepit.v1.GetSeatRequest
  */
 export type GetSeatRequest = Message<"snakepit.v1.GetSeatRequest"> & {
@@ -90,7 +196,7 @@ export type GetSeatRequest = Message<"snakepit.v1.GetSeatRequest"> & {
  * Use `create(GetSeatRequestSchema)` to create a new message.
  */
 export const GetSeatRequestSchema: GenMessage<GetSeatRequest> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_user_service, 2);
+  messageDesc(file_snakepit_v1_user_service, 8);
 
 /**
  * @generated from message snakepit.v1.GetSeatResponse
@@ -121,18 +227,18 @@ export type GetSeatResponse = Message<"snakepit.v1.GetSeatResponse"> & {
  * Use `create(GetSeatResponseSchema)` to create a new message.
  */
 export const GetSeatResponseSchema: GenMessage<GetSeatResponse> = /*@__PURE__*/
-  messageDesc(file_snakepit_v1_user_service, 3);
+  messageDesc(file_snakepit_v1_user_service, 9);
 
 /**
  * Who a player is, across games. Snakepit keeps no accounts or passwords: your own service
  * signs a user in, and asks here for a token that says so.
  *
  * A user token is sent as "authorization: Bearer TOKEN". It may do all that a caller with
- * no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard and PlaySnakeReplay and
- * list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED on any server. Acting in a game
- * still takes that game's own token. With a key and no guests, a user token creates games by
- * QuickMatch alone. It is never trusted, even where a caller with no credentials is, and the
- * limits on guests apply to all that untrusted callers create.
+ * no credentials may, and also call QuickMatch, GetSeat, GetLeaderboard, ListLeaderboards and
+ * PlaySnakeReplay, and list its user's games. One that is wrong or expired is CREDENTIALS_NEEDED
+ * on any server. Acting in a game still takes that game's own token. With a key and no guests, a
+ * user token creates games by QuickMatch alone. It is never trusted, even where a caller with no
+ * credentials is, and the limits on guests apply to all that untrusted callers create.
  *
  * @generated from service snakepit.v1.UserService
  */
@@ -159,6 +265,46 @@ export const UserService: GenService<{
     methodKind: "unary";
     input: typeof GetSeatRequestSchema;
     output: typeof GetSeatResponseSchema;
+  },
+  /**
+   * Takes a user out of every unfinished game, as LeaveGame and EndSnakeGame do, and keeps them
+   * out. From the answer on, at every server, their user tokens get USER_BANNED, and so does any
+   * call that would seat them or make them a token. They host none of those games any more. Their
+   * leaderboard entries stay. It cannot stop a person from coming back as a new guest. If the call
+   * fails, part may be done: repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's
+   * metadata, a game of theirs that must first be deleted. Trusted only.
+   *
+   * @generated from rpc snakepit.v1.UserService.BanUser
+   */
+  banUser: {
+    methodKind: "unary";
+    input: typeof BanUserRequestSchema;
+    output: typeof BanUserResponseSchema;
+  },
+  /**
+   * Lifts a ban, if there is one. Trusted only.
+   *
+   * @generated from rpc snakepit.v1.UserService.UnbanUser
+   */
+  unbanUser: {
+    methodKind: "unary";
+    input: typeof UnbanUserRequestSchema;
+    output: typeof UnbanUserResponseSchema;
+  },
+  /**
+   * Erases a person, and harms nobody else's game. They leave their games as with a ban. In every
+   * history, summary and feed entry their user_id is removed, and their name and piece become
+   * defaults; nothing else changes, not even labels, and the dice can still be checked. Then their
+   * leaderboard entries go, and the user tokens made so far get CREDENTIALS_NEEDED. Old bytes remain
+   * as after DeleteGame. A ban stays, under a hash of the id. If the call fails, part may be done:
+   * repeat it, as with BanUser. Trusted only.
+   *
+   * @generated from rpc snakepit.v1.UserService.ForgetUser
+   */
+  forgetUser: {
+    methodKind: "unary";
+    input: typeof ForgetUserRequestSchema;
+    output: typeof ForgetUserResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_snakepit_v1_user_service, 0);

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Registry;
 use crate::common::task;
 use crate::engine::memory::slot::SlotGuard;
+use crate::engine::registry::slots::Registry;
 use crate::engine::{Error, Game, Notice};
 use crate::store::{Scan, Timed};
 
@@ -38,7 +38,7 @@ impl<G: Game> Registry<G> {
     }
 
     /// Deletes the games that are not loaded, and whose last record and any deadline are older
-    /// than `retain`.
+    /// than `retain`, and the feed's entries of that age.
     pub(in crate::engine) async fn delete_old(
         self: &Arc<Self>,
         retain: Duration,
@@ -52,6 +52,8 @@ impl<G: Game> Registry<G> {
             after: None,
             limit: PAGE,
         };
+        // A game's entries go before it does, since only its tags lead `remove_user` to them.
+        self.shared.read(self.shared.store.expire(scan.until).await)?;
         while let page = self.shared.read(self.shared.store.inactive(scan).await)?
             && let Some(&last) = page.last()
         {
