@@ -35,7 +35,8 @@ pub async fn stored() {
 }
 
 /// Each game has one user of as many as make a page of games each, a label that all share, and an
-/// entry in the feed. One in ten has status 1. A leaderboard has as many members as there are games.
+/// entry in the feed. One in ten has status 1. A leaderboard has as many members as there are games,
+/// and a page of others have one each.
 async fn fill(database: &Postgres, games: u32) {
     let users = games / PAGE;
     let fill = format!(
@@ -48,7 +49,9 @@ async fn fill(database: &Postgres, games: u32) {
          INSERT INTO feed SELECT key, key, key, summary FROM games;
          INSERT INTO standings
          SELECT 'wins', ('user-' || rank)::bytea, (rank - {games}) / 1000, rank, 'A. Player', 1, uuid_send(id)
-         FROM (SELECT key AS rank, id FROM games ORDER BY id) shuffled"
+         FROM (SELECT key AS rank, id FROM games ORDER BY id) shuffled;
+         INSERT INTO standings SELECT ('wins-' || key)::bytea, 'user-1', 0, 1, '', 1, uuid_send(id)
+         FROM games WHERE key <= {PAGE}"
     );
     database.sql(&fill).await;
     database.sql("VACUUM ANALYZE").await;
@@ -111,10 +114,29 @@ async fn leaderboard(store: &PostgresStore, database: &Postgres, members: u32) -
         let found = place(store, "wins", &format!("user-{rank}"), MAX_RANK).await;
         assert_eq!(found.expect("a member").1, (rank <= MAX_RANK).then_some(rank));
     };
+    // The deepest page whose first rank is counted.
+    let above = format!("user-{}", members.min(MAX_RANK) - PAGE);
+    let after = place(store, "wins", &above, 0).await.map(|(standing, _)| standing.rank_key);
+    let deep = StandingsQuery {
+        board: "wins".into(),
+        after,
+        limit: PAGE,
+        member: None,
+        max_rank: MAX_RANK,
+    };
+    let deep_page = async |_| {
+        let page = store.standings(deep.clone()).await.expect("a page");
+        assert_eq!(page.first_rank, Some(members.min(MAX_RANK) - PAGE + 1));
+    };
+    let boards = async |_| {
+        assert_eq!(store.boards(None, "", PAGE).await.expect("a page").len(), PAGE as usize);
+    };
     let mut report = json!({
         "case": "leaderboard",
         "members": members,
         "first_page_ms": time(first_page).await,
+        "deep_page_ms": time(deep_page).await,
+        "page_of_boards_ms": time(boards).await,
         "rank_1000_ms": time(async |_| rank(1_000).await).await,
         "last_rank_ms": time(async |_| rank(members).await).await,
     });

@@ -8,9 +8,7 @@ use crate::postgres::Postgres;
 use crate::rig::server;
 use crate::store::open;
 use crate::support::run;
-use crate::support::transcript::{self, fixture};
-
-pub const FORMATS: [&str; 2] = ["1", "2"];
+use crate::support::transcript::{self, FORMATS, a_copy, fixture};
 
 pub async fn restored(format: &str) -> Postgres {
     let database = Postgres::new().await;
@@ -25,8 +23,7 @@ pub async fn moved_in(format: &str) -> Postgres {
 }
 
 pub async fn move_into(database: &Postgres, format: &str) {
-    let data = tempfile::tempdir().unwrap();
-    fs::copy(fixture(&format!("sqlite-{format}.db")), data.path().join("snakepit.db")).unwrap();
+    let data = a_copy(format);
     let copied = run(["backup", "--data", data.path().to_str().unwrap(), &database.url()]).await;
     assert!(copied.status.success(), "{copied:?}");
 }
@@ -44,6 +41,29 @@ async fn a_folder_in_every_released_format_moves_in_whole() {
     for format in FORMATS {
         let database = moved_in(format).await;
         transcript::check(&server(&database.url(), &[]).await.client(), format).await;
+    }
+}
+
+#[tokio::test]
+async fn users_of_format_2_can_be_banned_and_are_in_no_table_once_forgotten() {
+    for database in <[_; 2]>::from(tokio::join!(restored("2"), moved_in("2"))) {
+        let (server, url) = (server(&database.url(), &[]).await, database.url());
+        let before = database.run("pg_dump", &[&url]).await;
+        let traces = transcript::remove_users_of_format_2(&server.client()).await;
+        let after = database.run("pg_dump", &[&url]).await;
+        for trace in traces.map(hex::encode) {
+            assert!(before.contains(&trace) && !after.contains(&trace), "{trace}");
+        }
+        assert_eq!(database.sql("SELECT count(*) FROM snakepit.standings").await, "0");
+    }
+}
+
+#[tokio::test]
+async fn a_folder_from_any_format_moves_in_with_its_bans() {
+    for format in FORMATS {
+        let database = Postgres::new().await;
+        transcript::ban_and_back_up(a_copy(format).path(), &database.url()).await;
+        transcript::check_ban(&server(&database.url(), &[]).await.client()).await;
     }
 }
 

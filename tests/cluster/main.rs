@@ -29,3 +29,4 @@ mod support;
 mod takeover;
 mod unconfirmed;
 mod upgrading;
+mod users;

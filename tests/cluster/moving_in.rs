@@ -93,7 +93,22 @@ async fn the_feed_labels_users_deletions_and_leaderboards_move_in() {
         after.delete(&game_id).await.unwrap();
     }
     moved.end(Signal::TERM).await;
-    refused(&backup, "already holds games or their results").await;
+    refused(&backup, "already holds games, their results or bans").await;
+}
+
+#[tokio::test]
+async fn a_backup_replaces_no_database_that_holds_only_a_ban() {
+    let (data, database) = (transcript::a_copy("2"), Postgres::new().await);
+    let url = database.url();
+    let server = server(&url, &[]).await;
+    server
+        .client()
+        .users()
+        .ban_user(with!(BanUserRequest { user_id: "eve".into() }))
+        .await
+        .ok_reply();
+    server.end(Signal::TERM).await;
+    refused(&["backup", "--data", data.path().to_str().unwrap(), &url], "or bans").await;
 }
 
 #[tokio::test]

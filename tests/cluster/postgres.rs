@@ -147,6 +147,26 @@ impl Postgres {
         client
     }
 
+    /// A session that holds these locks.
+    pub async fn holding(&self, locks: &str) -> Client {
+        let session = self.session().await;
+        session.batch_execute(&format!("BEGIN; {locks}")).await.unwrap();
+        session
+    }
+
+    /// Whoever inserts such a row into `table` then waits, uncommitted, while the session lasts.
+    pub async fn stall_inserts(&self, table: &str, condition: &str) -> Client {
+        let stall = format!(
+            "DROP FUNCTION IF EXISTS stall CASCADE;
+             CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql
+             AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
+             CREATE TRIGGER stall AFTER INSERT ON snakepit.{table}
+             FOR EACH ROW WHEN ({condition}) EXECUTE FUNCTION stall()"
+        );
+        self.sql(&stall).await;
+        self.holding("SELECT pg_advisory_xact_lock(1)").await
+    }
+
     /// Returns when at least `count` statements are waiting for locks.
     pub async fn until_blocked(&self, count: u32) {
         let blocked = format!("SELECT count(*) >= {count} FROM pg_locks WHERE NOT granted");

@@ -2,11 +2,12 @@
 
 use snakepit::internals::store::{Effects, Store};
 
-use crate::formats::{FORMATS, move_into, restored};
+use crate::formats::{move_into, restored};
 use crate::postgres::Postgres;
 use crate::rig::server;
 use crate::store::{entry, feed, open};
 use crate::store_effects::{entries, numbered, stall_entry_1};
+use crate::support::transcript::FORMATS;
 use crate::support::*;
 
 const PUBLISH: &str = "CREATE PUBLICATION everything FOR ALL TABLES";
@@ -31,7 +32,10 @@ async fn every_released_format_opens_whole_once_its_tables_are_published() {
         let database = restored(format).await;
         database.sql(PUBLISH).await;
         transcript::check(&server(&database.url(), &[]).await.client(), format).await;
-        assert_eq!(database.sql("SELECT format FROM snakepit.meta").await, "2");
+        assert_eq!(
+            database.sql("SELECT format FROM snakepit.meta").await,
+            FORMATS[FORMATS.len() - 1]
+        );
     }
 }
 

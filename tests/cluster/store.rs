@@ -2,6 +2,7 @@
 
 use prometheus_client::metrics::histogram::Histogram;
 use snakepit::internals::common::ids::GameId;
+use snakepit::internals::store::conformance::rewrite;
 use snakepit::internals::store::*;
 use uuid::Uuid;
 
@@ -63,10 +64,11 @@ pub async fn feed(store: &PostgresStore) -> Vec<i64> {
     rows.into_iter().filter(|row| row.body.is_some()).map(|row| row.mark.time).collect()
 }
 
-/// A turn, a write with effects and a deletion each have a statement of their own.
-async fn try_every_write(store: &PostgresStore, claim: &Claim) -> [Result<(), StoreError>; 3] {
+/// A rewrite, a turn, a write with effects and a deletion each have a statement of their own.
+async fn try_every_write(store: &PostgresStore, claim: &Claim) -> [Result<(), StoreError>; 4] {
     let effects = Effects { entries: vec![entry(2)], ..Effects::default() };
     [
+        store.rewrite(rewrite(claim, 1, &[1])).await,
         store.append(second(claim)).await,
         store.append(Append { effects, ..second(claim) }).await,
         store.delete(claim.clone(), entry(3)).await,
@@ -79,7 +81,7 @@ async fn an_append_still_on_its_way_cannot_land_after_a_reload() {
     let store = open(&database, "one").await;
     let old = store.create(game()).await.unwrap();
     let new = store.claim(old.key).await.unwrap();
-    assert_eq!(try_every_write(&store, &old).await, [const { Err(StoreError::Conflict) }; 3]);
+    assert_eq!(try_every_write(&store, &old).await, [const { Err(StoreError::Conflict) }; 4]);
     store.append(second(&new)).await.unwrap();
 }
 

@@ -2,7 +2,7 @@
 
 use futures_util::future::{join_all, try_join_all};
 use snakepit::internals::common::ids::GameId;
-use snakepit::internals::store::conformance::top;
+use snakepit::internals::store::conformance::{rewrite, top};
 use snakepit::internals::store::*;
 use uuid::Uuid;
 
@@ -34,16 +34,7 @@ async fn keys(store: &PostgresStore, listing: Listing) -> Vec<i64> {
 
 /// Whoever puts the entry of time 1 in `table` then waits, uncommitted, while the session lasts.
 pub async fn stall_entry_1(database: &Postgres, table: &str) -> tokio_postgres::Client {
-    let session = database.session().await;
-    let stall = format!(
-        "CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql
-         AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
-         CREATE TRIGGER stall AFTER INSERT ON snakepit.{table}
-         FOR EACH ROW WHEN (new.time = 1) EXECUTE FUNCTION stall();
-         SELECT pg_advisory_lock(1)"
-    );
-    session.batch_execute(&stall).await.unwrap();
-    session
+    database.stall_inserts(table, "new.time = 1").await
 }
 
 #[tokio::test]
@@ -148,7 +139,7 @@ async fn servers_that_score_and_erase_the_same_members_never_deadlock() {
         Ok::<_, StoreError>(i64::try_from(kept).unwrap())
     });
     let scored: i64 = try_join_all(scoring).await.unwrap().iter().sum();
-    let kept = top(&*stores[0], "kept").await;
+    let kept = top(&stores[0], "kept").await;
     assert_eq!(kept.iter().map(|one| one.rank_key.points).sum::<i64>(), scored);
 }
 
@@ -203,6 +194,8 @@ async fn a_page_reads_few_rows_whether_or_not_the_planner_knows_the_tables() {
     let database = Postgres::new().await;
     database.set(&[("autovacuum", "off")]).await;
     let store = open(&database, "one").await;
+    let gone = store.create(game()).await.unwrap();
+    assert_eq!(store.delete_if_inactive(gone.key, 100).await, Ok(true));
     let ask = async || {
         let mut found = 0;
         for order in [Order::NewestFirst, Order::OldestFirst] {
@@ -221,13 +214,29 @@ async fn a_page_reads_few_rows_whether_or_not_the_planner_knows_the_tables() {
         let query = StandingsQuery { board: "b".into(), after, limit: 5, member, max_rank: 5 };
         let standings = store.standings(query).await.unwrap();
         found += standings.page.len() + standings.member.iter().len();
-        store.feed_end().await.unwrap();
+        for member in [None, Some("20000")] {
+            found += store.boards(member, "", 9).await.unwrap().len();
+        }
+        store.change_user(Name([9; 16]), UserChange::VoidTokens, 1).await.unwrap();
+        let users = vec![UserVersion { user: Name([9; 16]), version: 0 }];
+        let seating = Append { effects: Effects { users, ..Effects::default() }, ..second(&gone) };
+        assert_eq!(store.append(seating).await, Err(StoreError::Conflict));
+        assert_ne!(store.users(&[Name([9; 16])]).await.unwrap(), [UserRow::default()]);
+        let claim = store.claim(Key(20_000)).await.unwrap_or(gone.clone());
+        let summaries = store.summaries(claim.key).await.unwrap_or_default();
+        found += summaries.entries.len();
+        let erasure = Some(Erasure { summaries, tag: Name([2; 16]) });
+        let rewritten = store.rewrite(Rewrite { erasure, ..rewrite(&claim, 1, &[1]) }).await;
+        found += rewritten.iter().len();
         found + store.feed(20_000, 5, 99).await.unwrap().len()
     };
     // The plans are made while the tables are empty.
     assert_eq!(ask().await, 0);
     let others = "INSERT INTO standings SELECT 'b', key::text::bytea, -1, key, '', 1, uuid_send(id) FROM games;
-                  INSERT INTO feed SELECT key, key, key, '' FROM games";
+                  INSERT INTO feed SELECT key, key, key, '' FROM games;
+                  INSERT INTO users SELECT uuid_send(id), 1, 0, 0 FROM games;
+                  INSERT INTO records SELECT key, 1, '' FROM games;
+                  INSERT INTO checkpoints SELECT key, 1, '' FROM games";
     database.sql(&format!("{GAMES}; {others}")).await;
     let sessions = "SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend' AND pid <> pg_backend_pid() AND application_name <> 'snakepit'";
     eventually("the filling is counted", || async {
@@ -235,14 +244,14 @@ async fn a_page_reads_few_rows_whether_or_not_the_planner_knows_the_tables() {
     })
     .await;
     database.sql("SELECT pg_stat_reset()").await;
-    assert_eq!(ask().await, 43);
+    assert_eq!(ask().await, 47);
     database.sql("ANALYZE").await;
-    assert_eq!(ask().await, 43);
+    assert_eq!(ask().await, 47);
 
     // A session's counts are complete once it has ended.
     store.close().await;
     let read = "SELECT (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes) + sum(seq_tup_read) FROM pg_stat_user_tables
-                HAVING sum(idx_scan) FILTER (WHERE relname = 'standings') >= 6";
+                HAVING sum(idx_scan) FILTER (WHERE relname = 'standings') >= 12";
     let read: u32 =
         eventually("the reads are counted", || async { database.sql(read).await.parse().ok() })
             .await;

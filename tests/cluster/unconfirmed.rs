@@ -11,7 +11,7 @@ use crate::starting::refused;
 use crate::store::{feed, open};
 use crate::store_effects::{entries, numbered};
 use crate::support::load::Dial;
-use crate::support::transcript::fixture;
+use crate::support::transcript::a_copy;
 use crate::support::*;
 use crate::with;
 
@@ -86,6 +86,10 @@ async fn a_repeat_that_finds_its_work_done_does_not_succeed_until_a_standby_has_
     assert_eq!(wins(&client, "wins").await.len(), 2);
     let create = CreateGameRequest { request_id: "create".into(), ..seeded(&[1]) };
     let erase = with!(DeleteEntriesRequest { user_id: "ada".into() });
+    let (ban, forget) = (
+        with!(BanUserRequest { user_id: "eve".into() }),
+        ForgetUserRequest { user_id: "flo".into() },
+    );
     let delete = with!(DeleteGameRequest { game_id: won });
     let (game, players) = (Some(with!(CreateGameRequest { open_seats: 4 })), vec![user("cy")]);
     let seat = with!(QuickMatchRequest { request_id: "seat".into(), game, players });
@@ -97,6 +101,8 @@ async fn a_repeat_that_finds_its_work_done_does_not_succeed_until_a_standby_has_
             assert_unavailable(client.games().create_game(create.clone()).await);
             assert_unavailable(client.matches().quick_match(seat.clone()).await);
             assert_unavailable(client.leaderboards().delete_entries(erase.clone()).await);
+            assert_unavailable(client.users().ban_user(ban.clone()).await);
+            assert_unavailable(client.users().forget_user(forget.clone()).await);
             assert_eq!(database.sql(stored).await, "(2,2,1)");
         }
     };
@@ -124,8 +130,7 @@ async fn the_feed_shows_no_entry_that_a_standby_lacks() {
 
 #[tokio::test]
 async fn a_backup_that_no_standby_confirms_says_so() {
-    let (data, database) = (tempfile::tempdir().unwrap(), Postgres::new().await);
-    std::fs::copy(fixture("sqlite-2.db"), data.path().join("snakepit.db")).unwrap();
+    let (data, database) = (a_copy("2"), Postgres::new().await);
     let backup = ["backup", "--data", data.path().to_str().unwrap(), &database.url()];
     without_a_standby(&database, refused(&backup, "standby")).await;
 }

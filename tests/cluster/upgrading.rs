@@ -1,4 +1,4 @@
-//! From format 1 to format 2, with old servers about and new ones being killed.
+//! From earlier formats, with old servers about and new ones being killed.
 
 use std::collections::BTreeSet;
 use std::time::SystemTime;
@@ -19,8 +19,7 @@ fn time(response: &WatchFeedResponse) -> SystemTime {
 
 /// Starts a server, and kills it when it has come to wait for what `locks` takes.
 async fn kill_at(database: &Postgres, locks: &str) {
-    let (session, url) = (database.session().await, database.url());
-    session.batch_execute(&format!("BEGIN; {locks}")).await.unwrap();
+    let (_session, url) = (database.holding(locks).await, database.url());
     tokio::select! {
         _ = server(&url, &[]) => panic!("the server started despite {locks}"),
         () = database.until_blocked(1) => {}
@@ -107,19 +106,24 @@ async fn servers_that_backfill_at_once_publish_each_entry_once_in_order_of_time(
     join_all([70, 100, 130].map(upgrade)).await;
 }
 
-/// How a server of format 1 takes a lease, without which it makes no write, and how it renews one.
-const OLD_JOIN: &str = "
-    INSERT INTO snakepit.servers
-    SELECT gen_random_uuid(), 'old', NULL, now() + '3 seconds', pg_postmaster_start_time()
-    FROM snakepit.meta WHERE format = 1 RETURNING expires";
+/// How a server of an earlier format renews its lease, without which it makes no write.
 const OLD_RENEW: &str = "
     UPDATE snakepit.servers SET expires = now() + '3 seconds'
     WHERE url = 'old' AND expires > now() RETURNING expires";
 
 #[tokio::test]
 async fn an_old_server_has_lost_its_lease_by_its_own_clock_before_a_new_one_starts() {
-    let database = restored("1").await;
-    let mut expires = database.sql(OLD_JOIN).await;
+    tokio::join!(shuts_out_a_server_of("1"), shuts_out_a_server_of("2"));
+}
+
+async fn shuts_out_a_server_of(format: &str) {
+    let database = restored(format).await;
+    let old_join = format!(
+        "INSERT INTO snakepit.servers
+         SELECT gen_random_uuid(), 'old', NULL, now() + '3 seconds', pg_postmaster_start_time()
+         FROM snakepit.meta WHERE format = {format} RETURNING expires"
+    );
+    let mut expires = database.sql(&old_join).await;
     let renewing = async {
         while let renewed = database.sql(OLD_RENEW).await
             && !renewed.is_empty()
@@ -133,5 +137,5 @@ async fn an_old_server_has_lost_its_lease_by_its_own_clock_before_a_new_one_star
     };
     let ((), started) = tokio::join!(renewing, starting);
     assert_eq!(database.sql(&format!("SELECT '{expires}'::timestamptz < '{started}'")).await, "t");
-    assert_eq!(database.sql(OLD_JOIN).await, "");
+    assert_eq!(database.sql(&old_join).await, "");
 }

@@ -6,6 +6,7 @@ use prometheus_client::metrics::histogram::Histogram;
 use rand::prelude::*;
 use rusqlite::Connection;
 use snakepit::internals::common::ids::GameId;
+use snakepit::internals::store::conformance::{rewrite, rewritten};
 use snakepit::internals::store::*;
 use tempfile::{TempDir, tempdir};
 use tokio::task::JoinSet;
@@ -119,6 +120,11 @@ async fn a_crash_at_any_step_of_a_compaction_leaves_what_the_store_in_memory_has
         let append = Append { records, time, due, ..next(claim, *first) };
         *first += count;
         assert_eq!(store.append(append.clone()).await, model.append(append).await);
+        if time % 7 == 0 {
+            let last = *first - 1;
+            let rewrite = rewrite(claim, last, &[last / 2, last]);
+            assert_eq!(store.rewrite(rewrite.clone()).await, model.rewrite(rewrite).await);
+        }
         if time % 40 == 0 {
             let (claim, entry) = (&games.choose(&mut rng).unwrap().0, Entry { time, body: vec![] });
             let deleted = store.delete(claim.clone(), entry.clone()).await;
@@ -144,6 +150,41 @@ async fn a_crash_at_any_step_of_a_compaction_leaves_what_the_store_in_memory_has
         assert_eq!(store.due(scan).await, model.due(scan).await);
     }
     assert!(compactions >= 2 && crashes_midway >= 8, "{compactions}, {crashes_midway}");
+}
+
+#[tokio::test]
+async fn a_rewrite_outlasts_a_crash_wherever_its_records_were() {
+    let folder = tempdir().unwrap();
+    let store = open(&folder);
+    let claim = create(&*store, 1).await;
+    let several = |first: u32| Append {
+        records: (first..first + 10).map(|number| record(number).body).collect(),
+        checkpoint: Some(b"old".into()),
+        ..next(&claim, first)
+    };
+    store.append(several(2)).await.unwrap();
+    store.close().await;
+    let store = open(&folder);
+    store.append(several(12)).await.unwrap();
+    let places = "SELECT (SELECT max(number) FROM records), max(last), count(*) FROM chunks";
+    assert_eq!(database(&folder).query_row(places, [], |row| row.try_into()), Ok((1, 11, 2)));
+
+    // The append shares the rewrite's transaction, and the journal still has the old bytes.
+    let changed = [1, 2, 6, 7, 11, 12, 21];
+    tokio::try_join!(store.rewrite(rewrite(&claim, 21, &changed)), store.append(next(&claim, 22)))
+        .unwrap();
+    assert_eq!(number(&folder, "SELECT count(*) FROM journal"), 2);
+    let kept = |n| if changed.contains(&n) { rewritten(n) } else { record(n) };
+    let image = crash_image(&folder);
+    for (store, folder) in [(store, &folder), (open(&image), &image)] {
+        store.append(next(&claim, 23)).await.unwrap();
+        assert!(store.read(claim.key, 0, 99).await == Ok((1..=23).map(kept).collect()));
+        store.close().await;
+        let store = open(folder);
+        assert!(store.read(claim.key, 0, 99).await == Ok((1..=23).map(kept).collect()));
+        let found = store.find(GameId(uuid::Uuid::from_u128(1)), Kind(1)).await;
+        assert_eq!(found.unwrap().unwrap().checkpoint, Some(rewritten(21)));
+    }
 }
 
 #[tokio::test]

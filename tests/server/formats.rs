@@ -1,19 +1,15 @@
 //! Stores that released versions wrote, which this version must open whole.
 
 use std::fs;
+use std::path::Path;
 
+use rustix::process::Signal;
 use serde_json::{Value, json};
+use snakepit::internals::common::signer::Signer;
 
-use crate::support::transcript::{self, Exchange, fixture};
+pub use crate::support::transcript::a_copy;
+use crate::support::transcript::{self, Exchange, FORMATS, fixture};
 use crate::support::*;
-
-const FORMATS: [&str; 2] = ["1", "2"];
-
-pub fn a_copy(format: &str) -> tempfile::TempDir {
-    let data = tempfile::tempdir().unwrap();
-    fs::copy(fixture(&format!("sqlite-{format}.db")), data.path().join("snakepit.db")).unwrap();
-    data
-}
 
 async fn on_a_copy(format: &str) -> (Process, tempfile::TempDir) {
     let data = a_copy(format);
@@ -25,6 +21,30 @@ async fn a_store_in_every_released_format_opens_whole() {
     for format in FORMATS {
         let (server, _data) = on_a_copy(format).await;
         transcript::check(&server.client(), format).await;
+    }
+}
+
+#[tokio::test]
+async fn users_of_format_2_can_be_banned_and_leave_no_trace_once_forgotten() {
+    let (server, data) = on_a_copy("2").await;
+    let traces = transcript::remove_users_of_format_2(&server.client()).await;
+    assert!(server.end(Signal::TERM).await.0.success());
+    let text = |path| String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned();
+    let files = fs::read_dir(&data).unwrap().map(|file| text(file.unwrap().path()));
+    let (before, after) = (text(fixture("sqlite-2.db")), String::from_iter(files));
+    // Leaderboards store them with no length.
+    for trace in traces.into_iter().chain(["Ann", "bob"]) {
+        assert!(before.contains(trace) && !after.contains(trace), "{trace:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_backup_of_a_store_from_any_format_has_its_bans() {
+    for format in FORMATS {
+        let copy = tempfile::tempdir().unwrap();
+        transcript::ban_and_back_up(a_copy(format).path(), copy.path().to_str().unwrap()).await;
+        let restored = Process::on(copy.path(), &[]).await;
+        transcript::check_ban(&restored.client()).await;
     }
 }
 
@@ -223,6 +243,45 @@ impl Author {
         self.ask("FeedService/WatchFeed", "", json!({"labels": labels}), 1 + 9);
     }
 
+    /// A user token that never expires, for the store in `data`.
+    async fn lasting_token(&self, data: &Path, request: Value) -> String {
+        let token = text(&self.call("UserService/CreateUserToken", "", request).await["userToken"]);
+        let mut parts = Vec::from_iter(token.rsplit_once('-').unwrap().0.split('.'));
+        parts[2] = "7fffffffffffffff";
+        let db = rusqlite::Connection::open(data.join("snakepit.db")).unwrap();
+        let secret = db.query_row("SELECT * FROM meta WHERE name = 'secret'", [], |row| row.get(1));
+        Signer(secret.unwrap()).sign(b"user token open", &parts.join("."))
+    }
+
+    /// A ban, a host who was dismissed, a forgotten user, and tokens from before and after.
+    async fn users(&mut self, data: &Path) {
+        let banned = self.lasting_token(data, json!({"userId": "eve"})).await;
+        let void = self.lasting_token(data, json!({"userId": "flo", "name": "Flo"})).await;
+        let hosted = self.call("GameService/CreateGame", &banned, json!({"openSeats": 3})).await;
+        let lobby = text(&hosted["gameId"]);
+        let players = json!([{"userId": "eve"}, {"userId": "flo", "name": "Flo", "piece": "🦊"}, {"userId": "gus"}, {"userId": "hal"}]);
+        let running = self.create(json!({"players": players})).await;
+        self.call("GameService/JoinGame", &void, json!({"gameId": lobby, "player": {}})).await;
+        self.call("UserService/BanUser", "", json!({"userId": "eve"})).await;
+        self.call("UserService/ForgetUser", "", json!({"userId": "flo"})).await;
+        let fresh = self.lasting_token(data, json!({"userId": "flo", "name": "Zoë"})).await;
+
+        for id in [&lobby, &running] {
+            self.ask_history(id, 0).await;
+            self.ask("GameService/GetGame", "", json!({"gameId": id}), 1);
+        }
+        self.ask(
+            "GameService/CancelGame",
+            &text(&hosted["hostToken"]),
+            json!({"gameId": lobby}),
+            1,
+        );
+        self.ask("UserService/CreateUserToken", "", json!({"userId": "eve"}), 1);
+        for token in ["", &banned, &void, &fresh] {
+            self.ask("LeaderboardService/ListLeaderboards", token, json!({}), 1);
+        }
+    }
+
     async fn answers(&self, client: &Client) -> Vec<String> {
         let mut lines = Vec::new();
         for Exchange { call, token, request, answers } in self.questions.clone() {
@@ -238,10 +297,11 @@ fn text(value: &Value) -> String {
 }
 
 #[tokio::test]
-async fn a_backup_has_the_feed_and_its_cursors_the_filters_seats_standings_and_deletions() {
+async fn a_backup_has_the_feed_and_its_cursors_the_filters_seats_standings_users_and_deletions() {
     let [data, copy] = [(); 2].map(|()| tempfile::tempdir().unwrap());
     let server = Process::on(data.path(), &[]).await;
     let mut author = Author { client: server.client(), questions: Vec::new() };
+    author.users(data.path()).await;
     author.across_games().await;
     let copied = run(["backup".as_ref(), "--data".as_ref(), data.path(), copy.path()]).await;
     assert!(copied.status.success(), "{copied:?}");
@@ -257,10 +317,11 @@ async fn write_a_fixture() {
     let mut author = Author { client: server.client(), questions: Vec::new() };
     author.board_games().await;
     // The first games are at rest, and the others as a crash would leave them.
-    server.end(rustix::process::Signal::TERM).await;
+    server.end(Signal::TERM).await;
     let server = Process::on(data.path(), &[]).await;
     author.client = server.client();
     author.snakes().await;
+    author.users(data.path()).await;
     author.across_games().await;
     let copy = data.path().join("copy");
     run(["backup".as_ref(), "--data".as_ref(), data.path(), &copy]).await;

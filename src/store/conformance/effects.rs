@@ -1,61 +1,14 @@
-//! Tags, aliases, the feed and scores.
+//! Tags, aliases and the feed.
 
 use std::sync::Arc;
 
 use tokio::task::JoinSet;
 
 use super::samples::*;
-use crate::store::Points::{Add, RaiseTo};
 use crate::store::*;
-
-async fn create(store: &Arc<dyn Store>, n: u128, effects: Effects) -> Result<Claim, StoreError> {
-    store.create(NewGame { effects, ..game(n) }).await
-}
 
 fn aliases(aliases: &[Alias]) -> Effects {
     Effects { aliases: aliases.into(), ..Effects::default() }
-}
-
-fn entries(times: &[i64]) -> Effects {
-    Effects { entries: times.iter().copied().map(entry).collect(), ..Effects::default() }
-}
-
-fn scores(scores: impl Into<Vec<Score>>) -> Effects {
-    Effects { scores: scores.into(), ..Effects::default() }
-}
-
-/// An effect of every kind.
-fn all_effects(time: i64, alias: Alias) -> Effects {
-    let scores = vec![score("board", "ann", Add(1), time)];
-    Effects { tags: vec![name("tag")], aliases: vec![alias], scores, ..entries(&[time]) }
-}
-
-async fn listed(store: &Arc<dyn Store>, listing: Listing) -> Vec<u128> {
-    store.list(listing).await.unwrap().iter().map(|game| game.id.0.as_u128()).collect()
-}
-
-async fn tagged(store: &Arc<dyn Store>) -> Vec<u128> {
-    listed(store, Listing { tags: vec![name("tag")], ..listing() }).await
-}
-
-async fn whole_feed(store: &Arc<dyn Store>) -> Vec<FeedRow> {
-    let end = store.feed_end().await.unwrap();
-    let rows = store.feed(i64::MIN, 100, usize::MAX).await.unwrap();
-    assert_eq!(rows.last().map(|row| row.mark), Some(end));
-    assert!(rows.is_sorted_by(|a, b| a.mark.position < b.mark.position));
-    rows
-}
-
-/// Each row's time, made negative if it has no body.
-async fn feed_times(store: &Arc<dyn Store>) -> Vec<i64> {
-    let signed = |FeedRow { mark: Mark { time, .. }, body }| {
-        body.inspect(|body| assert_eq!(*body, entry(time).body)).map_or(-time, |_| time)
-    };
-    whole_feed(store).await.into_iter().map(signed).collect()
-}
-
-async fn members(store: &Arc<dyn Store>, board: &str) -> Vec<String> {
-    top(&**store, board).await.into_iter().map(|standing| standing.rank_key.member).collect()
 }
 
 pub async fn a_list_has_the_games_with_every_tag_in_either_order(store: &Arc<dyn Store>) {
@@ -250,96 +203,4 @@ pub async fn an_inactive_game_takes_its_aliases_and_leaves_its_entries(store: &A
     assert_eq!(store.resolve(&[lasting.name]).await, Ok(vec![None]));
     assert_eq!((feed_times(store).await, tagged(store).await), (vec![0, 10], vec![]));
     assert_eq!(members(store, "board").await, ["ann"]);
-}
-
-pub async fn scores_add_or_raise_and_the_earliest_ranks_first(store: &Arc<dyn Store>) {
-    let results = [
-        ("ann", Add(1)),
-        ("bob", Add(0)),
-        ("cy", RaiseTo(-5)),
-        ("bob", Add(1)),
-        ("ann", Add(0)),
-        ("di", RaiseTo(7)),
-        ("di", RaiseTo(7)),
-        ("di", RaiseTo(3)),
-        ("cy", RaiseTo(-4)),
-    ];
-    for (time, (member, points)) in (1_u8..).zip(results) {
-        create(store, time.into(), scores([score("b", member, points, time.into())]))
-            .await
-            .unwrap();
-    }
-    let together = ["é", "a", "Z"].map(|member| score("b", member, Add(0), 10));
-    create(store, 10, scores(together)).await.unwrap();
-    create(store, 11, scores([score("other", "ann", Add(9), 11)])).await.unwrap();
-
-    let standing = |(member, points, games, time, named): (&str, i64, i64, i64, i64)| Standing {
-        rank_key: RankKey { points, time, member: member.into() },
-        name: format!("{member} at {named}"),
-        games,
-        game: id(time.unsigned_abs().into()),
-    };
-    let expected = [
-        ("di", 7, 3, 6, 8),
-        ("ann", 1, 2, 1, 5),
-        ("bob", 1, 2, 4, 4),
-        ("Z", 0, 1, 10, 10),
-        ("a", 0, 1, 10, 10),
-        ("é", 0, 1, 10, 10),
-        ("cy", -4, 2, 9, 9),
-    ]
-    .map(standing);
-    assert_eq!(top(&**store, "b").await, expected);
-    for (rank, one) in (1..).zip(&expected) {
-        let later = Vec::from_iter(
-            expected.iter().skip_while(|&other| other != one).skip(1).take(2).cloned(),
-        );
-        for max_rank in [1, 2, 5, 9] {
-            let (after, member) = (Some(one.rank_key.clone()), Some(one.rank_key.member.clone()));
-            let query = StandingsQuery { board: "b".into(), after, limit: 2, member, max_rank };
-            let expected = Standings {
-                page: later.clone(),
-                first_rank: Some(rank + 1).filter(|&next| next <= max_rank && !later.is_empty()),
-                member: Some((one.clone(), (rank <= max_rank).then_some(rank))),
-            };
-            assert_eq!(store.standings(query).await, Ok(expected));
-        }
-    }
-    assert_eq!(place(&**store, "other", "bob", 5).await, None);
-}
-
-pub async fn racing_scores_all_count(store: &Arc<dyn Store>) {
-    let mut games = JoinSet::new();
-    for n in 0..32 {
-        let (store, ours) = (Arc::clone(store), store.create(game(n)).await.unwrap());
-        let mut three = ["ann", "bob", "cy"].map(|member| score("b", member, Add(1), 5));
-        three.rotate_left(usize::try_from(n % 3).unwrap());
-        games.spawn(async move {
-            store.append(Append { effects: scores(three), ..append(&ours, 2) }).await
-        });
-    }
-    games.join_all().await.into_iter().for_each(Result::unwrap);
-    let standings = top(&**store, "b").await;
-    assert_eq!(
-        Vec::from_iter(standings.iter().map(|one| (one.rank_key.points, one.games))),
-        [(32, 32); 3]
-    );
-}
-
-pub async fn standings_are_deleted_by_board_or_member(store: &Arc<dyn Store>) {
-    let boards = ["a", "b", "c"];
-    let all =
-        boards.map(|board| ["ann", "bob", "cy"].map(|member| score(board, member, Add(1), 5)));
-    create(store, 1, scores(all.concat())).await.unwrap();
-    for (board, member) in
-        [(Some("a"), Some("ann")), (None, Some("bob")), (Some("c"), None), (Some("d"), None)]
-    {
-        store.delete_standings(board, member).await.unwrap();
-    }
-    for (board, left) in boards.into_iter().zip([&["cy"][..], &["ann", "cy"], &[]]) {
-        assert_eq!(members(store, board).await, left);
-    }
-    create(store, 2, scores([score("a", "ann", Add(1), 6)])).await.unwrap();
-    let (afresh, rank) = place(&**store, "a", "ann", 9).await.unwrap();
-    assert_eq!((afresh.rank_key.points, afresh.games, rank), (1, 1, Some(2)));
 }

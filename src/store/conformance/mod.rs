@@ -2,11 +2,17 @@
 
 mod effects;
 mod games;
+mod rewrites;
 mod samples;
+mod standings;
+mod users;
 
 pub use self::effects::*;
 pub use self::games::*;
-pub use self::samples::{place, top};
+pub use self::rewrites::*;
+pub use self::samples::{place, rewrite, rewritten, top};
+pub use self::standings::*;
+pub use self::users::*;
 
 /// Declares a test for each check. `$open` gives an empty store and whatever must outlive it.
 #[macro_export]
@@ -42,6 +48,19 @@ macro_rules! store_conformance {
             scores_add_or_raise_and_the_earliest_ranks_first
             racing_scores_all_count
             standings_are_deleted_by_board_or_member
+            a_score_without_a_name_keeps_the_last_one
+            every_rank_in_an_answer_is_as_of_one_instant
+            boards_come_in_order_and_in_pages_for_all_or_for_one_member
+            a_ban_and_void_tokens_are_kept_apart_and_versions_only_rise
+            racing_changes_of_a_user_each_make_a_version
+            a_write_is_refused_whole_once_one_of_its_users_has_changed
+            a_write_that_races_with_a_change_of_its_user_shows_after_it_or_fails
+            a_rewrite_replaces_its_records_alone_and_the_game_goes_on
+            a_rewrite_replaces_a_checkpoint_and_adds_none
+            a_rewrite_does_not_keep_a_game_from_being_inactive
+            an_erasure_replaces_one_games_summaries_and_takes_its_tag
+            an_erasure_brings_no_expired_entry_back
+            a_rewrite_of_a_game_that_has_moved_on_or_gone_does_nothing
         );
     };
     ($open:expr; $($check:ident)+) => {$(

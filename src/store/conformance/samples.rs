@@ -1,4 +1,6 @@
-//! What the checks store.
+//! What the checks store, and how they read it back.
+
+use std::sync::Arc;
 
 use uuid::Uuid;
 
@@ -43,6 +45,17 @@ pub fn append(claim: &Claim, number: u32) -> Append {
         checkpoint: None,
         effects: Effects::default(),
     }
+}
+
+/// What `rewrite` puts in place of a record. It is longer than the record was.
+pub fn rewritten(number: u32) -> Record {
+    Record { number, body: format!("rewritten {number}").into() }
+}
+
+/// Replaces these records and the checkpoint of a game whose last record is `last`.
+pub fn rewrite(claim: &Claim, last: u32, numbers: &[u32]) -> Rewrite {
+    let records = numbers.iter().copied().map(rewritten).collect();
+    Rewrite { claim: claim.clone(), last, records, checkpoint: rewritten(last).body, erasure: None }
 }
 
 pub fn scan(until: i64) -> Scan {
@@ -97,4 +110,50 @@ pub async fn place(
     let (board, member) = (board.into(), Some(member.into()));
     let query = StandingsQuery { board, member, max_rank, ..StandingsQuery::default() };
     store.standings(query).await.unwrap().member
+}
+
+pub async fn create(
+    store: &Arc<dyn Store>,
+    n: u128,
+    effects: Effects,
+) -> Result<Claim, StoreError> {
+    store.create(NewGame { effects, ..game(n) }).await
+}
+
+pub fn entries(times: &[i64]) -> Effects {
+    Effects { entries: times.iter().copied().map(entry).collect(), ..Effects::default() }
+}
+
+/// An effect of every kind.
+pub fn all_effects(time: i64, alias: Alias) -> Effects {
+    let scores = vec![score("board", "ann", Points::Add(1), time)];
+    Effects { tags: vec![name("tag")], aliases: vec![alias], scores, ..entries(&[time]) }
+}
+
+pub async fn listed(store: &Arc<dyn Store>, listing: Listing) -> Vec<u128> {
+    store.list(listing).await.unwrap().iter().map(|game| game.id.0.as_u128()).collect()
+}
+
+pub async fn tagged(store: &Arc<dyn Store>) -> Vec<u128> {
+    listed(store, Listing { tags: vec![name("tag")], ..listing() }).await
+}
+
+pub async fn whole_feed(store: &Arc<dyn Store>) -> Vec<FeedRow> {
+    let end = store.feed_end().await.unwrap();
+    let rows = store.feed(i64::MIN, 100, usize::MAX).await.unwrap();
+    assert_eq!(rows.last().map(|row| row.mark), Some(end));
+    assert!(rows.is_sorted_by(|a, b| a.mark.position < b.mark.position));
+    rows
+}
+
+/// Each row's time, made negative if it has no body.
+pub async fn feed_times(store: &Arc<dyn Store>) -> Vec<i64> {
+    let signed = |FeedRow { mark: Mark { time, .. }, body }| {
+        body.inspect(|body| assert_eq!(*body, entry(time).body)).map_or(-time, |_| time)
+    };
+    whole_feed(store).await.into_iter().map(signed).collect()
+}
+
+pub async fn members(store: &Arc<dyn Store>, board: &str) -> Vec<String> {
+    top(&**store, board).await.into_iter().map(|standing| standing.rank_key.member).collect()
 }

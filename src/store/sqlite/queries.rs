@@ -28,6 +28,7 @@ const DUE: &str = "SELECT key, id, due, due FROM games INDEXED BY games_by_due
                    WHERE kind = ?1 AND due <= ?2 AND (due, key) > (?3, ?4) ORDER BY due, key";
 const INACTIVE: &str = "SELECT key, id, touched, due FROM games INDEXED BY games_by_touched
                      WHERE kind = ?1 AND touched <= ?2 AND (touched, key) > (?3, ?4) ORDER BY touched, key";
+const ENTRIES: &str = "SELECT position, body FROM feed WHERE game = ?1 ORDER BY position";
 
 pub fn secret(db: &Connection) -> Result<[u8; 32]> {
     db.query_row("SELECT value FROM meta WHERE name = 'secret'", [], |row| row.get(0))
@@ -80,8 +81,7 @@ pub fn summaries(db: &Connection, key: Key) -> Result<Option<Summaries>> {
     let Some(header) = header.query_row([key.0], |row| row.get(0)).optional()? else {
         return Ok(None);
     };
-    let mut entries =
-        db.prepare_cached("SELECT position, body FROM feed WHERE game = ?1 ORDER BY position")?;
+    let mut entries = db.prepare_cached(ENTRIES)?;
     let entries = entries.query_map([key.0], |row| row.try_into())?.collect::<Result<_>>()?;
     Ok(Some(Summaries { header, entries }))
 }
@@ -142,17 +142,35 @@ pub fn game_id(row: &Row, column: usize) -> Result<GameId> {
 mod tests {
     use super::*;
     use crate::store::sqlite::schema::MIGRATIONS;
+    use crate::store::sqlite::standings::{NEXT_BOARD, NEXT_BOARD_OF_MEMBER};
+
+    /// The plan of `query`, which must be one search of an index, with no sort.
+    fn search(query: &str) -> String {
+        let db = Connection::open_in_memory().unwrap();
+        db.execute_batch(&MIGRATIONS.concat()).unwrap();
+        let mut explain = db.prepare(&format!("EXPLAIN QUERY PLAN {query}")).unwrap();
+        let plan: Vec<String> =
+            explain.raw_query().mapped(|row| row.get("detail")).map(Result::unwrap).collect();
+        let [step] = plan.as_slice() else { panic!("{query}: {plan:?}") };
+        assert!(step.starts_with("SEARCH "), "{query}: {step}");
+        step.clone()
+    }
 
     #[test]
     fn listing_and_sweeping_search_an_index_and_never_sort() {
-        let db = Connection::open_in_memory().unwrap();
-        db.execute_batch(&MIGRATIONS.concat()).unwrap();
         for query in [&NEWEST_FIRST[..], &OLDEST_FIRST, &[DUE, INACTIVE]].concat() {
-            let mut explain = db.prepare(&format!("EXPLAIN QUERY PLAN {query}")).unwrap();
-            let plan: Vec<String> =
-                explain.raw_query().mapped(|row| row.get("detail")).map(Result::unwrap).collect();
-            let [step] = plan.as_slice() else { panic!("{query}: {plan:?}") };
-            assert!(step.starts_with("SEARCH ") && step.contains(['<', '>']), "{query}: {step}");
+            assert!(search(query).contains(['<', '>']), "{query}: {}", search(query));
+        }
+    }
+
+    #[test]
+    fn a_games_entries_and_the_next_leaderboard_are_searched_for_by_every_term() {
+        for (query, terms) in [
+            (ENTRIES, "(game=?)"),
+            (NEXT_BOARD, "(board>?)"),
+            (NEXT_BOARD_OF_MEMBER, "(member=? AND board>?)"),
+        ] {
+            assert!(search(query).ends_with(terms), "{query}: {}", search(query));
         }
     }
 }

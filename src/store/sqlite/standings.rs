@@ -7,6 +7,9 @@ use crate::store::pages::count;
 use crate::store::{Points, RankKey, Score, Standing, Standings, StandingsQuery};
 
 const DELETE_AT_ONCE: u32 = 1_000;
+pub const NEXT_BOARD: &str = "SELECT min(board) FROM standings WHERE ?2 IS NULL AND board > ?1";
+pub const NEXT_BOARD_OF_MEMBER: &str =
+    "SELECT min(board) FROM standings WHERE member = ?2 AND board > ?1";
 
 pub fn score(db: &Connection, score: &Score) -> Result<()> {
     let Score { board, member, name, points, game, time } = score;
@@ -78,10 +81,8 @@ pub fn boards(
     after: String,
     limit: u32,
 ) -> Result<Vec<String>> {
-    let mut next = db.prepare_cached(match member {
-        Some(_) => "SELECT min(board) FROM standings WHERE member = ?2 AND board > ?1",
-        None => "SELECT min(board) FROM standings WHERE ?2 IS NULL AND board > ?1",
-    })?;
+    let mut next =
+        db.prepare_cached(if member.is_some() { NEXT_BOARD_OF_MEMBER } else { NEXT_BOARD })?;
     let mut boards = Vec::new();
     while boards.len() < count(limit)
         && let Some(board) =

@@ -1,6 +1,6 @@
 //! Calls and their answers as JSON, which a later version must answer alike from the same store.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bytes::{Buf, Bytes, BytesMut};
 use http_body_util::{BodyExt, Full};
@@ -11,6 +11,12 @@ use serde_json::Value;
 use tower::ServiceExt;
 
 use super::*;
+use crate::with;
+
+/// The format of each fixture, oldest first.
+pub const FORMATS: [&str; 2] = ["1", "2"];
+/// A token for the user "ann" as format 2 signed them, for its fixture's store. It never expires.
+const ANN_OF_FORMAT_2: &str = "user.616e6e.7fffffffffffffff-d7ebb122c104bbe392f582a0aec1607f";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Exchange {
@@ -97,6 +103,8 @@ pub fn agrees(then: &Value, now: &Value) -> bool {
 pub async fn check_answers(client: &Client, format: &str) {
     let lines = std::fs::read_to_string(fixture(&format!("answers-{format}.jsonl"))).unwrap();
     assert!(lines.lines().count() > 20);
+    // The one answer that the contract has changed: a leaderboard shows no default name.
+    let lines = lines.replace(r#""name":"Player 2","rank""#, r#""name":"","rank""#);
     for line in lines.lines() {
         let then: Exchange = serde_json::from_str(line).unwrap();
         let now = Exchange::make(
@@ -124,4 +132,62 @@ pub async fn check(client: &Client, format: &str) {
     }
     let new = client.create(seeded(&[1])).await;
     assert_eq!((client.turn(&new, 1).await.sequence, &client.list().await[0].game_id), (3, &new));
+}
+
+/// Bans and then forgets users of the fixture of format 2. Gives bytes that were stored of them.
+pub async fn remove_users_of_format_2(client: &Client) -> [&'static str; 3] {
+    let ann = client.bearing(ANN_OF_FORMAT_2);
+    let hers = ann.listed(ListGamesRequest::default()).await.unwrap();
+    let [_matched, rematch, _won] = &hers[..] else { panic!("{hers:?}") };
+    assert_eq!(client.get(rematch).await.status(), GameStatus::Running);
+    client.users().ban_user(with!(BanUserRequest { user_id: "ann".into() })).await.ok_reply();
+    ann.listed(ListGamesRequest::default()).await.failed(Code::PermissionDenied, "USER_BANNED");
+    assert!(client.get(rematch).await.players[0].left);
+    client.users().unban_user(UnbanUserRequest { user_id: "ann".into() }).await.ok_reply();
+    assert_eq!(ann.listed(ListGamesRequest::default()).await.unwrap(), hers);
+
+    let forget = async |id: &str| {
+        client.users().forget_user(ForgetUserRequest { user_id: id.into() }).await.ok_reply();
+    };
+    forget("ann").await;
+    let refused = ann.listed(ListGamesRequest::default()).await;
+    refused.failed(Code::Unauthenticated, "CREDENTIALS_NEEDED");
+    assert_eq!(client.standings(LeaderboardKind::LaddersWins, "weekly").await, ["1 bob 0/1"]);
+    assert_eq!(client.standings(LeaderboardKind::SnakeScore, "weekly").await, [""; 0]);
+    forget("bob").await;
+    for id in &hers {
+        assert_eq!(model::fold(&client.history(id).await), client.get(id).await);
+    }
+    let lines = std::fs::read_to_string(fixture("answers-2.jsonl")).unwrap();
+    for line in lines.lines().filter(|line| line.contains(r#""ann""#)) {
+        let Exchange { call, token, request, answers } = serde_json::from_str(line).unwrap();
+        let now = Exchange::make(client, &call, &token, request, answers.len()).await;
+        let now = Value::from(now.answers).to_string().to_lowercase();
+        assert!(!now.contains(r#""ann""#) && !now.contains(r#""bob""#), "{call}: {now}");
+    }
+    // The ids and the name, each after its length, as a field of protobuf has them.
+    ["\x03ann", "\x03Ann", "\x03bob"]
+}
+
+/// Serves a folder, bans the user "mallory" there, and copies the store to `destination`.
+pub async fn ban_and_back_up(data: &Path, destination: &str) {
+    let server = Process::on(data, &[]).await;
+    let ban = with!(BanUserRequest { user_id: "mallory".into() });
+    server.client().users().ban_user(ban).await.ok_reply();
+    let copied = run(["backup", "--data", data.to_str().unwrap(), destination]).await;
+    assert!(copied.status.success(), "{copied:?}");
+}
+
+/// The store must have the ban of `ban_and_back_up`.
+pub async fn check_ban(client: &Client) {
+    let request = with!(CreateUserTokenRequest { user_id: "mallory".into() });
+    client.users().create_user_token(request).await.failed(Code::PermissionDenied, "USER_BANNED");
+}
+
+/// A folder with a copy of a fixture's store.
+pub fn a_copy(format: &str) -> tempfile::TempDir {
+    let data = tempfile::tempdir().unwrap();
+    std::fs::copy(fixture(&format!("sqlite-{format}.db")), data.path().join("snakepit.db"))
+        .unwrap();
+    data
 }

@@ -1,0 +1,5 @@
+//! Bans, erasure and leaderboards, across servers.
+
+mod leaderboards;
+mod removal;
+mod store;
