@@ -14,7 +14,7 @@ use super::*;
 use crate::with;
 
 /// The format of each fixture, oldest first.
-pub const FORMATS: [&str; 2] = ["1", "2"];
+pub const FORMATS: [&str; 3] = ["1", "2", "3"];
 /// A token for the user "ann" as format 2 signed them, for its fixture's store. It never expires.
 const ANN_OF_FORMAT_2: &str = "user.616e6e.7fffffffffffffff-d7ebb122c104bbe392f582a0aec1607f";
 
