@@ -12,6 +12,9 @@ mod presence;
 mod quiz;
 mod storage;
 mod streams;
+mod users;
+
+use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
 
@@ -29,6 +32,10 @@ enum Case {
     Lobbies,
     /// A leaderboard of 100,000 entries against one of 1,000,000
     Leaderboard,
+    /// Forgetting a user who is in 1,000 of 1,000,000 games
+    Forget,
+    /// The cost of a quick match while 10,000 users are banned
+    Bans,
     /// 10,000 watchers on one game
     Watchers,
     /// 10,000 games whose players all drop at once
@@ -49,6 +56,9 @@ enum Case {
 struct Flags {
     /// All of them, if none is named
     cases: Vec<Case>,
+    /// For `bans`: a server from before there were any, to compare with
+    #[arg(long)]
+    baseline: Option<PathBuf>,
     #[arg(long, hide = true)]
     bench: bool,
 }
@@ -59,7 +69,7 @@ fn size(full: usize, brief: usize) -> usize {
 }
 
 fn main() {
-    let Flags { cases, .. } = Flags::parse();
+    let Flags { cases, baseline, .. } = Flags::parse();
     common::run(async {
         for case in if cases.is_empty() { Case::value_variants() } else { &cases } {
             match case {
@@ -69,6 +79,8 @@ fn main() {
                 Case::Pool => pool::pool().await,
                 Case::Lobbies => pool::lobbies().await,
                 Case::Leaderboard => leaderboard::leaderboard().await,
+                Case::Forget => users::forget().await,
+                Case::Bans => users::bans(baseline.as_deref()).await,
                 Case::Watchers => streams::watchers().await,
                 Case::Presence => presence::presence().await,
                 Case::Quiz => quiz::quiz().await,
