@@ -12,7 +12,7 @@ const WARM_UP_MS = 2_000;
 const START_MS = 60_000;
 const STALL_MS = 5_000;
 
-const [peer, seconds] = process.argv.slice(2);
+const [peer, seconds, rate] = process.argv.slice(2);
 /** @type {{ PACKAGE: string, seat: (url: string) => Promise<[Player, Player]> }} */
 const { PACKAGE, seat } = await import(`./${peer}/players.js`);
 const { pid, url } = await serve(`${peer}/server.js`);
@@ -20,10 +20,17 @@ const { pid, url } = await serve(`${peer}/server.js`);
 /** @type {number[]} */
 const turns = [];
 const tables = Array.from({ length: GAMES }, () => ({ lastAnswer: 0 }));
+let nextDue = 0;
+/** With a rate, turns begin at even intervals. One that is late is not made up for. */
+const awaitTurn = async () => {
+  if (!rate) return;
+  nextDue = Math.max(nextDue + 1e3 / Number(rate), performance.now());
+  await sleep(nextDue - performance.now());
+};
 // Nothing awaits these loops, so a failure in one ends the process.
 tables.forEach(async (table) => {
   for (;;) {
-    await play(await seat(url), (began, answered) => {
+    await play(await seat(url), awaitTurn, (began, answered) => {
       turns.push(answered - began);
       table.lastAnswer = answered;
     });

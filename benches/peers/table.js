@@ -47,13 +47,15 @@ const check = (seen, expected) => {
 /**
  * Plays a game to its end, and leaves it.
  * @param {[Player, Player]} players
+ * @param {() => Promise<void>} awaitTurn Resolves when the next turn may begin.
  * @param {(began: number, answered: number) => void} note Called for each turn.
  */
-export async function play(players, note) {
+export async function play(players, awaitTurn, note) {
   const state = start();
   for (const { updates } of players) check(await updates.next(), state);
   while (state.winner === NO_SEAT) {
     const seat = state.turns % 2 === 0 ? 0 : 1;
+    await awaitTurn();
     const began = performance.now();
     await players[seat].call("hold");
     await players[seat].call("roll");
