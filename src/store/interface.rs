@@ -59,6 +59,8 @@ pub struct Append {
     /// The game as of the last of `records`. It replaces the previous checkpoint.
     pub checkpoint: Option<Vec<u8>>,
     pub effects: Effects,
+    /// It does not wait just so that other games' writes can share its sync.
+    pub is_urgent: bool,
 }
 
 /// New bytes in place of some that a game has stored. All of it is stored, or none.

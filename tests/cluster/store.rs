@@ -50,6 +50,7 @@ pub fn second(claim: &Claim) -> Append {
         due: None,
         checkpoint: None,
         effects: Effects::default(),
+        is_urgent: false,
     }
 }
 

@@ -47,6 +47,7 @@ fn next(claim: &Claim, number: u32) -> Append {
         due: None,
         checkpoint: None,
         effects: Effects::default(),
+        is_urgent: false,
     }
 }
 

@@ -74,6 +74,7 @@ impl<G: Game> Live<G> {
             checkpoint: (number / CHECKPOINT_EVERY > before / CHECKPOINT_EVERY)
                 .then(|| history.checkpoint()),
             effects,
+            is_urgent: G::WRITES_ARE_URGENT,
         }
     }
 

@@ -1,15 +1,21 @@
 //! Group commit: the writes that are waiting share a transaction, and so a sync.
 
+mod pace;
+#[cfg(test)]
+mod tests;
+
 use std::panic::AssertUnwindSafe;
-use std::time::{Duration, Instant};
+use std::pin::pin;
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use prometheus_client::metrics::histogram::Histogram;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::yield_now;
-use tokio::time::timeout_at;
+use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
+use self::pace::{ENOUGH, Pace};
 use super::StoreError;
 use crate::common::task;
 
@@ -27,6 +33,9 @@ pub trait Writer: Send + Sized + 'static {
     type Write: Send + Sync;
     type Written: Send;
 
+    /// Whether it must not wait just so that others can share its sync.
+    fn is_urgent(write: &Self::Write) -> bool;
+
     /// Makes all the writes or none, and gives a result for each, in order. `batch` is left as it was.
     fn commit(
         &mut self,
@@ -40,6 +49,8 @@ pub trait Writer: Send + Sized + 'static {
 }
 
 type Job<W> = (<W as Writer>::Write, oneshot::Sender<Outcome<W>>);
+/// The writes, and at the same index the caller of each.
+type Batch<W> = (Vec<<W as Writer>::Write>, Vec<oneshot::Sender<Outcome<W>>>);
 
 pub struct Batches<W: Writer> {
     /// The engine bounds the queue: each game has one write under way at most.
@@ -73,18 +84,21 @@ async fn run<W: Writer>(
     sizes: Histogram,
     closing: CancellationToken,
 ) {
-    // The writes, and at the same index the caller of each.
-    let mut batch = (Vec::new(), Vec::new());
-    let (mut expected, mut expected_by) = (0, tokio::time::Instant::now());
+    let (mut batch, mut pace): (Batch<W>, _) = (Default::default(), Pace::new());
+    let (mut expected, mut expected_by) = (0, Instant::now());
     while let Some(first) = next(&mut queue, &closing).await {
         batch.extend([first]);
-        while batch.0.len() < expected
-            && let Ok(Some(job)) = timeout_at(expected_by, queue.recv()).await
-        {
-            batch.extend([job]);
+        gather::<W>(&mut batch, &mut queue, expected_by, |writes| writes.len() >= expected).await;
+        if let Some(until) = pace.open_until() {
+            let opened = Instant::now();
+            let is_ready =
+                |writes: &[W::Write]| writes.len() >= ENOUGH || writes.iter().any(W::is_urgent);
+            if let Some(last_write) = gather::<W>(&mut batch, &mut queue, until, is_ready).await {
+                pace.waited(opened, last_write, batch.0.len());
+            }
         }
-        let (began, mut gathered) = (Instant::now(), 0);
-        while gathered < batch.0.len() && began.elapsed() < GATHER_FOR {
+        let (closed, mut gathered) = (Instant::now(), 0);
+        while gathered < batch.0.len() && closed.elapsed() < GATHER_FOR {
             gathered = batch.0.len();
             yield_now().await;
             batch.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(MAX_BATCH - gathered));
@@ -92,7 +106,9 @@ async fn run<W: Writer>(
         let (writes, callers) = &mut batch;
         expected = if writes.len() >= BUSY_BATCH { writes.len() / 2 } else { 0 };
         sizes.observe(u32::try_from(writes.len()).map_or(f64::MAX, f64::from));
-        match commit(&mut writer, writes).await {
+        let outcome = commit(&mut writer, writes).await;
+        pace.written(closed, !queue.is_empty());
+        match outcome {
             // One game's damaged page must not fail the games that shared its transaction.
             Err(StoreError::Damaged(_)) => {
                 for (write, caller) in writes.drain(..).zip(callers.drain(..)) {
@@ -102,9 +118,32 @@ async fn run<W: Writer>(
             outcome => answer(callers.drain(..), outcome),
         }
         writes.clear();
-        expected_by = tokio::time::Instant::now() + GATHER_FOR;
+        expected_by = Instant::now() + GATHER_FOR;
     }
     writer.finish().await;
+}
+
+/// Adds writes as they come, until the batch `is_ready`. If `until` comes first, it gives when the
+/// last of them did.
+async fn gather<W: Writer>(
+    batch: &mut Batch<W>,
+    queue: &mut mpsc::UnboundedReceiver<Job<W>>,
+    until: Instant,
+    is_ready: impl Fn(&[W::Write]) -> bool,
+) -> Option<Instant> {
+    if is_ready(&batch.0) {
+        return None;
+    }
+    let (mut timer, mut last_write) = (pin!(sleep_until(until)), Instant::now());
+    while !is_ready(&batch.0) {
+        tokio::select! {
+            biased;
+            job = queue.recv() => batch.extend([job?]),
+            () = &mut timer => return Some(last_write),
+        }
+        last_write = Instant::now();
+    }
+    None
 }
 
 fn answer<T>(
@@ -131,28 +170,5 @@ async fn next<T>(queue: &mut mpsc::UnboundedReceiver<T>, closing: &CancellationT
         biased;
         job = queue.recv() => job,
         () = closing.cancelled() => None,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    struct Divider;
-
-    impl Writer for Divider {
-        type Write = u8;
-        type Written = u8;
-
-        async fn commit(&mut self, batch: &mut Vec<u8>) -> Result<Vec<u8>, StoreError> {
-            Ok(batch.iter().map(|divisor| 6 / divisor).collect())
-        }
-    }
-
-    #[tokio::test]
-    async fn a_batch_that_panics_says_so_and_the_next_is_written() {
-        let batches = Batches::start(Divider, Histogram::new([1.0]));
-        assert_eq!(batches.write(0).await, Err(StoreError::Panicked));
-        assert_eq!(batches.write(2).await, Ok(3));
     }
 }

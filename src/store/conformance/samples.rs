@@ -44,6 +44,7 @@ pub fn append(claim: &Claim, number: u32) -> Append {
         due: None,
         checkpoint: None,
         effects: Effects::default(),
+        is_urgent: false,
     }
 }
 

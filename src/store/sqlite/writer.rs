@@ -41,6 +41,10 @@ impl batches::Writer for Writer {
     type Write = Write;
     type Written = Written;
 
+    fn is_urgent(write: &Write) -> bool {
+        matches!(write, Write::Append(append) if append.is_urgent)
+    }
+
     async fn commit(&mut self, batch: &mut Vec<Write>) -> Result<Vec<Written>, StoreError> {
         let (mut database, writes) =
             (self.0.take().ok_or_else(StoreError::closed)?, std::mem::take(batch));

@@ -98,7 +98,7 @@ impl<'a> Transaction<'a> {
     }
 
     fn append(&mut self, append: &Append) -> Result<Written> {
-        let Append { claim, first, records, time, header, due, checkpoint, effects } = append;
+        let Append { claim, first, records, time, header, due, checkpoint, effects, .. } = append;
         let (db, key) = (self.db, claim.key);
         if self.last(key)?.is_none_or(|(last, _)| Some(last) != first.checked_sub(1)) {
             return CONFLICT;

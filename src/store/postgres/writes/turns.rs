@@ -44,6 +44,10 @@ impl batches::Writer for TurnWriter {
     /// Whether the append's condition held.
     type Written = bool;
 
+    fn is_urgent(append: &Append) -> bool {
+        append.is_urgent
+    }
+
     async fn commit(&mut self, appends: &mut Vec<Append>) -> Result<Vec<bool>, StoreError> {
         // Rows are locked in this order, so that two batches cannot wait for each other.
         let mut batch: Vec<_> = appends.iter().enumerate().collect();

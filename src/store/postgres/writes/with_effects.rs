@@ -124,7 +124,7 @@ pub async fn create(pool: &Pool, lease: Arc<Lease>, game: NewGame) -> Result<Cla
 }
 
 pub async fn append(pool: &Pool, lease: &Lease, append: Append) -> Result<(), StoreError> {
-    let Append { claim, first, records, time, header, due, checkpoint, effects } = append;
+    let Append { claim, first, records, time, header, due, checkpoint, effects, .. } = append;
     let (status, summary) = header.map(|header| (header.status, header.summary)).unzip();
     let own: Values = &[
         &claim.key.0,
