@@ -5,6 +5,8 @@ use std::net::SocketAddr;
 use std::rc::Rc;
 use std::time::Duration;
 
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
 use tokio::task::{JoinSet, LocalSet};
 use tokio::time::{Instant, sleep, sleep_until};
 
@@ -41,6 +43,8 @@ pub struct Workload {
     pub plain: bool,
     /// Turns a second in all. Without it, play goes as fast as it can.
     pub rate: Option<u32>,
+    /// With a rate: turns come at random times, as people make them, and not evenly.
+    pub random: bool,
     pub warm_up: Duration,
     pub measure: Duration,
 }
@@ -62,6 +66,7 @@ impl Workload {
             games: AT_ONCE,
             plain: false,
             rate: None,
+            random: false,
             warm_up: Duration::from_millis(warm_up),
             measure: Duration::from_millis(measure),
         }
@@ -148,7 +153,8 @@ struct Play {
 impl Play {
     /// `join` gives a player's way to a server, and the connection under it.
     async fn run<W: Way>(self, join: impl AsyncFn(&Self, usize, usize, usize) -> (W, Connection)) {
-        let Workload { games, play_elsewhere, plain, rate, connections, .. } = self.workload;
+        let Workload { games, play_elsewhere, plain, rate, random, connections, .. } =
+            self.workload;
         let seat = async |game: usize| {
             let at = game + usize::from(play_elsewhere);
             let [(first, connection), (second, _)] =
@@ -165,7 +171,10 @@ impl Play {
         }
         let turns = (self.number as u32..).step_by(self.loops);
         let mut dues = rate.map(|rate| {
-            turns.map(move |turn| self.start + Duration::from_secs(turn.into()) / rate)
+            let mut draws = StdRng::seed_from_u64(self.number as u64);
+            let spread = if random { self.loops as f64 * 0.75 } else { 0.0 };
+            let shift = move |turn| f64::from(turn) + draws.random_range(0.0..=spread);
+            turns.map(shift).map(move |turn| self.start + Duration::from_secs_f64(turn) / rate)
         });
         loop {
             for (game, table, creator, players) in &mut tables {

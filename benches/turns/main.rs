@@ -42,6 +42,9 @@ struct Flags {
     /// Make this many turns a second, and time each from when it was due
     #[arg(long)]
     rate: Option<u32>,
+    /// Space those turns at random, and not evenly
+    #[arg(long, requires = "rate")]
+    random: bool,
     /// Run against a bare tonic server with no rules and no store
     #[arg(long)]
     floor: bool,
@@ -66,6 +69,7 @@ fn main() {
                 floor: true,
                 reconnect: true,
                 rate: Some(200),
+                random: true,
                 ..flags
             })
             .await;
@@ -98,6 +102,7 @@ async fn measure(flags: &Flags) {
         games: flags.games,
         plain: flags.plain || flags.floor,
         rate: flags.rate,
+        random: flags.random,
         ..Workload::on(server.address, flags.seconds)
     };
     if flags.rate.is_some() {

@@ -68,8 +68,6 @@ pub trait Game: HasKind + Sized + Send + 'static {
     const UPDATES_ARE_RECORDS: bool;
     /// How many bytes of the newest updates stay in memory while anybody watches.
     const TAIL_BYTES: usize;
-    /// Whether players would notice a few milliseconds' wait for a shared sync.
-    const WRITES_ARE_URGENT: bool = false;
     /// The `status` of a game that has ended.
     const OVER: i32;
 

@@ -19,6 +19,11 @@ pub const CHECKPOINT_EVERY: u32 = 1_000;
 const OVERHEAD_BYTES: usize = 1_024;
 /// A guest's game in which only bots move rests when nobody has looked at it for this long.
 const REST_AFTER: Duration = Duration::from_mins(10);
+/// A change that begins this soon after the last was stored has waited for little else.
+const AT_ONCE: Duration = Duration::from_millis(3);
+/// A game that makes this many such changes in a row goes at the store's pace, so its writes are
+/// urgent. A hold and its roll make only one.
+const HURRIED_STREAK: u8 = 2;
 
 pub struct Live<G: Game> {
     pub history: History<G>,
@@ -35,6 +40,9 @@ pub struct Live<G: Game> {
     pub paced_until: Instant,
     /// The game's bots wait until somebody looks at it.
     pub resting: bool,
+    /// When its last change was stored, and how many in a row have come `AT_ONCE`.
+    pub written: Option<Instant>,
+    pub streak: u8,
     pub memory: Permit,
     /// The game's size when it was last held to the memory limit.
     pub permitted_bytes: usize,
@@ -49,6 +57,8 @@ impl<G: Game> Live<G> {
     pub fn record(&mut self, out: &mut Outbox<G>, moment: Moment) -> Append {
         let attended = self.attended_if_it_may_rest(moment);
         self.resting = attended.is_some_and(|attended| moment.time.since(attended) >= REST_AFTER);
+        let is_hurried = self.written.is_some_and(|written| moment.instant < written + AT_ONCE);
+        self.streak = if is_hurried { self.streak.saturating_add(1) } else { 0 };
         let before = self.history.number;
         let records = self.history.seal(take(&mut out.facts), attended);
         self.memory.resize(Self::bytes(&self.history));
@@ -74,7 +84,7 @@ impl<G: Game> Live<G> {
             checkpoint: (number / CHECKPOINT_EVERY > before / CHECKPOINT_EVERY)
                 .then(|| history.checkpoint()),
             effects,
-            is_urgent: G::WRITES_ARE_URGENT,
+            is_urgent: game.is_on_the_clock() || self.streak >= HURRIED_STREAK,
         }
     }
 

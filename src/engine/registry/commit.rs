@@ -116,7 +116,8 @@ impl<G: Game> Registry<G> {
                 (self.shared.store.append(append), feeds)
             };
             let written = self.shared.health.write(appending).await;
-            self.shared.metrics.commit_duration.observe(began.elapsed().as_secs_f64());
+            let took = *live.written.insert(Instant::now()) - began;
+            self.shared.metrics.commit_duration.observe(took.as_secs_f64());
             if feeds {
                 self.shared.feed_grown.notify_waiters();
             }

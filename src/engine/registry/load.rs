@@ -90,6 +90,8 @@ impl<G: Game> Registry<G> {
             stored_due,
             paced_until: Instant::now(),
             resting: false,
+            written: None,
+            streak: 0,
             permitted_bytes: memory.amount(),
             memory,
             clock: None,

@@ -147,7 +147,6 @@ impl Snake {
 impl Game for Snake {
     const UPDATES_ARE_RECORDS: bool = false;
     const TAIL_BYTES: usize = 8 << 10;
-    const WRITES_ARE_URGENT: bool = true;
     const OVER: i32 = v1::SnakeStatus::Over as i32;
 
     type Command = Command;

@@ -90,11 +90,10 @@ async fn run<W: Writer>(
         batch.extend([first]);
         gather::<W>(&mut batch, &mut queue, expected_by, |writes| writes.len() >= expected).await;
         if let Some(until) = pace.open_until() {
-            let opened = Instant::now();
             let is_ready =
                 |writes: &[W::Write]| writes.len() >= ENOUGH || writes.iter().any(W::is_urgent);
-            if let Some(last_write) = gather::<W>(&mut batch, &mut queue, until, is_ready).await {
-                pace.waited(opened, last_write, batch.0.len());
+            if let Some(late) = gather::<W>(&mut batch, &mut queue, until, is_ready).await {
+                pace.waited(late);
             }
         }
         let (closed, mut gathered) = (Instant::now(), 0);
@@ -123,25 +122,26 @@ async fn run<W: Writer>(
     writer.finish().await;
 }
 
-/// Adds writes as they come, until the batch `is_ready`. If `until` comes first, it gives when the
-/// last of them did.
+/// Adds writes as they come, until the batch `is_ready`. If `until` comes first, it gives how many
+/// of them came in the second half of the wait.
 async fn gather<W: Writer>(
     batch: &mut Batch<W>,
     queue: &mut mpsc::UnboundedReceiver<Job<W>>,
     until: Instant,
     is_ready: impl Fn(&[W::Write]) -> bool,
-) -> Option<Instant> {
+) -> Option<usize> {
     if is_ready(&batch.0) {
         return None;
     }
-    let (mut timer, mut last_write) = (pin!(sleep_until(until)), Instant::now());
+    let halfway = until - until.saturating_duration_since(Instant::now()) / 2;
+    let (mut timer, mut late) = (pin!(sleep_until(until)), 0);
     while !is_ready(&batch.0) {
         tokio::select! {
             biased;
             job = queue.recv() => batch.extend([job?]),
-            () = &mut timer => return Some(last_write),
+            () = &mut timer => return Some(late),
         }
-        last_write = Instant::now();
+        late += usize::from(Instant::now() > halfway);
     }
     None
 }

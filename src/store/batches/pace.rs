@@ -12,43 +12,46 @@ use tokio::time::Instant;
 const GAP: Duration = Duration::from_millis(4);
 /// A batch this large waits no longer, since its sync is a small part of its cost.
 pub const ENOUGH: usize = 64;
-/// A wait that gathers fewer has not paid.
-const WORTHWHILE: usize = 4;
-const MAX_CREDIT: u8 = 16;
-/// After a trial that fails, the next is at least this much later, and then twice that each time.
-const FIRST_BACK_OFF: Duration = Duration::from_millis(50);
+/// Batches wait while `Pace::late` is above this, as it is from about 400 turns a second.
+const WORTHWHILE: f32 = 0.4;
+/// `Pace::late` at the start of a trial, which ends after five waits in which nobody came late.
+const TRIAL: f32 = 0.55;
+/// The weight of each wait in that average, and the most that one wait counts for.
+const WEIGHT: f32 = 1.0 / 16.0;
+const MAX_LATE: u8 = 4;
+/// The least time between trials. It doubles with each that ends sooner than this.
+const FIRST_BACK_OFF: Duration = Duration::from_millis(100);
 const MAX_BACK_OFF: Duration = Duration::from_secs(2);
 
 pub struct Pace {
-    /// Each wait that pays adds one, and any other halves it. With none, no batch waits.
-    credit: u8,
+    /// A moving average of how many writes have come in the second half of a wait.
+    late: f32,
     /// When the last batch began.
     began: Instant,
-    next_trial: Instant,
+    /// When the last trial did.
+    tried: Instant,
     back_off: Duration,
 }
 
 impl Pace {
     pub fn new() -> Self {
         let now = Instant::now();
-        Self { credit: 0, began: now, next_trial: now, back_off: FIRST_BACK_OFF }
+        Self { late: 0.0, began: now, tried: now, back_off: Duration::ZERO }
     }
 
     /// Until when the next batch stays open, if it is to wait.
     pub fn open_until(&self) -> Option<Instant> {
-        (self.credit > 0).then(|| self.began + GAP)
+        (self.late > WORTHWHILE).then(|| self.began + GAP)
     }
 
-    /// A batch that had its first write at `opened` has waited to its end.
-    pub fn waited(&mut self, opened: Instant, last_write: Instant, writes: usize) {
-        let halfway = opened + (self.began + GAP).saturating_duration_since(opened) / 2;
-        if writes >= WORTHWHILE && last_write > halfway {
-            self.credit = MAX_CREDIT.min(self.credit + 1);
-        } else {
-            self.credit /= 2;
-        }
-        if self.credit == MAX_CREDIT {
-            self.back_off = FIRST_BACK_OFF;
+    /// A batch has waited to its end, and this many writes came in the second half of that.
+    pub fn waited(&mut self, late: usize) {
+        let late = f32::from(u8::try_from(late).unwrap_or(u8::MAX).min(MAX_LATE));
+        self.late += (late - self.late) * WEIGHT;
+        if self.late <= WORTHWHILE {
+            let has_paid = self.tried.elapsed() >= FIRST_BACK_OFF;
+            let longer = (self.back_off * 2).clamp(FIRST_BACK_OFF, MAX_BACK_OFF);
+            self.back_off = if has_paid { FIRST_BACK_OFF } else { longer };
         }
     }
 
@@ -56,9 +59,8 @@ impl Pace {
     /// in that batch, and waiting is tried. A lone caller never causes that.
     pub fn written(&mut self, began: Instant, is_waiting: bool) {
         self.began = began;
-        if self.credit == 0 && is_waiting && began >= self.next_trial {
-            (self.credit, self.next_trial) = (1, began + self.back_off);
-            self.back_off = MAX_BACK_OFF.min(self.back_off * 2);
+        if self.late <= WORTHWHILE && is_waiting && began >= self.tried + self.back_off {
+            (self.late, self.tried) = (TRIAL, began);
         }
     }
 }

@@ -90,7 +90,7 @@ async fn a_lone_caller_never_waits_and_soon_stops_once_a_crowd_has_gone() {
     let disk = disk();
     assert_eq!(one_after_another(&disk, 500).await, [SYNC; 500]);
     crowd(&disk).await;
-    assert_eq!(one_after_another(&disk, 505).await[5..], [SYNC; 500]);
+    assert_eq!(one_after_another(&disk, 540).await[40..], [SYNC; 500]);
 }
 
 #[tokio::test(start_paused = true)]
