@@ -25,6 +25,12 @@ fn main() -> Result<()> {
         // Sorted maps give each request one encoding, so a retry has the same fingerprint.
         .btree_map(".")
         .boxed(".snakepit.v1.GameEvent.kind.created")
+        // Unboxed, these would set the size of every call and answer of a multiplexed stream.
+        .boxed(".snakepit.v1.Call.request.create_game")
+        .boxed(".snakepit.v1.Call.request.create_snake_game")
+        .boxed(".snakepit.v1.Answer.response.create_game")
+        .boxed(".snakepit.v1.Answer.response.create_snake_game")
+        .boxed(".snakepit.v1.Answer.response.end_snake_game")
         .codec_path("crate::contract::buffers::SmallBuffers")
         .compile_fds(contract)?;
 

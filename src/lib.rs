@@ -37,6 +37,9 @@ pub mod internals {
     pub mod common {
         pub use crate::common::*;
     }
+    pub mod contract {
+        pub use crate::contract::*;
+    }
     pub mod engine {
         pub use crate::engine::*;
     }

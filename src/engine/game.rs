@@ -189,10 +189,13 @@ pub trait Game: HasKind + Sized + Send + 'static {
     fn has_unstored_timer(&self) -> bool {
         false
     }
-    /// If `command` would put the game on the server's clock: its cost in steps a second, where a
-    /// step that takes more work counts as several.
-    fn clock_cost(&self, _command: &Self::Command) -> Option<usize> {
-        None
+    /// Whether `command` would put the game on the server's clock.
+    fn starts_the_clock(&self, _command: &Self::Command) -> bool {
+        false
+    }
+    /// The game's cost on that clock, in steps a second. One that takes more work counts as several.
+    fn clock_cost(&self) -> usize {
+        0
     }
 
     /// Roughly the memory that the game takes.

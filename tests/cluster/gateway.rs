@@ -8,7 +8,9 @@ use crate::postgres::Postgres;
 use crate::rig::{Cluster, game_at};
 use crate::support::answer::Response;
 use crate::support::call::Request;
-use crate::support::calls::{brief, crowded, heard, hold, roll, snapshot, watch, with_token};
+use crate::support::calls::{
+    brief, create_snake, crowded, end_snake, heard, hold, roll, snapshot, watch, with_token,
+};
 use crate::support::exchange::{self, Exchange};
 use crate::support::*;
 use crate::with;
@@ -47,6 +49,29 @@ async fn one_stream_keeps_each_games_order_whoever_owns_it() {
 }
 
 #[tokio::test]
+async fn a_create_is_answered_at_any_server_and_an_end_at_the_games_owner() {
+    let database = Postgres::new().await;
+    let cluster = Cluster::on(&database).await;
+    let settings = Some(with!(SnakeSettings { manual_clock: true }));
+    let request =
+        with!(CreateSnakeGameRequest { settings, start: true, request_id: "once".into() });
+    let (mut answers, mut gateways) = (Vec::new(), Vec::new());
+    for server in 0..2 {
+        let mut gateway = cluster.at(server).gateway().await.unwrap();
+        gateway.send([(1, create_snake(request.clone()))]);
+        answers.push(gateway.next().await.1);
+        gateways.push(gateway);
+    }
+    assert_eq!(answers[0], answers[1]);
+    let Response::CreateSnakeGame(created) = &answers[0] else { panic!("{answers:?}") };
+    let id = &created.game_id;
+    let tick = Request::TickSnakeGame(with!(TickSnakeGameRequest { game_id: id.clone() }));
+    gateways[1].send([(1, tick), (2, end_snake(id)), (3, create_snake(request))]);
+    assert_eq!(heard(&mut gateways[1], 3).await, ["1 Running at 1", "2 Over at 1", "3 created"]);
+    assert_eq!(cluster.owner(&database, id).await, Some(0));
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_forwarded_call_counts_the_same_in_the_metrics_either_way_in() {
     let database = Postgres::new().await;
     let mut config = Config::in_memory();

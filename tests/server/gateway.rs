@@ -381,7 +381,7 @@ async fn a_flood_of_empty_requests_lets_the_streams_calls_go_on() {
     let empties = http_body_util::Full::new(bytes::Bytes::from(vec![0; 5 * 10_000]));
     let room = Budget::new(&Limit { name: "", message: "" }, 0, false);
     let body = tonic::body::Body::new(empties);
-    let mut calls = Box::pin(inbox::calls(body, room, Account::Trusted, || ()));
+    let mut calls = Box::pin(inbox::calls(body, Vec::new(), room, Account::Trusted, || ()));
     assert!(calls.next().now_or_never().is_none());
     assert!(calls.next().await.is_none());
 }

@@ -98,11 +98,16 @@ impl<G: Game> Registry<G> {
         let (id, creator, now) = (history.id, history.secrets.creator, self.shared.clock.now());
         self.shared.check_running()?;
         self.shared.storage_rate.check(creator, Priority::Background)?;
-        let memory = match self.ensure_memory(creator, Purpose::Wait) {
+        let ticks = history.game.is_on_the_clock();
+        let clock = (ticks && creator != Account::Trusted)
+            .then(|| self.shared.clocks.take(creator, history.game.clock_cost()))
+            .transpose()?;
+        let purpose = if ticks { Purpose::Play } else { Purpose::Wait };
+        let memory = match self.ensure_memory(creator, purpose) {
             Ok(()) => Some(self.memory.overdraw(creator, Live::bytes(&history))),
             // Memory is full of games in play. The new game is only stored, and is loaded when
             // somebody plays it.
-            Err(_) if creator == Account::Trusted && self.has_games_in_play() => None,
+            Err(_) if !ticks && creator == Account::Trusted && self.has_games_in_play() => None,
             Err(full) => return Err(full),
         };
         let secrets = Some(history.secrets.clone());
@@ -137,7 +142,8 @@ impl<G: Game> Registry<G> {
             games.shared.feed_grown.notify_waiters();
             match (written, memory) {
                 (Ok(claim), Some(memory)) => {
-                    games.install(&mut guard, claim, history, memory, Some(due))
+                    games.install(&mut guard, claim, history, memory, Some(due));
+                    guard.loaded()?.clock = clock;
                 }
                 (Ok(_), None) => {}
                 (Err(error), _) => return Err(games.retire(&mut guard, error)),

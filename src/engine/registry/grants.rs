@@ -49,8 +49,8 @@ impl<G: Game> Registry<G> {
             self.ensure_memory(payer, Purpose::Play)?;
             live.permitted_bytes = live.memory.amount();
         }
-        if let Some(cost) = live.history.game.clock_cost(command) {
-            live.clock = Some(self.shared.clocks.take(payer, cost)?);
+        if live.history.game.starts_the_clock(command) {
+            live.clock = Some(self.shared.clocks.take(payer, live.history.game.clock_cost())?);
         }
         Ok(())
     }

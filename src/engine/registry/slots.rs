@@ -23,7 +23,7 @@ pub(super) const GAME_MEMORY: Limit =
 /// Why a game is coming into memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(in crate::engine) enum Purpose {
-    /// A caller acts in the game.
+    /// A caller acts in the game, or creates it on the server's clock.
     Play,
     /// A caller reads the game or begins to watch it.
     Look,

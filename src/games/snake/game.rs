@@ -184,6 +184,12 @@ impl Game for Snake {
         self.interrupted = self.is_on_the_clock() && self.game.pause() == Ok(true);
     }
 
+    /// Only a game that was created running is on the clock here, since loading pauses one.
+    fn installed(&mut self, (): &mut (), _: Time) {
+        self.metronome = self.is_on_the_clock().then(|| Metronome::start(Instant::now()));
+        self.published();
+    }
+
     fn state(&self) -> stored::SnakeState {
         show::state(&self.game, self.snapshot())
     }
@@ -310,13 +316,17 @@ impl Game for Snake {
         self.game.status == Status::Running && !self.game.world.settings().manual_clock
     }
 
-    fn clock_cost(&self, command: &Command) -> Option<usize> {
+    fn starts_the_clock(&self, command: &Command) -> bool {
+        *command == Command::Start
+            && !self.game.world.settings().manual_clock
+            && matches!(self.game.status, Status::Ready | Status::Paused)
+    }
+
+    fn clock_cost(&self) -> usize {
         let settings = self.game.world.settings();
-        let starts =
-            *command == Command::Start && !settings.manual_clock && !self.is_on_the_clock();
         let each = if settings.autopilot == Autopilot::None { 1 } else { PILOT_TICKS };
         let ticks = 1_000_u128.div_ceil(settings.min_tick_interval.as_millis().max(1));
-        usize::try_from(each * ticks).ok().filter(|_| starts && self.game.status != Status::Over)
+        usize::try_from(each * ticks).unwrap_or(usize::MAX)
     }
 
     fn bytes(&self) -> usize {

@@ -32,10 +32,6 @@ const METHOD: Method = Method {
 };
 
 pub fn service<R: Rpcs>(rpcs: R) -> Service {
-    assert!(
-        R::methods().iter().all(|method| method.lists.is_empty()),
-        "the inbox decodes a call before it knows its method, so it cannot limit its lists"
-    );
     let rpcs = Arc::new(rpcs);
     Service::raw(SERVICE_NAME, METHOD, move |mut request: Request<Body>| {
         let stream = match Admitted::take_from(request.extensions_mut()) {

@@ -54,6 +54,7 @@ struct Entry {
     admitted: Option<Arc<Admitted>>,
     /// Kept until it runs, and in a cluster until it is known to run here.
     sent: v1::Call,
+    sent_bytes: usize,
     request_permit: Option<Arc<Permit>>,
     forward_permit: Option<Arc<ForwardPermit>>,
     watch: Option<AbortHandle>,
@@ -91,7 +92,7 @@ impl OpenCalls {
         released_lanes: UnboundedSender<CallId>,
     ) -> Self {
         let Admitted { gates, source, .. } = &*stream;
-        let metered = |method| MeteredMethod::new(method, Arc::clone(&gates.metrics));
+        let metered = |(_, method)| MeteredMethod::new(method, Arc::clone(&gates.metrics));
         let forwarder = head.extensions.remove::<Arc<Forwarder>>();
         let is_forwarded = head.headers.contains_key(FORWARDED);
         Self {
@@ -151,21 +152,21 @@ impl OpenCalls {
     }
 
     /// An error ends the stream.
-    pub fn receive(&mut self, (sent, request_permit): Received) -> Result<(), Status> {
+    pub fn receive(&mut self, received: Received) -> Result<(), Status> {
         if self.is_relayed {
             self.check_backlog().map_err(Error::from)?;
         }
-        let tag = sent.tag;
+        let tag = received.call.tag;
         if self.entries.contains_key(&tag) {
             let problem = format_args!("{tag} is still in use; give each open call its own");
             return Err(Error::Invalid(Violations::one("calls.tag", problem)).into());
         }
-        if let Some(call::Request::Unwatch(watch)) = sent.request {
+        if let Some(call::Request::Unwatch(watch)) = received.call.request {
             self.end_watch(watch, Ok(DONE));
             self.send_buffer.push(tag, DONE);
             return Ok(());
         }
-        match self.open(sent, request_permit) {
+        match self.open(received) {
             Err(refusal) => self.send_buffer.push(tag, failure(&refusal)),
             Ok(id) if self.lanes.join(id) && !self.start(id) => self.release_lane(id),
             Ok(_) => {}
@@ -175,8 +176,7 @@ impl OpenCalls {
 
     fn open(
         &mut self,
-        mut sent: v1::Call,
-        request_permit: Option<Arc<Permit>>,
+        Received { call: mut sent, bytes, permit: request_permit }: Received,
     ) -> Result<CallId, Status> {
         if let Some(token) = sent.token.as_mut().filter(|token| token.len() > MAX_TOKEN_BYTES) {
             *token = "too-long".into();
@@ -194,12 +194,25 @@ impl OpenCalls {
         let (stream, token) = (&*self.stream, sent.token.as_deref());
         let arrival = Arrival::Multiplexed { stream, token, in_stream };
         let call = OpenCall::begin(&stream.gates, method, arrival)?;
+        let sent_bytes = match bytes {
+            Ok(bytes) => bytes,
+            Err(too_many) => return Err(call.fail(Error::Invalid(*too_many).into())),
+        };
         self.unanswered += usize::from(!call.streams());
         // A call with no token has the stream's key, whose withdrawal ends the whole stream.
         let interruption = token.and_then(|_| self.interruptions.add(id.tag, &call));
         let (admitted, forward_permit, watch) = (None, None, None);
-        let entry =
-            Entry { id, call, admitted, sent, request_permit, forward_permit, watch, interruption };
+        let entry = Entry {
+            id,
+            call,
+            admitted,
+            sent,
+            sent_bytes,
+            request_permit,
+            forward_permit,
+            watch,
+            interruption,
+        };
         self.entries.insert(id.tag, Box::new(entry));
         Ok(id)
     }
@@ -215,14 +228,15 @@ impl OpenCalls {
     fn start(&mut self, id: CallId) -> bool {
         let Some(entry) = self.entries.get_mut(&id.tag) else { return false };
         // Only now, so that a long lane does not set aside a large answer for each of its calls.
-        let admitted = match entry.call.admit(0) {
+        let admitted = match entry.call.admit(entry.sent_bytes) {
             Ok(admitted) => Arc::clone(entry.admitted.insert(admitted)),
             Err(refusal) => {
                 self.finish(id.tag, Err(refusal.into()));
                 return false;
             }
         };
-        let request = match self.forwarder.as_ref().map(|it| it.known_owner(id.game)) {
+        let forwarder = self.forwarder.as_ref().filter(|_| id.game.is_some());
+        let request = match forwarder.map(|it| it.known_owner(id.game)) {
             None => entry.sent.request.take(),
             Some(None) => entry.sent.request.clone(),
             Some(Some(owner)) => {
@@ -364,6 +378,5 @@ impl Entry {
 }
 
 fn failure(status: &Status) -> Response {
-    let (code, reason) = (status.code().into(), status::reason(status).into());
-    Response::Error(v1::CallError { code, reason, message: status.message().into() })
+    Response::Error(status::call_error(status))
 }

@@ -12,8 +12,9 @@ pub type Describe = fn(&call::Request) -> Option<(usize, &str)>;
 
 /// The RPCs that a stream can carry.
 pub trait Rpcs: Send + Sync + 'static {
-    fn methods() -> Vec<Method>;
-    /// A request's index in `methods`, and its game's id.
+    /// Each with the field of `Call` that holds its request.
+    fn methods() -> Vec<(u32, Method)>;
+    /// A request's index in `methods`, and its game's id, which is empty for a new game.
     fn describe(request: &call::Request) -> Option<(usize, &str)>;
     fn answer(
         &self,

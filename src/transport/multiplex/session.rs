@@ -51,7 +51,10 @@ async fn serve<R: Rpcs>(
     let budget = stream.gates.large_requests.clone();
     let wants_heartbeats = AtomicBool::new(false);
     let on_heartbeats = || wants_heartbeats.store(true, Relaxed);
-    let mut inbox = pin!(Some(inbox::calls(body, budget, stream.principal.account, on_heartbeats)));
+    let lists = R::methods().into_iter().map(|(field, method)| (field, method.lists));
+    let lists = lists.filter(|(_, lists)| !lists.is_empty()).collect();
+    let account = stream.principal.account;
+    let mut inbox = pin!(Some(inbox::calls(body, lists, budget, account, on_heartbeats)));
     let mut stopping = pin!(stream.gates.stopping.clone().cancelled_owned());
     let mut gone = pin!(send_buffer.closed());
     let mut calls = OpenCalls::new::<R>(stream, head, send_buffer, released_lanes);

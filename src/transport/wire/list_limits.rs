@@ -24,6 +24,17 @@ pub fn check(message: &[u8], lists: &[ListLimit]) -> Result<(), Violations> {
     count(message, &mut Vec::new(), lists, &mut counts)
 }
 
+/// The same for the message in that `field` of `outer`. A decoder merges all that have its number.
+pub fn check_field(mut outer: &[u8], field: u32, lists: &[ListLimit]) -> Result<(), Violations> {
+    let mut counts = vec![0; lists.len()];
+    while let Some((number, payload)) = next_field(&mut outer) {
+        if let Some(part) = payload.filter(|_| number == field) {
+            count(part, &mut Vec::new(), lists, &mut counts)?;
+        }
+    }
+    Ok(())
+}
+
 /// Stops quietly at the first malformed byte, as the decoder will.
 fn count(
     mut message: &[u8],

@@ -13,7 +13,7 @@ use tonic_types::{ErrorDetails, StatusExt};
 
 use crate::common::violations::{FieldViolation, Violations};
 use crate::engine::Error;
-use crate::v1::ErrorReason as Reason;
+use crate::v1::{CallError, ErrorReason as Reason};
 
 const DOMAIN: &str = "snakepit";
 /// A status travels in headers, of which nginx takes 4 KB. This leaves some for the other headers.
@@ -123,8 +123,20 @@ pub fn cause_of(status: &Status) -> Option<&Error> {
 }
 
 pub fn reason(status: &Status) -> Reason {
-    let named = status.get_details_error_info().map(|info| format!("ERROR_REASON_{}", info.reason));
-    named.and_then(|name| Reason::from_str_name(&name)).unwrap_or_default()
+    call_error(status).reason()
+}
+
+/// The status as a multiplexed stream carries it.
+pub fn call_error(status: &Status) -> CallError {
+    let (reason, metadata) =
+        status.get_details_error_info().map(|it| (it.reason, it.metadata)).unwrap_or_default();
+    let reason = Reason::from_str_name(&format!("ERROR_REASON_{reason}"));
+    CallError {
+        code: status.code().into(),
+        reason: reason.unwrap_or_default().into(),
+        message: status.message().into(),
+        metadata: metadata.into_iter().collect(),
+    }
 }
 
 /// How the call ended, if these headers or trailers end it.

@@ -37,10 +37,8 @@ fn read(bytes: &[u8], piece: usize) -> (Vec<v1::Call>, Code) {
     let body = StreamBody::new(stream::iter(Vec::from_iter(bytes.chunks(piece).map(frame))));
     let room = Budget::new(&Limit { name: "", message: "" }, ROOM, false);
     let mut end = Code::Ok;
-    let calls =
-        inbox::calls(Body::new(body), room.clone(), Account::Trusted, || ()).map(|received| {
-            received.map(|(call, _room)| call).map_err(|status| end = status.code()).ok()
-        });
+    let calls = inbox::calls(Body::new(body), Vec::new(), room.clone(), Account::Trusted, || ())
+        .map(|received| received.map(|it| it.call).map_err(|status| end = status.code()).ok());
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
     let calls = runtime.block_on(calls.filter_map(std::future::ready).collect());
     assert!(room.can_take(Account::Trusted, ROOM));
@@ -78,6 +76,15 @@ pub fn multiplex_samples() -> Vec<Vec<u8>> {
         Request::SteerSnake(v1::SteerSnakeRequest { direction: 2, ..Default::default() }),
         Request::TickSnakeGame(v1::TickSnakeGameRequest { count: 3, ..Default::default() }),
         Request::WatchSnakeGame(Default::default()),
+        Request::CreateGame(Box::new(v1::CreateGameRequest {
+            player_ids: vec![1, 2],
+            ..Default::default()
+        })),
+        Request::CreateSnakeGame(Box::new(v1::CreateSnakeGameRequest {
+            start: true,
+            ..Default::default()
+        })),
+        Request::EndSnakeGame(Default::default()),
         Request::Unwatch(2),
     ];
     let call = |(tag, kind)| v1::Call { tag, token: Some("t".into()), request: Some(kind) };

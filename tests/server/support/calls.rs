@@ -22,6 +22,18 @@ pub fn snapshot(id: &str) -> Request {
     Request::WatchGame(with!(WatchGameRequest { game_id: id.into() }))
 }
 
+pub fn create(request: CreateGameRequest) -> Request {
+    Request::CreateGame(request.into())
+}
+
+pub fn create_snake(request: CreateSnakeGameRequest) -> Request {
+    Request::CreateSnakeGame(request.into())
+}
+
+pub fn end_snake(id: &str) -> Request {
+    Request::EndSnakeGame(EndSnakeGameRequest { game_id: id.into() })
+}
+
 /// A game whose snapshot and first event are each about 70 KB.
 pub fn crowded() -> CreateGameRequest {
     with!(CreateGameRequest { players: vec![with!(NewPlayer { name: "🐍".repeat(64) }); 256] })
@@ -37,12 +49,18 @@ pub fn brief((tag, response): &(u64, Response)) -> String {
         Refusal::Unspecified => format!("made {sequence}"),
         refusal => format!("{refusal:?}"),
     };
+    let stands = |game: &Option<SnakeGame>| {
+        game.as_ref().map(|game| format!("{:?} at {}", game.status(), game.tick)).unwrap()
+    };
     let said = match response {
         Response::HoldDice(held) => judged(held.refusal(), held.sequence),
         Response::RollDiceAndMove(rolled) => judged(rolled.refusal(), rolled.sequence),
         Response::WatchGame(WatchGameResponse {
             update: Some(watch_game_response::Update::Event(event)),
         }) => format!("saw {}", event.sequence),
+        Response::CreateGame(_) | Response::CreateSnakeGame(_) => "created".into(),
+        Response::TickSnakeGame(ticked) => stands(&ticked.game),
+        Response::EndSnakeGame(ended) => stands(&ended.game),
         Response::Error(error) => format!("{:?} {:?}", Code::from_i32(error.code), error.reason()),
         Response::Done(_) => "done".into(),
         other => panic!("{other:?}"),

@@ -66,7 +66,17 @@ impl Multiplexer {
                 }
             };
         }
-        carried!(HoldDice, RollDiceAndMove, WatchGame, SteerSnake, TickSnakeGame, WatchSnakeGame)
+        carried!(
+            HoldDice,
+            RollDiceAndMove,
+            WatchGame,
+            SteerSnake,
+            TickSnakeGame,
+            WatchSnakeGame,
+            CreateGame,
+            CreateSnakeGame,
+            EndSnakeGame
+        )
     }
 
     /// On the wire, a unary call is a stream of one answer.
@@ -188,6 +198,7 @@ async fn exchange(
 
 fn status_of(error: CallError) -> Status {
     let reason = error.reason().as_str_name().trim_start_matches("ERROR_REASON_");
-    let details = ErrorDetails::with_error_info(reason, "snakepit", HashMap::new());
+    let details =
+        ErrorDetails::with_error_info(reason, "snakepit", HashMap::from_iter(error.metadata));
     Status::with_error_details(Code::from_i32(error.code), error.message, details)
 }

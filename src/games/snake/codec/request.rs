@@ -77,7 +77,8 @@ pub fn new_game(
         user_id,
         player_name,
     };
-    Ok((Game::new(world, Status::Ready, VecDeque::new()), metadata, secrets))
+    let status = if request.start { Status::Running } else { Status::Ready };
+    Ok((Game::new(world, status, VecDeque::new()), metadata, secrets))
 }
 
 pub fn steer(request: &v1::SteerSnakeRequest) -> Result<Command, Violations> {

@@ -39,7 +39,9 @@ type CreateSnakeGameRequest struct {
 	// As NewPlayer.name, and empty if unset.
 	PlayerName string `protobuf:"bytes,8,opt,name=player_name,json=playerName,proto3" json:"player_name,omitempty"`
 	// As in CreateGameRequest.
-	MembersOnly   bool `protobuf:"varint,9,opt,name=members_only,json=membersOnly,proto3" json:"members_only,omitempty"`
+	MembersOnly bool `protobuf:"varint,9,opt,name=members_only,json=membersOnly,proto3" json:"members_only,omitempty"`
+	// The game is RUNNING at once, as after StartSnakeGame.
+	Start         bool `protobuf:"varint,10,opt,name=start,proto3" json:"start,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -133,6 +135,13 @@ func (x *CreateSnakeGameRequest) GetPlayerName() string {
 func (x *CreateSnakeGameRequest) GetMembersOnly() bool {
 	if x != nil {
 		return x.MembersOnly
+	}
+	return false
+}
+
+func (x *CreateSnakeGameRequest) GetStart() bool {
+	if x != nil {
+		return x.Start
 	}
 	return false
 }
@@ -1392,7 +1401,7 @@ var File_snakepit_v1_arcade_service_proto protoreflect.FileDescriptor
 
 const file_snakepit_v1_arcade_service_proto_rawDesc = "" +
 	"\n" +
-	" snakepit/v1/arcade_service.proto\x12\vsnakepit.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/arcade.proto\"\xaf\x03\n" +
+	" snakepit/v1/arcade_service.proto\x12\vsnakepit.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18snakepit/v1/arcade.proto\"\xc5\x03\n" +
 	"\x16CreateSnakeGameRequest\x126\n" +
 	"\bsettings\x18\x01 \x01(\v2\x1a.snakepit.v1.SnakeSettingsR\bsettings\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\tR\x04seed\x12%\n" +
@@ -1404,7 +1413,9 @@ const file_snakepit_v1_arcade_service_proto_rawDesc = "" +
 	"\auser_id\x18\a \x01(\tR\x06userId\x12\x1f\n" +
 	"\vplayer_name\x18\b \x01(\tR\n" +
 	"playerName\x12!\n" +
-	"\fmembers_only\x18\t \x01(\bR\vmembersOnly\x1a9\n" +
+	"\fmembers_only\x18\t \x01(\bR\vmembersOnly\x12\x14\n" +
+	"\x05start\x18\n" +
+	" \x01(\bR\x05start\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x81\x01\n" +

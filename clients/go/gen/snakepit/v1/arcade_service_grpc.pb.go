@@ -47,7 +47,7 @@ const (
 //
 // request_id, and additions in later versions, work as in GameService.
 type ArcadeServiceClient interface {
-	// Creates a game, READY to start.
+	// Creates a game, READY to start, or RUNNING with `start`.
 	CreateSnakeGame(ctx context.Context, in *CreateSnakeGameRequest, opts ...grpc.CallOption) (*CreateSnakeGameResponse, error)
 	// Starts a READY game or resumes a PAUSED one. A RUNNING one is left as it is. The
 	// server's clock gives the next tick one interval later, and pauses the game after
@@ -227,7 +227,7 @@ type ArcadeService_PlaySnakeReplayClient = grpc.ServerStreamingClient[PlaySnakeR
 //
 // request_id, and additions in later versions, work as in GameService.
 type ArcadeServiceServer interface {
-	// Creates a game, READY to start.
+	// Creates a game, READY to start, or RUNNING with `start`.
 	CreateSnakeGame(context.Context, *CreateSnakeGameRequest) (*CreateSnakeGameResponse, error)
 	// Starts a READY game or resumes a PAUSED one. A RUNNING one is left as it is. The
 	// server's clock gives the next tick one interval later, and pauses the game after

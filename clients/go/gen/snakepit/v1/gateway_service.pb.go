@@ -139,6 +139,9 @@ type Call struct {
 	//	*Call_SteerSnake
 	//	*Call_TickSnakeGame
 	//	*Call_WatchSnakeGame
+	//	*Call_CreateGame
+	//	*Call_CreateSnakeGame
+	//	*Call_EndSnakeGame
 	Request       isCall_Request `protobuf_oneof:"request"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -258,6 +261,33 @@ func (x *Call) GetWatchSnakeGame() *WatchSnakeGameRequest {
 	return nil
 }
 
+func (x *Call) GetCreateGame() *CreateGameRequest {
+	if x != nil {
+		if x, ok := x.Request.(*Call_CreateGame); ok {
+			return x.CreateGame
+		}
+	}
+	return nil
+}
+
+func (x *Call) GetCreateSnakeGame() *CreateSnakeGameRequest {
+	if x != nil {
+		if x, ok := x.Request.(*Call_CreateSnakeGame); ok {
+			return x.CreateSnakeGame
+		}
+	}
+	return nil
+}
+
+func (x *Call) GetEndSnakeGame() *EndSnakeGameRequest {
+	if x != nil {
+		if x, ok := x.Request.(*Call_EndSnakeGame); ok {
+			return x.EndSnakeGame
+		}
+	}
+	return nil
+}
+
 type isCall_Request interface {
 	isCall_Request()
 }
@@ -291,6 +321,19 @@ type Call_WatchSnakeGame struct {
 	WatchSnakeGame *WatchSnakeGameRequest `protobuf:"bytes,9,opt,name=watch_snake_game,json=watchSnakeGame,proto3,oneof"`
 }
 
+type Call_CreateGame struct {
+	// A create waits for no other call.
+	CreateGame *CreateGameRequest `protobuf:"bytes,10,opt,name=create_game,json=createGame,proto3,oneof"`
+}
+
+type Call_CreateSnakeGame struct {
+	CreateSnakeGame *CreateSnakeGameRequest `protobuf:"bytes,11,opt,name=create_snake_game,json=createSnakeGame,proto3,oneof"`
+}
+
+type Call_EndSnakeGame struct {
+	EndSnakeGame *EndSnakeGameRequest `protobuf:"bytes,12,opt,name=end_snake_game,json=endSnakeGame,proto3,oneof"`
+}
+
 func (*Call_Unwatch) isCall_Request() {}
 
 func (*Call_HoldDice) isCall_Request() {}
@@ -304,6 +347,12 @@ func (*Call_SteerSnake) isCall_Request() {}
 func (*Call_TickSnakeGame) isCall_Request() {}
 
 func (*Call_WatchSnakeGame) isCall_Request() {}
+
+func (*Call_CreateGame) isCall_Request() {}
+
+func (*Call_CreateSnakeGame) isCall_Request() {}
+
+func (*Call_EndSnakeGame) isCall_Request() {}
 
 // A watch has an answer for each update, and then `done` or `error`. Any other call has one.
 type Answer struct {
@@ -319,6 +368,9 @@ type Answer struct {
 	//	*Answer_SteerSnake
 	//	*Answer_TickSnakeGame
 	//	*Answer_WatchSnakeGame
+	//	*Answer_CreateGame
+	//	*Answer_CreateSnakeGame
+	//	*Answer_EndSnakeGame
 	Response      isAnswer_Response `protobuf_oneof:"response"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -440,6 +492,33 @@ func (x *Answer) GetWatchSnakeGame() *WatchSnakeGameResponse {
 	return nil
 }
 
+func (x *Answer) GetCreateGame() *CreateGameResponse {
+	if x != nil {
+		if x, ok := x.Response.(*Answer_CreateGame); ok {
+			return x.CreateGame
+		}
+	}
+	return nil
+}
+
+func (x *Answer) GetCreateSnakeGame() *CreateSnakeGameResponse {
+	if x != nil {
+		if x, ok := x.Response.(*Answer_CreateSnakeGame); ok {
+			return x.CreateSnakeGame
+		}
+	}
+	return nil
+}
+
+func (x *Answer) GetEndSnakeGame() *EndSnakeGameResponse {
+	if x != nil {
+		if x, ok := x.Response.(*Answer_EndSnakeGame); ok {
+			return x.EndSnakeGame
+		}
+	}
+	return nil
+}
+
 type isAnswer_Response interface {
 	isAnswer_Response()
 }
@@ -476,6 +555,18 @@ type Answer_WatchSnakeGame struct {
 	WatchSnakeGame *WatchSnakeGameResponse `protobuf:"bytes,9,opt,name=watch_snake_game,json=watchSnakeGame,proto3,oneof"`
 }
 
+type Answer_CreateGame struct {
+	CreateGame *CreateGameResponse `protobuf:"bytes,10,opt,name=create_game,json=createGame,proto3,oneof"`
+}
+
+type Answer_CreateSnakeGame struct {
+	CreateSnakeGame *CreateSnakeGameResponse `protobuf:"bytes,11,opt,name=create_snake_game,json=createSnakeGame,proto3,oneof"`
+}
+
+type Answer_EndSnakeGame struct {
+	EndSnakeGame *EndSnakeGameResponse `protobuf:"bytes,12,opt,name=end_snake_game,json=endSnakeGame,proto3,oneof"`
+}
+
 func (*Answer_Error) isAnswer_Response() {}
 
 func (*Answer_Done) isAnswer_Response() {}
@@ -491,6 +582,12 @@ func (*Answer_SteerSnake) isAnswer_Response() {}
 func (*Answer_TickSnakeGame) isAnswer_Response() {}
 
 func (*Answer_WatchSnakeGame) isAnswer_Response() {}
+
+func (*Answer_CreateGame) isAnswer_Response() {}
+
+func (*Answer_CreateSnakeGame) isAnswer_Response() {}
+
+func (*Answer_EndSnakeGame) isAnswer_Response() {}
 
 type CallDone struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -532,9 +629,11 @@ func (*CallDone) Descriptor() ([]byte, []int) {
 type CallError struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A gRPC status code.
-	Code          int32       `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
-	Reason        ErrorReason `protobuf:"varint,2,opt,name=reason,proto3,enum=snakepit.v1.ErrorReason" json:"reason,omitempty"`
-	Message       string      `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
+	Code    int32       `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
+	Reason  ErrorReason `protobuf:"varint,2,opt,name=reason,proto3,enum=snakepit.v1.ErrorReason" json:"reason,omitempty"`
+	Message string      `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
+	// As in the ErrorInfo, such as the user_id of USER_BANNED.
+	Metadata      map[string]string `protobuf:"bytes,4,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -590,6 +689,13 @@ func (x *CallError) GetMessage() string {
 	return ""
 }
 
+func (x *CallError) GetMetadata() map[string]string {
+	if x != nil {
+		return x.Metadata
+	}
+	return nil
+}
+
 var File_snakepit_v1_gateway_service_proto protoreflect.FileDescriptor
 
 const file_snakepit_v1_gateway_service_proto_rawDesc = "" +
@@ -601,7 +707,7 @@ const file_snakepit_v1_gateway_service_proto_rawDesc = "" +
 	"heartbeats\x18\x02 \x01(\bR\n" +
 	"heartbeats\"B\n" +
 	"\x11MultiplexResponse\x12-\n" +
-	"\aanswers\x18\x01 \x03(\v2\x13.snakepit.v1.AnswerR\aanswers\"\x95\x04\n" +
+	"\aanswers\x18\x01 \x03(\v2\x13.snakepit.v1.AnswerR\aanswers\"\xf5\x05\n" +
 	"\x04Call\x12\x10\n" +
 	"\x03tag\x18\x01 \x01(\x04R\x03tag\x12\x19\n" +
 	"\x05token\x18\x02 \x01(\tH\x01R\x05token\x88\x01\x01\x12\x1a\n" +
@@ -613,9 +719,14 @@ const file_snakepit_v1_gateway_service_proto_rawDesc = "" +
 	"\vsteer_snake\x18\a \x01(\v2\x1e.snakepit.v1.SteerSnakeRequestH\x00R\n" +
 	"steerSnake\x12K\n" +
 	"\x0ftick_snake_game\x18\b \x01(\v2!.snakepit.v1.TickSnakeGameRequestH\x00R\rtickSnakeGame\x12N\n" +
-	"\x10watch_snake_game\x18\t \x01(\v2\".snakepit.v1.WatchSnakeGameRequestH\x00R\x0ewatchSnakeGameB\t\n" +
+	"\x10watch_snake_game\x18\t \x01(\v2\".snakepit.v1.WatchSnakeGameRequestH\x00R\x0ewatchSnakeGame\x12A\n" +
+	"\vcreate_game\x18\n" +
+	" \x01(\v2\x1e.snakepit.v1.CreateGameRequestH\x00R\n" +
+	"createGame\x12Q\n" +
+	"\x11create_snake_game\x18\v \x01(\v2#.snakepit.v1.CreateSnakeGameRequestH\x00R\x0fcreateSnakeGame\x12H\n" +
+	"\x0eend_snake_game\x18\f \x01(\v2 .snakepit.v1.EndSnakeGameRequestH\x00R\fendSnakeGameB\t\n" +
 	"\arequestB\b\n" +
-	"\x06_token\"\xba\x04\n" +
+	"\x06_token\"\x9d\x06\n" +
 	"\x06Answer\x12\x10\n" +
 	"\x03tag\x18\x01 \x01(\x04R\x03tag\x12.\n" +
 	"\x05error\x18\x02 \x01(\v2\x16.snakepit.v1.CallErrorH\x00R\x05error\x12+\n" +
@@ -627,15 +738,24 @@ const file_snakepit_v1_gateway_service_proto_rawDesc = "" +
 	"\vsteer_snake\x18\a \x01(\v2\x1f.snakepit.v1.SteerSnakeResponseH\x00R\n" +
 	"steerSnake\x12L\n" +
 	"\x0ftick_snake_game\x18\b \x01(\v2\".snakepit.v1.TickSnakeGameResponseH\x00R\rtickSnakeGame\x12O\n" +
-	"\x10watch_snake_game\x18\t \x01(\v2#.snakepit.v1.WatchSnakeGameResponseH\x00R\x0ewatchSnakeGameB\n" +
+	"\x10watch_snake_game\x18\t \x01(\v2#.snakepit.v1.WatchSnakeGameResponseH\x00R\x0ewatchSnakeGame\x12B\n" +
+	"\vcreate_game\x18\n" +
+	" \x01(\v2\x1f.snakepit.v1.CreateGameResponseH\x00R\n" +
+	"createGame\x12R\n" +
+	"\x11create_snake_game\x18\v \x01(\v2$.snakepit.v1.CreateSnakeGameResponseH\x00R\x0fcreateSnakeGame\x12I\n" +
+	"\x0eend_snake_game\x18\f \x01(\v2!.snakepit.v1.EndSnakeGameResponseH\x00R\fendSnakeGameB\n" +
 	"\n" +
 	"\bresponse\"\n" +
 	"\n" +
-	"\bCallDone\"k\n" +
+	"\bCallDone\"\xea\x01\n" +
 	"\tCallError\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\x05R\x04code\x120\n" +
 	"\x06reason\x18\x02 \x01(\x0e2\x18.snakepit.v1.ErrorReasonR\x06reason\x12\x18\n" +
-	"\amessage\x18\x03 \x01(\tR\amessage2`\n" +
+	"\amessage\x18\x03 \x01(\tR\amessage\x12@\n" +
+	"\bmetadata\x18\x04 \x03(\v2$.snakepit.v1.CallError.MetadataEntryR\bmetadata\x1a;\n" +
+	"\rMetadataEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x012`\n" +
 	"\x0eGatewayService\x12N\n" +
 	"\tMultiplex\x12\x1d.snakepit.v1.MultiplexRequest\x1a\x1e.snakepit.v1.MultiplexResponse(\x010\x01BI\n" +
 	"\vsnakepit.v1B\x13GatewayServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3"
@@ -652,7 +772,7 @@ func file_snakepit_v1_gateway_service_proto_rawDescGZIP() []byte {
 	return file_snakepit_v1_gateway_service_proto_rawDescData
 }
 
-var file_snakepit_v1_gateway_service_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_snakepit_v1_gateway_service_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_snakepit_v1_gateway_service_proto_goTypes = []any{
 	(*MultiplexRequest)(nil),        // 0: snakepit.v1.MultiplexRequest
 	(*MultiplexResponse)(nil),       // 1: snakepit.v1.MultiplexResponse
@@ -660,45 +780,59 @@ var file_snakepit_v1_gateway_service_proto_goTypes = []any{
 	(*Answer)(nil),                  // 3: snakepit.v1.Answer
 	(*CallDone)(nil),                // 4: snakepit.v1.CallDone
 	(*CallError)(nil),               // 5: snakepit.v1.CallError
-	(*HoldDiceRequest)(nil),         // 6: snakepit.v1.HoldDiceRequest
-	(*RollDiceAndMoveRequest)(nil),  // 7: snakepit.v1.RollDiceAndMoveRequest
-	(*WatchGameRequest)(nil),        // 8: snakepit.v1.WatchGameRequest
-	(*SteerSnakeRequest)(nil),       // 9: snakepit.v1.SteerSnakeRequest
-	(*TickSnakeGameRequest)(nil),    // 10: snakepit.v1.TickSnakeGameRequest
-	(*WatchSnakeGameRequest)(nil),   // 11: snakepit.v1.WatchSnakeGameRequest
-	(*HoldDiceResponse)(nil),        // 12: snakepit.v1.HoldDiceResponse
-	(*RollDiceAndMoveResponse)(nil), // 13: snakepit.v1.RollDiceAndMoveResponse
-	(*WatchGameResponse)(nil),       // 14: snakepit.v1.WatchGameResponse
-	(*SteerSnakeResponse)(nil),      // 15: snakepit.v1.SteerSnakeResponse
-	(*TickSnakeGameResponse)(nil),   // 16: snakepit.v1.TickSnakeGameResponse
-	(*WatchSnakeGameResponse)(nil),  // 17: snakepit.v1.WatchSnakeGameResponse
-	(ErrorReason)(0),                // 18: snakepit.v1.ErrorReason
+	nil,                             // 6: snakepit.v1.CallError.MetadataEntry
+	(*HoldDiceRequest)(nil),         // 7: snakepit.v1.HoldDiceRequest
+	(*RollDiceAndMoveRequest)(nil),  // 8: snakepit.v1.RollDiceAndMoveRequest
+	(*WatchGameRequest)(nil),        // 9: snakepit.v1.WatchGameRequest
+	(*SteerSnakeRequest)(nil),       // 10: snakepit.v1.SteerSnakeRequest
+	(*TickSnakeGameRequest)(nil),    // 11: snakepit.v1.TickSnakeGameRequest
+	(*WatchSnakeGameRequest)(nil),   // 12: snakepit.v1.WatchSnakeGameRequest
+	(*CreateGameRequest)(nil),       // 13: snakepit.v1.CreateGameRequest
+	(*CreateSnakeGameRequest)(nil),  // 14: snakepit.v1.CreateSnakeGameRequest
+	(*EndSnakeGameRequest)(nil),     // 15: snakepit.v1.EndSnakeGameRequest
+	(*HoldDiceResponse)(nil),        // 16: snakepit.v1.HoldDiceResponse
+	(*RollDiceAndMoveResponse)(nil), // 17: snakepit.v1.RollDiceAndMoveResponse
+	(*WatchGameResponse)(nil),       // 18: snakepit.v1.WatchGameResponse
+	(*SteerSnakeResponse)(nil),      // 19: snakepit.v1.SteerSnakeResponse
+	(*TickSnakeGameResponse)(nil),   // 20: snakepit.v1.TickSnakeGameResponse
+	(*WatchSnakeGameResponse)(nil),  // 21: snakepit.v1.WatchSnakeGameResponse
+	(*CreateGameResponse)(nil),      // 22: snakepit.v1.CreateGameResponse
+	(*CreateSnakeGameResponse)(nil), // 23: snakepit.v1.CreateSnakeGameResponse
+	(*EndSnakeGameResponse)(nil),    // 24: snakepit.v1.EndSnakeGameResponse
+	(ErrorReason)(0),                // 25: snakepit.v1.ErrorReason
 }
 var file_snakepit_v1_gateway_service_proto_depIdxs = []int32{
 	2,  // 0: snakepit.v1.MultiplexRequest.calls:type_name -> snakepit.v1.Call
 	3,  // 1: snakepit.v1.MultiplexResponse.answers:type_name -> snakepit.v1.Answer
-	6,  // 2: snakepit.v1.Call.hold_dice:type_name -> snakepit.v1.HoldDiceRequest
-	7,  // 3: snakepit.v1.Call.roll_dice_and_move:type_name -> snakepit.v1.RollDiceAndMoveRequest
-	8,  // 4: snakepit.v1.Call.watch_game:type_name -> snakepit.v1.WatchGameRequest
-	9,  // 5: snakepit.v1.Call.steer_snake:type_name -> snakepit.v1.SteerSnakeRequest
-	10, // 6: snakepit.v1.Call.tick_snake_game:type_name -> snakepit.v1.TickSnakeGameRequest
-	11, // 7: snakepit.v1.Call.watch_snake_game:type_name -> snakepit.v1.WatchSnakeGameRequest
-	5,  // 8: snakepit.v1.Answer.error:type_name -> snakepit.v1.CallError
-	4,  // 9: snakepit.v1.Answer.done:type_name -> snakepit.v1.CallDone
-	12, // 10: snakepit.v1.Answer.hold_dice:type_name -> snakepit.v1.HoldDiceResponse
-	13, // 11: snakepit.v1.Answer.roll_dice_and_move:type_name -> snakepit.v1.RollDiceAndMoveResponse
-	14, // 12: snakepit.v1.Answer.watch_game:type_name -> snakepit.v1.WatchGameResponse
-	15, // 13: snakepit.v1.Answer.steer_snake:type_name -> snakepit.v1.SteerSnakeResponse
-	16, // 14: snakepit.v1.Answer.tick_snake_game:type_name -> snakepit.v1.TickSnakeGameResponse
-	17, // 15: snakepit.v1.Answer.watch_snake_game:type_name -> snakepit.v1.WatchSnakeGameResponse
-	18, // 16: snakepit.v1.CallError.reason:type_name -> snakepit.v1.ErrorReason
-	0,  // 17: snakepit.v1.GatewayService.Multiplex:input_type -> snakepit.v1.MultiplexRequest
-	1,  // 18: snakepit.v1.GatewayService.Multiplex:output_type -> snakepit.v1.MultiplexResponse
-	18, // [18:19] is the sub-list for method output_type
-	17, // [17:18] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	7,  // 2: snakepit.v1.Call.hold_dice:type_name -> snakepit.v1.HoldDiceRequest
+	8,  // 3: snakepit.v1.Call.roll_dice_and_move:type_name -> snakepit.v1.RollDiceAndMoveRequest
+	9,  // 4: snakepit.v1.Call.watch_game:type_name -> snakepit.v1.WatchGameRequest
+	10, // 5: snakepit.v1.Call.steer_snake:type_name -> snakepit.v1.SteerSnakeRequest
+	11, // 6: snakepit.v1.Call.tick_snake_game:type_name -> snakepit.v1.TickSnakeGameRequest
+	12, // 7: snakepit.v1.Call.watch_snake_game:type_name -> snakepit.v1.WatchSnakeGameRequest
+	13, // 8: snakepit.v1.Call.create_game:type_name -> snakepit.v1.CreateGameRequest
+	14, // 9: snakepit.v1.Call.create_snake_game:type_name -> snakepit.v1.CreateSnakeGameRequest
+	15, // 10: snakepit.v1.Call.end_snake_game:type_name -> snakepit.v1.EndSnakeGameRequest
+	5,  // 11: snakepit.v1.Answer.error:type_name -> snakepit.v1.CallError
+	4,  // 12: snakepit.v1.Answer.done:type_name -> snakepit.v1.CallDone
+	16, // 13: snakepit.v1.Answer.hold_dice:type_name -> snakepit.v1.HoldDiceResponse
+	17, // 14: snakepit.v1.Answer.roll_dice_and_move:type_name -> snakepit.v1.RollDiceAndMoveResponse
+	18, // 15: snakepit.v1.Answer.watch_game:type_name -> snakepit.v1.WatchGameResponse
+	19, // 16: snakepit.v1.Answer.steer_snake:type_name -> snakepit.v1.SteerSnakeResponse
+	20, // 17: snakepit.v1.Answer.tick_snake_game:type_name -> snakepit.v1.TickSnakeGameResponse
+	21, // 18: snakepit.v1.Answer.watch_snake_game:type_name -> snakepit.v1.WatchSnakeGameResponse
+	22, // 19: snakepit.v1.Answer.create_game:type_name -> snakepit.v1.CreateGameResponse
+	23, // 20: snakepit.v1.Answer.create_snake_game:type_name -> snakepit.v1.CreateSnakeGameResponse
+	24, // 21: snakepit.v1.Answer.end_snake_game:type_name -> snakepit.v1.EndSnakeGameResponse
+	25, // 22: snakepit.v1.CallError.reason:type_name -> snakepit.v1.ErrorReason
+	6,  // 23: snakepit.v1.CallError.metadata:type_name -> snakepit.v1.CallError.MetadataEntry
+	0,  // 24: snakepit.v1.GatewayService.Multiplex:input_type -> snakepit.v1.MultiplexRequest
+	1,  // 25: snakepit.v1.GatewayService.Multiplex:output_type -> snakepit.v1.MultiplexResponse
+	25, // [25:26] is the sub-list for method output_type
+	24, // [24:25] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_snakepit_v1_gateway_service_proto_init() }
@@ -717,6 +851,9 @@ func file_snakepit_v1_gateway_service_proto_init() {
 		(*Call_SteerSnake)(nil),
 		(*Call_TickSnakeGame)(nil),
 		(*Call_WatchSnakeGame)(nil),
+		(*Call_CreateGame)(nil),
+		(*Call_CreateSnakeGame)(nil),
+		(*Call_EndSnakeGame)(nil),
 	}
 	file_snakepit_v1_gateway_service_proto_msgTypes[3].OneofWrappers = []any{
 		(*Answer_Error)(nil),
@@ -727,6 +864,9 @@ func file_snakepit_v1_gateway_service_proto_init() {
 		(*Answer_SteerSnake)(nil),
 		(*Answer_TickSnakeGame)(nil),
 		(*Answer_WatchSnakeGame)(nil),
+		(*Answer_CreateGame)(nil),
+		(*Answer_CreateSnakeGame)(nil),
+		(*Answer_EndSnakeGame)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -734,7 +874,7 @@ func file_snakepit_v1_gateway_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_snakepit_v1_gateway_service_proto_rawDesc), len(file_snakepit_v1_gateway_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -11,7 +11,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class CreateSnakeGameRequest(_message.Message):
-    __slots__ = ("settings", "seed", "require_tokens", "request_id", "labels", "leaderboards", "user_id", "player_name", "members_only")
+    __slots__ = ("settings", "seed", "require_tokens", "request_id", "labels", "leaderboards", "user_id", "player_name", "members_only", "start")
     class LabelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -28,6 +28,7 @@ class CreateSnakeGameRequest(_message.Message):
     USER_ID_FIELD_NUMBER: _ClassVar[int]
     PLAYER_NAME_FIELD_NUMBER: _ClassVar[int]
     MEMBERS_ONLY_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
     settings: _arcade_pb2.SnakeSettings
     seed: str
     require_tokens: bool
@@ -37,7 +38,8 @@ class CreateSnakeGameRequest(_message.Message):
     user_id: str
     player_name: str
     members_only: bool
-    def __init__(self, settings: _Optional[_Union[_arcade_pb2.SnakeSettings, _Mapping]] = ..., seed: _Optional[str] = ..., require_tokens: _Optional[bool] = ..., request_id: _Optional[str] = ..., labels: _Optional[_Mapping[str, str]] = ..., leaderboards: _Optional[_Iterable[str]] = ..., user_id: _Optional[str] = ..., player_name: _Optional[str] = ..., members_only: _Optional[bool] = ...) -> None: ...
+    start: bool
+    def __init__(self, settings: _Optional[_Union[_arcade_pb2.SnakeSettings, _Mapping]] = ..., seed: _Optional[str] = ..., require_tokens: _Optional[bool] = ..., request_id: _Optional[str] = ..., labels: _Optional[_Mapping[str, str]] = ..., leaderboards: _Optional[_Iterable[str]] = ..., user_id: _Optional[str] = ..., player_name: _Optional[str] = ..., members_only: _Optional[bool] = ..., start: _Optional[bool] = ...) -> None: ...
 
 class CreateSnakeGameResponse(_message.Message):
     __slots__ = ("game_id", "game", "player_token")

@@ -95,7 +95,7 @@ class ArcadeServiceServicer(object):
     """
 
     def CreateSnakeGame(self, request, context):
-        """Creates a game, READY to start.
+        """Creates a game, READY to start, or RUNNING with `start`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -44,7 +44,7 @@ class ArcadeServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> ArcadeServiceAsyncStub: ...
     CreateSnakeGame: _grpc.UnaryUnaryMultiCallable[_arcade_service_pb2.CreateSnakeGameRequest, _arcade_service_pb2.CreateSnakeGameResponse]
-    """Creates a game, READY to start."""
+    """Creates a game, READY to start, or RUNNING with `start`."""
     StartSnakeGame: _grpc.UnaryUnaryMultiCallable[_arcade_service_pb2.StartSnakeGameRequest, _arcade_service_pb2.StartSnakeGameResponse]
     """Starts a READY game or resumes a PAUSED one. A RUNNING one is left as it is. The
     server's clock gives the next tick one interval later, and pauses the game after
@@ -90,7 +90,7 @@ class ArcadeServiceAsyncStub(ArcadeServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateSnakeGame: _aio.UnaryUnaryMultiCallable[_arcade_service_pb2.CreateSnakeGameRequest, _arcade_service_pb2.CreateSnakeGameResponse]  # type: ignore[assignment]
-    """Creates a game, READY to start."""
+    """Creates a game, READY to start, or RUNNING with `start`."""
     StartSnakeGame: _aio.UnaryUnaryMultiCallable[_arcade_service_pb2.StartSnakeGameRequest, _arcade_service_pb2.StartSnakeGameResponse]  # type: ignore[assignment]
     """Starts a READY game or resumes a PAUSED one. A RUNNING one is left as it is. The
     server's clock gives the next tick one interval later, and pauses the game after
@@ -139,7 +139,7 @@ class ArcadeServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _arcade_service_pb2.CreateSnakeGameRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_arcade_service_pb2.CreateSnakeGameResponse, _abc.Awaitable[_arcade_service_pb2.CreateSnakeGameResponse]]:
-        """Creates a game, READY to start."""
+        """Creates a game, READY to start, or RUNNING with `start`."""
 
     @_abc_1.abstractmethod
     def StartSnakeGame(

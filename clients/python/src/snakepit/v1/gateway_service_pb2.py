@@ -16,7 +16,7 @@ from snakepit.v1 import common_pb2 as snakepit_dot_v1_dot_common__pb2
 from snakepit.v1 import game_service_pb2 as snakepit_dot_v1_dot_game__service__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!snakepit/v1/gateway_service.proto\x12\x0bsnakepit.v1\x1a snakepit/v1/arcade_service.proto\x1a\x18snakepit/v1/common.proto\x1a\x1esnakepit/v1/game_service.proto\"H\n\x10MultiplexRequest\x12 \n\x05\x63\x61lls\x18\x01 \x03(\x0b\x32\x11.snakepit.v1.Call\x12\x12\n\nheartbeats\x18\x02 \x01(\x08\"9\n\x11MultiplexResponse\x12$\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x13.snakepit.v1.Answer\"\xaf\x03\n\x04\x43\x61ll\x12\x0b\n\x03tag\x18\x01 \x01(\x04\x12\x12\n\x05token\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x11\n\x07unwatch\x18\x03 \x01(\x04H\x00\x12\x31\n\thold_dice\x18\x04 \x01(\x0b\x32\x1c.snakepit.v1.HoldDiceRequestH\x00\x12\x41\n\x12roll_dice_and_move\x18\x05 \x01(\x0b\x32#.snakepit.v1.RollDiceAndMoveRequestH\x00\x12\x33\n\nwatch_game\x18\x06 \x01(\x0b\x32\x1d.snakepit.v1.WatchGameRequestH\x00\x12\x35\n\x0bsteer_snake\x18\x07 \x01(\x0b\x32\x1e.snakepit.v1.SteerSnakeRequestH\x00\x12<\n\x0ftick_snake_game\x18\x08 \x01(\x0b\x32!.snakepit.v1.TickSnakeGameRequestH\x00\x12>\n\x10watch_snake_game\x18\t \x01(\x0b\x32\".snakepit.v1.WatchSnakeGameRequestH\x00\x42\t\n\x07requestB\x08\n\x06_token\"\xd7\x03\n\x06\x41nswer\x12\x0b\n\x03tag\x18\x01 \x01(\x04\x12\'\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x16.snakepit.v1.CallErrorH\x00\x12%\n\x04\x64one\x18\x03 \x01(\x0b\x32\x15.snakepit.v1.CallDoneH\x00\x12\x32\n\thold_dice\x18\x04 \x01(\x0b\x32\x1d.snakepit.v1.HoldDiceResponseH\x00\x12\x42\n\x12roll_dice_and_move\x18\x05 \x01(\x0b\x32$.snakepit.v1.RollDiceAndMoveResponseH\x00\x12\x34\n\nwatch_game\x18\x06 \x01(\x0b\x32\x1e.snakepit.v1.WatchGameResponseH\x00\x12\x36\n\x0bsteer_snake\x18\x07 \x01(\x0b\x32\x1f.snakepit.v1.SteerSnakeResponseH\x00\x12=\n\x0ftick_snake_game\x18\x08 \x01(\x0b\x32\".snakepit.v1.TickSnakeGameResponseH\x00\x12?\n\x10watch_snake_game\x18\t \x01(\x0b\x32#.snakepit.v1.WatchSnakeGameResponseH\x00\x42\n\n\x08response\"\n\n\x08\x43\x61llDone\"T\n\tCallError\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12(\n\x06reason\x18\x02 \x01(\x0e\x32\x18.snakepit.v1.ErrorReason\x12\x0f\n\x07message\x18\x03 \x01(\t2`\n\x0eGatewayService\x12N\n\tMultiplex\x12\x1d.snakepit.v1.MultiplexRequest\x1a\x1e.snakepit.v1.MultiplexResponse(\x01\x30\x01\x42I\n\x0bsnakepit.v1B\x13GatewayServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!snakepit/v1/gateway_service.proto\x12\x0bsnakepit.v1\x1a snakepit/v1/arcade_service.proto\x1a\x18snakepit/v1/common.proto\x1a\x1esnakepit/v1/game_service.proto\"H\n\x10MultiplexRequest\x12 \n\x05\x63\x61lls\x18\x01 \x03(\x0b\x32\x11.snakepit.v1.Call\x12\x12\n\nheartbeats\x18\x02 \x01(\x08\"9\n\x11MultiplexResponse\x12$\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x13.snakepit.v1.Answer\"\xe4\x04\n\x04\x43\x61ll\x12\x0b\n\x03tag\x18\x01 \x01(\x04\x12\x12\n\x05token\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x11\n\x07unwatch\x18\x03 \x01(\x04H\x00\x12\x31\n\thold_dice\x18\x04 \x01(\x0b\x32\x1c.snakepit.v1.HoldDiceRequestH\x00\x12\x41\n\x12roll_dice_and_move\x18\x05 \x01(\x0b\x32#.snakepit.v1.RollDiceAndMoveRequestH\x00\x12\x33\n\nwatch_game\x18\x06 \x01(\x0b\x32\x1d.snakepit.v1.WatchGameRequestH\x00\x12\x35\n\x0bsteer_snake\x18\x07 \x01(\x0b\x32\x1e.snakepit.v1.SteerSnakeRequestH\x00\x12<\n\x0ftick_snake_game\x18\x08 \x01(\x0b\x32!.snakepit.v1.TickSnakeGameRequestH\x00\x12>\n\x10watch_snake_game\x18\t \x01(\x0b\x32\".snakepit.v1.WatchSnakeGameRequestH\x00\x12\x35\n\x0b\x63reate_game\x18\n \x01(\x0b\x32\x1e.snakepit.v1.CreateGameRequestH\x00\x12@\n\x11\x63reate_snake_game\x18\x0b \x01(\x0b\x32#.snakepit.v1.CreateSnakeGameRequestH\x00\x12:\n\x0e\x65nd_snake_game\x18\x0c \x01(\x0b\x32 .snakepit.v1.EndSnakeGameRequestH\x00\x42\t\n\x07requestB\x08\n\x06_token\"\x8f\x05\n\x06\x41nswer\x12\x0b\n\x03tag\x18\x01 \x01(\x04\x12\'\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x16.snakepit.v1.CallErrorH\x00\x12%\n\x04\x64one\x18\x03 \x01(\x0b\x32\x15.snakepit.v1.CallDoneH\x00\x12\x32\n\thold_dice\x18\x04 \x01(\x0b\x32\x1d.snakepit.v1.HoldDiceResponseH\x00\x12\x42\n\x12roll_dice_and_move\x18\x05 \x01(\x0b\x32$.snakepit.v1.RollDiceAndMoveResponseH\x00\x12\x34\n\nwatch_game\x18\x06 \x01(\x0b\x32\x1e.snakepit.v1.WatchGameResponseH\x00\x12\x36\n\x0bsteer_snake\x18\x07 \x01(\x0b\x32\x1f.snakepit.v1.SteerSnakeResponseH\x00\x12=\n\x0ftick_snake_game\x18\x08 \x01(\x0b\x32\".snakepit.v1.TickSnakeGameResponseH\x00\x12?\n\x10watch_snake_game\x18\t \x01(\x0b\x32#.snakepit.v1.WatchSnakeGameResponseH\x00\x12\x36\n\x0b\x63reate_game\x18\n \x01(\x0b\x32\x1f.snakepit.v1.CreateGameResponseH\x00\x12\x41\n\x11\x63reate_snake_game\x18\x0b \x01(\x0b\x32$.snakepit.v1.CreateSnakeGameResponseH\x00\x12;\n\x0e\x65nd_snake_game\x18\x0c \x01(\x0b\x32!.snakepit.v1.EndSnakeGameResponseH\x00\x42\n\n\x08response\"\n\n\x08\x43\x61llDone\"\xbd\x01\n\tCallError\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12(\n\x06reason\x18\x02 \x01(\x0e\x32\x18.snakepit.v1.ErrorReason\x12\x0f\n\x07message\x18\x03 \x01(\t\x12\x36\n\x08metadata\x18\x04 \x03(\x0b\x32$.snakepit.v1.CallError.MetadataEntry\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32`\n\x0eGatewayService\x12N\n\tMultiplex\x12\x1d.snakepit.v1.MultiplexRequest\x1a\x1e.snakepit.v1.MultiplexResponse(\x01\x30\x01\x42I\n\x0bsnakepit.v1B\x13GatewayServiceProtoP\x01Z#snakepit/gen/snakepit/v1;snakepitv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'snakepit.v1.gateway_service_pb2', globals())
@@ -24,18 +24,22 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\013snakepit.v1B\023GatewayServiceProtoP\001Z#snakepit/gen/snakepit/v1;snakepitv1'
+  _CALLERROR_METADATAENTRY._options = None
+  _CALLERROR_METADATAENTRY._serialized_options = b'8\001'
   _MULTIPLEXREQUEST._serialized_start=142
   _MULTIPLEXREQUEST._serialized_end=214
   _MULTIPLEXRESPONSE._serialized_start=216
   _MULTIPLEXRESPONSE._serialized_end=273
   _CALL._serialized_start=276
-  _CALL._serialized_end=707
-  _ANSWER._serialized_start=710
-  _ANSWER._serialized_end=1181
-  _CALLDONE._serialized_start=1183
-  _CALLDONE._serialized_end=1193
-  _CALLERROR._serialized_start=1195
-  _CALLERROR._serialized_end=1279
-  _GATEWAYSERVICE._serialized_start=1281
-  _GATEWAYSERVICE._serialized_end=1377
+  _CALL._serialized_end=888
+  _ANSWER._serialized_start=891
+  _ANSWER._serialized_end=1546
+  _CALLDONE._serialized_start=1548
+  _CALLDONE._serialized_end=1558
+  _CALLERROR._serialized_start=1561
+  _CALLERROR._serialized_end=1750
+  _CALLERROR_METADATAENTRY._serialized_start=1703
+  _CALLERROR_METADATAENTRY._serialized_end=1750
+  _GATEWAYSERVICE._serialized_start=1752
+  _GATEWAYSERVICE._serialized_end=1848
 # @@protoc_insertion_point(module_scope)

@@ -4,11 +4,11 @@
 
 import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
-import type { SteerSnakeRequest, SteerSnakeResponse, TickSnakeGameRequest, TickSnakeGameResponse, WatchSnakeGameRequest, WatchSnakeGameResponse } from "./arcade_service_pb.js";
+import type { CreateSnakeGameRequest, CreateSnakeGameResponse, EndSnakeGameRequest, EndSnakeGameResponse, SteerSnakeRequest, SteerSnakeResponse, TickSnakeGameRequest, TickSnakeGameResponse, WatchSnakeGameRequest, WatchSnakeGameResponse } from "./arcade_service_pb.js";
 import { file_snakepit_v1_arcade_service } from "./arcade_service_pb.js";
 import type { ErrorReason } from "./common_pb.js";
 import { file_snakepit_v1_common } from "./common_pb.js";
-import type { HoldDiceRequest, HoldDiceResponse, RollDiceAndMoveRequest, RollDiceAndMoveResponse, WatchGameRequest, WatchGameResponse } from "./game_service_pb.js";
+import type { CreateGameRequest, CreateGameResponse, HoldDiceRequest, HoldDiceResponse, RollDiceAndMoveRequest, RollDiceAndMoveResponse, WatchGameRequest, WatchGameResponse } from "./game_service_pb.js";
 import { file_snakepit_v1_game_service } from "./game_service_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file snakepit/v1/gateway_service.proto.
  */
 export const file_snakepit_v1_gateway_service: GenFile = /*@__PURE__*/
-  fileDesc("CiFzbmFrZXBpdC92MS9nYXRld2F5X3NlcnZpY2UucHJvdG8SC3NuYWtlcGl0LnYxIkgKEE11bHRpcGxleFJlcXVlc3QSIAoFY2FsbHMYASADKAsyES5zbmFrZXBpdC52MS5DYWxsEhIKCmhlYXJ0YmVhdHMYAiABKAgiOQoRTXVsdGlwbGV4UmVzcG9uc2USJAoHYW5zd2VycxgBIAMoCzITLnNuYWtlcGl0LnYxLkFuc3dlciKvAwoEQ2FsbBILCgN0YWcYASABKAQSEgoFdG9rZW4YAiABKAlIAYgBARIRCgd1bndhdGNoGAMgASgESAASMQoJaG9sZF9kaWNlGAQgASgLMhwuc25ha2VwaXQudjEuSG9sZERpY2VSZXF1ZXN0SAASQQoScm9sbF9kaWNlX2FuZF9tb3ZlGAUgASgLMiMuc25ha2VwaXQudjEuUm9sbERpY2VBbmRNb3ZlUmVxdWVzdEgAEjMKCndhdGNoX2dhbWUYBiABKAsyHS5zbmFrZXBpdC52MS5XYXRjaEdhbWVSZXF1ZXN0SAASNQoLc3RlZXJfc25ha2UYByABKAsyHi5zbmFrZXBpdC52MS5TdGVlclNuYWtlUmVxdWVzdEgAEjwKD3RpY2tfc25ha2VfZ2FtZRgIIAEoCzIhLnNuYWtlcGl0LnYxLlRpY2tTbmFrZUdhbWVSZXF1ZXN0SAASPgoQd2F0Y2hfc25ha2VfZ2FtZRgJIAEoCzIiLnNuYWtlcGl0LnYxLldhdGNoU25ha2VHYW1lUmVxdWVzdEgAQgkKB3JlcXVlc3RCCAoGX3Rva2VuItcDCgZBbnN3ZXISCwoDdGFnGAEgASgEEicKBWVycm9yGAIgASgLMhYuc25ha2VwaXQudjEuQ2FsbEVycm9ySAASJQoEZG9uZRgDIAEoCzIVLnNuYWtlcGl0LnYxLkNhbGxEb25lSAASMgoJaG9sZF9kaWNlGAQgASgLMh0uc25ha2VwaXQudjEuSG9sZERpY2VSZXNwb25zZUgAEkIKEnJvbGxfZGljZV9hbmRfbW92ZRgFIAEoCzIkLnNuYWtlcGl0LnYxLlJvbGxEaWNlQW5kTW92ZVJlc3BvbnNlSAASNAoKd2F0Y2hfZ2FtZRgGIAEoCzIeLnNuYWtlcGl0LnYxLldhdGNoR2FtZVJlc3BvbnNlSAASNgoLc3RlZXJfc25ha2UYByABKAsyHy5zbmFrZXBpdC52MS5TdGVlclNuYWtlUmVzcG9uc2VIABI9Cg90aWNrX3NuYWtlX2dhbWUYCCABKAsyIi5zbmFrZXBpdC52MS5UaWNrU25ha2VHYW1lUmVzcG9uc2VIABI/ChB3YXRjaF9zbmFrZV9nYW1lGAkgASgLMiMuc25ha2VwaXQudjEuV2F0Y2hTbmFrZUdhbWVSZXNwb25zZUgAQgoKCHJlc3BvbnNlIgoKCENhbGxEb25lIlQKCUNhbGxFcnJvchIMCgRjb2RlGAEgASgFEigKBnJlYXNvbhgCIAEoDjIYLnNuYWtlcGl0LnYxLkVycm9yUmVhc29uEg8KB21lc3NhZ2UYAyABKAkyYAoOR2F0ZXdheVNlcnZpY2USTgoJTXVsdGlwbGV4Eh0uc25ha2VwaXQudjEuTXVsdGlwbGV4UmVxdWVzdBoeLnNuYWtlcGl0LnYxLk11bHRpcGxleFJlc3BvbnNlKAEwAUJJCgtzbmFrZXBpdC52MUITR2F0ZXdheVNlcnZpY2VQcm90b1ABWiNzbmFrZXBpdC9nZW4vc25ha2VwaXQvdjE7c25ha2VwaXR2MWIGcHJvdG8z", [file_snakepit_v1_arcade_service, file_snakepit_v1_common, file_snakepit_v1_game_service]);
+  fileDesc("CiFzbmFrZXBpdC92MS9nYXRld2F5X3NlcnZpY2UucHJvdG8SC3NuYWtlcGl0LnYxIkgKEE11bHRpcGxleFJlcXVlc3QSIAoFY2FsbHMYASADKAsyES5zbmFrZXBpdC52MS5DYWxsEhIKCmhlYXJ0YmVhdHMYAiABKAgiOQoRTXVsdGlwbGV4UmVzcG9uc2USJAoHYW5zd2VycxgBIAMoCzITLnNuYWtlcGl0LnYxLkFuc3dlciLkBAoEQ2FsbBILCgN0YWcYASABKAQSEgoFdG9rZW4YAiABKAlIAYgBARIRCgd1bndhdGNoGAMgASgESAASMQoJaG9sZF9kaWNlGAQgASgLMhwuc25ha2VwaXQudjEuSG9sZERpY2VSZXF1ZXN0SAASQQoScm9sbF9kaWNlX2FuZF9tb3ZlGAUgASgLMiMuc25ha2VwaXQudjEuUm9sbERpY2VBbmRNb3ZlUmVxdWVzdEgAEjMKCndhdGNoX2dhbWUYBiABKAsyHS5zbmFrZXBpdC52MS5XYXRjaEdhbWVSZXF1ZXN0SAASNQoLc3RlZXJfc25ha2UYByABKAsyHi5zbmFrZXBpdC52MS5TdGVlclNuYWtlUmVxdWVzdEgAEjwKD3RpY2tfc25ha2VfZ2FtZRgIIAEoCzIhLnNuYWtlcGl0LnYxLlRpY2tTbmFrZUdhbWVSZXF1ZXN0SAASPgoQd2F0Y2hfc25ha2VfZ2FtZRgJIAEoCzIiLnNuYWtlcGl0LnYxLldhdGNoU25ha2VHYW1lUmVxdWVzdEgAEjUKC2NyZWF0ZV9nYW1lGAogASgLMh4uc25ha2VwaXQudjEuQ3JlYXRlR2FtZVJlcXVlc3RIABJAChFjcmVhdGVfc25ha2VfZ2FtZRgLIAEoCzIjLnNuYWtlcGl0LnYxLkNyZWF0ZVNuYWtlR2FtZVJlcXVlc3RIABI6Cg5lbmRfc25ha2VfZ2FtZRgMIAEoCzIgLnNuYWtlcGl0LnYxLkVuZFNuYWtlR2FtZVJlcXVlc3RIAEIJCgdyZXF1ZXN0QggKBl90b2tlbiKPBQoGQW5zd2VyEgsKA3RhZxgBIAEoBBInCgVlcnJvchgCIAEoCzIWLnNuYWtlcGl0LnYxLkNhbGxFcnJvckgAEiUKBGRvbmUYAyABKAsyFS5zbmFrZXBpdC52MS5DYWxsRG9uZUgAEjIKCWhvbGRfZGljZRgEIAEoCzIdLnNuYWtlcGl0LnYxLkhvbGREaWNlUmVzcG9uc2VIABJCChJyb2xsX2RpY2VfYW5kX21vdmUYBSABKAsyJC5zbmFrZXBpdC52MS5Sb2xsRGljZUFuZE1vdmVSZXNwb25zZUgAEjQKCndhdGNoX2dhbWUYBiABKAsyHi5zbmFrZXBpdC52MS5XYXRjaEdhbWVSZXNwb25zZUgAEjYKC3N0ZWVyX3NuYWtlGAcgASgLMh8uc25ha2VwaXQudjEuU3RlZXJTbmFrZVJlc3BvbnNlSAASPQoPdGlja19zbmFrZV9nYW1lGAggASgLMiIuc25ha2VwaXQudjEuVGlja1NuYWtlR2FtZVJlc3BvbnNlSAASPwoQd2F0Y2hfc25ha2VfZ2FtZRgJIAEoCzIjLnNuYWtlcGl0LnYxLldhdGNoU25ha2VHYW1lUmVzcG9uc2VIABI2CgtjcmVhdGVfZ2FtZRgKIAEoCzIfLnNuYWtlcGl0LnYxLkNyZWF0ZUdhbWVSZXNwb25zZUgAEkEKEWNyZWF0ZV9zbmFrZV9nYW1lGAsgASgLMiQuc25ha2VwaXQudjEuQ3JlYXRlU25ha2VHYW1lUmVzcG9uc2VIABI7Cg5lbmRfc25ha2VfZ2FtZRgMIAEoCzIhLnNuYWtlcGl0LnYxLkVuZFNuYWtlR2FtZVJlc3BvbnNlSABCCgoIcmVzcG9uc2UiCgoIQ2FsbERvbmUivQEKCUNhbGxFcnJvchIMCgRjb2RlGAEgASgFEigKBnJlYXNvbhgCIAEoDjIYLnNuYWtlcGl0LnYxLkVycm9yUmVhc29uEg8KB21lc3NhZ2UYAyABKAkSNgoIbWV0YWRhdGEYBCADKAsyJC5zbmFrZXBpdC52MS5DYWxsRXJyb3IuTWV0YWRhdGFFbnRyeRovCg1NZXRhZGF0YUVudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEyYAoOR2F0ZXdheVNlcnZpY2USTgoJTXVsdGlwbGV4Eh0uc25ha2VwaXQudjEuTXVsdGlwbGV4UmVxdWVzdBoeLnNuYWtlcGl0LnYxLk11bHRpcGxleFJlc3BvbnNlKAEwAUJJCgtzbmFrZXBpdC52MUITR2F0ZXdheVNlcnZpY2VQcm90b1ABWiNzbmFrZXBpdC9nZW4vc25ha2VwaXQvdjE7c25ha2VwaXR2MWIGcHJvdG8z", [file_snakepit_v1_arcade_service, file_snakepit_v1_common, file_snakepit_v1_game_service]);
 
 /**
  * @generated from message snakepit.v1.MultiplexRequest
@@ -131,6 +131,26 @@ export type Call = Message<"snakepit.v1.Call"> & {
      */
     value: WatchSnakeGameRequest;
     case: "watchSnakeGame";
+  } | {
+    /**
+     * A create waits for no other call.
+     *
+     * @generated from field: snakepit.v1.CreateGameRequest create_game = 10;
+     */
+    value: CreateGameRequest;
+    case: "createGame";
+  } | {
+    /**
+     * @generated from field: snakepit.v1.CreateSnakeGameRequest create_snake_game = 11;
+     */
+    value: CreateSnakeGameRequest;
+    case: "createSnakeGame";
+  } | {
+    /**
+     * @generated from field: snakepit.v1.EndSnakeGameRequest end_snake_game = 12;
+     */
+    value: EndSnakeGameRequest;
+    case: "endSnakeGame";
   } | { case: undefined; value?: undefined };
 };
 
@@ -203,6 +223,24 @@ export type Answer = Message<"snakepit.v1.Answer"> & {
      */
     value: WatchSnakeGameResponse;
     case: "watchSnakeGame";
+  } | {
+    /**
+     * @generated from field: snakepit.v1.CreateGameResponse create_game = 10;
+     */
+    value: CreateGameResponse;
+    case: "createGame";
+  } | {
+    /**
+     * @generated from field: snakepit.v1.CreateSnakeGameResponse create_snake_game = 11;
+     */
+    value: CreateSnakeGameResponse;
+    case: "createSnakeGame";
+  } | {
+    /**
+     * @generated from field: snakepit.v1.EndSnakeGameResponse end_snake_game = 12;
+     */
+    value: EndSnakeGameResponse;
+    case: "endSnakeGame";
   } | { case: undefined; value?: undefined };
 };
 
@@ -248,6 +286,13 @@ export type CallError = Message<"snakepit.v1.CallError"> & {
    * @generated from field: string message = 3;
    */
   message: string;
+
+  /**
+   * As in the ErrorInfo, such as the user_id of USER_BANNED.
+   *
+   * @generated from field: map<string, string> metadata = 4;
+   */
+  metadata: { [key: string]: string };
 };
 
 /**
