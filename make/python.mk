@@ -9,7 +9,7 @@ tools: $(PYTHON_FLOOR).stamp
 
 $(PYTHON_FLOOR).stamp: $(CLIENT_TOOLS)/python.stamp
 	$(UV) venv --clear --python $(OLDEST_PYTHON) "$(PYTHON_FLOOR)"
-	$(UV) pip install --python "$(PYTHON_FLOOR)" --resolution lowest-direct --editable clients/python \
+	$(UV) pip install --python "$(PYTHON_FLOOR)" --resolution lowest-direct --editable "clients/python[gym]" \
 		pytest==8.4.2 pytest-asyncio==1.2.0 pytest-timeout==2.4.0
 	touch "$@"
 

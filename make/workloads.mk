@@ -19,3 +19,4 @@ check-peers: $(PEER_MODULES) $(NODE_MODULES)
 
 check-snake-steps: binary $(CLIENT_TOOLS)/python.stamp
 	"$(CLIENT_BIN)/python" clients/python/benches/snake_steps.py --games 4 --warm-up 0 --seconds 1
+	"$(CLIENT_BIN)/python" clients/python/benches/gym_steps.py --games 4 --warm-up 0 --seconds 1

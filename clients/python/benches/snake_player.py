@@ -47,11 +47,11 @@ class Player:
     """Creates and starts its game. `step` is always its next request."""
 
     def __init__(self, client: snakepit.Client) -> None:
-        create = service.CreateSnakeGameRequest(settings=SETTINGS, require_tokens=True)
+        create = service.CreateSnakeGameRequest(settings=SETTINGS, require_tokens=True, start=True)
         created = client.arcade.CreateSnakeGame(create)
         self._game_id, self.token = created.game_id, created.player_token
         self.arcade = client.with_token(self.token).arcade
-        game = self.arcade.StartSnakeGame(service.StartSnakeGameRequest(game_id=self._game_id)).game
+        game = created.game
 
         # One message serves for every step, since changing a field is cheaper than a new one.
         self.step = service.TickSnakeGameRequest(game_id=self._game_id, count=1)

@@ -1,80 +1,90 @@
-"""An agent that plays many games of Snake at once, on the manual clock and on one stream."""
+"""Teaches a small agent Snake by Q-learning, and compares it with both of the autopilots."""
 
-import os
+from __future__ import annotations
 
-import snakepit
-from snakepit.v1 import arcade_pb2 as arcade
-from snakepit.v1 import arcade_service_pb2 as service
+import argparse
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any
 
-Cell = tuple[int, int]
+import gymnasium
+import numpy as np
 
-GAMES = 64
-STEPS = {
-    arcade.DIRECTION_UP: (-1, 0),
-    arcade.DIRECTION_DOWN: (1, 0),
-    arcade.DIRECTION_LEFT: (0, -1),
-    arcade.DIRECTION_RIGHT: (0, 1),
-}
+from snakepit.gym import BODY
 
-
-def cell(place: arcade.GridCell) -> Cell:
-    return place.row, place.column
-
-
-def choose(game: arcade.SnakeGame) -> arcade.Direction:
-    """The safe step that ends nearest the food; straight on if none is safe."""
-    body = {cell(part) for part in game.body}
-    row, column = cell(game.body[0])
-    distances = {}
-    for direction, (down, right) in STEPS.items():
-        to_row, to_column = row + down, column + right
-        on_board = 0 <= to_row < game.settings.rows and 0 <= to_column < game.settings.columns
-        reverses = (-down, -right) == STEPS[game.direction]
-        if on_board and not reverses and (to_row, to_column) not in body:
-            food = game.food.cell
-            distances[direction] = abs(food.row - to_row) + abs(food.column - to_column)
-    return min(distances, key=distances.__getitem__, default=game.direction)
+SIDE = 10
+# Up, down, left and right, as the actions are numbered.
+MOVES = np.array([(-1, 0), (1, 0), (0, -1), (0, 1)])
+# A state: which of the four moves crash, the heading, and on which side the food lies, each way.
+STATES = (2, 2, 2, 2, 4, 3, 3)
+LEARNING_RATE, DISCOUNT, CRASH = 0.05, 0.9, -20
 
 
-def draw(game: arcade.SnakeGame) -> None:
-    marks = {cell(part): "o" for part in game.body}
-    marks |= {cell(game.food.cell): "*", cell(game.body[0]): "@"}
-    for row in range(game.settings.rows):
-        print(" ".join(marks.get((row, column), ".") for column in range(game.settings.columns)))
-
-
-def start(client: snakepit.Client, seed: str) -> tuple[arcade.SnakeGame, str]:
-    """A running game, and the token that plays it."""
-    settings = arcade.SnakeSettings(rows=10, columns=10, manual_clock=True)
-    created = client.arcade.CreateSnakeGame(
-        service.CreateSnakeGameRequest(settings=settings, seed=seed, require_tokens=True)
+def snakes(count: int, **settings: Any) -> closing[Any]:
+    return closing(
+        gymnasium.make_vec("snakepit/Snake-v0", count, rows=SIDE, columns=SIDE, **settings)
     )
-    player = client.with_token(created.player_token).arcade
-    game = player.StartSnakeGame(service.StartSnakeGameRequest(game_id=created.game_id)).game
-    return game, created.player_token
+
+
+def states(seen: dict[str, Any]) -> Any:
+    blocked = np.pad(seen["board"] == BODY, ((0, 0), (1, 1), (1, 1)), constant_values=True)
+    rows, columns = (seen["head"][:, None] + 1 + MOVES).T
+    crashes = blocked[np.arange(len(blocked)), rows, columns]
+    sides = np.sign(seen["food"] - seen["head"]).T + 1
+    return np.ravel_multi_index((*crashes, seen["direction"], *sides), STATES)
+
+
+def train(steps: int, count: int = 64) -> Any:
+    """The value of each action in each state."""
+    values, random = np.zeros((np.prod(STATES), len(MOVES))), np.random.default_rng(0)
+    with snakes(count) as envs:
+        state, restarts = states(envs.reset(seed=1_000_000)[0]), np.zeros(count, bool)
+        for exploring in np.geomspace(1, 0.001, steps // count):
+            explores = random.random(count) < exploring
+            guesses = random.integers(len(MOVES), size=count)
+            actions = np.where(explores, guesses, values[state].argmax(axis=1))
+            seen, rewards, terminated, truncated, _ = envs.step(actions)
+            after = states(seen)
+            targets = rewards + np.where(terminated, CRASH, DISCOUNT * values[after].max(axis=1))
+            # The step after an episode's end only resets it, and teaches nothing.
+            taken = state[~restarts], actions[~restarts]
+            values[taken] += LEARNING_RATE * (targets[~restarts] - values[taken])
+            state, restarts = after, terminated | truncated
+    return values
+
+
+def report(name: str, policy: Callable[[Any], Any], episodes: int, **settings: Any) -> None:
+    """Plays one episode for each seed from 0, so that short ones count no more than long ones."""
+    scores, steps, wins = np.zeros((3, episodes))
+    playing = np.ones(episodes, bool)
+    with snakes(episodes, **settings) as envs:
+        seen, _ = envs.reset(seed=0)
+        while playing.any():
+            seen, rewards, terminated, truncated, info = envs.step(policy(seen))
+            scores += rewards * playing
+            steps += playing
+            wins += playing & (info.get("end") == "BOARD_FULL")
+            playing &= ~(terminated | truncated)
+    print(f"{name:24}{scores.mean():11.0f}{scores.max():6.0f}{steps.mean():12.0f}{wins.sum():6.0f}")
 
 
 def main() -> None:
-    url = os.environ.get("SNAKEPIT_SERVER", "http://127.0.0.1:50051")
-    key = os.environ.get("SNAKEPIT_API_KEY", "")
-    with snakepit.Client(url, token=key) as client, client.gateway() as gateway:
-        started = [start(client, f"agent {number}") for number in range(GAMES)]
-        tokens = {game.game_id: token for game, token in started}
-        running, over = [game for game, _ in started], []
-        while running:
-            steps = [
-                service.TickSnakeGameRequest(game_id=game.game_id, direction=choose(game))
-                for game in running
-            ]
-            answers = gateway.TickSnakeGame.many(steps, tokens=[tokens[s.game_id] for s in steps])
-            games = [answer.game for answer in answers]
-            running = [game for game in games if game.status == arcade.SNAKE_STATUS_RUNNING]
-            over += [game for game in games if game.status != arcade.SNAKE_STATUS_RUNNING]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int, default=200_000, help="of training (%(default)s)")
+    parser.add_argument("--episodes", type=int, default=100, help="for each player (%(default)s)")
+    asked = parser.parse_args()
+    print(f"Training for {asked.steps} steps...", file=sys.stderr)
+    values, random = train(asked.steps), np.random.default_rng(0)
 
-    best = max(over, key=lambda game: game.score)
-    print(f"Played {len(over)} games in {sum(game.tick for game in over)} steps. The best:")
-    draw(best)
-    print(f"Scored {best.score} in {best.tick} ticks: {arcade.SnakeEnd.Name(best.end)}")
+    def guess(_: Any) -> Any:
+        return random.integers(len(MOVES), size=asked.episodes)
+
+    print(f"{'player':24} mean score  best  mean steps  wins")
+    report("random", guess, asked.episodes)
+    report("learner", lambda seen: values[states(seen)].argmax(axis=1), asked.episodes)
+    for autopilot in ("AUTOPILOT_SHORTEST_PATH", "AUTOPILOT_FILL_BOARD"):
+        report(autopilot, guess, asked.episodes, autopilot=autopilot)
 
 
 if __name__ == "__main__":

@@ -77,7 +77,8 @@ def recording(result: Json) -> Iterator[list[Any]]:
         yield messages
     except grpc.RpcError as error:
         reason = ErrorReason.Name(snakepit.reason(error)).removeprefix("ERROR_REASON_")
-        result["error"] = {"code": error.code().value[0], "reason": reason}
+        metadata = snakepit.error_metadata(error)
+        result["error"] = {"code": error.code().value[0], "reason": reason, "metadata": metadata}
     result["messages"] = [MessageToDict(message) for message in messages]
 
 

@@ -121,13 +121,20 @@ def test_a_malformed_address_is_refused(url: str) -> None:
         snakepit.Client(url)
 
 
-def test_the_example_agent_eats(server: Server) -> None:
+def test_the_example_agent_learns(server: Server) -> None:
     output = subprocess.check_output(
-        [sys.executable, CLIENTS / "python/examples/snake_agent.py"],
+        [
+            sys.executable,
+            CLIENTS / "python/examples/snake_agent.py",
+            "--steps=20000",
+            "--episodes=2",
+        ],
         env={"SNAKEPIT_SERVER": server.url},
         text=True,
     )
-    assert int(output.split("Scored ")[1].split()[0]) >= 100
+    guessed, learned, shortest, filled = (int(row.split()[1]) for row in output.splitlines()[1:])
+    assert guessed < 50 <= min(learned, shortest)
+    assert filled == 990
 
 
 def test_the_readme_and_the_guide_run(server: Server) -> None:
@@ -142,5 +149,6 @@ def test_the_readme_and_the_guide_run(server: Server) -> None:
     assert [re.sub(r"\d+", "N", output) for output in outputs] == [
         "won in N rolls\n",
         "N games, N events\n",
-        "N games in N steps; the best scored N\n",
+        "scored N in N steps\n",
+        "N episodes\n",
     ]

@@ -263,3 +263,22 @@ def test_closing_the_client_fails_what_waits_and_ends_the_threads(
     with pytest.raises(ValueError, match="closed"):
         gateway.RollDiceAndMove(roll)
     wait_until(lambda: not any("snakepit" in thread.name for thread in threading.enumerate()))
+
+
+def test_games_are_created_once_each_though_the_answers_are_lost(
+    server: Server, client: snakepit.Client
+) -> None:
+    request = arcade_service.CreateSnakeGameRequest(settings={"manual_clock": True}, start=True)
+    listing = arcade_service.ListSnakeGamesRequest()
+    with closing(Relay(server)) as relay, snakepit.Client(relay.url, timeout=PATIENCE) as far:
+        gateway = far.gateway()
+        assert gateway.CreateGame(service.CreateGameRequest(player_ids=[1])).game.players
+        relay.mute = True
+        futures = [gateway.CreateSnakeGame.future(request) for _ in range(3)]
+        # None waits for another's answer.
+        wait_until(lambda: len(client.arcade.ListSnakeGames(listing).games) == 3)
+        relay.cut()
+        ends = [arcade_service.EndSnakeGameRequest(game_id=it.result().game_id) for it in futures]
+        gateway.EndSnakeGame.many(ends)
+    games = client.arcade.ListSnakeGames(listing).games
+    assert [it.end for it in games] == [arcade.SNAKE_END_GAVE_UP] * 3

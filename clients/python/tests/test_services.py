@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from collections.abc import Callable
 from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
@@ -15,10 +16,21 @@ import snakepit
 from snakepit.v1 import common_pb2 as common
 from snakepit.v1 import game_pb2 as game
 from snakepit.v1 import game_service_pb2 as service
+from snakepit.v1.arcade_service_pb2 import CreateSnakeGameRequest
 from snakepit.v1.feed_service_pb2 import FEED_CHANGE_CREATED, WatchFeedRequest
-from snakepit.v1.leaderboard_service_pb2 import LEADERBOARD_KIND_LADDERS_WINS, GetLeaderboardRequest
+from snakepit.v1.leaderboard_service_pb2 import (
+    LEADERBOARD_KIND_LADDERS_WINS,
+    GetLeaderboardRequest,
+    ListLeaderboardsRequest,
+)
 from snakepit.v1.match_service_pb2 import QuickMatchRequest
-from snakepit.v1.user_service_pb2 import CreateUserTokenRequest, GetSeatRequest
+from snakepit.v1.user_service_pb2 import (
+    BanUserRequest,
+    CreateUserTokenRequest,
+    ForgetUserRequest,
+    GetSeatRequest,
+    UnbanUserRequest,
+)
 
 KEY = "a-key-for-the-python-tests"
 
@@ -117,3 +129,33 @@ def test_there_is_no_reaction_before_the_buzzer_opens(client: snakepit.Client) -
     timer.see(next(client.watch(created.game_id)))
     assert timer.reaction() is None
     assert 0 < timer.opens_in() <= 60
+
+
+def test_a_ban_is_final_and_names_the_user_and_a_forgotten_one_leaves_the_leaderboards(
+    client: snakepit.Client,
+) -> None:
+    ada = client.with_token(
+        client.users.CreateUserToken(CreateUserTokenRequest(user_id="ada")).user_token
+    )
+    request = CreateSnakeGameRequest(user_id="ada", leaderboards=["weekly"], start=True)
+    game_id = client.arcade.CreateSnakeGame(request).game_id
+    client.users.BanUser(BanUserRequest(user_id="ada"))
+    calls: list[Callable[[], object]] = [
+        lambda: client.arcade.CreateSnakeGame(request),
+        lambda: client.gateway().CreateSnakeGame(request),
+        lambda: next(ada.watch_snake(game_id)),
+        lambda: next(ada.gateway().watch_snake(game_id)),
+    ]
+    for call in calls:
+        with fails(StatusCode.PERMISSION_DENIED, common.ERROR_REASON_USER_BANNED) as failure:
+            call()
+        assert snakepit.error_metadata(failure.value) == {"user_id": "ada"}
+
+    client.users.UnbanUser(UnbanUserRequest(user_id="ada"))
+    [board] = ada.leaderboards.ListLeaderboards(ListLeaderboardsRequest()).leaderboards
+    weekly = GetLeaderboardRequest(kind=board.kind, name="weekly")
+    assert len(ada.leaderboards.GetLeaderboard(weekly).entries) == 1
+    client.users.ForgetUser(ForgetUserRequest(user_id="ada"))
+    assert not client.leaderboards.GetLeaderboard(weekly).entries
+    with fails(StatusCode.UNAUTHENTICATED, common.ERROR_REASON_CREDENTIALS_NEEDED):
+        ada.leaderboards.GetLeaderboard(weekly)

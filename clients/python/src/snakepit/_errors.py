@@ -106,7 +106,7 @@ def from_answer(error: CallError) -> Failure:
     status = Status(code=error.code, message=error.message)
     if error.reason and error.reason in ErrorReason.values():
         name = ErrorReason.Name(error.reason).removeprefix(_PREFIX)
-        status.details.add().Pack(ErrorInfo(domain=_DOMAIN, reason=name))
+        status.details.add().Pack(ErrorInfo(domain=_DOMAIN, reason=name, metadata=error.metadata))
     code = _CODES.get(error.code, grpc.StatusCode.UNKNOWN)
     return Failure(code, error.message, (_DETAILS_KEY, status.SerializeToString()))
 

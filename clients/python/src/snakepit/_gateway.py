@@ -33,6 +33,9 @@ class Gateway:
     RollDiceAndMove: GatewayMethod[games.RollDiceAndMoveRequest, games.RollDiceAndMoveResponse]
     SteerSnake: GatewayMethod[arcade.SteerSnakeRequest, arcade.SteerSnakeResponse]
     TickSnakeGame: GatewayMethod[arcade.TickSnakeGameRequest, arcade.TickSnakeGameResponse]
+    CreateGame: GatewayMethod[games.CreateGameRequest, games.CreateGameResponse]
+    CreateSnakeGame: GatewayMethod[arcade.CreateSnakeGameRequest, arcade.CreateSnakeGameResponse]
+    EndSnakeGame: GatewayMethod[arcade.EndSnakeGameRequest, arcade.EndSnakeGameResponse]
 
     def __init__(self, connection: Connection, token: str | None = None) -> None:
         self._connection, self._token = connection, token
@@ -40,6 +43,9 @@ class Gateway:
         self.RollDiceAndMove = GatewayMethod(connection, "roll_dice_and_move", token)
         self.SteerSnake = GatewayMethod(connection, "steer_snake", token)
         self.TickSnakeGame = GatewayMethod(connection, "tick_snake_game", token)
+        self.CreateGame = GatewayMethod(connection, "create_game", token)
+        self.CreateSnakeGame = GatewayMethod(connection, "create_snake_game", token)
+        self.EndSnakeGame = GatewayMethod(connection, "end_snake_game", token)
 
     def with_token(self, token: str) -> Gateway:
         """A gateway that sends this token, or none if it is empty. It shares the same stream."""
@@ -111,11 +117,20 @@ class GatewayMethod(Generic[Request, Response]):
         timeout: float | None = None,
     ) -> list[Response | grpc.RpcError]:
         """As `many`, but a call that failed has its error in the list."""
-        requests = list(requests)
-        each = tokens_for(len(requests), tokens, self._token)
-        future = self._connection.call(self._kind, requests, each, timeout, list)
+        future = self.future_many(requests, tokens=tokens, timeout=timeout)
         try:
-            results: list[Response | grpc.RpcError] = future.result()
+            return future.result()
         finally:
             future.cancel()
-        return results
+
+    def future_many(
+        self,
+        requests: Iterable[Request],
+        *,
+        tokens: Iterable[str] | None = None,
+        timeout: float | None = None,
+    ) -> Future[list[Response | grpc.RpcError]]:
+        """As `try_many`, without waiting."""
+        requests = list(requests)
+        each = tokens_for(len(requests), tokens, self._token)
+        return self._connection.call(self._kind, requests, each, timeout, list)

@@ -35,7 +35,7 @@ class Batch:
 class _Call:
     __slots__ = ("attempts", "batch", "game", "tag", "wire")
 
-    def __init__(self, tag: int, wire: bytes, batch: Batch, game: str):
+    def __init__(self, tag: int, wire: bytes, batch: Batch, game: str | int):
         self.tag, self.wire, self.batch, self.game = tag, wire, batch, game
         self.attempts: Attempts | None = None
 
@@ -52,7 +52,7 @@ class Calls:
         self._clock, self._callbacks = clock, callbacks
         self.open: dict[int, _Call] = {}
         self._batches: set[Batch] = set()
-        self._lanes: dict[str, list[_Call]] = {}
+        self._lanes: dict[str | int, list[_Call]] = {}
         self._ready: dict[int, bytes] = {}
         self._sent: set[int] = set()
         self._paused: dict[int, float] = {}
@@ -63,7 +63,8 @@ class Calls:
         self._clock.wake_at(batch.deadline)
         lanes = self._lanes
         for tag, wire, request in zip(batch.tags, encoded, requests):
-            game = request.game_id
+            # A create names no game, and has a lane to itself.
+            game = getattr(request, "game_id", tag)
             call = _Call(tag, wire, batch, game)
             self.open[tag] = call
             lane = lanes.get(game)

@@ -45,12 +45,13 @@ def checked_token(token: str | None) -> str:
 def encode_changes(
     kind: str, requests: Sequence[Any], tokens: Sequence[str | None], first_tag: int
 ) -> list[bytes]:
-    """Gives each request the next tag, its token, and a request_id unless it has one."""
+    """Gives each request the next tag, its token, and a request_id if it lacks one."""
     # Making a message or a UUID for each call would cost more than all the rest.
     message = MultiplexRequest()
     call = message.calls.add()
     own = getattr(call, kind)
     own.SetInParent()
+    takes_id = hasattr(own, "request_id")
     ids = os.urandom(len(requests) * _ID_DIGITS // 2).hex()
     encoded = []
     for index, (request, token) in enumerate(zip(requests, tokens)):
@@ -60,7 +61,7 @@ def encode_changes(
         else:
             call.token = token
         own.CopyFrom(request)
-        if not request.request_id:
+        if takes_id and not request.request_id:
             own.request_id = ids[index * _ID_DIGITS : (index + 1) * _ID_DIGITS]
         encoded.append(message.SerializeToString())
     return encoded

@@ -28,6 +28,9 @@ class Gateway:
     RollDiceAndMove: GatewayMethod[games.RollDiceAndMoveRequest, games.RollDiceAndMoveResponse]
     SteerSnake: GatewayMethod[arcade.SteerSnakeRequest, arcade.SteerSnakeResponse]
     TickSnakeGame: GatewayMethod[arcade.TickSnakeGameRequest, arcade.TickSnakeGameResponse]
+    CreateGame: GatewayMethod[games.CreateGameRequest, games.CreateGameResponse]
+    CreateSnakeGame: GatewayMethod[arcade.CreateSnakeGameRequest, arcade.CreateSnakeGameResponse]
+    EndSnakeGame: GatewayMethod[arcade.EndSnakeGameRequest, arcade.EndSnakeGameResponse]
 
     def __init__(self, connection: Connection, token: str | None = None) -> None:
         self._connection, self._token = connection, token
@@ -35,6 +38,9 @@ class Gateway:
         self.RollDiceAndMove = GatewayMethod(connection, "roll_dice_and_move", token)
         self.SteerSnake = GatewayMethod(connection, "steer_snake", token)
         self.TickSnakeGame = GatewayMethod(connection, "tick_snake_game", token)
+        self.CreateGame = GatewayMethod(connection, "create_game", token)
+        self.CreateSnakeGame = GatewayMethod(connection, "create_snake_game", token)
+        self.EndSnakeGame = GatewayMethod(connection, "end_snake_game", token)
 
     def with_token(self, token: str) -> Gateway:
         """A view that sends this token, or none if it is empty, on the same stream."""
