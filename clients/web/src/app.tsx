@@ -2,13 +2,15 @@
 import type { VNode } from "preact";
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import { Account, Refusal } from "./account/account";
+import { Banned } from "./account/banned";
 import { Entrance, isEntering } from "./account/entrance";
 import { linkToken } from "./account/link";
+import { checkUser } from "./calls";
 import { DesignerPage } from "./designer/designer-page";
 import { loadDraft } from "./designer/draft";
 import { HomePage } from "./home/home-page";
 import { GamePage } from "./ladders/game-page";
-import { LeaderboardPage } from "./leaderboard-page";
+import { LeaderboardPage } from "./leaderboard/leaderboard-page";
 import { JoinPage } from "./quiz/pages/join";
 import { QuizPage } from "./quiz/pages/quiz-page";
 import { QuizSetupPage } from "./quiz/pages/setup-page";
@@ -18,7 +20,7 @@ import { SnakeSetupPage } from "./snake/setup-page";
 import { SnakePage } from "./snake/snake-page";
 import logo from "./ui/logo.svg";
 import { DeadEnd, Reconnecting } from "./ui/problem";
-import { userId } from "./visitor";
+import { isBanned, userId } from "./visitor";
 
 /** A game's page has a notice of its own, which also covers its stream. */
 const withNotice = (page: VNode): VNode => (
@@ -61,6 +63,7 @@ function Page({ address }: { address: string }): VNode {
   const main = useRef<HTMLElement>(null);
   const [crash] = useErrorBoundary();
   useEffect(() => {
+    checkUser();
     scrollTo(0, 0);
     if (!main.current?.contains(document.activeElement)) {
       main.current?.focus({ preventScroll: true });
@@ -103,6 +106,8 @@ export function App(): VNode {
       </header>
       {isEntering.value ? (
         <Entrance key={userId.value} token={linkToken.value} />
+      ) : isBanned.value ? (
+        <Banned key={userId.value} />
       ) : (
         <Page key={`${address} ${userId.value} ${seatsReceived.value}`} address={address} />
       )}

@@ -1,11 +1,15 @@
 // The page's client, and what the page adds to a call: the visitor's key, and word of an outage.
 import { signal } from "@preact/signals";
-import { type Client, connect, ErrorReason, type Options } from "snakepit";
+import { type Client, connect, ErrorReason, errorMetadata, type Options } from "snakepit";
+import { claimsOf } from "./account/user-token";
 import { BadCredentials, Failure, failureOf } from "./failure";
-import { apiKey, lapse, userId } from "./visitor";
+import { apiKey, lapse, setBanned, userId, userToken } from "./visitor";
 
 /** How many calls have failed and are being sent again. */
 export const stalledCalls = signal(0);
+
+/** The token that the server last turned down. */
+export const refusedToken = signal("");
 
 let clockLeadMs = 0;
 
@@ -50,16 +54,37 @@ export async function withCredentials<T>(
     return await forVisitor(task(client.withOptions({ ...options, token: bearer })));
   } catch (thrown) {
     const failure = failureOf(thrown);
+    if (
+      failure.reason === ErrorReason.USER_BANNED &&
+      errorMetadata(thrown).user_id === userId.value
+    )
+      setBanned(true);
     if (failure.reason !== ErrorReason.CREDENTIALS_NEEDED || !bearer) throw failure;
     lapse(bearer);
-    if (token) throw new BadCredentials("The server does not recognise your seat in this game.");
+    if (token) {
+      refusedToken.value = token;
+      // A host's token is void once the host is banned or forgotten.
+      if (token.startsWith("host.")) checkUser();
+      throw new BadCredentials("The server does not recognise your seat in this game.");
+    }
     // A wrong key would spoil even the calls that need none.
     apiKey.set("");
     throw new BadCredentials("The server did not accept that API key.", failure.reason);
   }
 }
 
-/** The same for a task that the visitor waits for, who is told while it is being tried again. */
+/** Fails unless the client's token is that of a user who may play. */
+export const vouch = ({ games }: Client, signal?: AbortSignal): Promise<unknown> =>
+  games.listGames({ pageSize: 1 }, { signal });
+
+/** Finds out whether the user is banned or forgotten, which no call with a game's token would. */
+export function checkUser(): void {
+  const token = userToken.value;
+  // An expired token can tell neither, and its refusal would take the seat of a game in play.
+  if (claimsOf(token).expiresMs > serverNow()) withCredentials(vouch, { token }).catch(() => {});
+}
+
+/** `withCredentials` for a task that the visitor waits for, who is told while it is tried again. */
 export async function call<T>(
   task: (client: Client) => Promise<T>,
   options: Options = {},

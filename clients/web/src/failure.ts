@@ -24,6 +24,7 @@ const SENTENCES: Partial<Record<ErrorReason, string>> = {
   [ErrorReason.BOARD_UNWINNABLE]: "Nobody can finish this board: no rolls lead to the last cell.",
   [ErrorReason.CREDENTIALS_NEEDED]:
     "This server asks for its API key. Whoever runs it has the key, and can also send you an invite link, which needs none.",
+  [ErrorReason.USER_BANNED]: "This seat's player is banned from this server.",
   [ErrorReason.NOT_ALLOWED]: "Your seat does not allow that.",
   [ErrorReason.LIMIT_REACHED]: "The server is taking no more for now. Wait a moment.",
   [ErrorReason.STORE_UNAVAILABLE]: "The server cannot save anything just now.",

@@ -68,6 +68,14 @@ export function keepSeat(gameId: string, seat: Seat): void {
   (isFirst ? first : ownInBrowser(`seat.${gameId}.${seat.playerId}`)).set(JSON.stringify(seat));
 }
 
+/** Forgets a host's token that the server has turned down. The visitor's seats stay. */
+export function dropHostToken(gameId: string): void {
+  const [own, kept] = [tabSeat(gameId), browserSeats(gameId)];
+  for (const name of ownNamesFrom(`seat.${gameId}`)) ownInBrowser(name).set("");
+  for (const seat of kept) if (seat.token) keepSeat(gameId, { ...seat, hostToken: undefined });
+  if (own) saveSeat(gameId, { ...own, hostToken: undefined });
+}
+
 export interface Visited {
   id: string;
   kind: "ladders" | "snake";

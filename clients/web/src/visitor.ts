@@ -1,5 +1,6 @@
 // Who the visitor is to the server, what the browser keeps for them, and what they may do.
 import { computed, signal } from "@preact/signals";
+import { claimsOf, userNamedBy } from "./account/user-token";
 import { AREAS, type Area, inBrowser, namesFrom, type Slot, slot } from "./storage";
 
 const kept = inBrowser("user");
@@ -10,16 +11,12 @@ const lapsedUser = inBrowser("lapsed");
 export const userToken = signal("");
 /** Empty for a guest. */
 export const userId = computed(() => userNamedBy(userToken.value));
+/** The name that the token gives every seat of its user, if it has one. */
+export const userName = computed(() => claimsOf(userToken.value).name);
+/** A banned user stays signed in, or they would go on as a guest without having chosen to. */
+export const isBanned = signal(false);
 /** What the server has turned down: the stored token, or that of the link to this page. */
 export const refused = signal<"token" | "link" | undefined>(undefined);
-
-/** Whom a token claims to be for, or nobody. Only the server can tell whether that is true. */
-export function userNamedBy(token: string): string {
-  // A header cannot carry any other characters.
-  const [, hex = ""] = /^user\.((?:[0-9a-f]{2})+)\.[!-~]+$/.exec(token) ?? [];
-  const bytes = Uint8Array.from(hex.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
-  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
-}
 
 const USERS = "users/";
 const folderOf = (user: string): string =>
@@ -43,12 +40,14 @@ export function ownNamesFrom(start: string): string[] {
 /** The key opens the whole server, so it goes when the tab closes. */
 export const apiKey = ownInTab("key");
 export const playerName = ownInBrowser("name");
+const ban = ownInBrowser("banned");
 
 /** Takes up the browser's sign-in, and erases what this tab can reach of any other user's. */
 function followBrowser(): void {
   const token = userNamedBy(kept.get()) ? kept.get() : "";
   if (token !== userToken.value) refused.value = undefined;
   userToken.value = token;
+  isBanned.value = ban.get() !== "";
   const spared = folderOf(userId.value || lapsedUser.get());
   for (const area of AREAS) {
     for (const name of namesFrom(area, USERS))
@@ -73,6 +72,12 @@ export function signOut(): void {
   lapsedUser.set("");
   kept.set("");
   followBrowser();
+}
+
+/** What the server has said of the user who is signed in. Every tab follows. */
+export function setBanned(banned: boolean): void {
+  ban.set(banned ? "yes" : "");
+  isBanned.value = banned;
 }
 
 /** The server has turned `token` down, which ends the sign-in if that is its token. */

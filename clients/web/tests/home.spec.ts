@@ -203,9 +203,11 @@ test.describe("with only an API key", () => {
     const { userToken } = await users.createUserToken({ userId: entries.at(-1)?.userId });
     const page = await visit(`/#/?user=${userToken}`, PHONE);
     await page.getByRole("link", { name: "Leaderboards" }).click();
-    await page.getByLabel("Name").fill("cup/1");
+    await page.getByText("Find a leaderboard").click();
+    await page.getByLabel("Name").fill("Cup/1");
     await button(page, "Show").click();
     await expect(page.getByText("No game has counted")).toBeVisible();
+    await page.getByText("Find a leaderboard").click();
     await page.getByRole("radio", { name: "Snake scores" }).check();
     await button(page, "Show").click();
     const rows = page.locator("tbody tr");

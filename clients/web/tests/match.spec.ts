@@ -193,6 +193,31 @@ test("one whose lobby started without them is offered another search, and none s
   expect(await search(ann)).not.toBe(lost);
 });
 
+test("a full lobby that is cancelled while it waits for a watch is a stopped search, not a game", async ({
+  backEnd,
+  visit,
+}) => {
+  const [ann, bo] = [await visit("/"), await visit("/")];
+  const gameId = await search(ann);
+  await bo.route("**/WatchGame", (route) => route.abort());
+  await button(bo, "Play someone now").click();
+  await expect(players(ann)).toHaveCount(2);
+  await backEnd.games.cancelGame({ gameId });
+  expect((await backEnd.games.getGame({ gameId })).game?.openSeats).toBe(0);
+  await expect(heading(ann)).toHaveText("The search has stopped");
+  await bo.unroute("**/WatchGame");
+  await bo.reload();
+  await expect(heading(bo)).toHaveText("The search has stopped");
+
+  // One that had started is a game, even with no roll in it.
+  await search(ann);
+  await button(bo, "Play someone now").click();
+  await expect(button(ann, "Buzz")).toBeVisible();
+  await backEnd.games.cancelGame({ gameId: idOf(ann) });
+  await ann.reload();
+  await expect(heading(ann)).toHaveText("The game was called off.");
+});
+
 test("one who lost the seat while off the network is matched again", async ({ server, visit }) => {
   const page = await visit("/");
   await page.route("**/WatchGame", (route) => route.abort());

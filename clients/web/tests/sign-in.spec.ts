@@ -8,6 +8,7 @@ import {
   newTab,
   open,
   privateGame,
+  reloadOnceExpired,
   signOut,
   stored,
   test,
@@ -192,7 +193,6 @@ test("a link that the server cannot judge yet shows nobody's seat, and outlives 
 
 test("a fresh token keeps its user's seats, also once the last has expired", async ({
   backEnd,
-  server,
   tokens,
   visit,
 }) => {
@@ -206,10 +206,7 @@ test("a fresh token keeps its user's seats, also once the last has expired", asy
   await open(page, `${snake}?user=${await tokenOf(backEnd, "ann", 60_000n)}`);
   await expect(await myGames(page)).toHaveText([/by a bot/]);
 
-  const { games } = server.connect({ token: expired });
-  await expect(() => expect(games.listGames({})).rejects.toThrow("unauthenticated")).toPass();
-  await page.evaluate((token) => localStorage.setItem("snakepit.user", token), expired);
-  await page.reload();
+  await reloadOnceExpired(page, backEnd, expired);
   await expect(page.getByRole("alert")).toContainText("Your sign-in is no longer valid");
   await expect(account(page)).toHaveCount(0);
   await expect(await myGames(page)).toHaveCount(0);

@@ -3,7 +3,7 @@ import type { Locator, Page } from "@playwright/test";
 import type { Client } from "snakepit";
 import { test as base, button, expect } from "./fixtures";
 
-const KEY = "open-sesame-0123456789";
+export const KEY = "open-sesame-0123456789";
 
 interface Users {
   /** Has the key. */
@@ -20,6 +20,10 @@ export const test = base.extend<Users>({
 
 export async function tokenOf({ users }: Client, userId: string, seconds = 3600n): Promise<string> {
   return (await users.createUserToken({ userId, lifetime: { seconds } })).userToken;
+}
+
+export async function namedToken({ users }: Client, userId: string, name: string): Promise<string> {
+  return (await users.createUserToken({ userId, name })).userToken;
 }
 
 /** A running game of these users, which only they can see. */
@@ -46,6 +50,14 @@ export async function myGames(page: Page): Promise<Locator> {
   await page.getByRole("link", { name: "Snakepit" }).click();
   await expect(page.locator(".mine")).toHaveAttribute("aria-busy", "false");
   return page.locator(".games").getByRole("link");
+}
+
+/** Stores a short-lived token as the page's own, once the server refuses it. */
+export async function reloadOnceExpired(page: Page, client: Client, token: string): Promise<void> {
+  const { games } = client.withOptions({ token });
+  await expect(() => expect(games.listGames({})).rejects.toThrow("unauthenticated")).toPass();
+  await page.evaluate((token) => localStorage.setItem("snakepit.user", token), token);
+  await page.reload();
 }
 
 /** All that this tab can read of the browser's storage. */

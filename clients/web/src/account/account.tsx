@@ -2,15 +2,16 @@
 import type { VNode } from "preact";
 import { Button } from "../ui/controls";
 import { isolated } from "../ui/text";
-import { refused, signOut, userId } from "../visitor";
+import { refused, signOut, userId, userName } from "../visitor";
+
+const whoIsIn = (): string => isolated(userName.value || userId.value);
 
 export function Account(): VNode | null {
   if (!userId.value) return null;
-  const name = isolated(userId.value);
   return (
     <p class="account hint">
-      <span class="name" title={name}>
-        Signed in as <strong>{name}</strong>
+      <span class="name" title={isolated(userId.value)}>
+        Signed in as <strong>{whoIsIn()}</strong>
       </span>
       <Button kind="quiet" onClick={signOut}>
         Sign out
@@ -30,7 +31,7 @@ export function Refusal(): VNode | null {
     <p class="note refusal" role="alert">
       {REFUSALS[refused.value]}{" "}
       {userId.value
-        ? `You are still signed in as ${isolated(userId.value)}.`
+        ? `You are still signed in as ${whoIsIn()}.`
         : "Follow a new link from where you signed in."}
     </p>
   );

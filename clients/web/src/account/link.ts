@@ -1,9 +1,11 @@
 // A link's user token, from its arrival until the server has judged it.
 import { signal } from "@preact/signals";
-import { call } from "../calls";
-import { BadCredentials } from "../failure";
+import { ErrorReason } from "snakepit";
+import { call, vouch } from "../calls";
+import { BadCredentials, failureOf } from "../failure";
 import { inTab } from "../storage";
-import { refused, signIn, userNamedBy } from "../visitor";
+import { refused, setBanned, signIn } from "../visitor";
+import { userNamedBy } from "./user-token";
 
 /** It has left the address, and must outlive a reload all the same. */
 const kept = inTab("link");
@@ -21,16 +23,18 @@ export function receiveLink(token: string): void {
   hold(isToken ? token : "");
 }
 
-/** Signs the link's user in if the server accepts the token, and otherwise changes nothing. */
+/** Signs the link's user in if the token is genuine, and otherwise changes nothing. */
 export async function followLink(token: string, signal: AbortSignal): Promise<void> {
-  // A token may list only its own user's games, so an answer vouches for the token and the name.
-  const request = { userId: userNamedBy(token), pageSize: 1 };
   try {
-    await call(({ games }) => games.listGames(request, { signal }), { token });
+    await call((client) => vouch(client, signal), { token });
     signIn(token);
+    setBanned(false);
   } catch (thrown) {
-    if (!(thrown instanceof BadCredentials)) throw thrown;
-    refused.value = "link";
+    if (failureOf(thrown).reason === ErrorReason.USER_BANNED) {
+      signIn(token);
+      setBanned(true);
+    } else if (thrown instanceof BadCredentials) refused.value = "link";
+    else throw thrown;
   }
   hold("");
 }

@@ -27,6 +27,14 @@ export function Removal({ table: { exit } }: { table: Table }): VNode | null {
   ) : null;
 }
 
+export function Deposal({ table }: { table: Table }): VNode | null {
+  return table.isDeposed.value && !table.view.value?.game.outcome ? (
+    <p class="note refusal" role="alert">
+      You cannot host this game: the server does not accept the host's token that this browser had.
+    </p>
+  ) : null;
+}
+
 export function Exits({ table }: { table: Table }): VNode {
   const action = useAction(table.me?.left);
   const { me, id: gameId } = table;

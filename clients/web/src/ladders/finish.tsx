@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import type { GameEvent, Outcome } from "snakepit";
 import { Badge } from "../board/token";
+import { GameBoards } from "../leaderboard/parts";
 import { Button } from "../ui/controls";
 import { SETTLE_MS, useLoaded, useSettling, useTitle } from "../ui/hooks";
 import { Problem } from "../ui/problem";
@@ -170,6 +171,7 @@ export function Finish({
           </div>
           {cause && <p>{cause}</p>}
           <Podium game={game} me={table.me} exits={table.exits.value} />
+          <GameBoards kind="wins" names={game.leaderboards} />
           <Removal table={table} />
           {view.end && <PlayAgain table={table} game={game} settling={settling} />}
         </section>

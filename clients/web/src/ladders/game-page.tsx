@@ -5,9 +5,9 @@ import { quizPathFor } from "../route";
 import { useRunning } from "../ui/hooks";
 import { Reconnecting, Unopened } from "../ui/problem";
 import { Redirect } from "../ui/redirect";
+import { Deposal } from "./exits";
 import { Finish } from "./finish";
 import { Lobby } from "./lobby";
-import { isInLobby } from "./model/state";
 import { Table } from "./model/table";
 import { Play } from "./play";
 import { Search } from "./search";
@@ -19,10 +19,14 @@ export function GamePage({ id }: { id: string }): VNode {
     return <Unopened subscription={table.subscription} />;
   const { game, spoken } = view;
   if (game.rules?.quiz) return <Redirect to={quizPathFor(id, table.seat.value)} />;
+  // Only its events tell whether such a match had started.
+  const mayBeUnstarted = game.quickMatch && game.outcome && game.rolls === 0 && !view.end;
+  if (mayBeUnstarted && !table.isInLobby) return <Unopened subscription={table.subscription} />;
   return (
     <>
       <Reconnecting subscription={table.subscription} />
-      {game.quickMatch && (isInLobby(game) || table.isUnseated) ? (
+      <Deposal table={table} />
+      {game.quickMatch && (table.isInLobby || table.isUnseated) ? (
         <Search table={table} game={game} />
       ) : game.outcome ? (
         <Finish table={table} view={view} outcome={game.outcome} />

@@ -1,20 +1,32 @@
 // What the lobby, the game and its replay have in common.
 import type { ComponentChildren, VNode } from "preact";
 import type { Game, Move, Player } from "snakepit";
+import { MAX_NAME, myName, rename } from "../account/name";
 import { Board } from "../board/board";
 import { Pieces } from "../board/pieces";
 import { Badge } from "../board/token";
+import { GameBoards } from "../leaderboard/parts";
 import { TextField } from "../ui/controls";
-import { ordinal } from "../ui/text";
+import { isolated, ordinal } from "../ui/text";
+import { userName } from "../visitor";
 import { Countdown } from "./countdown";
 import { Dice } from "./die";
 import { rulesWords } from "./model/rule-words";
-import { MAX_NAME, myName, rename } from "./model/seating";
 import { hasFinished, isAway, isPlayedFor } from "./model/state";
 import type { Line } from "./model/table";
 import { bareNameIn } from "./model/words";
 
+/** In place of a field for a name, which the server would ignore. */
+export function FixedName(): VNode {
+  return (
+    <p class="fixed-name">
+      You play as <strong>{isolated(userName.value)}</strong>
+    </p>
+  );
+}
+
 export function NameField(): VNode {
+  if (userName.value) return <FixedName />;
   return (
     <TextField label="Your name" maxLength={MAX_NAME} value={myName.value} onChange={rename} />
   );
@@ -141,6 +153,7 @@ export function ThisGame({ game }: { game: Game }): VNode {
   return (
     <section class="card">
       <h2>This game</h2>
+      <GameBoards kind="wins" names={game.leaderboards} />
       <GameBoard game={game} />
       <RuleList game={game} />
     </section>

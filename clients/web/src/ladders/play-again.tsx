@@ -1,6 +1,7 @@
 // The way on from a finished game, and news of its rematch.
 import type { VNode } from "preact";
 import { ErrorReason, type Game, GameStatus, type Player } from "snakepit";
+import { UNCOUNTED } from "../leaderboard/parts";
 import { go, paths } from "../route";
 import { keepSeat, memberToken } from "../seats";
 import { Button } from "../ui/controls";
@@ -9,7 +10,15 @@ import { Problem } from "../ui/problem";
 import { listed } from "../ui/text";
 import { isAdmitted } from "../visitor";
 import { useMatch } from "./model/match";
-import { hasLeft, hostLike, isDeserted, joinRematch, rematchOf, useRematch } from "./model/rematch";
+import {
+  hasLeft,
+  hostLike,
+  isDeserted,
+  joinRematch,
+  rematchOf,
+  useKeepsBoards,
+  useRematch,
+} from "./model/rematch";
 import type { Table } from "./model/table";
 import { nameIn } from "./model/words";
 
@@ -50,6 +59,8 @@ export function PlayAgain({ table, game, settling }: PlayAgainProps): VNode {
     refusal === ErrorReason.PLAYER_NOT_IN_GAME;
   // After a rematch that never started, another is worth the wait only if somebody is in it.
   const mayJoin = of && me && !shutOut && (hasStarted || rematch);
+  const keepsBoards = useKeepsBoards(game, me);
+  const counts = Boolean(mayJoin) && (rematch ? rematch.leaderboards.length > 0 : keepsBoards);
   const again = (): void => {
     if (mayJoin) joining.run(async (id) => go(paths.game(await joinRematch(of, me.playerId, id))));
     else leaving.run(async (id) => go(paths.game(await hostLike(game, me, id))));
@@ -76,6 +87,9 @@ export function PlayAgain({ table, game, settling }: PlayAgainProps): VNode {
       </Button>
       {mayJoin && seek}
       <div role="status">
+        {game.leaderboards.length > 0 && counts !== undefined && (
+          <p class="hint">{counts ? "The rematch counts for the leaderboard too." : UNCOUNTED}</p>
+        )}
         {hasStarted && me && !me.left && isDeserted(game, me) && (
           <p>With your rivals gone, there is no rematch.</p>
         )}

@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Game } from "snakepit";
 import { Badge } from "../board/token";
+import { GameBoards } from "../leaderboard/parts";
 import { paths } from "../route";
 import { loadSeat } from "../seats";
 import { useAction, useTitle } from "../ui/hooks";
@@ -103,6 +104,7 @@ export function Play({ table, view }: { table: Table; view: View }): VNode {
           <Problem of={action} />
         </section>
         <PlayerList game={game} me={me} />
+        <GameBoards kind="wins" names={game.leaderboards} />
         <OtherSeats table={table} game={game} />
         <HostTools table={table} game={game} />
         <MoveLog log={log} />

@@ -3,6 +3,7 @@ import { durationMs } from "@bufbuild/protobuf/wkt";
 import type { VNode } from "preact";
 import { useCallback, useMemo, useState } from "preact/hooks";
 import { SnakeEnd, type SnakeGame, type SnakeSettings } from "snakepit";
+import { GameBoards, UNCOUNTED } from "../leaderboard/parts";
 import { go, paths } from "../route";
 import { Button } from "../ui/controls";
 import { SETTLE_MS, useAction, useKeys, useLoaded, useSettling } from "../ui/hooks";
@@ -10,7 +11,7 @@ import { Problem } from "../ui/problem";
 import { Scrubber } from "../ui/scrubber";
 import { SwipeArea } from "./controls";
 import { Field } from "./field";
-import { Scoreboard, SnakeFrame } from "./parts";
+import { Player, Scoreboard, SnakeFrame } from "./parts";
 import { loadRecording, sceneAt } from "./recording";
 import { openSnakeGame, type Session } from "./session";
 
@@ -69,10 +70,12 @@ export function Ending(props: {
   return (
     <SnakeFrame gameId={session.id} settings={settings} stage={stage} over>
       <h1>{endWords(game.end)}</h1>
+      <Player game={game} own={session.steering !== undefined} />
       {session.steering?.cutOff.value && (
         <p class="note">The connection failed, and no pause could reach the server in time.</p>
       )}
       <Scoreboard scene={scene} />
+      <GameBoards kind="snake" names={game.leaderboards} />
       <div class="row fill">
         <Button kind="primary" inactive={action.busy || settling} onClick={again}>
           {session.steering ? "Play again" : "Play this game"}
@@ -81,6 +84,7 @@ export function Ending(props: {
           Options
         </Button>
       </div>
+      {game.leaderboards.length > 0 && <p class="hint">{UNCOUNTED}</p>}
       <Problem of={action} />
       {frames ? (
         <Scrubber

@@ -1,13 +1,14 @@
 // A game of Snake that has not ended.
 import type { VNode } from "preact";
 import { type Direction, type SnakeGame, type SnakeSettings, SnakeStatus } from "snakepit";
+import { GameBoards } from "../leaderboard/parts";
 import { Button, ConfirmButton } from "../ui/controls";
 import { useKeys } from "../ui/hooks";
 import { Problem } from "../ui/problem";
 import { isPiloted } from "./best";
 import { directionOfKey, Pad, SwipeArea } from "./controls";
 import { Field } from "./field";
-import { Scoreboard, SnakeFrame } from "./parts";
+import { Player, Scoreboard, SnakeFrame } from "./parts";
 import type { Session } from "./session";
 
 export function Live(props: { session: Session; game: SnakeGame; settings: SnakeSettings }): VNode {
@@ -55,6 +56,8 @@ export function Live(props: { session: Session; game: SnakeGame; settings: Snake
       ) : (
         <p class="watching">{piloted ? "A bot is steering." : "You are watching."}</p>
       )}
+      {!steering && <Player game={game} own={false} />}
+      <GameBoards kind="snake" names={game.leaderboards} />
       {steer && <p class="hint keys">Arrows or W, A, S and D steer. The space bar pauses.</p>}
       {steering && (
         <Problem

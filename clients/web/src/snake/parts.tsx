@@ -1,9 +1,11 @@
 // What a live game of Snake and its replay have in common.
 import type { ComponentChildren, VNode } from "preact";
-import { FoodEffect, type SnakeSettings } from "snakepit";
+import { FoodEffect, type SnakeGame, type SnakeSettings } from "snakepit";
+import { UserId } from "../leaderboard/parts";
 import { paths } from "../route";
 import { Invite } from "../ui/invite";
 import { isolated } from "../ui/text";
+import { isPiloted } from "./best";
 import { FoodArt } from "./field";
 import type { Scene } from "./scene";
 
@@ -19,6 +21,22 @@ export function Scoreboard({ scene }: { scene: Scene }): VNode {
         <dd>{scene.body.length}</dd>
       </div>
     </dl>
+  );
+}
+
+/** Whose game it is. */
+export function Player({ game, own }: { game: SnakeGame; own: boolean }): VNode {
+  const { playerName, userId, settings } = game;
+  const person = own ? "you" : isolated(playerName);
+  return (
+    <p class="snake-player">
+      {isPiloted(settings) ? (
+        `Played by a bot${person && `, for ${person}`}`
+      ) : (
+        <>Played by {person ? <strong>{person}</strong> : "somebody with no name"}</>
+      )}{" "}
+      {userId && !own && <UserId id={userId} />}
+    </p>
   );
 }
 

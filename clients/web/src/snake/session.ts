@@ -2,13 +2,15 @@
 import { signal } from "@preact/signals";
 import {
   type Options,
+  SnakeEnd,
   type SnakeGame,
   type SnakeSettings,
   SnakeStatus,
   type SnakeUpdate,
   type WatchOptions,
 } from "snakepit";
-import { call, withCredentials } from "../calls";
+import { seatName } from "../account/name";
+import { call, checkUser, withCredentials } from "../calls";
 import { recoverSeat } from "../recover-seat";
 import { go, paths } from "../route";
 import { fateOf, loadSeat, memberToken, saveSeat } from "../seats";
@@ -23,7 +25,8 @@ const OVERDUE_MS = 1000;
 
 /** Creates a game and goes to its page. An autopilot sets off at once, and is no user's game. */
 export async function openSnakeGame(settings: SnakeSettings, requestId: string): Promise<void> {
-  const request = { settings, requireTokens: true, requestId };
+  const playerName = isPiloted(settings) ? "" : seatName();
+  const request = { settings, playerName, requireTokens: true, requestId };
   const { gameId, playerToken: token } = await call(
     ({ arcade }) => arcade.createSnakeGame(request),
     {
@@ -122,5 +125,7 @@ export class Session {
     if (game.status !== SnakeStatus.RUNNING) this.steering.halted(game.status);
     fateOf(this.id).set(game.status === SnakeStatus.OVER ? "over" : "");
     noteScore(game);
+    // That is also how a game ends when its player is banned or forgotten.
+    if (game.end === SnakeEnd.GAVE_UP) checkUser();
   }
 }

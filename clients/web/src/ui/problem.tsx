@@ -6,11 +6,11 @@ import { stalledCalls } from "../calls";
 import { BadCredentials, type Failure } from "../failure";
 import { paths } from "../route";
 import type { Subscription } from "../subscription";
-import { apiKey } from "../visitor";
+import { apiKey, userId } from "../visitor";
 import { Button, Form, TextField } from "./controls";
 import { useTitle } from "./hooks";
 
-function KeyForm({ retry }: { retry: () => void }): VNode {
+export function KeyForm({ retry }: { retry: () => void }): VNode {
   const [typed, setTyped] = useState("");
   const key = typed.trim();
   // A header cannot carry anything else.
@@ -39,6 +39,7 @@ const FINAL = [
   ErrorReason.NOT_ALLOWED,
   ErrorReason.PLAYER_NOT_IN_GAME,
   ErrorReason.ALREADY_SEATED,
+  ErrorReason.USER_BANNED,
 ];
 
 function WayOn({ failure, retry }: { failure: Failure; retry: () => void }): VNode | null {
@@ -77,6 +78,13 @@ export function Unopened({ subscription }: { subscription: Subscription }): VNod
   if (failure) {
     const isPrivate =
       failure.reason === ErrorReason.CREDENTIALS_NEEDED && !(failure instanceof BadCredentials);
+    if (isPrivate && userId.value) {
+      return (
+        <DeadEnd title="This game will not open">
+          It is private. Your sign-in does not open it.
+        </DeadEnd>
+      );
+    }
     return (
       <DeadEnd
         title="This game will not open"

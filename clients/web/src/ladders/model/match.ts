@@ -11,6 +11,7 @@ import {
   type QuickMatchResponse,
   reasonOf,
 } from "snakepit";
+import { myName } from "../../account/name";
 import { call } from "../../calls";
 import { failureOf } from "../../failure";
 import { go, paths } from "../../route";
@@ -18,7 +19,7 @@ import { saveSeat } from "../../seats";
 import { readObject } from "../../storage";
 import { ownInBrowser, userToken } from "../../visitor";
 import { AMONG_FRIENDS, fairBuzzer } from "./house";
-import { myName, newHuman } from "./seating";
+import { newHuman } from "./seating";
 
 /** A stranger's word about a reaction cannot be taken, so lots are drawn. */
 const RULES = {

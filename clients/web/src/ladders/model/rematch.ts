@@ -1,9 +1,10 @@
 // "Play again": the server's rematch for a finished game's players, and a like game for the others.
-import { useEffect, useState } from "preact/hooks";
+import { useCallback, useEffect, useState } from "preact/hooks";
 import { type Game, GameStatus, type Player } from "snakepit";
 import { MAX_SEATS } from "../../board/design";
 import { call, withCredentials } from "../../calls";
 import { browserSeats, loadSeat, memberToken, saveSeat } from "../../seats";
+import { useLoaded } from "../../ui/hooks";
 import { createGame } from "./seating";
 import { endedInLobby } from "./state";
 
@@ -33,6 +34,33 @@ export function rematchOf(
   return isDeserted(game, me) ? undefined : game.gameId;
 }
 
+const tokenIn = (gameId: string, playerId: number | undefined): string | undefined =>
+  browserSeats(gameId).find((it) => it.playerId === playerId)?.token;
+
+/**
+ * Whether a rematch that this player created would keep the game's leaderboards, once that is known.
+ * Only a trusted caller's does. With no user token, only a trusted caller may list them either.
+ */
+export function useKeepsBoards(
+  { gameId, leaderboards }: Game,
+  me: Player | undefined,
+): boolean | undefined {
+  const [playerId, hasBoards] = [me?.playerId, leaderboards.length > 0];
+  const listing = useLoaded(
+    useCallback(
+      async (signal) =>
+        hasBoards &&
+        playerId !== undefined &&
+        withCredentials(
+          ({ leaderboards }) => leaderboards.listLeaderboards({ pageSize: 1 }, { signal }),
+          { token: tokenIn(gameId, playerId) },
+        ),
+      [gameId, playerId, hasBoards],
+    ),
+  );
+  return listing.fresh ? Boolean(listing.value) : undefined;
+}
+
 /** Takes the player's seat in the rematch of a game, and returns the rematch's id. */
 export async function joinRematch(
   of: string,
@@ -41,7 +69,7 @@ export async function joinRematch(
 ): Promise<string> {
   const { gameId, seat } = await call(
     ({ matches }) => matches.rematch({ gameId: of, playerId, requestId }),
-    { token: browserSeats(of).find((it) => it.playerId === playerId)?.token },
+    { token: tokenIn(of, playerId) },
   );
   saveSeat(gameId, { playerId, token: seat?.playerToken, hostToken: loadSeat(of).hostToken });
   return gameId;

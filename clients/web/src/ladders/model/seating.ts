@@ -1,35 +1,19 @@
 // Creating a game and taking seats in it.
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
-import { computed, signal } from "@preact/signals";
 import { ErrorReason, newRequestId, type Options } from "snakepit";
+import { seatName } from "../../account/name";
 import { firstGlyph } from "../../board/token";
 import type { Jumps, Track } from "../../board/track";
 import { call } from "../../calls";
 import { failureOf } from "../../failure";
 import { loadSeat, saveSeat } from "../../seats";
 import { readObject } from "../../storage";
-import { creatorToken, ownInTab, playerName, userId, userToken } from "../../visitor";
+import { creatorToken, ownInTab, userToken } from "../../visitor";
 import { IDLE_MS, type RulesInit, sharedPresence } from "./house";
 
-export const MAX_NAME = 64;
 export const DEFAULT_SEATS = 8;
 
 const BOT_NAMES = ["Viper", "Mamba", "Cobra", "Python", "Krait", "Taipan", "Boa", "Adder"];
-
-/** Read once for each visitor, so that what another tab types changes nothing here. */
-const storedName = computed(() => playerName.get());
-const typedName = signal<string | undefined>(undefined);
-userId.subscribe(() => {
-  typedName.value = undefined;
-});
-
-/** As last typed in this tab. Another tab may be another player. */
-export const myName = computed(() => typedName.value ?? storedName.value);
-
-export function rename(typed: string): void {
-  typedName.value = typed;
-  playerName.set(typed);
-}
 
 export interface Plan {
   /** Unset, the name last typed. */
@@ -58,8 +42,8 @@ function entrant(name: string, bot: boolean, others: Seated): Entrant {
   return { name, bot, piece: free ? initial : "" };
 }
 
-export function newHuman(others: Seated, name = myName.value): Entrant {
-  return entrant(name.replace(/\p{Cc}/gu, " ").trim(), false, others);
+export function newHuman(others: Seated, name?: string): Entrant {
+  return entrant(seatName(name), false, others);
 }
 
 function newBot(others: Seated): Entrant {

@@ -47,7 +47,10 @@ export const isPlayedFor = (game: Game, player: Player): boolean =>
   isAway(game, player) &&
   !isDeserted(game);
 
-/** For a quick match or a rematch, whose seats all close at the start. */
+/**
+ * For a quick match or a rematch, whose seats all close at the start. It misses a quick match that
+ * ended while it was full and waited for watches, whose snapshot looks like a started game's.
+ */
 export const endedInLobby = ({ status, openSeats }: Game): boolean =>
   status === GameStatus.OVER && openSeats > 0;
 

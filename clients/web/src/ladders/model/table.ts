@@ -1,6 +1,7 @@
 // One visitor's place at one game: the game as it stands, its log, and the visitor's seat.
 import { signal } from "@preact/signals";
 import {
+  Actor,
   type Client,
   ErrorReason,
   type Game,
@@ -13,10 +14,18 @@ import {
   type Round,
   type WatchOptions,
 } from "snakepit";
-import { withCredentials } from "../../calls";
+import { checkUser, refusedToken, withCredentials } from "../../calls";
 import { failureOf } from "../../failure";
 import { recoverSeat } from "../../recover-seat";
-import { browserSeats, fateOf, loadSeat, memberToken, type Seat, saveSeat } from "../../seats";
+import {
+  browserSeats,
+  dropHostToken,
+  fateOf,
+  loadSeat,
+  memberToken,
+  type Seat,
+  saveSeat,
+} from "../../seats";
 import { oncePerFrame, Subscription } from "../../subscription";
 import { sentences } from "../../ui/text";
 import { forgetMatch } from "./match";
@@ -63,12 +72,15 @@ export class Table {
   readonly seat = signal<Seat>({});
   /** A join of the visitor's has had no answer yet. */
   readonly joining = signal(false);
+  /** The server has turned down the host's token that the visitor had. */
+  readonly isDeposed = signal(false);
   /** The visitor could have joined, or tried to, before the game started. */
   sawLobby = false;
   /** Among the events read so far, one was of a running game. */
   hasStarted = false;
   readonly subscription = new Subscription((patience, options) => this.read(patience, options));
   private latest?: View;
+  private unsubscribe?: () => void;
   /** For whom the stream was opened. */
   private watching?: Seat;
   /** The last event read. It starts behind the snapshot, to fill the log. */
@@ -89,11 +101,23 @@ export class Table {
 
   start(): void {
     this.subscription.start();
+    this.unsubscribe = refusedToken.subscribe((token) => {
+      if (token && token === loadSeat(this.id).hostToken) this.depose();
+    });
   }
 
   stop(): void {
     this.watching = undefined;
+    this.unsubscribe?.();
     this.subscription.stop();
+  }
+
+  /** The visitor goes on as a player or a spectator. The stream may have had the host's token. */
+  private depose(): void {
+    dropHostToken(this.id);
+    this.isDeposed.value = true;
+    this.takeUpSeat();
+    this.subscription.reopen();
   }
 
   /** The visitor's player, even after leaving a game that had started. */
@@ -105,6 +129,14 @@ export class Table {
   /** The visitor had a seat in the lobby, and has it no longer. */
   get isUnseated(): boolean {
     return this.seat.value.playerId !== undefined && !this.me;
+  }
+
+  /** For a quick match. One that ended with every seat taken is known only by its events. */
+  get isInLobby(): boolean {
+    const view = this.view.value;
+    return (
+      view !== undefined && (isInLobby(view.game) || (view.end !== undefined && !this.hasStarted))
+    );
   }
 
   /** Why the visitor's seat is gone, if it is. */
@@ -257,6 +289,8 @@ export class Table {
     const exit = event.kind.case === "left" ? exitBy(game, event.actor) : "away";
     const exits = leaversIn(event).map((playerId) => [playerId, exit] as const);
     this.exits.value = new Map([...this.exits.value, ...exits]);
+    const isMine = exits.some(([playerId]) => playerId === this.seat.value.playerId);
+    if (isMine && event.actor === Actor.TRUSTED) checkUser();
   }
 
   private remember(players: readonly Player[]): void {

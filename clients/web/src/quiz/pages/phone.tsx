@@ -7,12 +7,15 @@ import { Buzzer } from "../../ladders/buzzer";
 import { Removal } from "../../ladders/exits";
 import { newHuman } from "../../ladders/model/seating";
 import { cellWords, nameIn } from "../../ladders/model/words";
+import { FixedName } from "../../ladders/parts";
+import { GameBoards } from "../../leaderboard/parts";
 import { paths } from "../../route";
 import { Button, Form, TextField } from "../../ui/controls";
 import { useAction, useTitle } from "../../ui/hooks";
 import { phoneReach, QrCode } from "../../ui/invite";
 import { Problem } from "../../ui/problem";
 import { ordinal } from "../../ui/text";
+import { userName } from "../../visitor";
 import { Call, QuestionText, type QuizProps, Result, TimeLeft } from "../parts";
 import { ranked } from "../results";
 import { hasTeams } from "../rules";
@@ -35,7 +38,9 @@ function NameForm({ table, view: { game } }: QuizProps): VNode {
   const [typed, setTyped] = useState("");
   const teams = hasTeams(game);
   const entrant = entrantFor(game, typed);
+  // One who cannot choose a name must not be shut out by a namesake.
   const isTaken =
+    !userName.value &&
     !action.busy &&
     game.players.some((it) => !it.left && it.name.toLowerCase() === entrant.name.toLowerCase());
   return (
@@ -43,12 +48,16 @@ function NameForm({ table, view: { game } }: QuizProps): VNode {
       <h1>Join the quiz</h1>
       <Removal table={table} />
       <Form class="stack" onSubmit={() => action.run(() => table.join(entrant))}>
-        <TextField
-          label={teams ? "Your team's name" : "Your name"}
-          maxLength={MAX_SHOWN_NAME}
-          value={typed}
-          onChange={setTyped}
-        />
+        {userName.value ? (
+          <FixedName />
+        ) : (
+          <TextField
+            label={teams ? "Your team's name" : "Your name"}
+            maxLength={MAX_SHOWN_NAME}
+            value={typed}
+            onChange={setTyped}
+          />
+        )}
         <Button kind="primary" inactive={action.busy || isTaken || !entrant.name}>
           Join
         </Button>
@@ -148,6 +157,7 @@ export function Phone(props: QuizProps): VNode {
         {me && !me.left && me.place > 0 && (
           <p class="watching placed">You came {ordinal(me.place)}.</p>
         )}
+        <GameBoards kind="wins" names={view.game.leaderboards} />
       </div>
     );
   }

@@ -1,6 +1,7 @@
 // One quiz, on the kind of screen that the address names.
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
+import { Deposal } from "../../ladders/exits";
 import { Table } from "../../ladders/model/table";
 import { paths } from "../../route";
 import { useRunning } from "../../ui/hooks";
@@ -37,6 +38,7 @@ export function QuizPage({ id, screen }: { id: string; screen?: string }): VNode
   return (
     <>
       <Reconnecting subscription={table.subscription} />
+      <Deposal table={table} />
       <Screen table={table} view={view} />
     </>
   );
