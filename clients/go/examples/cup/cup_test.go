@@ -91,8 +91,11 @@ func (v venue) attend(gameID, user string, checkedIn func()) {
 // play has all but the absent attend a match, and gives the game as it ended.
 func (v venue) play(game *pb.GameSummary, absent ...string) *pb.Game {
 	var checkedIn, ended sync.WaitGroup
-	for _, player := range game.Players {
-		if !slices.Contains(absent, player.UserId) {
+	get := func() *pb.Game {
+		return must(v.client.Games.GetGame(v.ctx, &pb.GetGameRequest{GameId: game.GameId})).Game
+	}
+	for _, player := range get().Players {
+		if player.UserId != "" && !slices.Contains(absent, player.UserId) {
 			checkedIn.Add(1)
 			ended.Add(1)
 			go func() {
@@ -100,9 +103,6 @@ func (v venue) play(game *pb.GameSummary, absent ...string) *pb.Game {
 				v.attend(game.GameId, player.UserId, checkedIn.Done)
 			}()
 		}
-	}
-	get := func() *pb.Game {
-		return must(v.client.Games.GetGame(v.ctx, &pb.GetGameRequest{GameId: game.GameId})).Game
 	}
 	checkedIn.Wait()
 	if get().Status == pb.GameStatus_GAME_STATUS_WAITING {
@@ -113,16 +113,20 @@ func (v venue) play(game *pb.GameSummary, absent ...string) *pb.Game {
 	return get()
 }
 
+// calls gives each match as its game is created.
+func (v venue) calls(yield func(int, *pb.GameSummary) bool) {
+	for response, err := range v.client.WatchFeed(v.ctx, &pb.WatchFeedRequest{Changes: []pb.FeedChange{pb.FeedChange_FEED_CHANGE_CREATED}}) {
+		if game := must(response, err).Entry.GetLadders(); game != nil && !yield(must(strconv.Atoi(game.Labels["match"])), game) {
+			return
+		}
+	}
+}
+
 func TestACupSurvivesAWalkoverAnEmptyMatchAndARestart(t *testing.T) {
 	v := newVenue(t)
 	backEnd, printed := v.start("1h", users)
 	games := map[int]*pb.Game{}
-	for response, err := range v.client.WatchFeed(v.ctx, &pb.WatchFeedRequest{Changes: []pb.FeedChange{pb.FeedChange_FEED_CHANGE_CREATED}}) {
-		game := must(response, err).Entry.GetLadders()
-		if game == nil {
-			continue
-		}
-		match := must(strconv.Atoi(game.Labels["match"]))
+	for match, game := range v.calls {
 		if games[match] != nil {
 			t.Fatalf("match %d was created twice", match)
 		}
@@ -171,6 +175,72 @@ func TestACupSurvivesAWalkoverAnEmptyMatchAndARestart(t *testing.T) {
 	podium := fmt.Sprintf("place 1: %s\nplace 2: %s\nplace 3: %s\n", placed(final, 1), placed(final, 2), placed(thirdPlace, 1))
 	if len(games) != len(draw) || !strings.HasSuffix(printed.String(), podium) {
 		t.Errorf("want %d games and\n%sgot %d and\n%s", len(draw), podium, len(games), printed)
+	}
+}
+
+func TestACupGoesOnWithoutThoseWhoAreBannedOrForgotten(t *testing.T) {
+	v := newVenue(t)
+	ban := func(user string) { must(v.client.Users.BanUser(v.ctx, &pb.BanUserRequest{UserId: user})) }
+	forget := func(user string) { must(v.client.Users.ForgetUser(v.ctx, &pb.ForgetUserRequest{UserId: user})) }
+	ban("ola")
+	ban("pat")
+	backEnd, printed := v.start("1h", users)
+	// The first round is called, and so played, from match 15 down. In a full match only the second seat comes.
+	seated := map[int]string{}
+	for match, game := range v.calls {
+		seated[match] = game.Players[0].UserId + "-" + game.Players[1].UserId
+		absent := game.Players[0].UserId
+		switch match {
+		case 14:
+			ban("max")
+			_, err := v.client.WithToken("").Games.JoinGame(v.ctx, &pb.JoinGameRequest{GameId: game.GameId})
+			if err == nil {
+				t.Fatal("a stranger took the banned user's seat")
+			}
+		case 12:
+			ban("lee") // The winner of match 13.
+			absent = "jo"
+		case 10:
+			forget("hal") // The winner of match 11.
+		case 9:
+			forget("cy")
+		case 6:
+			absent = ""
+		case 4:
+			must(0, backEnd.Process.Kill())
+			_ = backEnd.Wait()
+			must(v.client.Users.UnbanUser(v.ctx, &pb.UnbanUserRequest{UserId: "lee"}))
+			forget("ada")
+			backEnd, printed = v.start("1h", users)
+		}
+		v.play(game, absent)
+		if seated[final] != "" && seated[thirdPlace] != "" {
+			break
+		}
+	}
+	if err := backEnd.Wait(); err != nil || !strings.HasSuffix(printed.String(), "place 1: ned\nplace 2: flo\nplace 3: ivy\n") {
+		t.Fatalf("%v: %s", err, printed)
+	}
+	// Match 7 is ned's bye, and match 5 is flo's.
+	for match, want := range map[int]string{15: "-", 7: "", 6: "ivy-", 5: "", 4: "bo-di", 3: "ivy-ned", 2: "di-flo"} {
+		if seated[match] != want {
+			t.Errorf("match %d is %q, and not %q", match, seated[match], want)
+		}
+	}
+	for _, user := range []string{"ada", "cy", "hal"} {
+		if games := must(v.client.Games.ListGames(v.ctx, &pb.ListGamesRequest{UserId: user})).Games; len(games) > 0 {
+			t.Errorf("%s was seated again: %v", user, games)
+		}
+	}
+}
+
+func TestACupsNameCannotBeUsedAgainForOtherUsers(t *testing.T) {
+	v := newVenue(t)
+	first, _ := v.start("100ms", users)
+	must(0, first.Wait())
+	second, printed := v.start("100ms", slices.Concat(users[1:], []string{"quin"}))
+	if second.Wait() == nil || !strings.Contains(printed.String(), "this cup needs another name") {
+		t.Fatal(printed)
 	}
 }
 

@@ -85,7 +85,8 @@ func record(ctx context.Context, db *sql.DB, response *pb.WatchFeedResponse) err
 }
 
 // winner is the user who reached the last cell first, if any. A win by default earns nothing, and nor
-// does being furthest, since whoever has the host's token can end a game while they lead.
+// does being furthest, since whoever has the host's token can end a game while they lead. A winner
+// who has been forgotten has no user_id.
 func winner(game *pb.GameSummary) string {
 	switch outcome := game.GetOutcome(); outcome.GetReason() {
 	case pb.EndReason_END_REASON_FINISHED, pb.EndReason_END_REASON_PLACED:

@@ -1,5 +1,5 @@
-// Rewards is a back end in three commands: it signs a user in, seats them in a game with a prize,
-// and pays each winner once. docs/guides/backend.md explains it.
+// Rewards is a back end in four commands: it signs a user in, seats them in a game with a prize,
+// pays each winner once, and bans a cheat. docs/guides/backend.md explains it.
 package main
 
 import (
@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"snakepit"
 	pb "snakepit/gen/snakepit/v1"
@@ -21,6 +22,11 @@ import (
 
 // Only a caller with the API key can set a label, so no player can make a game that pays.
 var prizeLabels = map[string]string{"prize": "coins"}
+
+// nameOf stands in for your own table of accounts.
+func nameOf(userID string) string {
+	return cmp.Or(map[string]string{"ada": "Ada Lovelace", "grace": "Grace Hopper"}[userID], userID)
+}
 
 func main() {
 	if err := run(context.Background(), os.Args[1:]); err != nil {
@@ -50,8 +56,13 @@ func run(ctx context.Context, args []string) error {
 		answer, err = seat(ctx, client, args[1], int32(seats))
 	case len(args) == 2 && args[0] == "pay":
 		return payForever(ctx, client, args[1])
+	case len(args) == 2 && args[0] == "ban":
+		return ban(ctx, client, args[1])
 	default:
-		return errors.New("usage: rewards sign-in USER | seat USER [SEATS] | pay LEDGER.db")
+		return errors.New("usage: rewards sign-in USER | seat USER [SEATS] | pay LEDGER.db | ban USER")
+	}
+	if snakepit.Reason(err) == pb.ErrorReason_ERROR_REASON_USER_BANNED {
+		return fmt.Errorf("%q is banned", snakepit.ErrorMetadata(err)["user_id"])
 	}
 	if err == nil {
 		fmt.Println(answer)
@@ -63,6 +74,7 @@ func run(ctx context.Context, args []string) error {
 func signIn(ctx context.Context, client *snakepit.Client, userID string) (string, error) {
 	signedIn, err := client.Users.CreateUserToken(ctx, &pb.CreateUserTokenRequest{
 		UserId:   userID,
+		Name:     nameOf(userID),
 		Lifetime: durationpb.New(24 * time.Hour),
 	})
 	return signedIn.GetUserToken(), err
@@ -71,13 +83,13 @@ func signIn(ctx context.Context, client *snakepit.Client, userID string) (string
 // seat gives the id of the game in which the user now waits or plays.
 func seat(ctx context.Context, client *snakepit.Client, userID string, seats int32) (string, error) {
 	match, err := client.Matches.QuickMatch(ctx, &pb.QuickMatchRequest{
-		Players: []*pb.NewPlayer{{UserId: userID}},
+		Players: []*pb.NewPlayer{{UserId: userID, Name: nameOf(userID)}},
 		Game: &pb.CreateGameRequest{
 			OpenSeats:    seats,
 			CellCount:    12,
 			Rules:        &pb.Rules{TurnOrder: pb.TurnOrder_TURN_ORDER_ROTATION},
 			Labels:       prizeLabels,
-			Leaderboards: []string{"all-time"},
+			Leaderboards: []string{"all-time", weekOf(time.Now())},
 		},
 	})
 	if snakepit.Reason(err) != pb.ErrorReason_ERROR_REASON_ALREADY_SEATED {
@@ -93,4 +105,19 @@ func seat(ctx context.Context, client *snakepit.Client, userID string, seats int
 		return "", fmt.Errorf("%q waits for another table, and must first leave the game %s", userID, game.GameId)
 	}
 	return game.GameId, nil
+}
+
+// weekOf names a week's leaderboard, such as 2026-W53. The ISO year is not always the calendar's.
+func weekOf(day time.Time) string {
+	year, week := day.UTC().ISOWeek()
+	return fmt.Sprintf("%d-W%02d", year, week)
+}
+
+// ban takes a user out of their games, and keeps them out for a week.
+func ban(ctx context.Context, client *snakepit.Client, userID string) error {
+	_, err := client.Users.BanUser(ctx, &pb.BanUserRequest{
+		UserId:  userID,
+		EndTime: timestamppb.New(time.Now().AddDate(0, 0, 7)),
+	})
+	return err
 }

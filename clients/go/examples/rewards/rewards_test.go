@@ -168,6 +168,66 @@ func TestTwoUsersSignInPlayAndTheWinnerIsPaid(t *testing.T) {
 	r.win("ada", nil)
 	id := table()
 	r.settles(id, map[string]string{id: r.play(id, tokens)})
+
+	boards := must(r.client.Leaderboards.ListLeaderboards(t.Context(), &pb.ListLeaderboardsRequest{})).Leaderboards
+	if len(boards) != 2 {
+		t.Fatalf("want a week's leaderboard and that of all time, got %v", boards)
+	}
+	for _, board := range boards {
+		names := map[string]string{}
+		for _, entry := range must(r.client.Leaderboards.GetLeaderboard(t.Context(), &pb.GetLeaderboardRequest{Kind: board.Kind, Name: board.Name})).Entries {
+			names[entry.UserId] = entry.Name
+		}
+		if !maps.Equal(names, map[string]string{"ada": "Ada Lovelace", "grace": "Grace Hopper"}) {
+			t.Errorf("%s has the names %v", board.Name, names)
+		}
+	}
+}
+
+func TestAUserCannotTakeASeatUnderAnotherName(t *testing.T) {
+	r := newRig(t)
+	match := &pb.QuickMatchRequest{Players: []*pb.NewPlayer{{Name: "Official Support"}}}
+	id := must(r.client.WithToken(r.ask("sign-in", "ada")).Matches.QuickMatch(t.Context(), match)).GameId
+	if seated := must(r.client.Games.GetGame(t.Context(), &pb.GetGameRequest{GameId: id})).Game.Players[0]; seated.Name != "Ada Lovelace" {
+		t.Fatal(seated)
+	}
+}
+
+func TestAWeekIsNamedByItsISOYearInUTC(t *testing.T) {
+	for moment, want := range map[string]string{"2027-01-04T00:30:00+01:00": "2026-W53", "2027-01-04T00:00:00Z": "2027-W01"} {
+		if got := weekOf(must(time.Parse(time.RFC3339, moment))); got != want {
+			t.Errorf("%s is in %s, and not %s", moment, got, want)
+		}
+	}
+}
+
+func TestABanEndsAGameUnpaidAndKeepsTheUserOut(t *testing.T) {
+	r := newRig(t)
+	r.start(r.example("pay", "ledger.db"))
+	r.ask("seat", "ada")
+	id := r.ask("seat", "grace")
+	r.ask("ban", "ada")
+	if game := must(r.client.Games.GetGame(t.Context(), &pb.GetGameRequest{GameId: id})).Game; game.Outcome.GetWinnerId() != 2 {
+		t.Fatalf("grace has not won by default: %v", game)
+	}
+	for _, command := range []string{"sign-in", "seat"} {
+		refused := r.example(command, "ada")
+		refused.Stderr = nil
+		if printed, err := refused.CombinedOutput(); err == nil || !strings.HasSuffix(string(printed), "\"ada\" is banned\n") {
+			t.Errorf("%s gave %v: %s", command, err, printed)
+		}
+	}
+	newest := r.win("grace", prizeLabels)
+	r.settles(newest, map[string]string{newest: "grace"})
+}
+
+func TestAWinnerWhoIsForgottenBeforeThePaymentIsPassedOver(t *testing.T) {
+	r := newRig(t)
+	r.win("ada", prizeLabels)
+	newest := r.win("grace", prizeLabels)
+	must(r.client.Users.ForgetUser(t.Context(), &pb.ForgetUserRequest{UserId: "ada"}))
+	r.start(r.example("pay", "ledger.db"))
+	r.settles(newest, map[string]string{newest: "grace"})
 }
 
 func TestAUserWhoWaitsForAnotherTableIsNotSaidToBeSeated(t *testing.T) {
