@@ -10,6 +10,7 @@ CASES = {case.name: case for case in cases.load()}
 ONCE = "calls: a call that is answered is sent once"
 AGAIN = "calls: a change is sent again under one id after refuse UNAVAILABLE STORE_UNAVAILABLE"
 VERDICT = "calls: NOT_FOUND GAME_NOT_FOUND goes to the caller"
+BANNED = "calls: PERMISSION_DENIED USER_BANNED goes to the caller"
 VIEWS = "calls: each view sends its own token with every attempt"
 OWN_ID = "calls: the caller's own id is kept"
 FOLLOWED = "watchers: a game is followed to its end, and heartbeats are not shown"
@@ -29,6 +30,7 @@ BATCHES = "gateway: many calls are sent again in batches of at most 1,000"
         ("never retries", "calls: an idempotent call is sent again after cut", "cli", "it failed"),
         ("hides errors", VERDICT, "plain", "did not fail"),
         ("drops the reason", VERDICT, "plain", "failed with NOT_FOUND UNSPECIFIED"),
+        ("drops the metadata", BANNED, "plain", "wrong metadata"),
         ("asks again after a verdict", VERDICT, "plain", "tried 2 times"),
         ("sends another request", ONCE, "plain", "nobody asked for"),
         ("sends no id", ONCE, "plain", "is empty"),

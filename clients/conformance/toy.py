@@ -107,7 +107,9 @@ class Toy:
         details = dict(trailers).get("grpc-status-details-bin")
         if details and self._flaw != "drops the reason":
             Status.FromString(details).details[0].Unpack(info)
-        found = {"code": error.code().value[0], "reason": info.reason}
+        found: Json = {"code": error.code().value[0], "reason": info.reason}
+        if self._flaw != "drops the metadata":
+            found["metadata"] = dict(info.metadata)
         return None if self._flaw == "hides errors" else found
 
     def _multiplex(self, case: Case) -> list[Json]:

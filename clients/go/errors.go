@@ -51,7 +51,8 @@ func FieldViolations(err error) []*errdetails.BadRequest_FieldViolation {
 // statusOf gives a multiplexed call's failure as the error of a plain call.
 func statusOf(failure *pb.CallError) error {
 	code := cmp.Or(codes.Code(failure.GetCode()), codes.Unknown)
-	info := &errdetails.ErrorInfo{Domain: errorDomain, Reason: strings.TrimPrefix(failure.GetReason().String(), reasonPrefix)}
+	reason := strings.TrimPrefix(failure.GetReason().String(), reasonPrefix)
+	info := &errdetails.ErrorInfo{Domain: errorDomain, Reason: reason, Metadata: failure.GetMetadata()}
 	detailed, err := status.New(code, failure.GetMessage()).WithDetails(info)
 	return cmp.Or(err, detailed.Err())
 }

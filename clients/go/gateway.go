@@ -12,11 +12,12 @@ import (
 	pb "snakepit/gen/snakepit/v1"
 )
 
-// Gateway is a client whose holds, rolls, steers, ticks and watchers of games share one Multiplex
-// stream, as do those of its views from [Client.WithToken]. Goroutines may share it.
+// Gateway is a client whose creations of games, holds, rolls, steers, ticks, ends of Snake and
+// watchers of games share one Multiplex stream, as do those of its views from [Client.WithToken].
+// Goroutines may share it.
 //
-// Every other call is a plain one. So is a call with options or an authorization header of its
-// own, which a shared stream cannot honour.
+// Every other call is a plain one. So is a request of about 4 KiB or more, and a call with options or an
+// authorization header of its own, which a shared stream cannot honour.
 type Gateway struct {
 	*Client
 }
@@ -71,6 +72,9 @@ type whenQueued struct {
 	signal chan<- struct{}
 }
 
+// A game that has no id yet goes by this and its request id, so that no creation waits for another.
+const newGame = "new "
+
 // multiplexedChange gives nil for a call that must be a plain one.
 func (c safeConn) multiplexedChange(ctx context.Context, request any, opts []grpc.CallOption) *change {
 	if c.mux == nil {
@@ -95,6 +99,12 @@ func (c safeConn) multiplexedChange(ctx context.Context, request any, opts []grp
 		wire.Request, made.game = &pb.Call_SteerSnake{SteerSnake: r}, r.GameId
 	case *pb.TickSnakeGameRequest:
 		wire.Request, made.game = &pb.Call_TickSnakeGame{TickSnakeGame: r}, r.GameId
+	case *pb.EndSnakeGameRequest:
+		wire.Request, made.game = &pb.Call_EndSnakeGame{EndSnakeGame: r}, r.GetGameId()
+	case *pb.CreateGameRequest:
+		wire.Request, made.game = &pb.Call_CreateGame{CreateGame: r}, newGame+r.RequestId
+	case *pb.CreateSnakeGameRequest:
+		wire.Request, made.game = &pb.Call_CreateSnakeGame{CreateSnakeGame: r}, newGame+r.RequestId
 	default:
 		return nil
 	}

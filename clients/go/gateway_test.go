@@ -175,6 +175,36 @@ func TestAHundredTicksWhoseAnswersAreLostCountOnce(t *testing.T) {
 	equal(t, ticks(), 100)
 }
 
+func TestCreationsWhoseAnswersAreLostMakeOneGameEach(t *testing.T) {
+	ctx, server := patient(t), serve(t)
+	relay, client := relayTo(server), connect(t, server.url, Config{})
+	gateway := connect(t, relay.url, Config{}).Gateway()
+	manualSnake(t, gateway.Client)
+	count := func() int {
+		ladders, err := client.Games.ListGames(ctx, &pb.ListGamesRequest{})
+		ok(t, err)
+		snakes, err := client.Arcade.ListSnakeGames(ctx, &pb.ListSnakeGamesRequest{})
+		ok(t, err)
+		return len(ladders.Games) + len(snakes.Games)
+	}
+	created := loseAnswer(t, relay, func() (*pb.CreateSnakeGameResponse, error) {
+		ladders := Start(ctx, gateway.Games.CreateGame, &pb.CreateGameRequest{PlayerIds: []int32{1}})
+		snake := Start(ctx, gateway.Arcade.CreateSnakeGame, &pb.CreateSnakeGameRequest{Settings: &pb.SnakeSettings{ManualClock: true}, Start: true})
+		if _, err := ladders(); err != nil {
+			return nil, err
+		}
+		return snake()
+	}, func() bool { return count() == 3 })
+	equal(t, count(), 3)
+	ticked := Start(ctx, gateway.Arcade.TickSnakeGame, &pb.TickSnakeGameRequest{GameId: created.GameId})
+	ended, err := gateway.Arcade.EndSnakeGame(ctx, &pb.EndSnakeGameRequest{GameId: created.GameId})
+	ok(t, err)
+	equal(t, ended.Game.Status, pb.SnakeStatus_SNAKE_STATUS_OVER)
+	equal(t, ended.Game.Tick, 1)
+	_, err = ticked()
+	ok(t, err)
+}
+
 // stalled gives a gateway whose first message has begun to leave, and leaves once it is released.
 func stalled(t *testing.T, server *server) (gateway *Gateway, release func(), messages chan *pb.MultiplexRequest) {
 	messages, released := make(chan *pb.MultiplexRequest, 100), make(chan struct{})
@@ -200,8 +230,9 @@ func TestCallsThatWaitLeaveTogetherInMessagesThatTheServerAlwaysTakes(t *testing
 }
 
 func TestACallThatIsCancelledWhileItWaitsIsNeverSent(t *testing.T) {
-	gateway, release, _ := stalled(t, serve(t))
-	roll := endlessGame(t, gateway.Client)
+	server := serve(t)
+	gateway, release, _ := stalled(t, server)
+	roll := endlessGame(t, connect(t, server.url, Config{}))
 	ctx, cancel := context.WithCancel(patient(t))
 	var waits []func() (*pb.RollDiceAndMoveResponse, error)
 	for range 16 {
@@ -257,6 +288,8 @@ func TestAGatewayGivesThePlainCallsErrorsAndLendsNoKey(t *testing.T) {
 	created, err := plain.Games.CreateGame(ctx, &pb.CreateGameRequest{PlayerIds: []int32{1, 2}, MembersOnly: true})
 	ok(t, err)
 	snake := manualSnake(t, plain)
+	_, err = plain.Users.BanUser(ctx, &pb.BanUserRequest{UserId: "cheat"})
+	ok(t, err)
 	hold := func(token, id string) func(*Client) error {
 		return func(c *Client) error {
 			_, err := c.WithToken(token).Games.HoldDice(ctx, &pb.HoldDiceRequest{GameId: created.GameId, PlayerId: 1, RequestId: id})
@@ -281,6 +314,18 @@ func TestAGatewayGivesThePlainCallsErrorsAndLendsNoKey(t *testing.T) {
 			_, err := c.Arcade.TickSnakeGame(ctx, nil)
 			return err
 		},
+		"no snake to end": func(c *Client) error {
+			_, err := c.Arcade.EndSnakeGame(ctx, nil)
+			return err
+		},
+		"too many players": func(c *Client) error {
+			_, err := c.Games.CreateGame(ctx, &pb.CreateGameRequest{PlayerIds: make([]int32, 2000)})
+			return err
+		},
+		"a banned user": func(c *Client) error {
+			_, err := c.Arcade.CreateSnakeGame(ctx, &pb.CreateSnakeGameRequest{UserId: "cheat"})
+			return err
+		},
 		"a header of its own": func(c *Client) error {
 			ctx := metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+created.PlayerTokens[2])
 			_, err := c.Games.HoldDice(ctx, &pb.HoldDiceRequest{GameId: created.GameId, PlayerId: 1})
@@ -296,6 +341,7 @@ func TestAGatewayGivesThePlainCallsErrorsAndLendsNoKey(t *testing.T) {
 			equal(t, want != nil, true)
 			fails(t, got, status.Code(want), Reason(want))
 			equal(t, got.Error(), want.Error())
+			equal(t, ErrorMetadata(got)["user_id"], ErrorMetadata(want)["user_id"])
 		})
 	}
 	ok(t, hold(created.PlayerTokens[1], "")(gateway.Client))

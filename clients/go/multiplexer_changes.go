@@ -23,7 +23,7 @@ const (
 	settled
 )
 
-// change is a hold, a roll, a steer or a tick.
+// change is any call on the stream but a watch or an unwatch.
 type change struct {
 	outgoing *outgoing
 	game     string

@@ -43,6 +43,39 @@ func TestAUserIsSeatedOnceAndFindsTheSeatAgain(t *testing.T) {
 	equal(t, seat.PlayerToken, found.Seats[0].PlayerToken)
 }
 
+func TestAUserIsBannedLetBackAndForgotten(t *testing.T) {
+	ctx, server := patient(t), serve(t, "--api-key", key)
+	relay := relayTo(server)
+	client, far := connect(t, server.url, Config{Token: key}), connect(t, relay.url, Config{Token: key})
+	signedIn, err := far.Users.CreateUserToken(ctx, &pb.CreateUserTokenRequest{UserId: "ada", Name: "Ada"})
+	ok(t, err)
+	ada, match := client.WithToken(signedIn.UserToken), &pb.QuickMatchRequest{Players: []*pb.NewPlayer{{}}}
+
+	_, err = client.Users.BanUser(ctx, &pb.BanUserRequest{UserId: "ada"})
+	ok(t, err)
+	_, err = ada.Matches.QuickMatch(ctx, match)
+	fails(t, err, codes.PermissionDenied, pb.ErrorReason_ERROR_REASON_USER_BANNED)
+	equal(t, ErrorMetadata(err)["user_id"], "ada")
+
+	_, err = client.Users.UnbanUser(ctx, &pb.UnbanUserRequest{UserId: "ada"})
+	ok(t, err)
+	found, err := ada.Matches.QuickMatch(ctx, match)
+	ok(t, err)
+	equal(t, found.Seats[0].Player.Name, "Ada")
+
+	loseAnswer(t, relay,
+		func() (*pb.ForgetUserResponse, error) {
+			return far.Users.ForgetUser(ctx, &pb.ForgetUserRequest{UserId: "ada"})
+		},
+		func() bool {
+			listed, err := client.Games.ListGames(ctx, &pb.ListGamesRequest{UserId: "ada"})
+			ok(t, err)
+			return len(listed.Games) == 0
+		})
+	_, err = ada.Leaderboards.ListLeaderboards(ctx, &pb.ListLeaderboardsRequest{})
+	fails(t, err, codes.Unauthenticated, pb.ErrorReason_ERROR_REASON_CREDENTIALS_NEEDED)
+}
+
 func TestTheFeedResumesAfterACrashWithEachEntryOnce(t *testing.T) {
 	ctx := patient(t)
 	server := serve(t)

@@ -9,7 +9,7 @@ from google.rpc.code_pb2 import Code
 
 from runner.cases import TOKEN, Case, Task
 from runner.client import Client
-from runner.contract import METHODS, Json, parse
+from runner.contract import METADATA, METHODS, Json, parse
 from runner.script import Attempt, Script
 
 SLOWED = 5
@@ -53,6 +53,8 @@ def _check_error(case: Case, task: Task, error: Json | None) -> None:
     elif error:
         got = f"{Code.Name(error['code'])} {error['reason']}"
         assert got.removesuffix(" UNSPECIFIED") == task.error, f"{task.method} failed with {got}"
+        metadata = error.get("metadata") or {}
+        assert metadata == METADATA.get(error["reason"], {}), f"{got} has the wrong metadata"
     else:
         assert not task.error, f"{task.method} did not fail"
 
@@ -101,6 +103,7 @@ def _check_order(case: Case, script: Script) -> None:
     for stream in streams:
         games: dict[str, list[int]] = {}
         for task in dict.fromkeys(stream):
-            games.setdefault(case.tasks[task].request["gameId"], []).append(task)
+            if game := case.tasks[task].request.get("gameId"):
+                games.setdefault(game, []).append(task)
         for game, tasks in games.items():
             assert tasks == sorted(tasks, key=first.index), f"the calls on {game} changed places"

@@ -43,10 +43,15 @@ def parse(kind: type[Message], fields: Json) -> Any:
     return ParseDict(fields, kind())
 
 
+METADATA = {"USER_BANNED": {"user_id": "ada"}}
+"""What the scripted server sends with a reason."""
+
+
 def status(code: str, reason: str = "", domain: str = "snakepit") -> Status:
     made = Status(code=Code.Value(code), message=f"scripted {code} {reason}".strip())
     if reason:
-        made.details.add().Pack(ErrorInfo(reason=reason, domain=domain))
+        info = ErrorInfo(reason=reason, domain=domain, metadata=METADATA.get(reason))
+        made.details.add().Pack(info)
     return made
 
 

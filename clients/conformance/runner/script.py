@@ -22,7 +22,7 @@ from snakepit.v1.gateway_service_pb2 import (
 )
 
 from runner.cases import TOKEN, Case, steps
-from runner.contract import METHODS, UPDATES, Json, parse, status, updates
+from runner.contract import METADATA, METHODS, UPDATES, Json, parse, status, updates
 from runner.wire import PREFIX, Connection, Stream
 
 BY_PATH = {method.path: name for name, method in METHODS.items()}
@@ -84,6 +84,7 @@ class Tagged(Plain):
         number: Any = known.get(f"ERROR_REASON_{reason or 'UNSPECIFIED'}", UNKNOWN_NUMBER)
         made = status(code, reason)
         error = CallError(code=made.code, reason=number, message=made.message)
+        error.metadata.update(METADATA.get(reason, {}))
         self._answer({"error": error} if made.code else {"done": CallDone()}, last=True)
 
     def _answer(self, fields: Json, last: bool) -> None:

@@ -168,6 +168,28 @@ test("users meet in a pool, find their seats and appear on a leaderboard", async
   assert.equal((await client.verifyGame(gameId)).rolls, 1);
 });
 
+for (const [name, connect] of TRANSPORTS)
+  test(`${name}: a user is banned, let back and forgotten`, async (t) => {
+    const client = connect((await serve(t, "--api-key", KEY)).url, { token: KEY });
+    t.after(() => client.close());
+    const userId = "ada";
+    const { userToken } = await client.users.createUserToken({ userId, name: "Ada" });
+    const ada = client.withToken(userToken);
+
+    await client.users.banUser({ userId });
+    const banned = await failureOf(ada.matches.quickMatch({ players: [{}] }));
+    assert.equal(reasonOf(banned), ErrorReason.USER_BANNED);
+    assert.deepEqual(errorMetadata(banned), { user_id: userId });
+
+    await client.users.unbanUser({ userId });
+    const { seats } = await ada.matches.quickMatch({ players: [{}] });
+    assert.equal(seats[0]?.player?.name, "Ada");
+
+    await client.users.forgetUser({ userId });
+    const forgotten = await failureOf(ada.leaderboards.listLeaderboards({}));
+    assert.equal(reasonOf(forgotten), ErrorReason.CREDENTIALS_NEEDED);
+  });
+
 test("a round opens after the rest, and the quicker reaction wins though it comes later", async (t) => {
   const client = (await serve(t)).connect();
   const buzzer = {

@@ -104,10 +104,8 @@ async function perform(task: Task, client: pit.Client, gateway?: pit.Gateway): P
     return { messages };
   } catch (thrown) {
     if (!(thrown instanceof pit.ConnectError)) throw thrown;
-    return {
-      messages,
-      error: { code: thrown.code, reason: pit.ErrorReason[pit.reasonOf(thrown)] },
-    };
+    const reason = pit.ErrorReason[pit.reasonOf(thrown)];
+    return { messages, error: { code: thrown.code, reason, metadata: pit.errorMetadata(thrown) } };
   }
 }
 

@@ -114,6 +114,39 @@ test("a hundred ticks count once, though the first is sent again after a hundred
   assert.equal(await ticked(), 200);
 });
 
+test("creations whose answers are lost make one game each", async (t) => {
+  const server = await serve(t);
+  const relay = await Relay.to(t, server);
+  const client = server.connect();
+  const gateway = server.connect({}, relay.url).gateway();
+  await gateway.holdDice({ gameId: "none" });
+  const count = async () =>
+    (await client.games.listGames({})).games.length +
+    (await client.arcade.listSnakeGames({})).games.length;
+  relay.mute = true;
+  const created = Promise.all([
+    gateway.createSnakeGame({ settings: { manualClock: true }, start: true }),
+    ...upTo(20).map(() => gateway.createGame({ playerIds: [1] })),
+  ]);
+  await until(async () => (await count()) === 21);
+  relay.cut();
+  const [{ gameId }] = await created;
+  assert.equal(await count(), 21);
+  const ticks = upTo(2).map(() => gateway.tickSnakeGame({ gameId }));
+  assert.equal((await gateway.endSnakeGame({ gameId })).game?.tick, 2);
+  await Promise.all(ticks);
+});
+
+test("large creations are answered together, and one that is refused fails alone", async (t) => {
+  const gateway = (await serve(t)).connect().gateway();
+  const randomBoard = { snakes: 500, ladders: 500 };
+  const large = { playerIds: upTo(256), cellCount: 10_000, randomBoard };
+  const refused = failureOf(gateway.createGame({ playerIds: upTo(100_000) }));
+  const created = await Promise.all(upTo(20).map(() => gateway.createGame(large)));
+  assert.equal(new Set(created.map(({ gameId }) => gameId)).size, 20);
+  assert.match((await refused).rawMessage, /player_ids/);
+});
+
 test("calls made together share a message of at most 1,000", async (t) => {
   const { batches, interceptors } = recorder();
   const gateway = (await serve(t)).connect({ interceptors }).gateway();

@@ -148,7 +148,7 @@ func collect[Message proto.Message](take int, messages iter.Seq2[Message, error]
 	for message, err := range messages {
 		if err != nil {
 			reason := strings.TrimPrefix(snakepit.Reason(err).String(), "ERROR_REASON_")
-			collected.Error = map[string]any{"code": status.Code(err), "reason": reason}
+			collected.Error = map[string]any{"code": status.Code(err), "reason": reason, "metadata": snakepit.ErrorMetadata(err)}
 			continue
 		}
 		text, err := protojson.Marshal(message)

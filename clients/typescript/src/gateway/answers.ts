@@ -8,8 +8,8 @@ import type { Response } from "./stream.js";
 export function errorOf(response: Response): ConnectError {
   if (response.case !== "error")
     return new ConnectError("the server's answer is of an unknown kind", Code.Unimplemented);
-  const { code, reason, message } = response.value;
-  const info = { desc: ErrorInfoSchema, value: { domain: DOMAIN, reason: ErrorReason[reason] } };
+  const { code, reason, message, metadata } = response.value;
+  const value = { domain: DOMAIN, reason: ErrorReason[reason], metadata };
   // Even with no reason, the detail marks the error as the server's own answer.
-  return new ConnectError(message, code, undefined, [info]);
+  return new ConnectError(message, code, undefined, [{ desc: ErrorInfoSchema, value }]);
 }

@@ -5,6 +5,12 @@ import type { StreamOptions, WatchOptions } from "../resume.js";
 import { withRequestId } from "../retry.js";
 import { changed, type Options, type Session } from "../session.js";
 import {
+  CreateGameRequestSchema,
+  type CreateGameResponse,
+  CreateSnakeGameRequestSchema,
+  type CreateSnakeGameResponse,
+  EndSnakeGameRequestSchema,
+  type EndSnakeGameResponse,
   type GameEvent,
   HoldDiceRequestSchema,
   type HoldDiceResponse,
@@ -50,6 +56,14 @@ export class Gateway {
     return new Gateway(this.#multiplexer, changed(this.#session, options));
   }
 
+  createGame(
+    request: MessageInitShape<typeof CreateGameRequestSchema>,
+    options?: GatewayCallOptions,
+  ): Promise<CreateGameResponse> {
+    const value = withRequestId(CreateGameRequestSchema, request);
+    return this.#change({ case: "createGame", value }, options);
+  }
+
   holdDice(
     request: MessageInitShape<typeof HoldDiceRequestSchema>,
     options?: GatewayCallOptions,
@@ -66,6 +80,14 @@ export class Gateway {
     return this.#change({ case: "rollDiceAndMove", value }, options);
   }
 
+  createSnakeGame(
+    request: MessageInitShape<typeof CreateSnakeGameRequestSchema>,
+    options?: GatewayCallOptions,
+  ): Promise<CreateSnakeGameResponse> {
+    const value = withRequestId(CreateSnakeGameRequestSchema, request);
+    return this.#change({ case: "createSnakeGame", value }, options);
+  }
+
   steerSnake(
     request: MessageInitShape<typeof SteerSnakeRequestSchema>,
     options?: GatewayCallOptions,
@@ -80,6 +102,14 @@ export class Gateway {
   ): Promise<TickSnakeGameResponse> {
     const value = withRequestId(TickSnakeGameRequestSchema, request);
     return this.#change({ case: "tickSnakeGame", value }, options);
+  }
+
+  endSnakeGame(
+    request: MessageInitShape<typeof EndSnakeGameRequestSchema>,
+    options?: GatewayCallOptions,
+  ): Promise<EndSnakeGameResponse> {
+    const value = withRequestId(EndSnakeGameRequestSchema, request);
+    return this.#change({ case: "endSnakeGame", value }, options);
   }
 
   /** As `Client.watch`. A watcher that is not read delays no other call, and loses no event. */

@@ -37,7 +37,7 @@ class Lane {
       // A call can overtake one that has to be repeated. In Snakes and Ladders it is then refused,
       // but a snake would take its turns in the wrong order, so its calls go one at a time.
       const kind = entry.call.request.case;
-      if (kind === "steerSnake" || kind === "tickSnakeGame") return;
+      if (kind === "steerSnake" || kind === "tickSnakeGame" || kind === "endSnakeGame") return;
     }
   }
 }

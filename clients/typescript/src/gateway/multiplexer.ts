@@ -23,8 +23,8 @@ function checked(request: Call["request"], token: string | undefined): [Call, nu
   return [call, bytes];
 }
 
-export type ChangeKind = "holdDice" | "rollDiceAndMove" | "steerSnake" | "tickSnakeGame";
 export type WatchKind = "watchGame" | "watchSnakeGame";
+export type ChangeKind = Exclude<Call["request"]["case"], WatchKind | "unwatch" | undefined>;
 export type RequestOf<Kind> = Extract<Call["request"], { case: Kind }>;
 
 export class Multiplexer {
@@ -55,7 +55,10 @@ export class Multiplexer {
     operation: Operation,
   ): Promise<Response> {
     const [call, bytes] = checked(request, token);
-    return this.#lanes.add({ call, bytes, gameId: request.value.gameId }, operation);
+    // A game that has no id yet goes by its request id, so that no creation waits for another.
+    const { value } = request;
+    const gameId = "gameId" in value ? value.gameId : `new ${value.requestId}`;
+    return this.#lanes.add({ call, bytes, gameId }, operation);
   }
 
   /** One attempt at a watch. It ends with the stream, and `resume` then makes the next. */

@@ -52,7 +52,8 @@ public final class Errors {
         com.google.rpc.Status.newBuilder().setCode(code.value()).setMessage(error.getMessage());
     // Even without a reason it has an ErrorInfo, which tells the server's answer from a break.
     String reason = error.getReason().name().replace(PREFIX, "");
-    status.addDetails(Any.pack(ErrorInfo.newBuilder().setDomain(DOMAIN).setReason(reason).build()));
+    var info = ErrorInfo.newBuilder().setDomain(DOMAIN).setReason(reason);
+    status.addDetails(Any.pack(info.putAllMetadata(error.getMetadataMap()).build()));
     return StatusProto.toStatusRuntimeException(status.build());
   }
 

@@ -7,7 +7,7 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import snakepit.v1.Answer;
 
-/** A hold, roll, steer or tick on a gateway. Its game's {@link Lane} says when it is sent. */
+/** A unary call on a gateway. Its game's {@link Lane} says when it is sent. */
 final class GatewayChange<Q, A> extends GatewayCall<Q, A> {
   private final Retry retry = new Retry();
   private Lane lane;
@@ -24,7 +24,7 @@ final class GatewayChange<Q, A> extends GatewayCall<Q, A> {
 
   @Override
   void enqueue() {
-    lane = gateway.lanes.computeIfAbsent(gameId(), id -> new Lane(gateway.multiplexer));
+    lane = gateway.lanes.computeIfAbsent(laneName(), id -> new Lane(gateway.multiplexer));
     lane.add(this);
   }
 
@@ -33,15 +33,19 @@ final class GatewayChange<Q, A> extends GatewayCall<Q, A> {
     gateway.multiplexer.forget(call().getTag());
     lane.remove(this);
     if (lane.isEmpty()) {
-      gateway.lanes.remove(gameId());
+      gateway.lanes.remove(laneName());
     }
   }
 
-  private String gameId() {
+  /** A game that has no id yet goes by its request id, so that no creation waits for another. */
+  private String laneName() {
     return switch (call().getRequestCase()) {
       case HOLD_DICE -> call().getHoldDice().getGameId();
       case ROLL_DICE_AND_MOVE -> call().getRollDiceAndMove().getGameId();
       case STEER_SNAKE -> call().getSteerSnake().getGameId();
+      case END_SNAKE_GAME -> call().getEndSnakeGame().getGameId();
+      case CREATE_GAME -> "new " + call().getCreateGame().getRequestId();
+      case CREATE_SNAKE_GAME -> "new " + call().getCreateSnakeGame().getRequestId();
       default -> call().getTickSnakeGame().getGameId();
     };
   }

@@ -8,8 +8,8 @@ import snakepit.v1.Answer;
  * Keeps one game's changes in order on a gateway. Only {@link Connection#loop} touches its state.
  *
  * <p>A call that fails with UNAVAILABLE is sent again, and would be overtaken by any that was sent
- * behind it. So nothing is sent behind a roll, steer or tick until that is answered. A press holds
- * nothing back, because it may wait in a buzzer's window for the other players' presses.
+ * behind it. So nothing is sent behind a call until that is answered. Only a press holds nothing
+ * back, because it may wait in a buzzer's window for the other players' presses.
  */
 final class Lane {
   private enum State {

@@ -23,6 +23,12 @@ record Route(int callField, int answerField) {
           new Route(Call.STEER_SNAKE_FIELD_NUMBER, Answer.STEER_SNAKE_FIELD_NUMBER),
           ArcadeServiceGrpc.getTickSnakeGameMethod().getFullMethodName(),
           new Route(Call.TICK_SNAKE_GAME_FIELD_NUMBER, Answer.TICK_SNAKE_GAME_FIELD_NUMBER),
+          GameServiceGrpc.getCreateGameMethod().getFullMethodName(),
+          new Route(Call.CREATE_GAME_FIELD_NUMBER, Answer.CREATE_GAME_FIELD_NUMBER),
+          ArcadeServiceGrpc.getCreateSnakeGameMethod().getFullMethodName(),
+          new Route(Call.CREATE_SNAKE_GAME_FIELD_NUMBER, Answer.CREATE_SNAKE_GAME_FIELD_NUMBER),
+          ArcadeServiceGrpc.getEndSnakeGameMethod().getFullMethodName(),
+          new Route(Call.END_SNAKE_GAME_FIELD_NUMBER, Answer.END_SNAKE_GAME_FIELD_NUMBER),
           ArcadeServiceGrpc.getWatchSnakeGameMethod().getFullMethodName(),
           new Route(Call.WATCH_SNAKE_GAME_FIELD_NUMBER, Answer.WATCH_SNAKE_GAME_FIELD_NUMBER));
 

@@ -3,6 +3,7 @@ package snakepit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.google.gson.Gson;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
@@ -82,6 +83,7 @@ final class ConformanceDriver {
       var error = new JsonObject();
       error.addProperty("code", failure.getStatus().getCode().value());
       error.addProperty("reason", Errors.reason(failure).name().replace("ERROR_REASON_", ""));
+      error.add("metadata", new Gson().toJsonTree(Errors.metadata(failure)));
       result.add("error", error);
     }
     return result;

@@ -24,16 +24,19 @@ import snakepit.v1.Call;
 import snakepit.v1.CreateGameRequest;
 import snakepit.v1.CreateSnakeGameRequest;
 import snakepit.v1.Direction;
+import snakepit.v1.EndSnakeGameRequest;
 import snakepit.v1.ErrorReason;
 import snakepit.v1.GameEvent;
 import snakepit.v1.HoldDiceRequest;
 import snakepit.v1.HoldDiceResponse;
+import snakepit.v1.ListSnakeGamesRequest;
 import snakepit.v1.MultiplexRequest;
 import snakepit.v1.RollDiceAndMoveRequest;
 import snakepit.v1.RollDiceAndMoveResponse;
 import snakepit.v1.StartSnakeGameRequest;
 import snakepit.v1.SteerSnakeRequest;
 import snakepit.v1.TickSnakeGameRequest;
+import snakepit.v1.WatchFeedRequest;
 
 /** Calls and watches on one Multiplex stream to the real server. */
 final class GatewayTest extends ServerFixture {
@@ -89,6 +92,31 @@ final class GatewayTest extends ServerFixture {
       assertEquals(answers.get(i).get().getMove(), history.get(1 + i / games.size()).getMoved());
     }
     assertEquals(0, tap.all(RollDiceAndMoveRequest.class).count());
+  }
+
+  @Test
+  void aCreationWhoseAnswerIsLostMakesOneGame() throws Exception {
+    var create = CreateSnakeGameRequest.newBuilder().setStart(true);
+    create.getSettingsBuilder().setManualClock(true);
+    try (var relay = new Relay(server);
+        var far = connect(relay.url, Server.PATIENCE);
+        var feed = client.watchFeed(WatchFeedRequest.getDefaultInstance())) {
+      var shared = far.gateway();
+      String ladders = gameWithEvents(shared, 1);
+      relay.mute = true;
+      var created = shared.arcadeAsync().createSnakeGame(create.build());
+      var entries = feed.filter(it -> it.hasEntry() && !it.getEntry().getGameId().equals(ladders));
+      String gameId = entries.findFirst().orElseThrow().getEntry().getGameId();
+      relay.cut();
+      assertEquals(gameId, created.get().getGameId());
+      var all = ListSnakeGamesRequest.getDefaultInstance();
+      assertEquals(1, client.arcade().listSnakeGames(all).getGamesCount());
+
+      var tick = TickSnakeGameRequest.newBuilder().setGameId(gameId).build();
+      shared.arcadeAsync().tickSnakeGame(tick);
+      var end = EndSnakeGameRequest.newBuilder().setGameId(gameId).build();
+      assertEquals(1, shared.arcade().endSnakeGame(end).getGame().getTick());
+    }
   }
 
   @Test

@@ -9,17 +9,22 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import snakepit.v1.BanUserRequest;
 import snakepit.v1.CreateGameRequest;
+import snakepit.v1.CreateSnakeGameRequest;
 import snakepit.v1.CreateUserTokenRequest;
 import snakepit.v1.ErrorReason;
 import snakepit.v1.FeedChange;
+import snakepit.v1.ForgetUserRequest;
 import snakepit.v1.GetLeaderboardRequest;
 import snakepit.v1.GetSeatRequest;
 import snakepit.v1.HoldDiceRequest;
 import snakepit.v1.LeaderboardKind;
+import snakepit.v1.ListLeaderboardsRequest;
 import snakepit.v1.NewPlayer;
 import snakepit.v1.QuickMatchRequest;
 import snakepit.v1.Refusal;
+import snakepit.v1.UnbanUserRequest;
 import snakepit.v1.WatchFeedRequest;
 
 /** The services that span games, and the answers that a fair buzzer adds. */
@@ -44,6 +49,30 @@ final class ServicesTest extends ServerFixture {
     var seat = GetSeatRequest.newBuilder().setGameId(Errors.metadata(failure).get("game_id"));
     assertEquals(
         found.getSeats(0).getPlayerToken(), ada.users().getSeat(seat.build()).getPlayerToken());
+  }
+
+  @Test
+  void aUserIsBannedLetBackAndForgotten() {
+    var signIn = CreateUserTokenRequest.newBuilder().setUserId("ada").setName("Ada").build();
+    var ada = client.gateway().withToken(client.users().createUserToken(signIn).getUserToken());
+    var create = CreateSnakeGameRequest.getDefaultInstance();
+
+    client.users().banUser(BanUserRequest.newBuilder().setUserId("ada").build());
+    var failure =
+        fails(
+            Code.PERMISSION_DENIED,
+            ErrorReason.ERROR_REASON_USER_BANNED,
+            () -> ada.arcade().createSnakeGame(create));
+    assertEquals("ada", Errors.metadata(failure).get("user_id"));
+
+    client.users().unbanUser(UnbanUserRequest.newBuilder().setUserId("ada").build());
+    assertEquals("Ada", ada.arcade().createSnakeGame(create).getGame().getPlayerName());
+
+    client.users().forgetUser(ForgetUserRequest.newBuilder().setUserId("ada").build());
+    fails(
+        Code.UNAUTHENTICATED,
+        ErrorReason.ERROR_REASON_CREDENTIALS_NEEDED,
+        () -> ada.leaderboards().listLeaderboards(ListLeaderboardsRequest.getDefaultInstance()));
   }
 
   @Test
