@@ -8,11 +8,14 @@ use serde_json::Value;
 
 use super::output::escape;
 use crate::cli::failure::{Failure, Result};
+use crate::transport::json::{self, Schema};
 use crate::v1;
 
 /// A generated message, by its name in the contract.
 pub trait Named: Message + Default {
     const NAME: &str;
+
+    fn schema() -> &'static Schema;
 
     fn descriptor() -> MessageDescriptor {
         static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
@@ -27,6 +30,12 @@ macro_rules! named {
     ($($message:ident),*) => {$(
         impl Named for v1::$message {
             const NAME: &str = concat!("snakepit.v1.", stringify!($message));
+
+            fn schema() -> &'static Schema {
+                static SCHEMA: LazyLock<Schema> =
+                    LazyLock::new(|| json::schema(&v1::$message::descriptor()));
+                &SCHEMA
+            }
         }
     )*};
 }
@@ -35,20 +44,22 @@ named!(
     FeedEntry,
     Game,
     GameEvent,
+    Leaderboard,
     LeaderboardEntry,
     WatchFeedResponse,
     WatchSnakeGameResponse
 );
 
-/// One line, with its keys sorted so that equal messages give equal lines.
+/// One line, as the server itself would write it.
 pub fn write<M: Named>(message: &M) -> Result<String> {
-    value(message).map(escape)
+    let mut line = Vec::new();
+    json::write(M::schema(), &message.encode_to_vec(), &mut line)
+        .ok_or_else(|| Failure::new(format_args!("cannot write a {} as JSON", M::NAME)))?;
+    String::from_utf8(line).map(escape).map_err(Failure::new)
 }
 
 fn value<M: Named>(message: &M) -> Result<Value> {
-    let mut dynamic = DynamicMessage::new(M::descriptor());
-    dynamic.transcode_from(message).map_err(Failure::new)?;
-    serde_json::to_value(&dynamic).map_err(Failure::new)
+    write(message)?.parse().map_err(Failure::new)
 }
 
 /// The first field in which `found` is not as `expected`, in words.

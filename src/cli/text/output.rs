@@ -28,8 +28,12 @@ pub fn isolate(text: &str) -> String {
 }
 
 fn escape_except(text: impl Display, kept: &[char]) -> String {
+    let text = text.to_string();
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text;
+    }
     let mut safe = String::new();
-    for c in text.to_string().chars() {
+    for c in text.chars() {
         let is_control =
             c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
         if is_control && !kept.contains(&c) {

@@ -11,6 +11,6 @@ mod write;
 
 pub use self::dialect::{Dialect, Fault};
 pub use self::read::{read, read_in};
-pub use self::schema::{Field, Kind, Rpc, Schema, choice, error_detail, rpc};
+pub use self::schema::{Field, Kind, Rpc, Schema, choice, error_detail, rpc, schema};
 pub use self::token::{Expected, Token};
 pub use self::write::write;

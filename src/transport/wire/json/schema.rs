@@ -89,7 +89,7 @@ pub fn choice(choices: &[(i32, String)], is_named: impl Fn(&str) -> bool) -> Opt
     choices.iter().find(|(_, name)| named(name)).map(|(number, _)| *number)
 }
 
-fn schema(message: &MessageDescriptor) -> Schema {
+pub fn schema(message: &MessageDescriptor) -> Schema {
     Schema(message.fields().map(|declared| field(&declared)).collect())
 }
 
