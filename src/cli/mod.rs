@@ -21,7 +21,7 @@ use clap::{Parser, Subcommand};
 use tokio::runtime::{Builder, Runtime};
 
 use self::failure::{Failure, Result};
-use self::records::{delete, feed, leaderboard, list};
+use self::records::{delete, feed, leaderboard, list, user};
 use self::serve::backup;
 use self::text::output::eprint;
 
@@ -57,10 +57,13 @@ enum Command {
     List(list::Args),
     /// Follow the beginnings and ends of all of a server's games
     Feed(feed::Args),
-    /// Erase games, with their histories
+    /// Delete games and their histories, for all of their players
     Delete(delete::Args),
-    /// Print a leaderboard
+    /// Print a leaderboard, or list them
     Leaderboard(leaderboard::Args),
+    /// Ban a user, lift a ban, or erase a person
+    #[command(subcommand)]
+    User(user::Command),
     /// Copy a store, even while a server is using it
     Backup(backup::Args),
 }
@@ -109,6 +112,7 @@ async fn run(command: Command) -> Result {
         Command::Feed(args) => feed::run(args).await,
         Command::Delete(args) => delete::run(args).await,
         Command::Leaderboard(args) => leaderboard::run(args).await,
+        Command::User(command) => user::run(command).await,
         Command::Backup(args) => Ok(backup::run(args).await?),
     }
 }

@@ -58,6 +58,15 @@ pub fn in_turns() -> v1::Rules {
 
 impl Game {
     pub async fn create(server: &Server, request: v1::CreateGameRequest) -> Self {
+        Self::created_by(server, Request::new(request)).await
+    }
+
+    /// The token's user hosts the game.
+    pub async fn create_as(server: &Server, token: &str, request: v1::CreateGameRequest) -> Self {
+        Self::created_by(server, with_token(token, request)).await
+    }
+
+    async fn created_by(server: &Server, request: Request<v1::CreateGameRequest>) -> Self {
         let mut client = server.ladders().await;
         let created = client.create_game(request).await.unwrap().into_inner();
         let tokens = created.player_tokens.into_iter().collect();
@@ -66,9 +75,13 @@ impl Game {
 
     /// The quick match for two in which `name` is given a seat.
     pub async fn matched(server: &Server, name: &str, rules: &v1::Rules) -> Self {
+        Self::matched_as(server, named(name), rules).await
+    }
+
+    pub async fn matched_as(server: &Server, player: v1::NewPlayer, rules: &v1::Rules) -> Self {
         let request = v1::QuickMatchRequest {
             game: Some(v1::CreateGameRequest { rules: Some(rules.clone()), ..Default::default() }),
-            players: vec![named(name)],
+            players: vec![player],
             ..Default::default()
         };
         let mut matches = MatchServiceClient::connect(server.url.clone()).await.unwrap();
@@ -89,9 +102,20 @@ impl Game {
     }
 
     pub async fn join(&mut self, name: &str) {
+        self.seat(named(name)).await;
+    }
+
+    pub async fn seat(&mut self, player: v1::NewPlayer) {
         let joined =
-            call!(self.join_game(self.host_token, JoinGameRequest { player: Some(named(name)) }));
+            call!(self.join_game(self.host_token, JoinGameRequest { player: Some(player) }));
         self.tokens.insert(joined.player.unwrap().player_id, joined.player_token);
+    }
+
+    pub async fn rematch(&self, server: &Server, id: i32) {
+        let (game_id, player_id) = (self.id.clone(), Some(id));
+        let request = v1::RematchRequest { game_id, player_id, ..Default::default() };
+        let mut matches = MatchServiceClient::connect(server.url.clone()).await.unwrap();
+        matches.rematch(with_token(&self.tokens[&id], request)).await.unwrap();
     }
 
     /// Gives the number of the event.

@@ -3,40 +3,30 @@
 use std::net::SocketAddr;
 
 use tonic::Status;
-use tonic::body::Body;
-use tonic::transport::Endpoint;
-use tonic::transport::server::TcpIncoming;
 use tonic_health::ServingStatus;
-use tower::{ServiceExt, service_fn};
+use tower::ServiceExt;
 
+use crate::relay::relay;
 use crate::support::{Outcome, Server, labelled, snakepit};
 use crate::terminal::Terminal;
 
-/// A relay to `server` that has no `DeleteGame`, `EndGame` or `AskQuestion`, and whose health check knows only `services`.
+/// A relay to `server` that lacks some methods, and whose health check knows only `services`.
 async fn older(server: &Server, services: &[&str]) -> SocketAddr {
     let (reporter, health) = tonic_health::server::health_reporter();
     for name in services {
         reporter.set_service_status(format!("snakepit.v1.{name}"), ServingStatus::Serving).await;
     }
-    let channel = Endpoint::from_shared(server.url.clone()).unwrap().connect_lazy();
-    let relay = service_fn(move |request: http::Request<Body>| {
-        let (health, channel) = (health.clone(), channel.clone());
+    relay(server, move |method, request, channel| {
+        let health = health.clone();
         async move {
-            match request.uri().path() {
-                "/grpc.health.v1.Health/Check" => Ok(health.oneshot(request).await.unwrap()),
-                "/snakepit.v1.GameService/DeleteGame"
-                | "/snakepit.v1.GameService/EndGame"
-                | "/snakepit.v1.GameService/AskQuestion" => {
-                    Ok(Status::unimplemented("").into_http())
-                }
+            match method.as_str() {
+                "Check" => Ok(health.oneshot(request).await.unwrap()),
+                "DeleteGame" | "EndGame" | "AskQuestion" | "BanUser" | "UnbanUser"
+                | "ForgetUser" | "ListLeaderboards" => Ok(Status::unimplemented("").into_http()),
                 _ => channel.oneshot(request).await,
             }
         }
-    });
-    let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap();
-    let address = incoming.local_addr().unwrap();
-    tokio::spawn(tonic::transport::Server::builder().serve_with_incoming(relay, incoming));
-    address
+    })
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -69,7 +59,15 @@ async fn a_missing_method_fails_only_the_command_that_needs_it() {
     let id = server.create(labelled(&[])).await;
     let address = older(&server, &["FeedService"]).await;
     let old = |words: &str| snakepit(&format!("{words} --server {address}"));
-    assert!(old(&format!("delete {id}")).fails().contains("too old"));
+    for words in [
+        &format!("delete {id}"),
+        "user ban ada",
+        "user unban ada",
+        "user forget ada",
+        "leaderboard",
+    ] {
+        assert!(old(words).fails().contains("too old"), "{words}");
+    }
     assert!(old("list").succeeds().contains(&id));
 }
 

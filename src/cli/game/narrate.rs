@@ -318,6 +318,10 @@ pub fn snake_state(game: &v1::SnakeGame) -> String {
         v1::SnakeStatus::Over => snake_end(game),
         v1::SnakeStatus::Running | v1::SnakeStatus::Unspecified => "Running",
     };
+    snake_summary(state, game)
+}
+
+pub fn snake_summary(state: &str, game: &v1::SnakeGame) -> String {
     format!("{state} at tick {}: score {}, length {}", game.tick, game.score, game.body.len())
 }
 

@@ -17,14 +17,16 @@ pub enum LaddersAction {
     End(Remote, v1::EndGameRequest),
 }
 
-/// The answer to a press of a fair buzzer.
-pub struct BuzzAnswer {
-    pub player_id: i32,
-    pub too_early: Option<Duration>,
+/// What an answer tells that no event will.
+pub enum LaddersAnswer {
+    /// To a press of a fair buzzer.
+    Buzzed { player_id: i32, too_early: Option<Duration> },
+    /// The host's token, which the server gave to this process, is void.
+    NotTheHost,
 }
 
 impl Action for LaddersAction {
-    type Answer = Option<BuzzAnswer>;
+    type Answer = Option<LaddersAnswer>;
 
     /// A press of a fair buzzer is answered only when the window closes. A rival's press from this
     /// keyboard has to be sent before then.
@@ -32,13 +34,14 @@ impl Action for LaddersAction {
         matches!(self, Self::Press(_, press) if press.reaction.is_some())
     }
 
-    async fn send(self) -> Result<Option<BuzzAnswer>> {
+    async fn send(self) -> Result<Option<LaddersAnswer>> {
         let fair = self.overlaps();
         let is_a_seats = matches!(self, Self::Press(..) | Self::Leave(..));
         let outcome = match self {
             Self::Press(seat, press) => {
                 let player_id = press.player_id;
-                let answer = |too_early| fair.then_some(BuzzAnswer { player_id, too_early });
+                let answer =
+                    |too_early| fair.then_some(LaddersAnswer::Buzzed { player_id, too_early });
                 press.send(&seat).await.map(answer)
             }
             Self::Start(host, request) => host.call(request).await.map(|_| None),
@@ -50,6 +53,9 @@ impl Action for LaddersAction {
             Err(it) if it.has_code(Code::FailedPrecondition) => Ok(None),
             Err(it) if is_a_seats && it.has_code(Code::PermissionDenied) => Ok(None),
             Err(it) if is_a_seats && it.has_code(Code::NotFound) => Ok(None),
+            Err(it) if !is_a_seats && it.has_code(Code::Unauthenticated) => {
+                Ok(Some(LaddersAnswer::NotTheHost))
+            }
             other => other,
         }
     }

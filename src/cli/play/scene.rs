@@ -5,7 +5,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use ratatui::crossterm::event::KeyCode;
 
-use super::action::{BuzzAnswer, LaddersAction};
+use super::action::{LaddersAction, LaddersAnswer};
 use super::race::Race;
 use super::seating::{Host, Seat, Seating};
 use crate::cli::game::narrate;
@@ -300,9 +300,16 @@ impl Scene for LaddersScene {
             && self.wait_ends.is_none_or(|end| SystemTime::now() < end)
     }
 
-    fn answered(&mut self, answer: Option<BuzzAnswer>) {
-        if let (Some(race), Some(BuzzAnswer { player_id, too_early })) = (&mut self.race, answer) {
-            race.answered(player_id, too_early, Instant::now());
+    fn answered(&mut self, answer: Option<LaddersAnswer>) {
+        match (answer, &mut self.race) {
+            (Some(LaddersAnswer::Buzzed { player_id, too_early }), Some(race)) => {
+                race.answered(player_id, too_early, Instant::now());
+            }
+            (Some(LaddersAnswer::NotTheHost), _) => {
+                self.host = None;
+                self.log.push_back("You no longer host: your user was banned or forgotten".into());
+            }
+            _ => {}
         }
     }
 

@@ -1,4 +1,4 @@
-//! `snakepit delete`: erases games of either kind.
+//! `snakepit delete`: deletes games of either kind.
 
 use clap::builder::BoolishValueParser;
 use serde_json::json;
@@ -13,7 +13,8 @@ use crate::v1;
 
 #[derive(clap::Args)]
 #[command(after_help = "Without --server, it connects to http://127.0.0.1:50051. \
-    A game that is gone already is no error, so the command is safe to repeat.")]
+    A game that is gone already is no error, so the command is safe to repeat. \
+    To erase a person, use `snakepit user forget`, which keeps the games for the other players.")]
 pub struct Args {
     /// The games' ids or join codes
     #[arg(required = true, value_name = "ID")]

@@ -1,4 +1,4 @@
-//! The subcommands for whoever runs a server or builds on it: its games, its feed and its rankings.
+//! The subcommands for whoever runs a server or builds on it: its games, feed, rankings and users.
 
 pub mod delete;
 pub mod feed;
@@ -8,3 +8,4 @@ pub mod list;
 mod pages;
 mod summary;
 mod table;
+pub mod user;

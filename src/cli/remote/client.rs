@@ -27,6 +27,8 @@ const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(30);
 const RETRY_FOR: Duration = Duration::from_mins(2);
 /// Three of the server's heartbeats.
 const MAX_SILENCE: Duration = Duration::from_secs(15);
+/// The source of a token that the server gave out.
+const ITS_OWN_ANSWER: &str = "its own answer";
 
 /// Does `work` on a server of its own, which writes no file.
 pub async fn in_memory<T>(work: impl AsyncFnOnce(Remote) -> Result<T>) -> Result<T> {
@@ -74,7 +76,7 @@ impl Remote {
 
     /// A client of the same server, with a token that the server gave out.
     pub fn with_token(&self, token: &str) -> Result<Self> {
-        self.with_credential(token, "its own answer")
+        self.with_credential(token, ITS_OWN_ANSWER)
     }
 
     /// A client of the same server, with a key or a token. An empty one changes nothing.
@@ -99,6 +101,25 @@ impl Remote {
     pub async fn call<R: Rpc>(&self, mut request: R) -> Result<R::Response> {
         let answer = self.retry(EncodedRequest::new(&mut request)).await;
         R::decode_response(answer.map_err(|status| self.failure(status))?)
+    }
+
+    /// As `call`, for work that may take any time and that a repeat finishes. No attempt is cut
+    /// short, since HTTP/2's pings notice a dead server, and `retry_for` starts at the first failure.
+    pub async fn call_until_done<R: Rpc>(&self, mut request: R) -> Result<R::Response> {
+        const { assert!(R::IDEMPOTENT) };
+        let (request, mut attempts) = (EncodedRequest::new(&mut request), None);
+        loop {
+            let status = match self.channel.unary(request.clone()).await {
+                Ok(answer) => return R::decode_response(answer),
+                Err(status) => status,
+            };
+            let attempts = attempts.get_or_insert_with(|| self.attempts());
+            attempts.failed(status).map_err(|status| self.failure(status))?;
+            attempts.next().await.map_err(|status| {
+                let failure = self.failure(status);
+                Failure::new(format_args!("{failure}; part may be done, so run this command again"))
+            })?;
+        }
     }
 
     /// Sends `request` once, and fails only if the server does not have its method.
@@ -144,9 +165,11 @@ impl Remote {
             (Code::Unauthenticated, None) => {
                 Failure::new("the server needs a key or a token for this; give one with --token")
             }
-            (Code::Unauthenticated, Some(source)) => Failure::new(format_args!(
-                "the server rejected the key or token in {source}; check that it is whole, and for this server or game"
-            )),
+            (Code::Unauthenticated, Some(ITS_OWN_ANSWER)) => Status::unauthenticated(
+                "the server no longer takes the token that it gave; its user may have been banned or forgotten",
+            )
+            .into(),
+            (Code::Unauthenticated, Some(source)) => rejected(source),
             (Code::Unimplemented, _) => too_old(&self.url),
             _ => status.into(),
         }
@@ -191,6 +214,16 @@ fn endpoint(url: &str, ca: Option<Vec<u8>>) -> Result<Endpoint> {
 
 fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) {
     error.source().map_or(error, root_cause)
+}
+
+fn rejected(source: &str) -> Failure {
+    let or_void = match source {
+        KEY_VARIABLE => "",
+        _ => "; a token may also have expired, or its user been banned or forgotten",
+    };
+    Failure::new(format_args!(
+        "the server rejected the key or token in {source}; check that it is whole, and for this server or game{or_void}"
+    ))
 }
 
 fn too_old(url: &str) -> Failure {

@@ -30,7 +30,7 @@ pub struct ServerFlags {
     max_silence: Option<Duration>,
 }
 
-fn some_time(text: &str) -> Result<Duration, &'static str> {
+pub fn some_time(text: &str) -> Result<Duration, &'static str> {
     let time = humantime::parse_duration(text).ok().filter(|time| !time.is_zero());
     time.ok_or("give a number above 0 and a unit, such as 30s or 5m")
 }

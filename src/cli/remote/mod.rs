@@ -10,4 +10,4 @@ mod retry;
 mod rpc;
 
 pub use client::Remote;
-pub use flags::ServerFlags;
+pub use flags::{ServerFlags, some_time};

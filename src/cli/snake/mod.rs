@@ -58,7 +58,7 @@ pub struct Args {
     #[arg(long, env = "SNAKEPIT_SPECIAL_FOOD", value_parser = BoolishValueParser::new())]
     special_food: bool,
     /// Let the server steer
-    #[arg(long, env = "SNAKEPIT_AUTOPILOT", value_name = "KIND")]
+    #[arg(long, env = "SNAKEPIT_AUTOPILOT", value_name = "KIND", ignore_case = true)]
     autopilot: Option<Autopilot>,
     /// The time between ticks at the start, 10ms to 10s; each meal shortens it
     #[arg(long, env = "SNAKEPIT_TICK", value_name = "TIME", default_value = "200ms")]
@@ -123,6 +123,7 @@ async fn play(remote: &Remote, args: &Args) -> Result {
         }
     };
     drop(screen);
+    let outside_ending = scene.outside_ending();
 
     // Nobody else has the token, so a game left running could never be finished.
     let request = v1::EndSnakeGameRequest { game_id: scene.game.game_id.clone() };
@@ -131,7 +132,10 @@ async fn play(remote: &Remote, args: &Args) -> Result {
         scene.game = ended.game.unwrap_or(scene.game);
     }
     outcome?;
-    print(narrate::snake_state(&scene.game))?;
+    print(match outside_ending {
+        Some(ending) => narrate::snake_summary(ending, &scene.game),
+        None => narrate::snake_state(&scene.game),
+    })?;
     if scene.shared { print(format_args!("Game {}", scene.game.game_id)) } else { Ok(()) }
 }
 

@@ -99,6 +99,12 @@ impl SnakeScene {
         self.game.settings.as_ref().is_some_and(|it| it.autopilot() == v1::Autopilot::None)
     }
 
+    /// The player gives up only by closing the screen, so a game that shows as given up was ended
+    /// for them, as by a ban.
+    pub fn outside_ending(&self) -> Option<&'static str> {
+        (self.game.end() == v1::SnakeEnd::GaveUp).then_some("The server ended the game")
+    }
+
     pub fn look_ahead(&mut self) {
         // An autopilot's turns are not known ahead, so its game is drawn as the server sent it.
         if !self.is_steered() {

@@ -46,7 +46,10 @@ pub fn draw(frame: &mut Frame, scene: &SnakeScene) {
             (hint("Press ↑ ↓ or → to start"), vec![("arrows", "steer"), ("Space", "start")])
         }
         SnakeStatus::Paused => (hint("Paused"), vec![("Space", "go on")]),
-        SnakeStatus::Over => (hint(narrate::snake_end(&scene.game)), vec![("Enter", "play again")]),
+        SnakeStatus::Over => {
+            let ending = scene.outside_ending().unwrap_or_else(|| narrate::snake_end(&scene.game));
+            (hint(ending), vec![("Enter", "play again")])
+        }
         _ if scene.is_steered() => (Span::default(), vec![("arrows", "steer"), ("Space", "pause")]),
         _ => (Span::default(), vec![("Space", "pause")]),
     };

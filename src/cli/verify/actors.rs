@@ -57,8 +57,7 @@ fn check_here(game: &Game, id: PlayerId) -> Result {
     }
 }
 
-/// An event may lack its actor if a release from before actors could have played the game. In a
-/// cluster that is being upgraded, such events may come between the others.
+/// An event may lack its actor if a release from before actors could have played the game.
 fn check(game: &Game, actor: Actor, allowed: &[Actor]) -> Result {
     let may_predate_actors =
         game.rules.presence.is_none() && !game.rules.quiz && !game.rules.late_join;

@@ -77,6 +77,13 @@ impl Checker {
             return Err(format!("event {sequence} stands where {due} should"));
         }
         let (now, actor) = (time_of(recorded), recorded.actor());
+        // A release that stores actors shuts the earlier ones out of its store.
+        if actor == Actor::Unspecified && self.unattributed < self.game.sequence.0 {
+            return Err(disagrees(sequence, "actor is unset, though an earlier event has one"));
+        }
+        if let Some(Kind::Joined(joiner)) = &recorded.kind {
+            self.free_forgotten_piece(&joiner.piece);
+        }
         let is_late = self.game.end_deadline.is_some_and(|end| end <= now);
         let calls_time = matches!(recorded.kind, Some(Kind::TimeCalled(_)));
         if is_late && !calls_time {
@@ -117,6 +124,13 @@ impl Checker {
         compare(sequence, recorded, &show::event(&event, &self.game, actor))?;
         self.note_sighting(&event, actor);
         self.game.apply(&event).map_err(|corrupt| disagrees(sequence, corrupt))
+    }
+
+    /// A user who has left may since have been forgotten, which frees their piece. No event says
+    /// so, and a history that was recorded live still shows them with it.
+    fn free_forgotten_piece(&mut self, piece: &str) {
+        let gone = self.game.players.iter_mut().filter(|it| it.left && !it.user.is_empty());
+        gone.filter(|player| player.piece == piece).for_each(|player| player.piece.clear());
     }
 
     /// The event that the rules give for what `recorded` says was done, and by whom.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::checker::Checker;
 use super::seed::{self, mismatch};
-use crate::cli::failure::{Failure, Result};
+use crate::cli::failure::{Failure, Result, required};
 use crate::cli::remote::Remote;
 use crate::cli::remote::follow;
 use crate::cli::remote::resume::StreamItem;
@@ -21,23 +21,38 @@ pub fn check_file(path: &Path, noted: Option<&str>) -> Result {
     report(&checked(&read(path)?, noted)?)
 }
 
-pub async fn check_on_server(remote: &Remote, game: &v1::Game, noted: Option<&str>) -> Result {
-    let mut events = Vec::new();
-    let mut watcher = follow::ladders(remote, &game.game_id, 0);
-    while let Some(item) = watcher.next().await? {
-        if let StreamItem::Update(event) = item {
-            events.push(event);
-        }
-    }
+pub async fn check_on_server(remote: &Remote, game: v1::Game, noted: Option<&str>) -> Result {
+    let (game, events) = fetch(remote, game).await?;
     let checker = checked(&events, noted)?;
     let mut replayed = checker.snapshot();
     if events.first().is_some_and(predates_actors) {
         replayed.quick_match = game.quick_match;
     }
-    if let Some(difference) = json::difference(game, &replayed) {
+    if let Some(difference) = json::difference(&game, &replayed) {
         return Err(mismatch(format_args!("the game disagrees with its history: {difference}")));
     }
     report(&checker)
+}
+
+/// The game and its history as of one moment. Forgetting a user changes both, so if that happens
+/// meanwhile they are read again.
+async fn fetch(remote: &Remote, mut game: v1::Game) -> Result<(v1::Game, Vec<v1::GameEvent>)> {
+    let users = |game: &v1::Game| game.players.iter().filter(|it| !it.user_id.is_empty()).count();
+    loop {
+        let mut events = Vec::new();
+        let mut watcher = follow::ladders(remote, &game.game_id, 0);
+        while let Some(item) = watcher.next().await? {
+            if let StreamItem::Update(event) = item {
+                events.push(event);
+            }
+        }
+        let request = v1::GetGameRequest { game_id: game.game_id.clone() };
+        let afterwards = required(remote.call(request).await?.game, "game")?;
+        if users(&afterwards) >= users(&game) {
+            return Ok((game, events));
+        }
+        game = afterwards;
+    }
 }
 
 fn read(path: &Path) -> Result<Vec<v1::GameEvent>> {

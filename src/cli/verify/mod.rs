@@ -40,7 +40,7 @@ pub async fn run(args: Args) -> Result {
     let remote = args.server.connect().await?;
     match follow::find(&remote, args.id.as_deref().unwrap_or_default()).await? {
         AnyGame::Ladders(game) if game.status() == v1::GameStatus::Over => {
-            ladders::check_on_server(&remote, &game, noted).await
+            ladders::check_on_server(&remote, *game, noted).await
         }
         AnyGame::Snake(game) if game.status() == v1::SnakeStatus::Over => {
             snake::check(&remote, &game, noted).await

@@ -54,7 +54,7 @@ host     Grace is removed
         event["presenceChanged"]["playerId"] = 1.into();
         event
     }
-    let forgeries: [(Forgery, &str); 12] = [
+    let forgeries: [(Forgery, &str); 13] = [
         (|it| it[5]["actor"] = "ACTOR_PLAYER".into(), "player 2 plays while away"),
         (|it| it[5]["actor"] = "ACTOR_TRUSTED".into(), "player 2 plays while away"),
         (|it| it[3]["actor"] = "ACTOR_SERVER".into(), "plays for player 1, who is here"),
@@ -80,6 +80,7 @@ host     Grace is removed
         (|it| it[6]["presenceChanged"]["playerId"] = 1.into(), "the player was not away"),
         (|it| it[4]["actor"] = "ACTOR_HOST".into(), "is ACTOR_HOST, and should be ACTOR_SERVER"),
         (|it| it[3]["actor"] = Value::Null, "event 4 disagrees with the rules: actor is unset"),
+        (|it| it[0]["actor"] = Value::Null, "event 1 disagrees with the rules: actor is unset"),
         (|it| it[7]["actor"] = "ACTOR_SERVER".into(), "has not been away for long enough"),
         (|it| it[1]["status"] = "GAME_STATUS_RUNNING".into(), "event 2 disagrees"),
     ];
@@ -256,7 +257,7 @@ async fn only_the_server_makes_a_lobby_give_way_and_only_that_of_a_quick_match()
 }
 
 #[tokio::test]
-async fn a_quick_match_passes_whichever_releases_had_a_hand_in_it() {
+async fn a_quick_match_passes_if_a_later_release_took_it_over_but_not_an_earlier_one() {
     let server = Server::start("");
     let game = Game::matched(&server, "Ada", &in_turns()).await;
     game.leave(1).await;
@@ -265,6 +266,9 @@ async fn a_quick_match_passes_whichever_releases_had_a_hand_in_it() {
     (old[0]["created"]["quickMatch"], old[1]["lobbyDeadline"]) = (Value::Null, Value::Null);
     for upgraded in 0..=new.len() {
         assert_eq!(fault_in(&[&old[..upgraded], &new[upgraded..]].concat()), None);
-        assert_eq!(fault_in(&[&new[..upgraded], &old[upgraded..]].concat()), None);
+    }
+    for downgraded in 1..new.len() {
+        let said = fault_in(&[&new[..downgraded], &old[downgraded..]].concat()).unwrap();
+        assert!(said.contains("actor is unset, though an earlier event has one"), "{said}");
     }
 }
