@@ -70,6 +70,8 @@ pub trait Game: HasKind + Sized + Send + 'static {
     const TAIL_BYTES: usize;
     /// The `status` of a game that has ended.
     const OVER: i32;
+    /// Whether the user who creates a game has a role in it beside any seat.
+    const HAS_HOST: bool = false;
 
     type Command: Send + 'static;
     /// What a command gives back to its caller.

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use crate::common::pages::{page_size, page_start};
 use crate::common::protobuf::{enum_field, timestamp};
 use crate::common::signer::Signer;
+use crate::common::text::given_name;
 use crate::common::time::Time;
 use crate::common::violations::Violations;
 use crate::engine::{Error, Shared};
 use crate::games::Games;
-use crate::games::ladders::rules::is_default_name;
 use crate::store::{RankKey, Standing, Standings, StandingsQuery};
 use crate::transport::{Principal, Service, service};
 use crate::v1::*;
@@ -178,7 +178,7 @@ fn entry(rank: i64, Standing { rank_key, name, games, game }: Standing) -> Leade
         rank,
         user_id: rank_key.member,
         // Entries that format 2 stored may have a default name.
-        name: if is_default_name(&name) { String::new() } else { name },
+        name: given_name(&name).unwrap_or("").into(),
         score: rank_key.points,
         games,
         game_id: game.to_string(),

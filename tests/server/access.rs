@@ -125,6 +125,10 @@ const ON_THE_SERVER: &[Row] = &[
     row!("FeedService/WatchFeed", TRUSTED, |_| WatchFeedRequest { from_now: true }),
     row!("UserService/CreateUserToken", NEW_USER, |_| CreateUserTokenRequest {}),
     row!("UserService/CreateUserToken", RENEW_AS, |_| CreateUserTokenRequest { user_id: own() }),
+    row!("UserService/CreateUserToken", TRUSTED_FIELD, |_| CreateUserTokenRequest { name: "Official Support".into() }),
+    row!("UserService/BanUser", TRUSTED, |_| BanUserRequest { user_id: "cheat".into() }),
+    row!("UserService/UnbanUser", TRUSTED, |_| UnbanUserRequest { user_id: own() }),
+    row!("UserService/ForgetUser", TRUSTED, |_| ForgetUserRequest { user_id: "cheat".into() }),
     row!("UserService/GetSeat", LIST, |game_id| GetSeatRequest { game_id }),
     row!("UserService/GetSeat", LIST_AS, |game_id| GetSeatRequest { game_id, user_id: own() }),
     row!("MatchService/QuickMatch", MATCH, |_| QuickMatchRequest {}),
@@ -132,6 +136,7 @@ const ON_THE_SERVER: &[Row] = &[
     row!("MatchService/QuickMatch", TRUSTED_FIELD, |_| QuickMatchRequest { game: Some(with!(CreateGameRequest { labels: marked() })) }),
     row!("MatchService/QuickMatch", TRUSTED_FIELD, |_| QuickMatchRequest { game: Some(with!(CreateGameRequest { leaderboards: ranked() })) }),
     row!("LeaderboardService/GetLeaderboard", MATCH, |_| GetLeaderboardRequest { kind: 1, name: "wins".into(), user_id: own() }),
+    row!("LeaderboardService/ListLeaderboards", LIST, |_| ListLeaderboardsRequest {}),
     row!("LeaderboardService/DeleteEntries", TRUSTED, |_| DeleteEntriesRequest { user_id: own() }),
 ];
 

@@ -17,7 +17,7 @@ use crate::with;
 
 const NAME: &str = "Ottoline Forgotten";
 
-fn holds(folder: &Path, text: &str) -> bool {
+pub fn holds(folder: &Path, text: &str) -> bool {
     let mut files =
         fs::read_dir(folder).unwrap().map(|file| fs::read(file.unwrap().path()).unwrap());
     files.any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
@@ -40,7 +40,7 @@ fn names(folder: &Path) -> BTreeSet<OsString> {
 }
 
 /// Stops the server, after which `text` must be gone and the database sound.
-async fn stop_and_search(server: Process, folder: &Path, text: &str) {
+pub async fn stop_and_search(server: Process, folder: &Path, text: &str) {
     let (status, log) = server.end(Signal::TERM).await;
     let is_untidy = ["may remain", "without waiting"].iter().any(|warning| log.contains(warning));
     assert!(status.success() && !is_untidy, "{log}");
@@ -210,7 +210,7 @@ async fn a_database_that_its_operator_has_tuned_stays_sound_and_gives_no_key_out
         }
         let pragmas = ["page_size", "auto_vacuum", "user_version", "freelist_count"];
         let pragmas = pragmas.map(|name| number(folder, &format!("PRAGMA {name}")));
-        assert_eq!(pragmas, [page_size, auto_vacuum, 2, 0]);
+        assert_eq!(pragmas, [page_size, auto_vacuum, 3, 0]);
         assert_eq!(number(folder, "SELECT seq FROM sqlite_sequence"), 42);
         kept.check_and_finish(folder).await;
     }

@@ -168,7 +168,7 @@ async fn entries_are_erased_by_user_by_leaderboard_or_both_and_never_by_neither(
 
     let bad = GetLeaderboardRequest {
         kind: 7,
-        name: "A".into(),
+        name: "a b".into(),
         page_size: -1,
         page_token: "1".into(),
         user_id: "\0".into(),

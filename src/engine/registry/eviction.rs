@@ -35,7 +35,7 @@ impl Urgency {
         let trusted = account == Account::Trusted;
         match (self, purpose) {
             (Self::Idle, _) => true,
-            (Self::Due, Purpose::Play | Purpose::Look) | (Self::InPlay, Purpose::Play) => {
+            (_, Purpose::Play | Purpose::Remove) | (Self::Due, Purpose::Look) => {
                 trusted || owner == account
             }
             (Self::Due, Purpose::Wait) => trusted && owner != account,
@@ -51,6 +51,10 @@ impl<G: Game> Registry<G> {
         account: Account,
         purpose: Purpose,
     ) -> Result<(), Error> {
+        // A guest must not be able to put off their own ban by keeping their share full.
+        if purpose == Purpose::Remove {
+            return self.ensure_memory(Account::Trusted, Purpose::Play);
+        }
         let fits = || self.memory.can_take(account, 1);
         if fits() {
             return Ok(());

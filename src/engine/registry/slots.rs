@@ -29,6 +29,8 @@ pub(in crate::engine) enum Purpose {
     Look,
     /// The game is new, or a bot or a timer is due.
     Wait,
+    /// A user is being banned or forgotten.
+    Remove,
 }
 
 pub struct Registry<G: Game> {

@@ -12,6 +12,7 @@ use super::rules::{self, Autopilot, Command, Input, Status, Step};
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
 use crate::common::labels;
+use crate::common::text::given_name;
 use crate::common::time::Time;
 use crate::engine::{Game, Mentions, Moment, Outbox, Random, Secrets, Stage, tags};
 use crate::store::{Name, Points, Score};
@@ -223,7 +224,7 @@ impl Game for Snake {
         let score = |name: &String| Score {
             board: tags::board::<Self>(name),
             member: self.metadata.user_id.clone(),
-            name: self.metadata.player_name.clone(),
+            name: given_name(&self.metadata.player_name).unwrap_or("").into(),
             points: Points::RaiseTo(self.game.world.progress().score.into()),
             game: self.id,
             time: time.0,

@@ -14,6 +14,7 @@ use crate::store::Name;
 use crate::transport::Call;
 
 /// A player who asks for a rematch, and the game to create if they are the first.
+#[derive(Clone)]
 struct Returner {
     /// The tag of the old game's successors.
     tag: Name,
@@ -27,18 +28,17 @@ pub async fn seat(
     call: Call,
     player_id: Option<i32>,
 ) -> Result<Seated, Error> {
-    let mut returner = look(games, &call, player_id).await?;
+    let first = look(games, &call, player_id).await?;
     for _ in 0..MAX_TRIES {
-        if let Some(seated) = seating::recall(games, &returner.party).await? {
+        if let Some(seated) = seating::recall(games, &first.party).await? {
             return Ok(seated);
         }
-        let ids = returner.party.users().chain(returner.draft.secrets.host.as_deref());
+        let ids = first.party.users().chain(first.draft.secrets.host.as_deref());
         let users = games.shared.users(Vec::from_iter(ids)).await?;
         // A user who was forgotten before their row was read is gone from the old game by now. One
         // who is forgotten later has another row, which fails the write.
-        if !users.is_empty() {
-            returner = look(games, &call, player_id).await?;
-        }
+        let mut returner =
+            if users.is_empty() { first.clone() } else { look(games, &call, player_id).await? };
         let Returner { party, draft, .. } = &mut returner;
         party.admitted = users.admit(party.users())?;
         match users.admit(draft.secrets.host.as_deref()) {

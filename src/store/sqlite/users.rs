@@ -2,6 +2,7 @@
 
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
+use super::erasure;
 use crate::store::{Name, UserChange, UserRow};
 
 pub fn read(db: &Connection, user: Name) -> Result<UserRow> {
@@ -14,6 +15,10 @@ pub fn read(db: &Connection, user: Name) -> Result<UserRow> {
 }
 
 pub fn change(db: &Connection, user: Name, change: UserChange, time: i64) -> Result<usize> {
+    // The user is being forgotten, and games of theirs that have expired may have left old bytes.
+    if change == UserChange::VoidTokens {
+        erasure::note(db)?;
+    }
     let UserRow { version, banned_until, valid_from } = read(db, user)?.after(change, time);
     db.prepare_cached("REPLACE INTO users VALUES (?1, ?2, ?3, ?4)")?.execute(params![
         user.0,

@@ -73,6 +73,18 @@ impl Client {
         self.bearing(&self.user_token(user_id).await)
     }
 
+    pub async fn ban(&self, user_id: &str) -> Result<(), Status> {
+        self.users().ban_user(with!(BanUserRequest { user_id: user_id.into() })).await.map(drop)
+    }
+
+    pub async fn unban(&self, user_id: &str) -> Result<(), Status> {
+        self.users().unban_user(UnbanUserRequest { user_id: user_id.into() }).await.map(drop)
+    }
+
+    pub async fn forget(&self, user_id: &str) -> Result<(), Status> {
+        self.users().forget_user(ForgetUserRequest { user_id: user_id.into() }).await.map(drop)
+    }
+
     pub async fn seat(&self, id: &str, user_id: &str) -> Result<GetSeatResponse, Status> {
         let request = GetSeatRequest { game_id: id.into(), user_id: user_id.into() };
         self.users().get_seat(request).await.map(Response::into_inner)

@@ -41,6 +41,8 @@ pub struct Faulty {
     pub records_read: AtomicUsize,
     pub games_listed: AtomicUsize,
     pub users_read: AtomicUsize,
+    /// Each read of users takes the plan's next fault, as a write does.
+    pub plans_for_users: AtomicBool,
 }
 
 fn injected() -> StoreError {
@@ -60,6 +62,7 @@ impl Faulty {
             records_read: 0.into(),
             games_listed: 0.into(),
             users_read: 0.into(),
+            plans_for_users: false.into(),
         })
     }
 
@@ -176,7 +179,12 @@ impl Store for Faulty {
 
     async fn users(&self, users: &[Name]) -> Result<Vec<UserRow>, StoreError> {
         self.users_read.fetch_add(users.len(), SeqCst);
-        self.connected()?.users(users).await
+        let reading = self.connected()?.users(users);
+        if self.plans_for_users.load(SeqCst) {
+            self.write(None, reading).await
+        } else {
+            reading.await
+        }
     }
 
     async fn change_user(

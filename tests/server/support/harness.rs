@@ -37,7 +37,7 @@ impl Harness {
     }
 
     pub async fn with(configure: impl FnOnce(&mut Config)) -> Self {
-        Self::launch(configure, Arc::new(MemoryStore::default()), Random::default(), false).await
+        Self::on(Arc::new(MemoryStore::default()), configure).await
     }
 
     /// For a test with `start_paused = true`. Its clients follow the server across restarts.
@@ -55,9 +55,13 @@ impl Harness {
         Self::launch(|_| {}, Arc::new(MemoryStore::with_secret(random.draw())), random, true).await
     }
 
+    pub async fn on(store: Arc<dyn Store>, configure: impl FnOnce(&mut Config)) -> Self {
+        Self::launch(configure, store, Random::default(), false).await
+    }
+
     /// Another server on the same store. The two must not use one game at once.
     pub async fn beside(&self, configure: impl FnOnce(&mut Config)) -> Self {
-        Self::launch(configure, Arc::clone(&self.store.inner), Random::default(), false).await
+        Self::on(Arc::clone(&self.store.inner), configure).await
     }
 
     async fn launch(

@@ -21,6 +21,9 @@ type Numbered = (u32, Envelope);
 impl<G: Game> Registry<G> {
     /// Ends the user's hosting of the locked game. Given their `tag`, it also takes their id and
     /// name out of the game, and the game gives the tag up. All of that is one write.
+    ///
+    /// The checkpoint is made from memory, so the game must not be ahead of its last record, as one
+    /// on the server's clock can be.
     pub(super) async fn rewrite(
         self: &Arc<Self>,
         mut guard: SlotGuard<G>,
@@ -61,11 +64,11 @@ impl<G: Game> Registry<G> {
             let records = [(1, first)].into_iter().chain(later).map(seal).collect();
             let (last, checkpoint) = (history.number, history.checkpoint());
             let rewrite = Rewrite { claim: live.claim.clone(), last, records, checkpoint, erasure };
+            // The updates in memory may name the user, so watchers who lack them read the store.
+            // They are dropped first, since a write that fails may have taken effect.
+            guard.slot.watchers.restart(last);
             let written = shared.health.write(shared.store.rewrite(rewrite)).await;
             written.inspect_err(|_| games.arm(&mut guard))?;
-
-            // The updates in memory may name the user, so watchers who lack them read the store.
-            guard.slot.watchers.restart(last);
             games.report_stall(&mut live.history.game, began);
             guard.live = Some(live);
             games.arm(&mut guard);

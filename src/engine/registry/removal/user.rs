@@ -11,7 +11,8 @@ use crate::common::labels::Labels;
 use crate::engine::memory::slot::SlotGuard;
 use crate::engine::registry::commit::PendingChange;
 use crate::engine::registry::slots::{Purpose, Registry};
-use crate::engine::{Actor, Call, Error, Game, Secrets, tags};
+use crate::engine::stored::history::History;
+use crate::engine::{Actor, Error, Game, tags};
 use crate::store::{Name, Order, Peer};
 
 const PAGE: u32 = 256;
@@ -74,21 +75,24 @@ impl<G: Game> Registry<G> {
         Ok(())
     }
 
-    /// The game keeps the user's tag. So it is first looked at, wherever it is, or its owner would
-    /// be asked again and again.
     async fn ban_from(self: &Arc<Self>, id: GameId, user: &str) -> Result<(), Error> {
-        let look = |game: &G, secrets: &Secrets| {
-            (secrets.host.as_deref() == Some(user), game.departure(user).is_some())
+        let hosts = |it: &History<G>| G::HAS_HOST && it.secrets.host.as_deref() == Some(user);
+        let mut guard = match self.lock_for_removal(id).await {
+            // The game keeps the user's tag, so its owner would be asked again and again unless
+            // this server looks whether anything is left to do.
+            Err(elsewhere @ Error::NotOwner(_)) => {
+                let stored = self.catch_up(self.find(id).await?, id, None).await?;
+                let is_in = hosts(&stored) || stored.game.departure(user).is_some();
+                return if is_in { Err(elsewhere) } else { Ok(()) };
+            }
+            locked => locked?,
         };
-        let (hosts, plays) = self.peek(&Call::internal(Some(id), Account::Trusted), look).await?;
         // The host goes first. Leaving may end the game, and a repeat would then pass it over.
-        if hosts {
-            self.rewrite(self.lock_for_removal(id).await?, user, None).await?;
+        if hosts(&guard.loaded()?.history) {
+            self.rewrite(guard, user, None).await?;
+            guard = self.lock_for_removal(id).await?;
         }
-        if plays {
-            self.unseat(self.lock_for_removal(id).await?, user).await?;
-        }
-        Ok(())
+        self.unseat(guard, user).await
     }
 
     /// A user who has a seat again after leaving keeps it, and their tag, for the next pass.
@@ -102,7 +106,7 @@ impl<G: Game> Registry<G> {
     }
 
     async fn lock_for_removal(self: &Arc<Self>, id: GameId) -> Result<SlotGuard<G>, Error> {
-        self.lock_loaded(id, Purpose::Play, Some(Account::Trusted)).await
+        self.lock_loaded(id, Purpose::Remove, Some(Account::Trusted)).await
     }
 
     async fn unseat(self: &Arc<Self>, mut guard: SlotGuard<G>, user: &str) -> Result<(), Error> {

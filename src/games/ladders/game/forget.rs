@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Ladders;
+use crate::common::text::default_name;
 use crate::engine::Mentions;
-use crate::games::ladders::rules::{PlayerId, default_name, default_piece};
+use crate::games::ladders::rules::{PlayerId, default_piece};
 use crate::v1::{self, game_event::Kind};
 
 impl Ladders {
@@ -15,9 +16,9 @@ impl Ladders {
             players(mentions).partition(|player| player.user_id == user);
         let mut taken = BTreeSet::from_iter(others.iter().map(|player| player.piece.clone()));
         let mut pieces = BTreeMap::new();
-        let mut defaults = |id| {
+        let mut defaults = |id: PlayerId| {
             let piece = pieces.entry(id).or_insert_with(|| default_piece(&mut taken));
-            (String::new(), default_name(id), piece.clone())
+            (String::new(), default_name(id.0), piece.clone())
         };
         for player in theirs {
             (player.user_id, player.name, player.piece) = defaults(PlayerId(player.player_id));

@@ -119,6 +119,7 @@ impl Game for Ladders {
     const UPDATES_ARE_RECORDS: bool = true;
     const TAIL_BYTES: usize = 4 << 10;
     const OVER: i32 = v1::GameStatus::Over as i32;
+    const HAS_HOST: bool = true;
 
     type Command = Command;
     type Output = Output;

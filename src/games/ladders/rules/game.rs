@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     Board, Capacity, Cell, Outcome, Player, PlayerId, Question, Rules, Sequence, Sixes, Status,
-    TurnOrder, WhenAway, is_default_name,
+    TurnOrder, WhenAway,
 };
 use crate::common::draws::Seed;
+use crate::common::text::given_name;
 use crate::common::time::Time;
 
 /// How a game's open seats are filled.
@@ -153,8 +154,8 @@ impl Game {
 
     /// The last name that a user has had in this game, or nothing if that is only a default.
     pub fn name_of(&self, user: &str) -> &str {
-        let seats = self.players.iter().rev().filter(|player| player.user == user);
-        seats.map(|player| player.name.as_str()).find(|name| !is_default_name(name)).unwrap_or("")
+        let mut seats = self.players.iter().rev().filter(|player| player.user == user);
+        seats.find_map(|player| given_name(&player.name)).unwrap_or("")
     }
 
     /// Whether bots can go on for ever with no person taking part. In turns they wait for every

@@ -32,6 +32,6 @@ pub use house::{
     WhenFull,
 };
 pub use random_board::{RandomBoard, RandomBoardSetup};
-pub use seats::{MAX_SEATS, NewPlayer, Player, default_name, default_piece, is_default_name};
+pub use seats::{MAX_SEATS, NewPlayer, Player, default_piece};
 pub use setup::{Setup, SetupError};
 pub use units::{Cell, PlayerId, Sequence};

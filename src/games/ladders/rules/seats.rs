@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::iter::successors;
 
 use super::{Cell, PlayerId, Sequence};
+use crate::common::text::default_name;
 use crate::common::time::Time;
 use crate::common::violations::{MAX_PLAYER_NAME, Violations};
 
@@ -119,7 +120,7 @@ impl InUse {
             }
             id
         });
-        let name = if player.name.is_empty() { default_name(id) } else { player.name };
+        let name = if player.name.is_empty() { default_name(id.0) } else { player.name };
         let piece =
             if player.piece.is_empty() { default_piece(&mut self.pieces) } else { player.piece };
         Player {
@@ -138,16 +139,6 @@ impl InUse {
             away_since: Time::default(),
         }
     }
-}
-
-pub fn default_name(id: PlayerId) -> String {
-    format!("Player {id}")
-}
-
-/// Whether `name` is some seat's default, and so says nothing of who sits there.
-pub fn is_default_name(name: &str) -> bool {
-    let id = name.rsplit(' ').next().and_then(|id| id.parse().ok());
-    id.is_some_and(|id| name == default_name(PlayerId(id)))
 }
 
 /// Takes the first of A, B, ... Z, AA, AB, ... that is not `taken`.
