@@ -127,6 +127,10 @@ pub trait Game: HasKind + Sized + Send + 'static {
 
     /// The ids of the users who are listed in the game. An empty one stands for nobody.
     fn users(&self) -> Vec<&str>;
+    /// The id of the player who is this user, unless they have left.
+    fn player_of(&self, _user: &str) -> Option<i32> {
+        None
+    }
     /// What takes this user out of the game, if it is not over and they are in it.
     fn departure(&self, user: &str) -> Option<Self::Command>;
     /// Whether this fact names a person.

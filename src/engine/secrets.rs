@@ -26,14 +26,17 @@ pub struct Secrets {
     pub pool: Option<Name>,
     /// For a quick match: the tag of the games with the same pool and settings.
     pub table: Option<Name>,
+    /// The players who stayed to the game's end, and whose users have been forgotten since. A ban
+    /// can no longer be traced to them, so their seats lead to no other game.
+    pub forgotten: Vec<i32>,
 }
 
 impl Secrets {
     /// A guest's game always requires tokens.
     pub fn new(seed: Seed, require_tokens: bool, creator: Account, random: &Random) -> Self {
         let token_key = (require_tokens || creator != Account::Trusted).then(|| random.draw());
-        let (host_key, host, members_only, pool, table) = Default::default();
-        Self { seed, token_key, host_key, creator, host, members_only, pool, table }
+        let (host_key, host, members_only, pool, table, forgotten) = Default::default();
+        Self { seed, token_key, host_key, creator, host, members_only, pool, table, forgotten }
     }
 
     /// The secrets of a game that `sender` creates, and so hosts.

@@ -41,7 +41,7 @@ mod tests {
             Scope::Read | Scope::List | Scope::Browse | Scope::Lookup => (&[NoSideEffects], false),
             Scope::Trusted | Scope::Compute => (&[NoSideEffects, Idempotent], false),
             Scope::Idempotent => (&[Idempotent], false),
-            Scope::Create | Scope::Match | Scope::Change | Scope::Sequel => {
+            Scope::Create | Scope::Match | Scope::Change | Scope::Turn | Scope::Sequel => {
                 (&[IdempotencyUnknown], true)
             }
             Scope::Multiplex => (&[IdempotencyUnknown], false),

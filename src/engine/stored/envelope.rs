@@ -149,6 +149,7 @@ impl From<Secrets> for stored::Secrets {
             pool: secrets.pool.map(|pool| pool.0.into()),
             host_key: secrets.host_key.map(Vec::from),
             table: secrets.table.map(|table| table.0.into()),
+            forgotten: secrets.forgotten,
         }
     }
 }
@@ -175,6 +176,7 @@ impl TryFrom<stored::Secrets> for Secrets {
             pool: secrets.pool.map(fixed).transpose()?.map(Name),
             host_key: secrets.host_key.map(fixed).transpose()?,
             table: secrets.table.map(fixed).transpose()?.map(Name),
+            forgotten: secrets.forgotten,
         })
     }
 }

@@ -39,8 +39,8 @@ const VERDICT_WITHIN: Duration = Duration::from_secs(10);
 service! {
     impl game_service_server::GameService for Handlers as GameServiceServer;
 
-    hold_dice(HoldDiceRequest) -> HoldDiceResponse: Change(|r| Permission::player(r.player_id));
-    roll_dice_and_move(RollDiceAndMoveRequest) -> RollDiceAndMoveResponse: Change(|r| Permission::player(r.player_id));
+    hold_dice(HoldDiceRequest) -> HoldDiceResponse: Turn(|r| Permission::player(r.player_id));
+    roll_dice_and_move(RollDiceAndMoveRequest) -> RollDiceAndMoveResponse: Turn(|r| Permission::player(r.player_id));
     create_game(CreateGameRequest) -> CreateGameResponse: Create, lists NEW_GAME_LISTS, adds SEATS_BYTES;
     watch_game(WatchGameRequest) -> Responses<WatchGameResponse> as WatchGameStream: Read(|r| r.player_id.map_or(Permission::View, Permission::player));
     get_game(GetGameRequest) -> GetGameResponse: Read;

@@ -21,6 +21,8 @@ struct Returner {
     player: PlayerId,
     party: Party,
     draft: Draft,
+    /// Why they cannot return. Forgetting a user can bring this about, so a retry is answered first.
+    refusal: Option<Error>,
 }
 
 pub async fn seat(
@@ -39,7 +41,8 @@ pub async fn seat(
         // who is forgotten later has another row, which fails the write.
         let mut returner =
             if users.is_empty() { first.clone() } else { look(games, &call, player_id).await? };
-        let Returner { party, draft, .. } = &mut returner;
+        let Returner { party, draft, refusal, .. } = &mut returner;
+        refusal.take().map_or(Ok(()), Err)?;
         party.admitted = users.admit(party.users())?;
         match users.admit(draft.secrets.host.as_deref()) {
             Ok(host) => party.admitted.extend(host),
@@ -71,15 +74,19 @@ async fn look(
         }
         let person = old.game.active_player(PlayerId(id)).filter(|player| !player.bot);
         let players = vec![person.ok_or(Error::PlayerNotInGame(id))?.again()];
-        if old.game.players.len() > 1 && old.game.active().count() == 1 {
-            return Err(Error::WrongStatus("everybody else has left, so there is nobody to play"));
-        }
+        let stayers = old.game.active().filter(|it| !secrets.forgotten.contains(&it.id.0)).count();
+        let refusal = if secrets.forgotten.contains(&id) {
+            Some(Error::PlayerNotInGame(id))
+        } else {
+            let nobody = Error::WrongStatus("everybody else has left, so there is nobody to play");
+            (old.game.players.len() > 1 && stayers == 1).then_some(nobody)
+        };
         let request =
             call.key.map(|key| (key, Name::new("rematch", &[old.id.0.as_bytes(), &key.id])));
         let (_, actor) = call.authorizer.authorize(secrets, old)?;
         let draft = Draft { actor, ..successor(old, secrets, call.sender.account, &games.shared) };
         let party = Party::new(players, request);
-        Ok(Returner { tag: successors(old.id), player: PlayerId(id), party, draft })
+        Ok(Returner { tag: successors(old.id), player: PlayerId(id), party, draft, refusal })
     });
     looking.await?
 }
@@ -88,7 +95,7 @@ async fn look(
 /// cancelled before its start.
 async fn try_seat(
     games: &LaddersGames,
-    &Returner { tag, player, ref party, ref draft }: &Returner,
+    &Returner { tag, player, ref party, ref draft, .. }: &Returner,
 ) -> Result<Option<Seated>, Error> {
     let (newest, returning) =
         (games.newest(tag).await?.map(|game| game.id), || Command::Return(player, party.clone()));
@@ -103,7 +110,7 @@ async fn try_seat(
 
 fn successor(old: &Ladders, secrets: &Secrets, creator: Account, shared: &Shared) -> Draft {
     let seed = Seed::random(shared.random.draw());
-    let game = old.game.successor(seed.clone(), shared.clock.now());
+    let game = old.game.successor(&secrets.forgotten, seed.clone(), shared.clock.now());
     let secrets = Secrets {
         host_key: secrets.key_of_host().copied(),
         host: secrets.host.clone(),

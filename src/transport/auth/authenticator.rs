@@ -126,6 +126,7 @@ impl Authenticator {
             | Scope::Multiplex
             | Scope::Read
             | Scope::Change
+            | Scope::Turn
             | Scope::Idempotent => {
                 return Ok(());
             }

@@ -26,7 +26,9 @@ pub enum Scope {
     Read,
     /// The caller that the RPC names. Its `request_id` makes it safe to repeat.
     Change,
-    /// The same, and a guest only within their rate, since it may create a game.
+    /// The same, and no user's row is read, so that the store cannot change the order of arrival.
+    Turn,
+    /// As `Change`, and a guest only within their rate, since it may create a game.
     Sequel,
     /// The caller that the RPC names. Repeating it changes nothing more.
     Idempotent,
@@ -41,6 +43,7 @@ impl Scope {
                 | Self::Match
                 | Self::Sequel
                 | Self::Change
+                | Self::Turn
                 | Self::Idempotent
         )
     }

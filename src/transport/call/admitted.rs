@@ -59,9 +59,11 @@ impl Admitted {
     }
 
     /// For a call with a user token: the check that the token is not void, nor its user banned. A
-    /// match has none here, since its batch makes it for all its callers in one read.
+    /// match has none here, since its batch makes it for all its callers in one read. A turn
+    /// has none, since a user token allows one only where anybody may take it.
     pub fn check_user(&self) -> Option<BoxFuture<'_, Result<(), Error>>> {
-        let user = self.principal.user().filter(|_| self.method.scope != Scope::Match)?;
+        let is_checked = !matches!(self.method.scope, Scope::Match | Scope::Turn);
+        let user = self.principal.user().filter(|_| is_checked)?;
         Some(Box::pin(async { self.gates.shared.admit(Some(user), &[]).await.map(drop) }))
     }
 

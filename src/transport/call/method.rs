@@ -32,7 +32,7 @@ impl Method {
             name,
             scope,
             route: match scope {
-                Scope::Read | Scope::Change | Scope::Idempotent => Route::Owner,
+                Scope::Read | Scope::Change | Scope::Turn | Scope::Idempotent => Route::Owner,
                 _ => Route::Here,
             },
             streams_requests: false,

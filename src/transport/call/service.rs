@@ -181,6 +181,9 @@ macro_rules! service {
         let call = $crate::transport::access::call($admitted, ids, name, &$fields, $caller);
         Self::$handler($on, call, $fields)
     }};
+    (@Turn $($row:tt)+) => {
+        service!(@Change $($row)+)
+    };
     (@Sequel $($row:tt)+) => {
         service!(@Change $($row)+)
     };

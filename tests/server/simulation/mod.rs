@@ -22,8 +22,8 @@ use snakepit::internals::store::Store;
 
 use self::planted::Bug;
 use crate::support::load::{
-    Dial, Load, Run, endings, feed, leaderboards, lobbies, matches, presence, quiz, race, snake,
-    timers, windows,
+    Dial, Load, Run, endings, feed, leaderboards, lobbies, matches, presence, quiz, race, removals,
+    snake, timers, windows,
 };
 use crate::support::model::Checked;
 use crate::support::*;
@@ -126,6 +126,10 @@ const QUIZZES: Scenario = Scenario {
         "a roll by the timer",
         "everybody is wrong",
     ],
+};
+const REMOVALS: Scenario = Scenario {
+    play: |run| removals::cheats(run).boxed(),
+    covers: &["a seat before the ban", "USER_BANNED"],
 };
 
 const WITHIN_GAMES: &[Scenario] =
@@ -266,6 +270,12 @@ fn no_run_breaks_a_guarantee_of_presence() {
 #[test]
 fn no_run_breaks_a_guarantee_of_a_quiz() {
     check(&[QUIZZES; 3]);
+}
+
+/// Apart from the feed's readers, who would be told of entries that change.
+#[test]
+fn no_run_leaves_a_banned_user_in_a_game_or_tells_of_a_forgotten_one() {
+    check(&[REMOVALS; 3]);
 }
 
 #[test]

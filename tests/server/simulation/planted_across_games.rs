@@ -1,4 +1,4 @@
-//! Planted bugs in the feed, in matches and in leaderboards.
+//! Planted bugs in the feed, in matches, in leaderboards and in bans.
 
 use std::convert::identity;
 use std::sync::Mutex;
@@ -75,4 +75,9 @@ fn a_score_that_is_lost_or_doubled_is_not_counted_once() {
         }
     });
     caught(CountedOnce, "SnakeScore", LEADERBOARDS, bug);
+}
+
+#[test]
+fn a_seat_that_does_not_depend_on_its_user_makes_a_ban_untrue() {
+    caught(TrueAnswers, "is banned", REMOVALS, Bug::InTheEffects(|effects| effects.users.clear()));
 }

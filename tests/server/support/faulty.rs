@@ -35,6 +35,8 @@ pub struct Faulty {
     pub writes_begun: watch::Sender<usize>,
     /// What happens to the next search for a game: `Refuse` or `Panic`.
     pub next_find: Mutex<Fault>,
+    /// The answer to the next listing of games of any status waits for a permit from this.
+    pub next_listing: Mutex<Option<Arc<Semaphore>>>,
     pub loads: AtomicUsize,
     /// Changes the effects of every write. No store may do this: it is for planted bugs.
     pub spoil: Mutex<fn(&mut Effects)>,
@@ -57,6 +59,7 @@ impl Faulty {
             cut_off: false.into(),
             writes_begun: watch::Sender::new(0),
             next_find: Mutex::default(),
+            next_listing: Mutex::default(),
             loads: 0.into(),
             spoil: Mutex::new(|_| {}),
             records_read: 0.into(),
@@ -148,7 +151,11 @@ impl Store for Faulty {
     }
 
     async fn list(&self, listing: Listing) -> Result<Vec<Listed>, StoreError> {
+        let gate = self.next_listing.lock().unwrap().take_if(|_| listing.status.is_none());
         let games = self.connected()?.list(listing).await?;
+        if let Some(gate) = gate {
+            gate.acquire().await.unwrap().forget();
+        }
         self.games_listed.fetch_add(games.len(), SeqCst);
         Ok(games)
     }

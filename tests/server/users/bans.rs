@@ -40,8 +40,10 @@ async fn every_call_with_the_token_of_a_banned_or_forgotten_user_is_refused_at_e
         (&gone, Code::Unauthenticated, ErrorReason::CredentialsNeeded),
     ] {
         let (client, expected) = (site.bearing(token), &refusal.as_str_name()[13..]);
-        // A stream of calls is anybody's, and each call in it is checked.
-        for method in methods.iter().filter(|method| !method.ends_with("Multiplex")) {
+        // A stream of calls is anybody's, and a user token gives no right to hold or roll.
+        let is_checked =
+            |method: &&String| !method.contains("Multiplex") && !method.contains("Dice");
+        for method in methods.iter().filter(is_checked) {
             let is_trusted = ["Delete", "WatchFeed", "anUser", "ForgetUser"];
             let is_trusted = is_trusted.iter().any(|part| method.contains(part));
             let expected = if is_trusted { "NOT_ALLOWED" } else { expected };
@@ -264,6 +266,9 @@ async fn a_long_game_of_snake_that_is_ahead_of_its_last_record_ends_and_can_stil
     assert!(ended.status() == SnakeStatus::Over && ended.tick > 0);
     site.crash().await;
     assert_eq!(site.snake(&id).await, ended);
+    site.forget("cheat").await.unwrap();
+    site.crash().await;
+    assert_eq!(site.snake(&id).await, SnakeGame { user_id: String::new(), ..ended });
 }
 
 #[tokio::test(start_paused = true)]
@@ -303,5 +308,16 @@ async fn holds_and_rolls_read_no_users_row_and_a_match_reads_one() {
     let mut gateway = site.bearing(token).gateway().await.unwrap();
     gateway.send([(1, calls::hold(id, 1)), (2, calls::roll(id, 1))]);
     assert_eq!(calls::heard(&mut gateway, 2).await, ["1 made 8", "2 made 9"]);
-    assert_eq!(users_read(), 0);
+    site.signed_in("ada")
+        .await
+        .try_hold(id, 1, "")
+        .await
+        .failed(Code::PermissionDenied, "NOT_ALLOWED");
+    assert_eq!(users_read(), 1, "only making the token reads one");
+
+    let open = Harness::new().await;
+    let (ada, id) = (open.signed_in("ada").await, open.create(table([user("ada")], 0)).await);
+    let before = open.store.users_read.load(SeqCst);
+    ada.turn(&id, 1).await;
+    assert_eq!(open.store.users_read.load(SeqCst), before);
 }

@@ -14,6 +14,7 @@ use crate::with;
 on_each_store!(
     every_answer_and_every_retry_changes_only_by_defaults_in_place_of_the_user,
     everybody_elses_games_streams_cursors_pages_and_ranks_go_on,
+    a_forgotten_player_has_no_rematch_and_the_others_have_one_without_them,
     a_game_past_its_checkpoint_forgets_a_player_a_latecomer_and_a_host,
     tokens_made_so_far_are_void_and_a_ban_stays,
     a_damaged_game_is_named_and_once_it_is_deleted_a_repeat_finishes,
@@ -42,7 +43,7 @@ async fn every_answer_and_every_retry_changes_only_by_defaults_in_place_of_the_u
 async fn everybody_elses_games_streams_cursors_pages_and_ranks_go_on(backing: Backing) {
     let site = Site::on(backing).await;
     live(&site).await;
-    let finished = won(&site, [other("bo"), ottoline()], &["all"]).await;
+    won(&site, [other("bo"), ottoline()], &["all"]).await;
     won(&site, [other("cy"), other("bo")], &["all"]).await;
     let players = [ottoline(), other("bo"), other("cy"), other("dee")];
     let four = CreateGameRequest { require_tokens: true, ..table(players, 0) };
@@ -70,10 +71,29 @@ async fn everybody_elses_games_streams_cursors_pages_and_ranks_go_on(backing: Ba
     assert_eq!(feed.next().await.1, site.feed_after(&cursor).await.unwrap().next().await.1);
     assert_eq!(second_page().await, listed);
     assert_eq!(site.standings(LeaderboardKind::LaddersWins, "all").await, ["1 bo 1/3", "2 cy 1/1"]);
+}
 
-    for player in [1, 2] {
-        site.rematch(&finished, player, "").await.unwrap();
+async fn a_forgotten_player_has_no_rematch_and_the_others_have_one_without_them(backing: Backing) {
+    let mut site = Site::on(backing).await;
+    let pair = won(&site, [other("bo"), ottoline()], &[]).await;
+    let three = table([other("bo"), other("cy"), ottoline()], 0);
+    let CreateGameResponse { game_id: id, player_tokens, .. } = site
+        .games()
+        .create_game(CreateGameRequest { members_only: true, ..three })
+        .await
+        .ok_reply();
+    finish(&site, &id).await;
+    site.ban(ID).await.unwrap();
+    site.forget(ID).await.unwrap();
+    for _ in 0..2 {
+        let hers = site.bearing(&player_tokens[&3]).rematch(&id, 3, "").await;
+        hers.failed(Code::NotFound, "PLAYER_NOT_IN_GAME");
+        site.rematch(&pair, 1, "").await.failed(Code::FailedPrecondition, "WRONG_STATUS");
+        site.crash().await;
     }
+    site.rematch(&id, 1, "").await.unwrap();
+    let next = site.rematch(&id, 2, "").await.unwrap().game_id;
+    assert_eq!(site.get(&next).await.status(), GameStatus::Running);
     assert_forgotten(&site).await;
 }
 

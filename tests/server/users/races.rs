@@ -100,7 +100,7 @@ impl Removal {
     }
 
     /// A call that was refused must say why, and one that was not must have been undone.
-    async fn check(self, site: &Site, seated: Result<(), Status>) {
+    async fn check(self, site: &Site, way: Way, seated: Result<(), Status>) {
         match self {
             Self::Ban => assert_in_no_game(site, ID).await,
             Self::Forget => life::assert_forgotten(site).await,
@@ -108,6 +108,9 @@ impl Removal {
         match self {
             _ if seated.is_ok() => {}
             Self::Ban => banned(seated, ID),
+            Self::Forget if matches!(way, Way::OpenARematch | Way::FillARematch) => {
+                seated.failed(Code::NotFound, "PLAYER_NOT_IN_GAME");
+            }
             Self::Forget => void(seated),
         }
     }
@@ -125,7 +128,7 @@ async fn a_seat_that_is_stored_after_the_removal_has_answered_is_refused(backing
         arrived.await;
         removal.call(&site).await.unwrap();
         gate.add_permits(1);
-        removal.check(&site, seating.await.unwrap()).await;
+        removal.check(&site, way, seating.await.unwrap()).await;
     }
 }
 
@@ -157,7 +160,7 @@ async fn interleave(way: Way, removal: Removal, order: &[usize]) -> Vec<(usize, 
     }
     store.plan(Fault::default);
     removing.await.unwrap().unwrap();
-    removal.check(&site, seating.await.unwrap()).await;
+    removal.check(&site, way, seating.await.unwrap()).await;
     choices
 }
 
@@ -186,6 +189,30 @@ async fn a_ban_leaves_the_user_in_no_game_in_whatever_order_the_store_is_reached
 #[tokio::test(start_paused = true)]
 async fn an_erasure_leaves_no_trace_in_whatever_order_the_store_is_reached() {
     in_every_order(Removal::Forget).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_rematch_that_begins_once_an_erasure_has_listed_the_users_games_leaves_no_trace() {
+    let ways = [Way::OpenARematch, Way::FillARematch, Way::HostARematch];
+    for (way, is_stored_last) in ways.into_iter().flat_map(|it| [(it, false), (it, true)]) {
+        println!("{way:?}, stored last: {is_stored_last}");
+        let site = Site::paused().await;
+        let (seating, store) = (way.prepare(&site).await, &site.harness.store);
+        let listed = Arc::new(Semaphore::new(0));
+        *store.next_listing.lock().unwrap() = Some(Arc::clone(&listed));
+        let forgetting = tokio::spawn(Removal::Forget.call(&site));
+        pass(0.001).await;
+        let (write, arrived) = store.gate_next_write();
+        let seating = tokio::spawn(seating);
+        arrived.await;
+        let gates = if is_stored_last { [listed, write] } else { [write, listed] };
+        for gate in gates {
+            gate.add_permits(1);
+            pass(0.001).await;
+        }
+        forgetting.await.unwrap().unwrap();
+        Removal::Forget.check(&site, way, seating.await.unwrap()).await;
+    }
 }
 
 #[tokio::test(start_paused = true)]

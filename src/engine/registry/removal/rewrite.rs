@@ -55,8 +55,8 @@ impl<G: Game> Registry<G> {
             let erasure = erasure.map(forget).transpose()?;
             if history.secrets.host.as_deref() == Some(&user) {
                 history.secrets.dismiss_host(&shared.random);
-                first.secrets = Some(history.secrets.clone());
             }
+            first.secrets = Some(history.secrets.clone());
             let seal = |(number, envelope): Numbered| Record {
                 number,
                 body: envelope.seal(Location { game: id, number }),
@@ -111,6 +111,7 @@ fn forget<G: Game>(
         facts: later.iter().map(|(_, it)| decode(&it.fact)).collect::<Result<_, _>>()?,
         summaries: summaries.collect::<Result<_, _>>()?,
     };
+    history.secrets.forgotten.extend(history.game.player_of(user));
     history.game.forget(user, &mut mentions);
 
     let Mentions { first_fact, facts, mut summaries } = mentions;

@@ -224,6 +224,10 @@ impl Game for Ladders {
         self.game.people().map(|player| player.user.as_str()).collect()
     }
 
+    fn player_of(&self, user: &str) -> Option<i32> {
+        self.game.seat_of(user).map(|player| player.id.0)
+    }
+
     fn departure(&self, user: &str) -> Option<Command> {
         let player = self.game.seat_of(user).filter(|_| self.game.status != Status::Over)?;
         Some(Command::Play(rules::Command::Leave(player.id)))

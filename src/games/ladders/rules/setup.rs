@@ -79,8 +79,9 @@ impl Game {
         Self { capacities: self.capacities.clone(), ..game }
     }
 
-    /// The lobby of a rematch: the bots who stayed to the end, and a seat for each person who did.
-    pub fn successor(&self, seed: Seed, now: Time) -> Self {
+    /// The lobby of a rematch: the bots who stayed to the end, and a seat for each person who did
+    /// and is not `gone`.
+    pub fn successor(&self, gone: &[i32], seed: Seed, now: Time) -> Self {
         let rules = Rules {
             lobby_timeout: Some(REMATCH_WITHIN),
             after_lobby_timeout: AfterLobbyTimeout::Start,
@@ -89,7 +90,10 @@ impl Game {
             late_join: false,
             ..self.rules
         };
-        let (bots, people): (Vec<_>, Vec<_>) = self.active().partition(|player| player.bot);
+        let (bots, people): (Vec<_>, Vec<_>) = self
+            .active()
+            .filter(|player| !gone.contains(&player.id.0))
+            .partition(|player| player.bot);
         let bots = bots.into_iter().map(|bot| InUse::default().seat(bot.again()));
         let open_seats = people.len().try_into().unwrap_or(MAX_SEATS);
         Self { players: bots.collect(), ..self.lobby_like(rules, open_seats, seed, now) }

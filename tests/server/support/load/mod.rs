@@ -12,6 +12,7 @@ pub mod matches;
 pub mod presence;
 pub mod quiz;
 pub mod race;
+pub mod removals;
 mod run;
 pub mod snake;
 mod stored;

@@ -218,9 +218,8 @@ impl Run {
             (Code::Internal, "SERVER_FAULT") if self.shared.expects_panics.load(SeqCst) => Ok(None),
             // A broken connection.
             _ if std::error::Error::source(status).is_some() => Ok(None),
-            (Code::FailedPrecondition, _) | (_, "PLAYER_NOT_IN_GAME" | "ALREADY_SEATED") => {
-                Ok(Some(reason))
-            }
+            (Code::FailedPrecondition, _)
+            | (_, "PLAYER_NOT_IN_GAME" | "ALREADY_SEATED" | "USER_BANNED") => Ok(Some(reason)),
             (_, "NOT_ALLOWED") if status.message().contains("has left") => Ok(Some(reason)),
             (_, "GAME_NOT_FOUND" | "GAME_CORRUPT" | "SEQUENCE_AHEAD") => {
                 Err(violation!(Durable, "{status}"))
