@@ -188,7 +188,7 @@ async fn bad_labels_leaderboards_and_user_ids_are_refused_by_field() {
         NewPlayer { bot: true, ..user("bo") },
         with!(NewPlayer { user_id: "é".repeat(65) }),
     ];
-    let leaderboards = ["wins", "wins", "No"].map(String::from).into();
+    let leaderboards = ["wins", "wins", "no!"].map(String::from).into();
     server.games().create_game(with!(CreateGameRequest { players, leaderboards })).await.invalid(
         &[
             "leaderboards[1]",

@@ -286,7 +286,7 @@ async fn what_a_match_cannot_have_is_refused_by_field() {
     let players = vec![with!(NewPlayer { player_id: Some(1) }), bot(), user("ada"), user("ada")];
     let game = Some(CreateGameRequest { request_id: "a".into(), board_size: 101, ..seeded(&[1]) });
     server
-        .quick_match(with!(QuickMatchRequest { pool: "EU".into(), game, players }))
+        .quick_match(with!(QuickMatchRequest { pool: "e u".into(), game, players }))
         .await
         .invalid(&[
             "pool",
