@@ -75,6 +75,9 @@ pub(super) struct InUse {
     pub ids: BTreeSet<PlayerId>,
     pub pieces: BTreeSet<String>,
     pub users: BTreeSet<String>,
+    /// The search for a default goes on from the last one, or seating a full game would be quadratic.
+    pub last_default_id: i32,
+    pub pieces_tried: usize,
 }
 
 impl InUse {
@@ -114,15 +117,18 @@ impl InUse {
 
     pub fn seat(&mut self, player: NewPlayer) -> Player {
         let id = player.id.unwrap_or_else(|| {
-            let mut id = PlayerId(1);
-            while !self.ids.insert(id) {
-                id.0 += 1;
+            self.last_default_id += 1;
+            while !self.ids.insert(PlayerId(self.last_default_id)) {
+                self.last_default_id += 1;
             }
-            id
+            PlayerId(self.last_default_id)
         });
         let name = if player.name.is_empty() { default_name(id.0) } else { player.name };
-        let piece =
-            if player.piece.is_empty() { default_piece(&mut self.pieces) } else { player.piece };
+        let piece = if player.piece.is_empty() {
+            next_piece(&mut self.pieces, &mut self.pieces_tried)
+        } else {
+            player.piece
+        };
         Player {
             id,
             name,
@@ -143,6 +149,11 @@ impl InUse {
 
 /// Takes the first of A, B, ... Z, AA, AB, ... that is not `taken`.
 pub fn default_piece(taken: &mut BTreeSet<String>) -> String {
+    next_piece(taken, &mut 0)
+}
+
+/// As `default_piece`, where the first `tried` are known to be taken.
+fn next_piece(taken: &mut BTreeSet<String>, tried: &mut usize) -> String {
     let spell = |number: usize| {
         let shorter = |&rest: &usize| (rest / 26).checked_sub(1);
         let letters =
@@ -152,7 +163,8 @@ pub fn default_piece(taken: &mut BTreeSet<String>) -> String {
             piece
         })
     };
-    let piece = (0..).map(spell).find(|piece| !taken.contains(piece)).unwrap_or_default();
+    let untried = (*tried..).inspect(|number| *tried = number + 1);
+    let piece = untried.map(spell).find(|piece| !taken.contains(piece)).unwrap_or_default();
     taken.insert(piece.clone());
     piece
 }

@@ -1,6 +1,7 @@
 //! The states of a lone piece, and the moves between them.
 
 use std::collections::BTreeMap;
+use std::mem::replace;
 use std::ops::{Index, IndexMut};
 
 use crate::games::ladders::rules::{Board, Cell, Die, Movement, Roll, Sixes, ThirdSix};
@@ -150,9 +151,15 @@ impl<'a> Moves<'a> {
         let mut open = Vec::from_iter((0..=board.last().0).map(|cell| Some(Cell(cell))));
         closed.iter().for_each(|cell| open[cell.index()] = None);
         let mut ends = open.clone();
+        // A chain is followed only until it meets a known one, so each jump is taken once.
+        let (mut is_known, mut chain) = (vec![false; open.len()], Vec::new());
         for first in board.jumps() {
-            let last = board.jumps_from(first.from, odds.movement).last().unwrap_or(*first);
-            ends[first.from.index()] = open[last.to.index()];
+            let jumps = board.jumps_from(first.from, odds.movement);
+            chain.extend(jumps.take_while(|jump| !replace(&mut is_known[jump.from.index()], true)));
+            while let Some(jump) = chain.pop() {
+                let onward = if odds.movement.chain_jumps { &ends } else { &open };
+                ends[jump.from.index()] = onward[jump.to.index()];
+            }
         }
         Self { board, odds, ends }
     }

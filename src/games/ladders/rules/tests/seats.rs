@@ -24,3 +24,18 @@ fn default_pieces_run_from_a_past_z() {
         ["A", "Z", "AA", "AB", "BA", "IV"]
     );
 }
+
+#[test]
+fn defaults_fill_the_gaps_between_what_others_asked_for() {
+    let asking = |id, piece: &str| NewPlayer {
+        id: Some(PlayerId(id)),
+        piece: piece.into(),
+        ..NewPlayer::default()
+    };
+    let mut players = vec![NewPlayer::default(); 3];
+    players.insert(1, asking(3, "C"));
+    players.push(asking(2, "A"));
+    let game = build(Setup { players, ..Setup::default() }).unwrap();
+    let seats = Vec::from_iter(game.players.iter().map(|it| (it.id.0, it.piece.as_str())));
+    assert_eq!(seats, [(1, "B"), (3, "C"), (4, "D"), (5, "E"), (2, "A")]);
+}
