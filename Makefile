@@ -24,7 +24,7 @@ check-lints:
 
 # Under `cargo test` each benchmark runs for a moment, at a small size.
 check-benches:
-	cargo test --locked --bench turns --bench scale --bench buzzer --bench fill_board --bench analysis
+	cargo test --locked --bench turns --bench scale --bench buzzer --bench fill_board --bench analysis --bench doors
 
 check-readme: binary
 	tests/readme.sh

@@ -66,8 +66,8 @@ impl Process {
         BufReader::new(child.stdout.take().expect("its output"))
             .read_line(&mut line)
             .expect("its first line");
-        let address =
-            line.trim().trim_start_matches("listening on http://").parse().expect("its address");
+        let address = line.trim().rsplit('/').next().and_then(|it| it.parse().ok());
+        let address = address.expect("its address");
         Self { child, address }
     }
 
