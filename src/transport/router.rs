@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use bytes::Bytes;
-use http::header::{ACCEPT, ALLOW, CONTENT_TYPE, DATE, ORIGIN};
+use http::header::{ACCEPT, ACCEPT_ENCODING, ALLOW, CONTENT_TYPE, DATE, ORIGIN};
 use http::{HeaderValue, Request, Response, StatusCode, Version};
 use http_body_util::BodyExt;
 use tonic::Status;
@@ -20,6 +20,7 @@ use super::call::{Limits, Method};
 use super::http::page;
 use super::net::{Client, Endpoint, Responding, proxies};
 use super::plain::Api;
+use super::wire::compression;
 use super::wire::connect::Connect;
 use super::wire::content_type::{self, Protocol};
 use super::wire::encoding::Encoding;
@@ -68,9 +69,7 @@ impl Router {
             *refusal.status_mut() = StatusCode::TOO_MANY_REQUESTS;
             return refusal;
         };
-        // gRPC-Web copies an answer into base 64, which drops the permit that came with its bytes.
-        let is_copied = (request.headers().get(ACCEPT))
-            .is_some_and(|accept| accept.as_bytes().starts_with(b"application/grpc-web-text"));
+        let is_copied = is_answered_in_base64(&request);
         let charge = move |bytes: Bytes| {
             let copy = is_copied.then(|| gates.large_answers.overdraw(account, bytes.len()));
             until_sent(bytes, (Arc::clone(&permit), copy))
@@ -116,24 +115,37 @@ impl Router {
                 && (protocol != Protocol::Grpc || request.version() == Version::HTTP_2)
         });
         let Some((content_type, protocol)) = served else {
-            return Box::pin(std::future::ready(match method {
-                None => self.page(client.address, &request),
+            let refusal = match method {
+                None => {
+                    let config = self.page_config_for(client.address, &request);
+                    return Box::pin(page::serve(request.into_parts().0, config));
+                }
                 Some(method) if is_post => unsupported(method),
                 Some(_) => not_a_post(),
-            }));
+            };
+            return Box::pin(std::future::ready(refusal));
         };
         request.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
         match protocol {
             // As a proxy that has translated a page's gRPC-Web sends it.
             Protocol::Grpc => self.answer_grpc(client, request),
-            Protocol::GrpcWeb => Box::pin(async move {
+            Protocol::GrpcWeb => {
+                let compresses = method
+                    .is_some_and(|it| it.may_compress() && !it.streams_responses)
+                    && compression::accepts_gzip(request.headers(), &ACCEPT_ENCODING)
+                    && !is_answered_in_base64(&request);
                 let api = service_fn(move |request| {
                     let answering = Arc::clone(&self).answer_grpc(Arc::clone(&client), request);
                     async move { Ok::<_, Infallible>(answering.await) }
                 });
-                let Ok(response) = GrpcWebLayer::new().layer(api).oneshot(request).await;
-                response
-            }),
+                Box::pin(async move {
+                    let Ok(response) = GrpcWebLayer::new().layer(api).oneshot(request).await;
+                    if !compresses {
+                        return response;
+                    }
+                    compression::whole_body(response).await.unwrap_or_else(Status::into_http)
+                })
+            }
             Protocol::Connect { streams, json } => Box::pin(async move {
                 let connect = Connect { content_type, streams, json };
                 let response = match connect.to_grpc(&mut request) {
@@ -147,13 +159,12 @@ impl Router {
 
     /// The server's private address is told only to a browser on its own machine. The host counts
     /// too, since a tunnel adds no header, and any site can point its name at 127.0.0.1.
-    fn page(&self, peer: IpAddr, request: &Request<Body>) -> Response<Body> {
+    fn page_config_for(&self, peer: IpAddr, request: &Request<Body>) -> page::PageConfig {
         let is_local = peer.to_canonical().is_loopback()
             && self.api.gates.authenticator.proxies.is_direct(peer, request)
             && Origins::names_localhost(request);
         let lan = self.page_config.lan.filter(|_| is_local);
-        let config = page::PageConfig { lan, ..self.page_config };
-        page::serve(request.method(), request.uri().path(), config)
+        page::PageConfig { lan, ..self.page_config }
     }
 
     fn answer_grpc(self: Arc<Self>, client: Arc<Client>, mut request: Request<Body>) -> Responding {
@@ -186,6 +197,12 @@ impl Endpoint for Router {
             response
         })
     }
+}
+
+/// gRPC-Web copies such an answer, which drops the permit that came with its bytes.
+fn is_answered_in_base64(request: &Request<Body>) -> bool {
+    (request.headers().get(ACCEPT))
+        .is_some_and(|accept| accept.as_bytes().starts_with(b"application/grpc-web-text"))
 }
 
 /// A gRPC-Web client reads no body of such an answer, so the page learns the reason from a header.

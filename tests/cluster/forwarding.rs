@@ -11,7 +11,7 @@ use tonic_types::StatusExt;
 
 use crate::postgres::{Postgres, url_of};
 use crate::rig::{Cable, Cluster, end_of, server};
-use crate::support::exchange::{Exchange, JSON, JSON_STREAM, framed, gzip};
+use crate::support::exchange::{Exchange, JSON, JSON_STREAM, framed, gunzip, gzip};
 use crate::support::*;
 use crate::with;
 
@@ -151,6 +151,16 @@ async fn connect_and_gzip_reach_the_owner_through_any_server() {
     stream.next_json().await;
     assert_eq!(stream.end_of_stream().await.to_string(), "{}");
     assert_eq!(cluster.owner(&database, &id).await, Some(0));
+
+    let large = format!(r#"{{"gameId": "{}"}}"#, cluster.at(0).create(calls::crowded()).await);
+    let plain = post(0, "GameService/GetGame", &[JSON], large.clone().into()).await.bytes().await;
+    let asking = [JSON, ("accept-encoding", "gzip")];
+    let mut forwarded = post(1, "GameService/GetGame", &asking, large.clone().into()).await;
+    assert_eq!(gunzip(&forwarded.bytes().await), plain);
+    let asking = [JSON_STREAM, ("connect-accept-encoding", "gzip")];
+    let mut watch = post(2, "GameService/WatchGame", &asking, framed(0, large)).await;
+    let (flag, snapshot) = watch.message().await.unwrap();
+    assert!(flag == 1 && gunzip(&snapshot).starts_with(br#"{"snapshot""#));
 }
 
 #[tokio::test]

@@ -6,8 +6,14 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use snakepit::internals::transport::json;
 
-use crate::support::exchange::JSON;
-use crate::support::{FILE_DESCRIPTOR_SET, Harness};
+use crate::support::exchange::{Exchange, GRPC, JSON, JSON_STREAM, begin, connect, framed, gzip};
+use crate::support::{
+    Code, Direction, FILE_DESCRIPTOR_SET, GetSnakeReplayResponse, GridCell, Harness, SnakeInput,
+    SnakeReplay, SnakeSettings,
+};
+use crate::with;
+
+const PLAY: &str = "ArcadeService/PlaySnakeReplay";
 
 fn pick<T: Copy, const N: usize>(random: &mut StdRng, choices: [T; N]) -> T {
     choices[random.random_range(0..N)]
@@ -158,4 +164,84 @@ async fn bad_json_is_refused_with_the_path_of_its_field() {
     let both = br#"{"calls": [{"holdDice": {}, "watchGame": null, "unwatch": 1}]}"#;
     let refusal = json::read(&gateway.request, both, &mut Vec::new(), usize::MAX).unwrap_err();
     assert!(refusal.to_string().starts_with("calls[0].unwatch: cannot be given with hold_dice"));
+}
+
+/// As `GetSnakeReplay` would write it: the most inputs and obstacles, in their longest spellings.
+fn longest_replay() -> Vec<u8> {
+    let obstacles = (200..10_000).map(|n| GridCell { row: n / 100, column: n % 100 }).collect();
+    let start = Some(GridCell::default());
+    let settings = Some(with!(SnakeSettings { rows: 100, columns: 100, start, obstacles }));
+    let input = |tick| SnakeInput { tick, direction: Direction::Right.into() };
+    let inputs = (750_001..=1_000_000).map(input).collect();
+    let replay = with!(SnakeReplay { settings, seed: "s".into(), inputs, ticks: 1_000_000 });
+    let answer = GetSnakeReplayResponse { replay: Some(replay) }.encode_to_vec();
+    let rpc = json::rpc("/snakepit.v1.ArcadeService/GetSnakeReplay").unwrap();
+    let mut written = Vec::new();
+    json::write(&rpc.response, &answer, &mut written).unwrap();
+    written
+}
+
+#[tokio::test]
+async fn a_guest_can_play_the_longest_replay_as_json() {
+    // With a key, guests have less room.
+    let server =
+        Harness::with(|config| (config.guests, config.api_keys) = (true, vec!["key".into()])).await;
+    let replay = longest_replay();
+    assert!(replay.len() > 11 << 20);
+    let headers = [JSON_STREAM, ("connect-content-encoding", "gzip")];
+    for body in [framed(0, &replay), framed(1, gzip(&replay))] {
+        let snapshot = server.post(PLAY, &headers, body).await.next_json().await;
+        assert_eq!(snapshot["snapshot"]["settings"]["obstacles"].as_array().unwrap().len(), 9_800);
+    }
+}
+
+#[tokio::test]
+async fn only_a_replay_in_json_may_pass_4_mib_and_the_prefix_is_enough_for_a_refusal() {
+    let server = Harness::new().await;
+    let announcing = |length: u32| [&[0][..], &(length + 1).to_be_bytes()].concat();
+    let proto_stream = ("content-type", "application/connect+proto");
+    for (call, content_type, mib) in [
+        (PLAY, JSON_STREAM, 12),
+        (PLAY, proto_stream, 4),
+        ("GameService/WatchGame", JSON_STREAM, 4),
+    ] {
+        let mut refusal = server.post(call, &[content_type], announcing(mib << 20)).await;
+        let end = refusal.end_of_stream().await.to_string();
+        assert!(end.contains("out_of_range") && end.contains(&format!(" {mib} MiB")), "{end}");
+    }
+    let mut refusal = server.post(PLAY, &[GRPC], announcing(4 << 20)).await;
+    assert_eq!(refusal.grpc_code().await, Code::OutOfRange);
+
+    let headers = [JSON_STREAM, ("connect-content-encoding", "gzip")];
+    let long_seed = format!(r#"{{"replay": {{"seed": "{}"}}}}"#, "s".repeat(5 << 20));
+    for (body, says) in [
+        (framed(1, gzip(" ".repeat(1 << 20)).repeat(13)), "12 MiB, counted after decompression"),
+        (framed(0, long_seed), "at most 4 MiB"),
+    ] {
+        let end = server.post(PLAY, &headers, body).await.end_of_stream().await.to_string();
+        assert!(end.contains(says), "{end}");
+    }
+}
+
+#[tokio::test]
+async fn a_guest_who_is_slow_to_send_the_longest_replay_leaves_room_for_another() {
+    let server =
+        Harness::with(|config| (config.guests, config.api_keys) = (true, vec!["key".into()])).await;
+    let from = |host| server.server.pipes_from([192, 0, 2, host].into())();
+    let prefix = [&[0][..], &(12_u32 << 20).to_be_bytes()].concat();
+    let answer_to = async |host| {
+        let mut cut_short = Exchange::post(from(host), PLAY, &[JSON_STREAM], &prefix).await;
+        cut_short.end_of_stream().await["error"]["message"].as_str().unwrap().to_owned()
+    };
+    let mut slow = connect(from(1)).await;
+    // Once one of these two has been refused, the other holds its permit.
+    let mut requests = Vec::new();
+    for _ in 0..2 {
+        let (response, mut request) = begin(&mut slow, PLAY, &[JSON_STREAM]).await;
+        request.send_data(prefix.clone().into(), false).unwrap();
+        requests.push((response, request));
+    }
+    server.until_metric("refusals_total{limit=\"large_requests\"}", 1).await;
+    assert!(answer_to(1).await.contains("too many large requests"));
+    assert!(answer_to(2).await.contains("ends before its message"));
 }

@@ -8,6 +8,7 @@ mod browsers;
 mod buzzer;
 mod classroom;
 mod compaction;
+mod compression;
 mod connect;
 mod connections;
 mod crashes;

@@ -20,10 +20,14 @@ buf curl -d '{"game_id": "'"$game"'", "after_sequence": 0}' "$games/WatchGame" |
 { buf curl "$games/GetGame" 2>&1 || true; } |
   expect "buf curl, an error" '.[0].details[0].debug.reason == "GAME_NOT_FOUND"'
 
+large=$(buf curl -d '{"players": '"$(jq -n '[range(256) | {name: ("n" * 64)}]')"'}' "$games/CreateGame" | jq -r .gameId)
 for version in --http1.1 --http2-prior-knowledge; do
   echo '{"game_id": "'"$game"'"}' | gzip |
     curl -sS -m 60 "$version" -H 'content-type: application/json' -H 'content-encoding: gzip' \
       --data-binary @- "$games/GetGame" | expect "curl $version, with gzip" '.[0].game.sequence == 2'
+  curl -sS -m 60 "$version" --compressed -w '"%header{content-encoding}"' -H 'content-type: application/json' \
+    -d '{"game_id": "'"$large"'"}' "$games/GetGame" |
+    expect "curl $version --compressed" '(.[0].game.players | length) == 256 and .[1] == "gzip"'
   curl -sS -m 60 "$version" -o /dev/null -w '%{http_code}' -d '{}' "$games/ListGames" |
     expect "curl $version, a form" '. == [415]'
 done

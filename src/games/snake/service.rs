@@ -21,6 +21,8 @@ pub const ROLE: Role = Role::Player(1);
 const PLAYER: Permission = Permission::Token(ROLE);
 /// The snapshot of the largest board, with every cell taken.
 const SNAPSHOT_BYTES: usize = 80 << 10;
+/// The longest replay has 250,000 inputs, of up to 47 bytes each in JSON.
+const REPLAY_JSON_BYTES: usize = 12 << 20;
 
 service! {
     impl arcade_service_server::ArcadeService for Handlers as ArcadeServiceServer;
@@ -35,7 +37,7 @@ service! {
     list_snake_games(ListSnakeGamesRequest) -> ListSnakeGamesResponse: List, lists PAGE_LISTS;
     watch_snake_game(WatchSnakeGameRequest) -> Responses<WatchSnakeGameResponse> as WatchSnakeGameStream: Read;
     get_snake_replay(GetSnakeReplayRequest) -> GetSnakeReplayResponse: Read;
-    play_snake_replay(PlaySnakeReplayRequest) -> Responses<PlaySnakeReplayResponse> as PlaySnakeReplayStream: Browse, lists REPLAY_LISTS;
+    play_snake_replay(PlaySnakeReplayRequest) -> Responses<PlaySnakeReplayResponse> as PlaySnakeReplayStream: Browse, lists REPLAY_LISTS, json REPLAY_JSON_BYTES;
 }
 
 pub struct Handlers {

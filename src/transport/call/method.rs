@@ -2,6 +2,7 @@
 
 use crate::transport::auth::Scope;
 use crate::transport::wire::list_limits::ListLimit;
+use crate::transport::wire::request::MAX_REQUEST_BYTES;
 
 /// Which server of a cluster answers a call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,6 +25,8 @@ pub struct Method {
     pub lists: &'static [ListLimit],
     /// For a change: how many bytes longer than its request its answer can be, if that is many.
     pub adds: usize,
+    /// How long its request may be as JSON.
+    pub max_json_bytes: usize,
 }
 
 impl Method {
@@ -39,6 +42,14 @@ impl Method {
             streams_responses: false,
             lists: &[],
             adds: 0,
+            max_json_bytes: MAX_REQUEST_BYTES,
         }
+    }
+
+    /// A change may answer with a token beside a caller's text, and the compressed length would tell
+    /// how much of the token that text has guessed. Any other answer with a token is too short to be
+    /// compressed.
+    pub fn may_compress(&self) -> bool {
+        !self.scope.changes_a_game()
     }
 }

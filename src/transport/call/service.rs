@@ -73,7 +73,7 @@ impl Service {
 /// Declares the RPCs of a service of the contract, a row for each:
 ///
 /// ```text
-/// handler(Request) -> Response [as ItsStream]: Scope[(|request| caller)] [, at Route] [, lists LIMITS] [, adds BYTES];
+/// handler(Request) -> Response [as ItsStream]: Scope[(|request| caller)] [, at Route] [, lists LIMITS] [, adds BYTES] [, json BYTES];
 /// ```
 ///
 /// The rows are tonic's trait and the transport's policy at once, so a missing one fails the
@@ -83,7 +83,7 @@ macro_rules! service {
         impl $module:ident::$service:ident for $handlers:ident as $server:ident;
         $(
             $handler:ident($request:ident) -> $response:ty $(as $stream:ident)?:
-                $scope:ident $(($caller:expr))? $(, at $route:ident)? $(, lists $lists:ident)? $(, adds $adds:ident)?;
+                $scope:ident $(($caller:expr))? $(, at $route:ident)? $(, lists $lists:ident)? $(, adds $adds:ident)? $(, json $json:ident)?;
         )+
     ) => {
         $(impl $crate::transport::Rpc<$crate::v1::$request> for $handlers {
@@ -96,6 +96,7 @@ macro_rules! service {
                     $(route: $crate::transport::Route::$route,)?
                     $(lists: $lists,)?
                     $(adds: $adds,)?
+                    $(max_json_bytes: $json,)?
                     ..Method::unary(service!(@name $request), Scope::$scope)
                 }
             }

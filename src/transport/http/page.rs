@@ -1,14 +1,20 @@
 //! The web page, embedded in the binary.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use bytes::Bytes;
 use http::header::{self, HeaderValue};
+use http::request::Parts;
 use http::{Method, Response, StatusCode};
 use http_body_util::Full;
+use tokio::sync::OnceCell;
 use tonic::body::Body;
 
+use crate::common::task;
 use crate::transport::net::Lan;
+use crate::transport::wire::compression;
+use crate::transport::wire::compression::gzip::{self, Level};
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; \
                       connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
@@ -35,7 +41,20 @@ impl PageConfig {
 #[folder = "clients/web/dist"]
 struct Files;
 
-pub fn serve(method: &Method, path: &str, config: PageConfig) -> Response<Body> {
+/// The file as gzip, if that is worth sending. All are compressed together, at the first request.
+async fn gzipped(name: &str) -> Option<Bytes> {
+    static ALL: OnceCell<HashMap<Cow<str>, Bytes>> = OnceCell::const_new();
+    let compress = |name: Cow<'static, str>| {
+        let compressed = gzip::compress(&Files::get(&name)?.data, Level::Best)?;
+        Some((name, compressed.into()))
+    };
+    // The index is filled in for each request.
+    let all = move || Files::iter().filter(|name| name != INDEX).filter_map(compress).collect();
+    ALL.get_or_try_init(|| task::blocking(all)).await.ok()?.get(name).cloned()
+}
+
+pub async fn serve(request: Parts, config: PageConfig) -> Response<Body> {
+    let (method, path) = (&request.method, request.uri.path());
     let name = if path == "/" { INDEX } else { path.strip_prefix('/').unwrap_or(path) };
     let Some(file) = Files::get(name) else {
         return plain(StatusCode::NOT_FOUND, "Not found. The page is at /");
@@ -54,6 +73,10 @@ pub fn serve(method: &Method, path: &str, config: PageConfig) -> Response<Body> 
         Cow::Borrowed(data) => Bytes::from_static(data),
         Cow::Owned(data) => data.into(),
     };
+    let accepts_gzip = compression::accepts_gzip(&request.headers, &header::ACCEPT_ENCODING);
+    let compressed = if accepts_gzip { gzipped(name).await } else { None };
+    let encoding = compressed.is_some().then_some((header::CONTENT_ENCODING, compression::GZIP));
+    let bytes = compressed.unwrap_or(bytes);
     let length = bytes.len();
     let mut response = respond(
         StatusCode::OK,
@@ -66,8 +89,11 @@ pub fn serve(method: &Method, path: &str, config: PageConfig) -> Response<Body> 
     } else {
         "no-cache"
     };
-    response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static(cache));
-    response.headers_mut().insert(header::CONTENT_LENGTH, length.into());
+    let headers = response.headers_mut();
+    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static(cache));
+    headers.insert(header::CONTENT_LENGTH, length.into());
+    headers.insert(header::VARY, header::ACCEPT_ENCODING.into());
+    headers.extend(encoding);
     response
 }
 

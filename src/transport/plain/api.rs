@@ -20,7 +20,9 @@ use crate::transport::call::{
 use crate::transport::forward::Forwarder;
 use crate::transport::http::probes::Readiness;
 use crate::transport::net::Client;
+use crate::transport::wire::compression::{self, ACCEPT_ENCODING};
 use crate::transport::wire::encoding::Encoding;
+use crate::transport::wire::request::Allowance;
 use crate::transport::wire::{deadline, request, status};
 
 /// Tells nginx to pass each message of a stream on at once.
@@ -90,6 +92,8 @@ impl Api {
                 Ok(call) => call,
                 Err(refusal) => return refusal.into_http(),
             };
+        let compresses =
+            method.may_compress() && compression::accepts_gzip(request.headers(), &ACCEPT_ENCODING);
         let answered = {
             let deadline = call.deadline;
             let dispatching = pin!(self.dispatch(service, method, &mut call, request, encoding));
@@ -109,7 +113,9 @@ impl Api {
         if call.streams() {
             response.headers_mut().insert(PROXY_BUFFERING, HeaderValue::from_static("no"));
         }
-        response.map(|body| Body::new(ResponseBody::new(call, encoding.responses(body))))
+        let response =
+            response.map(|body| Body::new(ResponseBody::new(call, encoding.responses(body))));
+        if compresses { compression::each_message(response) } else { response }
     }
 
     /// Reads the request, and has it answered here or by its game's owner.
@@ -135,11 +141,11 @@ impl Api {
             }
             return Ok(service.handle(request).await);
         }
+        let (body, allowance) = (request.body_mut(), Allowance::new(budget, account));
         let (message, _request_permit) = if encoding.is_plain() {
-            request::limited(request::collect(request.body_mut(), budget, account), method.lists)
-                .await?
+            request::limited(request::collect(body, allowance), method.lists).await?
         } else {
-            Box::pin(encoding.read(request.body_mut(), method.lists, budget, account)).await?
+            Box::pin(encoding.read(body, method.lists, method.max_json_bytes, allowance)).await?
         };
         let admitted = call.admit(message.len())?;
         let here = |request: &mut Request<Body>, message| {

@@ -5,24 +5,21 @@ use async_stream::try_stream;
 use bytes::{BufMut, Bytes, BytesMut};
 use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
-use http::{HeaderMap, HeaderName};
+use http::HeaderMap;
 use http_body::Frame;
 use http_body_util::{BodyExt, StreamBody};
 use tonic::Status;
 use tonic::body::Body;
-use tonic::metadata::MetadataValue;
 
+use super::compression::{ACCEPT_ENCODING, ACCEPTED, ENCODING, gzip};
 use super::framing::{COMPRESSED, PREFIX, message_length, next_message, write_prefix};
-use super::gzip;
 use super::json::{self, Schema};
 use super::list_limits::ListLimit;
-use super::message_buffer::MessageBuffer;
-use super::request::{self, MAX_REQUEST_BYTES};
+use super::offload;
+use super::request::message_buffer::MessageBuffer;
+use super::request::{self, Allowance, MAX_REQUEST_BYTES};
 use crate::common::budget::{Account, Budget, Permit};
 use crate::engine::Error;
-
-pub const ENCODING: HeaderName = HeaderName::from_static("grpc-encoding");
-pub const ACCEPT_ENCODING: &str = "grpc-accept-encoding";
 
 /// A message with its prefix, and its permit if it is large.
 type ReadMessage = (Bytes, Option<Permit>);
@@ -45,7 +42,7 @@ impl Encoding {
             return Ok(Self { gzip, ..self });
         }
         let mut status = Status::unimplemented("unknown compression; use gzip or identity");
-        status.metadata_mut().insert(ACCEPT_ENCODING, MetadataValue::from_static("gzip,identity"));
+        status.metadata_mut().as_mut().insert(ACCEPT_ENCODING, ACCEPTED);
         Err(status)
     }
 
@@ -58,16 +55,19 @@ impl Encoding {
         self,
         body: &mut Body,
         lists: &[ListLimit],
-        budget: &Budget,
-        account: Account,
+        max_json_bytes: usize,
+        mut allowance: Allowance<'_>,
     ) -> Result<ReadMessage, Status> {
+        if self.json.is_some() {
+            allowance.max_bytes = max_json_bytes;
+        }
         let reading = async {
             let received = if self.bare {
-                self.collect_bare(body, budget, account).await?
+                self.collect_bare(body, allowance).await?
             } else {
-                request::collect(body, budget, account).await?
+                request::collect(body, allowance).await?
             };
-            self.make_plain(received, budget, account).await
+            self.make_plain(received, allowance).await
         };
         request::limited(reading, lists).await
     }
@@ -77,7 +77,7 @@ impl Encoding {
         let frames: BoxStream<Result<Frame<Bytes>, Status>> = try_stream! {
             let mut buffer = BytesMut::new();
             while let Some((framed, permit)) = request::next(&mut body, &mut buffer, &budget, account).await? {
-                let (plain, _permit) = self.make_plain((framed.freeze(), permit), &budget, account).await?;
+                let (plain, _permit) = self.make_plain((framed.freeze(), permit), Allowance::new(&budget, account)).await?;
                 yield Frame::data(plain);
             }
         }
@@ -85,7 +85,7 @@ impl Encoding {
         Body::new(StreamBody::new(frames))
     }
 
-    /// A plain body of responses in this encoding. They keep their prefixes, and are never compressed.
+    /// A plain body of responses in this encoding. They keep their prefixes.
     pub fn responses(self, body: Body) -> Body {
         let Some(rpc) = self.json else { return body };
         let convert = move |frame: Result<Frame<Bytes>, Status>| match frame?.into_data() {
@@ -103,12 +103,11 @@ impl Encoding {
     async fn collect_bare(
         self,
         body: &mut Body,
-        budget: &Budget,
-        account: Account,
+        allowance: Allowance<'_>,
     ) -> Result<ReadMessage, Status> {
         let announced = http_body::Body::size_hint(body).lower();
         let mut message =
-            MessageBuffer::new(announced.try_into().unwrap_or(usize::MAX), budget, account)?;
+            MessageBuffer::new(announced.try_into().unwrap_or(usize::MAX), allowance)?;
         while let Some(frame) = body.frame().await {
             message.push(&frame?.into_data().unwrap_or_default())?;
         }
@@ -118,8 +117,7 @@ impl Encoding {
     async fn make_plain(
         self,
         mut held: ReadMessage,
-        budget: &Budget,
-        account: Account,
+        allowance: Allowance<'_>,
     ) -> Result<ReadMessage, Status> {
         let (framed, _) = &held;
         if message_length(framed).is_none_or(|length| PREFIX + length != framed.len()) {
@@ -129,19 +127,25 @@ impl Encoding {
             if !self.gzip {
                 return Err(request::unnamed_compression());
             }
-            let mut message = MessageBuffer::new(0, budget, account)?;
+            let mut message = MessageBuffer::new(0, allowance)?;
             gzip::decompress(&framed[PREFIX..], |piece| message.push(piece)).await?;
             held = message.finish(0);
         }
         let Some(rpc) = self.json else { return Ok(held) };
-        let mut framed = vec![0; PREFIX];
-        json::read(&rpc.request, &held.0[PREFIX..], &mut framed, PREFIX + MAX_REQUEST_BYTES)
-            .map_err(Error::Invalid)?;
-        drop(held);
-        write_prefix(0, &mut framed);
-        let permit = request::permit_for(framed.len() - PREFIX, budget, account)?;
-        Ok((framed.into(), permit))
+        let reading = offload::if_long(held.0.len(), move || from_json(&rpc.request, held));
+        let framed = reading.await??;
+        let as_protobuf = Allowance { max_bytes: MAX_REQUEST_BYTES, ..allowance };
+        let permit = as_protobuf.permit_for(framed.len() - PREFIX)?;
+        Ok((framed, permit))
     }
+}
+
+fn from_json(schema: &Schema, (json, _permit): ReadMessage) -> Result<Bytes, Error> {
+    let mut framed = vec![0; PREFIX];
+    json::read(schema, &json[PREFIX..], &mut framed, PREFIX + MAX_REQUEST_BYTES)
+        .map_err(Error::Invalid)?;
+    write_prefix(0, &mut framed);
+    Ok(framed.into())
 }
 
 fn to_json(schema: &Schema, mut messages: &[u8]) -> Option<Bytes> {

@@ -1,6 +1,6 @@
 //! One request and its response over HTTP/2, byte for byte.
 
-use std::io::Write;
+use std::io::{Read, Write};
 
 use bytes::Bytes;
 use h2::SendStream;
@@ -32,7 +32,7 @@ pub async fn connect(
     sender
 }
 
-async fn begin(
+pub async fn begin(
     connection: &mut SendRequest<Bytes>,
     call: &str,
     headers: &[(&str, &str)],
@@ -157,4 +157,12 @@ pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(bytes.as_ref()).unwrap();
     encoder.finish().unwrap()
+}
+
+/// It must be one member, since a browser reads no more.
+pub fn gunzip(mut bytes: &[u8]) -> Vec<u8> {
+    let mut plain = Vec::new();
+    flate2::bufread::GzDecoder::new(&mut bytes).read_to_end(&mut plain).unwrap();
+    assert!(bytes.is_empty());
+    plain
 }

@@ -12,9 +12,9 @@ use serde_json::json;
 use tonic::body::Body;
 use tonic::{Code, Status};
 
-use super::encoding::{self, Encoding};
-use super::framing::{PREFIX, write_prefix};
-use super::{deadline, json};
+use super::encoding::Encoding;
+use super::framing::{COMPRESSED, PREFIX, write_prefix};
+use super::{compression, deadline, json};
 use crate::engine::Error;
 
 const VERSION: HeaderName = HeaderName::from_static("connect-protocol-version");
@@ -39,17 +39,26 @@ impl Connect {
         for name in [Status::GRPC_STATUS, Status::GRPC_MESSAGE, Status::GRPC_STATUS_DETAILS] {
             head.headers.remove(name);
         }
-        if let Some(encodings) = head.headers.remove(encoding::ACCEPT_ENCODING) {
-            let name = if self.streams { STREAM_ACCEPT_ENCODING } else { ACCEPT_ENCODING };
-            head.headers.insert(name, encodings);
+        if let Some(encodings) = head.headers.remove(compression::ACCEPT_ENCODING) {
+            head.headers.insert(self.accept_header(), encodings);
         }
+        // A unary call names its compression only if its one message turns out to be compressed.
+        let coding = head.headers.remove(compression::ENCODING);
         head.headers.insert(CONTENT_TYPE, HeaderValue::from_static(self.content_type));
         match (ended, self.streams) {
             (Some(status), true) => whole(head, end_of_stream(&status)),
-            (None, true) => Response::from_parts(head, Body::new(body.map_frame(enveloped))),
+            (None, true) => {
+                head.headers.extend(coding.map(|name| (STREAM_ENCODING, name)));
+                Response::from_parts(head, Body::new(body.map_frame(enveloped)))
+            }
             (Some(status), false) => failed(head, &status),
             (None, false) => match only_message(body).await {
-                Ok(message) => whole(head, message),
+                Ok(framed) => {
+                    let coding = coding.filter(|_| framed.first() == Some(&COMPRESSED));
+                    head.headers.extend(coding.map(|name| (CONTENT_ENCODING, name)));
+                    // A slice, so that it keeps its call's permits until it has been sent.
+                    whole(head, framed.slice(PREFIX..))
+                }
                 Err(status) => failed(head, &status),
             },
         }
@@ -65,8 +74,13 @@ impl Connect {
         }
         let encoding =
             headers.remove(if self.streams { STREAM_ENCODING } else { CONTENT_ENCODING });
-        headers
-            .insert(encoding::ENCODING, encoding.unwrap_or(HeaderValue::from_static("identity")));
+        headers.insert(
+            compression::ENCODING,
+            encoding.unwrap_or(HeaderValue::from_static("identity")),
+        );
+        let is_accepted = compression::accepts_gzip(headers, &self.accept_header());
+        headers.remove(compression::ACCEPT_ENCODING);
+        headers.extend(is_accepted.then_some((compression::ACCEPT_ENCODING, compression::GZIP)));
         if let Some(timeout) = headers.remove(TIMEOUT) {
             let millis = timeout.as_bytes();
             let is_valid =
@@ -76,6 +90,10 @@ impl Connect {
             headers.insert(deadline::TIMEOUT, timeout.ok_or_else(invalid)?);
         }
         Ok(Encoding { bare: !self.streams, json, ..Encoding::default() })
+    }
+
+    fn accept_header(&self) -> HeaderName {
+        if self.streams { STREAM_ACCEPT_ENCODING } else { ACCEPT_ENCODING }
     }
 }
 
@@ -90,12 +108,12 @@ fn failed(mut head: Parts, status: &Status) -> Response<Body> {
     whole(head, error.to_string().into())
 }
 
-/// A slice, so that it keeps its call's permits until it has been sent.
+/// With its prefix.
 async fn only_message(mut body: Body) -> Result<Bytes, Status> {
     let mut message = None;
     while let Some(frame) = body.frame().await {
         match frame?.into_data() {
-            Ok(framed) => message = (framed.len() >= PREFIX).then(|| framed.slice(PREFIX..)),
+            Ok(framed) => message = (framed.len() >= PREFIX).then_some(framed),
             Err(trailers) => match status_in(&trailers) {
                 status if status.code() == Code::Ok => break,
                 status => return Err(status),

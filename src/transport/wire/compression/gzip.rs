@@ -1,8 +1,10 @@
-//! Decompressing a request, in time that its length bounds.
+//! Compressing bytes, and decompressing a request in time that its length bounds.
 
 use tokio::task::yield_now;
 use tonic::Status;
-use zlib_rs::{Inflate, InflateFlush, Status as Progress};
+use zlib_rs::{
+    DeflateConfig, Inflate, InflateFlush, ReturnCode, Status as Progress, compress_slice,
+};
 
 /// The largest window, plus zlib's mark for the gzip format.
 const GZIP: u8 = 15 + 16;
@@ -15,6 +17,27 @@ const BYTES_PER_BLOCK: usize = 1 << 10;
 const STEP_BYTES: usize = 8 << 10;
 /// Other tasks get to run after this many steps.
 const STEPS_AT_ONCE: usize = 16;
+/// Up to this length, compressing would save a few packets at most.
+pub const MAX_PLAIN_BYTES: usize = 8 << 10;
+
+/// zlib's numbers. Its level 1 has fixed codes, which suit protobuf badly.
+#[derive(Clone, Copy)]
+pub enum Level {
+    Fast = 2,
+    Best = 9,
+}
+
+/// `None` if `plain` is short, or would not shrink by an eighth.
+pub fn compress(plain: &[u8], level: Level) -> Option<Vec<u8>> {
+    if plain.len() <= MAX_PLAIN_BYTES {
+        return None;
+    }
+    let config =
+        DeflateConfig { level: level as i32, window_bits: GZIP.into(), ..DeflateConfig::default() };
+    let mut room = vec![0; plain.len() - plain.len() / 8];
+    let (compressed, code) = compress_slice(&mut room, plain, config);
+    (code == ReturnCode::Ok).then(|| compressed.to_vec())
+}
 
 /// Gives what `compressed` holds to `take`, a piece at a time. It may be any number of members,
 /// or none, since clients leave an empty message as it is.

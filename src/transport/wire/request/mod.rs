@@ -1,5 +1,7 @@
 //! Reads a request's messages, within their limits of size and time, before anything decodes them.
 
+pub mod message_buffer;
+
 use std::time::Duration;
 
 use bytes::{Bytes, BytesMut};
@@ -18,6 +20,45 @@ pub const MAX_REQUEST_BYTES: usize = 4 << 20;
 pub const SMALL_REQUEST_BYTES: usize = 4 << 10;
 const READ_WITHIN: Duration = Duration::from_secs(30);
 
+/// How long a caller's message may be, and what a large one is charged to.
+#[derive(Clone, Copy)]
+pub struct Allowance<'a> {
+    pub budget: &'a Budget,
+    pub account: Account,
+    /// A whole number of MiB.
+    pub max_bytes: usize,
+}
+
+impl<'a> Allowance<'a> {
+    pub fn new(budget: &'a Budget, account: Account) -> Self {
+        Self { budget, account, max_bytes: MAX_REQUEST_BYTES }
+    }
+
+    /// What a message of that length takes of the budget: nothing, if it is small.
+    pub fn permit_for(self, length: usize) -> Result<Option<Permit>, Status> {
+        self.check_length(length)?;
+        let permit = (length > SMALL_REQUEST_BYTES).then(|| self.budget.take(self.account, length));
+        Ok(permit.transpose().map_err(Error::from)?)
+    }
+
+    fn check_prefix(self, framed: &[u8], length: usize) -> Result<(), Status> {
+        if framed.first().is_some_and(|&flag| flag > COMPRESSED) {
+            return Err(Status::internal(
+                "start each message with a prefix: the byte 0, then its length in 4 bytes, big-endian",
+            ));
+        }
+        self.check_length(length)
+    }
+
+    fn check_length(self, length: usize) -> Result<(), Status> {
+        if length <= self.max_bytes {
+            return Ok(());
+        }
+        let max = self.max_bytes >> 20;
+        Err(Status::out_of_range(format!("the request is {length} bytes; send at most {max} MiB")))
+    }
+}
+
 /// Holds the `reading` of one message to its time, and a large message to the limits of its lists.
 pub async fn limited(
     reading: impl Future<Output = Result<(Bytes, Option<Permit>), Status>>,
@@ -30,23 +71,22 @@ pub async fn limited(
     Ok((framed, permit))
 }
 
-/// The message with its prefix, and what a large one takes of `budget` until its call is answered.
+/// The message with its prefix, and what a large one takes of the budget until its call is answered.
 pub async fn collect(
     body: &mut Body,
-    budget: &Budget,
-    account: Account,
+    allowance: Allowance<'_>,
 ) -> Result<(Bytes, Option<Permit>), Status> {
     let (mut framed, mut permit) = (BytesMut::new(), None);
     while let Some(frame) = body.frame().await {
         // Copied, since a slice would pin the whole of the connection's read buffer.
         framed.extend_from_slice(&frame?.into_data().unwrap_or_default());
         let Some(length) = message_length(&framed) else { continue };
-        check_prefix(&framed, length)?;
+        allowance.check_prefix(&framed, length)?;
         let missing = (PREFIX + length).checked_sub(framed.len());
         let missing = missing
             .ok_or_else(|| Status::internal("this call takes one message, and more were sent"))?;
         if permit.is_none() {
-            permit = permit_for(length, budget, account)?;
+            permit = allowance.permit_for(length)?;
             framed.reserve(missing);
         }
     }
@@ -64,9 +104,10 @@ pub async fn next(
     let (mut permit, mut deadline) = (None, None);
     loop {
         if let Some(length) = message_length(buffer) {
-            check_prefix(buffer, length)?;
+            let allowance = Allowance::new(budget, account);
+            allowance.check_prefix(buffer, length)?;
             if permit.is_none() {
-                permit = permit_for(length, budget, account)?;
+                permit = allowance.permit_for(length)?;
             }
             if let Some(rest) = buffer.get(PREFIX + length..) {
                 // A large message's permit is given back, so its memory must be too.
@@ -92,32 +133,6 @@ pub async fn next(
             None => return Err(cut_short()),
         }
     }
-}
-
-/// What a message of that length takes of `budget`: nothing, if it is small.
-pub fn permit_for(
-    length: usize,
-    budget: &Budget,
-    account: Account,
-) -> Result<Option<Permit>, Status> {
-    check_length(length)?;
-    let permit = (length > SMALL_REQUEST_BYTES).then(|| budget.take(account, length));
-    Ok(permit.transpose().map_err(Error::from)?)
-}
-
-fn check_prefix(framed: &[u8], length: usize) -> Result<(), Status> {
-    if framed.first().is_some_and(|&flag| flag > COMPRESSED) {
-        return Err(Status::internal(
-            "start each message with a prefix: the byte 0, then its length in 4 bytes, big-endian",
-        ));
-    }
-    check_length(length)
-}
-
-fn check_length(length: usize) -> Result<(), Status> {
-    let too_long =
-        || Status::out_of_range(format!("the request is {length} bytes; send at most 4 MiB"));
-    (length <= MAX_REQUEST_BYTES).then_some(()).ok_or_else(too_long)
 }
 
 pub fn cut_short() -> Status {

@@ -3,35 +3,36 @@
 use bytes::Bytes;
 use tonic::Status;
 
-use super::framing::{PREFIX, write_prefix};
-use super::request::{self, MAX_REQUEST_BYTES};
-use crate::common::budget::{Account, Budget, Permit};
+use super::Allowance;
+use crate::common::budget::Permit;
+use crate::transport::wire::framing::{PREFIX, write_prefix};
 
 pub struct MessageBuffer<'a> {
     framed: Vec<u8>,
     permit: Option<Permit>,
-    budget: (&'a Budget, Account),
+    allowance: Allowance<'a>,
 }
 
 impl<'a> MessageBuffer<'a> {
-    pub fn new(expected: usize, budget: &'a Budget, account: Account) -> Result<Self, Status> {
-        let permit = request::permit_for(expected, budget, account)?;
+    pub fn new(expected: usize, allowance: Allowance<'a>) -> Result<Self, Status> {
+        let permit = allowance.permit_for(expected)?;
         let mut framed = Vec::with_capacity(PREFIX + expected);
         framed.resize(PREFIX, 0);
-        Ok(Self { framed, permit, budget: (budget, account) })
+        Ok(Self { framed, permit, allowance })
     }
 
     pub fn push(&mut self, more: &[u8]) -> Result<(), Status> {
-        let length = self.framed.len() - PREFIX + more.len();
-        if length > MAX_REQUEST_BYTES {
-            return Err(Status::out_of_range(
-                "the request is too long; send at most 4 MiB, counted after decompression",
-            ));
+        let (length, max) = (self.framed.len() - PREFIX + more.len(), self.allowance.max_bytes);
+        if length > max {
+            return Err(Status::out_of_range(format!(
+                "the request is too long; send at most {} MiB, counted after decompression",
+                max >> 20
+            )));
         }
         if PREFIX + length > self.framed.capacity() {
-            let (capacity, (budget, account)) = (length.next_power_of_two(), self.budget);
+            let capacity = length.next_power_of_two().min(max);
             self.permit = None;
-            self.permit = request::permit_for(capacity, budget, account)?;
+            self.permit = self.allowance.permit_for(capacity)?;
             self.framed.reserve_exact(PREFIX + capacity - self.framed.len());
         }
         self.framed.extend_from_slice(more);
