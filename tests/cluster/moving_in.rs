@@ -101,12 +101,7 @@ async fn a_backup_replaces_no_database_that_holds_only_a_ban() {
     let (data, database) = (transcript::a_copy("2"), Postgres::new().await);
     let url = database.url();
     let server = server(&url, &[]).await;
-    server
-        .client()
-        .users()
-        .ban_user(with!(BanUserRequest { user_id: "eve".into() }))
-        .await
-        .ok_reply();
+    server.client().ban("eve").await.unwrap();
     server.end(Signal::TERM).await;
     refused(&["backup", "--data", data.path().to_str().unwrap(), &url], "or bans").await;
 }

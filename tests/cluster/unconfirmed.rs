@@ -86,10 +86,6 @@ async fn a_repeat_that_finds_its_work_done_does_not_succeed_until_a_standby_has_
     assert_eq!(wins(&client, "wins").await.len(), 2);
     let create = CreateGameRequest { request_id: "create".into(), ..seeded(&[1]) };
     let erase = with!(DeleteEntriesRequest { user_id: "ada".into() });
-    let (ban, forget) = (
-        with!(BanUserRequest { user_id: "eve".into() }),
-        ForgetUserRequest { user_id: "flo".into() },
-    );
     let delete = with!(DeleteGameRequest { game_id: won });
     let (game, players) = (Some(with!(CreateGameRequest { open_seats: 4 })), vec![user("cy")]);
     let seat = with!(QuickMatchRequest { request_id: "seat".into(), game, players });
@@ -101,8 +97,8 @@ async fn a_repeat_that_finds_its_work_done_does_not_succeed_until_a_standby_has_
             assert_unavailable(client.games().create_game(create.clone()).await);
             assert_unavailable(client.matches().quick_match(seat.clone()).await);
             assert_unavailable(client.leaderboards().delete_entries(erase.clone()).await);
-            assert_unavailable(client.users().ban_user(ban.clone()).await);
-            assert_unavailable(client.users().forget_user(forget.clone()).await);
+            assert_unavailable(client.ban("eve").await);
+            assert_unavailable(client.forget("flo").await);
             assert_eq!(database.sql(stored).await, "(2,2,1)");
         }
     };

@@ -261,12 +261,14 @@ impl Author {
         let lobby = text(&hosted["gameId"]);
         let players = json!([{"userId": "eve"}, {"userId": "flo", "name": "Flo", "piece": "🦊"}, {"userId": "gus"}, {"userId": "hal"}]);
         let running = self.create(json!({"players": players})).await;
+        let over = self.create(json!({"players": players})).await;
+        self.client.cancel(&over).await.unwrap();
         self.call("GameService/JoinGame", &void, json!({"gameId": lobby, "player": {}})).await;
         self.call("UserService/BanUser", "", json!({"userId": "eve"})).await;
         self.call("UserService/ForgetUser", "", json!({"userId": "flo"})).await;
         let fresh = self.lasting_token(data, json!({"userId": "flo", "name": "Zoë"})).await;
 
-        for id in [&lobby, &running] {
+        for id in [&lobby, &running, &over] {
             self.ask_history(id, 0).await;
             self.ask("GameService/GetGame", "", json!({"gameId": id}), 1);
         }
@@ -276,6 +278,7 @@ impl Author {
             json!({"gameId": lobby}),
             1,
         );
+        self.ask("MatchService/Rematch", "", json!({"gameId": over, "playerId": 2}), 1);
         self.ask("UserService/CreateUserToken", "", json!({"userId": "eve"}), 1);
         for token in ["", &banned, &void, &fresh] {
             self.ask("LeaderboardService/ListLeaderboards", token, json!({}), 1);

@@ -18,11 +18,8 @@ enum Removal {
 
 impl Removal {
     async fn of(self, user: &str, at: Client) -> Result<Response<()>, Status> {
-        let (mut users, user_id) = (at.users(), user.into());
-        Ok(match self {
-            Self::Ban => users.ban_user(with!(BanUserRequest { user_id })).await?.map(drop),
-            Self::Forget => users.forget_user(ForgetUserRequest { user_id }).await?.map(drop),
-        })
+        let removed = if self == Self::Ban { at.ban(user).await } else { at.forget(user).await };
+        removed.map(Response::new)
     }
 
     #[track_caller]
@@ -135,8 +132,7 @@ async fn a_ban_at_any_server_holds_at_all_of_them_until_another_lifts_it() {
         }
         assert_eq!(wins(&cluster.at(n), "wins").await[cheat], (3, 3));
 
-        let unban = UnbanUserRequest { user_id: cheat.into() };
-        cluster.at((n + 1) % 3).users().unban_user(unban).await.ok_reply();
+        cluster.at((n + 1) % 3).unban(cheat).await.unwrap();
         assert!(join_all((0..3).map(list)).await.iter().all(Result::is_ok));
         cluster.at(n).join(&lobby, user(cheat)).await.unwrap();
     }
@@ -268,9 +264,14 @@ async fn a_join_a_match_and_a_rematch_that_race_with_a_removal_leave_the_user_in
             removing,
         );
         removed.unwrap();
-        // A forgotten player's seat is still a seat, and may return as nobody's.
-        let returned = (removal == Removal::Ban || returned.is_err()).then(|| returned.map(drop));
-        for answer in [joined.map(drop), matched.map(drop)].into_iter().chain(returned) {
+        let mut answers = vec![joined.map(drop), matched.map(drop)];
+        // A rematch has no user token to void, so it is refused only once the old game is rewritten.
+        if removal == Removal::Ban || race == Race::SeatsFirst {
+            answers.push(returned.map(drop));
+        } else if returned.is_err() {
+            returned.failed(Code::NotFound, "PLAYER_NOT_IN_GAME");
+        }
+        for answer in answers {
             match race {
                 Race::SeatsFirst => answer.unwrap(),
                 Race::Free if answer.is_ok() => {}

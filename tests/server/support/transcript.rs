@@ -140,21 +140,18 @@ pub async fn remove_users_of_format_2(client: &Client) -> [&'static str; 3] {
     let hers = ann.listed(ListGamesRequest::default()).await.unwrap();
     let [_matched, rematch, _won] = &hers[..] else { panic!("{hers:?}") };
     assert_eq!(client.get(rematch).await.status(), GameStatus::Running);
-    client.users().ban_user(with!(BanUserRequest { user_id: "ann".into() })).await.ok_reply();
+    client.ban("ann").await.unwrap();
     ann.listed(ListGamesRequest::default()).await.failed(Code::PermissionDenied, "USER_BANNED");
     assert!(client.get(rematch).await.players[0].left);
-    client.users().unban_user(UnbanUserRequest { user_id: "ann".into() }).await.ok_reply();
+    client.unban("ann").await.unwrap();
     assert_eq!(ann.listed(ListGamesRequest::default()).await.unwrap(), hers);
 
-    let forget = async |id: &str| {
-        client.users().forget_user(ForgetUserRequest { user_id: id.into() }).await.ok_reply();
-    };
-    forget("ann").await;
+    client.forget("ann").await.unwrap();
     let refused = ann.listed(ListGamesRequest::default()).await;
     refused.failed(Code::Unauthenticated, "CREDENTIALS_NEEDED");
     assert_eq!(client.standings(LeaderboardKind::LaddersWins, "weekly").await, ["1 bob 0/1"]);
     assert_eq!(client.standings(LeaderboardKind::SnakeScore, "weekly").await, [""; 0]);
-    forget("bob").await;
+    client.forget("bob").await.unwrap();
     for id in &hers {
         assert_eq!(model::fold(&client.history(id).await), client.get(id).await);
     }
@@ -172,8 +169,7 @@ pub async fn remove_users_of_format_2(client: &Client) -> [&'static str; 3] {
 /// Serves a folder, bans the user "mallory" there, and copies the store to `destination`.
 pub async fn ban_and_back_up(data: &Path, destination: &str) {
     let server = Process::on(data, &[]).await;
-    let ban = with!(BanUserRequest { user_id: "mallory".into() });
-    server.client().users().ban_user(ban).await.ok_reply();
+    server.client().ban("mallory").await.unwrap();
     let copied = run(["backup", "--data", data.to_str().unwrap(), destination]).await;
     assert!(copied.status.success(), "{copied:?}");
 }
