@@ -45,6 +45,7 @@ pub struct SqliteStore {
     readers: [Arc<Mutex<Option<Connection>>>; 2],
     reads: AtomicUsize,
     memtable: Memtable,
+    users: users::Filter,
     /// Whether the journal or the write-ahead log may hold something that was erased.
     needs_purge: AtomicBool,
     /// Whether the unused parts of the database's pages may hold something that was erased.
@@ -62,6 +63,7 @@ impl SqliteStore {
         let [needs_purge, erased] =
             [erasure::is_noted(&connection).map_err(failed)?; 2].map(AtomicBool::new);
         let memtable = history::recover(&connection).map_err(failed)?;
+        let users = users::Filter::load(&connection).map_err(failed)?;
         let reader =
             || folder.open_to_read().map(|connection| Arc::new(Mutex::new(Some(connection))));
         let readers = [reader()?, reader()?];
@@ -73,6 +75,7 @@ impl SqliteStore {
             readers,
             reads: AtomicUsize::new(0),
             memtable,
+            users,
             needs_purge,
             erased,
             folder,
@@ -172,8 +175,17 @@ impl Store for SqliteStore {
     }
 
     async fn users(&self, users: &[Name]) -> Result<Vec<UserRow>, StoreError> {
-        let users = users.to_vec();
-        self.query(move |db| users.iter().map(|&user| users::read(db, user)).collect()).await
+        let suspects =
+            Vec::from_iter(users.iter().map(|&user| self.users.may_have(user).then_some(user)));
+        if suspects.iter().all(Option::is_none) {
+            return Ok(vec![UserRow::default(); users.len()]);
+        }
+        self.query(move |db| {
+            let read =
+                |user: Option<Name>| user.map_or(Ok(UserRow::default()), |it| users::read(db, it));
+            suspects.into_iter().map(read).collect()
+        })
+        .await
     }
 
     async fn change_user(
@@ -182,6 +194,7 @@ impl Store for SqliteStore {
         change: UserChange,
         time: i64,
     ) -> Result<(), StoreError> {
+        self.users.add(user);
         self.change(move |db| users::change(db, user, change, time)).await.map(drop)
     }
 

@@ -1,9 +1,43 @@
 //! Bans, and void tokens.
 
+use std::sync::Mutex;
+
+use fixedbitset::FixedBitSet;
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use super::erasure;
+use crate::common::lock::lock;
 use crate::store::{Name, UserChange, UserRow};
+
+/// A mebibyte. With a million rows, one user in nine is looked up in vain.
+const FILTER_BITS: usize = 1 << 23;
+
+/// A Bloom filter of the users who have a row. Nearly every caller has none, and so costs no query.
+pub struct Filter(Mutex<FixedBitSet>);
+
+impl Filter {
+    pub fn load(db: &Connection) -> Result<Self> {
+        let filter = Self(FixedBitSet::with_capacity(FILTER_BITS).into());
+        for user in db.prepare("SELECT name FROM users")?.query_map([], |row| row.get(0))? {
+            filter.add(Name(user?));
+        }
+        Ok(filter)
+    }
+
+    /// Call it before the row is written.
+    pub fn add(&self, user: Name) {
+        lock(&self.0).insert(bit(user));
+    }
+
+    pub fn may_have(&self, user: Name) -> bool {
+        lock(&self.0).contains(bit(user))
+    }
+}
+
+/// A name is a hash already.
+fn bit(Name([a, b, c, ..]): Name) -> usize {
+    (usize::from(a) << 16 | usize::from(b) << 8 | usize::from(c)) % FILTER_BITS
+}
 
 pub fn read(db: &Connection, user: Name) -> Result<UserRow> {
     db.prepare_cached("SELECT version, banned_until, valid_from FROM users WHERE name = ?1")?
