@@ -49,7 +49,8 @@ type MatchServiceClient interface {
 	// cancelled before its start, the next call creates another. A player who left either game is
 	// PLAYER_NOT_IN_GAME, and one who comes after the start gets GAME_FULL. A game that never
 	// started, or that had several players of whom only one has not left, is WRONG_STATUS. No player
-	// can start a successor early. A host who is banned or forgotten does not host it.
+	// can start a successor early. A host who is banned or forgotten does not host it, and a
+	// player who is forgotten counts as having left.
 	Rematch(ctx context.Context, in *RematchRequest, opts ...grpc.CallOption) (*RematchResponse, error)
 }
 
@@ -107,7 +108,8 @@ type MatchServiceServer interface {
 	// cancelled before its start, the next call creates another. A player who left either game is
 	// PLAYER_NOT_IN_GAME, and one who comes after the start gets GAME_FULL. A game that never
 	// started, or that had several players of whom only one has not left, is WRONG_STATUS. No player
-	// can start a successor early. A host who is banned or forgotten does not host it.
+	// can start a successor early. A host who is banned or forgotten does not host it, and a
+	// player who is forgotten counts as having left.
 	Rematch(context.Context, *RematchRequest) (*RematchResponse, error)
 	mustEmbedUnimplementedMatchServiceServer()
 }

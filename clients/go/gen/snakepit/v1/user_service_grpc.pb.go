@@ -49,10 +49,11 @@ type UserServiceClient interface {
 	GetSeat(ctx context.Context, in *GetSeatRequest, opts ...grpc.CallOption) (*GetSeatResponse, error)
 	// Takes a user out of every unfinished game, as LeaveGame and EndSnakeGame do, and keeps them
 	// out. From the answer on, at every server, their user tokens get USER_BANNED, and so does any
-	// call that would seat them or make them a token. They host none of those games any more. Their
-	// leaderboard entries stay. It cannot stop a person from coming back as a new guest. If the call
-	// fails, part may be done: repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's
-	// metadata, a game of theirs that must first be deleted. Trusted only.
+	// call that would seat them or make them a token. Only a hold or a roll, which a user token never
+	// helps, does not look. They host none of those games any more. Their leaderboard entries stay.
+	// It cannot stop a person from coming back as a new guest. If the call fails, part may be done:
+	// repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's metadata, a game of theirs that
+	// must first be deleted. Trusted only.
 	BanUser(ctx context.Context, in *BanUserRequest, opts ...grpc.CallOption) (*BanUserResponse, error)
 	// Lifts a ban, if there is one. Trusted only.
 	UnbanUser(ctx context.Context, in *UnbanUserRequest, opts ...grpc.CallOption) (*UnbanUserResponse, error)
@@ -146,10 +147,11 @@ type UserServiceServer interface {
 	GetSeat(context.Context, *GetSeatRequest) (*GetSeatResponse, error)
 	// Takes a user out of every unfinished game, as LeaveGame and EndSnakeGame do, and keeps them
 	// out. From the answer on, at every server, their user tokens get USER_BANNED, and so does any
-	// call that would seat them or make them a token. They host none of those games any more. Their
-	// leaderboard entries stay. It cannot stop a person from coming back as a new guest. If the call
-	// fails, part may be done: repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's
-	// metadata, a game of theirs that must first be deleted. Trusted only.
+	// call that would seat them or make them a token. Only a hold or a roll, which a user token never
+	// helps, does not look. They host none of those games any more. Their leaderboard entries stay.
+	// It cannot stop a person from coming back as a new guest. If the call fails, part may be done:
+	// repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's metadata, a game of theirs that
+	// must first be deleted. Trusted only.
 	BanUser(context.Context, *BanUserRequest) (*BanUserResponse, error)
 	// Lifts a ban, if there is one. Trusted only.
 	UnbanUser(context.Context, *UnbanUserRequest) (*UnbanUserResponse, error)

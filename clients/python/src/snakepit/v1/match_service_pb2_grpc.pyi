@@ -56,7 +56,8 @@ class MatchServiceStub:
     cancelled before its start, the next call creates another. A player who left either game is
     PLAYER_NOT_IN_GAME, and one who comes after the start gets GAME_FULL. A game that never
     started, or that had several players of whom only one has not left, is WRONG_STATUS. No player
-    can start a successor early. A host who is banned or forgotten does not host it.
+    can start a successor early. A host who is banned or forgotten does not host it, and a
+    player who is forgotten counts as having left.
     """
 
 @_typing.type_check_only
@@ -87,7 +88,8 @@ class MatchServiceAsyncStub(MatchServiceStub):
     cancelled before its start, the next call creates another. A player who left either game is
     PLAYER_NOT_IN_GAME, and one who comes after the start gets GAME_FULL. A game that never
     started, or that had several players of whom only one has not left, is WRONG_STATUS. No player
-    can start a successor early. A host who is banned or forgotten does not host it.
+    can start a successor early. A host who is banned or forgotten does not host it, and a
+    player who is forgotten counts as having left.
     """
 
 class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -127,7 +129,8 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         cancelled before its start, the next call creates another. A player who left either game is
         PLAYER_NOT_IN_GAME, and one who comes after the start gets GAME_FULL. A game that never
         started, or that had several players of whom only one has not left, is WRONG_STATUS. No player
-        can start a successor early. A host who is banned or forgotten does not host it.
+        can start a successor early. A host who is banned or forgotten does not host it, and a
+        player who is forgotten counts as having left.
         """
 
 def add_MatchServiceServicer_to_server(servicer: MatchServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

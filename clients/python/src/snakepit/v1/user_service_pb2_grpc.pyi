@@ -54,10 +54,11 @@ class UserServiceStub:
     BanUser: _grpc.UnaryUnaryMultiCallable[_user_service_pb2.BanUserRequest, _user_service_pb2.BanUserResponse]
     """Takes a user out of every unfinished game, as LeaveGame and EndSnakeGame do, and keeps them
     out. From the answer on, at every server, their user tokens get USER_BANNED, and so does any
-    call that would seat them or make them a token. They host none of those games any more. Their
-    leaderboard entries stay. It cannot stop a person from coming back as a new guest. If the call
-    fails, part may be done: repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's
-    metadata, a game of theirs that must first be deleted. Trusted only.
+    call that would seat them or make them a token. Only a hold or a roll, which a user token never
+    helps, does not look. They host none of those games any more. Their leaderboard entries stay.
+    It cannot stop a person from coming back as a new guest. If the call fails, part may be done:
+    repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's metadata, a game of theirs that
+    must first be deleted. Trusted only.
     """
     UnbanUser: _grpc.UnaryUnaryMultiCallable[_user_service_pb2.UnbanUserRequest, _user_service_pb2.UnbanUserResponse]
     """Lifts a ban, if there is one. Trusted only."""
@@ -96,10 +97,11 @@ class UserServiceAsyncStub(UserServiceStub):
     BanUser: _aio.UnaryUnaryMultiCallable[_user_service_pb2.BanUserRequest, _user_service_pb2.BanUserResponse]  # type: ignore[assignment]
     """Takes a user out of every unfinished game, as LeaveGame and EndSnakeGame do, and keeps them
     out. From the answer on, at every server, their user tokens get USER_BANNED, and so does any
-    call that would seat them or make them a token. They host none of those games any more. Their
-    leaderboard entries stay. It cannot stop a person from coming back as a new guest. If the call
-    fails, part may be done: repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's
-    metadata, a game of theirs that must first be deleted. Trusted only.
+    call that would seat them or make them a token. Only a hold or a roll, which a user token never
+    helps, does not look. They host none of those games any more. Their leaderboard entries stay.
+    It cannot stop a person from coming back as a new guest. If the call fails, part may be done:
+    repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's metadata, a game of theirs that
+    must first be deleted. Trusted only.
     """
     UnbanUser: _aio.UnaryUnaryMultiCallable[_user_service_pb2.UnbanUserRequest, _user_service_pb2.UnbanUserResponse]  # type: ignore[assignment]
     """Lifts a ban, if there is one. Trusted only."""
@@ -153,10 +155,11 @@ class UserServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_user_service_pb2.BanUserResponse, _abc.Awaitable[_user_service_pb2.BanUserResponse]]:
         """Takes a user out of every unfinished game, as LeaveGame and EndSnakeGame do, and keeps them
         out. From the answer on, at every server, their user tokens get USER_BANNED, and so does any
-        call that would seat them or make them a token. They host none of those games any more. Their
-        leaderboard entries stay. It cannot stop a person from coming back as a new guest. If the call
-        fails, part may be done: repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's
-        metadata, a game of theirs that must first be deleted. Trusted only.
+        call that would seat them or make them a token. Only a hold or a roll, which a user token never
+        helps, does not look. They host none of those games any more. Their leaderboard entries stay.
+        It cannot stop a person from coming back as a new guest. If the call fails, part may be done:
+        repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's metadata, a game of theirs that
+        must first be deleted. Trusted only.
         """
 
     @_abc_1.abstractmethod

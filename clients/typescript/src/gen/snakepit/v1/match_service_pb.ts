@@ -205,7 +205,8 @@ export const MatchService: GenService<{
    * cancelled before its start, the next call creates another. A player who left either game is
    * PLAYER_NOT_IN_GAME, and one who comes after the start gets GAME_FULL. A game that never
    * started, or that had several players of whom only one has not left, is WRONG_STATUS. No player
-   * can start a successor early. A host who is banned or forgotten does not host it.
+   * can start a successor early. A host who is banned or forgotten does not host it, and a
+   * player who is forgotten counts as having left.
    *
    * @generated from rpc snakepit.v1.MatchService.Rematch
    */

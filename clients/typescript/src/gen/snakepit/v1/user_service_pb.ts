@@ -269,10 +269,11 @@ export const UserService: GenService<{
   /**
    * Takes a user out of every unfinished game, as LeaveGame and EndSnakeGame do, and keeps them
    * out. From the answer on, at every server, their user tokens get USER_BANNED, and so does any
-   * call that would seat them or make them a token. They host none of those games any more. Their
-   * leaderboard entries stay. It cannot stop a person from coming back as a new guest. If the call
-   * fails, part may be done: repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's
-   * metadata, a game of theirs that must first be deleted. Trusted only.
+   * call that would seat them or make them a token. Only a hold or a roll, which a user token never
+   * helps, does not look. They host none of those games any more. Their leaderboard entries stay.
+   * It cannot stop a person from coming back as a new guest. If the call fails, part may be done:
+   * repeat it. GAME_CORRUPT names, as `game_id` in the ErrorInfo's metadata, a game of theirs that
+   * must first be deleted. Trusted only.
    *
    * @generated from rpc snakepit.v1.UserService.BanUser
    */
