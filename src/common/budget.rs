@@ -96,7 +96,8 @@ impl Budget {
             Account::Guest(guest) => {
                 let free =
                     self.total.saturating_sub(usage.guests + usage.trusted.max(self.reserve));
-                free.saturating_sub(usage.by_guest.get(&guest).copied().unwrap_or(0))
+                // What it takes is then both its own and no longer free, so it counts twice.
+                free.saturating_sub(usage.by_guest.get(&guest).copied().unwrap_or(0)).div_ceil(2)
             }
         }
     }
@@ -171,6 +172,16 @@ mod tests {
         drop(guests);
         assert_eq!(take_all(&budget, Account::Trusted).len(), 64);
         assert!(budget.usage().by_guest.is_empty());
+    }
+
+    #[test]
+    fn a_guest_leaves_as_much_as_it_takes_however_much_it_asks_for_at_once() {
+        let budget = Budget::new(&LIMIT, 32, true);
+        assert!(!budget.can_take(guest(0), 13));
+        let _half = budget.take(guest(0), 12).unwrap();
+        assert!(!budget.can_take(guest(1), 7));
+        let _some = budget.take(guest(1), 2).unwrap();
+        assert!(budget.can_take(guest(1), 4) && !budget.can_take(guest(1), 5));
     }
 
     #[test]

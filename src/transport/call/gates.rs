@@ -22,8 +22,8 @@ const MAX_HEALTH_CHECKS: usize = 1_024;
 /// An answer up to this size is covered by the limits on calls and streams.
 pub const LARGE_BYTES: usize = 8 << 10;
 /// The budgets for large requests and for large answers. Each is copied a few times on its way.
-/// The longest message takes at most half of what guests may use.
-const LARGE_REQUESTS_BYTES: usize = 32 << 20;
+/// While one guest sends the longest message, another still can.
+const LARGE_REQUESTS_BYTES: usize = 48 << 20;
 const LARGE_ANSWERS_BYTES: usize = 48 << 20;
 
 #[derive(Debug, Clone, Copy)]
