@@ -5,7 +5,7 @@ import { Account, Refusal } from "./account/account";
 import { Banned } from "./account/banned";
 import { Entrance, isEntering } from "./account/entrance";
 import { linkToken } from "./account/link";
-import { checkUser } from "./calls";
+import { checkBan, checkUser } from "./calls";
 import { DesignerPage } from "./designer/designer-page";
 import { loadDraft } from "./designer/draft";
 import { HomePage } from "./home/home-page";
@@ -21,6 +21,8 @@ import { SnakePage } from "./snake/snake-page";
 import logo from "./ui/logo.svg";
 import { DeadEnd, Reconnecting } from "./ui/problem";
 import { isBanned, userId } from "./visitor";
+
+const GAME_ADDRESS = /^\/(game|quiz|snake)\/./;
 
 /** A game's page has a notice of its own, which also covers its stream. */
 const withNotice = (page: VNode): VNode => (
@@ -63,7 +65,8 @@ function Page({ address }: { address: string }): VNode {
   const main = useRef<HTMLElement>(null);
   const [crash] = useErrorBoundary();
   useEffect(() => {
-    checkUser();
+    if (GAME_ADDRESS.test(address)) checkBan();
+    else checkUser();
     scrollTo(0, 0);
     if (!main.current?.contains(document.activeElement)) {
       main.current?.focus({ preventScroll: true });

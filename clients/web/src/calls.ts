@@ -44,6 +44,11 @@ function forVisitor<T>(work: Promise<T>): Promise<T> {
   });
 }
 
+function noteBan(thrown: unknown): void {
+  const isBan = failureOf(thrown).reason === ErrorReason.USER_BANNED;
+  if (isBan && errorMetadata(thrown).user_id === userId.value) setBanned(true);
+}
+
 /** Runs a task with the token, or else with the API key if the visitor has entered one. */
 export async function withCredentials<T>(
   task: (client: Client) => Promise<T>,
@@ -54,11 +59,7 @@ export async function withCredentials<T>(
     return await forVisitor(task(client.withOptions({ ...options, token: bearer })));
   } catch (thrown) {
     const failure = failureOf(thrown);
-    if (
-      failure.reason === ErrorReason.USER_BANNED &&
-      errorMetadata(thrown).user_id === userId.value
-    )
-      setBanned(true);
+    noteBan(thrown);
     if (failure.reason !== ErrorReason.CREDENTIALS_NEEDED || !bearer) throw failure;
     lapse(bearer);
     if (token) {
@@ -82,6 +83,11 @@ export function checkUser(): void {
   const token = userToken.value;
   // An expired token can tell neither, and its refusal would take the seat of a game in play.
   if (claimsOf(token).expiresMs > serverNow()) withCredentials(vouch, { token }).catch(() => {});
+}
+
+/** Finds out only of a ban. A token also fails once its API key is gone, which must cost no seat. */
+export function checkBan(): void {
+  if (userToken.value) vouch(client.withOptions({ token: userToken.value })).catch(noteBan);
 }
 
 /** `withCredentials` for a task that the visitor waits for, who is told while it is tried again. */

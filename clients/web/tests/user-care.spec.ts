@@ -271,3 +271,24 @@ test("a token that expires during a game does not take its seat", async ({
   await expect(account(page)).toBeVisible();
   expect((await backEnd.games.getGame({ gameId: idOf(page) })).game?.rolls).toBe(1);
 });
+
+test("a token whose API key is removed during a game does not take its seat", async ({
+  backEnd,
+  tokens,
+  visit,
+}) => {
+  const page = await visit(
+    `/#/game/${(await privateGame(backEnd, "ann")).gameId}?user=${tokens.ann}`,
+  );
+  await expect(button(page, "Buzz")).toBeVisible();
+  // To the server, a token of a key that it no longer has is one with a wrong signature.
+  await page.evaluate(() => {
+    const stored = localStorage.getItem("snakepit.user") ?? "";
+    localStorage.setItem("snakepit.user", stored.replace(/-[0-9a-f]{32}/, `-${"0".repeat(32)}`));
+  });
+  const checked = page.waitForResponse(/ListGames$/);
+  await page.reload();
+  expect((await checked).headers()["grpc-status"]).toBe("16");
+  await buzzAndRoll(page);
+  await expect(account(page)).toBeVisible();
+});
