@@ -7,6 +7,7 @@ mod crypto;
 pub mod host;
 pub mod ids;
 pub mod metrics;
+pub mod names;
 pub mod protobuf;
 mod requests;
 pub mod text_file;

@@ -37,5 +37,4 @@ pub use self::stored::history::History;
 pub use self::stored::notice::{Milestone, Notice};
 pub use self::stored::tags;
 pub use self::upkeep::Registries;
-pub use self::users::Users;
 pub use self::watchers::{Cursor, FeedReader, Next};

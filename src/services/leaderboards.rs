@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::common::names::given_name;
 use crate::common::pages::{page_size, page_start};
 use crate::common::protobuf::{enum_field, timestamp};
 use crate::common::signer::Signer;
-use crate::common::text::given_name;
 use crate::common::time::Time;
 use crate::common::violations::Violations;
 use crate::engine::{Error, Shared};

@@ -20,7 +20,7 @@ const LAYERS: [&str; 10] = [
     "contract",
 ];
 /// All that a game's rules may use beside themselves.
-const PURE: [&str; 4] = ["corrupt", "draws", "time", "violations"];
+const PURE: [&str; 5] = ["corrupt", "draws", "names", "time", "violations"];
 const IMPURE_CRATES: [&str; 6] = ["tokio", "tonic", "prost", "prost_types", "rand", "tracing"];
 const IMPURE_STD: [&str; 5] = ["Instant", "SystemTime", "fs", "net", "thread"];
 const GAME_WORDS: [&str; 6] = ["ladder", "snake", "arcade", "dice", "buzzer", "autopilot"];

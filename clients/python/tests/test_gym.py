@@ -219,7 +219,10 @@ def test_games_whose_reset_was_interrupted_are_ended_too(
         wait_until(lambda: len(running(client)) == 3)
         signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
 
-    with closing(Relay(server)) as relay:
+    with closing(Relay(server)) as relay, ExitStack() as stack:
+        # A job that a shell starts in the background ignores SIGINT.
+        earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+        stack.callback(signal.signal, signal.SIGINT, earlier)
         envs = make(3, server=relay.url)
         relay.mute = True
         threading.Thread(target=interrupt).start()

@@ -7,17 +7,6 @@ pub fn unless_blank(text: String) -> String {
     if text.chars().all(is_blank) { String::new() } else { text }
 }
 
-/// The name of a player who has given none.
-pub fn default_name(id: i32) -> String {
-    format!("Player {id}")
-}
-
-/// `name`, unless it is empty or some seat's default, and so says nothing of who sits there.
-pub fn given_name(name: &str) -> Option<&str> {
-    let id = name.rsplit(' ').next().and_then(|id| id.parse().ok());
-    Some(name).filter(|name| !name.is_empty() && id.is_none_or(|id| *name != default_name(id)))
-}
-
 /// A control character is not blank, so that the check that follows can report it.
 fn is_blank(c: char) -> bool {
     // These have a width and draw nothing: a Hangul filler, the empty Braille pattern, the marks of

@@ -12,7 +12,7 @@ use super::rules::{self, Autopilot, Command, Input, Status, Step};
 use crate::common::corrupt::Corrupt;
 use crate::common::ids::GameId;
 use crate::common::labels;
-use crate::common::text::given_name;
+use crate::common::names::given_name;
 use crate::common::time::Time;
 use crate::engine::{Game, Mentions, Moment, Outbox, Random, Secrets, Stage, tags};
 use crate::store::{Name, Points, Score};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Ladders;
-use crate::common::text::default_name;
+use crate::common::names::default_name;
 use crate::engine::Mentions;
 use crate::games::ladders::rules::{PlayerId, default_piece};
 use crate::v1::{self, game_event::Kind};

@@ -7,7 +7,7 @@ use super::{
     TurnOrder, WhenAway,
 };
 use crate::common::draws::Seed;
-use crate::common::text::given_name;
+use crate::common::names::given_name;
 use crate::common::time::Time;
 
 /// How a game's open seats are filled.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::iter::successors;
 
 use super::{Cell, PlayerId, Sequence};
-use crate::common::text::default_name;
+use crate::common::names::default_name;
 use crate::common::time::Time;
 use crate::common::violations::{MAX_PLAYER_NAME, Violations};
 

@@ -40,7 +40,8 @@ type CreateSnakeGameRequest struct {
 	PlayerName string `protobuf:"bytes,8,opt,name=player_name,json=playerName,proto3" json:"player_name,omitempty"`
 	// As in CreateGameRequest.
 	MembersOnly bool `protobuf:"varint,9,opt,name=members_only,json=membersOnly,proto3" json:"members_only,omitempty"`
-	// The game is RUNNING at once, as after StartSnakeGame.
+	// The game is RUNNING at once, as after StartSnakeGame. A retry is answered with the game as it
+	// was created, so watch it to learn whether an outage has paused it since.
 	Start         bool `protobuf:"varint,10,opt,name=start,proto3" json:"start,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

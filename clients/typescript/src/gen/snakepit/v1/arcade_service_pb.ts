@@ -80,7 +80,8 @@ export type CreateSnakeGameRequest = Message<"snakepit.v1.CreateSnakeGameRequest
   membersOnly: boolean;
 
   /**
-   * The game is RUNNING at once, as after StartSnakeGame.
+   * The game is RUNNING at once, as after StartSnakeGame. A retry is answered with the game as it
+   * was created, so watch it to learn whether an outage has paused it since.
    *
    * @generated from field: bool start = 10;
    */
