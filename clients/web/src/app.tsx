@@ -22,7 +22,7 @@ import logo from "./ui/logo.svg";
 import { DeadEnd, Reconnecting } from "./ui/problem";
 import { isBanned, userId } from "./visitor";
 
-const GAME_ADDRESS = /^\/(game|quiz|snake)\/./;
+const GAME_ADDRESS = /^#\/(game|quiz|snake)\/./;
 
 /** A game's page has a notice of its own, which also covers its stream. */
 const withNotice = (page: VNode): VNode => (
@@ -71,7 +71,7 @@ function Page({ address }: { address: string }): VNode {
     if (!main.current?.contains(document.activeElement)) {
       main.current?.focus({ preventScroll: true });
     }
-  }, []);
+  }, [address]);
   return (
     <main ref={main} tabIndex={-1}>
       <Refusal />
