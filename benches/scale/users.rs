@@ -120,31 +120,36 @@ async fn turns(connection: &Connection, goes_on: impl Fn(usize) -> bool) -> Vec<
 }
 
 /// The server's CPU for a `QuickMatch` while many users are banned. `baseline` is a build that
-/// knows no bans. The two take short turns, since the machine's speed drifts.
+/// knows no bans. Both are fresh processes, which take short turns and go first in every other
+/// round, since the machine's speed drifts.
 pub async fn bans(baseline: Option<&Path>) {
     for (with_tokens, at_once) in [(false, 1), (true, 1), (false, 256), (true, 256)] {
+        let folders = [data_folder(), data_folder()];
+        let ban_many = async |connection: Connection| {
+            for_each(size(10_000, 4), async |number| {
+                let request = BanUserRequest { user_id: format!("cheat-{number}"), end_time: None };
+                connection.call::<()>("UserService/BanUser", &request).await;
+            })
+            .await;
+        };
+        prepare(folders[0].path(), ban_many).await;
         let mut servers = Vec::new();
-        for program in [Path::new(SNAKEPIT)].into_iter().chain(baseline) {
-            let data = data_folder();
+        for (program, data) in [Path::new(SNAKEPIT)].into_iter().chain(baseline).zip(&folders) {
             let server = Process::serve(program, "sqlite", data.path(), &[]);
-            servers.push((Connection::to(server.address).await, server, data));
+            servers.push((Connection::to(server.address).await, server));
         }
-        for_each(size(10_000, 4), async |number| {
-            let request = BanUserRequest { user_id: format!("cheat-{number}"), end_time: None };
-            servers[0].0.call::<()>("UserService/BanUser", &request).await;
-        })
-        .await;
 
         let (rounds, each) = (size(40, 1), size(if at_once == 1 { 256 } else { 1_024 }, 4));
         let mut callers = Vec::new();
-        for (connection, ..) in &servers {
+        for (connection, _) in &servers {
             let caller = |number| caller(connection, number, with_tokens);
             let all = stream::iter(0..rounds * each).map(caller).buffered(256);
             callers.push(all.collect::<Vec<_>>().await);
         }
-        let before = Vec::from_iter(servers.iter().map(|(_, server, _)| cpu(server.pid())));
+        let before = Vec::from_iter(servers.iter().map(|(_, server)| cpu(server.pid())));
         for round in 0..rounds {
-            for ((connection, ..), callers) in servers.iter().zip(&callers) {
+            let in_turn = servers.iter().zip(&callers).cycle().skip(round);
+            for ((connection, _), callers) in in_turn.take(servers.len()) {
                 let seat = async |(token, request): &(Option<String>, QuickMatchRequest)| {
                     let answer: QuickMatchResponse = connection
                         .call_as(token.as_deref(), "MatchService/QuickMatch", request)
@@ -157,7 +162,7 @@ pub async fn bans(baseline: Option<&Path>) {
             }
         }
         let spent =
-            servers.iter().zip(before).map(|((_, server, _), before)| cpu(server.pid()) - before);
+            servers.iter().zip(before).map(|((_, server), before)| cpu(server.pid()) - before);
         let micros =
             Vec::from_iter(spent.map(|cpu| cpu.as_secs_f64() * 1e6 / (rounds * each) as f64));
         let added = micros.get(1).map(|baseline| (micros[0] / baseline - 1.0) * 100.0);
