@@ -9,14 +9,14 @@ use crate::store::{Alias, Aliased, Effects, Entry, Erasure, FeedRow, Key, Mark, 
 const EXPIRE_AT_ONCE: u32 = 1_000;
 
 /// Whether the aliases are free, and the users unchanged.
-pub fn can_be_written(db: &Connection, effects: &Effects) -> Result<bool> {
+pub fn can_be_written(db: &Connection, users: &users::Filter, effects: &Effects) -> Result<bool> {
     for Alias { name, .. } in &effects.aliases {
         if db.prepare_cached("SELECT 1 FROM aliases WHERE name = ?1")?.exists([name.0])? {
             return Ok(false);
         }
     }
     for read in &effects.users {
-        if users::read(db, read.user)?.version != read.version {
+        if users.read(db, read.user)?.version != read.version {
             return Ok(false);
         }
     }

@@ -67,7 +67,8 @@ impl SqliteStore {
         let reader =
             || folder.open_to_read().map(|connection| Arc::new(Mutex::new(Some(connection))));
         let readers = [reader()?, reader()?];
-        let writer = Writer::new(connection, memtable.clone(), lock).map_err(failed)?;
+        let writer =
+            Writer::new(connection, memtable.clone(), users.clone(), lock).map_err(failed)?;
         let writes = Batches::start(writer, batch_size);
         Ok(Self {
             secret,
@@ -175,17 +176,11 @@ impl Store for SqliteStore {
     }
 
     async fn users(&self, users: &[Name]) -> Result<Vec<UserRow>, StoreError> {
-        let suspects =
-            Vec::from_iter(users.iter().map(|&user| self.users.may_have(user).then_some(user)));
-        if suspects.iter().all(Option::is_none) {
+        if !users.iter().any(|&user| self.users.may_have(user)) {
             return Ok(vec![UserRow::default(); users.len()]);
         }
-        self.query(move |db| {
-            let read =
-                |user: Option<Name>| user.map_or(Ok(UserRow::default()), |it| users::read(db, it));
-            suspects.into_iter().map(read).collect()
-        })
-        .await
+        let (filter, users) = (self.users.clone(), users.to_vec());
+        self.query(move |db| users.into_iter().map(|user| filter.read(db, user)).collect()).await
     }
 
     async fn change_user(

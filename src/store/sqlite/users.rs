@@ -1,6 +1,6 @@
 //! Bans, and void tokens.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use fixedbitset::FixedBitSet;
 use rusqlite::{Connection, OptionalExtension, Result, params};
@@ -13,11 +13,12 @@ use crate::store::{Name, UserChange, UserRow};
 const FILTER_BITS: usize = 1 << 23;
 
 /// A Bloom filter of the users who have a row. Nearly every caller has none, and so costs no query.
-pub struct Filter(Mutex<FixedBitSet>);
+#[derive(Clone)]
+pub struct Filter(Arc<Mutex<FixedBitSet>>);
 
 impl Filter {
     pub fn load(db: &Connection) -> Result<Self> {
-        let filter = Self(FixedBitSet::with_capacity(FILTER_BITS).into());
+        let filter = Self(Arc::new(FixedBitSet::with_capacity(FILTER_BITS).into()));
         for user in db.prepare("SELECT name FROM users")?.query_map([], |row| row.get(0))? {
             filter.add(Name(user?));
         }
@@ -32,6 +33,10 @@ impl Filter {
     pub fn may_have(&self, user: Name) -> bool {
         lock(&self.0).contains(bit(user))
     }
+
+    pub fn read(&self, db: &Connection, user: Name) -> Result<UserRow> {
+        if self.may_have(user) { read(db, user) } else { Ok(UserRow::default()) }
+    }
 }
 
 /// A name is a hash already.
@@ -39,7 +44,7 @@ fn bit(Name([a, b, c, ..]): Name) -> usize {
     (usize::from(a) << 16 | usize::from(b) << 8 | usize::from(c)) % FILTER_BITS
 }
 
-pub fn read(db: &Connection, user: Name) -> Result<UserRow> {
+fn read(db: &Connection, user: Name) -> Result<UserRow> {
     db.prepare_cached("SELECT version, banned_until, valid_from FROM users WHERE name = ?1")?
         .query_row([user.0], |row| {
             Ok(UserRow { version: row.get(0)?, banned_until: row.get(1)?, valid_from: row.get(2)? })

@@ -7,7 +7,7 @@ use rusqlite::{Connection, TransactionBehavior};
 use super::folder::Lock;
 use super::history::{Compactor, Memtable};
 use super::writes::{Transaction, Write, Written};
-use super::{erasure, history};
+use super::{erasure, history, users};
 use crate::common::task;
 use crate::store::{StoreError, batches};
 
@@ -17,6 +17,7 @@ pub struct Writer(Option<Box<Database>>);
 struct Database {
     connection: Connection,
     memtable: Memtable,
+    users: users::Filter,
     compactor: Compactor,
     /// Whether a failure may have left `memtable` out of step with the database.
     in_doubt: bool,
@@ -25,11 +26,17 @@ struct Database {
 }
 
 impl Writer {
-    pub fn new(connection: Connection, memtable: Memtable, lock: Lock) -> rusqlite::Result<Self> {
+    pub fn new(
+        connection: Connection,
+        memtable: Memtable,
+        users: users::Filter,
+        lock: Lock,
+    ) -> rusqlite::Result<Self> {
         let compactor = Compactor::resume(&connection)?;
         Ok(Self(Some(Box::new(Database {
             connection,
             memtable,
+            users,
             compactor,
             in_doubt: false,
             _lock: lock,
@@ -71,7 +78,7 @@ impl Database {
         self.recover_if_in_doubt()?;
         self.compactor.keep_up(&mut self.connection, &self.memtable)?;
         let db = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let mut transaction = Transaction::new(&db, &self.memtable, writes);
+        let mut transaction = Transaction::new(&db, &self.memtable, &self.users, writes);
         let written = writes.iter().map(|write| transaction.perform(write));
         let mut written: Vec<Written> = written.collect::<rusqlite::Result<_>>()?;
         let Transaction { row, deleted, compacted, .. } = transaction;

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashMapExt};
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use super::history::{Due, Memtable, Row, Run};
-use super::{effects, erasure, history};
+use super::{effects, erasure, history, users};
 use crate::store::{Append, Entry, Key, NewGame, Rewrite, StoreError};
 
 /// Returns how many rows it changed.
@@ -37,6 +37,7 @@ const CONFLICT: Result<Written> = Ok(Err(StoreError::Conflict));
 pub struct Transaction<'a> {
     pub db: &'a Connection,
     memtable: &'a Memtable,
+    users: &'a users::Filter,
     /// The batch's appends, as the one row that they add to the journal.
     pub row: Row,
     /// The index in `row` of each game's newest run.
@@ -47,14 +48,19 @@ pub struct Transaction<'a> {
 }
 
 impl<'a> Transaction<'a> {
-    pub fn new(db: &'a Connection, memtable: &'a Memtable, writes: &[Write]) -> Self {
+    pub fn new(
+        db: &'a Connection,
+        memtable: &'a Memtable,
+        users: &'a users::Filter,
+        writes: &[Write],
+    ) -> Self {
         let records = writes.iter().flat_map(|write| match write {
             Write::Append(append) => &append.records[..],
             _ => &[],
         });
         let row = Row::with_capacity(writes.len(), records.map(Vec::len).sum());
         let newest = HashMap::with_capacity(writes.len());
-        Self { db, memtable, row, newest, deleted: Vec::new(), compacted: Vec::new() }
+        Self { db, memtable, users, row, newest, deleted: Vec::new(), compacted: Vec::new() }
     }
 
     pub fn perform(&mut self, write: &Write) -> Result<Written> {
@@ -74,7 +80,7 @@ impl<'a> Transaction<'a> {
         if db.prepare_cached("SELECT 1 FROM games WHERE id = ?1")?.exists([id.0.as_bytes()])? {
             return CONFLICT;
         }
-        if !effects::can_be_written(db, effects)? {
+        if !effects::can_be_written(db, self.users, effects)? {
             return Ok(Err(StoreError::LostRace));
         }
         let number = i64::try_from(records.len()).ok();
@@ -103,7 +109,7 @@ impl<'a> Transaction<'a> {
         if self.last(key)?.is_none_or(|(last, _)| Some(last) != first.checked_sub(1)) {
             return CONFLICT;
         }
-        if !effects::can_be_written(db, effects)? {
+        if !effects::can_be_written(db, self.users, effects)? {
             return Ok(Err(StoreError::LostRace));
         }
         if let Some(header) = header {

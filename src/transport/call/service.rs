@@ -144,7 +144,7 @@ macro_rules! service {
         $crate::transport::streaming::respond($messages)
     };
     (@name $request:ident) => {
-        stringify!($request).trim_end_matches("Request")
+        const { stringify!($request).split_at(stringify!($request).len() - "Request".len()).0 }
     };
     (@Trusted $on:ident.$handler:ident($admitted:ident, $fields:ident: $request:ident)) => {{
         drop($admitted);

@@ -9,6 +9,7 @@ use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
 pub use self::backup::{back_up, copy_pages};
@@ -175,6 +176,8 @@ pub fn connect(path: &Path) -> Result<Connection, Box<dyn Error>> {
     // The bundled SQLite reads a relative path that starts with "file:" as a URI.
     let connection = Connection::open_with_flags(std::path::absolute(path)?, flags)?;
     connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+    // Otherwise a statement with a range or a limit is compiled again for each set of values.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     // Even a reader, if it is the last to close, moves the log into the database and deletes it.
     // On macOS only a full sync makes that survive a power cut.
     connection.pragma_update(None, "fullfsync", true)?;
@@ -210,7 +213,20 @@ pub fn private_file(path: &Path) -> io::Result<File> {
 
 #[cfg(test)]
 mod tests {
+    use rusqlite::StatementStatus;
+
     use super::*;
+
+    #[test]
+    fn a_statement_is_compiled_once_whatever_its_values() {
+        let data = tempfile::tempdir().unwrap();
+        let folder = Folder(data.path().into());
+        let connection = folder.open_to_write(&folder.lock().unwrap()).unwrap();
+        let query = "SELECT key FROM games WHERE kind = ?1 AND touched > ?1 LIMIT ?1";
+        let mut statement = connection.prepare(query).unwrap();
+        (1..4).for_each(|value| assert_eq!(statement.exists([value]), Ok(false)));
+        assert_eq!(statement.get_status(StatementStatus::RePrepare), 0);
+    }
 
     #[test]
     fn every_connection_syncs_fully_and_keeps_its_temporary_files_in_memory() {

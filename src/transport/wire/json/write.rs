@@ -95,9 +95,9 @@ fn open(field: &Field, json: &mut Vec<u8>) {
 
 fn single(kind: &Kind, value: Value, json: &mut Vec<u8>) -> Option<()> {
     match (kind, value) {
-        (Kind::Bool, Value::Number(number)) => write!(json, "{}", number != 0).ok(),
+        (Kind::Bool, Value::Number(number)) => serde_json::to_writer(json, &(number != 0)).ok(),
         (Kind::Int32 | Kind::Uint32, Value::Number(number)) => {
-            write!(json, "{}", number.cast_signed()).ok()
+            serde_json::to_writer(json, &number.cast_signed()).ok()
         }
         (Kind::Int64, Value::Number(number)) => quoted(&number.cast_signed(), json),
         (Kind::Uint64, Value::Number(number)) => quoted(&number, json),
@@ -109,7 +109,7 @@ fn single(kind: &Kind, value: Value, json: &mut Vec<u8>) -> Option<()> {
         },
         (Kind::Enum(choices), Value::Number(number)) => {
             match choices.iter().find(|(known, _)| i64::from(*known) == number.cast_signed()) {
-                Some((_, name)) => quoted(name, json),
+                Some((_, name)) => serde_json::to_writer(json, name).ok(),
                 None => single(&Kind::Int32, value, json),
             }
         }
