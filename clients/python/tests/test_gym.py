@@ -24,7 +24,7 @@ from harness import BINARY, PATIENCE, Relay, Server, wait_until
 
 import snakepit
 from snakepit.gym import BODY, EMPTY, FOOD, HEAD, OBSTACLE
-from snakepit.gym._games import _destination
+from snakepit.gym._games import Games, _destination
 from snakepit.v1 import arcade_pb2 as arcade
 from snakepit.v1 import arcade_service_pb2 as service
 from snakepit.v1 import common_pb2 as common
@@ -233,6 +233,15 @@ def test_games_whose_reset_was_interrupted_are_ended_too(
         relay.cut()
         envs.close()
     assert not running(client)
+
+
+def test_an_exit_does_not_wait_out_a_reset_that_the_server_never_answers(server: Server) -> None:
+    with closing(Relay(server)) as relay:
+        games = Games(1, server=relay.url, timeout=10 * PATIENCE)
+        relay.mute = True
+        games.start([0], ["seed"])
+        threading.Thread(target=games.close, args=[0.1], daemon=True).start()
+        wait_until(lambda: games.is_closed)
 
 
 def test_episodes_go_on_across_a_crash(make: Make, server: Server) -> None:

@@ -6,7 +6,7 @@ import atexit
 import os
 import re
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Future
+from concurrent import futures
 from contextlib import suppress
 from typing import Any
 
@@ -52,7 +52,7 @@ class Games:
         # Only a guest's games have tokens, and then all do.
         self._tokens: dict[int, str] = {}
         # Kept here, so that the games of a caller who is interrupted can still be found and ended.
-        self._starting: tuple[Sequence[int], Future[list[Any]]] | None = None
+        self._starting: tuple[Sequence[int], futures.Future[list[Any]]] | None = None
         self.is_closed = False
         atexit.register(self.abandon)
 
@@ -67,12 +67,12 @@ class Games:
         ]
         self._starting = slots, self._gateway.CreateSnakeGame.future_many(requests)
 
-    def wait(self) -> None:
+    def wait(self, timeout: float | None = None) -> None:
         """Puts each new game in its slot, and then raises the first error."""
         if self._starting is None:
             return
         slots, future = self._starting
-        answers = future.result()
+        answers = future.result(timeout)
         for slot, created in zip(slots, answers):
             if not isinstance(created, grpc.RpcError):
                 if created.player_token:
@@ -91,8 +91,8 @@ class Games:
 
     def end(self, slots: Iterable[int], timeout: float | None = None) -> None:
         # Only a call that failed leaves games starting, and it has already raised.
-        with suppress(grpc.RpcError):
-            self.wait()
+        with suppress(grpc.RpcError, futures.TimeoutError):
+            self.wait(timeout)
         running = [
             slot for slot in slots if self.latest[slot].status == arcade.SNAKE_STATUS_RUNNING
         ]
