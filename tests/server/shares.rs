@@ -124,6 +124,18 @@ async fn a_guest_cannot_grow_its_games_past_its_share_or_flush_others_out_by_ask
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_guest_whose_share_is_full_has_a_third_of_its_idle_games_evicted() {
+    let server = public_server(|config| config.max_game_memory = 400_000).await;
+    let (guest, mut most) = (server.connect_from(GREEDY), -1.0);
+    while server.metric("games_in_memory") > most {
+        most = server.metric("games_in_memory");
+        guest.create(seeded(&[1])).await;
+    }
+    let left = server.metric("games_in_memory");
+    assert!((0.6..0.75).contains(&(left / most)), "{left} of {most}");
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_guest_gets_a_share_of_the_clocks_and_a_pause_gives_some_back() {
     let server = public_server(|_| {}).await;
     let settings = Some(with!(SnakeSettings {

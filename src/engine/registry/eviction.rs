@@ -101,6 +101,8 @@ impl<G: Game> Registry<G> {
         for (urgency, mut guard) in candidates {
             // More is freed than this game needs, so that the next game needs no scan.
             let spare = self.memory.total() / if urgency == Urgency::Idle { 4 } else { 64 };
+            // What a guest takes counts twice against its share.
+            let spare = if account == Account::Trusted { spare } else { spare / 2 };
             if self.memory.can_take(account, spare.max(1)) {
                 break;
             }
