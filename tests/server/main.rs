@@ -45,6 +45,7 @@ mod random_boards;
 mod rematch;
 mod resting;
 mod retries;
+mod shared_syncs;
 mod shares;
 mod simulation;
 mod snake;

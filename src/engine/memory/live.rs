@@ -43,6 +43,8 @@ pub struct Live<G: Game> {
     /// When its last change was stored, and how many in a row have come `AT_ONCE`.
     pub written: Option<Instant>,
     pub streak: u8,
+    /// Whether that change left it on the server's clock, so that the tick which ends it is urgent.
+    pub was_on_the_clock: bool,
     pub memory: Permit,
     /// The game's size when it was last held to the memory limit.
     pub permitted_bytes: usize,
@@ -73,6 +75,7 @@ impl<G: Game> Live<G> {
         }
         let due = game.due().filter(|_| !self.resting);
         let stored_due = self.stored_due.replace(due);
+        let was_on_the_clock = replace(&mut self.was_on_the_clock, game.is_on_the_clock());
         Append {
             claim: self.claim.clone(),
             first: before.saturating_add(1),
@@ -84,7 +87,7 @@ impl<G: Game> Live<G> {
             checkpoint: (number / CHECKPOINT_EVERY > before / CHECKPOINT_EVERY)
                 .then(|| history.checkpoint()),
             effects,
-            is_urgent: game.is_on_the_clock() || self.streak >= HURRIED_STREAK,
+            is_urgent: was_on_the_clock || game.is_on_the_clock() || self.streak >= HURRIED_STREAK,
         }
     }
 

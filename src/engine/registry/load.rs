@@ -84,6 +84,7 @@ impl<G: Game> Registry<G> {
         let adopted = || self.adoptions.since(guard.slot.id, self.shared.clock.now());
         let live = Box::new(Live {
             stage: history.game.stage(),
+            was_on_the_clock: history.game.is_on_the_clock(),
             history,
             claimed_at: claim.is_shared().then(adopted),
             claim,

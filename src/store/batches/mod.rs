@@ -25,6 +25,7 @@ const GATHER_FOR: Duration = Duration::from_millis(5);
 
 /// After a batch this large, its callers are about to write again. So the next batch waits until it
 /// is half that size, for `GATHER_FOR` at most, or the first few would get a sync of their own.
+/// Writes that came while `Pace` held the batch open do not count, or urgent ones would wait for it.
 const BUSY_BATCH: usize = 32;
 
 pub type Outcome<W> = Result<<W as Writer>::Written, StoreError>;
@@ -89,6 +90,7 @@ async fn run<W: Writer>(
     while let Some(first) = next(&mut queue, &closing).await {
         batch.extend([first]);
         gather::<W>(&mut batch, &mut queue, expected_by, |writes| writes.len() >= expected).await;
+        let unpaced = batch.0.len();
         if let Some(until) = pace.open_until() {
             let is_ready =
                 |writes: &[W::Write]| writes.len() >= ENOUGH || writes.iter().any(W::is_urgent);
@@ -96,6 +98,7 @@ async fn run<W: Writer>(
                 pace.waited(late);
             }
         }
+        let paced = batch.0.len() - unpaced;
         let (closed, mut gathered) = (Instant::now(), 0);
         while gathered < batch.0.len() && closed.elapsed() < GATHER_FOR {
             gathered = batch.0.len();
@@ -103,7 +106,7 @@ async fn run<W: Writer>(
             batch.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(MAX_BATCH - gathered));
         }
         let (writes, callers) = &mut batch;
-        expected = if writes.len() >= BUSY_BATCH { writes.len() / 2 } else { 0 };
+        expected = if writes.len() - paced >= BUSY_BATCH { writes.len() / 2 } else { 0 };
         sizes.observe(u32::try_from(writes.len()).map_or(f64::MAX, f64::from));
         let outcome = commit(&mut writer, writes).await;
         pace.written(closed, !queue.is_empty());

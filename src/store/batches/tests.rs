@@ -59,14 +59,14 @@ async fn timed(disk: &Batches<Disk>, is_urgent: bool) -> (Duration, usize) {
     (began.elapsed(), size)
 }
 
-/// Two writes a millisecond for two seconds, none of which waits for another.
-async fn crowd(disk: &Batches<Disk>) -> Vec<(Duration, usize)> {
+/// That many writes in two seconds, none of which waits for another.
+async fn crowd(disk: &Batches<Disk>, writes: usize) -> Vec<(Duration, usize)> {
     let mut random = StdRng::seed_from_u64(1);
     let write = async |delay| {
         sleep(Duration::from_millis(delay)).await;
         timed(disk, false).await
     };
-    join_all((0..4_000).map(|_| random.random_range(0..2_000)).map(write)).await
+    join_all((0..writes).map(|_| random.random_range(0..2_000)).map(write)).await
 }
 
 async fn one_after_another(disk: &Batches<Disk>, count: usize) -> Vec<Duration> {
@@ -79,7 +79,7 @@ async fn one_after_another(disk: &Batches<Disk>, count: usize) -> Vec<Duration> 
 
 #[tokio::test(start_paused = true)]
 async fn a_crowd_shares_syncs_and_nobody_in_it_waits_long() {
-    let writes = crowd(&disk()).await;
+    let writes = crowd(&disk(), 4_000).await;
     let syncs: f64 = writes.iter().map(|&(_, size)| 1.0 / size as f64).sum();
     assert!(syncs < 650.0, "{syncs} syncs, where a wait-free disk makes about 1,700");
     assert!(writes.iter().all(|&(took, _)| took <= Duration::from_millis(6)));
@@ -89,7 +89,7 @@ async fn a_crowd_shares_syncs_and_nobody_in_it_waits_long() {
 async fn a_lone_caller_never_waits_and_soon_stops_once_a_crowd_has_gone() {
     let disk = disk();
     assert_eq!(one_after_another(&disk, 500).await, [SYNC; 500]);
-    crowd(&disk).await;
+    crowd(&disk, 4_000).await;
     assert_eq!(one_after_another(&disk, 540).await[40..], [SYNC; 500]);
 }
 
@@ -111,12 +111,14 @@ async fn callers_who_write_again_as_soon_as_they_are_answered_are_hardly_slowed(
 
 #[tokio::test(start_paused = true)]
 async fn an_urgent_write_in_a_crowd_waits_only_for_the_sync_under_way() {
-    let disk = disk();
-    let ticking = async {
-        for _ in 0..100 {
-            sleep(Duration::from_millis(17)).await;
-            assert!(timed(&disk, true).await.0 <= 2 * SYNC);
-        }
-    };
-    tokio::join!(crowd(&disk), ticking);
+    for writes in [4_000, 20_000] {
+        let disk = disk();
+        let ticking = async {
+            for _ in 0..100 {
+                sleep(Duration::from_millis(17)).await;
+                assert!(timed(&disk, true).await.0 <= 2 * SYNC, "among {writes}");
+            }
+        };
+        tokio::join!(crowd(&disk, writes), ticking);
+    }
 }

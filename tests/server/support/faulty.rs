@@ -40,6 +40,8 @@ pub struct Faulty {
     pub loads: AtomicUsize,
     /// Changes the effects of every write. No store may do this: it is for planted bugs.
     pub spoil: Mutex<fn(&mut Effects)>,
+    /// `Append::is_urgent` of each so far.
+    pub urgency: Mutex<Vec<bool>>,
     pub records_read: AtomicUsize,
     pub games_listed: AtomicUsize,
     pub users_read: AtomicUsize,
@@ -62,6 +64,7 @@ impl Faulty {
             next_listing: Mutex::default(),
             loads: 0.into(),
             spoil: Mutex::new(|_| {}),
+            urgency: Mutex::default(),
             records_read: 0.into(),
             games_listed: 0.into(),
             users_read: 0.into(),
@@ -131,6 +134,7 @@ impl Store for Faulty {
 
     async fn append(&self, mut append: Append) -> Result<(), StoreError> {
         self.spoil.lock().unwrap()(&mut append.effects);
+        self.urgency.lock().unwrap().push(append.is_urgent);
         self.write(Some(()), self.inner.append(append)).await
     }
 
