@@ -39,7 +39,8 @@ pub async fn forget() {
 
     let server = Process::snakepit("sqlite", data.path());
     let (connection, is_done) = (Connection::to(server.address).await, Cell::new(false));
-    let mut before = turns(&connection, |taken| taken < size(2_000, 2)).await;
+    // For some seconds after a virtual disk has taken the whole store, any sync may take 60 ms.
+    let mut before = turns(&connection, |taken| taken < size(40_000, 2)).await;
     let forgetting = async {
         let (began, request) = (Instant::now(), ForgetUserRequest { user_id: USER.into() });
         connection.call::<()>("UserService/ForgetUser", &request).await;
