@@ -45,7 +45,8 @@ class Toy:
         limit_ms = case.time(task.deadline_ms or case.timeout_ms)
         give_up = time.monotonic() + limit_ms / 1000
         if self._flaw == "stalls":
-            time.sleep(case.timeout_ms / 1000)
+            # Well past the timeout: gRPC may still send a call whose deadline has only just gone.
+            time.sleep(1.5 * case.timeout_ms / 1000)
         request, messages = self._request(task), list[Json]()
         for tries in count(1):
             if self._flaw == "takes a new id for each attempt":
