@@ -297,6 +297,7 @@ async fn a_board_file_is_read_into_a_request_that_makes_its_game() {
     for (file, cells) in [("33 9", 42), (r#"{"cell_count": 36, "snakes": [[33, 9]]}"#, 36)] {
         let request = with!(ReadBoardFileRequest { file: file.into(), default_cell_count: 42 });
         let answer = server.games().read_board_file(request).await.ok_reply();
+        assert_eq!(answer.has_default_size, cells == 42);
         assert_eq!(answer.game.unwrap().cell_count, cells);
     }
 

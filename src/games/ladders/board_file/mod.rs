@@ -50,7 +50,8 @@ pub fn answer(request: &ReadBoardFileRequest) -> Result<ReadBoardFileResponse, V
     let file = BoardFile::with_default_size(&request.file, cells, default)
         .map_err(|BadBoardFile(cause)| Violations::one("file", cause))?;
     let hint = file.size_hint().unwrap_or_default();
-    Ok(ReadBoardFileResponse { game: Some(file.request), skipped_lines: file.skipped_lines, hint })
+    let BoardFile { request, skipped_lines, has_default_size } = file;
+    Ok(ReadBoardFileResponse { game: Some(request), skipped_lines, hint, has_default_size })
 }
 
 impl BoardFile {

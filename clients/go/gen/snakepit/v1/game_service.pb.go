@@ -2582,9 +2582,11 @@ type ReadBoardFileResponse struct {
 	// The lines of a table that hold no jump, counted from 1.
 	SkippedLines []int32 `protobuf:"varint,2,rep,packed,name=skipped_lines,json=skippedLines,proto3" json:"skipped_lines,omitempty"`
 	// For a person, if the file may not mean what it was taken to mean.
-	Hint          string `protobuf:"bytes,3,opt,name=hint,proto3" json:"hint,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Hint string `protobuf:"bytes,3,opt,name=hint,proto3" json:"hint,omitempty"`
+	// The file gives jumps and no size, as a table does, so the size is default_cell_count.
+	HasDefaultSize bool `protobuf:"varint,4,opt,name=has_default_size,json=hasDefaultSize,proto3" json:"has_default_size,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *ReadBoardFileResponse) Reset() {
@@ -2636,6 +2638,13 @@ func (x *ReadBoardFileResponse) GetHint() string {
 		return x.Hint
 	}
 	return ""
+}
+
+func (x *ReadBoardFileResponse) GetHasDefaultSize() bool {
+	if x != nil {
+		return x.HasDefaultSize
+	}
+	return false
 }
 
 var File_snakepit_v1_game_service_proto protoreflect.FileDescriptor
@@ -2889,11 +2898,12 @@ const file_snakepit_v1_game_service_proto_rawDesc = "" +
 	"\x04file\x18\x01 \x01(\fR\x04file\x12\x1d\n" +
 	"\n" +
 	"cell_count\x18\x02 \x01(\x05R\tcellCount\x12,\n" +
-	"\x12default_cell_count\x18\x03 \x01(\x05R\x10defaultCellCount\"\x84\x01\n" +
+	"\x12default_cell_count\x18\x03 \x01(\x05R\x10defaultCellCount\"\xae\x01\n" +
 	"\x15ReadBoardFileResponse\x122\n" +
 	"\x04game\x18\x01 \x01(\v2\x1e.snakepit.v1.CreateGameRequestR\x04game\x12#\n" +
 	"\rskipped_lines\x18\x02 \x03(\x05R\fskippedLines\x12\x12\n" +
-	"\x04hint\x18\x03 \x01(\tR\x04hint*\xe3\x02\n" +
+	"\x04hint\x18\x03 \x01(\tR\x04hint\x12(\n" +
+	"\x10has_default_size\x18\x04 \x01(\bR\x0ehasDefaultSize*\xe3\x02\n" +
 	"\aRefusal\x12\x17\n" +
 	"\x13REFUSAL_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16REFUSAL_GAME_NOT_FOUND\x10\x01\x12\x16\n" +

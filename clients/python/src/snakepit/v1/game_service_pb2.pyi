@@ -498,11 +498,13 @@ class ReadBoardFileRequest(_message.Message):
     def __init__(self, file: _Optional[bytes] = ..., cell_count: _Optional[int] = ..., default_cell_count: _Optional[int] = ...) -> None: ...
 
 class ReadBoardFileResponse(_message.Message):
-    __slots__ = ("game", "skipped_lines", "hint")
+    __slots__ = ("game", "skipped_lines", "hint", "has_default_size")
     GAME_FIELD_NUMBER: _ClassVar[int]
     SKIPPED_LINES_FIELD_NUMBER: _ClassVar[int]
     HINT_FIELD_NUMBER: _ClassVar[int]
+    HAS_DEFAULT_SIZE_FIELD_NUMBER: _ClassVar[int]
     game: CreateGameRequest
     skipped_lines: _containers.RepeatedScalarFieldContainer[int]
     hint: str
-    def __init__(self, game: _Optional[_Union[CreateGameRequest, _Mapping]] = ..., skipped_lines: _Optional[_Iterable[int]] = ..., hint: _Optional[str] = ...) -> None: ...
+    has_default_size: bool
+    def __init__(self, game: _Optional[_Union[CreateGameRequest, _Mapping]] = ..., skipped_lines: _Optional[_Iterable[int]] = ..., hint: _Optional[str] = ..., has_default_size: _Optional[bool] = ...) -> None: ...
