@@ -23,6 +23,24 @@ async fn a_game_is_told_from_its_start_to_its_winner() {
     assert_eq!(lines.last().unwrap(), &format!("{ended}           {} (bot) wins", winner.name));
 }
 
+#[tokio::test]
+async fn a_closed_cell_is_not_said_to_stop_its_snake_or_ladder() {
+    let server = Server::start("");
+    let game_id = server.create(ada_and_grace(false)).await;
+    let mut games = server.ladders().await;
+    for cell in [4, 5, 16] {
+        let (game_id, capacity) = (game_id.clone(), Some(0));
+        let request = v1::SetCellCapacityRequest { game_id, cell, capacity, ..Default::default() };
+        games.set_cell_capacity(request).await.unwrap();
+    }
+    let request = v1::CancelGameRequest { game_id: game_id.clone(), ..Default::default() };
+    games.cancel_game(request).await.unwrap();
+    let output = server.command(&format!("watch {game_id}")).succeeds();
+    for words in ["4 is closed, but its ladder", "5 is closed  [", "16 is closed, but its snake"] {
+        assert!(output.contains(words), "{output}");
+    }
+}
+
 const OPENING: [&str; 3] = [
     "trusted  A game of 100 cells, in turns: Ada (bot), Grace (bot)  [waiting for Ada (bot)]",
     "server   Ada (bot) rolls 6: 0 to 6  [waiting for Grace (bot)]",

@@ -19,6 +19,15 @@ pub fn story(replica: &mut Replica, event: &v1::GameEvent) -> Vec<String> {
     lines
 }
 
+/// A capacity counts where a move ends, and so stops nobody from taking a jump.
+fn jump_caveat(replica: &Replica, cell: i32) -> &'static str {
+    match &replica.game.board {
+        Some(board) if board.ladders.contains_key(&cell) => ", but its ladder still works",
+        Some(board) if board.snakes.contains_key(&cell) => ", but its snake still bites",
+        _ => "",
+    }
+}
+
 /// Applies `event` to `replica`, and tells only what happened.
 pub fn event(replica: &mut Replica, event: &v1::GameEvent) -> Vec<String> {
     // A player who leaves the lobby has a name only until the event is applied.
@@ -146,8 +155,14 @@ fn change(replica: &Replica, event: &v1::GameEvent) -> Option<String> {
         }
         Kind::CapacityChanged(v1::CapacityChanged { cell, capacity }) => match capacity {
             None => format!("Cell {cell} holds the usual number of players again"),
-            Some(0) => format!("Cell {cell} is closed"),
-            Some(room) => format!("Cell {cell} now holds {}", plural(room, "player")),
+            Some(0) => format!("Cell {cell} is closed{}", jump_caveat(replica, *cell)),
+            Some(room) => {
+                format!(
+                    "Cell {cell} now holds {}{}",
+                    plural(room, "player"),
+                    jump_caveat(replica, *cell)
+                )
+            }
         },
         Kind::TurnRestarted(_) if replica.game.holder_id.is_none() => {
             "The game's clock starts again after an outage".to_owned()
