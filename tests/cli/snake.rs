@@ -10,7 +10,7 @@ async fn a_held_key_is_one_turn_and_quitting_ends_the_game() {
     let server = Server::start("");
     let mut terminal = Terminal::run(server.command("snake --wrap --tick 10s"));
     terminal.sees("to start").press(&UP.repeat(9)).press(&LEFT.repeat(9)).sees("Space pause");
-    terminal.press("p").sees("Paused");
+    terminal.press("p").sees("Paused; next").sees("←");
 
     let mut arcade = server.arcade().await;
     let listed = arcade.list_snake_games(v1::ListSnakeGamesRequest::default()).await.unwrap();

@@ -45,7 +45,7 @@ pub fn draw(frame: &mut Frame, scene: &SnakeScene) {
         SnakeStatus::Ready if scene.is_steered() => {
             (hint("Press ↑ ↓ or → to start"), vec![("arrows", "steer"), ("Space", "start")])
         }
-        SnakeStatus::Paused => (hint("Paused"), vec![("Space", "go on")]),
+        SnakeStatus::Paused => (hint(&pause_words(&scene.game)), vec![("Space", "go on")]),
         SnakeStatus::Over => {
             let ending = scene.outside_ending().unwrap_or_else(|| narrate::snake_end(&scene.game));
             (hint(ending), vec![("Enter", "play again")])
@@ -59,6 +59,17 @@ pub fn draw(frame: &mut Frame, scene: &SnakeScene) {
     let game = scene.shared.then_some(("game", id.as_str()));
     let keys: Vec<_> = game.into_iter().chain(keys).chain([("q", "quit")]).collect();
     draw_keys(frame, bottom, &keys);
+}
+
+/// A queued turn decides which key is a reverse, so the player must know of it.
+fn pause_words(game: &v1::SnakeGame) -> String {
+    let ways = Vec::from_iter(game.queued().map(|direction| match direction {
+        Direction::Up => "↑",
+        Direction::Down => "↓",
+        Direction::Left => "←",
+        Direction::Right | Direction::Unspecified => "→",
+    }));
+    if ways.is_empty() { "Paused".to_owned() } else { format!("Paused; next {}", ways.join(" ")) }
 }
 
 fn score<'a>(scene: &SnakeScene, settings: &v1::SnakeSettings) -> Line<'a> {

@@ -13,10 +13,17 @@ use crate::v1::{self, Direction, FoodEffect, SnakeStatus};
 /// The lead is how far ahead of the server the snake is drawn. It covers the slowest of this many
 /// recent round trips.
 const ROUND_TRIPS: usize = 8;
+/// One hiccup says little of the next call, so a round trip raises the slowest by this at most.
+const MAX_RISE: Duration = Duration::from_millis(100);
 const MARGIN: Duration = Duration::from_millis(20);
 const MAX_LEAD: Duration = Duration::from_secs(1);
 /// If no step comes from the server, the picture stops this many ticks past the lead.
 const MAX_TICKS_PAST_LEAD: u32 = 2;
+/// A picture that is late goes this many times as fast, or skips ahead if it is later than this.
+const CATCH_UP_SPEED: u32 = 3;
+const MAX_CATCH_UP: Duration = Duration::from_secs(2);
+/// However long ago the last frame was, the next covers no more of the game than this.
+const MAX_FRAME: Duration = Duration::from_millis(100);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Turn {
@@ -36,6 +43,7 @@ impl PendingTurn {
     }
 }
 
+#[derive(Default)]
 pub struct Forecast {
     /// The game as the server last sent it.
     game: v1::SnakeGame,
@@ -45,17 +53,21 @@ pub struct Forecast {
     arrival: Option<Instant>,
     round_trips: VecDeque<Duration>,
     drawn_tick: u32,
+    /// When the picture last moved on.
+    drawn_at: Option<Instant>,
+    /// While the picture is behind `game`, the ticks in between, from `drawn_tick` on.
+    missed: Vec<v1::SnakeGame>,
 }
 
 impl Forecast {
     pub fn new(game: v1::SnakeGame) -> Self {
-        let drawn_tick = game.tick;
-        Self { game, turns: Vec::new(), arrival: None, round_trips: VecDeque::new(), drawn_tick }
+        Self { drawn_tick: game.tick, game, ..Self::default() }
     }
 
     pub fn snapshot(&mut self, game: v1::SnakeGame, now: Instant) {
         self.turns.retain(|turn| turn.tick() > game.tick);
         self.arrival = (game.status() == SnakeStatus::Running).then_some(now);
+        self.missed.clear();
         (self.drawn_tick, self.game) = (game.tick, game);
     }
 
@@ -68,6 +80,12 @@ impl Forecast {
             None => turn.asked.tick <= step.tick && turn.asked.direction == step.direction(),
         };
         self.turns.retain(|turn| !is_taken(turn));
+        self.missed.push(self.game.clone());
+        self.missed.retain(|missed| missed.tick >= self.drawn_tick);
+        if interval(&self.game) * step.tick.saturating_sub(self.drawn_tick) > MAX_CATCH_UP {
+            self.missed.clear();
+            self.drawn_tick = step.tick;
+        }
         let game = &mut self.game;
         game.body.splice(..0, step.head);
         game.body.truncate(step.length.try_into().unwrap_or(0));
@@ -82,8 +100,9 @@ impl Forecast {
     }
 
     pub fn note_round_trip(&mut self, round_trip: Duration) {
+        let most = self.round_trips.iter().max().map_or(round_trip, |&slowest| slowest + MAX_RISE);
         self.round_trips.truncate(ROUND_TRIPS - 1);
-        self.round_trips.push_front(round_trip);
+        self.round_trips.push_front(round_trip.min(most));
     }
 
     /// Where the snake goes once every turn is taken, and how many of those have yet to be drawn.
@@ -102,22 +121,42 @@ impl Forecast {
     }
 
     pub fn grant(&mut self, asked: Turn, tick: u32) {
-        for turn in self.turns.iter_mut().filter(|turn| turn.asked == asked) {
-            turn.granted = Some(tick);
-        }
+        // A snapshot may have dropped it while it was on its way.
+        self.turns.retain(|turn| turn.asked != asked);
+        self.turns.push(PendingTurn { asked, granted: Some(tick) });
         self.turns.retain(|turn| turn.granted.is_none_or(|tick| tick > self.game.tick));
         self.turns.sort_by_key(PendingTurn::tick);
     }
 
-    /// The game to draw, and when it next changes. Only the server reports a crash.
+    /// The game to draw, with the turns still to come as `queued`, and when it next changes.
     pub fn picture(&mut self, now: Instant) -> (v1::SnakeGame, Option<Instant>) {
+        let pace = interval(&self.game) / CATCH_UP_SPEED;
+        let paces = self.drawn_at.map_or(f64::MAX, |at| (now - at).div_duration_f64(pace));
+        let ticks = paces.min(MAX_FRAME.div_duration_f64(interval(&self.game)).ceil());
+        let reach = self.drawn_tick + ticks as u32;
+        let (mut game, due) = match self.missed.iter().find(|missed| missed.tick == reach) {
+            Some(missed) => (missed.clone(), Some(now)),
+            None => self.ahead(reach, now),
+        };
+        if game.tick > self.drawn_tick {
+            self.drawn_at = Some(now);
+        }
+        self.drawn_tick = game.tick;
+        let to_come = self.turns.iter().filter(|turn| turn.tick() > game.tick);
+        game.queued = to_come.map(|turn| turn.asked.direction.into()).collect();
+        (game, due.map(|due| self.drawn_at.map_or(due, |at| due.max(at + pace))))
+    }
+
+    /// Plays the game on, to the tick `reach` at most. Only the server reports a crash.
+    fn ahead(&self, reach: u32, now: Instant) -> (v1::SnakeGame, Option<Instant>) {
         let (mut game, lead) = (self.game.clone(), self.lead());
         let ticks_of_lead = lead.div_duration_f32(interval(&game)) as u32;
-        let last_tick = game.tick + ticks_of_lead + MAX_TICKS_PAST_LEAD;
+        let last_tick = self.drawn_tick.max(game.tick + ticks_of_lead + MAX_TICKS_PAST_LEAD);
         let mut turns = self.turns.iter().peekable();
         let mut due =
             self.arrival.and_then(|arrival| (arrival + interval(&game)).checked_sub(lead));
-        while game.tick < self.drawn_tick || due.is_some_and(|due| due <= now) {
+        while game.tick < self.drawn_tick || due.is_some_and(|due| due <= now && game.tick < reach)
+        {
             let turn = turns.next_if(|turn| turn.tick() <= game.tick + 1);
             let turn = turn.map(|turn| turn.asked.direction);
             if game.tick >= last_tick || advance(&mut game, turn).is_none() {
@@ -126,7 +165,6 @@ impl Forecast {
             }
             due = due.map(|due| due + interval(&game));
         }
-        self.drawn_tick = game.tick;
         (game, due)
     }
 

@@ -95,7 +95,8 @@ fn the_picture_stops_before_a_crash_and_when_the_server_goes_quiet() {
         let game = v1::SnakeGame { body: vec![v1::GridCell { row: 0, column }], ..running(wrap) };
         let mut forecast = Forecast::new(game.clone());
         forecast.snapshot(game, now);
-        let (drawn, next) = forecast.picture(now + later);
+        let (drawn, next) =
+            (1..9).map(|frame| forecast.picture(now + later * frame)).last().unwrap();
         assert_eq!((drawn.tick, next), (ahead, None));
     }
 }
@@ -121,4 +122,53 @@ fn a_quick_u_turn_asks_for_two_ticks_in_a_row() {
     let mut forecast = Forecast::new(running(true));
     let turns = [Direction::Up, Direction::Left].map(|direction| forecast.turn(direction).tick);
     assert_eq!((turns, forecast.heading()), ([1, 2], (Direction::Left, 2)));
+}
+
+#[test]
+fn after_a_hiccup_the_picture_catches_up_a_tick_at_a_time_and_never_goes_back() {
+    for is_steered in [true, false] {
+        let start = Instant::now() + MAX_LEAD;
+        let at = |ms| start + Duration::from_millis(ms);
+        let (mut server, mut forecast) = (running(true), Forecast::new(running(true)));
+        let (mut held, mut moves) = (Vec::new(), vec![(0, 0)]);
+        forecast.snapshot(server.clone(), at(0));
+        forecast.note_round_trip(Duration::from_millis(4));
+        if !is_steered {
+            forecast.freeze();
+        }
+        for now in (10..=6_100).step_by(10) {
+            if now % TICK_MS == 0 {
+                advance(&mut server, None).unwrap();
+                let (tick, direction, head) = (server.tick, server.direction, Some(server.body[0]));
+                held.push(v1::SnakeStep { tick, direction, head, length: 1, ..Default::default() });
+            }
+            if !(1_000..2_000).contains(&now) {
+                held.drain(..).for_each(|step| forecast.step(step, at(now)));
+            }
+            match now {
+                2_000 => forecast.note_round_trip(Duration::from_secs(1)),
+                4_000 => (0..8).for_each(|_| forecast.note_round_trip(Duration::from_millis(4))),
+                _ => {}
+            }
+            let tick = forecast.picture(at(now)).0.tick;
+            assert!(now < 2_000 || tick <= server.tick + 1, "{tick} at {now}");
+            if tick != moves.last().unwrap().1 {
+                moves.push((now, tick));
+            }
+        }
+        for [(before, from), (now, to)] in moves.array_windows() {
+            assert!(*to == from + 1 && now - before >= TICK_MS / 3, "{from} to {to} at {now}");
+        }
+        assert_eq!(moves.last().unwrap().1, server.tick);
+    }
+}
+
+#[test]
+fn a_turn_that_a_pause_overtook_is_still_queued() {
+    let mut forecast = Forecast::new(running(true));
+    let (turn, now) = (forecast.turn(Direction::Up), Instant::now());
+    let paused = v1::SnakeGame { tick: 1, status: SnakeStatus::Paused.into(), ..running(true) };
+    forecast.snapshot(paused, now);
+    forecast.grant(turn, 2);
+    assert_eq!(Vec::from_iter(forecast.picture(now).0.queued()), [Direction::Up]);
 }
