@@ -15,13 +15,15 @@ export class Failure extends Error {
 /** The server does not know the token or the key that a call carried. */
 export class BadCredentials extends Failure {}
 
+export const UNWINNABLE = "Nobody can finish this board: no rolls lead to the last cell.";
+
 const SENTENCES: Partial<Record<ErrorReason, string>> = {
   [ErrorReason.GAME_NOT_FOUND]:
     "This server has no such game. The link may be cut short, or the game was deleted.",
   [ErrorReason.GAME_FULL]: "The game has no seat left, but you can watch.",
   [ErrorReason.PLAYER_NOT_IN_GAME]: "That seat was given up, and cannot be taken again.",
   [ErrorReason.ALREADY_SEATED]: "You have a seat in this game already.",
-  [ErrorReason.BOARD_UNWINNABLE]: "Nobody can finish this board: no rolls lead to the last cell.",
+  [ErrorReason.BOARD_UNWINNABLE]: UNWINNABLE,
   [ErrorReason.CREDENTIALS_NEEDED]:
     "This server asks for its API key. Whoever runs it has the key, and can also send you an invite link, which needs none.",
   [ErrorReason.USER_BANNED]: "This seat's player is banned from this server.",

@@ -66,4 +66,5 @@ export function readObject(from: Slot): Record<string, unknown> {
 // These open no game and name nobody, so all who use the browser share them.
 export const networkAddress = inBrowser("address");
 export const boardDraft = inBrowser("draft");
+export const boardEdits = inBrowser("edits");
 export const snakeChoices = inBrowser("snake");

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { type JsonValue, toJson } from "@bufbuild/protobuf";
 import { RulesSchema } from "snakepit";
 import type { Server } from "../../typescript/tests/server";
+import { CLASSIC_DESIGN, resized } from "../src/board/design";
 import { CLASSIC } from "../src/board/track";
 import {
   MAX_FILE_BYTES,
@@ -13,8 +14,8 @@ import {
 } from "../src/designer/board-file";
 import { expect, test } from "./fixtures";
 
-const read = (server: Server, text: string, cells?: number) =>
-  readBoardFile(server.games, Buffer.from(text), cells);
+const read = (server: Server, text: string, cells = 100) =>
+  readBoardFile(server.games, Buffer.from(text), resized(CLASSIC_DESIGN, cells));
 
 test("a file's random board is drawn, or refused with its cause", async ({ server }) => {
   const { design } = await read(server, '{"board_size": 8, "random_board": {"snakes": 4}}');

@@ -8,10 +8,13 @@ import {
   FoodEffect,
   type SnakeGame,
   SnakeGameSchema,
+  SnakeSettingsSchema,
   SnakeStatus,
+  type SnakeStep,
   SnakeStepSchema,
 } from "snakepit";
 import { Forecast } from "../src/snake/forecast";
+import { Glide } from "../src/snake/glide";
 import { afterGuess, sameCell } from "../src/snake/scene";
 
 const { UP, LEFT, RIGHT } = Direction;
@@ -54,8 +57,8 @@ function landings(leastMs: number, mostMs: number, measures: boolean): number {
       );
     }
     for (const arrive of wire.get(now) ?? []) arrive();
-    if (now !== nextPress) continue;
     const [on, sent] = [forecast.show(now).game, now];
+    if (now !== nextPress) continue;
     const turn = forecast.turn(forecast.heading === UP ? RIGHT : UP);
     send(() => {
       const tick = Math.max(turn.tick, server.tick + 1);
@@ -87,8 +90,47 @@ test("the picture stops before a crash, and when the server goes quiet", () => {
   ] as const) {
     const forecast = new Forecast();
     forecast.snapshot(running(wrap), 0);
-    expect(forecast.show(60_000)).toMatchObject({ game: { tick }, due: undefined });
+    const pictures = [1, 2, 3, 4].map((minute) => forecast.show(minute * 60_000));
+    expect(pictures.at(-1)).toMatchObject({ game: { tick }, due: undefined });
   }
+});
+
+test("after a hiccup the picture gets back to the server's tick smoothly, for a spectator too", () => {
+  for (const isSteered of [true, false]) {
+    const forecast = new Forecast();
+    const { settings = create(SnakeSettingsSchema) } = running(true);
+    let [server, held, shown] = [running(true), [] as SnakeStep[], [0]];
+    const glide = new Glide(server);
+    forecast.snapshot(server, 0);
+    forecast.time(4);
+    if (!isSteered) forecast.hold();
+    for (let now = 10; now <= 32 * TICK_MS + 100; now += 10) {
+      if (now % TICK_MS === 0) {
+        server = afterGuess(server, undefined) ?? server;
+        const { tick, direction, body } = server;
+        held.push(create(SnakeStepSchema, { tick, direction, head: body[0], length: 1 }));
+      }
+      if (now < 1000 || now >= 2000) for (const step of held.splice(0)) forecast.step(step, now);
+      if (now === 2000) forecast.time(1000);
+      if (now === 4000) for (let call = 0; call < 8; call++) forecast.time(4);
+      const { game = server, due = Number.POSITIVE_INFINITY } = forecast.show(now);
+      glide.follow(game, settings, now, Math.min(TICK_MS, due - now));
+      shown.push(game.tick - glide.at(now).head);
+      expect(game.tick).toBeLessThanOrEqual(server.tick + 1);
+    }
+    const moves = shown.slice(1).map((place, frame) => place - (shown[frame] ?? 0));
+    expect(Math.min(...moves)).toBeGreaterThan(-1e-9);
+    expect(Math.max(...moves)).toBeLessThan(0.3);
+    expect(Math.ceil(shown.at(-1) ?? 0)).toBe(server.tick);
+  }
+});
+
+test("a picture that is over two seconds late skips ahead", () => {
+  const forecast = new Forecast();
+  forecast.snapshot(running(true), 0);
+  forecast.hold();
+  for (let tick = 1; tick <= 11; tick++) forecast.step(create(SnakeStepSchema, { tick }), 0);
+  expect(forecast.show(0).game?.tick).toBe(11);
 });
 
 test("a meal ahead grows the snake and quickens the clock, and a late turn is drawn where it landed", () => {

@@ -62,6 +62,24 @@ test("it lists unfinished and recent games of both kinds, and none that is gone 
   expect(idOf(page)).toBe(lobby);
 });
 
+test("with the server down or silent it says so at once, and lists the games when it is back", async ({
+  server,
+  visit,
+}) => {
+  const page = await join(await visit(await seededGame(server)), "Ann");
+  const notice = page.locator(".mine").getByRole("status");
+  await server.kill();
+  await goHome(page);
+  await expect(notice).toContainText("The server does not answer");
+  await server.start();
+  await expect(list(page, "Unfinished games")).toHaveCount(1);
+  await expect(notice).toHaveCount(0);
+
+  await page.route("**/GetGame", () => {});
+  await page.reload();
+  await expect(notice).toHaveText("Looking for your games…");
+});
+
 /** On a board of two free cells, a snake that goes right and then down has eaten. */
 const SNACK = { rows: 2, columns: 2, start: {}, obstacles: [{ row: 1 }], manualClock: true };
 

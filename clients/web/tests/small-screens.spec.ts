@@ -1,6 +1,7 @@
 // What must show together on the smallest phones, and with large text.
 import type { Locator, Page } from "@playwright/test";
-import { button, buzzAndRoll, expect, join, PHONE, seededGame, test } from "./fixtures";
+import { TurnOrder } from "snakepit";
+import { button, buzzAndRoll, expect, heading, join, PHONE, seededGame, test } from "./fixtures";
 
 const phone = (width: number, height: number) => ({ ...PHONE, viewport: { width, height } });
 const whole = (...all: Locator[]) =>
@@ -49,7 +50,7 @@ test("with the longest name, the board, Play again and the replay's buttons show
   const page = await join(await visit(address, PHONE), "W".repeat(64));
   await buzzAndRoll(page);
   await whole(
-    page.getByText("wins!", { exact: true }),
+    heading(page).getByText("wins!", { exact: true }),
     button(page, "Play again"),
     button(page, "Step back"),
   );
@@ -84,5 +85,50 @@ test("with large text the top bar shows whole, and word of an outage does not co
     await whole(link);
     await expectApart(link, page.getByRole("main"));
   }
+  expect(await overflow(page)).toBe(0);
+});
+
+/** Whether the last letter of `words` is drawn inside the box of `holder`. */
+const showsEndOf = (holder: Locator, words: string): Promise<boolean> =>
+  holder.evaluate((element, words) => {
+    const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode() && !texts.currentNode.textContent?.includes(words));
+    const end = (texts.currentNode.textContent?.indexOf(words) ?? 0) + words.length;
+    const range = document.createRange();
+    range.setStart(texts.currentNode, end - 1);
+    range.setEnd(texts.currentNode, end);
+    const [letter, box] = [range.getBoundingClientRect(), element.getBoundingClientRect()];
+    return letter.right <= box.right + 1 && letter.bottom <= box.bottom + 2;
+  }, words);
+
+test("the longest names leave room for what is said of them", async ({ server, visit }) => {
+  const address = await seededGame(server, {
+    openSeats: 0,
+    players: [{ name: "W".repeat(64), bot: true }, { name: "Wm ".repeat(21).trim() }],
+    cellCount: 100,
+    ladders: { 6: 38 },
+    rules: { turnOrder: TurnOrder.ROTATION, botDelay: {} },
+  });
+  const page = await visit(address, PHONE);
+  await expect(page.locator(".news")).toContainText("climbed the ladder from 6 to 38.");
+  expect(await showsEndOf(page.locator(".news > span:last-child"), "to 38.")).toBe(true);
+  expect(await showsEndOf(heading(page), "'s turn")).toBe(true);
+  expect(await overflow(page)).toBe(0);
+});
+
+test("with large text Snake's legend shows whole, and says that poison can kill", async ({
+  visit,
+}) => {
+  const page = await visit("/#/snake", PHONE);
+  await page.getByLabel("Poison").check();
+  await button(page, "Play Snake").click();
+  await page.evaluate(() => document.documentElement.style.setProperty("font-size", "200%"));
+  const legend = page.getByRole("list", { name: "Food" });
+  await expect(legend).toContainText("kills a snake of one cell");
+  const spills = await legend.evaluate((list) =>
+    [list, ...list.querySelectorAll("li, span")].filter((it) => it.scrollWidth > it.clientWidth),
+  );
+  expect(spills).toEqual([]);
+  await whole(page.getByText("Ready"));
   expect(await overflow(page)).toBe(0);
 });

@@ -1,15 +1,7 @@
 // Snake, the arcade game.
-import type { MessageInitShape } from "@bufbuild/protobuf";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
-import type { BrowserContextOptions, Page } from "@playwright/test";
-import {
-  Autopilot,
-  Direction,
-  type SnakeGame,
-  type SnakeSettingsSchema,
-  SnakeStatus,
-} from "snakepit";
-import type { Server } from "../../typescript/tests/server";
+import type { Page, Route } from "@playwright/test";
+import { Autopilot, Direction, SnakeStatus } from "snakepit";
 import { choicesFrom, MAZES, PILOTS, SIZES, settingsFor } from "../src/snake/choices";
 import {
   button,
@@ -21,42 +13,11 @@ import {
   SEED,
   setHidden,
   test,
-  type Visit,
 } from "./fixtures";
 import { FaultyProxy } from "./proxy";
+import { handTicked, snakeOf } from "./snake-game";
 
 const { UP, DOWN, LEFT, RIGHT } = Direction;
-
-async function snakeOf(server: Server, page: Page): Promise<SnakeGame | undefined> {
-  return (await server.arcade.getSnakeGame({ gameId: idOf(page) })).game;
-}
-
-/** A game that the test ticks by hand, open in a browser that holds its token. */
-async function handTicked(
-  server: Server,
-  visit: Visit,
-  settings: MessageInitShape<typeof SnakeSettingsSchema>,
-  options?: BrowserContextOptions,
-) {
-  const { gameId, playerToken: token } = await server.arcade.createSnakeGame({
-    settings: Object.assign({ manualClock: true }, settings),
-    seed: SEED,
-    requireTokens: true,
-  });
-  const page = await visit("/", options);
-  await page.evaluate((seat) => localStorage.setItem(seat.key, seat.value), {
-    key: `snakepit.guest/seat.${gameId}`,
-    value: JSON.stringify({ token }),
-  });
-  await page.goto(`${server.url}/#/snake/${gameId}`);
-  await expect(button(page, "Start")).toBeVisible();
-  const tick = (count: number): Promise<unknown> =>
-    server.arcade.tickSnakeGame(
-      { gameId, count },
-      { headers: { authorization: `Bearer ${token}` } },
-    );
-  return { page, tick };
-}
 
 const figure = (page: Page, name: string) =>
   page.locator(".scoreboard div", { hasText: name }).locator("dd");
@@ -82,7 +43,10 @@ test("a game is played to its end, watched, replayed and played again", { tag: "
   await expect(figure(watcher, "Score")).toHaveText(String(game?.score));
 
   await button(watcher, "Watch the replay").click();
-  await expect(watcher.getByText("Tick 6 of 6")).toBeVisible();
+  await expect(watcher.getByText("Tick 7 of 7")).toBeVisible();
+  await expect(watcher.locator(".serpent")).toHaveClass(/dead/);
+  await button(watcher, "Step back").click();
+  await expect(watcher.locator(".serpent")).not.toHaveClass(/dead/);
   await watcher.getByRole("slider").fill("2");
   await expect(watcher.locator(".serpent > g")).toHaveAttribute(
     "transform",
@@ -248,6 +212,54 @@ test("the space bar pauses, and so does looking away", async ({ server, visit })
   }
   await setHidden(page, true);
   await expect.poll(async () => (await snakeOf(server, page))?.status).toBe(SnakeStatus.PAUSED);
+});
+
+test("a paused snake shows the turn that is queued, even one that the pause overtook", async ({
+  server,
+  visit,
+}) => {
+  const { page, tick } = await handTicked(server, visit, { start: { row: 9, column: 9 } });
+  await page.keyboard.press("ArrowUp");
+  await expect(button(page, "Pause")).toBeVisible();
+  await tick(1);
+  await expect(page.locator(".serpent")).toHaveAttribute("data-tick", "1");
+  for (const key of ["ArrowRight", "Space"]) await page.keyboard.press(key);
+  await expect(page.locator(".banner")).toHaveText("PausedIt will turn right");
+  await expect(page.locator(".serpent > g")).toHaveAttribute("transform", /380 340\) rotate\(0\)/);
+  await expect(page.locator(".course").first()).toHaveAttribute("transform", /420 340/);
+  await expect.poll(async () => (await snakeOf(server, page))?.queued).toEqual([RIGHT]);
+
+  await button(page, "Resume").click();
+  await expect(page.locator(".course")).toHaveCount(0);
+  const held: Route[] = [];
+  await page.route("**/SteerSnake", (route) => void held.push(route));
+  await page.keyboard.press("ArrowDown");
+  await expect.poll(() => held.length).toBeGreaterThan(0);
+  await tick(2);
+  await page.keyboard.press("Space");
+  await expect(page.locator(".banner")).toHaveText("PausedSteer to go on");
+  await page.unroute("**/SteerSnake");
+  await expect(page.locator(".banner")).toHaveText("PausedIt will turn down");
+});
+
+test("letter keys work by their place on a keyboard of another script", async ({
+  server,
+  visit,
+}) => {
+  const { page } = await handTicked(server, visit, {});
+  const press = (key: string, code: string) =>
+    page.locator("body").dispatchEvent("keydown", { key, code });
+  // Russian, Hebrew, Greek, and then French, whose Latin letters count as they are printed.
+  await press("ц", "KeyW");
+  await press("ש", "KeyA");
+  await press("σ", "KeyS");
+  await press("a", "KeyQ");
+  await expect
+    .poll(async () => (await snakeOf(server, page))?.queued)
+    .toEqual([UP, LEFT, DOWN, LEFT]);
+  await expect(button(page, "Pause")).toBeVisible();
+  await press("з", "KeyP");
+  await expect(button(page, "Resume")).toBeVisible();
 });
 
 test("after a server restart the game waits, paused, for its player", async ({ server, visit }) => {

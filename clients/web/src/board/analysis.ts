@@ -18,10 +18,19 @@ function requestFor({ track, rules, capacities }: Subject) {
   return { cellCount: track.cellCount, rules: movementOf(rules), cellCapacities: capacities };
 }
 
+function analysisRequestFor(subject: Subject) {
+  const { snakes, ladders } = subject.track;
+  return { ...requestFor(subject), snakes, ladders };
+}
+
+/** For a piece that stands on `startCell`. */
+export function analyse(subject: Subject, startCell = 0): Promise<AnalyzeBoardResponse> {
+  return call(({ games }) => games.analyzeBoard({ ...analysisRequestFor(subject), startCell }));
+}
+
 /** Asks again only after a change that matters to a lone piece. */
 export function useAnalysis(subject: Subject): Loaded<AnalyzeBoardResponse> {
-  const { snakes, ladders } = subject.track;
-  const request = { ...requestFor(subject), snakes, ladders };
+  const request = analysisRequestFor(subject);
   // biome-ignore lint/correctness/useExhaustiveDependencies: the request is compared by value
   const load = useCallback(
     (signal: AbortSignal) =>
@@ -29,6 +38,12 @@ export function useAnalysis(subject: Subject): Loaded<AnalyzeBoardResponse> {
     [JSON.stringify(request)],
   );
   return useLoaded(load);
+}
+
+/** The server has found that nobody can finish the board, or that it is illegal, as with a loop. */
+export function isUnplayable({ fresh, value, failure }: Loaded<AnalyzeBoardResponse>): boolean {
+  if (failure) return failure.reason === ErrorReason.INVALID_FIELD;
+  return fresh && value?.minRolls === undefined;
 }
 
 /** Other snakes and ladders for the same size and rules. Unset if the server finds no such board. */

@@ -182,17 +182,6 @@ export function Art({ layout, track, capacities, numbered }: ArtProps): VNode {
         const { x, y } = centreOf(layout, cell);
         return <path key={cell} class="cross" d={`M${x - 16} ${y - 6}l32 32m0-32l-32 32`} />;
       })}
-      {pairs(capacities).map(([cell, capacity]) => {
-        const { x, y } = centreOf(layout, cell);
-        return (
-          capacity > 0 && (
-            <g key={cell} class="capacity" transform={`translate(${x + 19} ${y + 28})`}>
-              <rect x={-27} y={-18} width={54} height={36} rx={18} />
-              <text y={9}>{capacity < 100 ? `×${capacity}` : "99+"}</text>
-            </g>
-          )
-        );
-      })}
       {numbered && (
         <g class="numbers">
           {cells.map((cell) => {
@@ -210,6 +199,25 @@ export function Art({ layout, track, capacities, numbered }: ArtProps): VNode {
           })}
         </g>
       )}
+    </>
+  );
+}
+
+/** How many pieces each cell holds. A badge lies over a corner, which a crowd leaves freest. */
+export function Badges({ layout, capacities }: Pick<ArtProps, "layout" | "capacities">): VNode {
+  return (
+    <>
+      {pairs(capacities).map(([cell, capacity]) => {
+        const { x, y } = centreOf(layout, cell);
+        return (
+          capacity > 0 && (
+            <g key={cell} class="capacity" transform={`translate(${x + 29} ${y - 37})`}>
+              <rect x={-23} y={-15} width={46} height={30} rx={15} />
+              <text y={8}>{capacity < 100 ? `×${capacity}` : "99+"}</text>
+            </g>
+          )
+        );
+      })}
     </>
   );
 }

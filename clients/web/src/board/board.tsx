@@ -4,8 +4,8 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Button } from "../ui/controls";
 import { prefersStillness } from "../ui/motion";
 import { count } from "../ui/text";
-import { Art } from "./art";
-import { roomWords } from "./design";
+import { Art, Badges } from "./art";
+import { passingCells, roomWords } from "./capacity";
 import { cellAt, centreOf, type Layout, layoutOf } from "./layout";
 import { type Jumps, pairs, type Track } from "./track";
 
@@ -15,7 +15,9 @@ const NO_CAPACITIES: Jumps = {};
 
 interface BoardProps {
   track: Track;
+  /** One that has no effect, by the track and `chainJumps`, is not shown. */
   capacities?: Jumps;
+  chainJumps?: boolean;
   /** The cell to keep in view when zoomed. */
   follow?: number;
   onPick?: (cell: number) => void;
@@ -39,7 +41,8 @@ function describe({ cellCount, snakes, ladders }: Track, capacities: Jumps): str
 
 export function Board({
   track,
-  capacities = NO_CAPACITIES,
+  capacities: given = NO_CAPACITIES,
+  chainJumps = false,
   follow = 0,
   onPick,
   children,
@@ -49,6 +52,14 @@ export function Board({
   const [wish, setWish] = useState<boolean>();
   const zoomed = columns > COLUMNS.zoomable && (wish ?? columns > COLUMNS.zoomed);
   const numbered = zoomed || columns <= COLUMNS.numbered;
+  const capacities = useMemo(() => {
+    const passing = passingCells(track, chainJumps);
+    return Object.fromEntries(pairs(given).filter(([cell]) => !passing.has(cell)));
+  }, [track, given, chainJumps]);
+  const badges = useMemo(
+    () => <Badges layout={layout} capacities={capacities} />,
+    [layout, capacities],
+  );
   const art = useMemo(
     () => <Art layout={layout} track={track} capacities={capacities} numbered={numbered} />,
     [layout, track, capacities, numbered],
@@ -96,6 +107,9 @@ export function Board({
           </svg>
           <svg class="upper" viewBox={viewBox} aria-hidden="true">
             {children?.(layout, zoomed ? 1 : Math.max(1, columns / 16))}
+          </svg>
+          <svg class="upper" viewBox={viewBox} aria-hidden="true">
+            {badges}
           </svg>
         </div>
       </div>

@@ -2,28 +2,33 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Button, Form, TextField, wholeNumberIn } from "../ui/controls";
+import { useRemark } from "../ui/hooks";
 import { Icon } from "../ui/icon";
-import { capacityFault, roomWords } from "./design";
-import { type Jumps, pairs } from "./track";
+import { listed } from "../ui/text";
+import { capacityFault, passingCells, roomWords } from "./capacity";
+import type { Design } from "./design";
+import { pairs } from "./track";
 
 interface CapacityEditorProps {
-  cellCount: number;
-  capacities: Jumps;
+  design: Design;
   /** 0 closes the cell, and with no capacity it is like the others again. */
   onSet: (cell: number, capacity?: number) => void;
 }
 
-export function CapacityEditor({ cellCount, capacities, onSet }: CapacityEditorProps): VNode {
+export function CapacityEditor({ design, onSet }: CapacityEditorProps): VNode {
+  const { track, rules, capacities } = design;
   const [cellText, setCellText] = useState("");
   const [roomText, setRoomText] = useState("");
-  const [fault, setFault] = useState<string>();
+  const [fault, setFault] = useRemark(track, capacities, cellText, roomText);
+  const passing = passingCells(track, rules.chainJumps);
+  const idle = Object.keys(capacities).filter((cell) => passing.has(Number(cell)));
   const set = (capacity: number | undefined): void => {
     const cell = wholeNumberIn(cellText);
     if (cell === undefined || capacity === undefined) {
       setFault(cell === undefined ? "give a cell's number" : "give how many pieces it holds");
       return;
     }
-    const refusal = capacityFault(cellCount, cell, capacity);
+    const refusal = capacityFault(track.cellCount, cell, capacity);
     setFault(refusal);
     if (refusal) return;
     onSet(cell, capacity);
@@ -48,16 +53,21 @@ export function CapacityEditor({ cellCount, capacities, onSet }: CapacityEditorP
             <button
               type="button"
               class="room"
-              aria-label={`Reset cell ${cell}, which ${roomWords(capacity)}`}
+              aria-label={`Reset cell ${cell}, ${passing.has(cell) ? "where a capacity has no effect" : `which ${roomWords(capacity)}`}`}
               // The next one takes its place under the pointer.
               onClick={(event) => event.detail < 2 && onSet(cell)}
             >
-              {cell} {roomWords(capacity)}
+              {passing.has(cell) ? `${cell}: no effect` : `${cell} ${roomWords(capacity)}`}
               <Icon name="close" />
             </button>
           </li>
         ))}
       </ul>
+      {idle.length > 0 && (
+        <p class="note">
+          A capacity has no effect on {listed(idle)}: no piece stays where a snake or ladder starts.
+        </p>
+      )}
     </>
   );
 }

@@ -1,7 +1,7 @@
 // A board with the rules that belong to it, and the edits that keep it well-formed.
 import { create } from "@bufbuild/protobuf";
-import { type Rules, RulesSchema } from "snakepit";
-import { count, listed } from "../ui/text";
+import { type Game, type Rules, RulesSchema } from "snakepit";
+import { listed } from "../ui/text";
 import { CLASSIC, type Jumps, pairs, type Track } from "./track";
 
 export const MAX_CELLS = 10_000;
@@ -19,6 +19,14 @@ export const CLASSIC_DESIGN: Design = {
   rules: create(RulesSchema),
   capacities: {},
 };
+
+export function designIn({ board, rules, cellCapacities }: Game): Design {
+  return {
+    track: board ?? CLASSIC,
+    rules: rules ?? CLASSIC_DESIGN.rules,
+    capacities: cellCapacities,
+  };
+}
 
 /** The rules that matter to a lone piece, and so to a board's analysis. */
 export type Movement = Pick<
@@ -45,30 +53,6 @@ export function jumpFault(cellCount: number, from: number, to: number): string |
   if (from < 1 || from > cellCount) return `there is no cell ${from} to start on`;
   if (to < 0 || to > cellCount) return `${from} leads to ${to}, which is off the board`;
   return from === to ? `${from} leads to itself` : undefined;
-}
-
-export function capacityFault(
-  cellCount: number,
-  cell: number,
-  capacity: number,
-): string | undefined {
-  if (cell < 1 || cell >= cellCount)
-    return `cell ${cell} has no capacity; use one after the start, 0, and before the finish, ${cellCount}`;
-  return capacity < 0 ? `cell ${cell} cannot hold ${capacity} players; use 0 or more` : undefined;
-}
-
-export function roomWords(capacity: number): string {
-  return capacity === 0 ? "is closed" : `holds ${count(capacity, "piece")}`;
-}
-
-/** With no capacity, the cell is like the others again. */
-export function withCapacity(
-  capacities: Jumps,
-  cell: number,
-  capacity?: number,
-): Record<number, number> {
-  const { [cell]: _, ...others } = capacities;
-  return capacity === undefined ? others : { ...others, [cell]: capacity };
 }
 
 function trackOf(cellCount: number, jumps: readonly [number, number][]): Track {

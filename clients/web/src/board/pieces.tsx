@@ -11,6 +11,8 @@ export interface Piece extends Look {
   cell: number;
   left?: boolean;
   holding?: boolean;
+  /** Its cell shows a capacity in the top corner. */
+  underBadge?: boolean;
   /** The move that brought it here, its own or a bump. Each new one is animated. */
   arrival?: Move;
 }
@@ -21,6 +23,10 @@ const translate = ({ x, y }: Point): string => `translate(${x}px, ${y}px)`;
 const MOST_IN_A_HUDDLE = 6;
 /** The side of the square that a piece fills. */
 const PIECE = 0.84 * CELL;
+
+/** More pieces than this reach into every corner of a cell, so they make way for its badge. */
+const MOST_BESIDE_A_BADGE = 3;
+const BELOW_BADGE = "translate(0px, 13px) scale(0.76)";
 
 /** In rows and columns over a space that is one cell high, as large as they can be apart. */
 function placeInGrid(width: number, bulk: number, index: number, count: number): string {
@@ -106,12 +112,13 @@ export function Pieces(props: { layout: Layout; bulk: number; pieces: readonly P
     <>
       {pieces.map((piece) => {
         const crowd = pieces.filter(({ cell }) => cell === piece.cell);
+        const ducks = piece.underBadge && crowd.length > MOST_BESIDE_A_BADGE;
         return (
           <Traveller
             key={piece.playerId}
             layout={layout}
             piece={piece}
-            place={placeInCrowd(layout, bulk, piece, crowd)}
+            place={`${ducks ? BELOW_BADGE : ""} ${placeInCrowd(layout, bulk, piece, crowd)}`}
           />
         );
       })}

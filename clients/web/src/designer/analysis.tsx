@@ -1,17 +1,14 @@
 // How long a design plays, worked out by the server as the design changes.
 import type { VNode } from "preact";
 import type { AnalyzeBoardResponse } from "snakepit";
+import { UNWINNABLE } from "../failure";
 import type { Loaded } from "../ui/hooks";
 import { Problem } from "../ui/problem";
 import { Plot } from "./plot";
 
 function Headline({ analysis }: { analysis: AnalyzeBoardResponse }): VNode {
   const { expectedRolls, minRolls, finishProbability = 0 } = analysis;
-  if (minRolls === undefined) {
-    return (
-      <p class="note problem">Nobody can finish this board: no rolls lead to the last cell.</p>
-    );
-  }
+  if (minRolls === undefined) return <p class="note problem">{UNWINNABLE}</p>;
   if (expectedRolls === undefined) {
     const percent = Math.min(99.9, finishProbability * 100);
     const share = percent < 0.01 ? "under 0.01" : `only ${percent.toPrecision(3)}`;

@@ -43,18 +43,23 @@ export interface BoardFile {
 
 /**
  * Throws NotABoard with the file's fault, or else the call's own error. Of the request, only the
- * board and its rules are kept. Jumps that come with no size get `cells`.
+ * board and its rules are kept. Jumps that come with no size take it from `base`, with the
+ * rules and the capacities unless the file has its own.
  */
 export async function readBoardFile(
   games: Client["games"],
   file: Uint8Array,
-  cells = CLASSIC.cellCount,
+  base: Design,
   signal?: AbortSignal,
 ): Promise<BoardFile> {
   if (file.length > MAX_FILE_BYTES) throw new NotABoard(TOO_LARGE);
-  const request = { file, defaultCellCount: cells };
+  const request = { file, defaultCellCount: base.track.cellCount };
   const answer = await games.readBoardFile(request, { signal }).catch(refused);
   const { game = create(CreateGameRequestSchema), skippedLines, hint } = answer;
+  if (answer.hasDefaultSize) {
+    game.rules ??= base.rules;
+    if (pairs(game.cellCapacities).length === 0) game.cellCapacities = base.capacities;
+  }
   if (game.randomBoard) Object.assign(game, await drawn(games, game, signal));
   const design = designOf(game, hint);
   checkDesign(design);
@@ -84,13 +89,16 @@ function designOf(request: CreateGameRequest, hint = ""): Design {
 export const readDraft = (text: string): Design =>
   designOf(fromJsonString(CreateGameRequestSchema, text));
 
-export function printDesign({ track, rules, capacities }: Design): string {
+export const hasRules = ({ rules }: Design): boolean => toJsonString(RulesSchema, rules) !== "{}";
+
+export function printDesign(design: Design): string {
+  const { track, rules, capacities } = design;
   const side = Math.sqrt(track.cellCount);
   const request = create(CreateGameRequestSchema, {
     ...(Number.isInteger(side) ? { boardSize: side } : { cellCount: track.cellCount }),
     snakes: track.snakes,
     ladders: track.ladders,
-    rules: toJsonString(RulesSchema, rules) === "{}" ? undefined : rules,
+    rules: hasRules(design) ? rules : undefined,
     cellCapacities: capacities,
   });
   return `${toJsonString(CreateGameRequestSchema, request, { prettySpaces: 2, useProtoFieldName: true })}\n`;

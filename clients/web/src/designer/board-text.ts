@@ -17,24 +17,28 @@ interface Source {
   bytes?: Uint8Array;
   /** The design that the text was meant to replace. An edit since then is not overwritten. */
   replaces?: Design;
+  /** Set once the text has replaced the design. */
+  applied?: BoardFile;
 }
 
 interface Outcome {
   file?: BoardFile;
-  /** The file has replaced the design. */
-  applied?: boolean;
   fault?: string;
 }
 
 export interface BoardText extends Outcome {
   /** Unset while the design's own JSON is to show. */
   text?: string;
+  /** The design that `file` has replaced, if it has. */
+  replaced?: Design;
   reading: boolean;
   /** The server has not read the text. */
   failure?: Failure;
   enter(text: string, bytes?: Uint8Array): void;
   /** Reads the same text again, to replace the design that shows now. */
   retry(): void;
+  /** The size under Cells has changed. A text that did not fit may replace `resized`. */
+  refit(resized: Design): void;
   discard(): void;
 }
 
@@ -44,40 +48,52 @@ export function useBoardText(design: Design, onChange: (design: Design) => void)
   );
   const latest = useRef({ source, design, onChange });
   latest.current = { source, design, onChange };
+  const waiting = source?.text.trim() && !source.applied ? source : undefined;
 
+  // biome-ignore lint/correctness/useExhaustiveDependencies: what a text means depends on the size
   const load = useCallback(
     async (signal: AbortSignal): Promise<Outcome> => {
-      if (!source?.text.trim()) return {};
-      const bytes = source.bytes ?? new TextEncoder().encode(source.text);
+      if (!waiting) return {};
+      const bytes = waiting.bytes ?? new TextEncoder().encode(waiting.text);
       const outcome = await debounced<Outcome>(signal, ({ games }) =>
-        readBoardFile(games, bytes, latest.current.design.track.cellCount, signal).then(
+        readBoardFile(games, bytes, latest.current.design, signal).then(
           (file) => ({ file }),
           (thrown) =>
             thrown instanceof NotABoard ? { fault: thrown.message } : Promise.reject(thrown),
         ),
       );
       const now = latest.current;
-      if (!outcome.file || now.source !== source || now.design !== source.replaces) return outcome;
-      unread.set("");
-      now.onChange(outcome.file.design);
-      return { ...outcome, applied: true };
+      if (outcome.file && now.source === waiting && now.design === waiting.replaces) {
+        unread.set("");
+        setSource({ ...waiting, applied: outcome.file });
+        now.onChange(outcome.file.design);
+      }
+      return outcome;
     },
-    [source],
+    [waiting, waiting && design.track.cellCount],
   );
   const { value, fresh, failure } = useLoaded(load);
-  const outcome = (fresh && value) || {};
-  const outdated = outcome.applied && outcome.file?.design !== design;
+  const outcome = (waiting && fresh && value) || {};
+  const reading = Boolean(waiting) && !fresh;
 
-  function change(next?: Source): void {
+  function change(next?: Source, replaces = design): void {
     unread.set(next?.text ?? "");
-    setSource(next && { ...next, replaces: design });
+    setSource(next && { ...next, replaces });
+  }
+  function shown(): Partial<BoardText> {
+    if (!source?.applied) return { ...outcome, text: source?.text };
+    const { text, applied: file, replaces: replaced } = source;
+    return file.design === design ? { text, file, replaced } : {};
   }
   return {
-    ...(!outdated && { ...outcome, text: source?.text }),
-    reading: !fresh && Boolean(source?.text.trim()),
+    ...shown(),
+    reading,
     failure,
     enter: (text, bytes) => change({ text, bytes }),
     retry: () => change(source),
+    refit(resized) {
+      if (outcome.fault || (reading && source?.replaces === design)) change(source, resized);
+    },
     discard: () => change(),
   };
 }

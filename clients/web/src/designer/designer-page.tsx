@@ -1,8 +1,9 @@
 // The board designer.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { useAnalysis } from "../board/analysis";
+import { isUnplayable, useAnalysis } from "../board/analysis";
 import { Board } from "../board/board";
+import { capacityWords, withCapacity } from "../board/capacity";
 import { CapacityEditor } from "../board/capacity-editor";
 import {
   CLASSIC_DESIGN,
@@ -13,8 +14,6 @@ import {
   MAX_CELLS,
   MAX_JUMPS,
   resized,
-  roomWords,
-  withCapacity,
   withJump,
 } from "../board/design";
 import { centreOf } from "../board/layout";
@@ -22,48 +21,24 @@ import { validMix } from "../board/mix";
 import { MovementRules } from "../board/movement-rules";
 import { pairs } from "../board/track";
 import { go, paths } from "../route";
-import { Button, Form, Stepper, TextField, wholeNumberIn } from "../ui/controls";
+import { Button, Stepper } from "../ui/controls";
 import { download } from "../ui/download";
 import { useKeys, useTitle } from "../ui/hooks";
 import { Icon } from "../ui/icon";
-import { count, listed } from "../ui/text";
+import { count, listed, sentences } from "../ui/text";
 import { Analysis } from "./analysis";
 import { printDesign } from "./board-file";
 import { useBoardText } from "./board-text";
 import { useDraft } from "./draft";
 import { JsonEditor } from "./json-editor";
+import { JumpForm } from "./jump-form";
 import { Surprise } from "./surprise";
 
 const HOW_TO = "Pick a cell, then another: up makes a ladder, down a snake.";
+const WAY_BACK = "Undo brings back the last one.";
 
 const jumpName = (from: number, to: number): string =>
   `the ${to > from ? "ladder" : "snake"} from ${from} to ${to}`;
-
-/** The keyboard's way to add one. `onAdd` returns the fault, if there is one. */
-function JumpForm({ onAdd }: { onAdd: (from: number, to: number) => string | undefined }): VNode {
-  const [from, setFrom] = useState("");
-  const [to, setTo] = useState("");
-  const [fault, setFault] = useState<string>();
-  const submit = (): void => {
-    const [start, end] = [from, to].map(wholeNumberIn);
-    const refused =
-      start === undefined || end === undefined ? "Give two cell numbers." : onAdd(start, end);
-    setFault(refused);
-    if (refused) return;
-    setFrom("");
-    setTo("");
-  };
-  return (
-    <>
-      <Form class="row bottom" onSubmit={submit}>
-        <TextField label="From cell" numeric value={from} onChange={setFrom} />
-        <TextField label="To cell" numeric value={to} onChange={setTo} />
-        <Button>Add</Button>
-      </Form>
-      {fault && <p class="note problem">{fault}</p>}
-    </>
-  );
-}
 
 export function DesignerPage(): VNode {
   useTitle("Design a board");
@@ -76,9 +51,7 @@ export function DesignerPage(): VNode {
     setLoss("");
     say(news);
   };
-  const draft = useDraft(() =>
-    tell("Another tab has changed the design. Undo brings this one back."),
-  );
+  const draft = useDraft(() => tell("Another tab has changed the design."));
   const { design } = draft;
   const loaded = useAnalysis(design);
   const typed = useBoardText(design, change);
@@ -94,10 +67,14 @@ export function DesignerPage(): VNode {
     draft.undo?.();
     tell("Undone.");
   }
+  function redo(): void {
+    draft.redo?.();
+    tell("Redone.");
+  }
   const setCapacity = (cell: number, capacity?: number): void =>
     change(
       { ...design, capacities: withCapacity(capacities, cell, capacity) },
-      `Cell ${cell} ${capacity === undefined ? "is like the others again" : roomWords(capacity)}.`,
+      capacityWords(design, cell, capacity),
     );
   const remove = (from: number, to: number): void =>
     change(withJump(design, from), `Removed ${jumpName(from, to)}.`);
@@ -112,7 +89,11 @@ export function DesignerPage(): VNode {
       (jumps.length < MAX_JUMPS ? undefined : "the board has all the 1,000 that it can take");
     const refusal = fault && `Not added: ${fault}.`;
     if (refusal) say(refusal);
-    else change(withJump(design, from, to), `Added ${jumpName(from, to)}.`);
+    else {
+      const next = withJump(design, from, to);
+      const room = from in capacities && capacityWords(next, from, capacities[from]);
+      change(next, sentences(`Added ${jumpName(from, to)}.`, room));
+    }
     return refusal;
   }
 
@@ -144,6 +125,7 @@ export function DesignerPage(): VNode {
       lost.length > 0 ? `That leaves no room for ${listed(lost)}. Undo brings it all back.` : "";
     change(next, news || HOW_TO);
     setLoss(news);
+    typed.refit(next);
   }
 
   function play(): void {
@@ -169,8 +151,9 @@ export function DesignerPage(): VNode {
             }
           />
           <Button icon="undo" label="Undo" inactive={!draft.undo} onClick={undo} />
+          <Button icon="redo" label="Redo" inactive={!draft.redo} onClick={redo} />
         </div>
-        <Board track={track} capacities={capacities} onPick={pick}>
+        <Board track={track} capacities={capacities} chainJumps={rules.chainJumps} onPick={pick}>
           {(layout) => {
             const centre = picked === undefined ? undefined : centreOf(layout, picked);
             return (
@@ -196,9 +179,7 @@ export function DesignerPage(): VNode {
             <Button
               kind="primary"
               icon="play"
-              inactive={
-                typed.reading || (loaded.value !== undefined && loaded.value.minRolls === undefined)
-              }
+              inactive={typed.reading || isUnplayable(loaded)}
               onClick={play}
             >
               Play it
@@ -213,9 +194,7 @@ export function DesignerPage(): VNode {
           </div>
           <Surprise
             design={design}
-            onDrawn={(next) =>
-              change(next, "Here is a random board. Undo brings back the last one.")
-            }
+            onDrawn={(next) => change(next, `Here is a random board. ${WAY_BACK}`)}
           />
         </section>
         <section class="card">
@@ -228,8 +207,14 @@ export function DesignerPage(): VNode {
               onChange={resize}
             />
             <div class="row fill">
-              <Button onClick={() => change(cleared(design))}>Clear</Button>
-              <Button onClick={() => change(CLASSIC_DESIGN)}>Classic</Button>
+              <Button onClick={() => change(cleared(design), `The board is empty. ${WAY_BACK}`)}>
+                Clear
+              </Button>
+              <Button
+                onClick={() => change(CLASSIC_DESIGN, `Here is the classic board. ${WAY_BACK}`)}
+              >
+                Classic
+              </Button>
             </div>
           </div>
           {loss && (
@@ -237,7 +222,7 @@ export function DesignerPage(): VNode {
               {loss}
             </p>
           )}
-          <JumpForm onAdd={add} />
+          <JumpForm design={design} onAdd={add} />
           <ul class="jumps" aria-label="Snakes and ladders">
             {jumps.map(([from, to]) => (
               <li key={from}>
@@ -254,7 +239,7 @@ export function DesignerPage(): VNode {
               </li>
             ))}
           </ul>
-          <CapacityEditor cellCount={track.cellCount} capacities={capacities} onSet={setCapacity} />
+          <CapacityEditor design={design} onSet={setCapacity} />
           <MovementRules
             rules={rules}
             onChange={(moves) => change({ ...design, rules: validMix({ ...rules, ...moves }) })}

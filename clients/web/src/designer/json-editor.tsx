@@ -1,34 +1,53 @@
 // The design as JSON, which a pasted, opened or dropped board file replaces.
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import type { Design } from "../board/design";
 import { pairs } from "../board/track";
 import { Button, FileButton } from "../ui/controls";
+import { useRemark } from "../ui/hooks";
 import { Problem } from "../ui/problem";
-import { count } from "../ui/text";
-import { type BoardFile, MAX_FILE_BYTES, printDesign, TOO_LARGE, textOf } from "./board-file";
+import { count, listed } from "../ui/text";
+import {
+  type BoardFile,
+  hasRules,
+  MAX_FILE_BYTES,
+  printDesign,
+  TOO_LARGE,
+  textOf,
+} from "./board-file";
 import type { BoardText } from "./board-text";
 
 const LISTED_LINES = 10;
 
-function summaryOf({ design: { track }, skippedLines, sizeHint }: BoardFile): string {
+/** What the design had besides its snakes and ladders, and has no more. */
+function lossWords(before: Design, after: Design): string | false {
+  const has = (design: Design): boolean => pairs(design.capacities).length > 0;
+  const lost = [
+    hasRules(before) && !hasRules(after) && "rules",
+    has(before) && !has(after) && "capacities",
+  ].filter((part) => part !== false);
+  return lost.length > 0 && `It has no ${listed(lost, "or")}. Undo brings back the last design's`;
+}
+
+function summaryOf({ design, skippedLines, sizeHint }: BoardFile, replaced: Design): string {
+  const { track } = design;
   const [snakes, ladders] = [pairs(track.snakes).length, pairs(track.ladders).length];
-  const listed =
+  const lines =
     skippedLines.slice(0, LISTED_LINES).join(", ") +
     (skippedLines.length > LISTED_LINES ? ", and more" : "");
   const sentences = [
     `Read ${count(track.cellCount, "cell")}, ${count(snakes, "snake")} and ${count(ladders, "ladder")}`,
-    listed && `Skipped ${count(skippedLines.length, "line")} with no jump: ${listed}`,
+    lines && `Skipped ${count(skippedLines.length, "line")} with no jump: ${lines}`,
     sizeHint,
+    lossWords(replaced, design),
   ];
   return `${sentences.filter(Boolean).join(". ")}.`;
 }
 
 export function JsonEditor({ design, typed }: { design: Design; typed: BoardText }): VNode {
   /** Of a file that left the text as it was. */
-  const [fileFault, setFileFault] = useState<string>();
+  const [fileFault, setFileFault] = useRemark(design);
   const fault = fileFault ?? typed.fault;
-  const unapplied = typed.text !== undefined && !typed.applied;
+  const unapplied = typed.text !== undefined && !typed.replaced;
 
   function enter(text: string, bytes?: Uint8Array): void {
     setFileFault(undefined);
@@ -78,7 +97,9 @@ export function JsonEditor({ design, typed }: { design: Design; typed: BoardText
       {typed.reading && <p class="note">Reading…</p>}
       {typed.file && !fault && (
         <p class="note" aria-live="polite">
-          {typed.applied ? summaryOf(typed.file) : "This text has not replaced the board."}
+          {typed.replaced
+            ? summaryOf(typed.file, typed.replaced)
+            : "This text has not replaced the board."}
         </p>
       )}
       {typed.failure && <p class="note">This text is kept until the server can read it.</p>}
@@ -91,8 +112,8 @@ export function JsonEditor({ design, typed }: { design: Design; typed: BoardText
       )}
       <p class="hint">
         Paste a pair of cells on each line, such as <code>27 1</code>, or JSON such as{" "}
-        <code>{'{"cell_count": 30, "snakes": [[27, 1]]}'}</code>. Pairs with no size take the one
-        under Cells. Players and the seed are left out.
+        <code>{'{"cell_count": 30, "snakes": [[27, 1]]}'}</code>. Pairs with no size keep the
+        design's size, rules and capacities. Players and the seed are left out.
       </p>
       <FileButton accept=".json,.csv,.tsv,.txt,application/json,text/*" onPick={open} />
     </section>

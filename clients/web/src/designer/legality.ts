@@ -1,7 +1,8 @@
 // What the server would refuse in a design, found while its text is still on the screen.
 import { type Duration, durationMs } from "@bufbuild/protobuf/wkt";
 import { Bonus, type Rules, TurnOrder } from "snakepit";
-import { capacityFault, type Design, jumpFault, MAX_SEATS } from "../board/design";
+import { capacityFault } from "../board/capacity";
+import { type Design, jumpFault, MAX_SEATS } from "../board/design";
 import { mixFault } from "../board/mix";
 import { pairs, type Track } from "../board/track";
 

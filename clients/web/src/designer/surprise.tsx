@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { drawTrack } from "../board/analysis";
 import type { Design } from "../board/design";
 import { Button, Form, TextField, wholeNumberIn } from "../ui/controls";
-import { useAction } from "../ui/hooks";
+import { useAction, useRemark } from "../ui/hooks";
 import { Problem } from "../ui/problem";
 import { count } from "../ui/text";
 
@@ -19,7 +19,7 @@ interface SurpriseProps {
 export function Surprise(props: SurpriseProps): VNode {
   const { design } = props;
   const [length, setLength] = useState("");
-  const [refusal, setRefusal] = useState<{ of: Design; text: string }>();
+  const [refusal, setRefusal] = useRemark(design, length);
   const action = useAction();
   const latest = useRef<SurpriseProps | undefined>(undefined);
   useLayoutEffect(() => {
@@ -49,8 +49,7 @@ export function Surprise(props: SurpriseProps): VNode {
   const submit = (): void =>
     action.run(async () => {
       setRefusal(undefined);
-      const text = await draw();
-      if (text) setRefusal({ of: design, text });
+      setRefusal(await draw());
     });
 
   return (
@@ -65,9 +64,9 @@ export function Surprise(props: SurpriseProps): VNode {
         />
         <Button inactive={action.busy}>Surprise me</Button>
       </Form>
-      {refusal?.of === design && (
+      {refusal && (
         <p class="note problem" role="alert">
-          {refusal.text}
+          {refusal}
         </p>
       )}
       <Problem of={{ failure: action.failure, retry: submit }} />

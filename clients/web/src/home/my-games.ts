@@ -10,7 +10,7 @@ import {
   type SnakeGameSummary,
   SnakeStatus,
 } from "snakepit";
-import { withCredentials } from "../calls";
+import { call } from "../calls";
 import { failureOf } from "../failure";
 import { isPlaying, wasUnplayed } from "../ladders/model/state";
 import { nameIn, turnWords } from "../ladders/model/words";
@@ -143,7 +143,7 @@ async function fetchEntry(
 async function visitedEntry(visited: Visited, signal: AbortSignal): Promise<Entry | undefined> {
   try {
     const token = memberToken(visited.id);
-    const entry = await withCredentials((client) => fetchEntry(client, visited, signal), { token });
+    const entry = await call((client) => fetchEntry(client, visited, signal), { token });
     if (entry?.over) visited.fate.set("over");
     return entry;
   } catch (thrown) {
@@ -203,7 +203,7 @@ async function userEntries(client: Client, signal: AbortSignal): Promise<Entry[]
 export async function loadMyGames(signal: AbortSignal): Promise<MyGames> {
   const token = userToken.value;
   const lists = await Promise.all([
-    token ? withCredentials((client) => userEntries(client, signal), { token }) : [],
+    token ? call((client) => userEntries(client, signal), { token }) : [],
     browserEntries(signal),
   ]);
   const byId = new Map(lists.flat().map((entry) => [entry.id, entry]));

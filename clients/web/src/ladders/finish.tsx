@@ -14,7 +14,8 @@ import { capacitiesAt, type History, idledOut, loadHistory, playersAt } from "./
 import { movedBy } from "./model/state";
 import type { Line, Table, View } from "./model/table";
 import { type Verdict, verdictOn } from "./model/verdict";
-import { bareNameIn, endWords, moveWords, outcomeWords } from "./model/words";
+import { endWords, moveWords, outcomeWords } from "./model/words";
+import { Named } from "./named";
 import { OtherSeats } from "./other-seats";
 import { GameBoard, MoveLog, News, PlayerList } from "./parts";
 import { PlayAgain } from "./play-again";
@@ -146,9 +147,6 @@ export function Finish({
   }, []);
   const scene = sceneOf(view, history, seek);
   const winner = game.players.find(({ playerId }) => playerId === outcome.winnerId);
-  // A long name is cut short, and what is said of it never is.
-  const name = winner ? bareNameIn(game, winner.playerId) : "";
-  const subject = title.startsWith(name) ? name : "";
   const idleMs = history && idledOut(history, game);
   const cause = idleMs
     ? `Nobody had rolled for ${span(idleMs)}.`
@@ -165,8 +163,7 @@ export function Finish({
           <div class="status">
             {winner && <Badge {...winner} />}
             <h1 ref={result} tabIndex={-1}>
-              {subject && <span class="name">{subject}</span>}
-              <span>{title.slice(subject.length)}</span>
+              <Named game={game} text={title} />
             </h1>
           </div>
           {cause && <p>{cause}</p>}
@@ -188,7 +185,7 @@ export function Finish({
             />
           )}
           <div aria-live="polite">
-            <News line={scene.line} otherwise="Everybody is at the start." />
+            <News game={game} line={scene.line} />
           </div>
           {history && <DiceCheck view={view} seed={outcome.seed} history={history} />}
         </section>

@@ -1,22 +1,35 @@
 // What the host can do to a game in play.
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import type { Client, Game } from "snakepit";
 import { CapacityEditor } from "../board/capacity-editor";
+import { designIn } from "../board/design";
 import { call } from "../calls";
-import { ConfirmButton } from "../ui/controls";
+import { Button, ConfirmButton } from "../ui/controls";
 import { useAction } from "../ui/hooks";
 import { Problem } from "../ui/problem";
 import { isPlaying } from "./model/state";
 import type { Table } from "./model/table";
+import { closingWarning } from "./model/walls";
 import { nameIn } from "./model/words";
 
 export function HostTools({ table, game }: { table: Table; game: Game }): VNode | null {
   const action = useAction(game.sequence);
+  const [doubt, setDoubt] = useState<{ cell: number; warning: string }>();
   const { hostToken: token, playerId: myId } = table.seat.value;
   if (!token) return null;
   const { gameId } = game;
-  const ask = (task: (games: Client["games"], requestId: string) => Promise<unknown>): void =>
-    action.run((requestId) => call(({ games }) => task(games, requestId), { token }));
+  const order = (task: (games: Client["games"]) => Promise<unknown>): Promise<unknown> =>
+    call(({ games }) => task(games), { token });
+  const remove = (playerId: number): void =>
+    action.run((requestId) => order((games) => games.leaveGame({ gameId, playerId, requestId })));
+  const setCapacity = (cell: number, capacity?: number, warned = false): void =>
+    action.run(async (requestId) => {
+      setDoubt(undefined);
+      const warning = capacity === 0 && !warned && (await closingWarning(game, cell));
+      if (warning) setDoubt({ cell, warning });
+      else await order((games) => games.setCellCapacity({ gameId, cell, capacity, requestId }));
+    });
   const others = game.players.filter((it) => isPlaying(it) && it.playerId !== myId);
   return (
     <details class="card">
@@ -26,19 +39,22 @@ export function HostTools({ table, game }: { table: Table; game: Game }): VNode 
           <ConfirmButton
             key={playerId}
             text={`Remove ${nameIn(game, playerId)}`}
-            onConfirm={() =>
-              ask((games, requestId) => games.leaveGame({ gameId, playerId, requestId }))
-            }
+            onConfirm={() => remove(playerId)}
           />
         ))}
       </div>
-      <CapacityEditor
-        cellCount={game.board?.cellCount ?? 0}
-        capacities={game.cellCapacities}
-        onSet={(cell, capacity) =>
-          ask((games, requestId) => games.setCellCapacity({ gameId, cell, capacity, requestId }))
-        }
-      />
+      <CapacityEditor design={designIn(game)} onSet={setCapacity} />
+      {doubt && (
+        <div class="note problem">
+          <p role="alert">{doubt.warning}</p>
+          <div class="row fill">
+            <Button onClick={() => setDoubt(undefined)}>Leave it open</Button>
+            <Button kind="danger" onClick={() => setCapacity(doubt.cell, 0, true)}>
+              Close it anyway
+            </Button>
+          </div>
+        </div>
+      )}
       <Problem of={action} />
     </details>
   );

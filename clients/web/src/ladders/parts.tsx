@@ -15,6 +15,7 @@ import { rulesWords } from "./model/rule-words";
 import { hasFinished, isAway, isPlayedFor } from "./model/state";
 import type { Line } from "./model/table";
 import { bareNameIn } from "./model/words";
+import { Named } from "./named";
 
 /** In place of a field for a name, which the server would ignore. */
 export function FixedName(): VNode {
@@ -46,10 +47,16 @@ export function GameBoard({ game, arrivals, follow }: GameBoardProps): VNode | n
     left: isOut(game, player),
     cell: player.position,
     holding: player.playerId === game.holderId,
+    underBadge: Boolean(game.cellCapacities[player.position]),
     arrival: arrivals?.get(player.playerId),
   }));
   return (
-    <Board track={game.board} capacities={game.cellCapacities} follow={follow}>
+    <Board
+      track={game.board}
+      capacities={game.cellCapacities}
+      chainJumps={game.rules?.chainJumps}
+      follow={follow}
+    >
       {(layout, bulk) => <Pieces layout={layout} bulk={bulk} pieces={pieces} />}
     </Board>
   );
@@ -170,11 +177,13 @@ export function LobbyHeading({ game, children }: { game: Game; children: string 
 }
 
 /** The latest thing that happened, with its die. */
-export function News({ line, otherwise }: { line?: Line; otherwise: string }): VNode {
+export function News({ game, line }: { game: Game; line?: Line }): VNode {
   return (
     <p class="news">
       {line?.move && <Dice key={line.sequence} move={line.move} />}
-      <span>{line?.text ?? otherwise}</span>
+      <span>
+        <Named game={game} text={line?.text ?? "Everybody is at the start."} />
+      </span>
     </p>
   );
 }

@@ -18,6 +18,7 @@ import { JoinForm } from "./lobby";
 import { isPlaying } from "./model/state";
 import type { Table, View } from "./model/table";
 import { roundWords, turnWords } from "./model/words";
+import { Named } from "./named";
 import { OtherSeats } from "./other-seats";
 import { GameBoard, MoveLog, News, PlayerList, RuleList } from "./parts";
 
@@ -91,10 +92,12 @@ export function Play({ table, view }: { table: Table; view: View }): VNode {
           <Limits game={game} />
           <div class="status">
             {holder && <Badge {...holder} />}
-            <h1>{title}</h1>
+            <h1>
+              <Named game={game} text={title} />
+            </h1>
             <Countdown until={game.turnDeadline} of={game.rules?.turnTimeout} />
           </div>
-          <News line={log.at(-1)} otherwise="Everybody is at the start." />
+          <News game={game} line={log.at(-1)} />
           {myId === undefined ? (
             <Watching table={table} game={game} />
           ) : (

@@ -1,6 +1,7 @@
 // What the form for a new game says about its length.
 import type { VNode } from "preact";
-import type { AnalyzeBoardResponse } from "snakepit";
+import { type AnalyzeBoardResponse, ErrorReason } from "snakepit";
+import type { Failure } from "../failure";
 import type { Loaded } from "../ui/hooks";
 import { count, span } from "../ui/text";
 import { msPerRoll, msWithin, type Plan } from "./length";
@@ -24,12 +25,18 @@ function lengthWords(analysis: AnalyzeBoardResponse, plan: Plan): [string, strin
   return [`About ${roughly(usual)}`, `An estimate, for ${basis}. ${tail}`];
 }
 
+function failureWords({ reason, message }: Failure): [string, string] {
+  return reason === ErrorReason.INVALID_FIELD
+    ? ["This board cannot be played", message]
+    : ["No estimate of the length", "The server did not analyse the board."];
+}
+
 export function Estimate(props: { analysis: Loaded<AnalyzeBoardResponse>; plan: Plan }): VNode {
   const { value, fresh, failure } = props.analysis;
   const [headline, detail] = value
     ? lengthWords(value, props.plan)
     : failure
-      ? ["No estimate of the length", "The server did not analyse the board."]
+      ? failureWords(failure)
       : ["Working out the length…"];
   return (
     <div class="estimate" role="status" aria-busy={!fresh}>

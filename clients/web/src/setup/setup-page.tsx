@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { BuzzerJudge, TurnOrder } from "snakepit";
-import { drawTrack, useAnalysis } from "../board/analysis";
+import { drawTrack, isUnplayable, useAnalysis } from "../board/analysis";
 import { Board } from "../board/board";
 import { type Design, MAX_SEATS } from "../board/design";
 import { validMix } from "../board/mix";
@@ -98,7 +98,6 @@ export function SetupPage({ design, useDesign }: { design?: Design; useDesign: b
   const preset = presetOf(choices);
   const rules = validMix(choices);
   const analysis = useAnalysis({ track, rules, capacities });
-  const unwinnable = analysis.fresh && analysis.value && analysis.value.minRolls === undefined;
 
   // The board is drawn before the game is created, so that it can be seen and its length told.
   const draw = (): void =>
@@ -121,7 +120,9 @@ export function SetupPage({ design, useDesign }: { design?: Design; useDesign: b
     go(paths.game(await createGame(plan, requestId)));
   };
 
-  const preview = !undrawn && <Board track={track} capacities={capacities} />;
+  const preview = !undrawn && (
+    <Board track={track} capacities={capacities} chainJumps={rules.chainJumps} />
+  );
   return (
     <div class="setup">
       <div class="card">
@@ -213,7 +214,7 @@ export function SetupPage({ design, useDesign }: { design?: Design; useDesign: b
               onChange={choose}
             />
           </details>
-          <Button kind="primary" inactive={action.busy || undrawn || unwinnable}>
+          <Button kind="primary" inactive={action.busy || undrawn || isUnplayable(analysis)}>
             Create the game
           </Button>
         </Form>

@@ -52,9 +52,10 @@ export function Ending(props: {
   );
   const frames = recording.value;
   const [at, setAt] = useState(0);
+  // A fatal tick moves nothing and has no frame, so the last tick is always shown by the game.
   const replayed = useMemo(
-    () => (frames && at < frames.length - 1 ? sceneAt(frames, at) : undefined),
-    [frames, at],
+    () => (frames && at < game.tick ? sceneAt(frames, at) : undefined),
+    [frames, at, game.tick],
   );
   const scene = replayed ?? game;
 
@@ -90,7 +91,7 @@ export function Ending(props: {
         <Scrubber
           unit="Tick"
           at={at}
-          last={frames.length - 1}
+          last={game.tick}
           stepMs={scene.tickInterval ? durationMs(scene.tickInterval) : 0}
           autoplay
           onSeek={setAt}

@@ -1,6 +1,6 @@
 // A game of Snake that has not ended.
 import type { VNode } from "preact";
-import { type Direction, type SnakeGame, type SnakeSettings, SnakeStatus } from "snakepit";
+import { Direction, type SnakeGame, type SnakeSettings, SnakeStatus } from "snakepit";
 import { GameBoards } from "../leaderboard/parts";
 import { Button, ConfirmButton } from "../ui/controls";
 import { useKeys } from "../ui/hooks";
@@ -8,11 +8,28 @@ import { Problem } from "../ui/problem";
 import { isPiloted } from "./best";
 import { directionOfKey, Pad, SwipeArea } from "./controls";
 import { Field } from "./field";
+import { course } from "./forecast";
 import { Player, Scoreboard, SnakeFrame } from "./parts";
 import type { Session } from "./session";
 
-export function Live(props: { session: Session; game: SnakeGame; settings: SnakeSettings }): VNode {
-  const { session, game, settings } = props;
+/** More would not fit under the field, where the arrows show them all. */
+const NAMED_TURNS = 2;
+
+/** The turns that a paused snake will take, if there are any. */
+export function queuedWords({ queued }: SnakeGame): string {
+  const ways = queued.slice(0, NAMED_TURNS).map((direction) => Direction[direction].toLowerCase());
+  return ways.length > 0 ? `It will turn ${ways.join(", then ")}` : "";
+}
+
+interface LiveProps {
+  session: Session;
+  game: SnakeGame;
+  settings: SnakeSettings;
+  /** When the picture next changes, if that is known. */
+  due?: number;
+}
+
+export function Live({ session, game, settings, due }: LiveProps): VNode {
   const { steering } = session;
   const running = game.status === SnakeStatus.RUNNING;
   const ready = game.status === SnakeStatus.READY;
@@ -28,10 +45,11 @@ export function Live(props: { session: Session; game: SnakeGame; settings: Snake
 
   const stage = (
     <SwipeArea steer={steer}>
-      <Field settings={settings} scene={game} />
+      <Field settings={settings} scene={game} due={due} course={running ? [] : course(game)} />
       <p class="banner">
         {!running && <strong>{ready ? "Ready" : "Paused"}</strong>}
-        {!running && steer && (ready ? "Go up, down or right" : "Steer to go on")}
+        {!running &&
+          (queuedWords(game) || (steer && (ready ? "Go up, down or right" : "Steer to go on")))}
       </p>
     </SwipeArea>
   );

@@ -4,7 +4,7 @@ import { FoodEffect, type SnakeGame, type SnakeSettings } from "snakepit";
 import { UserId } from "../leaderboard/parts";
 import { paths } from "../route";
 import { Invite } from "../ui/invite";
-import { isolated } from "../ui/text";
+import { count, isolated } from "../ui/text";
 import { isPiloted } from "./best";
 import { FoodArt } from "./field";
 import type { Scene } from "./scene";
@@ -48,10 +48,13 @@ export function Menu({ settings }: { settings: SnakeSettings }): VNode {
           <svg viewBox="-20 -20 40 40" aria-hidden="true">
             <FoodArt kind={kind} />
           </svg>
-          <span class="name">{isolated(kind.name)}</span>
-          <span class="hint">
-            {kind.points} points{kind.effect === FoodEffect.SHRINK && ", shrinks you"}
-          </span>
+          <div>
+            <span>{isolated(kind.name)}</span>
+            <span class="hint">
+              {count(kind.points ?? 0, "point")}
+              {kind.effect === FoodEffect.SHRINK && ", shrinks you, and kills a snake of one cell"}
+            </span>
+          </div>
         </li>
       ))}
     </ul>

@@ -7,6 +7,7 @@ import {
   type GridCell,
   GridCellSchema,
   type SnakeGame,
+  type SnakeSettings,
   type SnakeStep,
 } from "snakepit";
 
@@ -38,20 +39,25 @@ export function afterStep(game: SnakeGame, step: SnakeStep): SnakeGame {
   };
 }
 
+/** Beyond a wall, its row or its column is -1. */
+export function cellAhead(settings: SnakeSettings, from: GridCell, direction: Direction): GridCell {
+  const along = (at: number, size: number, back: Direction): number => {
+    const next = at - Number(direction === back) + Number(direction === OPPOSITE[back]);
+    return settings.wrap ? (next + size) % size : next < size ? next : -1;
+  };
+  return create(GridCellSchema, {
+    row: along(from.row, settings.rows, Direction.UP),
+    column: along(from.column, settings.columns, Direction.LEFT),
+  });
+}
+
 /** The next tick by the rules, unless that would end the game. Only the server knows the next food. */
 export function afterGuess(game: SnakeGame, turn: Direction | undefined): SnakeGame | undefined {
   const { settings, body, food, tickInterval } = game;
   const [from] = body;
   if (!settings?.minTickInterval || !tickInterval || !from) return undefined;
   const direction = turn && turn !== OPPOSITE[game.direction] ? turn : game.direction;
-  const along = (at: number, size: number, back: Direction): number => {
-    const next = at - Number(direction === back) + Number(direction === OPPOSITE[back]);
-    return settings.wrap ? (next + size) % size : next < size ? next : -1;
-  };
-  const head = create(GridCellSchema, {
-    row: along(from.row, settings.rows, Direction.UP),
-    column: along(from.column, settings.columns, Direction.LEFT),
-  });
+  const head = cellAhead(settings, from, direction);
   const isTaken = [...body, ...settings.obstacles].some((cell) => sameCell(cell, head));
   const meal = sameCell(food?.cell, head)
     ? settings.foodKinds.find(({ name }) => name === food?.kind)

@@ -17,7 +17,7 @@ import { fateOf, loadSeat, memberToken, saveSeat } from "../seats";
 import { oncePerFrame, Subscription } from "../subscription";
 import { creatorToken } from "../visitor";
 import { isPiloted, noteScore } from "./best";
-import { Forecast, intervalMs } from "./forecast";
+import { Forecast, intervalMs, type Picture } from "./forecast";
 import { Steering } from "./steering";
 
 /** A tick that is this much overdue means that the connection has failed. */
@@ -40,7 +40,7 @@ export async function openSnakeGame(settings: SnakeSettings, requestId: string):
 
 export class Session {
   /** As it is drawn. For its player that is ahead of the server. */
-  readonly game = signal<SnakeGame | undefined>(undefined);
+  readonly picture = signal<Picture>({});
   readonly subscription = new Subscription((patience, options) => this.read(patience, options));
   /** Unset for a spectator. */
   steering?: Steering;
@@ -81,8 +81,8 @@ export class Session {
 
   private readonly draw = oncePerFrame(() => {
     const now = performance.now();
-    const { game, due } = this.forecast.show(now);
-    this.game.value = game;
+    this.picture.value = this.forecast.show(now);
+    const { due } = this.picture.value;
     clearTimeout(this.nextMove);
     if (due !== undefined) this.nextMove = setTimeout(this.draw, due - now);
   });
@@ -90,8 +90,9 @@ export class Session {
   private async read(patience: Options, options: WatchOptions): Promise<void> {
     await recoverSeat(this.id, patience, options.signal);
     const { token } = loadSeat(this.id);
+    const { reconnecting } = this.subscription;
     if (token)
-      this.steering ??= new Steering(this.id, token, this.forecast, this.subscription.reconnecting);
+      this.steering ??= new Steering(this.id, token, this.forecast, reconnecting, this.draw);
     await withCredentials(
       async (client) => {
         for await (const update of client.watchSnake(this.id, options)) this.take(update);

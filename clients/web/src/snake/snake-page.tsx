@@ -3,16 +3,17 @@ import type { VNode } from "preact";
 import { type SnakeGame, SnakeStatus } from "snakepit";
 import { useRunning, useTitle } from "../ui/hooks";
 import { Reconnecting, Unopened } from "../ui/problem";
-import { isolated } from "../ui/text";
+import { isolated, sentences } from "../ui/text";
 import { isPiloted } from "./best";
 import { Ending, endWords } from "./ending";
-import { Live } from "./live";
+import { Live, queuedWords } from "./live";
 import { Session } from "./session";
 
 /** It changes with each meal and each status, and not with each tick. */
-function announcement({ status, score, end, food, settings }: SnakeGame): string {
+function announcement(game: SnakeGame): string {
+  const { status, score, end, food, settings } = game;
   if (status === SnakeStatus.OVER) return `${endWords(end)} Score ${score}.`;
-  if (status === SnakeStatus.PAUSED) return `Paused. Score ${score}.`;
+  if (status === SnakeStatus.PAUSED) return sentences(`Paused. Score ${score}.`, queuedWords(game));
   if (isPiloted(settings) || !food?.cell) return "";
   return `Score ${score}. Next: ${isolated(food.kind)}, row ${food.cell.row + 1}, column ${food.cell.column + 1}.`;
 }
@@ -20,7 +21,7 @@ function announcement({ status, score, end, food, settings }: SnakeGame): string
 export function SnakePage({ id, replay }: { id: string; replay: boolean }): VNode {
   useTitle("Snake");
   const session = useRunning(() => new Session(id));
-  const game = session.game.value;
+  const { game, due } = session.picture.value;
   if (!game?.settings || session.subscription.failure.value)
     return <Unopened subscription={session.subscription} />;
   const shown = { session, game, settings: game.settings };
@@ -30,7 +31,7 @@ export function SnakePage({ id, replay }: { id: string; replay: boolean }): VNod
       {game.status === SnakeStatus.OVER ? (
         <Ending {...shown} replay={replay} />
       ) : (
-        <Live {...shown} />
+        <Live {...shown} due={due} />
       )}
       <p class="unseen" role="status">
         {announcement(game)}

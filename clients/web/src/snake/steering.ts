@@ -27,6 +27,7 @@ export class Steering {
     private readonly token: string | undefined,
     private readonly forecast: Forecast,
     private readonly reconnecting: ReadonlySignal<boolean>,
+    private readonly redraw: () => void,
   ) {}
 
   steer(direction: Direction): void {
@@ -77,6 +78,7 @@ export class Steering {
     const request = { gameId: this.gameId, direction, tick: turn.tick };
     const steered = await this.send(({ arcade }) => arcade.steerSnake(request));
     this.forecast.grant(turn, steered?.tick);
+    this.redraw();
   }
 
   /** It is never sent again, or it would start the snake unseen when the outage is over. */

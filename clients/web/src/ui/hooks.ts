@@ -39,6 +39,14 @@ export function useAction(progress?: unknown): Action {
   };
 }
 
+/** Something said about `subjects`, such as a refusal, which goes once any of them has changed. */
+export function useRemark(...subjects: unknown[]): [string | undefined, (text?: string) => void] {
+  const [remark, setRemark] = useState<{ subjects: unknown[]; text?: string }>();
+  const isCurrent = remark?.subjects.every((subject, place) => subject === subjects[place]);
+  if (remark && !isCurrent) setRemark(undefined);
+  return [isCurrent ? remark?.text : undefined, (text) => setRemark({ subjects, text })];
+}
+
 /** One object for the component's life, started with it and stopped with it. */
 export function useRunning<T extends { start(): void; stop(): void }>(make: () => T): T {
   const [thing] = useState(make);
@@ -74,12 +82,18 @@ function belongsToFocus({ target, key }: KeyboardEvent): boolean {
   return key === " " && tabbing && target.matches("button:not(.buzzer), summary");
 }
 
+/** A keyboard of another script has the Latin letters where the US layout has them. */
+function nameOf({ key, code }: KeyboardEvent): string {
+  const place = /^[a-z]$/i.test(key) ? undefined : code.match(/^Key(.)$/)?.[1];
+  return (place ?? key).toLowerCase();
+}
+
 /** Game keys, wherever the focus is. A key that is held down counts once. */
 export function useKeys(actionFor: (key: string) => (() => void) | undefined): void {
   useLayoutEffect(() => {
     const listener = (event: KeyboardEvent): void => {
       if (event.ctrlKey || event.metaKey || event.altKey || belongsToFocus(event)) return;
-      const action = actionFor(event.key.toLowerCase());
+      const action = actionFor(nameOf(event));
       if (!action) return;
       event.preventDefault();
       if (!event.repeat) action();

@@ -13,6 +13,7 @@ const PATHS = {
   plus: "M12 5v14M5 12h14",
   minus: "M5 12h14",
   undo: "M8 5L4 9l4 4M4 9h10a5 5 0 0 1 0 10h-3",
+  redo: "M16 5l4 4-4 4M20 9H10a5 5 0 0 0 0 10h3",
   download: "M12 4v11M7 11l5 5 5-5M5 20h14",
   link: "M10 14l4-4M9 8l2-2a4.2 4.2 0 0 1 7 7l-2 2M15 16l-2 2a4.2 4.2 0 0 1-7-7l2-2",
   lock: "M6 11h12v9H6zM9 11V8a3 3 0 0 1 6 0v3",

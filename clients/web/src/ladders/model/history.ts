@@ -8,7 +8,7 @@ import {
   type Move,
   type Player,
 } from "snakepit";
-import { withCapacity } from "../../board/design";
+import { withCapacity } from "../../board/capacity";
 import { call } from "../../calls";
 import { memberToken } from "../../seats";
 import { leaversIn } from "./state";

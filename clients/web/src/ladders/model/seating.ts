@@ -1,11 +1,13 @@
 // Creating a game and taking seats in it.
+import { create } from "@bufbuild/protobuf";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
-import { ErrorReason, newRequestId, type Options } from "snakepit";
+import { ErrorReason, newRequestId, type Options, RulesSchema } from "snakepit";
 import { seatName } from "../../account/name";
+import { analyse } from "../../board/analysis";
 import { firstGlyph } from "../../board/token";
-import type { Jumps, Track } from "../../board/track";
+import { CLASSIC, type Jumps, type Track } from "../../board/track";
 import { call } from "../../calls";
-import { failureOf } from "../../failure";
+import { Failure, failureOf, UNWINNABLE } from "../../failure";
 import { loadSeat, saveSeat } from "../../seats";
 import { readObject } from "../../storage";
 import { creatorToken, ownInTab, userToken } from "../../visitor";
@@ -51,8 +53,16 @@ function newBot(others: Seated): Entrant {
   return entrant(name ?? `Bot ${others.length + 1}`, true, others);
 }
 
+/** CreateGame takes a board that closed cells wall off, since its host may open them later. */
+async function refuseIfWalledOff({ track = CLASSIC, capacities = {}, rules }: Plan): Promise<void> {
+  if (!Object.values(capacities).includes(0)) return;
+  const { minRolls } = await analyse({ track, capacities, rules: create(RulesSchema, rules) });
+  if (minRolls === undefined) throw new Failure(UNWINNABLE, ErrorReason.BOARD_UNWINNABLE);
+}
+
 /** Creates a game with this visitor as its host and first player, and returns its id. */
 export async function createGame(plan: Plan, requestId: string): Promise<string> {
+  await refuseIfWalledOff(plan);
   const me = newHuman([], plan.name);
   const bots: Entrant[] = [];
   while (bots.length < plan.bots) bots.push(newBot([me, ...bots]));

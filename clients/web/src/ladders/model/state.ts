@@ -12,7 +12,7 @@ import {
   TurnOrder,
   WhenAway,
 } from "snakepit";
-import { withCapacity } from "../../board/design";
+import { withCapacity } from "../../board/capacity";
 
 /** In a running game: whether the player still takes turns. */
 export const isPlaying = ({ left, place }: Player): boolean => !left && place === 0;

@@ -15,7 +15,8 @@ import {
   type Rules,
   TurnOrder,
 } from "snakepit";
-import { facesWords, roomWords } from "../../board/design";
+import { capacityWords } from "../../board/capacity";
+import { designIn, facesWords } from "../../board/design";
 import { diceOf, pipsOf } from "../../board/journey";
 import { isolated, listed, ordinal, sentences } from "../../ui/text";
 import { endedInLobby, isAway, isPaused, isPlayedFor } from "./state";
@@ -233,11 +234,8 @@ export function eventWords(game: Game, { kind, actor }: GameEvent): string {
       return `${nameIn(game, kind.value.playerId)} ran out of time${kind.value.forfeited ? " three times in a row, and is out" : ""}.`;
     case "turnRestarted":
       return "The server was away, so the clock starts again.";
-    case "capacityChanged": {
-      const { cell, capacity } = kind.value;
-      if (capacity === undefined) return `Cell ${cell} is back to its usual room.`;
-      return `Cell ${cell} ${roomWords(capacity)}.`;
-    }
+    case "capacityChanged":
+      return capacityWords(designIn(game), kind.value.cell, kind.value.capacity);
     default:
       return "";
   }
