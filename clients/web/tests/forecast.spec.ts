@@ -114,7 +114,10 @@ test("after a hiccup the picture gets back to the server's tick smoothly, for a 
       if (now === 2000) forecast.time(1000);
       if (now === 4000) for (let call = 0; call < 8; call++) forecast.time(4);
       const { game = server, due = Number.POSITIVE_INFINITY } = forecast.show(now);
-      glide.follow(game, settings, now, Math.min(TICK_MS, due - now));
+      glide.follow(game, settings, now, {
+        ms: Math.min(TICK_MS, due - now),
+        isForecast: isSteered,
+      });
       shown.push(game.tick - glide.at(now).head);
       expect(game.tick).toBeLessThanOrEqual(server.tick + 1);
     }
@@ -122,6 +125,19 @@ test("after a hiccup the picture gets back to the server's tick smoothly, for a 
     expect(Math.min(...moves)).toBeGreaterThan(-1e-9);
     expect(Math.max(...moves)).toBeLessThan(0.3);
     expect(Math.ceil(shown.at(-1) ?? 0)).toBe(server.tick);
+  }
+});
+
+test("in a correction only the part that was drawn wrong slides, and a seek slides nothing", () => {
+  const { settings = create(SnakeSettingsSchema) } = running(false);
+  const scene = (...cells: [number, number][]) =>
+    create(SnakeGameSchema, { tick: 9, body: cells.map(([column, row]) => ({ row, column })) });
+  for (const isForecast of [true, false]) {
+    const glide = new Glide(scene([5, 3], [5, 4], [4, 4]));
+    glide.follow(scene([6, 4], [5, 4], [4, 4]), settings, 1000, { ms: TICK_MS, isForecast });
+    const still = { x: 0, y: 0 };
+    expect(glide.at(1100).drift).toEqual(isForecast ? [{ x: -0.5, y: -0.5 }, still, still] : []);
+    expect(glide.at(1200)).toMatchObject({ head: 0, tail: 2, drift: [] });
   }
 });
 

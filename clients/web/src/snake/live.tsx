@@ -45,7 +45,13 @@ export function Live({ session, game, settings, due }: LiveProps): VNode {
 
   const stage = (
     <SwipeArea steer={steer}>
-      <Field settings={settings} scene={game} due={due} course={running ? [] : course(game)} />
+      <Field
+        settings={settings}
+        scene={game}
+        due={due}
+        isForecast={steer !== undefined}
+        course={running ? [] : course(game)}
+      />
       <p class="banner">
         {!running && <strong>{ready ? "Ready" : "Paused"}</strong>}
         {!running &&

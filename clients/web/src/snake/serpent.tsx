@@ -34,19 +34,23 @@ export interface SerpentProps {
   due?: number;
   /** The scenes that queued turns will lead to. */
   course?: readonly Scene[];
+  /** The scene is drawn ahead of the server, which may correct it. */
+  isForecast?: boolean;
   dead?: boolean;
 }
 
-function usePose({ scene, settings, due = Number.POSITIVE_INFINITY }: SerpentProps): Pose {
+function usePose(props: SerpentProps): Pose {
+  const { scene, settings, due = Number.POSITIVE_INFINITY, isForecast = false } = props;
   const [glide] = useState(() => new Glide(scene));
   const [, redraw] = useState(0);
   const now = performance.now();
   const tickMs = scene.tickInterval ? durationMs(scene.tickInterval) : 0;
   const isStill = tickMs < GLIDE_MS.shortest || prefersStillness();
-  glide.follow(scene, settings, now, isStill ? 0 : Math.min(tickMs, GLIDE_MS.longest, due - now));
+  const ms = isStill ? 0 : Math.min(tickMs, GLIDE_MS.longest, due - now);
+  glide.follow(scene, settings, now, { ms, isForecast });
   const pose = glide.at(now);
   useLayoutEffect(() => {
-    const frame = pose.head > 0 ? requestAnimationFrame(redraw) : 0;
+    const frame = pose.head > 0 || pose.drift.length > 0 ? requestAnimationFrame(redraw) : 0;
     return () => cancelAnimationFrame(frame);
   });
   return pose;
@@ -58,20 +62,27 @@ function beside(from: Point, to: Point): Point {
   return apart > CELL ? between(from, to, -CELL / apart) : to;
 }
 
-function outlineOf({ trail, head, tail }: Pose): { nose: Point; path: string } | undefined {
+function outlineOf({ trail, head, tail, drift }: Pose): { nose: Point; path: string } | undefined {
   const skipped = Math.floor(head);
   const points = trail.slice(skipped, Math.ceil(tail) + 1).map(centreOf);
-  const [first, second] = points;
+  const [first] = points;
   if (!first) return undefined;
-  const nose = second ? between(first, beside(first, second), head - skipped) : first;
+  /** A point on the way from the trail's cell number `place` to the next. */
+  const along = (place: number, from: Point, to: Point, share: number): Point => {
+    const { x, y } = between(from, to, share);
+    const off = drift[Math.round(place + share - head)] ?? drift.at(-1) ?? { x: 0, y: 0 };
+    return { x: x + off.x * CELL, y: y + off.y * CELL };
+  };
+  const nose = along(skipped, first, beside(first, points[1] ?? first), head - skipped);
   let path = `M${at(nose)}h0`;
-  points.forEach((from, place) => {
-    const to = points[place + 1];
+  points.forEach((from, index) => {
+    const [to, place] = [points[index + 1], skipped + index];
     if (!to) return;
-    const [start, end] = [Math.max(0, head - skipped - place), Math.min(1, tail - skipped - place)];
+    const [start, end] = [Math.max(0, head - place), Math.min(1, tail - place)];
     const [near, far] = [beside(from, to), beside(to, from)];
-    path += `L${at(between(from, near, end))}`;
-    if (near !== to) path += `M${at(between(far, to, start))}L${at(between(far, to, end))}`;
+    path += `L${at(along(place, from, near, end))}`;
+    if (near !== to)
+      path += `M${at(along(place, far, to, start))}L${at(along(place, far, to, end))}`;
   });
   return { nose, path };
 }
