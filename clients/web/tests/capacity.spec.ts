@@ -1,12 +1,12 @@
 // Closed cells and capacities: where they count, and boards that they or a loop make unplayable.
 import type { Page, Route } from "@playwright/test";
 import { TurnOrder } from "snakepit";
-import { button, expect, gameOf, heading, seededGame, test, type Visit } from "./fixtures";
+import { button, expect, gameOf, heading, PHONE, seededGame, test, type Visit } from "./fixtures";
 
 const closed = (...cells: number[]) => Object.fromEntries(cells.map((cell) => [cell, 0]));
 
 async function designed(visit: Visit, design: object): Promise<Page> {
-  const page = await visit("/#/design");
+  const page = await visit("/#/design", PHONE);
   await page.getByLabel("Board JSON").fill(JSON.stringify(design));
   await expect(page.getByText(/^Read \d+ cells/)).toBeVisible();
   return page;
@@ -96,11 +96,25 @@ test("the host is warned before walling off the finish, and may do it all the sa
   await expect(page.getByRole("alert")).toHaveText(
     "Closing 29 walls off the finish: no rolls would take Ann there.",
   );
+  await expect(button(page, "Close it anyway")).toBeInViewport();
   await button(page, "Leave it open").click();
   expect(await capacities()).not.toHaveProperty("29");
   await close(page, 29);
   await button(page, "Close it anyway").click();
   await expect.poll(capacities).toHaveProperty("29", 0);
+  await expect(page.locator(".cross")).toHaveCount(6);
+
+  // The wall is none of this cell's doing, and a slow check keeps the next change in the form.
+  const held: Route[] = [];
+  await page.route("**/AnalyzeBoard", (route) => void held.push(route));
+  await close(page, 5);
+  await expect.poll(() => held.length).toBe(1);
+  await page.getByLabel("Cell", { exact: true }).fill("6");
+  await page.keyboard.press("Enter");
+  await expect(button(page, "Close")).toBeDisabled();
+  await page.unroute("**/AnalyzeBoard");
+  await expect.poll(capacities).toHaveProperty("5", 0);
+  await expect(page.getByLabel("Cell", { exact: true })).toHaveValue("6");
   await expect(page.getByRole("alert")).toHaveCount(0);
 });
 

@@ -51,6 +51,17 @@ test("a waiting table does not replace a design that Undo has brought back", asy
   await expect(board(page, "100 cells. 10 snakes")).toBeVisible();
 });
 
+test("a table that was left behind does not replace the edits made since", async ({ visit }) => {
+  const page = await visit("/#/design");
+  await json(page).fill("120 7");
+  await expect(page.getByRole("alert")).toContainText("off a board of 100 cells");
+  await button(page, "Remove the snake from 16 to 6").click();
+  await page.getByLabel("Cells", { exact: true }).fill("144");
+  await page.keyboard.press("Tab");
+  await expect(page.getByText("This text has not replaced the board.")).toBeVisible();
+  await expect(board(page, "144 cells. 9 snakes")).toBeVisible();
+});
+
 test("jumps with no size keep the rules and capacities, and a whole design says what it drops", async ({
   visit,
 }) => {
@@ -66,7 +77,7 @@ test("jumps with no size keep the rules and capacities, and a whole design says 
     await expectSaved(page, { ...MINE, snakes: { [from]: 2 } });
   }
   await enter(page, { cell_count: 30 });
-  await expect(page.getByText("It has no rules or capacities. Undo brings")).toBeVisible();
+  await expect(page.getByText("That drops the design's rules and capacities.")).toBeVisible();
   await expectSaved(page, { cell_count: 30 });
 });
 
@@ -117,11 +128,10 @@ test("the largest design can be had back, and its history leaves room in the bro
   );
   await page.reload();
   const press = (text: string) => page.locator(text).dispatchEvent("click");
-  for (const dice of [2, 3, 4])
-    await page.locator(`label:has-text("${dice} dice") input`).dispatchEvent("click");
+  await press("label:has-text('4 dice') input");
   await press("button:text-is('Classic')");
   await page.reload();
-  expect(await page.evaluate(() => JSON.stringify(localStorage).length)).toBeLessThan(1_000_000);
+  expect(await page.evaluate(() => JSON.stringify(localStorage).length)).toBeLessThan(400_000);
   await press("[aria-label=Undo]");
   await expectSaved(page, { ...largest, rules: { dice: 4 } });
 });

@@ -113,6 +113,7 @@ test("the longest names leave room for what is said of them", async ({ server, v
   await expect(page.locator(".news")).toContainText("climbed the ladder from 6 to 38.");
   expect(await showsEndOf(page.locator(".news > span:last-child"), "to 38.")).toBe(true);
   expect(await showsEndOf(heading(page), "'s turn")).toBe(true);
+  await expect(heading(page)).toHaveAccessibleName(/Wm's turn$/);
   expect(await overflow(page)).toBe(0);
 });
 

@@ -11,6 +11,8 @@ interface Frame {
   row: number;
   column: number;
   tick: number;
+  ms: number;
+  isRunning: boolean;
 }
 
 /** Returns a way to read the frames that have been drawn since. */
@@ -27,7 +29,8 @@ async function film(page: Page): Promise<() => Promise<Frame[]>> {
       const { e, f } = lawn.inverse().multiply(head);
       const cells = (units: number): number => Math.round((units / 40 - 0.5) * 1000) / 1000 + 0;
       const tick = Number(document.querySelector<SVGElement>(".serpent")?.dataset.tick);
-      taken.push({ row: cells(f), column: cells(e), tick });
+      const isRunning = document.querySelector(".banner")?.textContent === "";
+      taken.push({ row: cells(f), column: cells(e), tick, ms: performance.now(), isRunning });
     };
     take();
     return taken;
@@ -71,10 +74,9 @@ test("ticks that come in a burst are glided through, and so is the way round the
 }) => {
   const settings = { wrap: true, start: { row: 3, column: 17 } };
   const { page, tick } = await handTicked(server, visit, settings, MOTION);
-  await page.clock.install();
   await button(page, "Start").click();
   await expect(button(page, "Pause")).toBeVisible();
-  await page.clock.pauseAt(Date.now() + 1000);
+  await page.clock.pauseAt(Date.now() + 60_000);
   const frames = await film(page);
   await tick(5);
   await expect(async () => {
@@ -85,30 +87,50 @@ test("ticks that come in a burst are glided through, and so is the way round the
   expect(Math.max(...moves)).toBeLessThan(0.5);
 });
 
-test("after a hiccup the player's snake catches up a cell at a time, and never goes back", async ({
-  server,
-  visit,
-}) => {
-  let stalledUntil = 0;
-  const line = new SlowLine(Number(server.port), () => Math.max(0, stalledUntil - Date.now()));
-  const page = await visit(`${await line.start()}/#/snake`, MOTION);
+/** Turns during a hiccup and often after it. Fails if the page pauses, as when this machine stalls. */
+async function playThroughHiccup(page: Page, stall: () => void): Promise<Frame[]> {
+  await page.goto(new URL("#/snake", page.url()).href);
+  await page.reload();
   await page.getByLabel("Wrap round the edges").check();
   await button(page, "Play Snake").click();
   await button(page, "Start").click();
   await expect(button(page, "Pause")).toBeVisible();
   const frames = await film(page);
-  // The page pauses the snake if this machine stalls, and a pause may take the picture back.
-  const banner = page.locator(".banner");
   for (let turn = 0; turn < 11; turn++) {
     const from = (await frames()).at(-1)?.tick ?? 0;
-    if (turn === 1) stalledUntil = Date.now() + 600;
+    if (turn === 1) stall();
     await page.keyboard.press(turn % 2 ? "ArrowRight" : "ArrowUp");
-    const hasGoneOn = async () =>
-      ((await frames()).at(-1)?.tick ?? 0) > from + 2 || (await banner.textContent()) !== "";
-    await expect.poll(hasGoneOn, { intervals: [20] }).toBe(true);
-    if (await banner.textContent()) break;
-    const steps = changes((await frames()).map(({ tick }) => tick));
-    expect(steps.filter((by) => by !== 0 && by !== 1)).toEqual([]);
+    const isDone = async () => (await frames()).some((it) => it.tick > from + 2 || !it.isRunning);
+    await expect.poll(isDone, { intervals: [20] }).toBe(true);
   }
-  line.stop();
+  const all = await frames();
+  expect(all.every(({ isRunning }) => isRunning)).toBe(true);
+  return all;
+}
+
+test("after a hiccup the player's snake catches up with no leap, and no tick goes back", async ({
+  server,
+  visit,
+}) => {
+  let [stalledUntil, frames] = [0, [] as Frame[]];
+  const line = new SlowLine(Number(server.port), () => Math.max(0, stalledUntil - Date.now()));
+  try {
+    const page = await visit(await line.start(), MOTION);
+    await expect(async () => {
+      frames = await playThroughHiccup(page, () => {
+        stalledUntil = Date.now() + 600;
+      });
+    }).toPass({ timeout: 150_000 });
+  } finally {
+    line.stop();
+  }
+  expect(new Set(changes(frames.map(({ tick }) => tick)))).toEqual(new Set([0, 1]));
+  const apart = (a: number, b: number): number => Math.min(Math.abs(a - b), 16 - Math.abs(a - b));
+  // A frame may show what the one before it drew, so a move has the time of two.
+  const leaps = frames.slice(2).filter((frame, place) => {
+    const [earlier = frame, before = frame] = frames.slice(place, place + 2);
+    const cells = Math.hypot(apart(frame.row, before.row), apart(frame.column, before.column));
+    return cells > 1 + (frame.ms - earlier.ms) / 30;
+  });
+  expect(leaps).toEqual([]);
 });

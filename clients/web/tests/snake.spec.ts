@@ -249,7 +249,8 @@ test("letter keys work by their place on a keyboard of another script", async ({
   const { page } = await handTicked(server, visit, {});
   const press = (key: string, code: string) =>
     page.locator("body").dispatchEvent("keydown", { key, code });
-  // Russian, Hebrew, Greek, and then French, whose Latin letters count as they are printed.
+  // A Latin layout's signs and letters count as printed. Between them: Russian, Hebrew and Greek.
+  await press(",", "KeyS");
   await press("ц", "KeyW");
   await press("ש", "KeyA");
   await press("σ", "KeyS");

@@ -41,9 +41,9 @@ export function useAnalysis(subject: Subject): Loaded<AnalyzeBoardResponse> {
 }
 
 /** The server has found that nobody can finish the board, or that it is illegal, as with a loop. */
-export function isUnplayable({ fresh, value, failure }: Loaded<AnalyzeBoardResponse>): boolean {
+export function isUnplayable({ value, failure }: Loaded<AnalyzeBoardResponse>): boolean {
   if (failure) return failure.reason === ErrorReason.INVALID_FIELD;
-  return fresh && value?.minRolls === undefined;
+  return value !== undefined && value.minRolls === undefined;
 }
 
 /** Other snakes and ladders for the same size and rules. Unset if the server finds no such board. */

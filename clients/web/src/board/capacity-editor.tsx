@@ -11,11 +11,13 @@ import { pairs } from "./track";
 
 interface CapacityEditorProps {
   design: Design;
+  /** The last change is still on its way, so the next one waits in the form. */
+  busy?: boolean;
   /** 0 closes the cell, and with no capacity it is like the others again. */
   onSet: (cell: number, capacity?: number) => void;
 }
 
-export function CapacityEditor({ design, onSet }: CapacityEditorProps): VNode {
+export function CapacityEditor({ design, busy, onSet }: CapacityEditorProps): VNode {
   const { track, rules, capacities } = design;
   const [cellText, setCellText] = useState("");
   const [roomText, setRoomText] = useState("");
@@ -39,8 +41,10 @@ export function CapacityEditor({ design, onSet }: CapacityEditorProps): VNode {
       <Form class="row bottom" onSubmit={() => set(wholeNumberIn(roomText))}>
         <TextField label="Cell" numeric value={cellText} onChange={setCellText} />
         <TextField label="Capacity" numeric value={roomText} onChange={setRoomText} />
-        <Button>Set</Button>
-        <Button onClick={() => set(0)}>Close</Button>
+        <Button inactive={busy}>Set</Button>
+        <Button inactive={busy} onClick={() => set(0)}>
+          Close
+        </Button>
       </Form>
       {fault && (
         <p class="note problem" role="alert">
@@ -53,6 +57,7 @@ export function CapacityEditor({ design, onSet }: CapacityEditorProps): VNode {
             <button
               type="button"
               class="room"
+              aria-disabled={busy}
               aria-label={`Reset cell ${cell}, ${passing.has(cell) ? "where a capacity has no effect" : `which ${roomWords(capacity)}`}`}
               // The next one takes its place under the pointer.
               onClick={(event) => event.detail < 2 && onSet(cell)}

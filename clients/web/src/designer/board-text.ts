@@ -16,7 +16,9 @@ interface Source {
   /** An opened file, as it is on disk. */
   bytes?: Uint8Array;
   /** The design that the text was meant to replace. An edit since then is not overwritten. */
-  replaces?: Design;
+  replaces: Design;
+  /** It is from before a reload, and replaces nothing until the designer acts. */
+  restored?: boolean;
   /** Set once the text has replaced the design. */
   applied?: BoardFile;
 }
@@ -37,14 +39,17 @@ export interface BoardText extends Outcome {
   enter(text: string, bytes?: Uint8Array): void;
   /** Reads the same text again, to replace the design that shows now. */
   retry(): void;
-  /** The size under Cells has changed. A text that did not fit may replace `resized`. */
+  /**
+   * The size under Cells has changed. A text that did not fit may replace `resized`, unless the
+   * design has had other edits since.
+   */
   refit(resized: Design): void;
   discard(): void;
 }
 
 export function useBoardText(design: Design, onChange: (design: Design) => void): BoardText {
   const [source, setSource] = useState<Source | undefined>(() =>
-    unread.get() ? { text: unread.get() } : undefined,
+    unread.get() ? { text: unread.get(), replaces: design, restored: true } : undefined,
   );
   const latest = useRef({ source, design, onChange });
   latest.current = { source, design, onChange };
@@ -63,7 +68,8 @@ export function useBoardText(design: Design, onChange: (design: Design) => void)
         ),
       );
       const now = latest.current;
-      if (outcome.file && now.source === waiting && now.design === waiting.replaces) {
+      const isWanted = now.source === waiting && now.design === waiting.replaces;
+      if (outcome.file && isWanted && !waiting.restored) {
         unread.set("");
         setSource({ ...waiting, applied: outcome.file });
         now.onChange(outcome.file.design);
@@ -76,9 +82,9 @@ export function useBoardText(design: Design, onChange: (design: Design) => void)
   const outcome = (waiting && fresh && value) || {};
   const reading = Boolean(waiting) && !fresh;
 
-  function change(next?: Source, replaces = design): void {
+  function change(next?: Pick<Source, "text" | "bytes">, replaces = design): void {
     unread.set(next?.text ?? "");
-    setSource(next && { ...next, replaces });
+    setSource(next && { text: next.text, bytes: next.bytes, replaces });
   }
   function shown(): Partial<BoardText> {
     if (!source?.applied) return { ...outcome, text: source?.text };
@@ -92,7 +98,7 @@ export function useBoardText(design: Design, onChange: (design: Design) => void)
     enter: (text, bytes) => change({ text, bytes }),
     retry: () => change(source),
     refit(resized) {
-      if (outcome.fault || (reading && source?.replaces === design)) change(source, resized);
+      if (waiting?.replaces === design && !outcome.file) change(waiting, resized);
     },
     discard: () => change(),
   };

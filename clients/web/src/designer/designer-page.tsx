@@ -35,7 +35,6 @@ import { JumpForm } from "./jump-form";
 import { Surprise } from "./surprise";
 
 const HOW_TO = "Pick a cell, then another: up makes a ladder, down a snake.";
-const WAY_BACK = "Undo brings back the last one.";
 
 const jumpName = (from: number, to: number): string =>
   `the ${to > from ? "ladder" : "snake"} from ${from} to ${to}`;
@@ -54,7 +53,7 @@ export function DesignerPage(): VNode {
   const draft = useDraft(() => tell("Another tab has changed the design."));
   const { design } = draft;
   const loaded = useAnalysis(design);
-  const typed = useBoardText(design, change);
+  const typed = useBoardText(design, (next) => replace(next, "Here is the text's board."));
   const { track, rules, capacities } = design;
   const jumps = jumpsOf(track);
   const endOf = (from: number): number | undefined => track.snakes[from] ?? track.ladders[from];
@@ -62,6 +61,10 @@ export function DesignerPage(): VNode {
   function change(next: Design, news = HOW_TO): void {
     draft.change(next);
     tell(news);
+  }
+  function replace(next: Design, news: string): void {
+    const isOther = printDesign(next) !== printDesign(design);
+    change(next, sentences(news, isOther && "Undo brings back the last one."));
   }
   function undo(): void {
     draft.undo?.();
@@ -192,10 +195,7 @@ export function DesignerPage(): VNode {
               Download
             </Button>
           </div>
-          <Surprise
-            design={design}
-            onDrawn={(next) => change(next, `Here is a random board. ${WAY_BACK}`)}
-          />
+          <Surprise design={design} onDrawn={(next) => replace(next, "Here is a random board.")} />
         </section>
         <section class="card">
           <div class="row bottom fill">
@@ -207,12 +207,8 @@ export function DesignerPage(): VNode {
               onChange={resize}
             />
             <div class="row fill">
-              <Button onClick={() => change(cleared(design), `The board is empty. ${WAY_BACK}`)}>
-                Clear
-              </Button>
-              <Button
-                onClick={() => change(CLASSIC_DESIGN, `Here is the classic board. ${WAY_BACK}`)}
-              >
+              <Button onClick={() => replace(cleared(design), "The board is empty.")}>Clear</Button>
+              <Button onClick={() => replace(CLASSIC_DESIGN, "Here is the classic board.")}>
                 Classic
               </Button>
             </div>

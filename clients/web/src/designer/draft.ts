@@ -4,7 +4,7 @@ import { CLASSIC_DESIGN, type Design } from "../board/design";
 import { boardDraft, boardEdits, readObject } from "../storage";
 import { printDesign, readDraft } from "./board-file";
 
-/** For Undo, and for Redo. The characters take two of the largest designs, and leave room for seats. */
+/** For Undo, and for Redo. The largest design fits, and the browser still has room for seats. */
 const MOST_KEPT = { designs: 100, characters: 400_000 };
 
 /** Printed designs, the nearest first. */

@@ -25,7 +25,7 @@ function lossWords(before: Design, after: Design): string | false {
     hasRules(before) && !hasRules(after) && "rules",
     has(before) && !has(after) && "capacities",
   ].filter((part) => part !== false);
-  return lost.length > 0 && `It has no ${listed(lost, "or")}. Undo brings back the last design's`;
+  return lost.length > 0 && `That drops the design's ${listed(lost)}`;
 }
 
 function summaryOf({ design, skippedLines, sizeHint }: BoardFile, replaced: Design): string {

@@ -184,7 +184,7 @@ export function Finish({
               onSeek={onSeek}
             />
           )}
-          <div aria-live="polite">
+          <div aria-live="polite" aria-atomic="true">
             <News game={game} line={scene.line} />
           </div>
           {history && <DiceCheck view={view} seed={outcome.seed} history={history} />}

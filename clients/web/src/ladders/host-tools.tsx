@@ -1,6 +1,6 @@
 // What the host can do to a game in play.
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Client, Game } from "snakepit";
 import { CapacityEditor } from "../board/capacity-editor";
 import { designIn } from "../board/design";
@@ -13,9 +13,30 @@ import type { Table } from "./model/table";
 import { closingWarning } from "./model/walls";
 import { nameIn } from "./model/words";
 
+/** On a phone it opens below the fold, so it brings itself into view. */
+function Warning({ text, onAnswer }: { text: string; onAnswer: (closes: boolean) => void }): VNode {
+  const note = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    note.current?.focus({ preventScroll: true });
+    note.current?.scrollIntoView({ block: "nearest" });
+  }, []);
+  return (
+    <div class="note problem" ref={note} tabIndex={-1}>
+      <p role="alert">{text}</p>
+      <div class="row fill">
+        <Button onClick={() => onAnswer(false)}>Leave it open</Button>
+        <Button kind="danger" onClick={() => onAnswer(true)}>
+          Close it anyway
+        </Button>
+      </div>
+    </div>
+  );
+}
+
 export function HostTools({ table, game }: { table: Table; game: Game }): VNode | null {
   const action = useAction(game.sequence);
   const [doubt, setDoubt] = useState<{ cell: number; warning: string }>();
+  const title = useRef<HTMLElement>(null);
   const { hostToken: token, playerId: myId } = table.seat.value;
   if (!token) return null;
   const { gameId } = game;
@@ -30,10 +51,15 @@ export function HostTools({ table, game }: { table: Table; game: Game }): VNode 
       if (warning) setDoubt({ cell, warning });
       else await order((games) => games.setCellCapacity({ gameId, cell, capacity, requestId }));
     });
+  const answer = (closes: boolean): void => {
+    title.current?.focus({ preventScroll: true });
+    setDoubt(undefined);
+    if (closes && doubt) setCapacity(doubt.cell, 0, true);
+  };
   const others = game.players.filter((it) => isPlaying(it) && it.playerId !== myId);
   return (
     <details class="card">
-      <summary>Host's tools</summary>
+      <summary ref={title}>Host's tools</summary>
       <div class="row">
         {others.map(({ playerId }) => (
           <ConfirmButton
@@ -43,18 +69,13 @@ export function HostTools({ table, game }: { table: Table; game: Game }): VNode 
           />
         ))}
       </div>
-      <CapacityEditor design={designIn(game)} onSet={setCapacity} />
-      {doubt && (
-        <div class="note problem">
-          <p role="alert">{doubt.warning}</p>
-          <div class="row fill">
-            <Button onClick={() => setDoubt(undefined)}>Leave it open</Button>
-            <Button kind="danger" onClick={() => setCapacity(doubt.cell, 0, true)}>
-              Close it anyway
-            </Button>
-          </div>
-        </div>
+      <CapacityEditor design={designIn(game)} busy={action.busy} onSet={setCapacity} />
+      {action.busy && (
+        <p class="hint" role="status">
+          One moment…
+        </p>
       )}
+      {doubt && <Warning text={doubt.warning} onAnswer={answer} />}
       <Problem of={action} />
     </details>
   );

@@ -13,16 +13,25 @@ function marked(text: string, names: readonly string[]): VNode | null {
   return (
     <>
       {marked(text.slice(0, at), names)}
-      <span class="name">{name}</span>
+      <span class="name" dir="auto">
+        {name}
+      </span>
       {marked(text.slice(at + name.length), names)}
     </>
   );
 }
 
-export function Named({ game, text }: { game: Game; text: string }): VNode | null {
+interface NamedProps {
+  game: Game;
+  text: string;
+  /** A name of no more characters than this is never cut. */
+  room?: number;
+}
+
+export function Named({ game, text, room = SHORT_NAME }: NamedProps): VNode | null {
   const names = game.players
+    .filter(({ name }) => name.length > room)
     .map(({ name }) => isolated(name))
-    .filter((name) => name.length > SHORT_NAME)
     .sort((a, b) => b.length - a.length);
   return marked(text, names);
 }

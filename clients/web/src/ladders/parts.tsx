@@ -176,13 +176,16 @@ export function LobbyHeading({ game, children }: { game: Game; children: string 
   );
 }
 
+/** On a phone, a name this long still leaves a line and a half for the sentence. */
+const NAME_IN_NEWS = 24;
+
 /** The latest thing that happened, with its die. */
 export function News({ game, line }: { game: Game; line?: Line }): VNode {
   return (
     <p class="news">
       {line?.move && <Dice key={line.sequence} move={line.move} />}
       <span>
-        <Named game={game} text={line?.text ?? "Everybody is at the start."} />
+        <Named game={game} room={NAME_IN_NEWS} text={line?.text ?? "Everybody is at the start."} />
       </span>
     </p>
   );

@@ -92,7 +92,7 @@ export function Play({ table, view }: { table: Table; view: View }): VNode {
           <Limits game={game} />
           <div class="status">
             {holder && <Badge {...holder} />}
-            <h1>
+            <h1 aria-label={title}>
               <Named game={game} text={title} />
             </h1>
             <Countdown until={game.turnDeadline} of={game.rules?.turnTimeout} />

@@ -214,7 +214,10 @@ export function SetupPage({ design, useDesign }: { design?: Design; useDesign: b
               onChange={choose}
             />
           </details>
-          <Button kind="primary" inactive={action.busy || undrawn || isUnplayable(analysis)}>
+          <Button
+            kind="primary"
+            inactive={action.busy || undrawn || (analysis.fresh && isUnplayable(analysis))}
+          >
             Create the game
           </Button>
         </Form>

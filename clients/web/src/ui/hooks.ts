@@ -82,9 +82,12 @@ function belongsToFocus({ target, key }: KeyboardEvent): boolean {
   return key === " " && tabbing && target.matches("button:not(.buzzer), summary");
 }
 
-/** A keyboard of another script has the Latin letters where the US layout has them. */
+/**
+ * A keyboard of another script has the Latin letters where the US layout has them. Latin layouts
+ * have letters in those places, or one of three signs.
+ */
 function nameOf({ key, code }: KeyboardEvent): string {
-  const place = /^[a-z]$/i.test(key) ? undefined : code.match(/^Key(.)$/)?.[1];
+  const place = /^[a-z,.;]$/i.test(key) ? undefined : code.match(/^Key(.)$/)?.[1];
   return (place ?? key).toLowerCase();
 }
 
