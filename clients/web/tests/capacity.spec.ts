@@ -1,14 +1,23 @@
 // Closed cells and capacities: where they count, and boards that they or a loop make unplayable.
 import type { Page, Route } from "@playwright/test";
 import { TurnOrder } from "snakepit";
-import { button, expect, gameOf, heading, PHONE, seededGame, test, type Visit } from "./fixtures";
+import {
+  button,
+  enterDesign,
+  expect,
+  gameOf,
+  heading,
+  PHONE,
+  seededGame,
+  test,
+  type Visit,
+} from "./fixtures";
 
 const closed = (...cells: number[]) => Object.fromEntries(cells.map((cell) => [cell, 0]));
 
 async function designed(visit: Visit, design: object): Promise<Page> {
   const page = await visit("/#/design", PHONE);
-  await page.getByLabel("Board JSON").fill(JSON.stringify(design));
-  await expect(page.getByText(/^Read \d+ cells/)).toBeVisible();
+  await enterDesign(page, design);
   return page;
 }
 

@@ -1,6 +1,6 @@
 // The designer keeps a person's work through pastes, slips and reloads.
 import type { Page } from "@playwright/test";
-import { button, expect, test } from "./fixtures";
+import { button, enterDesign, expect, test } from "./fixtures";
 
 const board = (page: Page, name: string) => page.getByRole("img", { name });
 const json = (page: Page) => page.getByLabel("Board JSON");
@@ -11,11 +11,6 @@ const MINE = {
   rules: { dice: 2 },
   cell_capacities: { 5: 0, 9: 3 },
 };
-
-async function enter(page: Page, design: object): Promise<void> {
-  await json(page).fill(JSON.stringify(design));
-  await expect(page.getByText(/^Read \d+ cells/)).toBeVisible();
-}
 
 async function expectSaved(page: Page, design: object): Promise<void> {
   await page.reload();
@@ -43,7 +38,7 @@ for (const reloads of [false, true]) {
 
 test("a waiting table does not replace a design that Undo has brought back", async ({ visit }) => {
   const page = await visit("/#/design");
-  await enter(page, MINE);
+  await enterDesign(page, MINE);
   await json(page).fill("90 7");
   await expect(page.getByRole("alert")).toContainText("off a board of 30 cells");
   await button(page, "Undo").click();
@@ -66,7 +61,7 @@ test("jumps with no size keep the rules and capacities, and a whole design says 
   visit,
 }) => {
   const page = await visit("/#/design");
-  await enter(page, MINE);
+  await enterDesign(page, MINE);
   for (const [text, from] of [
     ["20 2", 20],
     ["[[21, 2]]", 21],
@@ -76,7 +71,7 @@ test("jumps with no size keep the rules and capacities, and a whole design says 
     await expect(board(page, `1 snake: ${from} to 2`)).toBeVisible();
     await expectSaved(page, { ...MINE, snakes: { [from]: 2 } });
   }
-  await enter(page, { cell_count: 30 });
+  await enterDesign(page, { cell_count: 30 });
   await expect(page.getByText("That drops the design's rules and capacities.")).toBeVisible();
   await expectSaved(page, { cell_count: 30 });
 });
@@ -86,7 +81,7 @@ test("a design that was replaced can be had back after a reload, and so can one 
 }, async ({ visit }) => {
   const page = await visit("/#/design");
   await expect(button(page, "Undo")).toBeDisabled();
-  await enter(page, MINE);
+  await enterDesign(page, MINE);
   for (const replace of [
     () => button(page, "Classic").dblclick(),
     () => button(page, "Clear").click(),

@@ -105,6 +105,12 @@ export async function join(page: Page, name: string): Promise<Page> {
   return page;
 }
 
+/** Pastes a design into the designer, and waits until it has been read. */
+export async function enterDesign(page: Page, design: object): Promise<void> {
+  await page.getByLabel("Board JSON").fill(JSON.stringify(design));
+  await expect(page.getByText(/^Read \d+ cells/)).toBeVisible();
+}
+
 /** Presses a button that asks first. */
 export async function confirm(page: Page, text: string): Promise<void> {
   await button(page, text).click();

@@ -153,17 +153,14 @@ fn change(replica: &Replica, event: &v1::GameEvent) -> Option<String> {
             };
             format!("{} {how}", replica.name(left.player_id))
         }
-        Kind::CapacityChanged(v1::CapacityChanged { cell, capacity }) => match capacity {
-            None => format!("Cell {cell} holds the usual number of players again"),
-            Some(0) => format!("Cell {cell} is closed{}", jump_caveat(replica, *cell)),
-            Some(room) => {
-                format!(
-                    "Cell {cell} now holds {}{}",
-                    plural(room, "player"),
-                    jump_caveat(replica, *cell)
-                )
+        Kind::CapacityChanged(v1::CapacityChanged { cell, capacity }) => {
+            let caveat = jump_caveat(replica, *cell);
+            match capacity {
+                None => format!("Cell {cell} holds the usual number of players again"),
+                Some(0) => format!("Cell {cell} is closed{caveat}"),
+                Some(room) => format!("Cell {cell} now holds {}{caveat}", plural(room, "player")),
             }
-        },
+        }
         Kind::TurnRestarted(_) if replica.game.holder_id.is_none() => {
             "The game's clock starts again after an outage".to_owned()
         }

@@ -63,8 +63,8 @@ export function DesignerPage(): VNode {
     tell(news);
   }
   function replace(next: Design, news: string): void {
-    const isOther = printDesign(next) !== printDesign(design);
-    change(next, sentences(news, isOther && "Undo brings back the last one."));
+    const differs = draft.change(next);
+    tell(sentences(news, differs && "Undo brings back the last one."));
   }
   function undo(): void {
     draft.undo?.();

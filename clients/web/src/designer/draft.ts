@@ -37,9 +37,22 @@ function nearest(texts: string[]): string[] {
   });
 }
 
+interface Shown {
+  design: Design;
+  /** The design, printed. */
+  text: string;
+  /** What the browser had when this tab last looked. */
+  stored: string;
+}
+
+function shownOf(design: Design): Shown {
+  return { design, text: printDesign(design), stored: boardDraft.get() };
+}
+
 export interface Draft {
   design: Design;
-  change(next: Design): void;
+  /** Returns whether it differs from the last one, and so can be undone. */
+  change(next: Design): boolean;
   /** Each is unset if there is nothing to go to. */
   undo?: () => void;
   redo?: () => void;
@@ -49,30 +62,37 @@ export interface Draft {
 
 /** `onForeign` is told when another tab's edit has replaced the design here. */
 export function useDraft(onForeign: () => void): Draft {
-  const load = () => ({ stored: boardDraft.get(), design: loadDraft() ?? CLASSIC_DESIGN });
-  const [{ stored, design }, setShown] = useState(load);
+  const [{ design, text, stored }, setShown] = useState(() =>
+    shownOf(loadDraft() ?? CLASSIC_DESIGN),
+  );
   const [{ past, future }, setEdits] = useState(loadEdits);
 
-  function save(next: Design, edits: Edits): void {
+  function save(next: Design, printed: string, edits: Edits): void {
     const kept = { past: nearest(edits.past), future: nearest(edits.future) };
     // The design goes first, in case the browser has room for only one of them.
-    boardDraft.set(printDesign(next));
+    boardDraft.set(printed);
     boardEdits.set(JSON.stringify(kept));
-    setShown({ stored: boardDraft.get(), design: next });
+    setShown({ design: next, text: printed, stored: boardDraft.get() });
     setEdits(kept);
   }
-  function change(next: Design): void {
-    const text = printDesign(design);
-    const isSame = printDesign(next) === text;
-    save(next, isSame ? { past, future } : { past: [text, ...past], future: [] });
+  function change(next: Design): boolean {
+    const printed = printDesign(next);
+    const differs = printed !== text;
+    save(next, printed, differs ? { past: [text, ...past], future: [] } : { past, future });
+    return differs;
   }
-  const goTo = (text: string, edits: Edits): void => save(designFrom(text) ?? design, edits);
+  function goTo(printed: string, edits: Edits): void {
+    const next = designFrom(printed);
+    if (next) save(next, printed, edits);
+    else save(design, text, edits);
+  }
 
   useLayoutEffect(() => {
     const follow = (): void => {
       setEdits(loadEdits());
-      if (boardDraft.get() === stored || !loadDraft()) return;
-      setShown(load());
+      const newer = boardDraft.get() !== stored && loadDraft();
+      if (!newer) return;
+      setShown(shownOf(newer));
       onForeign();
     };
     for (const name of ["storage", "pageshow"]) addEventListener(name, follow);
@@ -85,12 +105,8 @@ export function useDraft(onForeign: () => void): Draft {
   return {
     design,
     change,
-    undo: before
-      ? () => goTo(before, { past: earlier, future: [printDesign(design), ...future] })
-      : undefined,
-    redo: after
-      ? () => goTo(after, { past: [printDesign(design), ...past], future: later })
-      : undefined,
+    undo: before ? () => goTo(before, { past: earlier, future: [text, ...future] }) : undefined,
+    redo: after ? () => goTo(after, { past: [text, ...past], future: later }) : undefined,
     keep: () => loadDraft() || change(design),
   };
 }

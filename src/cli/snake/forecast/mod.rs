@@ -80,8 +80,10 @@ impl Forecast {
             None => turn.asked.tick <= step.tick && turn.asked.direction == step.direction(),
         };
         self.turns.retain(|turn| !is_taken(turn));
-        self.missed.push(self.game.clone());
         self.missed.retain(|missed| missed.tick >= self.drawn_tick);
+        if self.game.tick >= self.drawn_tick {
+            self.missed.push(self.game.clone());
+        }
         if interval(&self.game) * step.tick.saturating_sub(self.drawn_tick) > MAX_CATCH_UP {
             self.missed.clear();
             self.drawn_tick = step.tick;
