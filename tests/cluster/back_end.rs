@@ -177,6 +177,8 @@ async fn a_game_counts_once_when_its_owner_or_the_database_is_killed_during_its_
         let expected = [("ann".into(), (count, count)), ("bob".into(), (0, count))];
         assert_eq!(wins(&cluster.at(2), "wins").await, expected.into());
     }
+    // The restart has ended every lease, and a server needs a new one to read the feed.
+    cluster.until_reconnected_at(2).await;
     let feed = whole_feed(&cluster.at(2)).await;
     let ends = changes(&feed).into_iter().filter(|&(change, _)| change == FeedChange::Ended);
     assert_eq!(Vec::from_iter(ends.map(|(_, id)| id)), ended);

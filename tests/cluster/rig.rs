@@ -94,12 +94,16 @@ impl Cluster {
 
     /// Waits until each server has reached the database after its restart.
     pub async fn until_reconnected(&self) {
-        let nothing = with!(DeleteEntriesRequest { user_id: "nobody".into() });
-        for client in [0, 1, 2].map(|n| self.at(n)) {
-            let asking =
-                || async { client.leaderboards().delete_entries(nothing.clone()).await.ok() };
-            eventually("the server has the database again", asking).await;
+        for n in [0, 1, 2] {
+            self.until_reconnected_at(n).await;
         }
+    }
+
+    pub async fn until_reconnected_at(&self, n: usize) {
+        let nothing = with!(DeleteEntriesRequest { user_id: "nobody".into() });
+        let client = self.at(n);
+        let asking = || async { client.leaderboards().delete_entries(nothing.clone()).await.ok() };
+        eventually("the server has the database again", asking).await;
     }
 
     /// Plays on with every server serving, and checks the whole history.
